@@ -1,0 +1,1 @@
+"""Turns tables of trials into statistics for people to read."""

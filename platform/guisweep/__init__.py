@@ -1,0 +1,1 @@
+"""Launches sweeps: the command line, Ray scheduling and MLflow tracking."""

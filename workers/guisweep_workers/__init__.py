@@ -1,0 +1,1 @@
+"""What one trial does, as plain functions that need neither Ray nor MLflow."""

@@ -1,0 +1,1 @@
+"""Describes, installs, starts and stops the app under test."""

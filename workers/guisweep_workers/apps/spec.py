@@ -1,0 +1,148 @@
+"""The app file."""
+
+import re
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, Literal, Self
+from urllib.parse import urlsplit
+
+from pydantic import Field, PositiveFloat, PositiveInt, field_validator, model_validator
+
+from guisweep_workers.errors import InputError
+from guisweep_workers.model import Action
+from guisweep_workers.scripts.format import parse_script, read_script
+from guisweep_workers.secrets import reveal
+from guisweep_workers.settings import Settings
+
+
+class Login(Settings):
+    script: str | list[Any] | None = None  # a file, or the steps themselves
+    cookies: dict[str, str] = Field(default_factory=dict)
+    headers: dict[str, str] = Field(default_factory=dict)
+    check: str | None = None  # a locator that is on the start page only when logged in
+
+
+class Origins(Settings):
+    request: list[str] = Field(default_factory=list)
+    login: list[str] = Field(default_factory=list)
+
+    @field_validator("request", "login")
+    @classmethod
+    def _are_addresses(cls, origins: list[str]) -> list[str]:
+        return [_checked_address(origin) for origin in origins]
+
+
+class Exclude(Settings):
+    selectors: list[str] = Field(default_factory=list)
+    urls: list[str] = Field(default_factory=list)
+    logout: bool = True
+
+
+class PythonCoverage(Settings):
+    source: list[str] = Field(default_factory=lambda: ["."])  # folders, or importable packages
+    omit: list[str] = Field(default_factory=list)
+
+
+class JavaCoverage(Settings):
+    classes: list[str]  # folders, jars or wars
+
+
+class JavaScriptCoverage(Settings):
+    omit: list[str] = Field(default_factory=list)
+
+
+class Coverage(Settings):
+    javascript: JavaScriptCoverage | None = None
+    python: PythonCoverage | None = None
+    jacoco: JavaCoverage | None = None
+
+
+class AppSpec(Settings):
+    """A web app. Secrets stay references here, and are revealed where they are used."""
+
+    url: str
+    install: str | None = None
+    start: str | None = None
+    restart: str | None = None
+    stop: str | None = None
+    env: dict[str, str] = Field(default_factory=dict)
+    start_seconds: PositiveFloat = 60
+    wait_seconds: PositiveFloat = 5
+    version: str | None = None
+    max_parallel: PositiveInt | None = None
+    login: Login = Login()
+    origins: Origins = Origins()
+    verify_tls: bool = True
+    exclude: Exclude = Exclude()
+    inputs: dict[str, list[str]] = Field(default_factory=dict)
+    coverage: Coverage = Coverage(javascript=JavaScriptCoverage())
+    ignore_faults: list[str] = Field(default_factory=list)
+    extra_faults: list[Literal["console", "broken_link"]] = Field(default_factory=list)
+    planted: dict[str, str] = Field(default_factory=dict)  # name -> text in the fault's message
+
+    @property
+    def parallel_limit(self) -> int | None:
+        """How many trials may run at once; None if each gets an instance of its own."""
+        return self.max_parallel or (None if "{port}" in self.url else 1)
+
+    def login_steps(self, folder: Path) -> tuple[Action, ...]:
+        """`folder` holds the app file."""
+        script = self.login.script
+        if isinstance(script, str):
+            return read_script(folder / script).steps
+        return parse_script(script or [], "login").steps
+
+    @model_validator(mode="before")
+    @classmethod
+    def _null_means_default(cls, data: Any) -> Any:
+        if not isinstance(data, Mapping):
+            return data
+        return {k: v for k, v in data.items() if v is not None or k not in cls.model_fields}
+
+    @field_validator("url")
+    @classmethod
+    def _is_address(cls, url: str) -> str:
+        return _checked_address(url)
+
+    @field_validator("login", mode="before")
+    @classmethod
+    def _bare_script(cls, login: object) -> object:
+        return {"script": login} if isinstance(login, str | list) else login
+
+    @field_validator("inputs", mode="before")
+    @classmethod
+    def _single_values(cls, inputs: object) -> object:
+        if not isinstance(inputs, Mapping):
+            return inputs
+        return {name: v if isinstance(v, list) else [v] for name, v in inputs.items()}
+
+    @field_validator("coverage", mode="before")
+    @classmethod
+    def _list_of_measures(cls, coverage: object) -> object:
+        entries = coverage if isinstance(coverage, list) else [coverage]
+        measures: dict[object, object] = {}
+        for entry in entries:
+            named = entry if isinstance(entry, Mapping) else {str(entry).lower(): {}}
+            measures |= {name: options or {} for name, options in named.items()}
+        return measures
+
+    @model_validator(mode="after")
+    def _needs_start(self) -> Self:
+        if self.start is None and "{port}" in self.url:
+            raise ValueError("the url has {port}, so 'start' must say how to start the app on it.")
+        if self.start is None and (self.coverage.python or self.coverage.jacoco):
+            raise ValueError("server coverage needs 'start', since it is set up at the app's start.")
+        return self
+
+
+def _checked_address(address: str) -> str:
+    try:
+        parts = urlsplit(re.sub(r"\{port\}", "1", reveal(address.strip())))
+        valid = parts.scheme in ("http", "https") and bool(parts.hostname) and parts.port != 0
+    except InputError as error:
+        raise ValueError(str(error)) from None
+    except ValueError:
+        valid = False
+    if not valid:
+        raise ValueError(f"'{address}' is not a web address such as http://localhost:8000/.")
+    return address.strip()

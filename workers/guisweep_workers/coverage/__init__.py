@@ -1,0 +1,1 @@
+"""Meters that say which of an app's code has run."""

@@ -1,0 +1,1 @@
+"""Drivers show an app as screens and carry out actions on it."""

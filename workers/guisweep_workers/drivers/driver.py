@@ -1,0 +1,37 @@
+"""What the referee needs from a driver."""
+
+from collections.abc import Mapping, Sequence
+from typing import Protocol
+
+from guisweep_workers.coverage.meter import Meter
+from guisweep_workers.model import Action, Fault, Screen
+
+
+class Driver(Protocol):
+    """One fresh instance of an app, showing its start screen."""
+
+    @property
+    def meters(self) -> Sequence[Meter]: ...
+
+    def reset(self) -> None:
+        """Returns to the start screen, keeping the app's data and the login."""
+
+    def restart(self) -> None:
+        """Starts again with a fresh app."""
+
+    def observe(self) -> Screen:
+        """The visible widgets, with the truth about which are clickable."""
+
+    def perform(self, action: Action) -> bool:
+        """Carries out a complete action and waits for its effect. False if its widget is absent."""
+
+    def faults(self) -> list[Fault]:
+        """The faults that showed since the last call."""
+
+    def screenshot(self) -> bytes | None:
+        """A JPEG, if one can be had."""
+
+    def tags(self) -> Mapping[str, str]:
+        """Facts to store with the trial."""
+
+    def close(self) -> None: ...

@@ -1,0 +1,1 @@
+"""Drives web apps in a headless browser."""

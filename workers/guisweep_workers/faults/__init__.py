@@ -1,0 +1,1 @@
+"""Tells faults apart, shrinks their scripts and exports them as tests."""

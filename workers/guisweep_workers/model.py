@@ -1,0 +1,125 @@
+"""The core types that drivers, the referee and tools share."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field, replace
+from enum import StrEnum
+
+
+class Kind(StrEnum):
+    """What an action does. The values are the verbs of a script."""
+
+    CLICK = "click"
+    DOUBLE_CLICK = "double_click"
+    RIGHT_CLICK = "right_click"
+    HOVER = "hover"
+    TYPE = "type"
+    SELECT = "select"
+    UPLOAD = "upload"
+    SUBMIT = "submit"
+    ENTER = "enter"
+    ESCAPE = "escape"
+    DRAG = "drag"
+    DRAW = "draw"
+    SCROLL = "scroll"
+    BACK = "back"
+    GOTO = "goto"
+    RESET = "reset"
+    RESTART = "restart"
+
+
+@dataclass(frozen=True, slots=True)
+class Action:
+    """One thing that a user can do.
+
+    An action on offer is *open*: it has no `value` or `fields`, and the referee draws them when it
+    is taken. The action of a `Step` is complete, and repeats the same input when taken again.
+    """
+
+    kind: Kind
+    target: str = ""  # a widget's locator, or the address of a `goto`
+    value: str | None = None
+    fields: tuple[tuple[str, str], ...] = ()  # what a `submit` fills in first: locator and value
+    dismiss: bool = False  # cancel the confirm or prompt dialog that the action opens
+
+    def opened(self) -> Action:
+        """The action as it is offered, without its input."""
+        if self.value is None and not self.fields:
+            return self
+        return replace(self, value=None, fields=())
+
+    def __str__(self) -> str:
+        return f"{self.kind} {self.target}".strip()
+
+
+BACK = Action(Kind.BACK)
+RESET = Action(Kind.RESET)
+RESTART = Action(Kind.RESTART)
+
+
+@dataclass(frozen=True, slots=True)
+class Field:
+    """What an input widget accepts. The names follow HTML's attributes."""
+
+    type: str = "text"
+    name: str = ""
+    label: str = ""
+    required: bool = False
+    min: str = ""
+    max: str = ""
+    step: str = ""
+    min_length: int = 0
+    max_length: int | None = None
+    pattern: str = ""
+    accept: str = ""
+    options: tuple[str, ...] = ()
+    filled: bool = False  # it holds a value already
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Widget:
+    """One visible thing on a screen, clickable or not."""
+
+    locator: str  # names the widget again after a restart
+    tag: str
+    text: str = ""
+    clickable: bool = False
+    actions: tuple[Action, ...] = ()  # on offer while the widget counts as clickable
+    input: Field | None = None
+    form: str = ""  # shared by the fields of a form and the buttons that submit it
+    shape: str = ""  # its place in the layout; the same for every row of a list
+    repeated: bool = False  # it is in a list, so its text is data
+    salient: bool = False  # its text tells screens apart even so: a message, the chosen tab
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Screen:
+    """What the app shows. Drivers give `url` and `widgets`; the referee adds the rest."""
+
+    url: str
+    widgets: tuple[Widget, ...]
+    actions: tuple[Action, ...] = ()
+    state: str = ""  # equal for screens that the referee counts as one state
+
+
+@dataclass(frozen=True, slots=True)
+class Fault:
+    """Something that went wrong in the app. Two faults with one `id` are the same fault."""
+
+    id: str
+    kind: str = field(compare=False)
+    message: str = field(compare=False)
+    stack: str = field(default="", compare=False)
+
+
+@dataclass(frozen=True, slots=True)
+class Step:
+    """What came of one action."""
+
+    action: Action
+    screen: Screen
+    reward: int = 0  # the referee's: 1 for a new state, 100 for each new fault
+    new_state: bool = False
+    faults: tuple[Fault, ...] = ()  # all that showed, new or not
+    new_faults: tuple[Fault, ...] = ()
+    performed: bool = True  # false if the action's widget was not there

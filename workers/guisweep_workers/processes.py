@@ -1,0 +1,74 @@
+"""Child processes that cannot outlive their owner, however the owner ends."""
+
+import contextlib
+import os
+import signal
+import socket
+import subprocess
+from collections.abc import Mapping
+from pathlib import Path
+
+# The subshell is orphaned at once and has a session of its own, so nothing that kills the owner's
+# children or group reaches it. Its `read` returns when the owner's end of the pipe closes.
+_WATCHDOG = 'exec 3<&0; (read -r word <&3; [ "$word" = cancel ] || eval "$1") &'
+
+
+class Watchdog:
+    """Runs a shell command when this process ends, even by SIGKILL, unless cancelled first."""
+
+    def __init__(
+        self, command: str, cwd: Path | None = None, env: Mapping[str, str] | None = None
+    ) -> None:
+        theirs, self._pipe = os.pipe()
+        try:
+            subprocess.run(
+                ["/bin/sh", "-c", _WATCHDOG, "guisweep-watchdog", command],
+                stdin=theirs,
+                stdout=subprocess.DEVNULL,
+                stderr=subprocess.DEVNULL,
+                cwd=cwd,
+                env=env,
+                start_new_session=True,
+                check=True,
+            )
+        finally:
+            os.close(theirs)
+
+    def cancel(self) -> None:
+        if self._pipe >= 0:
+            with contextlib.suppress(BrokenPipeError):
+                os.write(self._pipe, b"cancel\n")
+            os.close(self._pipe)
+            self._pipe = -1
+
+
+class ProcessGroup:
+    """Owns the group of a process that was started with `start_new_session=True`."""
+
+    def __init__(self, leader: "subprocess.Popen[bytes]") -> None:
+        self.leader = leader
+        self._ended = False
+        self._watchdog = Watchdog(f"kill -s KILL -- -{leader.pid}")
+
+    def end(self, grace_seconds: float = 0) -> None:
+        if self._ended:
+            return
+        self._ended = True
+        if grace_seconds:
+            self._signal(signal.SIGTERM)
+            with contextlib.suppress(subprocess.TimeoutExpired):
+                self.leader.wait(grace_seconds)
+        self._signal(signal.SIGKILL)
+        self.leader.wait()
+        self._watchdog.cancel()
+
+    def _signal(self, number: signal.Signals) -> None:
+        # macOS answers EPERM for a group of zombies.
+        with contextlib.suppress(ProcessLookupError, PermissionError):
+            os.killpg(self.leader.pid, number)
+
+
+def free_port() -> int:
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return int(probe.getsockname()[1])

@@ -1,0 +1,1 @@
+"""Scripts: lists of actions in one readable YAML format."""

@@ -1,0 +1,136 @@
+"""Reads and writes scripts."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from guisweep_workers.errors import InputError, unknown
+from guisweep_workers.model import Action, Fault, Kind
+from guisweep_workers.yaml_files import read_yaml
+
+FORMAT = 1
+_SCRIPT_KEYS = ("format", "app", "url", "fault", "steps")
+_STEP_KEYS = ("value", "fields", "dismiss")
+_WITHOUT_TARGET = {Kind.BACK, Kind.ESCAPE, Kind.RESET, Kind.RESTART}
+_NEEDS_VALUE = {Kind.TYPE, Kind.SELECT, Kind.UPLOAD, Kind.DRAG, Kind.DRAW}
+
+
+@dataclass(frozen=True, slots=True)
+class Script:
+    steps: tuple[Action, ...]
+    app: str = ""  # the app's name in conf/app
+    url: str = ""  # its address, if that was given on the command line
+    fault: Fault | None = None  # what the steps showed when they were recorded
+
+
+def read_script(path: Path) -> Script:
+    return parse_script(read_yaml(path, as_text=True), str(path))
+
+
+def parse_script(data: object, where: str) -> Script:
+    """Takes a mapping with `steps`, or the bare list of steps."""
+    if isinstance(data, list | tuple):
+        data = {"steps": data}
+    if not isinstance(data, Mapping):
+        raise InputError(f"{where}: a script is a list of steps, or a mapping with 'steps'.")
+    keys = _lower_keys(data)
+    if str(keys.get("format", FORMAT)) != str(FORMAT):
+        raise InputError(
+            f"{where} has format {keys['format']}, and this guisweep reads {FORMAT}. Upgrade it."
+        )
+    for key in keys:
+        if key not in _SCRIPT_KEYS:
+            raise InputError(f"{where}: {unknown('key', key, _SCRIPT_KEYS)}")
+    if not isinstance(keys.get("steps"), list | tuple):
+        raise InputError(f"{where}: 'steps' should be a list of steps.")
+    steps = []
+    for number, step in enumerate(keys["steps"], 1):
+        try:
+            steps += [parse_step(step)] if step else []
+        except InputError as error:
+            raise InputError(f"{where}, step {number}: {error}") from None
+    fault = _parse_fault(keys["fault"], where) if keys.get("fault") else None
+    return Script(tuple(steps), str(keys.get("app") or ""), str(keys.get("url") or ""), fault)
+
+
+def parse_step(step: object) -> Action:
+    if not isinstance(step, str | Mapping):
+        raise InputError("a step looks like 'click: LOCATOR' or 'back'.")
+    keys = _lower_keys({step: ""} if isinstance(step, str) else step)
+    verbs = [key for key in keys if key not in _STEP_KEYS]
+    for verb in verbs:
+        if verb not in list(Kind):
+            raise unknown("action", verb, Kind)
+    if len(verbs) != 1:
+        raise InputError(f"a step has one action, not {len(verbs)}. Start each with '- '.")
+    kind = Kind(verbs[0])
+    target = _text(keys[kind], kind).strip()
+    if not target and kind not in _WITHOUT_TARGET:
+        raise InputError(f"'{kind}' needs a target. Quote one that starts with '#'.")
+    if kind in _NEEDS_VALUE and "value" not in keys:
+        raise InputError(f"'{kind}' needs a 'value'.")
+    fields = keys.get("fields") or {}
+    if not isinstance(fields, Mapping):
+        raise InputError("'fields' should map locators to values.")
+    return Action(
+        kind,
+        target,
+        _text(keys["value"], "value") if "value" in keys else None,
+        tuple((str(locator), _text(value, locator)) for locator, value in fields.items()),
+        _flag(keys.get("dismiss", False)),
+    )
+
+
+def dump_step(action: Action) -> dict[str, Any] | str:
+    if not action.target:
+        return action.kind.value
+    step: dict[str, Any] = {action.kind.value: action.target}
+    if action.value is not None:
+        step["value"] = action.value
+    if action.fields:
+        step["fields"] = dict(action.fields)
+    if action.dismiss:
+        step["dismiss"] = True
+    return step
+
+
+def dump_steps(actions: Iterable[Action]) -> list[dict[str, Any] | str]:
+    return [dump_step(action) for action in actions]
+
+
+def dump_script(script: Script) -> str:
+    head = {"format": FORMAT, "app": script.app, "url": script.url}
+    data: dict[str, Any] = {key: value for key, value in head.items() if value}
+    if script.fault:
+        data["fault"] = {k: v for k, v in asdict(script.fault).items() if k != "stack"}
+    data["steps"] = dump_steps(script.steps)
+    return yaml.dump(data, Dumper=yaml.CSafeDumper, sort_keys=False, allow_unicode=True, width=4096)
+
+
+def _parse_fault(data: object, where: str) -> Fault:
+    keys = _lower_keys(data) if isinstance(data, Mapping) else {}
+    if "id" not in keys:
+        raise InputError(f"{where}: 'fault' should be a mapping with an 'id'.")
+    return Fault(*(str(keys.get(key, "")) for key in ("id", "kind", "message")))
+
+
+def _lower_keys(data: Mapping[Any, Any]) -> dict[str, Any]:
+    return {str(key).strip().lower(): value for key, value in data.items()}
+
+
+def _text(value: object, key: object) -> str:
+    if isinstance(value, Mapping | list):
+        raise InputError(f"the value of '{key}' should be text. Put it in quotes.")
+    if isinstance(value, bool):
+        return str(value).lower()
+    return "" if value is None else str(value)
+
+
+def _flag(value: object) -> bool:
+    word = str(value).lower()
+    if word not in ("true", "yes", "false", "no"):
+        raise InputError(f"'dismiss' should be true or false, not '{value}'.")
+    return word in ("true", "yes")

@@ -1,0 +1,1 @@
+"""The testing tools, one module each."""

@@ -1,0 +1,35 @@
+"""One trial: a tool, an app, a seed and a noise rate."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+
+@dataclass(frozen=True, slots=True)
+class Budget:
+    """Whichever is set and ends first."""
+
+    steps: int | None = None
+    seconds: float | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Component:
+    """A tool or an app as its file describes it. Secrets are still `${oc.env:NAME}`."""
+
+    name: str
+    config: Mapping[str, Any]
+    folder: Path = field(default_factory=Path)  # holds the file; its paths are relative to this
+
+
+@dataclass(frozen=True, slots=True)
+class Trial:
+    tool: Component
+    app: Component
+    budget: Budget
+    seed: int = 0
+    noise: float = 0.0
+    clickability: str = "listeners"
+    browser: str = "chromium"
+    shrink_seconds: float = 0.0  # the time for replaying and shrinking faults, after the budget
