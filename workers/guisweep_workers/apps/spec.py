@@ -131,8 +131,17 @@ class AppSpec(Settings):
         if self.start is None and "{port}" in self.url:
             raise ValueError("the url has {port}, so 'start' must say how to start the app on it.")
         if self.start is None and (self.coverage.python or self.coverage.jacoco):
-            raise ValueError("server coverage needs 'start', since it is set up at the app's start.")
+            raise ValueError("server coverage needs 'start', as it is set up at the app's start.")
+        if self.start is None and self.stop:
+            raise ValueError("'stop' needs 'start', or the next trial would find no app.")
         return self
+
+    @field_validator("install")
+    @classmethod
+    def _is_shared(cls, install: str | None) -> str | None:
+        if own := re.search(r"(?<!\$)\{(port|dir)\}", install or ""):
+            raise ValueError(f"runs once for all trials, so it has no {own[0]}. Use {{cache}}.")
+        return install
 
 
 def _checked_address(address: str) -> str:

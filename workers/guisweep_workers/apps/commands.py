@@ -1,0 +1,134 @@
+"""Runs the shell commands of an app file."""
+
+import contextlib
+import os
+import shlex
+import signal
+import subprocess
+import time
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+import psutil
+
+from guisweep_workers.apps.placeholders import fill_command, fill_text
+from guisweep_workers.apps.spec import AppSpec
+from guisweep_workers.errors import AppError
+from guisweep_workers.processes import ProcessGroup, Watchdog
+from guisweep_workers.secrets import Secrets
+
+TAIL_LINES = 20
+TAIL_BYTES = 8000
+
+
+def app_environment(spec: AppSpec, values: Mapping[str, str]) -> dict[str, str]:
+    # Without cached bytecode a Python app starts twice as slowly.
+    inherited = {k: v for k, v in os.environ.items() if k != "PYTHONDONTWRITEBYTECODE"}
+    return inherited | {name: fill_text(text, values) for name, text in spec.env.items()}
+
+
+class Job:
+    """A command that was started, with all that it leaves running in its process group."""
+
+    def __init__(self, leader: "subprocess.Popen[bytes]") -> None:
+        self.leader = leader
+        self._group = ProcessGroup(leader)
+        self._over = False
+
+    def running(self) -> bool:
+        if not self._over and self.leader.poll() is not None and not self._has_members():
+            # Let go at once: the group's number is now free for another process to take.
+            self._over = True
+            self._group.end()
+        return not self._over
+
+    def end(self, grace_seconds: float = 0) -> None:
+        # The leader is often a shell that dies first, so the grace is for the whole group.
+        deadline = time.monotonic() + grace_seconds
+        try:
+            if grace_seconds and self.running():
+                with contextlib.suppress(ProcessLookupError, PermissionError):
+                    os.killpg(self.leader.pid, signal.SIGTERM)
+                while self.running() and time.monotonic() < deadline:
+                    time.sleep(0.01)
+        finally:
+            self._over = True
+            self._group.end()
+
+    def _has_members(self) -> bool:
+        for pid in psutil.pids():
+            with contextlib.suppress(OSError, psutil.Error):
+                ours = os.getpgid(pid) == self.leader.pid
+                if ours and psutil.Process(pid).status() != psutil.STATUS_ZOMBIE:
+                    return True
+        return False
+
+
+@dataclass(frozen=True, slots=True)
+class Shell:
+    """Where and how the commands of one app run."""
+
+    folder: Path
+    values: Mapping[str, str]  # of the placeholders
+    environment: Mapping[str, str]
+    log: Path
+    secrets: Secrets
+
+    def spawn(self, command: str) -> Job:
+        text, variables = fill_command(command, self.values)
+        try:
+            with self.log.open("ab") as log:
+                leader = subprocess.Popen(
+                    ["/bin/sh", "-c", text],
+                    stdin=subprocess.DEVNULL,
+                    stdout=log,
+                    stderr=log,
+                    cwd=self.folder,
+                    env={**self.environment, **variables},
+                    start_new_session=True,
+                )
+        except OSError as error:
+            raise AppError(f"cannot run a command in {self.folder}: {error.strerror}.") from None
+        return Job(leader)
+
+    def run(self, key: str, command: str, seconds: float) -> Job:
+        """Waits for the command under `key` to succeed. The caller ends the job."""
+        job = self.spawn(command)
+        try:
+            status = job.leader.wait(seconds)
+        except subprocess.TimeoutExpired:
+            job.end()
+            raise self.error(f"the app's '{key}' command ran for over {seconds:g} s.") from None
+        except BaseException:
+            job.end()
+            raise
+        if status:
+            job.end()
+            raise self.failed(key, status)
+        return job
+
+    def when_owner_dies(self, command: str, remove: Path) -> Watchdog:
+        """Runs `command` and then removes a folder, if this process ends without cancelling."""
+        text, variables = fill_command(command, self.values)
+        # The pause lets the killed server's last writes land before its folder goes.
+        script = f"/bin/sh -c {shlex.quote(text)}; sleep 0.5; rm -rf {shlex.quote(str(remove))}"
+        return Watchdog(script, self.folder, {**self.environment, **variables})
+
+    def failed(self, key: str, status: int) -> AppError:
+        ending = f"exited with status {status}" if status >= 0 else f"died of signal {-status}"
+        return self.error(f"the app's '{key}' command {ending}.")
+
+    def error(self, message: str) -> AppError:
+        tail = self.tail()
+        return AppError(self.secrets.hide(message) + (f" Its output ends:\n{tail}" if tail else ""))
+
+    def tail(self) -> str:
+        try:
+            with self.log.open("rb") as log:
+                # Twice as much is read, so that the cut below never halves a secret.
+                log.seek(max(0, log.seek(0, os.SEEK_END) - 2 * TAIL_BYTES))
+                text = self.secrets.hide(log.read().decode(errors="replace"))
+        except FileNotFoundError:
+            return ""
+        return "\n".join(text[-TAIL_BYTES:].strip().splitlines()[-TAIL_LINES:])

@@ -1,0 +1,100 @@
+"""Runs an app's `install` command once for each machine."""
+
+import hashlib
+import re
+import shlex
+import shutil
+import sys
+from collections.abc import Callable
+from pathlib import Path
+
+from filelock import FileLock
+
+from guisweep_workers.apps.cache import cache_root, made
+from guisweep_workers.apps.commands import Shell, app_environment
+from guisweep_workers.apps.placeholders import BUNDLED, CONSTANTS
+from guisweep_workers.apps.spec import AppSpec
+from guisweep_workers.secrets import Secrets, reveal
+
+INSTALL_SECONDS = 3600
+
+
+def is_installed(spec: AppSpec, folder: Path) -> bool:
+    return spec.install is None or _finished(_home(spec, folder), spec, folder) is not None
+
+
+def ensure_installed(
+    spec: AppSpec, folder: Path, announce: Callable[[str], None] | None = None
+) -> Path:
+    """Returns the folder that `{cache}` stands for. `folder` holds the app file."""
+    home = _home(spec, folder)
+    if spec.install is None:
+        return made(home)
+    if done := _finished(home, spec, folder):
+        return done
+    with FileLock(made(home) / "lock"):
+        if done := _finished(home, spec, folder):
+            return done
+        # The install goes straight to its final place, as virtual environments cannot be moved.
+        target = home / _fingerprint(spec, folder)
+        target.with_suffix(".done").unlink(missing_ok=True)
+        shutil.rmtree(target, ignore_errors=True)
+        log = target.with_suffix(".log")
+        log.unlink(missing_ok=True)
+        if announce:
+            announce(f"Installing the app into {target}. This happens once.")
+        values = CONSTANTS | {"cache": str(made(target))}
+        shell = Shell(folder, values, app_environment(spec, values), log, Secrets(spec))
+        try:
+            shell.run("install", spec.install, INSTALL_SECONDS).end()
+        finally:
+            log.unlink(missing_ok=True)
+        # A command may write files that it names, and must not run again because of that.
+        for fingerprint in (_fingerprint(spec, folder), target.name):
+            (home / f"{fingerprint}.done").write_text(target.name)
+    return target
+
+
+def _finished(home: Path, spec: AppSpec, folder: Path) -> Path | None:
+    try:
+        name = (home / f"{_fingerprint(spec, folder)}.done").read_text()
+    except OSError:
+        return None
+    whole = name and (home / f"{name}.done").exists() and (home / name).is_dir()
+    return home / name if whole else None
+
+
+def _home(spec: AppSpec, folder: Path) -> Path:
+    """Holds the lock, and one install for each content of the files that the command names."""
+    command = spec.install or ""
+    # `npm ci` means something else in each project, and an environment is tied to its Python.
+    project = "" if "{bundled}" in command else str(folder.resolve())
+    python = f"{sys.base_prefix} {sys.version}" if "{python}" in command else ""
+    return cache_root() / "apps" / _digest([command, reveal(spec.version or ""), project, python])
+
+
+def _fingerprint(spec: AppSpec, folder: Path) -> str:
+    digests = []
+    for word in _words(spec.install or ""):
+        path = folder / word.replace("{bundled}", str(BUNDLED))
+        try:
+            if path.is_file():
+                with path.open("rb") as file:
+                    digests.append(hashlib.file_digest(file, "sha256").hexdigest())
+        except OSError:
+            continue  # Not a path after all, or not ours to read.
+    return _digest(digests)
+
+
+def _words(command: str) -> list[str]:
+    lexer = shlex.shlex(command, posix=True, punctuation_chars=True)
+    lexer.whitespace_split = True
+    try:
+        words = list(lexer)
+    except ValueError:
+        words = command.split()
+    return [re.sub(r"^[-\w]+=", "", word) for word in words]
+
+
+def _digest(parts: list[str]) -> str:
+    return hashlib.sha256(repr(parts).encode()).hexdigest()[:12]

@@ -1,0 +1,78 @@
+"""Asks an address whether an app is there. No proxy is used and no redirect is followed."""
+
+import http.client
+import queue
+import socket
+import ssl
+import threading
+from string import punctuation
+from urllib.parse import SplitResult, quote, urlsplit
+
+
+def why_no_answer(url: str, verify_tls: bool, seconds: float) -> str | None:
+    """None if `url` answers with a status below 500 in time; else the cause and its fix."""
+    verdict: queue.SimpleQueue[str | None] = queue.SimpleQueue()
+    # A thread, because nothing else bounds a name lookup or an answer that trickles in.
+    threading.Thread(
+        target=lambda: verdict.put(_ask(urlsplit(url), verify_tls, seconds + 1)), daemon=True
+    ).start()
+    try:
+        return verdict.get(timeout=seconds)
+    except queue.Empty:
+        return "it timed out. Check the address, and that the app is not busy or behind a firewall."
+
+
+def accepts_connections(url: str) -> bool:
+    try:
+        socket.create_connection(_endpoint(urlsplit(url)), timeout=1).close()
+    except OSError:
+        return False
+    return True
+
+
+def _ask(url: SplitResult, verify_tls: bool, seconds: float) -> str | None:
+    try:
+        status = _status(url, verify_tls, seconds)
+    except ConnectionRefusedError:
+        return "the connection was refused. Check that the app is running, and on that port."
+    except (socket.gaierror, UnicodeError, http.client.InvalidURL):
+        return f"the host '{url.hostname}' is unknown. Check its spelling."
+    except ssl.SSLCertVerificationError as error:
+        return (
+            f"its certificate is not trusted ({error.verify_message}). To accept it, put "
+            "'verify_tls: false' in the app file, or add app.verify_tls=false to the command."
+        )
+    except ssl.SSLError as error:
+        return f"it does not speak TLS ({error.reason}). Try http:// in place of https://."
+    except (http.client.HTTPException, ConnectionError):
+        return "what listens there gave no HTTP answer. Check the port, and http:// or https://."
+    except OSError as error:
+        return f"{error.strerror or error}. Check the address."
+    return f"it gives status {status}. See the app's own log." if status >= 500 else None
+
+
+def _status(url: SplitResult, verify_tls: bool, seconds: float) -> int:
+    connection = http.client.HTTPConnection(url.hostname or "", url.port)
+    try:
+        connection.sock = socket.create_connection(_endpoint(url), seconds)
+        if url.scheme == "https":
+            context = ssl.create_default_context()
+            if not verify_tls:
+                context.check_hostname = False
+                context.verify_mode = ssl.CERT_NONE
+            connection.sock = context.wrap_socket(connection.sock, server_hostname=url.hostname)
+        target = (url.path or "/") + (f"?{url.query}" if url.query else "")
+        host = url.netloc.rpartition("@")[2].encode("idna").decode()
+        headers = {"Host": host, "Accept": "text/html,*/*", "Connection": "close"}
+        connection.request("GET", quote(target, safe=punctuation), headers=headers)
+        with connection.getresponse() as response:
+            return response.status
+    finally:
+        connection.close()
+
+
+def _endpoint(url: SplitResult) -> tuple[str, int]:
+    host = url.hostname or ""
+    # Browsers send every *.localhost to this machine; not every resolver does.
+    host = "localhost" if host.endswith(".localhost") else host
+    return host, url.port or (443 if url.scheme == "https" else 80)
