@@ -14,6 +14,7 @@ from guisweep_workers.apps.placeholders import CONSTANTS, fill_text
 from guisweep_workers.apps.probe import accepts_connections, why_no_answer
 from guisweep_workers.apps.spec import AppSpec
 from guisweep_workers.coverage.meter import Meter
+from guisweep_workers.coverage.python import PythonMeter
 from guisweep_workers.coverage.server import ServerMeter
 from guisweep_workers.errors import AppError
 from guisweep_workers.processes import free_port
@@ -42,6 +43,8 @@ class AppInstance:
         self._values = CONSTANTS | {"port": str(free_port()), "dir": str(self._scratch)}
         self._shell = Shell(self._folder, self._values, {}, self._workspace / "log", Secrets(spec))
         self._meters: list[ServerMeter] = []
+        if spec.coverage.python:
+            self._meters.append(PythonMeter(spec.coverage.python, self._folder, self.expand))
         self._jobs: list[Job] = []  # the start command, and restart commands that left a server
         self._cleanup = contextlib.ExitStack()
         self._last_tail = ""
@@ -58,6 +61,8 @@ class AppInstance:
             self._prepare()
             if self.spec.start:
                 self._launch(self.spec.start)
+                # The first reading analyses the source, which should not be on the trial's clock.
+                self._collect_coverage()
             elif self.spec.restart:
                 self.restart()
             else:

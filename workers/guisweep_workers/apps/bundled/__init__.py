@@ -1,0 +1,1 @@
+"""The apps that ship with guisweep, and the scripts that set up the installed ones."""

@@ -1,0 +1,167 @@
+"""Line coverage of a Python server, by coverage.py inside each of its processes."""
+
+import json
+import os
+import socket
+import sys
+import threading
+import time
+from collections.abc import Callable, Mapping
+from fnmatch import fnmatchcase
+from pathlib import Path, PurePosixPath
+from typing import Any
+
+import coverage
+
+from guisweep_workers.apps.spec import PythonCoverage
+from guisweep_workers.coverage.agents import AgentSocket
+from guisweep_workers.coverage.meter import MeterError, Tally
+from guisweep_workers.coverage.python_source import python_files, statements_of
+
+AGENT_FOLDER = Path(__file__).parent / "python_agent"
+ANSWER_SECONDS = 1
+
+
+class PythonMeter:
+    def __init__(self, options: PythonCoverage, folder: Path, expand: Callable[[str], str]) -> None:
+        self._options = options
+        self._folder = folder
+        self._expand = expand
+        self._lock = threading.Lock()
+        self._tally = Tally()
+        self._files: dict[str, tuple[str, Mapping[str, int]]] = {}  # path -> name, continued lines
+        self._early: dict[str, list[int]] = {}  # lines of a package that is not yet located
+        self._unlocated: set[str] = set()
+        self._roots: set[Path] = set()
+        self._problem = ""
+        self._socket: AgentSocket | None = None
+        self._agents: list[socket.socket] = []
+        self._connected = False
+        self._request = 0
+        self._journal = Path()
+        self._offset = 0
+
+    def open(self, workspace: Path, environment: Mapping[str, str]) -> Mapping[str, str]:
+        with self._lock:
+            folders, packages = self._split_source()
+            self._journal, self._offset = workspace / "python-coverage.jsonl", 0
+            self._journal.touch()
+            self._socket = AgentSocket()
+            settings = {
+                "folders": folders,
+                "packages": packages,
+                "journal": str(self._journal),
+                "port": self._socket.port,
+                "coverage": str(Path(coverage.__file__).parent.parent),
+                "cache_tag": sys.implementation.cache_tag,
+            }
+        path = os.pathsep.join(filter(None, [str(AGENT_FOLDER), environment.get("PYTHONPATH")]))
+        return {"GUISWEEP_PYTHON_COVERAGE": json.dumps(settings), "PYTHONPATH": path}
+
+    def read(self) -> Mapping[str, Tally]:
+        self.collect()
+        # A share of half the source would be a wrong number, not a partial one.
+        if self._unlocated or not self._tally.covered:
+            raise MeterError(f"no Python coverage: {self._why_nothing()}")
+        return {"lines": self._tally}
+
+    def collect(self) -> None:
+        with self._lock:
+            if self._socket:
+                self._agents += self._socket.newcomers()
+                self._connected |= bool(self._agents)
+                self._ask_agents()
+                self._read_journal()
+
+    def close(self) -> None:
+        self.collect()
+        with self._lock:
+            if self._socket:
+                self._socket.close()
+            for agent in self._agents:
+                agent.close()
+            self._socket, self._agents = None, []
+
+    def _split_source(self) -> tuple[list[str], list[str]]:
+        folders, packages = [], []
+        for entry in self._options.source:
+            root = (self._folder / self._expand(entry)).resolve()
+            if root.is_dir():
+                folders.append(str(root))
+                # Several folders may each have a file of one name.
+                last = PurePosixPath(entry).name
+                self._declare(root, last if len(self._options.source) > 1 and last != ".." else "")
+            else:
+                packages.append(entry)
+                self._unlocated.add(entry)
+        return folders, packages
+
+    def _ask_agents(self) -> None:
+        """Returns when each process has brought the journal up to date, or is too busy to."""
+        self._request = (self._request + 1) % 256
+        request = bytes([self._request])
+        deadline = time.monotonic() + ANSWER_SECONDS
+        for agent in list(self._agents):
+            try:
+                agent.settimeout(max(deadline - time.monotonic(), 0.001))
+                agent.sendall(request)
+                # Late answers to earlier requests may come first.
+                while not (answer := agent.recv(4096)).endswith(request):
+                    if not answer:
+                        raise ConnectionResetError
+            except TimeoutError:
+                continue
+            except OSError:
+                self._agents.remove(agent)
+                agent.close()
+
+    def _read_journal(self) -> None:
+        with self._journal.open("rb") as journal:
+            journal.seek(self._offset)
+            for line in journal:
+                if not line.endswith(b"\n"):
+                    break
+                self._offset += len(line)
+                self._take(json.loads(line))
+
+    def _take(self, news: Mapping[str, Any]) -> None:
+        if "error" in news:
+            self._problem = f"coverage.py did not start {news['error']}"
+            return
+        for package, roots in news["roots"].items():
+            self._unlocated.discard(package)
+            for root in roots:
+                self._declare(Path(root), package.replace(".", "/"))
+        for path, lines in news["lines"].items():
+            self._early.setdefault(path, []).extend(lines)
+        for path in self._early.keys() & self._files.keys():
+            name, continued = self._files[path]
+            for line in map(str, self._early.pop(path)):
+                self._tally.mark(name, str(continued.get(line, line)))
+
+    def _declare(self, root: Path, prefix: str) -> None:
+        if root in self._roots:
+            return
+        self._roots.add(root)
+        omit = [self._expand(pattern) for pattern in self._options.omit]
+        for file in python_files(root):
+            inside = PurePosixPath(prefix, file.relative_to(root))
+            name = f"{prefix}.py" if file == root else str(inside)
+            if any(fnmatchcase(text, glob) for glob in omit for text in (name, str(file))):
+                continue
+            if (statements := statements_of(file)) and statements["lines"]:
+                self._files[str(file.resolve())] = name, statements["continued"]
+                self._tally.declare(name, dict.fromkeys(map(str, statements["lines"]), 1))
+
+    def _why_nothing(self) -> str:
+        if self._problem:
+            return self._problem
+        if not self._connected:
+            return (
+                "no Python process of the app reported. It must run on this machine, outside a "
+                "container, and keep PYTHONPATH (so without -I, -E or -S)."
+            )
+        if self._unlocated:
+            name = min(self._unlocated)
+            return f"the source '{name}' is neither a folder nor a package that the app can import."
+        return f"the app has run no line of the source {', '.join(self._options.source)}."

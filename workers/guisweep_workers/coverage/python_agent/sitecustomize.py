@@ -1,0 +1,166 @@
+"""Runs at the start of every Python process of the app, and measures it with coverage.py.
+
+This is the app's interpreter, not ours, so only the standard library can be counted on. News goes
+to the journal, one JSON object a line; the socket only carries requests to bring it up to date.
+"""
+
+from __future__ import annotations
+
+import atexit
+import contextlib
+import json
+import os
+import sys
+from _thread import allocate_lock, start_new_thread
+from collections.abc import Callable
+from importlib.machinery import ModuleSpec, PathFinder
+from importlib.util import module_from_spec
+from pathlib import Path
+from select import POLLIN, poll
+from socket import socket
+from typing import Any
+
+# So that a process which is killed outright loses little.
+UNASKED_SECONDS = 0.2
+
+
+class Agent:
+    def __init__(self, settings: dict[str, Any]) -> None:
+        self.settings = settings
+        self.unlocated = list(settings["packages"])
+        self.reported: dict[str, set[int]] = {}
+        self.lines: dict[str, set[int]] = {}
+        self.lock = allocate_lock()
+        self.meter = socket()
+
+    def start(self) -> None:
+        coverage = load_coverage(self.settings["coverage"], self.settings["cache_tag"])
+        measurement = coverage.Coverage(
+            data_file=None,
+            config_file=False,
+            source=self.settings["folders"],
+            source_pkgs=self.settings["packages"],
+        )
+        measurement.start()
+        # The tracers' own sets, which only grow. The public get_data() empties them as it reads.
+        self.lines = measurement._collector.data
+        self.listen()
+        os.register_at_fork(after_in_child=self.listen_in_child)
+        atexit.register(self.report)
+        # Forked workers and reloaders leave by these, past atexit.
+        for name in ("_exit", "execv", "execve"):
+            setattr(os, name, self.reporting_first(getattr(os, name)))
+
+    def listen(self) -> None:
+        # A bare thread is not traced, and is not one that the app would see or wait for.
+        start_new_thread(self.answer_requests, (self.meter,))
+
+    def listen_in_child(self) -> None:
+        # An open copy of the parent's socket would hide the parent's death from the meter.
+        self.meter.close()
+        self.lock, self.meter = allocate_lock(), socket()
+        self.listen()
+
+    def answer_requests(self, meter: socket) -> None:
+        with contextlib.suppress(OSError), meter:
+            meter.settimeout(None)
+            meter.connect(("127.0.0.1", self.settings["port"]))
+            requests = poll()
+            requests.register(meter, POLLIN)
+            while True:
+                if not requests.poll(UNASKED_SECONDS * 1000):
+                    self.report()
+                elif request := meter.recv(64):
+                    self.report(search=True)
+                    meter.sendall(request)
+                else:
+                    return
+
+    def report(self, search: bool = False) -> None:
+        # With a time limit, as a signal handler may exit while its own thread holds the lock.
+        if not self.lock.acquire(timeout=1):
+            return
+        try:
+            news = {"roots": self.locate_packages(search), "lines": self.new_lines()}
+            if any(news.values()):
+                write(self.settings["journal"], news)
+        finally:
+            self.lock.release()
+
+    def new_lines(self) -> dict[str, list[int]]:
+        news = {}
+        for file, lines in self.lines.copy().items():
+            reported = self.reported.setdefault(file, set())
+            if len(lines) != len(reported):
+                news[file] = list(set(lines) - reported)
+                reported.update(news[file])
+        return news
+
+    def locate_packages(self, search: bool) -> dict[str, list[str]]:
+        """Only the app knows which copy it imports. A search waits until its path is set up."""
+        roots = {}
+        for name in list(self.unlocated):
+            spec = getattr(sys.modules.get(name), "__spec__", None)
+            if spec := spec or (find(name) if search else None):
+                places = spec.submodule_search_locations or [spec.origin]
+                roots[name] = [os.path.realpath(place) for place in places if place]
+                self.unlocated.remove(name)
+        return roots
+
+    def reporting_first(self, leave: Callable[..., object]) -> Callable[..., object]:
+        def report_and_leave(*args: object, **kwargs: object) -> object:
+            self.report()
+            return leave(*args, **kwargs)
+
+        return report_and_leave
+
+
+def find(name: str) -> ModuleSpec | None:
+    """Unlike `importlib.util.find_spec`, this imports no parent package."""
+    spec, places = None, sys.path
+    for part in name.split("."):
+        if (spec := PathFinder.find_spec(part, places)) is None:
+            break
+        places = list(spec.submodule_search_locations or ())
+    return spec
+
+
+def write(journal: str, news: object) -> None:
+    # One appending write, so that the lines of several processes do not mix.
+    with contextlib.suppress(OSError), Path(journal).open("ab", buffering=0) as file:
+        file.write(json.dumps(news).encode() + b"\n")
+
+
+def load_coverage(our_site: str, our_cache_tag: str) -> Any:
+    """Loads guisweep's copy without exposing the packages beside it.
+
+    On another version of Python the app's own copy is better, as its fast tracer fits.
+    """
+    places = [our_site] if sys.implementation.cache_tag == our_cache_tag else [*sys.path, our_site]
+    return sys.modules.get("coverage") or load("coverage", places)
+
+
+def load(name: str, places: list[str]) -> Any:
+    spec = PathFinder.find_spec(name, places)
+    if spec is None or spec.loader is None:
+        return None
+    module = sys.modules[name] = module_from_spec(spec)
+    spec.loader.exec_module(module)
+    return module
+
+
+def main() -> None:
+    here = Path(__file__).parent
+    sys.path[:] = [place for place in sys.path if Path(place) != here]
+    if "GUISWEEP_PYTHON_COVERAGE" in os.environ:
+        settings = json.loads(os.environ["GUISWEEP_PYTHON_COVERAGE"])
+        try:
+            Agent(settings).start()
+        except Exception as error:
+            # The app must run all the same.
+            python = sys.version.split()[0]
+            write(settings["journal"], {"error": f"on Python {python}: {error!r}"})
+    load("sitecustomize", sys.path)
+
+
+main()
