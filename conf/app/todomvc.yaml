@@ -1,0 +1,11 @@
+# TodoMVC, the to-do list, in its Backbone edition.
+url: http://127.0.0.1:{port}/
+version: 0.1.1
+install: >-
+  {python} -I {bundled}/fetch_npm.py todomvc@0.1.1
+  fd6f05a878cddee9b987ee449d8defa447d087d6b6ffc1d816bbb2cd64a6705f examples/backbone {cache}
+start: "{python} -I -S {bundled}/serve_static.py {port} {cache}"
+# The page asks for a file of the project's web site.
+ignore_faults: [learn\.json]
+coverage:
+  - javascript: {omit: ["*bower_components/*"]}
