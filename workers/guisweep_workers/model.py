@@ -28,6 +28,9 @@ class Kind(StrEnum):
     RESTART = "restart"
 
 
+WITHOUT_TARGET = frozenset({Kind.BACK, Kind.ESCAPE, Kind.RESET, Kind.RESTART})
+
+
 @dataclass(frozen=True, slots=True)
 class Action:
     """One thing that a user can do.
@@ -87,6 +90,7 @@ class Widget:
     actions: tuple[Action, ...] = ()  # on offer while the widget counts as clickable
     input: Field | None = None
     form: str = ""  # shared by the fields of a form and the buttons that submit it
+    takes_drops: bool = False
     shape: str = ""  # its place in the layout; the same for every row of a list
     repeated: bool = False  # it is in a list, so its text is data
     salient: bool = False  # its text tells screens apart even so: a message, the chosen tab
@@ -94,12 +98,15 @@ class Widget:
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Screen:
-    """What the app shows. Drivers give `url` and `widgets`; the referee adds the rest."""
+    """What the app shows. A driver lists only the actions that belong to no widget."""
 
     url: str
     widgets: tuple[Widget, ...]
     actions: tuple[Action, ...] = ()
     state: str = ""  # equal for screens that the referee counts as one state
+
+    def find(self, locator: str) -> Widget | None:
+        return next((widget for widget in self.widgets if widget.locator == locator), None)
 
 
 @dataclass(frozen=True, slots=True)

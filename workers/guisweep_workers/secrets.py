@@ -32,6 +32,7 @@ class Secrets:
     def __init__(self, *configs: object) -> None:
         """Knows every variable that `configs` refer to."""
         self._references: dict[str, str] = {}
+        self._values: dict[str, str] = {}
         self._pattern: re.Pattern[str] | None = None
         for match in REFERENCE.finditer(repr(configs)):
             self.add(os.environ.get(match[1], ""), f"${{oc.env:{match[1]}}}")
@@ -39,6 +40,7 @@ class Secrets:
     def add(self, secret: str, reference: str) -> None:
         if len(secret) < MIN_HIDDEN_LENGTH:
             return
+        self._values[reference] = secret
         spellings = {secret, quote(secret), quote(secret, safe=""), quote_plus(secret)}
         self._references |= dict.fromkeys({*spellings, json.dumps(secret)[1:-1]}, reference)
         longest_first = sorted(self._references, key=len, reverse=True)
@@ -48,3 +50,7 @@ class Secrets:
         if self._pattern is None:
             return text
         return self._pattern.sub(lambda match: self._references.get(match[0], match[0]), text)
+
+    def restore(self, text: str) -> str:
+        """Undoes `hide`. Unlike `reveal`, it reads no variable that an app's text might name."""
+        return REFERENCE.sub(lambda match: self._values.get(match[0], match[0]), text)

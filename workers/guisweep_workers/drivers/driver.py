@@ -13,17 +13,14 @@ class Driver(Protocol):
     @property
     def meters(self) -> Sequence[Meter]: ...
 
-    def reset(self) -> None:
-        """Returns to the start screen, keeping the app's data and the login."""
-
-    def restart(self) -> None:
-        """Starts again with a fresh app."""
-
     def observe(self) -> Screen:
         """The visible widgets, with the truth about which are clickable."""
 
     def perform(self, action: Action) -> bool:
-        """Carries out a complete action and waits for its effect. False if its widget is absent."""
+        """Carries out a complete action, `reset` and `restart` too, and waits for its effect.
+
+        False if the action's widget is absent.
+        """
 
     def faults(self) -> list[Fault]:
         """The faults that showed since the last call."""

@@ -8,13 +8,12 @@ from typing import Any
 import yaml
 
 from guisweep_workers.errors import InputError, unknown
-from guisweep_workers.model import Action, Fault, Kind
+from guisweep_workers.model import WITHOUT_TARGET, Action, Fault, Kind
 from guisweep_workers.yaml_files import read_yaml
 
 FORMAT = 1
 _SCRIPT_KEYS = ("format", "app", "url", "fault", "steps")
 _STEP_KEYS = ("value", "fields", "dismiss")
-_WITHOUT_TARGET = {Kind.BACK, Kind.ESCAPE, Kind.RESET, Kind.RESTART}
 _NEEDS_VALUE = {Kind.TYPE, Kind.SELECT, Kind.UPLOAD, Kind.DRAG, Kind.DRAW}
 
 
@@ -68,7 +67,7 @@ def parse_step(step: object) -> Action:
         raise InputError(f"a step has one action, not {len(verbs)}. Start each with '- '.")
     kind = Kind(verbs[0])
     target = _text(keys[kind], kind).strip()
-    if not target and kind not in _WITHOUT_TARGET:
+    if not target and kind not in WITHOUT_TARGET:
         raise InputError(f"'{kind}' needs a target. Quote one that starts with '#'.")
     if kind in _NEEDS_VALUE and "value" not in keys:
         raise InputError(f"'{kind}' needs a 'value'.")

@@ -1,0 +1,6 @@
+# Mutates the paths that found something new (Nakagawa et al.).
+_target_: guisweep_workers.tools.fuzzer.Fuzzer
+value_share: 0.3
+splice_share: 0.3
+generated_steps: 20
+max_length: 100

@@ -1,0 +1,63 @@
+"""Checks of tools and apps that the launcher makes before anything starts."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+from guisweep_workers.apps.install import ensure_installed
+from guisweep_workers.apps.install import is_installed as _is_installed
+from guisweep_workers.apps.instance import check_answers
+from guisweep_workers.apps.spec import AppSpec
+from guisweep_workers.errors import InputError
+from guisweep_workers.loading import instantiate
+from guisweep_workers.secrets import reveal
+from guisweep_workers.trial import Component
+
+
+@dataclass(frozen=True, slots=True)
+class AppFacts:
+    needs_browser: bool = False
+    parallel_limit: int | None = None
+    shared_state: bool = False  # nothing makes it fresh between trials
+    files: tuple[Path, ...] = ()  # whose content affects a trial's result
+
+
+def web_spec(app: Component) -> AppSpec | None:
+    """The app's file, checked; None for an app that is simulated in memory."""
+    if "_target_" in app.config:
+        return None
+    return AppSpec.parse(app.config, f"app '{app.name}'")
+
+
+def check_tool(tool: Component) -> None:
+    if not callable(getattr(instantiate(tool, "tool"), "run", None)):
+        raise InputError(f"tool '{tool.name}': its class needs a method run(self, exploration).")
+
+
+def check_app(app: Component) -> AppFacts:
+    spec = web_spec(app)
+    if spec is None:
+        instantiate(app, "app").close()
+        return AppFacts()
+    for step in spec.login_steps(app.folder):
+        for text in (step.target, step.value or "", *(value for _, value in step.fields)):
+            reveal(text)
+    script = spec.login.script
+    files = (app.folder / script,) if isinstance(script, str) else ()
+    return AppFacts(True, spec.parallel_limit, not (spec.start or spec.restart), files)
+
+
+def check_reachable(app: Component) -> None:
+    spec = web_spec(app)
+    if spec and not spec.start:
+        check_answers(spec)
+
+
+def is_installed(app: Component) -> bool:
+    spec = web_spec(app)
+    return spec is None or _is_installed(spec, app.folder)
+
+
+def install_app(app: Component, announce: Callable[[str], None]) -> None:
+    if spec := web_spec(app):
+        ensure_installed(spec, app.folder, announce)

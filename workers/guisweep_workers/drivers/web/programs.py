@@ -1,0 +1,105 @@
+"""Finds a browser and its WebDriver. Run as a module, it checks for them or downloads them."""
+
+import argparse
+import os
+import shutil
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+
+from guisweep_workers.errors import DriverError, unknown
+
+
+@dataclass(frozen=True, slots=True)
+class Programs:
+    browser: str
+    driver: str
+
+
+@dataclass(frozen=True, slots=True)
+class _Make:
+    selenium_name: str
+    commands: tuple[str, ...]
+    driver: str
+    advice: str
+
+
+_MAKES = {
+    "chromium": _Make(
+        "chrome",
+        (
+            "chromium",
+            "chromium-browser",
+            "google-chrome",
+            "google-chrome-stable",
+            "/Applications/Chromium.app/Contents/MacOS/Chromium",
+            "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome",
+        ),
+        "chromedriver",
+        "apt-get install chromium chromium-driver",
+    ),
+    "firefox": _Make(
+        "firefox",
+        ("firefox", "firefox-esr", "/Applications/Firefox.app/Contents/MacOS/firefox"),
+        "geckodriver",
+        "apt-get install firefox-esr, and geckodriver from conda-forge",
+    ),
+}
+BROWSERS = tuple(_MAKES)
+
+
+def find_programs(browser: str, *, download: bool = False) -> Programs:
+    """Looks at the environment, then on PATH, then in Selenium Manager's cache."""
+    if browser not in _MAKES:
+        raise unknown("browser", browser, BROWSERS)
+    make = _MAKES[browser]
+    program = _locate(f"GUISWEEP_{browser.upper()}", make.commands)
+    driver = _locate(f"GUISWEEP_{make.driver.upper()}", (make.driver,))
+    if program and driver:
+        return Programs(program, driver)
+    if managed := _ask_selenium_manager(make, program, download):
+        return managed
+    raise DriverError(
+        f"no browser: {make.driver if program else browser} is not on PATH. Install it "
+        f"({make.advice}), or download it with: {Path(sys.executable).name} -m {__spec__.name} "
+        f"{browser} --download"
+    )
+
+
+def _locate(variable: str, commands: tuple[str, ...]) -> str | None:
+    if named := os.environ.get(variable):
+        if found := shutil.which(named):
+            return found
+        raise DriverError(f"no browser: {variable} names '{named}', which is not a program.")
+    return next(filter(None, map(shutil.which, commands)), None)
+
+
+def _ask_selenium_manager(make: _Make, program: str | None, download: bool) -> Programs | None:
+    from selenium.common import WebDriverException
+    from selenium.webdriver.common.selenium_manager import SeleniumManager
+
+    arguments = ["--browser", make.selenium_name, "--avoid-stats"]
+    arguments += ["--browser-path", program] if program else []
+    arguments += [] if download else ["--offline"]
+    try:
+        paths = SeleniumManager().binary_paths(arguments)
+    except WebDriverException:
+        return None
+    found = Programs(paths.get("browser_path", ""), paths.get("driver_path", ""))
+    return found if Path(found.browser).is_file() and Path(found.driver).is_file() else None
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description="Finds a browser and its WebDriver.")
+    parser.add_argument("browser", choices=BROWSERS)
+    parser.add_argument("--download", action="store_true", help="fetch what is missing")
+    arguments = parser.parse_args()
+    try:
+        programs = find_programs(arguments.browser, download=arguments.download)
+    except DriverError as error:
+        sys.exit(f"error: {error}")
+    print(programs.browser, programs.driver, sep="\n")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,164 @@
+"""The referee. A tool acts only through it."""
+
+import re
+import time
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from pathlib import PurePosixPath
+from random import Random
+from typing import Protocol, Self
+
+from guisweep_workers.drivers.driver import Driver
+from guisweep_workers.events import Artifact, Listener, Sampled, Tagged
+from guisweep_workers.inputs.filler import Filler
+from guisweep_workers.model import WITHOUT_TARGET, RESET, RESTART, Action, Kind, Screen, Step
+from guisweep_workers.perception import SOURCES, Perception
+from guisweep_workers.sampler import Sampler
+from guisweep_workers.scoreboard import Scoreboard
+from guisweep_workers.states import state_of
+from guisweep_workers.trial import Budget
+
+_SAMPLES_IN_A_STEP_BUDGET = 20
+
+
+class BudgetSpent(BaseException):
+    """A step was asked for after the budget ended. It ends the trial as finished.
+
+    Not an `Exception`, so that a tool's own error handling lets it through.
+    """
+
+
+class Tool(Protocol):
+    """A tool may also have `prepare()`, for slow loading that must not count against its budget."""
+
+    def run(self, exploration: "Exploration") -> None: ...
+
+
+class Exploration:
+    """Spends the budget, keeps the score and records the trace. The clock runs inside `with`."""
+
+    def __init__(
+        self,
+        driver: Driver,
+        budget: Budget,
+        listener: Listener = lambda event: None,
+        *,
+        seed: int = 0,
+        noise: float = 0.0,
+        clickability: str = "listeners",
+        inputs: Mapping[str, Sequence[str]] | None = None,
+        planted: Mapping[str, str] | None = None,
+    ) -> None:
+        # Separate streams, so that a change of noise leaves the tool's own draws alone.
+        self.rng = Random(f"tool {seed}")
+        self._perception = Perception(SOURCES[clickability], noise, Random(f"noise {seed}"))
+        self._filler = Filler(Random(f"inputs {seed}"), inputs)
+        self._driver = driver
+        self._budget = budget
+        self.board = Scoreboard(listener, driver.screenshot, planted)
+        self._sampler = Sampler(self.board, driver.meters, lambda: self.seconds)
+        self._started: float | None = None
+        self._covered: int | None = None
+        self._truth = self._observe()
+        self.screen = self._perception.perceive(self._truth)
+
+    def __enter__(self) -> Self:
+        self.board.begin(self._truth, self._driver.faults())
+        self._sampler.sample()
+        self._started = time.monotonic()
+        self._sampler.start()
+        return self
+
+    def __exit__(self, kind: type[BaseException] | None, *_: object) -> bool:
+        self._sampler.stop()
+        self.board.emit(self.board.graph())
+        return kind is BudgetSpent
+
+    @property
+    def steps(self) -> int:
+        return self.board.steps
+
+    @property
+    def seconds(self) -> float:
+        return 0.0 if self._started is None else time.monotonic() - self._started
+
+    @property
+    def has_budget(self) -> bool:
+        steps, seconds = self._budget.steps, self._budget.seconds
+        return (steps is None or self.steps < steps) and (seconds is None or self.seconds < seconds)
+
+    def step(self, action: Action) -> Step:
+        """Takes an action. One whose widget is not on the screen costs a step and does nothing."""
+        if not self.has_budget:
+            raise BudgetSpent
+        if action.kind is Kind.GOTO and action.target not in self.board.urls:
+            raise ValueError(f"goto takes an address already seen, and '{action.target}' is not.")
+        before = self._truth
+        action = self.complete(action)
+        performed = False
+        if self._is_possible(action):
+            performed = self._driver.perform(action)
+            self._truth = self._observe()
+        faults = tuple(self._driver.faults())
+        gain = self.board.record(before, action, performed, self._truth, faults, self.seconds)
+        self.screen = self._perception.perceive(self._truth)
+        self._sample_by_steps()
+        return Step(
+            action, self.screen, gain.reward, gain.new_state, faults, gain.new_faults, performed
+        )
+
+    def reset(self) -> Screen:
+        """Back to the start page, with the app's data and the login kept."""
+        return self.step(RESET).screen
+
+    def restart(self) -> Screen:
+        """A fresh app."""
+        return self.step(RESTART).screen
+
+    def goto(self, url: str) -> Screen:
+        """Opens the `url` of a screen that was seen before."""
+        return self.step(Action(Kind.GOTO, url)).screen
+
+    def complete(self, action: Action) -> Action:
+        """Draws the input of an open action on this screen, without taking it. Costs nothing."""
+        widget = self._truth.find(action.target)
+        return self._filler.complete(action, widget, self._truth) if widget else action
+
+    def new_coverage(self) -> int:
+        """The code units first hit since the last call. Tags the trial as having used feedback."""
+        if self._covered is None:
+            self.board.emit(Tagged("coverage_feedback", "true"))
+        before, self._covered = self._covered or 0, self._sampler.covered()
+        return self._covered - before
+
+    def log(self, name: str, value: float) -> None:
+        """Records a metric of the tool's own, as `train/NAME`."""
+        if not re.fullmatch(r"[\w. -]+(/[\w -][\w. -]*)*", name):
+            raise ValueError(f"'{name}' is no metric name: use letters, digits and _ - . /")
+        self.board.emit(Sampled(self.steps, {f"train/{name.removeprefix('train/')}": float(value)}))
+
+    def save(self, name: str, data: bytes | str) -> None:
+        """Keeps a file with the trial, as `tool/NAME`."""
+        path = PurePosixPath(name)
+        if path.is_absolute() or ".." in path.parts or not path.name:
+            raise ValueError(f"'{name}' is no artifact name: use a relative path without '..'")
+        self.board.emit(Artifact(f"tool/{path}", data.encode() if isinstance(data, str) else data))
+
+    def warn(self, topic: str, message: str) -> None:
+        """Tells the user, in the sweep's summary, of something that weakens this trial's result."""
+        self.board.emit(Tagged(f"warning/{topic}", message))
+
+    def _observe(self) -> Screen:
+        screen = self._driver.observe()
+        return replace(screen, state=state_of(screen))
+
+    def _is_possible(self, action: Action) -> bool:
+        if action.kind in WITHOUT_TARGET or action.kind is Kind.GOTO:
+            return True
+        return action in self._truth.actions or self._truth.find(action.target) is not None
+
+    def _sample_by_steps(self) -> None:
+        """A fast app could spend a step budget between two ticks of the clock, and get no curve."""
+        steps = self._budget.steps
+        if steps and self.steps % max(steps // _SAMPLES_IN_A_STEP_BUDGET, 1) == 0:
+            self._sampler.sample()

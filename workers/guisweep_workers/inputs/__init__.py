@@ -1,0 +1,1 @@
+"""Draws the text and choices that go into fields."""

@@ -1,0 +1,74 @@
+"""Samples a trial's metrics by the clock, whether or not the tool steps."""
+
+import json
+import threading
+from collections.abc import Callable, Sequence
+
+from guisweep_workers.coverage.meter import Meter, MeterError, Tally
+from guisweep_workers.events import Artifact, Sampled, Tagged
+from guisweep_workers.scoreboard import Scoreboard
+
+COVERAGE_FORMAT = 1
+FIRST_INTERVAL = 1.0
+# The interval grows with the time spent, so that a night gives hundreds of points, not 30,000.
+INTERVAL_SHARE = 0.01
+
+
+class Sampler:
+    def __init__(
+        self, board: Scoreboard, meters: Sequence[Meter], clock: Callable[[], float]
+    ) -> None:
+        self._board = board
+        self._meters = meters
+        self._clock = clock
+        self._tallies: dict[str, Tally] = {}
+        self._troubles: dict[Meter, str] = {}
+        self._lock = threading.RLock()
+        self._stopped = threading.Event()
+        self._thread = threading.Thread(target=self._tick, name="sampler", daemon=True)
+
+    def start(self) -> None:
+        self._thread.start()
+
+    def stop(self) -> None:
+        """Takes the last sample, and stores what was covered."""
+        self._stopped.set()
+        self._thread.join()
+        self.sample()
+        for measure, tally in self._tallies.items():
+            self._board.emit(Artifact(f"coverage/{measure}.json", _dump(tally)))
+        if self._troubles:
+            reasons = " ".join(self._troubles.values())
+            self._board.emit(Tagged("warning/coverage", f"Coverage is missing: {reasons}"))
+
+    def sample(self) -> None:
+        with self._lock:
+            self.covered()
+            metrics = self._board.metrics() | {"seconds": self._clock()}
+            for measure, tally in self._tallies.items():
+                metrics[f"covered/{measure}"] = tally.covered
+                metrics[f"coverage/{measure}"] = 100 * tally.covered / tally.total
+            self._board.emit(Sampled(int(metrics["steps"]), metrics))
+
+    def covered(self) -> int:
+        """Reads the meters, and counts the units hit over all measures."""
+        with self._lock:
+            for meter in self._meters:
+                try:
+                    self._tallies |= {name: t for name, t in meter.read().items() if t.total}
+                    self._troubles.pop(meter, None)
+                except MeterError as error:
+                    self._troubles[meter] = str(error)
+            return sum(tally.covered for tally in self._tallies.values())
+
+    def _tick(self) -> None:
+        while not self._stopped.wait(max(FIRST_INTERVAL, INTERVAL_SHARE * self._clock())):
+            self.sample()
+
+
+def _dump(tally: Tally) -> bytes:
+    files = {
+        file: {"total": sum(units.values()), "hit": tally.hit.get(file, {})}
+        for file, units in sorted(tally.known.items())
+    }
+    return json.dumps({"format": COVERAGE_FORMAT, "files": files}, separators=(",", ":")).encode()

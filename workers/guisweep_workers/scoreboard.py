@@ -1,0 +1,123 @@
+"""The referee's record of one trial: states, transitions, faults and reward."""
+
+import json
+import re
+import threading
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+
+from guisweep_workers.events import Artifact, Event, FaultFound, Listener, Stepped
+from guisweep_workers.faults.finding import Finding, Move
+from guisweep_workers.model import RESTART, Action, Fault, Screen
+
+STATE_REWARD = 1
+FAULT_REWARD = 100
+MAX_SCREENSHOTS = 500
+GRAPH_FORMAT = 1
+
+
+@dataclass(frozen=True, slots=True)
+class Gain:
+    """What one step added."""
+
+    new_state: bool
+    new_faults: tuple[Fault, ...]
+
+    @property
+    def reward(self) -> int:
+        return STATE_REWARD * self.new_state + FAULT_REWARD * len(self.new_faults)
+
+
+class Scoreboard:
+    def __init__(
+        self,
+        listener: Listener,
+        screenshot: Callable[[], bytes | None],
+        planted: Mapping[str, str] | None = None,
+    ) -> None:
+        self.steps = 0
+        self.findings: dict[str, Finding] = {}
+        self.urls: set[str] = set()
+        self._listener = listener
+        self._screenshot = screenshot
+        self._planted = planted or {}
+        self._lock = threading.RLock()
+        self._states: dict[str, dict[str, object]] = {}
+        self._transitions: Counter[tuple[str, Action, str]] = Counter()
+        self._moves: list[Move] = []  # since the app was last fresh
+
+    def emit(self, event: Event) -> None:
+        with self._lock:
+            self._listener(event)
+
+    def begin(self, screen: Screen, faults: Sequence[Fault]) -> None:
+        self._arrive(screen, faults, 0.0)
+
+    def record(
+        self,
+        before: Screen,
+        action: Action,
+        performed: bool,
+        after: Screen,
+        faults: Sequence[Fault],
+        seconds: float,
+    ) -> Gain:
+        with self._lock:
+            self.steps += 1
+            if action == RESTART:
+                self._moves = []
+            elif performed:
+                self._moves.append(Move(before.url, before.state, action, after.url))
+                self._transitions[before.state, action.opened(), after.state] += 1
+            gain = self._arrive(after, faults, seconds)
+            ids = tuple(fault.id for fault in faults)
+            self.emit(
+                Stepped(
+                    self.steps, seconds, action, performed, after.url, after.state, gain.reward, ids
+                )
+            )
+        return gain
+
+    def metrics(self) -> dict[str, float]:
+        with self._lock:
+            states, faults = len(self._states), len(self.findings)
+            metrics: dict[str, float] = {"steps": self.steps, "states": states, "faults": faults}
+            metrics["reward"] = STATE_REWARD * states + FAULT_REWARD * faults
+            if self._planted:
+                metrics["planted_faults"] = len(self.planted_fired())
+        return metrics
+
+    def planted_fired(self) -> list[str]:
+        return sorted({finding.planted for finding in self.findings.values()} - {""})
+
+    def graph(self) -> Artifact:
+        transitions = [
+            {"from": start, "action": action.kind, "target": action.target, "to": end, "count": n}
+            for (start, action, end), n in self._transitions.items()
+        ]
+        graph = {"format": GRAPH_FORMAT, "states": self._states, "transitions": transitions}
+        return Artifact("graph.json", json.dumps(graph).encode())
+
+    def _arrive(self, screen: Screen, faults: Sequence[Fault], seconds: float) -> Gain:
+        self.urls.add(screen.url)
+        new_state = screen.state not in self._states
+        new_faults = tuple(
+            fault for fault in dict.fromkeys(faults) if fault.id not in self.findings
+        )
+        keeps_picture = new_state and len(self._states) < MAX_SCREENSHOTS
+        picture = self._screenshot() if keeps_picture or new_faults else None
+        if new_state:
+            self._states[screen.state] = {"url": screen.url, "step": self.steps}
+        if keeps_picture and picture:
+            self.emit(Artifact(f"states/{screen.state}.jpg", picture))
+        for fault in new_faults:
+            planted = (
+                name for name, sign in self._planted.items() if re.search(sign, fault.message)
+            )
+            moves = tuple(self._moves)
+            self.findings[fault.id] = Finding(fault, self.steps, seconds, moves, next(planted, ""))
+            self.emit(FaultFound(self.steps, seconds, fault))
+            if picture:
+                self.emit(Artifact(f"faults/{fault.id}/screenshot.jpg", picture))
+        return Gain(new_state, new_faults)

@@ -1,0 +1,45 @@
+"""The one state abstraction by which every tool is scored.
+
+A state is the masked path and the *set* of the widgets' shapes, so one more row adds nothing.
+A widget's text counts too, masked, unless it is data: in a list, on a page about one record, or an
+echo of our own input.
+"""
+
+from functools import lru_cache
+from hashlib import blake2b
+
+from guisweep_workers.inputs.values import is_echo
+from guisweep_workers.masking import MASK, mask_ids, mask_prose
+from guisweep_workers.model import Screen, Widget
+
+
+def state_of(screen: Screen) -> str:
+    route, about_a_record = _route(screen.url)
+    parts = {_describe(widget, about_a_record) for widget in screen.widgets}
+    text = "\n".join([route, *sorted(parts)])
+    return blake2b(text.encode(errors="replace"), digest_size=6).hexdigest()
+
+
+@lru_cache(maxsize=256)
+def _route(url: str) -> tuple[str, bool]:
+    address, _, fragment = url.partition("#")
+    path, _, query = address.partition("?")
+    # Single-page apps keep their route in the fragment; any other fragment only scrolls.
+    inner = fragment.partition("?")[0] if fragment.startswith(("/", "!")) else ""
+    segments = f"{path}/{inner}".split("/")
+    masked = [_segment(segment) for segment in segments if segment]
+    route = "/".join(masked)
+    return route, MASK in route or MASK in mask_ids(query)
+
+
+def _segment(segment: str) -> str:
+    masked = mask_ids(segment)
+    is_slug = MASK in masked and ("-" in masked or "_" in masked)
+    return MASK if is_slug or is_echo(segment) else masked
+
+
+@lru_cache(maxsize=8192)
+def _describe(widget: Widget, about_a_record: bool) -> str:
+    is_data = widget.repeated or (about_a_record and not widget.clickable)
+    silent = is_echo(widget.text) or (is_data and not widget.salient)
+    return f"{mask_ids(widget.shape)}|{'' if silent else mask_prose(widget.text)}"

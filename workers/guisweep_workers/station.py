@@ -1,0 +1,43 @@
+"""What an actor keeps from one trial to the next: its browser."""
+
+from typing import TYPE_CHECKING
+
+from guisweep_workers.checks import web_spec
+from guisweep_workers.drivers.driver import Driver
+from guisweep_workers.loading import instantiate
+from guisweep_workers.trial import Component
+
+if TYPE_CHECKING:
+    from guisweep_workers.drivers.web.browser import Browser
+
+
+class Station:
+    def __init__(self) -> None:
+        self._browser: Browser | None = None
+
+    def warm_up(self, browser: str) -> None:
+        self.browser(browser)
+
+    def browser(self, name: str) -> "Browser":
+        """The station's one browser, replaced if it has died or is of another make."""
+        from guisweep_workers.drivers.web.launch import launch
+
+        if self._browser is None or self._browser.name != name or not self._browser.alive():
+            self.close()
+            self._browser = launch(name)
+        return self._browser
+
+    def open(self, app: Component, browser: str, *, measure: bool = True) -> Driver:
+        """A fresh instance of the app, logged in, in a clean profile."""
+        spec = web_spec(app)
+        if spec is None:
+            simulated: Driver = instantiate(app, "app")
+            return simulated
+        from guisweep_workers.drivers.web.driver import WebDriver
+
+        return WebDriver(self.browser(browser), spec if measure else spec.unmeasured(), app.folder)
+
+    def close(self) -> None:
+        if self._browser:
+            self._browser.close()
+            self._browser = None

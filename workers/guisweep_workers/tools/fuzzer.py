@@ -1,0 +1,127 @@
+"""Mutation-based GUI fuzzing (Nakagawa, Tokui, Yamamoto, Tokumoto and Munakata)."""
+
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+from pydantic import PositiveInt
+
+from guisweep_workers.exploration import Exploration
+from guisweep_workers.model import RESET, Action
+from guisweep_workers.settings import Probability, Settings
+from guisweep_workers.tools.state_graph import StateGraph
+
+
+class Node(NamedTuple):
+    """An action, and the screen on which it was taken."""
+
+    state: str
+    action: Action
+    redraw: bool = False  # one of its values is drawn anew, once its screen is showing
+
+
+@dataclass(slots=True)
+class Seed:
+    nodes: list[Node]
+    score: int
+    mutants: int = 0
+
+    @property
+    def energy(self) -> float:
+        """A seed fades as it is used, or the first lucky one would be mutated for ever."""
+        return self.score / (1 + self.mutants)
+
+
+class Fuzzer(Settings):
+    """Mutates the paths that found something, in their form values or from some screen on."""
+
+    value_share: Probability = 0.3
+    splice_share: Probability = 0.3
+    generated_steps: PositiveInt = 20
+    max_length: PositiveInt = 100
+
+    def run(self, exploration: Exploration) -> None:
+        _Campaign(self, exploration).run()
+
+
+class _Campaign:
+    def __init__(self, settings: Fuzzer, exploration: Exploration) -> None:
+        self._settings = settings
+        self._exploration = exploration
+        self._rng = exploration.rng
+        self._graph = StateGraph(exploration.screen)
+        self._corpus = [Seed([], score=1)]
+
+    def run(self) -> None:
+        while self._exploration.has_budget:
+            (seed,) = self._rng.choices(self._corpus, [seed.energy for seed in self._corpus])
+            seed.mutants += 1
+            mutant = self._execute(*self._mutate(seed))
+            if mutant.score:
+                self._corpus.append(mutant)
+                self._exploration.log("corpus_size", len(self._corpus) - 1)
+            self._take(RESET)
+
+    def _mutate(self, seed: Seed) -> tuple[list[Node], int]:
+        """The nodes to replay, and how many steps to generate after them."""
+        nodes = seed.nodes
+        splice = self._rng.random() < self._settings.splice_share
+        with_input = [i for i, node in enumerate(nodes) if node.action != node.action.opened()]
+        if with_input and self._rng.random() < self._settings.value_share:
+            at = self._rng.choice(with_input)
+            return [*nodes[:at], self._with_other_input(nodes[at], splice), *nodes[at + 1 :]], 0
+        cut = self._rng.randint(0, len(nodes))
+        if splice and cut < len(nodes):
+            tails = [
+                other.nodes[at:]
+                for other in self._corpus
+                for at, node in enumerate(other.nodes)
+                if other is not seed and node.state == nodes[cut].state and node != nodes[cut]
+            ]
+            if tails:
+                return nodes[:cut] + self._rng.choice(tails), 0
+        return nodes[:cut], self._settings.generated_steps
+
+    def _with_other_input(self, node: Node, splice: bool) -> Node:
+        """Takes another seed's input for the same action, or leaves one value to be drawn anew."""
+        opened = node.action.opened()
+        if splice:
+            donors = [n for seed in self._corpus for n in seed.nodes if n.action.opened() == opened]
+            if others := [donor for donor in donors if donor.action != node.action]:
+                return node._replace(action=self._rng.choice(others).action)
+        return node._replace(redraw=True)
+
+    def _execute(self, nodes: list[Node], generated: int) -> Seed:
+        """Runs a mutant. The result is cut after the last step that scored."""
+        path: list[Node] = []
+        mutant = Seed([], score=0)
+        planned = iter(nodes)
+        for _ in range(min(len(nodes) + generated, self._settings.max_length)):
+            screen = self._exploration.screen
+            node = next(planned, None)
+            if node is None:
+                action = self._graph.next_action(screen, self._rng)
+            elif screen.find(node.action.target) or node.action in screen.actions:
+                action = self._redraw(node.action) if node.redraw else node.action
+            else:
+                continue  # the replay has diverged; go on from here
+            action, score = self._take(action)
+            path.append(Node(screen.state, action))
+            if score:
+                mutant = Seed(path.copy(), mutant.score + score)
+        return mutant
+
+    def _redraw(self, action: Action) -> Action:
+        """The same action with one value changed."""
+        if not action.fields:
+            return action.opened()
+        fields = dict(action.fields)
+        drawn = self._exploration.complete(action.opened()).fields
+        if changes := [(name, value) for name, value in drawn if fields.get(name) != value]:
+            fields.update([self._rng.choice(changes)])
+        return replace(action, fields=tuple(fields.items()))
+
+    def _take(self, action: Action) -> tuple[Action, int]:
+        """Scores a new screen, and a known action that leads somewhere new."""
+        state = self._exploration.screen.state
+        step = self._exploration.step(action)
+        return step.action, step.new_state + self._graph.record(state, step)

@@ -1,0 +1,92 @@
+"""A tool's own map of the app: what it has tried in each state, and where that led."""
+
+from collections import Counter, defaultdict, deque
+from random import Random
+
+from guisweep_workers.model import BACK, RESET, Action, Screen, Step
+
+# Attempts to return to a state before it is taken to be gone, as a deleted record's page is.
+PATIENCE = 3
+
+
+class StateGraph:
+    def __init__(self, start: Screen) -> None:
+        self._start = start.state
+        self._offered: dict[str, tuple[Action, ...]] = {start.state: start.actions}
+        self._tried: defaultdict[str, set[Action]] = defaultdict(set)
+        self._unfinished = {start.state}
+        # The complete action that last led from one state to another.
+        self._ways: defaultdict[str, dict[str, Action]] = defaultdict(dict)
+        self._outcomes: defaultdict[tuple[str, Action], set[str]] = defaultdict(set)
+        self._misses: Counter[str] = Counter()
+
+    def record(self, state: str, step: Step) -> bool:
+        """Learns from a step. True if a known action led somewhere that it never had."""
+        action, arrival = step.action.opened(), step.screen.state
+        self._tried[state].add(action)
+        self._offered[arrival] = step.screen.actions
+        for touched in (state, arrival):
+            self._review(touched)
+        if action == RESET:
+            self._start = arrival
+        # Where `back` leads depends on the history and not on the state.
+        if action in (BACK, RESET):
+            return False
+        ways = self._ways[state]
+        for stale in [end for end, way in ways.items() if way == step.action and end != arrival]:
+            del ways[stale]
+        if not step.performed:
+            return False
+        if arrival != state:
+            ways[arrival] = step.action
+        outcomes = self._outcomes[state, action]
+        surprise = bool(outcomes) and arrival not in outcomes
+        outcomes.add(arrival)
+        return surprise
+
+    def untried(self, state: str) -> list[Action]:
+        tried = self._tried[state]
+        return [action for action in self._offered[state] if action not in tried and action != BACK]
+
+    def route_to_untried(self, state: str, *, may_reset: bool = True) -> list[tuple[Action, str]]:
+        """The shortest known way to another state with something untried: action and arrival."""
+        came: dict[str, tuple[str, Action] | None] = {state: None}
+        queue = deque([state])
+        while queue:
+            here = queue.popleft()
+            if here != state and here in self._unfinished and self._misses[here] < PATIENCE:
+                route = []
+                while link := came[here]:
+                    route.append((link[1], here))
+                    here = link[0]
+                return route[::-1]
+            ways = self._ways[here] | ({self._start: RESET} if may_reset else {})
+            for end, action in ways.items():
+                if end not in came:
+                    came[end] = (here, action)
+                    queue.append(end)
+        return []
+
+    def missed(self, goal: str) -> None:
+        """Notes that a route to `goal` did not hold."""
+        self._misses[goal] += 1
+
+    def forget_tries(self) -> None:
+        """Makes every action untried again. The ways stay known."""
+        self._tried.clear()
+        self._misses.clear()
+        for state in self._offered:
+            self._review(state)
+
+    def next_action(self, screen: Screen, rng: Random) -> Action:
+        """An untried action here, else the first step towards one, else any."""
+        if untried := self.untried(screen.state):
+            return rng.choice(untried)
+        route = self.route_to_untried(screen.state, may_reset=False)
+        return route[0][0] if route else rng.choice(screen.actions)
+
+    def _review(self, state: str) -> None:
+        if self.untried(state):
+            self._unfinished.add(state)
+        else:
+            self._unfinished.discard(state)
