@@ -1,0 +1,40 @@
+# Every target does the set-up that it needs, so any of them works in a fresh clone.
+VENV := .venv
+BIN := $(VENV)/bin
+INSTALLED := $(VENV)/.installed
+
+.PHONY: help setup demo test lint format clean
+
+help:
+	@echo "make demo    set up, then compare four tools on two apps"
+	@echo "make test    set up, then run the linters and the tests"
+	@echo "make setup   make $(VENV) and find or install a browser"
+	@echo "make lint    run only the linters"
+	@echo "make format  format the code"
+	@echo "make clean   remove the environment and the caches; stored sweeps are kept"
+
+$(INSTALLED): pyproject.toml requirements.txt scripts/make-environment.sh
+	sh scripts/make-environment.sh $(VENV)
+	touch $@
+
+setup: $(INSTALLED)
+	@sh scripts/get-browser.sh $(BIN)/python
+
+demo: setup
+	$(BIN)/guisweep run experiment=demo
+
+test: setup lint
+	$(BIN)/pytest
+
+lint: $(INSTALLED)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+format: $(INSTALLED)
+	$(BIN)/ruff check --select I --fix .
+	$(BIN)/ruff format .
+
+clean:
+	rm -rf $(VENV) .tools build dist *.egg-info .*_cache .hypothesis

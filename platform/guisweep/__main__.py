@@ -1,0 +1,3 @@
+from guisweep.cli import main
+
+main()

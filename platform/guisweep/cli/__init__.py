@@ -1,0 +1,49 @@
+"""The `guisweep` command. Each command imports its libraries late, so that `--help` is quick."""
+
+import sys
+from importlib.metadata import version
+from typing import Annotated
+
+import typer
+
+from guisweep.cli import doctor, listing, run, status, ui
+from guisweep.cli.exits import Exit
+from guisweep.cli.terminal import complain, say
+from guisweep_workers.errors import GuisweepError, InputError
+
+app = typer.Typer(
+    add_completion=False,
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,  # they would print variables, which may hold secrets
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+app.command("run")(run.run)
+app.command("status")(status.status)
+app.command("ui")(ui.ui)
+app.command("list")(listing.list_configs)
+app.command("doctor")(doctor.doctor)
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        say(f"guisweep {version('guisweep')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    _: Annotated[
+        bool,
+        typer.Option("--version", callback=_print_version, is_eager=True, help="Show the version."),
+    ] = False,
+) -> None:
+    """Runs GUI-testing tools against apps, and says which did better and what broke."""
+
+
+def main() -> None:
+    try:
+        app(prog_name="guisweep")
+    except GuisweepError as error:
+        complain("error", str(error))
+        sys.exit(Exit.BAD_INPUT if isinstance(error, InputError) else Exit.FAILED)

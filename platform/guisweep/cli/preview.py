@@ -1,0 +1,53 @@
+"""What `run` says before it starts."""
+
+import typer
+
+from guisweep.cli.terminal import complain, count, duration, plain, say
+from guisweep.cluster.backlog import Backlog
+from guisweep.cluster.sizing import estimate_seconds, local_workers
+from guisweep.launch import Plan
+from guisweep.preflight import cautions
+from guisweep.tracking.manifest import Manifest, as_text
+from guisweep_workers.trial import Budget
+
+
+def describe(plan: Plan) -> None:
+    sweep = plan.sweep
+    for note in sweep.notes:
+        say(note)
+    budgets = {variant.base.budget for variant in sweep.variants}
+    each = f" of {_budget(budgets.pop())}" if len(budgets) == 1 else ""
+    say(f"Sweep {sweep.name}: {count(len(sweep.trials), 'trial')}{each}.", "bold")
+    if not plan.lacking:
+        say("All have finished under this name, so none runs. Another name runs them afresh.")
+        return
+    if plan.earlier:
+        done = len(sweep.trials) - len(plan.lacking)
+        say(f"This name has run before: {done:,} finished already, {len(plan.lacking):,} to run.")
+    if sweep.cluster.address and not sweep.cluster.workers:
+        say(f"About {duration(estimate_seconds(plan.lacking, 1))}, divided by the cluster's CPUs.")
+    else:
+        workers = min(local_workers(sweep), Backlog(plan.lacking).width)
+        time = duration(estimate_seconds(plan.lacking, workers))
+        shrink = max(variant.base.shrink_seconds for variant in sweep.variants)
+        more = f", and up to {duration(shrink)} more for a trial with faults" if shrink else ""
+        say(f"About {time} on {count(workers, 'actor')}{more}.")
+    for caution in cautions(sweep):
+        complain("warning", caution)
+
+
+def list_trials(plan: Plan) -> None:
+    """One line for each trial, in the order in which they would start."""
+    titles = Manifest.of(plan.sweep).titles()
+    lacking = set(plan.lacking)
+    lines = (
+        f"  {titles[t.variant.key]} seed={t.seed}{'' if t in lacking else '  (finished)'}"
+        for t in plan.sweep.trials
+    )
+    typer.echo(plain("\n".join(lines)).plain)  # Rich takes seconds over 100,000 lines
+    say("This was a dry run: nothing was started.")
+
+
+def _budget(budget: Budget) -> str:
+    steps = [count(budget.steps, "step")] if budget.steps else []
+    return " or ".join(steps + ([f"{as_text(budget.seconds)} s"] if budget.seconds else []))

@@ -1,0 +1,99 @@
+"""Shows a sweep while it runs: a live line for each actor, or plain lines off a terminal."""
+
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+
+from rich.console import Group
+from rich.live import Live
+from rich.progress_bar import ProgressBar
+from rich.table import Table
+
+from guisweep.cli.terminal import duration, one_line, out, plain, say
+from guisweep.cluster.messages import Outcome, Progress
+from guisweep.cluster.scheduler import Job, Observer
+from guisweep.tracking.store import Status
+
+HEARTBEAT_SECONDS = 30.0
+_REDRAW_SECONDS = 0.25
+
+
+class PlainProgress:
+    """A line when a trial ends, and one for each busy actor when it has been quiet for long."""
+
+    def __init__(self, total: int) -> None:
+        self._total = total
+        self._ended = 0
+        self._printed = time.monotonic()
+
+    def tick(self, jobs: Sequence[Job | None]) -> None:
+        if time.monotonic() - self._printed >= HEARTBEAT_SECONDS:
+            self._printed = time.monotonic()
+            for number, job in enumerate(jobs, 1):
+                if job:
+                    state = f"{job.progress.phase}, {_counts(job.progress)}"
+                    say(f"actor {number}: {job.title}: {state}")
+
+    def ended(self, job: Job, outcome: Outcome) -> None:
+        self._ended += 1
+        self._printed = time.monotonic()
+        head = f"[{self._ended:{len(str(self._total))}}/{self._total}] {job.title}"
+        if outcome.status is Status.FINISHED:
+            say(f"{head}: {_counts(outcome.progress)}")
+        else:
+            say(f"{head}: {outcome.status}: {one_line(outcome.reason)}", "red")
+
+
+class LiveProgress(PlainProgress):
+    def __init__(self, total: int, live: Live) -> None:
+        super().__init__(total)
+        self._live = live
+        self._began = time.monotonic()
+        self._drawn = 0.0
+
+    def tick(self, jobs: Sequence[Job | None]) -> None:
+        now = time.monotonic()
+        if now - self._drawn < _REDRAW_SECONDS:
+            return
+        self._drawn = now
+        table = Table(box=None, pad_edge=False, header_style="dim", expand=True)
+        table.add_column("actor", justify="right")
+        table.add_column("trial", no_wrap=True, ratio=1)
+        table.add_column("budget", width=10)
+        for heading in ("steps", "states", "faults"):
+            table.add_column(heading, justify="right")
+        for number, job in enumerate(jobs, 1):
+            if job is None:
+                table.add_row(str(number), plain("waiting", "dim"))
+                continue
+            exploring = job.progress.phase == "exploring"
+            bar = ProgressBar(1, _spent(job), width=10) if exploring else plain(job.progress.phase)
+            table.add_row(str(number), plain(job.title), bar, *_numbers(job.progress).values())
+        footer = f"{self._ended} of {self._total} trials ended in {duration(now - self._began)}"
+        self._live.update(Group(table, plain(footer, "dim")), refresh=True)
+
+
+@contextmanager
+def watching(total: int) -> Iterator[Observer]:
+    if out.is_terminal and not out.is_dumb_terminal:
+        with Live(console=out, auto_refresh=False, transient=True) as live:
+            yield LiveProgress(total, live)
+    else:
+        yield PlainProgress(total)
+
+
+def _numbers(progress: Progress) -> dict[str, str]:
+    sampled = {name: progress.metrics.get(name, 0) for name in ("states", "faults")}
+    return {name: f"{value:,.0f}" for name, value in {"steps": progress.steps, **sampled}.items()}
+
+
+def _counts(progress: Progress) -> str:
+    return ", ".join(f"{name} {value}" for name, value in _numbers(progress).items())
+
+
+def _spent(job: Job) -> float:
+    """The share of the budget."""
+    budget = job.trial.budget
+    by_steps = job.progress.steps / budget.steps if budget.steps else 0
+    by_time = job.progress.metrics.get("seconds", 0) / budget.seconds if budget.seconds else 0
+    return min(1, max(by_steps, by_time))

@@ -1,0 +1,101 @@
+"""`guisweep run`."""
+
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from guisweep.cli.exits import Exit
+from guisweep.cli.options import TrackingUri, Url
+from guisweep.cli.terminal import complain, say
+from guisweep_workers.errors import GuisweepError, InputError
+
+if TYPE_CHECKING:
+    from guisweep.cluster.interrupts import Interrupts
+    from guisweep.launch import Plan
+
+
+def run(
+    overrides: Annotated[
+        list[str] | None,
+        typer.Argument(
+            metavar="[OVERRIDE]...",
+            help="KEY=VALUE, in Hydra's grammar. A comma or range() sweeps the key.",
+            show_default=False,
+        ),
+    ] = None,
+    url: Url = None,
+    dry_run: Annotated[
+        bool, typer.Option("--dry-run", help="List the trials and estimate the time. Run nothing.")
+    ] = False,
+    tracking_uri: TrackingUri = None,
+    _multirun: Annotated[bool, typer.Option("-m", "--multirun", hidden=True)] = False,
+) -> None:
+    """Run a sweep and print the comparison.
+
+    \b
+    guisweep run tool=random,ats app=shop noise=0,0.2 budget.seconds=20
+    guisweep run --url http://localhost:8000/ seed=0 budget.steps=500
+    guisweep run experiment=demo
+
+    \b
+    Keys: name, experiment, tool, tool.KEY, app, app.KEY, trials, seed, baseline,
+    noise, clickability, browser, budget.steps, budget.seconds, shrink.seconds,
+    cluster.address, cluster.workers, cluster.grace_seconds, tracking.uri
+    """
+    from guisweep.cli.preview import describe, list_trials
+    from guisweep.cluster.interrupts import Interrupts
+
+    with Interrupts().handled() as interrupts:
+        try:
+            plan = _checked_plan(overrides or [], url, tracking_uri, dry_run)
+            describe(plan)
+            if dry_run:
+                list_trials(plan)
+                return
+            status = _run(plan, interrupts)
+        except KeyboardInterrupt:
+            complain("error", "interrupted before the first trial.")
+            status = Exit.INTERRUPTED
+    raise typer.Exit(status)
+
+
+def _checked_plan(
+    overrides: list[str], url: str | None, tracking_uri: str | None, dry_run: bool
+) -> "Plan":
+    from guisweep.config.expansion import expand
+    from guisweep.launch import Plan
+    from guisweep.preflight import check_world
+    from guisweep.tracking.location import Location
+
+    try:
+        sweep = expand(overrides, url)
+        location = Location.resolve(tracking_uri or sweep.tracking_uri)
+        location.check(writing=not dry_run)
+        plan = Plan.of(sweep, location)
+    except GuisweepError as error:
+        raise InputError(str(error)) from None  # whatever its kind, nothing was started
+    try:
+        if plan.lacking:
+            check_world(sweep, plan.lacking)
+    except InputError as error:
+        if not dry_run:
+            raise
+        complain("warning", str(error))
+    return plan
+
+
+def _run(plan: "Plan", interrupts: "Interrupts") -> Exit:
+    from guisweep.cli.progress import watching
+    from guisweep.cli.summary import print_next_steps, print_summary
+    from guisweep.launch import launch
+    from guisweep.tracking.manifest import Manifest
+    from guisweep.tracking.store import Status
+
+    with watching(len(plan.lacking)) as observer:
+        stored = launch(plan, observer, interrupts, say)
+    manifest = Manifest.of(plan.sweep)  # only what this command asked for
+    print_summary(stored, manifest)
+    print_next_steps(stored, manifest, plan.location)
+    if all(stored.status_of(trial.key) is Status.FINISHED for trial in manifest.trials):
+        return Exit.OK
+    return Exit.INTERRUPTED if interrupts.requested else Exit.FAILED

@@ -1,0 +1,107 @@
+"""`guisweep status`."""
+
+import json
+from collections import Counter
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from guisweep.cli.options import TrackingUri
+from guisweep.cli.terminal import new_table, out, plain, say
+
+if TYPE_CHECKING:
+    from guisweep.tracking.store import StoredSweep
+
+JSON_FORMAT = 1
+
+
+def status(
+    name: Annotated[
+        str | None, typer.Argument(metavar="[NAME]", help="A sweep. Default: list them all.")
+    ] = None,
+    as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
+    tracking_uri: TrackingUri = None,
+) -> None:
+    """Show how far sweeps have got, and one sweep's comparison."""
+    from guisweep.tracking.location import Location
+    from guisweep.tracking.store import Store
+
+    if name is not None:
+        _show_one(Store.existing(tracking_uri).sweep(name), as_json)
+        return
+    location = Location.resolve(tracking_uri)
+    sweeps = []
+    if not location.is_new:
+        store = Store.existing(tracking_uri)
+        sweeps = [sweep for e in store.experiments() if (sweep := store.find(e.name))]
+    if as_json:
+        _print_json({"sweeps": [_overview(sweep) for sweep in sweeps]})
+    elif sweeps:
+        _show_all(sweeps)
+    else:
+        say(f"No sweeps in {location}. Start one: guisweep run app=tabs budget.seconds=10")
+
+
+def _show_one(sweep: "StoredSweep", as_json: bool) -> None:
+    if as_json:
+        _print_json({**_overview(sweep), "trials": _trials(sweep)})
+        return
+    from guisweep.cli.summary import print_summary
+
+    say(f"Sweep {sweep.manifest.name}", "bold")
+    for launch in sweep.manifest.launches:
+        say(f"{launch.time.astimezone():%Y-%m-%d %H:%M}  {launch.command}")
+    print_summary(sweep, sweep.manifest)
+
+
+def _show_all(sweeps: list["StoredSweep"]) -> None:
+    counts = ("planned", "finished", "failed", "running")
+    table = new_table("sweep", "started", *counts, right=2)
+    for sweep in sweeps:
+        started = f"{sweep.manifest.launches[0].time.astimezone():%Y-%m-%d %H:%M}"
+        overview = _overview(sweep)
+        table.add_row(plain(sweep.manifest.name), started, *(f"{overview[c]:,}" for c in counts))
+    out.print(table)
+
+
+def _overview(sweep: "StoredSweep") -> dict[str, Any]:
+    from guisweep.tracking.store import Status
+
+    manifest = sweep.manifest
+    counts = Counter(sweep.status_of(trial.key) for trial in manifest.trials)
+    return {
+        "name": manifest.name,
+        "experiment_id": sweep.experiment_id,
+        "started": manifest.launches[0].time.isoformat(),
+        "baseline": manifest.baseline,
+        "planned": len(manifest.trials),
+        **{status.value: counts[status] for status in Status},
+    }
+
+
+def _trials(sweep: "StoredSweep") -> list[dict[str, Any]]:
+    factors = sweep.manifest.factors()
+    trials = []
+    for trial in sweep.manifest.trials:
+        variant, run = sweep.manifest.variants[trial.variant], sweep.run_of(trial.key)
+        trials.append(
+            {
+                "key": trial.key,
+                "tool": variant.tool,
+                "app": variant.app,
+                "seed": trial.seed,
+                "noise": variant.config["noise"],
+                "grid": variant.label or None,
+                "factors": factors[trial.variant],
+                "status": sweep.status_of(trial.key).value,
+                "attempts": len(sweep.attempts.get(trial.key, ())),
+                "run_id": run.id if run else None,
+                "reason": (run.reason or None) if run else None,
+                "metrics": dict(run.metrics) if run else {},
+            }
+        )
+    return trials
+
+
+def _print_json(content: dict[str, Any]) -> None:
+    typer.echo(json.dumps({"format": JSON_FORMAT, **content}, indent=2))

@@ -1,0 +1,155 @@
+"""The comparison that ends `run` and `status`, and what the user should know about it."""
+
+import shlex
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+
+from rich.table import Table
+from rich.text import Text
+
+from guisweep.cli.terminal import count, new_table, one_line, out, plain, say
+from guisweep.tracking.location import Location
+from guisweep.tracking.manifest import Manifest, StoredVariant, as_text
+from guisweep.tracking.server import runs_page
+from guisweep.tracking.store import Run, Status, StoredSweep
+from guisweep.tracking.tables import factor_columns, trials_table
+from guisweep_dashboards.comparison import Row, Spread, compare, main_coverage
+
+_MAX_REASONS = 10
+_WARNING = "warning/"
+
+
+def print_summary(sweep: StoredSweep, manifest: Manifest) -> None:
+    """Covers the trials of `manifest`."""
+    rows = compare(trials_table(sweep, manifest), ["grid", *factor_columns(manifest)])
+    for app in dict.fromkeys(row.app for row in rows):
+        _print_app(app, [row for row in rows if row.app == app])
+    runs = [
+        (manifest.variants[trial.variant], run)
+        for trial in manifest.trials
+        if (run := sweep.run_of(trial.key))
+    ]
+    say()
+    say(f"{tally(sweep.status_of(trial.key) for trial in manifest.trials)}.", "bold")
+    _print_failures(runs)
+    _print_warnings(runs)
+    _print_blocked_origins(runs)
+
+
+def tally(statuses: Iterable[Status]) -> str:
+    counts = Counter(statuses)
+    others = [f"{counts[s]:,} {s}" for s in Status if counts[s] and s is not Status.FINISHED]
+    finished = f"{counts[Status.FINISHED]:,} of {count(counts.total(), 'trial')} finished"
+    return ", ".join([finished, *others])
+
+
+def print_next_steps(sweep: StoredSweep, manifest: Manifest, location: Location) -> None:
+    name = shlex.quote(manifest.name)
+    option = "" if location.is_default else f" --tracking-uri {shlex.quote(str(location))}"
+    if any(sweep.status_of(trial.key) is not Status.FINISHED for trial in manifest.trials):
+        say(f"To run the rest, repeat the command with name={name}")
+    if others := len(sweep.manifest.trials) - len(manifest.trials):
+        say(f"This name holds {count(others, 'more trial')}: guisweep status {name}{option}")
+    if location.is_server:
+        say(f"The runs in MLflow: {runs_page(str(location), sweep.experiment_id)}")
+    else:
+        say(f"To open the runs in MLflow: guisweep ui{option}")
+
+
+def _print_app(app: str, rows: Sequence[Row]) -> None:
+    coverage = main_coverage(rows)
+    measures = {"reward": "reward", "states": "states"}
+    measures |= {coverage: "coverage"} if coverage else {}
+    measures["faults"] = "faults"
+    if any("planted_faults" in row.measures for row in rows):
+        measures["planted_faults"] = "planted"
+    noisy = any(row.noise for row in rows)
+    lines = [
+        [
+            _tool_cell(row),
+            *([plain(as_text(row.noise))] if noisy else []),
+            plain(row.finished if row.finished == row.planned else f"{row.finished}/{row.planned}"),
+            *(_spread_cell(row.measures.get(name)) for name in measures),
+        ]
+        for row in rows
+    ]
+    legend = f"; coverage is % of {coverage.removeprefix('coverage/')}" if coverage else ""
+    say()
+    out.print(Text.assemble(plain(app, "bold"), plain(f"  median (range){legend}", "dim")))
+    out.print(_fitted(["tool", *(["noise"] if noisy else []), "n", *measures.values()], lines))
+
+
+def _fitted(headings: Sequence[str], lines: Sequence[Sequence[Text]]) -> Table:
+    """If the table is too wide, every range goes below its median, and no number is cut."""
+
+    def widths(rows: Sequence[Sequence[Text]]) -> list[int]:
+        columns = zip(map(plain, headings), *rows, strict=True)
+        return [max(len(part) for c in cells for part in c.plain.split("\n")) for cells in columns]
+
+    if sum(widths(lines)) + 2 * (len(headings) - 1) > out.width:
+        lines = [[tool, *(Text("\n").join(c.split(" ")) for c in rest)] for tool, *rest in lines]
+    table = new_table(*headings, right=1)
+    for column, width in zip(table.columns[1:], widths(lines)[1:], strict=True):
+        column.width, column.no_wrap = width, True
+    for line in lines:
+        table.add_row(*line)
+    return table
+
+
+def _tool_cell(row: Row) -> Text:
+    settings = [
+        f"[{value}]" if name == "grid" else f"{name.removeprefix('tool.')}={value}"
+        for name, value in row.factors.items()
+        if value or name != "grid"
+    ]
+    return Text("\n").join([plain(row.tool), *(plain(f" {text}", "dim") for text in settings)])
+
+
+def _spread_cell(spread: Spread | None) -> Text:
+    if spread is None:
+        return plain("-", "dim")
+    median, low, high = (
+        f"{value:.0f}" if value >= 100 else f"{round(value, 1):g}"
+        for value in (spread.median, spread.low, spread.high)
+    )
+    return Text.assemble(median, (f" ({low}-{high})" if low != high else "", "dim"))
+
+
+def _print_failures(runs: Sequence[tuple[StoredVariant, Run]]) -> None:
+    failures = Counter(
+        (f"{variant.tool} on {variant.app}", one_line(run.reason))
+        for variant, run in runs
+        if run.status is Status.FAILED
+    )
+    for (pair, reason), times in failures.most_common(_MAX_REASONS):
+        say(f"failed: {count(times, 'trial')} of {pair}: {reason}", "red")
+    if (rest := len(failures) - _MAX_REASONS) > 0:
+        say(f"For {count(rest, 'more reason')}, see `guisweep status NAME --json`.")
+
+
+def _print_warnings(runs: Sequence[tuple[StoredVariant, Run]]) -> None:
+    pairs: dict[str, dict[str, None]] = defaultdict(dict)
+    for variant, run in runs:
+        for name, sentence in run.tags.items():
+            if name.startswith(_WARNING) and sentence:
+                pairs[sentence][f"{variant.tool} on {variant.app}"] = None
+    for sentence, where in pairs.items():
+        say(f"warning: {one_line(', '.join(where), 60)}: {one_line(sentence, 500)}", "yellow")
+
+
+def _print_blocked_origins(runs: Sequence[tuple[StoredVariant, Run]]) -> None:
+    blocked: dict[str, set[str]] = defaultdict(set)
+    allowed: dict[str, set[str]] = defaultdict(set)
+    for variant, run in runs:
+        blocked[variant.app].update(run.tags.get("blocked_origins", "").split())
+        allowed[variant.app].update(
+            (variant.config["app"].get("origins") or {}).get("request") or ()
+        )
+    for app, origins in blocked.items():
+        if origins:
+            # A list replaces the one before it, so the line repeats what is allowed already.
+            quoted = [f'"{origin}"' for origin in sorted(origins | allowed[app])]
+            override = shlex.quote(f"app.origins.request=[{','.join(quoted)}]")
+            say(f"{app}: blocked requests to {', '.join(sorted(origins))}", "yellow")
+            say(f"  To allow them, in the app's file: origins: {{request: [{', '.join(quoted)}]}}")
+            say(f"  or on the command line: {override}")

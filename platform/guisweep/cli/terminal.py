@@ -1,0 +1,52 @@
+"""Prints text as text: nothing from an app or a user becomes markup or a control sequence."""
+
+import re
+
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+out = Console(markup=False, highlight=False, emoji=False)
+err = Console(markup=False, highlight=False, emoji=False, stderr=True)
+
+_UNSAFE = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def plain(text: object, style: str = "") -> Text:
+    escaped = _UNSAFE.sub(lambda match: ascii(match[0])[1:-1], str(text))
+    return Text(escaped.encode(out.encoding, "backslashreplace").decode(out.encoding), style)
+
+
+def say(text: object = "", style: str = "") -> None:
+    """Leaves wrapping to the terminal, so that a command or a path can be copied."""
+    out.print(plain(text, style), soft_wrap=True)
+
+
+def complain(level: str, text: str) -> None:
+    """`level` is "error" or "warning"."""
+    style = "bold red" if level == "error" else "bold yellow"
+    err.print(Text.assemble((f"{level}: ", style), plain(text)), soft_wrap=True)
+
+
+def new_table(*headings: str, right: int | None = None) -> Table:
+    """A table without lines. The columns from index `right` on hold numbers."""
+    table = Table(box=None, pad_edge=False, header_style="bold", show_header=any(headings))
+    for index, heading in enumerate(headings):
+        numeric = right is not None and index >= right
+        table.add_column(plain(heading), justify="right" if numeric else "left", overflow="fold")
+    return table
+
+
+def one_line(text: str, limit: int = 300) -> str:
+    line = " ".join(text.split())
+    return line if len(line) <= limit else f"{line[: limit - 3]}..."
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def duration(seconds: float) -> str:
+    if seconds < 100:
+        return f"{seconds:.0f} s"
+    return f"{seconds / 60:.0f} min" if seconds < 6000 else f"{seconds / 3600:,.1f} h"

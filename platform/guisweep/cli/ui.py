@@ -1,0 +1,48 @@
+"""`guisweep ui`."""
+
+from typing import Annotated
+
+import typer
+
+from guisweep.cli.exits import Exit
+from guisweep.cli.options import TrackingUri
+from guisweep.cli.terminal import complain, say
+
+
+def ui(
+    port: Annotated[
+        int | None,
+        typer.Option(min=1, max=65535, help="Default: 5000, or a free port if that is taken."),
+    ] = None,
+    host: Annotated[
+        str, typer.Option(help="The address to listen on. Anyone who reaches it can change runs.")
+    ] = "127.0.0.1",
+    tracking_uri: TrackingUri = None,
+) -> None:
+    """Serve the MLflow UI on this store, until Ctrl-C."""
+    from guisweep.cluster.interrupts import Interrupts
+    from guisweep.tracking.location import Location
+    from guisweep.tracking.server import is_loopback, runs_page, serving
+    from guisweep.tracking.store import Store, no_store
+
+    location = Location.resolve(tracking_uri)
+    if location.is_server:
+        say(f"This store is a server, with its own UI: {location}")
+        return
+    if location.is_new:
+        raise no_store(location)
+    location.check()
+    if not is_loopback(host):
+        complain("warning", f"the UI has no login: anyone who reaches {host} can change your runs.")
+    with Interrupts().handled():
+        try:
+            with serving(location, host, port) as server:
+                say(f"Starting the MLflow UI on {location}")
+                experiments = Store(location).experiments()
+                server.wait_until_ready()
+                say(f"Serving {server.url} until Ctrl-C.", "bold")
+                for experiment in experiments[-5:]:
+                    say(f"  {experiment.name}: {runs_page(server.url, experiment.experiment_id)}")
+                server.wait()
+        except KeyboardInterrupt:
+            raise typer.Exit(Exit.INTERRUPTED) from None

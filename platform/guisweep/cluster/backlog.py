@@ -1,0 +1,68 @@
+"""The trials that are still to run, handed out so that no app gets more than it can take."""
+
+from collections import Counter, deque
+from collections.abc import Iterable
+from functools import cache
+from urllib.parse import urlsplit
+
+from guisweep.config.sweep import PlannedTrial, Variant
+from guisweep_workers.secrets import reveal
+
+_UNLIMITED = ""
+_LOOPBACK = ("localhost", "127.0.0.1", "::1")
+
+
+class Backlog:
+    def __init__(self, trials: Iterable[PlannedTrial]) -> None:
+        self._lanes: dict[str, deque[tuple[int, PlannedTrial]]] = {}
+        self._running: Counter[str] = Counter()
+        self._added = 0
+        self.limits: dict[str, int] = {}
+        for planned in trials:
+            self.add(planned)
+
+    def __len__(self) -> int:
+        return sum(len(waiting) for waiting in self._lanes.values())
+
+    @property
+    def width(self) -> int:
+        """The most trials that can run at once."""
+        sizes = ((len(waiting), self.limits.get(lane)) for lane, waiting in self._lanes.items())
+        return sum(min(size, limit or size) for size, limit in sizes)
+
+    def add(self, planned: PlannedTrial) -> None:
+        lane = lane_of(planned.variant)
+        if limit := planned.variant.facts.parallel_limit:
+            self.limits[lane] = min(limit, self.limits.get(lane, limit))
+        self._lanes.setdefault(lane, deque()).append((self._added, planned))
+        self._added += 1
+
+    def take(self) -> PlannedTrial | None:
+        """The earliest trial whose app has room, if there is one."""
+        free = [
+            lane
+            for lane, waiting in self._lanes.items()
+            if waiting and (lane == _UNLIMITED or self._running[lane] < self.limits[lane])
+        ]
+        if not free:
+            return None
+        lane = min(free, key=lambda lane: self._lanes[lane][0][0])
+        self._running[lane] += 1
+        return self._lanes[lane].popleft()[1]
+
+    def release(self, planned: PlannedTrial) -> None:
+        self._running[lane_of(planned.variant)] -= 1
+
+
+@cache
+def lane_of(variant: Variant) -> str:
+    """The trials of one lane count against one limit. Two apps at one address share theirs."""
+    if variant.facts.parallel_limit is None:
+        return _UNLIMITED
+    app = variant.trial(0).app
+    url = reveal(str(app.config.get("url", ""))).strip()
+    if not url or "{port}" in url:
+        return f"app {app.name}"
+    parts = urlsplit(url)
+    host = "localhost" if parts.hostname in _LOOPBACK else parts.hostname
+    return f"{host}:{parts.port or (443 if parts.scheme == 'https' else 80)}"

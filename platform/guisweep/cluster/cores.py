@@ -1,0 +1,53 @@
+"""Shares this machine's cores equally among the actors, so that timed trials compare."""
+
+import contextlib
+import os
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+import psutil
+
+BYTES_PER_ACTOR = 1_500_000_000  # a browser, an app and a learner
+
+
+def usable_cores() -> list[int]:
+    if sys.platform == "linux":
+        return sorted(os.sched_getaffinity(0))
+    return list(range(os.cpu_count() or 1))
+
+
+def default_workers() -> int:
+    """An actor for each of up to four cores; on a larger machine, for every two."""
+    cores = len(usable_cores())
+    memory = psutil.virtual_memory().total
+    # A container sees all of its host's cores and memory, whatever its limits are.
+    if len(quota := _cgroup_numbers("cpu.max")) == 2:
+        cores = min(cores, quota[0] // quota[1])
+    memory = min([memory, *_cgroup_numbers("memory.max")])
+    return max(1, min(max(min(cores, 4), cores // 2), memory // BYTES_PER_ACTOR))
+
+
+def share_of(index: int, workers: int, cores: Sequence[int]) -> list[int]:
+    """The cores of actor `index`. Cores that are left over stay with the launcher and Ray."""
+    size = len(cores) // workers
+    if size:
+        return list(cores[index * size : (index + 1) * size])
+    # More actors than cores: they are pinned only if every core then has as many.
+    return list(cores) if workers % len(cores) else [cores[index % len(cores)]]
+
+
+def pin(cores: Sequence[int]) -> None:
+    """Binds this process, and so all that it starts from now on. Only Linux can."""
+    if sys.platform == "linux" and cores:
+        for thread in psutil.Process().threads():
+            with contextlib.suppress(ProcessLookupError):
+                os.sched_setaffinity(thread.id, cores)
+
+
+def _cgroup_numbers(name: str) -> list[int]:
+    try:
+        words = Path("/sys/fs/cgroup", name).read_text().split()
+    except OSError:
+        return []
+    return [int(word) for word in words if word.isdigit()]

@@ -1,0 +1,28 @@
+"""When a trial has overrun. The launcher judges this, since a stuck actor cannot."""
+
+from guisweep_workers.apps.spec import AppSpec
+from guisweep_workers.trial import Trial
+
+# Starting, saving and a step with no time budget have no length of their own to overrun.
+_OPEN_ENDED_GRACES = 5
+
+
+def overrun(
+    trial: Trial, phase: str, in_phase: float, since_step: float, grace: float
+) -> str | None:
+    """Why the trial must be stopped, if it must. Times are in seconds."""
+    open_ended = _OPEN_ENDED_GRACES * grace
+    if phase == "exploring":
+        seconds = trial.budget.seconds
+        if seconds is not None and in_phase > seconds + grace:
+            return f"it overran its budget of {seconds:g} s by more than {grace:g} s"
+        if seconds is None and since_step > open_ended:
+            return f"it took no step for {open_ended:g} s"
+        return None
+    limit = open_ended
+    if phase == "starting":
+        default = AppSpec.model_fields["start_seconds"].default
+        limit += float(trial.app.config.get("start_seconds") or default)
+    elif phase == "shrinking":
+        limit += trial.shrink_seconds
+    return f"it was still {phase} after {limit:g} s" if in_phase > limit else None

@@ -1,0 +1,37 @@
+"""Ctrl-C, SIGTERM and a closed terminal all end a sweep in the same orderly way."""
+
+import signal
+from collections.abc import Iterator
+from contextlib import contextmanager
+from types import FrameType
+
+_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
+
+
+class Interrupts:
+    """The first signal raises `KeyboardInterrupt`. Later ones do not disturb the clean-up."""
+
+    def __init__(self) -> None:
+        self.requested = False
+        self._deferring = False
+
+    @contextmanager
+    def handled(self) -> Iterator["Interrupts"]:
+        # Under nohup, a closed terminal is meant to change nothing.
+        ignored = signal.getsignal(signal.SIGHUP) is signal.SIG_IGN
+        numbers = [n for n in _SIGNALS if not (ignored and n is signal.SIGHUP)]
+        before = {number: signal.signal(number, self._receive) for number in numbers}
+        try:
+            yield self
+        finally:
+            for number, handler in before.items():
+                signal.signal(number, handler)
+
+    def defer(self) -> None:
+        """From now on a signal only sets `requested`, so that no run is left half opened."""
+        self._deferring = True
+
+    def _receive(self, number: int, frame: FrameType | None) -> None:
+        first, self.requested = not self.requested, True
+        if first and not self._deferring:
+            raise KeyboardInterrupt

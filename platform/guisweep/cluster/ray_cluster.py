@@ -1,0 +1,204 @@
+"""Starts a private Ray, or joins one. No other module imports Ray, which must be set up first."""
+
+import contextlib
+import logging
+import os
+import secrets
+import shlex
+import shutil
+import signal
+import site
+import socket
+import tempfile
+from collections.abc import Iterator, Mapping
+from concurrent.futures import Future
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+from urllib.parse import urlsplit
+
+import psutil
+
+from guisweep.cluster.messages import Setup
+from guisweep_workers.errors import GuisweepError, InputError
+from guisweep_workers.processes import Watchdog
+
+_QUIET = {
+    "RAY_USAGE_STATS_ENABLED": "0",
+    "RAY_USAGE_STATS_REPORT_URL": "disabled://",
+    "RAY_ENABLE_UV_RUN_RUNTIME_ENV": "0",  # under `uv run`, Ray would copy the working directory
+    "RAY_ACCEL_ENV_VAR_OVERRIDE_ON_ZERO": "0",
+}
+_PRIVATE = {
+    "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",  # loopback only, and no asking a public DNS server
+    "RAY_AUTH_MODE": "token",
+    "RAY_worker_niceness": "0",
+}
+_MAX_FOLDER_LENGTH = 39  # Ray's sockets are below it, and their paths are limited
+_OBJECT_STORE_BYTES = 100_000_000  # only small messages pass through it
+
+
+class ClusterError(GuisweepError):
+    """Ray could not be started, or could not start an actor."""
+
+
+class ActorHandle:
+    """An `Actor` in another process. A call's future fails if the actor is lost."""
+
+    def __init__(self, setup: Setup) -> None:
+        import ray
+
+        from guisweep.cluster.actor import Actor
+
+        remote_class: Any = ray.remote(Actor)
+        self._actor = remote_class.options(num_cpus=1, max_concurrency=3).remote(setup)
+
+    def call(self, method: str, *arguments: object) -> "Future[Any]":
+        future: Future[Any] = getattr(self._actor, method).remote(*arguments).future()
+        return future
+
+    def kill(self) -> None:
+        import ray
+
+        ray.kill(self._actor)
+
+
+@dataclass(frozen=True, slots=True)
+class Cluster:
+    cpus: int
+    is_private: bool
+    environment: Mapping[str, str] = field(default_factory=dict)  # for actors to restore
+
+
+def check_address(address: str) -> None:
+    """Fails within seconds where Ray would retry for minutes."""
+    if address == "auto":
+        return
+    try:
+        parts = urlsplit(address if "://" in address else f"//{address}")
+        if not parts.hostname or not parts.port:
+            raise ValueError
+        socket.create_connection((parts.hostname, parts.port), timeout=3).close()
+    except ValueError:
+        raise InputError(f"cluster.address should be HOST:PORT or auto, not '{address}'.") from None
+    except OSError as error:
+        raise InputError(
+            f"no Ray cluster answers at {address} ({error.strerror or error}). Start it, or leave "
+            "out cluster.address to run on this machine."
+        ) from None
+
+
+@contextmanager
+def joined_cluster(address: str) -> Iterator[Cluster]:
+    with _environment(_QUIET):
+        import ray
+
+        try:
+            try:
+                _init(address=address)
+            except Exception as error:
+                raise InputError(
+                    f"cannot join the Ray cluster '{address}': {_line(error)}"
+                ) from None
+            yield Cluster(int(ray.cluster_resources().get("CPU", 0)), is_private=False)
+        finally:
+            ray.shutdown()
+
+
+@contextmanager
+def private_cluster(cpus: int) -> Iterator[Cluster]:
+    """A Ray that listens on loopback, contacts nothing, and leaves no process or file."""
+    home = str(Path.home())
+    with _private_folder() as folder, _environment(_QUIET | _PRIVATE | _paths(folder)):
+        import ray
+        from ray._private import ray_constants
+
+        if ray_constants.ENABLE_RAY_CLUSTER:
+            raise ClusterError("Ray was imported too early for guisweep to keep it on loopback.")
+        others = set(psutil.Process().children())
+        try:
+            try:
+                with _environment({"HOME": str(folder)}):
+                    _init(
+                        address="local",
+                        include_dashboard=False,
+                        num_cpus=cpus,
+                        num_gpus=0,
+                        object_store_memory=_OBJECT_STORE_BYTES,
+                    )
+            except Exception as error:
+                raise ClusterError(f"Ray did not start: {_line(error)}") from None
+            yield Cluster(cpus, is_private=True, environment={"HOME": home})
+        finally:
+            started = _family(set(psutil.Process().children()) - others)
+            try:
+                ray.shutdown()
+            finally:
+                _end(started)
+
+
+def _init(**options: Any) -> None:
+    import ray
+
+    handler = signal.getsignal(signal.SIGTERM)
+    try:
+        ray.init(logging_level=logging.ERROR, log_to_driver=False, **options)
+    except SystemExit:
+        raise KeyboardInterrupt from None  # Ray's own handler of SIGTERM exits.
+    finally:
+        signal.signal(signal.SIGTERM, handler)
+
+
+@contextmanager
+def _private_folder() -> Iterator[Path]:
+    prefix = "guisweep-"
+    fits = len(tempfile.gettempdir()) + len(f"/{prefix}12345678") <= _MAX_FOLDER_LENGTH
+    folder = Path(tempfile.mkdtemp(prefix=prefix, dir=None if fits else "/tmp"))
+    cleaner = Watchdog(f"sleep 2; rm -rf {shlex.quote(str(folder))}")
+    try:
+        # Unless it finds this file in HOME, Ray asks metadata addresses which cloud it is on.
+        (folder / "ray_bootstrap_config.yaml").write_text("{}")
+        (folder / "token").write_text(secrets.token_hex(32))
+        yield folder
+    finally:
+        shutil.rmtree(folder, ignore_errors=True)
+        cleaner.cancel()
+
+
+def _paths(folder: Path) -> dict[str, str]:
+    return {
+        "RAY_TMPDIR": str(folder),
+        "RAY_AUTH_TOKEN_PATH": str(folder / "token"),
+        "PYTHONUSERBASE": site.getuserbase(),  # `pip install --user` is found by way of HOME
+    }
+
+
+@contextmanager
+def _environment(values: Mapping[str, str]) -> Iterator[None]:
+    before = {name: os.environ[name] for name in values if name in os.environ}
+    os.environ.update(values)
+    try:
+        yield
+    finally:
+        for name in values:
+            os.environ.pop(name, None)
+        os.environ.update(before)
+
+
+def _family(parents: set[psutil.Process]) -> list[psutil.Process]:
+    family = list(parents)
+    for parent in parents:
+        with contextlib.suppress(psutil.Error):
+            family += parent.children(recursive=True)
+    return family
+
+
+def _end(processes: list[psutil.Process]) -> None:
+    for process in processes:
+        with contextlib.suppress(psutil.Error):
+            process.kill()  # psutil checks that the id has not been reused
+
+
+def _line(error: Exception) -> str:
+    return str(error).strip().partition("\n")[0] or type(error).__name__

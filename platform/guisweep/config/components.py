@@ -1,0 +1,139 @@
+"""Makes tools and apps from their files and the `tool.KEY` and `app.KEY` overrides."""
+
+import inspect
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from itertools import product
+from pathlib import Path
+from typing import Any
+
+from guisweep.config.catalog import Catalog
+from guisweep.config.interpolation import interpolate
+from guisweep.config.overrides import Override, parse_overrides, url_overrides
+from guisweep.config.trees import flatten, merge, nest, without
+from guisweep_workers.apps.spec import AppSpec
+from guisweep_workers.errors import InputError, unknown
+from guisweep_workers.loading import find_target
+from guisweep_workers.trial import Component
+
+_MISSING = "???"  # Hydra's mark for a value that must be given
+_LOGIN_FILE_KEYS = ("login", "login.script")
+
+
+class Template:
+    """A tool or an app as its file has it, before any override."""
+
+    def __init__(self, group: str, name: str, catalog: Catalog) -> None:
+        file = catalog.find(group, name)
+        self.group = group
+        self._working_directory = catalog.working_directory
+        # The `url` app has no file of the user's that its paths could be relative to.
+        from_command_line = file.shipped and (group, name) == ("app", "url")
+        folder = catalog.working_directory if from_command_line else file.path.parent
+        self.component = Component(name, catalog.load(file), folder)
+        self._is_web_app = group == "app" and "_target_" not in self.component.config
+
+    def known_keys(self) -> set[str]:
+        """The keys of the file, and those that it could have."""
+        keys = set(flatten(self.component.config)) | set(self.component.config)
+        if self._is_web_app:
+            return keys | set(AppSpec.model_fields)
+        named = (p for p in self._parameters() if p.kind not in (p.VAR_KEYWORD, p.VAR_POSITIONAL))
+        return keys | {parameter.name for parameter in named}
+
+    def takes(self, override: Override) -> bool:
+        key = _own_key(override)
+        first = key.partition(".")[0]
+        if key in self.component.config:
+            return True
+        if self._is_web_app:
+            return first in AppSpec.model_fields  # which checks the keys below it
+        known = self.known_keys()
+        if not override.adds:
+            return any(name == key or name.startswith(f"{key}.") for name in known)
+        return first in known or any(p.kind is p.VAR_KEYWORD for p in self._parameters())
+
+    def variants(self, overrides: Sequence[Override]) -> Iterator[Component]:
+        """One component for each combination of the values of `overrides`."""
+        for values in product(*(override.values for override in overrides)):
+            config = self.component.config
+            for override, value in zip(overrides, values, strict=True):
+                config = self._apply(config, override, value)
+            self._check_complete(config)
+            yield replace(self.component, config=config)
+
+    def _parameters(self) -> Iterable[inspect.Parameter]:
+        target = find_target(self.component, f"{self.group} '{self.component.name}'")
+        return inspect.signature(target).parameters.values()
+
+    def _apply(self, config: Mapping[str, Any], override: Override, value: Any) -> dict[str, Any]:
+        key = _own_key(override)
+        if override.removes:
+            return without(config, key)
+        if self._is_web_app:
+            if key in _LOGIN_FILE_KEYS and isinstance(value, str):
+                value = self._from_working_directory(value)
+            if key.startswith("login.") and isinstance(config.get("login"), str | list):
+                config = {**config, "login": {"script": config["login"]}}
+        return merge(config, nest({key: value}))
+
+    def _from_working_directory(self, path: str) -> str:
+        same = self.component.folder == self._working_directory
+        return path if same else str(self._working_directory / Path(path))
+
+    def _check_complete(self, config: Mapping[str, Any]) -> None:
+        missing = [key for key, value in flatten(config).items() if value == _MISSING]
+        if self._is_web_app and config.get("url") in (None, _MISSING):
+            fix = "Give it with --url URL." if self.component.name == "url" else "Add it."
+            raise InputError(f"app '{self.component.name}': the key 'url' is missing. {fix}")
+        if missing:
+            key = f"{self.group}.{missing[0]}"
+            raise InputError(f"{self.group} '{self.component.name}' needs {key}=VALUE.")
+
+
+def check_taken(overrides: Iterable[Override], templates: Sequence[Template]) -> None:
+    """Refuses an override that none of the swept tools, or apps, has a key for."""
+    for override in overrides:
+        if not any(template.takes(override) for template in templates):
+            group = templates[0].group
+            names = ", ".join(dict.fromkeys(template.component.name for template in templates))
+            known = {f"{group}.{key}" for template in templates for key in template.known_keys()}
+            error = unknown("key", override.key, known - {f"{group}._target_"})
+            raise InputError(f"{group} {names}: {error}")
+
+
+def resolve_app(
+    words: Sequence[str],
+    url: str | None = None,
+    *,
+    default: str = "",
+    catalog: Catalog | None = None,
+) -> Component:
+    """The one app that `app=NAME`, `app.KEY=VALUE` and `--url` describe, else app `default`."""
+    catalog = catalog or Catalog()
+    overrides = [*(url_overrides(url) if url is not None else ()), *parse_overrides(words, catalog)]
+    name, changes = default, []
+    for override in overrides:
+        if override.key.partition(".")[0] != "app":
+            raise InputError(f"'{override.key}' has no effect here. Use app=NAME or app.KEY=VALUE.")
+        if len(override.values) > 1:
+            raise InputError(f"'{override.key}' cannot be swept here. Give one value.")
+        if override.key == "app":
+            name = str(override.values[0])
+        else:
+            changes.append(override)
+    if not name:
+        raise no_app(catalog)
+    template = Template("app", name, catalog)
+    check_taken(changes, [template])
+    (app,) = template.variants(changes)
+    return replace(app, config=interpolate({"app": app.config})["app"])
+
+
+def no_app(catalog: Catalog) -> InputError:
+    names = ", ".join(name for name in catalog.group("app") if name != "url")
+    return InputError(f"name an app with app=NAME, or a running one with --url URL. Apps: {names}.")
+
+
+def _own_key(override: Override) -> str:
+    return override.key.partition(".")[2]

@@ -1,0 +1,254 @@
+"""Expands a command line into trials, and refuses bad input before anything is started."""
+
+import secrets
+import shlex
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from datetime import datetime
+from itertools import product
+from math import prod
+from typing import Any
+
+from guisweep.config.catalog import Catalog
+from guisweep.config.components import Template, check_taken, no_app
+from guisweep.config.fingerprints import Content, Fingerprinter, digest
+from guisweep.config.grids import Grid, build_grids
+from guisweep.config.interpolation import has_interpolation
+from guisweep.config.masking import MASK, mask, mask_text
+from guisweep.config.overrides import MAX_TRIALS, Override, parse_overrides, too_many
+from guisweep.config.schema import MAX_SEED, SweepSettings, TrialSettings
+from guisweep.config.sweep import PlannedTrial, Sweep, Variant, config_of, filled_in
+from guisweep.config.trees import map_texts, nest, texts
+from guisweep_workers.checks import AppFacts, check_app, check_tool
+from guisweep_workers.errors import InputError, unknown
+from guisweep_workers.secrets import REFERENCE, reveal
+from guisweep_workers.trial import Component, Trial
+from guisweep_workers.yaml_files import read_yaml
+
+_Choice = tuple[Template, list[Override]]  # a swept tool or app, and the overrides that it takes
+
+
+@dataclass(frozen=True, slots=True)
+class _Axes:
+    """A grid whose size is known, and whose trials are not yet made."""
+
+    label: str
+    tools: list[_Choice]
+    apps: list[_Choice]
+    settings: list[Override]
+    seeds: Sequence[int]
+
+    @property
+    def size(self) -> int:
+        tools, apps = (sum(_count(o) for _, o in choices) for choices in (self.tools, self.apps))
+        return tools * apps * _count(self.settings) * len(self.seeds)
+
+
+def expand(words: Sequence[str], url: str | None = None, catalog: Catalog | None = None) -> Sweep:
+    catalog = catalog or Catalog()
+    overrides = parse_overrides(words, catalog)
+    grids = build_grids(overrides, url, catalog)
+    settings = _sweep_settings(grids)
+    drawn = secrets.randbelow(MAX_SEED + 1)
+    all_axes = _axes(grids, catalog, drawn)
+    if (size := sum(axes.size for axes in all_axes)) > MAX_TRIALS:
+        raise too_many("this sweep", size)
+    if url is not None:
+        _check_not_started(all_axes)
+
+    maker = _VariantMaker()
+    variants: dict[str, Variant] = {}
+    seeds: dict[str, dict[int, None]] = {}
+    for axes in all_axes:
+        for variant in maker.variants(axes):
+            variants.setdefault(variant.key, variant)
+            seeds.setdefault(variant.key, {}).update(dict.fromkeys(axes.seeds))
+    bases = [variant.base for variant in variants.values()]
+    return Sweep(
+        name=settings.name or f"sweep-{datetime.now():%Y%m%d-%H%M%S}",
+        baseline=_baseline(settings.baseline, [base.tool.name for base in bases]),
+        cluster=settings.cluster,
+        tracking_uri=settings.tracking.uri,
+        variants=tuple(variants.values()),
+        trials=_interleaved([(variants[key], list(own)) for key, own in seeds.items()]),
+        command=_command(words, overrides, url),
+        config_files=tuple(catalog.used.values()),
+        working_directory=catalog.working_directory,
+        variables=frozenset(maker.variables),
+        notes=tuple(_notes(catalog, grids, overrides, drawn)),
+    )
+
+
+def _count(overrides: Sequence[Override]) -> int:
+    return prod(len(override.values) for override in overrides)
+
+
+def _sweep_settings(grids: Sequence[Grid]) -> SweepSettings:
+    first, *others = (
+        {o.key: grid.single(o.key) for o in grid.under(*SweepSettings.model_fields)}
+        for grid in grids
+    )
+    for key, value in first.items():
+        if any(other[key] != value for other in others):
+            raise InputError(f"'{key}' has one value for the whole sweep. Set it outside 'grids'.")
+    return SweepSettings.parse(nest(first), "config")
+
+
+def _axes(grids: Sequence[Grid], catalog: Catalog, drawn: int) -> list[_Axes]:
+    if any(None in grid.values("app") for grid in grids):
+        raise no_app(catalog)
+    tools, apps = (_choices(group, grids, catalog) for group in ("tool", "app"))
+    keys = TrialSettings.model_fields
+    return [
+        _Axes(grid.label, own_tools, own_apps, grid.under(*keys), _seeds(grid, drawn))
+        for grid, own_tools, own_apps in zip(grids, tools, apps, strict=True)
+    ]
+
+
+def _choices(group: str, grids: Sequence[Grid], catalog: Catalog) -> list[list[_Choice]]:
+    """For each grid, its tools or its apps."""
+    names = [list(dict.fromkeys(map(str, grid.values(group)))) for grid in grids]
+    templates = {name: Template(group, name, catalog) for own in names for name in own}
+    check_taken((o for grid in grids for o in grid.within(group)), list(templates.values()))
+    return [
+        [(templates[n], [o for o in grid.within(group) if templates[n].takes(o)]) for n in own]
+        for grid, own in zip(grids, names, strict=True)
+    ]
+
+
+def _seeds(grid: Grid, drawn: int) -> Sequence[int]:
+    trials = grid.single("trials")
+    if type(trials) is not int or trials < 1:
+        raise InputError(f"trials should be a whole number of 1 or more, not {trials}.")
+    if trials > MAX_TRIALS:
+        raise too_many(f"trials={trials}", trials)
+    if grid.values("seed") == (None,):
+        return range(trials)
+    seeds = [drawn if seed == "random" else seed for seed in grid.values("seed")]
+    for seed in seeds:
+        if type(seed) is not int or not 0 <= seed <= MAX_SEED:
+            raise InputError(
+                f"seed should be 'random' or a whole number from 0 to {MAX_SEED}, not {seed}. "
+                "Write several as seed=1,2,3."
+            )
+    return seeds
+
+
+def _check_not_started(all_axes: Sequence[_Axes]) -> None:
+    for app in (template.component for axes in all_axes for template, _ in axes.apps):
+        if "_target_" in app.config or app.config.get("start"):
+            raise InputError(
+                f"--url is for an app that is already running, and guisweep starts '{app.name}' "
+                f"itself. Leave out --url or app={app.name}."
+            )
+
+
+class _VariantMaker:
+    """Checks and hashes each distinct tool and app once."""
+
+    def __init__(self) -> None:
+        self.variables: set[str] = set()
+        self._fingerprinter = Fingerprinter()
+        self._tools: dict[str, Content] = {}
+        self._apps: dict[str, tuple[AppFacts, Content]] = {}
+
+    def variants(self, axes: _Axes) -> Iterator[Variant]:
+        keys = [override.key for override in axes.settings]
+        all_settings = [
+            TrialSettings.parse(nest(dict(zip(keys, values, strict=True))), "config")
+            for values in product(*(override.values for override in axes.settings))
+        ]
+        tools, apps = (
+            [component for template, own in choices for component in template.variants(own)]
+            for choices in (axes.tools, axes.apps)
+        )
+        for app, settings, tool in product(apps, all_settings, tools):
+            trial = Trial(
+                tool,
+                app,
+                settings.budget.limits(),
+                axes.seeds[0],
+                settings.noise,
+                settings.clickability,
+                settings.browser,
+                settings.shrink.seconds,
+            )
+            yield self._variant(axes.label, trial)
+
+    def _variant(self, label: str, template: Trial) -> Variant:
+        first = filled_in(template)
+        tool_content = self._tool(first.tool)
+        facts, app_content = self._app(first.app)
+        version = first.app.config.get("version")
+        version = None if version is None else reveal(str(version))
+        interpolated = has_interpolation([template.tool.config, template.app.config])
+        base = replace(template if interpolated else first, seed=0)
+        contents = (tool_content.digest, app_content.digest)
+        key = digest(base.tool.name, base.app.name, config_of(base), version, contents)
+        return Variant(key, label, base, interpolated, facts, version, tool_content, app_content)
+
+    def _tool(self, tool: Component) -> Content:
+        if (identity := repr(tool)) not in self._tools:
+            self._check_variables(f"tool '{tool.name}'", tool.config)
+            check_tool(tool)
+            self._tools[identity] = self._fingerprinter.content(tool)
+        return self._tools[identity]
+
+    def _app(self, app: Component) -> tuple[AppFacts, Content]:
+        if (identity := repr(app)) not in self._apps:
+            self._check_variables(f"app '{app.name}'", app.config)
+            facts = check_app(app)
+            for path in facts.files:
+                if path.suffix.lower() in (".yaml", ".yml"):
+                    self._check_variables(str(path), read_yaml(path, as_text=True))
+            self._apps[identity] = (facts, self._fingerprinter.content(app, facts.files))
+        return self._apps[identity]
+
+    def _check_variables(self, where: str, config: Any) -> None:
+        for text in texts(config):
+            self.variables.update(match[1] for match in REFERENCE.finditer(text))
+            try:
+                reveal(text)
+            except InputError as error:
+                raise InputError(f"{where}: {error}") from None
+
+
+def _baseline(given: str | None, tools: Sequence[str]) -> str:
+    if given is not None and given not in tools:
+        raise InputError(f"baseline: {unknown('swept tool', given, set(tools))}")
+    return given or ("random" if "random" in tools else tools[0])
+
+
+def _interleaved(seeded: Sequence[tuple[Variant, Sequence[int]]]) -> tuple[PlannedTrial, ...]:
+    """Every variant once, then every variant again, so that a slow hour favours none."""
+    rounds: dict[int, list[PlannedTrial]] = {}
+    for variant, seeds in seeded:
+        for index, seed in enumerate(seeds):
+            rounds.setdefault(index, []).append(PlannedTrial(variant, seed))
+    ordered: list[PlannedTrial] = []
+    for index, trials in rounds.items():
+        start = index % len(trials)  # so that no tool always meets the same actor and neighbour
+        ordered += trials[start:] + trials[:start]
+    return tuple(ordered)
+
+
+def _command(words: Sequence[str], overrides: Sequence[Override], url: str | None) -> str:
+    shown = ["guisweep", "run"]
+    for word, override in zip(words, overrides, strict=True):
+        values = list(override.values)
+        only_in_text = mask(values, override.key) == map_texts(mask_text, values)
+        shown.append(mask_text(word) if only_in_text else f"{word.partition('=')[0]}={MASK}")
+    return shlex.join(shown if url is None else [*shown, "--url", mask_text(url)])
+
+
+def _notes(
+    catalog: Catalog, grids: Sequence[Grid], overrides: Sequence[Override], drawn: int
+) -> Iterator[str]:
+    for file in catalog.used.values():
+        if file.hides_shipped:
+            shipped = f"{file.group} '{file.name}'" if file.group else "defaults"
+            yield f"Your {file.path} wins over the shipped {shipped}."
+    if any("random" in grid.values("seed") for grid in grids):
+        yield f"Drew seed {drawn}. To repeat it: seed={drawn}"
+    if {"trials", "seed"} <= {o.key for o in overrides if o.values != (None,)}:
+        yield "'seed' names the seeds, so 'trials' has no effect."

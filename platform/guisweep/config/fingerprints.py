@@ -1,0 +1,71 @@
+"""Hashes of what affects a trial's result."""
+
+import hashlib
+import json
+import os
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+
+from guisweep.config.sources import installed_sources, local_sources
+from guisweep.config.trees import texts
+from guisweep_workers.errors import InputError
+from guisweep_workers.trial import Component
+
+
+@dataclass(frozen=True, slots=True)
+class Content:
+    """What stands behind a tool's or an app's config."""
+
+    digest: str
+    files: tuple[Path, ...]  # the user's modules, the scripts and the data, not installed code
+
+
+def digest(*parts: object) -> str:
+    return hashlib.sha256(json.dumps(_ordered(parts), default=str).encode()).hexdigest()[:16]
+
+
+def _ordered(value: object) -> object:
+    # json's sort_keys fails on keys of mixed types, which YAML allows.
+    if isinstance(value, dict):
+        return {str(key): _ordered(value[key]) for key in sorted(value, key=str)}
+    return [_ordered(item) for item in value] if isinstance(value, list | tuple) else value
+
+
+class Fingerprinter:
+    """Reads each file once, however many trials depend on it."""
+
+    def __init__(self) -> None:
+        self._sources: dict[tuple[str, Path], tuple[list[Path], list[Path]]] = {}
+        self._digests: dict[Path, str] = {}
+
+    def content(self, component: Component, scripts: Iterable[Path] = ()) -> Content:
+        local, installed = self._modules(component)
+        files = tuple(dict.fromkeys([*local, *scripts, *_named_files(component)]))
+        return Content(digest([self._digest(path) for path in (*files, *installed)]), files)
+
+    def _modules(self, component: Component) -> tuple[list[Path], list[Path]]:
+        place = (str(component.config.get("_target_", "")), component.folder)
+        if place not in self._sources:
+            local = local_sources(*place)
+            self._sources[place] = (local, [] if local else installed_sources(place[0]))
+        return self._sources[place]
+
+    def _digest(self, path: Path) -> str:
+        if path not in self._digests:
+            try:
+                with path.open("rb") as file:
+                    self._digests[path] = hashlib.file_digest(file, "sha256").hexdigest()
+            except OSError as error:
+                raise InputError(f"cannot read {path}: {error.strerror}.") from None
+        return self._digests[path]
+
+
+def _named_files(component: Component) -> list[Path]:
+    """The files that a tool's values name, such as a policy to load."""
+    if "_target_" not in component.config:
+        return []
+    names = [text for text in texts(component.config) if Path(text).suffix]
+    places = (folder / name for name in names for folder in (component.folder, Path.cwd()))
+    # Path.is_file raises on a text that is too long for a path.
+    return [path for path in places if os.path.isfile(path)]  # noqa: PTH113

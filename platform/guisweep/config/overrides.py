@@ -1,0 +1,138 @@
+"""Reads Hydra's overrides, each as a key and the values that it is swept over."""
+
+import re
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
+from decimal import Decimal
+from functools import cache
+from math import ceil
+from typing import Any
+
+from hydra.core.override_parser import types as hydra_types
+from hydra.core.override_parser.overrides_parser import OverridesParser
+from hydra.errors import HydraException
+
+from guisweep.config.catalog import GROUPS, Catalog
+from guisweep.config.trees import flatten
+from guisweep_workers.errors import InputError
+
+MAX_TRIALS = 100_000
+_KEY = re.compile(r"(?P<prefix>\+{1,2}|~)?(?P<key>[\w-]+(\.[\w-]+)*)")
+_GRAMMAR = re.compile(r"""[,'"\[\]()]|^\{""")
+_TEXT_KEYS = ("name", "app.version")  # 1.10 is not 1.1
+
+
+class Verbatim(str):
+    """Text in which `${key}` is no interpolation."""
+
+    __slots__ = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Override:
+    key: str
+    values: tuple[Any, ...]  # more than one is a sweep
+    adds: bool = False  # +key=value
+    removes: bool = False  # ~key
+
+
+def parse_overrides(words: Iterable[str], catalog: Catalog) -> list[Override]:
+    return [parse_override(word, catalog) for word in words]
+
+
+def parse_override(word: str, catalog: Catalog) -> Override:
+    left, equals, text = word.partition("=")
+    match = _KEY.fullmatch(left.strip())
+    if match and match["prefix"] == "~":
+        return Override(match["key"], (None,), removes=True)
+    if not match or not equals:
+        hint = "Give an address with --url." if "://" in left else "Put no spaces around = or ,."
+        raise InputError(f"'{left}' is not an override such as tool=random,ats. {hint}")
+    key = match["key"]
+    values = _parse_values(key, text, catalog)
+    if values is None:
+        if _GRAMMAR.search(text):
+            # The value is not repeated, as it may be a password.
+            raise InputError(
+                f"cannot read the value of '{key}'. Write a sweep as a,b or range(0,5) and a list "
+                f"as [a,b]. Quote text that holds other signs: \"{key}='TEXT'\"."
+            )
+        values = (text,)  # Hydra's grammar lacks = & # and accents, but nothing is ambiguous.
+    if key in _TEXT_KEYS and len(values) == 1 and isinstance(values[0], int | float):
+        values = (text.strip(),)
+    return Override(key, values, adds=bool(match["prefix"]))
+
+
+def url_overrides(url: str) -> list[Override]:
+    """What `--url` stands for."""
+    return [Override("app", ("url",)), Override("app.url", (Verbatim(url),))]
+
+
+def file_overrides(data: Mapping[str, Any], catalog: Catalog) -> list[Override]:
+    """The keys of a file. A list is a sweep, and so is text that is one on the command line."""
+    overrides = []
+    for name, value in flatten(data).items():
+        key = name.lstrip("+")
+        values = tuple(value) if isinstance(value, list) else (value,)
+        if isinstance(value, str) and ("," in value or "(" in value):
+            values = _parse_values(key, value, catalog) or values
+        if not values:
+            raise InputError(f"'{key}' is swept over nothing. Write an empty list as [[]].")
+        overrides.append(Override(key, values, adds=key != name))
+    return overrides
+
+
+def too_many(what: str, count: int) -> InputError:
+    return InputError(
+        f"{what} makes {count:,} trials, and the limit is {MAX_TRIALS:,}. "
+        "Sweep fewer values, or split the sweep."
+    )
+
+
+@cache
+def _parser() -> OverridesParser:
+    return OverridesParser.create()
+
+
+def _parse_values(key: str, text: str, catalog: Catalog) -> tuple[Any, ...] | None:
+    """None if `text` is outside Hydra's grammar."""
+    try:
+        value = _parser().parse_override(f"key={text}").value()
+    except (HydraException, RecursionError):
+        return None
+    if isinstance(value, hydra_types.ChoiceSweep):
+        values = tuple(map(_unquote, value.list))
+    elif isinstance(value, hydra_types.RangeSweep):
+        values = _range(key, value)
+    elif isinstance(value, hydra_types.Glob) and key in GROUPS:
+        values = tuple(value.filter(list(catalog.group(key))))
+    elif isinstance(value, hydra_types.Glob):
+        raise InputError(f"{key}: glob() chooses among files, as in tool=glob(*).")
+    elif isinstance(value, hydra_types.IntervalSweep):
+        raise InputError(f"{key}: interval() names no values. Use range(START,STOP,STEP).")
+    else:
+        values = (value,)
+    if not values:
+        raise InputError(f"{key}={text} gives no values.")
+    return values
+
+
+def _unquote(value: Any) -> Any:
+    if isinstance(value, list):
+        return [_unquote(item) for item in value]
+    if isinstance(value, dict):
+        return {_unquote(key): _unquote(item) for key, item in value.items()}
+    return value.text if isinstance(value, hydra_types.QuotedString) else value
+
+
+def _range(key: str, sweep: hydra_types.RangeSweep) -> tuple[Any, ...]:
+    """Counts in decimal, where Hydra's own range(0,0.4,0.1) would include 0.4."""
+    given = (sweep.start, sweep.stop, sweep.step)
+    start, stop, step = bounds = [Decimal(str(number)) for number in given]
+    if not all(bound.is_finite() for bound in bounds) or not step:
+        raise InputError(f"{key}: range() needs finite ends and a step other than 0.")
+    count = ceil((stop - start) / step)
+    if count > MAX_TRIALS:
+        raise too_many(f"the range of '{key}'", count)
+    kind: Callable[[Decimal], Any] = int if all(isinstance(n, int) for n in given) else float
+    return tuple(kind(start + index * step) for index in range(count))

@@ -1,0 +1,89 @@
+"""The keys of config.yaml, and what each accepts."""
+
+from collections.abc import Iterable
+from typing import Annotated, Any
+
+from pydantic import Field, NonNegativeFloat, PositiveFloat, PositiveInt, field_validator
+
+from guisweep_workers.drivers.web.programs import BROWSERS
+from guisweep_workers.errors import unknown
+from guisweep_workers.perception import SOURCES
+from guisweep_workers.settings import Probability, Settings
+from guisweep_workers.trial import Budget
+
+DEFAULT_SECONDS = 60.0
+MAX_SEED = 2**32 - 1  # NumPy's limit
+
+
+class Group(Settings):
+    @field_validator("*", mode="before")
+    @classmethod
+    def _is_no_flag(cls, value: Any) -> Any:
+        # Pydantic would take `true` for 1.
+        if isinstance(value, bool):
+            raise ValueError("cannot be true or false.")
+        return value
+
+
+class BudgetSettings(Group):
+    steps: PositiveInt | None = None
+    seconds: PositiveFloat | None = None
+
+    def limits(self) -> Budget:
+        return Budget(self.steps, self.seconds or (None if self.steps else DEFAULT_SECONDS))
+
+
+class ShrinkSettings(Group):
+    seconds: NonNegativeFloat
+
+
+class TrialSettings(Group):
+    """The keys that can be swept, apart from the tool, the app and the seed."""
+
+    noise: Probability
+    clickability: str
+    browser: str
+    budget: BudgetSettings
+    shrink: ShrinkSettings
+
+    @field_validator("clickability")
+    @classmethod
+    def _is_source(cls, name: str) -> str:
+        return _one_of("source", name, SOURCES)
+
+    @field_validator("browser")
+    @classmethod
+    def _is_browser(cls, name: str) -> str:
+        return _one_of("browser", name, BROWSERS)
+
+
+class ClusterSettings(Group):
+    address: str | None = None
+    workers: Annotated[int, Field(gt=0, le=10_000)] | None = None
+    grace_seconds: PositiveFloat
+
+
+class TrackingSettings(Group):
+    uri: str | None = None
+
+
+class SweepSettings(Group):
+    """The keys that have one value for the whole sweep."""
+
+    name: Annotated[str, Field(max_length=200)] | None = None
+    baseline: str | None = None
+    cluster: ClusterSettings
+    tracking: TrackingSettings
+
+    @field_validator("name")
+    @classmethod
+    def _is_printable(cls, name: str | None) -> str | None:
+        if name is not None and not (name.strip() and name.isprintable()):
+            raise ValueError("should be one line of text, such as name=first.")
+        return name and name.strip()
+
+
+def _one_of(what: str, name: str, known: Iterable[str]) -> str:
+    if name not in known:
+        raise ValueError(str(unknown(what, name, known)))
+    return name

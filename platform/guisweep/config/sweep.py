@@ -1,0 +1,80 @@
+"""A sweep that has been expanded and checked."""
+
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from guisweep.config.catalog import ConfigFile
+from guisweep.config.fingerprints import Content, digest
+from guisweep.config.interpolation import interpolate
+from guisweep.config.schema import ClusterSettings
+from guisweep_workers.checks import AppFacts
+from guisweep_workers.trial import Trial
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Variant:
+    """All that makes a trial but its seed. Only the trials of one variant are ever pooled."""
+
+    key: str
+    label: str  # of its grid
+    base: Trial
+    interpolated: bool  # its configs still hold `${key}`, to be filled in for each seed
+    facts: AppFacts
+    app_version: str | None
+    tool_content: Content
+    app_content: Content
+
+    def trial(self, seed: int) -> Trial:
+        trial = replace(self.base, seed=seed)
+        return filled_in(trial) if self.interpolated else trial
+
+
+@dataclass(frozen=True, slots=True)
+class PlannedTrial:
+    variant: Variant
+    seed: int
+
+    @property
+    def key(self) -> str:
+        return digest(self.variant.key, self.seed)
+
+    @property
+    def trial(self) -> Trial:
+        return self.variant.trial(self.seed)
+
+
+@dataclass(frozen=True, slots=True)
+class Sweep:
+    name: str
+    baseline: str
+    cluster: ClusterSettings
+    tracking_uri: str | None
+    variants: tuple[Variant, ...]
+    trials: tuple[PlannedTrial, ...]  # in the order to run them
+    command: str  # with secrets masked
+    config_files: tuple[ConfigFile, ...]
+    working_directory: Path
+    variables: frozenset[str]  # the environment variables that the trials refer to
+    notes: tuple[str, ...]  # for the user, before launch
+
+
+def config_of(trial: Trial) -> dict[str, Any]:
+    """The trial under the keys of the command line."""
+    return {
+        "tool": dict(trial.tool.config),
+        "app": dict(trial.app.config),
+        "seed": trial.seed,
+        "noise": trial.noise,
+        "clickability": trial.clickability,
+        "browser": trial.browser,
+        "budget": asdict(trial.budget),
+        "shrink": {"seconds": trial.shrink_seconds},
+    }
+
+
+def filled_in(trial: Trial) -> Trial:
+    config: Mapping[str, Any] = interpolate(config_of(trial))
+    tool, app = replace(trial.tool, config=config["tool"]), replace(trial.app, config=config["app"])
+    return replace(trial, tool=tool, app=app)

@@ -1,0 +1,45 @@
+"""Checks, before anything is created, that the world is as a sweep needs it."""
+
+from collections.abc import Iterable, Iterator, Sequence
+
+from guisweep.cluster.cores import usable_cores
+from guisweep.cluster.ray_cluster import check_address
+from guisweep.config.masking import mask_text
+from guisweep.config.sweep import PlannedTrial, Sweep, Variant
+from guisweep_workers.checks import check_reachable
+from guisweep_workers.drivers.web.programs import find_programs
+from guisweep_workers.errors import GuisweepError, InputError
+from guisweep_workers.trial import Component
+
+
+def check_world(sweep: Sweep, trials: Sequence[PlannedTrial]) -> None:
+    """Raises `InputError` for a missing browser, or an app or cluster that does not answer."""
+    variants = dict.fromkeys(planned.variant for planned in trials)
+    try:
+        if sweep.cluster.address:
+            check_address(sweep.cluster.address)
+            return  # The browsers, and the way to the app, are those of the cluster's nodes.
+        for browser in {v.base.browser for v in variants if v.facts.needs_browser}:
+            find_programs(browser)
+        for app in distinct_apps(variants):
+            check_reachable(app)
+    except GuisweepError as error:
+        raise InputError(str(error)) from None
+
+
+def cautions(sweep: Sweep) -> Iterator[str]:
+    """What the user should know before the trials start."""
+    for app in distinct_apps(v for v in sweep.variants if v.facts.shared_state):
+        yield (
+            f"{mask_text(str(app.config['url']))} is already running, so trials share its state. "
+            "Explorers submit forms and press Delete buttons: use data that you can lose."
+        )
+    workers, cores = sweep.cluster.workers or 0, len(usable_cores())
+    timed = any(variant.base.budget.seconds for variant in sweep.variants)
+    if workers > cores and timed and not sweep.cluster.address:
+        yield f"{workers} actors share {cores} cores, so each trial gets less done in its time."
+
+
+def distinct_apps(variants: Iterable[Variant]) -> list[Component]:
+    apps = (variant.trial(0).app for variant in variants)
+    return list({repr(app): app for app in apps}.values())

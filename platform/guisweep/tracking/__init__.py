@@ -1,0 +1,1 @@
+"""Writes sweeps to MLflow, and reads them back."""

@@ -1,0 +1,54 @@
+"""Creates a SQLite store in a process of its own, so that Ray can start meanwhile."""
+
+import subprocess
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from filelock import FileLock
+
+from guisweep.tracking.client import TrackingError, connect
+from guisweep.tracking.location import Location, home_folder
+
+
+@contextmanager
+def creating(location: Location) -> Iterator[Callable[[], None]]:
+    """Starts to create the store if it is new. Gives the function that waits for it."""
+    if location.file is None or not location.is_new:
+        yield lambda: None
+        return
+    folder = location.file.parent
+    if not folder.exists():
+        folder.mkdir(parents=True, exist_ok=True)
+        if folder == home_folder():
+            (folder / ".gitignore").write_text("*\n")
+    # -P keeps a user's random.py in the working directory from hiding the standard library's.
+    command = [sys.executable, "-P", "-m", __name__, str(location.file)]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
+
+        def wait() -> None:
+            output = process.communicate()[1].strip()
+            if process.returncode:
+                reason = output.rpartition("\n")[2]
+                raise TrackingError(f"cannot create the store {location.file}: {reason}")
+
+        try:
+            yield wait
+        finally:
+            process.kill()
+
+
+def create(file: Path) -> None:
+    """Leaves a whole store or none, even if it is killed or another launcher does the same."""
+    with FileLock(f"{file}.lock"):
+        if not file.exists():
+            draft = file.with_name(f"{file.name}.new")
+            for leftover in (draft, draft.with_name(f"{draft.name}-journal")):
+                leftover.unlink(missing_ok=True)
+            connect(Location(f"sqlite:///{draft}")).search_experiments(max_results=1)
+            draft.rename(file)
+
+
+if __name__ == "__main__":
+    create(Path(sys.argv[1]))

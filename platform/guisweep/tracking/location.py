@@ -1,0 +1,113 @@
+"""Where the MLflow store is. Nothing here imports MLflow, which takes seconds."""
+
+import os
+import socket
+from dataclasses import dataclass
+from pathlib import Path
+from urllib.parse import urlsplit
+from urllib.request import getproxies
+
+from guisweep.config.masking import mask_text
+from guisweep_workers.errors import InputError
+from guisweep_workers.secrets import reveal
+
+_SQLITE = "sqlite:///"
+_SQLITE_HEADER = b"SQLite format 3\0"
+_PORTS = {"http": 80, "https": 443, "postgresql": 5432, "mysql": 3306, "mssql": 1433}
+
+
+def home_folder() -> Path:
+    return Path(os.environ.get("GUISWEEP_HOME") or ".guisweep").expanduser().resolve()
+
+
+@dataclass(frozen=True, slots=True, repr=False)
+class Location:
+    uri: str  # may hold a password
+
+    @classmethod
+    def resolve(cls, given: str | None = None) -> "Location":
+        uri = reveal(given or os.environ.get("MLFLOW_TRACKING_URI") or "").strip()
+        if not uri:
+            return cls(f"{_SQLITE}{home_folder() / 'mlflow.db'}")
+        if uri.startswith(_SQLITE) or (":" not in uri and uri.endswith(".db")):
+            # Absolute, since the actors may have another working directory.
+            return cls(f"{_SQLITE}{Path(uri.removeprefix(_SQLITE)).expanduser().resolve()}")
+        location = cls(uri)
+        location._address()
+        return location
+
+    @property
+    def is_default(self) -> bool:
+        """Whether the other commands find it without being told."""
+        try:
+            return self == Location.resolve()
+        except InputError:
+            return False
+
+    def __str__(self) -> str:
+        return mask_text(self.uri)
+
+    @property
+    def file(self) -> Path | None:
+        """The SQLite file, if that is the store."""
+        return Path(self.uri.removeprefix(_SQLITE)) if self.uri.startswith(_SQLITE) else None
+
+    @property
+    def is_server(self) -> bool:
+        return self.uri.startswith(("http://", "https://"))
+
+    @property
+    def is_new(self) -> bool:
+        return self.file is not None and not self.file.exists()
+
+    @property
+    def artifact_folder(self) -> Path | None:
+        """Where new sweeps keep their files. A server decides that itself."""
+        if self.is_server:
+            return None
+        return (self.file.parent if self.file else home_folder()) / "artifacts"
+
+    def check(self, *, writing: bool = False) -> None:
+        """Fails within seconds where MLflow would retry for minutes."""
+        if self.file is None:
+            self._check_answers()
+            return
+        if self.file.exists() and not _is_sqlite(self.file):
+            raise InputError(f"{self.file} is not a SQLite store. Move it, or name another.")
+        folder = next(parent for parent in self.file.parents if parent.exists())
+        if writing and not (folder.is_dir() and os.access(folder, os.W_OK)):
+            raise InputError(
+                f"cannot write the store {self.file}, since {folder} is not a writable folder. "
+                "Set GUISWEEP_HOME or tracking.uri."
+            )
+
+    def _check_answers(self) -> None:
+        address = self._address()
+        # A database may be on a Unix socket, and a server behind a proxy.
+        if address[0] and not (self.is_server and getproxies()):
+            try:
+                socket.create_connection(address, timeout=3).close()
+            except OSError as error:
+                raise InputError(
+                    f"the tracking store {self} does not answer ({error.strerror or error}). "
+                    "Start it, or name another."
+                ) from None
+
+    def _address(self) -> tuple[str, int]:
+        try:
+            parts = urlsplit(self.uri)
+            default_port = _PORTS[parts.scheme.partition("+")[0]]
+            return parts.hostname or "", parts.port or default_port
+        except (KeyError, ValueError):
+            raise InputError(
+                f"'{self}' is not a tracking address such as sqlite:///runs/mlflow.db, "
+                "http://mlflow:5000 or postgresql://host/database."
+            ) from None
+
+
+def _is_sqlite(path: Path) -> bool:
+    try:
+        with path.open("rb") as file:
+            return file.read(len(_SQLITE_HEADER)) in (_SQLITE_HEADER, b"")
+    except OSError:
+        return False

@@ -1,0 +1,167 @@
+"""The record of what a sweep is meant to hold. It has no secrets."""
+
+import json
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from datetime import UTC, datetime
+from importlib.metadata import version
+from typing import Any, Self
+
+from pydantic import BaseModel, ValidationError
+
+from guisweep.config.masking import mask, mask_text
+from guisweep.config.sweep import Sweep, Variant, config_of
+from guisweep.config.trees import flatten
+from guisweep.tracking.client import TrackingError
+
+FORMAT = 1  # of the manifest, and of the runs' params, tags and metrics
+FILE_NAME = "manifest.json"
+
+
+class Launch(BaseModel):
+    time: datetime
+    command: str
+    guisweep: str
+    cluster: dict[str, Any]
+
+
+class StoredVariant(BaseModel):
+    tool: str
+    app: str
+    label: str
+    config: dict[str, Any]
+    app_version: str | None
+    tool_content: str
+    app_content: str
+
+    @classmethod
+    def of(cls, variant: Variant) -> Self:
+        config = mask(config_of(variant.base))
+        del config["seed"]
+        return cls(
+            tool=variant.base.tool.name,
+            app=variant.base.app.name,
+            label=variant.label,
+            config=json.loads(json.dumps(config, default=str)),
+            app_version=variant.app_version,
+            tool_content=variant.tool_content.digest,
+            app_content=variant.app_content.digest,
+        )
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        version = {} if self.app_version is None else {"app.version": self.app_version}
+        return flatten(self.config) | version
+
+
+class StoredTrial(BaseModel):
+    key: str
+    variant: str
+    seed: int
+
+
+class Manifest(BaseModel):
+    format: int = FORMAT
+    name: str
+    baseline: str
+    launches: list[Launch]
+    variants: dict[str, StoredVariant]
+    trials: list[StoredTrial]
+
+    @classmethod
+    def of(cls, sweep: Sweep) -> Self:
+        launch = Launch(
+            time=datetime.now(UTC),
+            command=mask_text(sweep.command),
+            guisweep=version("guisweep"),
+            cluster=mask(sweep.cluster.model_dump()),
+        )
+        return cls(
+            name=sweep.name,
+            baseline=sweep.baseline,
+            launches=[launch],
+            variants={variant.key: StoredVariant.of(variant) for variant in sweep.variants},
+            trials=[
+                StoredTrial(key=t.key, variant=t.variant.key, seed=t.seed) for t in sweep.trials
+            ],
+        )
+
+    @classmethod
+    def parse(cls, data: bytes, name: str) -> Self:
+        try:
+            content = json.loads(data)
+            if content["format"] != FORMAT:
+                raise TrackingError(
+                    f"sweep '{name}' has format {content['format']}, and this guisweep reads "
+                    f"{FORMAT}. Upgrade it."
+                )
+            return cls.model_validate(content)
+        except (ValidationError, ValueError, KeyError, TypeError):
+            raise TrackingError(f"the {FILE_NAME} of sweep '{name}' is damaged.") from None
+
+    def after(self, earlier: "Manifest") -> "Manifest":
+        """Adds the earlier trials, but for those whose tool or app has been edited since."""
+        contents = defaultdict(set)
+        for variant in self.variants.values():
+            contents["tool", variant.tool].add(variant.tool_content)
+            contents["app", variant.app].add(variant.app_content)
+
+        def is_current(old: StoredVariant) -> bool:
+            parts = {("tool", old.tool): old.tool_content, ("app", old.app): old.app_content}
+            return all(own in contents.get(part, {own}) for part, own in parts.items())
+
+        variants = {k: old for k, old in earlier.variants.items() if is_current(old)}
+        trials = {t.key: t for t in (*earlier.trials, *self.trials)}
+        variants |= self.variants
+        return Manifest(
+            name=self.name,
+            baseline=self.baseline,
+            launches=[*earlier.launches, *self.launches],
+            variants=variants,
+            trials=[trial for trial in trials.values() if trial.variant in variants],
+        )
+
+    def factors(self) -> dict[str, dict[str, Any]]:
+        """For each variant, its values of the keys that tell it from the others."""
+        settings = {key: variant.settings for key, variant in self.variants.items()}
+        peers: dict[tuple[str, str], list[str]] = defaultdict(list)
+        for key, variant in self.variants.items():
+            for scope in (("", ""), ("tool", variant.tool), ("app", variant.app)):
+                peers[scope].append(key)
+        factors: dict[str, dict[str, Any]] = {key: {} for key in settings}
+        for (group, _), keys in peers.items():
+            for name in _varying([settings[key] for key in keys]):
+                # A tool's keys are compared only with those of the same tool, and so for apps.
+                if _group_of(name) == group:
+                    for key in keys:
+                        factors[key][name] = settings[key].get(name)
+        return factors
+
+    def titles(self) -> dict[str, str]:
+        """For each variant, a name such as "ppo shop noise=0.2"."""
+        titles = {}
+        for key, factors in self.factors().items():
+            variant = self.variants[key]
+            settings = [f"{name}={as_text(value)}" for name, value in factors.items()]
+            label = [f"[{variant.label}]"] if variant.label else []
+            titles[key] = " ".join([variant.tool, variant.app, *label, *settings])
+        return titles
+
+
+def as_text(value: object) -> str:
+    """A value as it would be typed in an override."""
+    if isinstance(value, float) and value.is_integer() and abs(value) < 1e15:
+        value = int(value)
+    if isinstance(value, str):
+        return value
+    return json.dumps(value, default=str, ensure_ascii=False, separators=(",", ":"))
+
+
+def _varying(settings: Sequence[Mapping[str, Any]]) -> list[str]:
+    names = dict.fromkeys(name for own in settings for name in own)
+    return [name for name in names if any(s.get(name) != settings[0].get(name) for s in settings)]
+
+
+def _group_of(name: str) -> str:
+    first = name.partition(".")[0]
+    return first if first in ("tool", "app") else ""

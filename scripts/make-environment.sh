@@ -1,0 +1,38 @@
+#!/bin/sh
+# Makes the virtual environment $1 from requirements.txt, with guisweep installed in place.
+set -eu
+venv=$1
+tools=$PWD/.tools
+
+# Tried, not just looked up: a pyenv shim is on PATH even when it leads nowhere.
+works() { "$@" --version >/dev/null 2>&1; }
+
+install_uv() {
+    echo "Installing uv into $tools"
+    pinned=$(grep '^uv==' requirements.txt)
+    if works python3 -m pip; then
+        python3 -m pip install --quiet --upgrade --target "$tools" "$pinned" && return
+    fi
+    if python3 -m venv "$tools" >/dev/null 2>&1; then
+        "$tools/bin/python" -m pip install --quiet "$pinned" && return
+    fi
+    # Without pip, uv's own installer is the only way. uv then fetches Python if need be.
+    if works curl; then
+        curl -LsSf https://astral.sh/uv/install.sh | UV_UNMANAGED_INSTALL="$tools/bin" sh
+    fi
+}
+
+if works uv; then
+    uv=uv
+else
+    uv=$tools/bin/uv
+    works "$uv" || install_uv
+    works "$uv" || {
+        echo "error: cannot install uv. Install pip or curl, or uv itself, and try again." >&2
+        exit 1
+    }
+fi
+
+works "$venv/bin/python" || "$uv" venv --quiet --no-project --clear --python '>=3.11' "$venv"
+# Every actor imports Ray, MLflow and perhaps PyTorch, which takes twice as long without bytecode.
+"$uv" pip install --python "$venv/bin/python" --compile-bytecode -r requirements.txt -e .
