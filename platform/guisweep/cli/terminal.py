@@ -6,6 +6,8 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
+from guisweep.config.masking import mask_text
+
 out = Console(markup=False, highlight=False, emoji=False)
 err = Console(markup=False, highlight=False, emoji=False, stderr=True)
 
@@ -25,7 +27,7 @@ def say(text: object = "", style: str = "") -> None:
 def complain(level: str, text: str) -> None:
     """`level` is "error" or "warning"."""
     style = "bold red" if level == "error" else "bold yellow"
-    err.print(Text.assemble((f"{level}: ", style), plain(text)), soft_wrap=True)
+    err.print(Text.assemble((f"{level}: ", style), plain(mask_text(text))), soft_wrap=True)
 
 
 def new_table(*headings: str, right: int | None = None) -> Table:

@@ -117,14 +117,14 @@ def _choices(group: str, grids: Sequence[Grid], catalog: Catalog) -> list[list[_
 
 
 def _seeds(grid: Grid, drawn: int) -> Sequence[int]:
-    trials = grid.single("trials")
+    trials = _unquoted(grid.single("trials"))
     if type(trials) is not int or trials < 1:
         raise InputError(f"trials should be a whole number of 1 or more, not {trials}.")
     if trials > MAX_TRIALS:
         raise too_many(f"trials={trials}", trials)
     if grid.values("seed") == (None,):
         return range(trials)
-    seeds = [drawn if seed == "random" else seed for seed in grid.values("seed")]
+    seeds = [drawn if seed == "random" else _unquoted(seed) for seed in grid.values("seed")]
     for seed in seeds:
         if type(seed) is not int or not 0 <= seed <= MAX_SEED:
             raise InputError(
@@ -132,6 +132,10 @@ def _seeds(grid: Grid, drawn: int) -> Sequence[int]:
                 "Write several as seed=1,2,3."
             )
     return seeds
+
+
+def _unquoted(value: Any) -> Any:
+    return int(value) if isinstance(value, str) and value.isdecimal() else value
 
 
 def _check_not_started(all_axes: Sequence[_Axes]) -> None:

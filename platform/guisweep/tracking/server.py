@@ -89,6 +89,7 @@ def serving(location: Location, host: str, port: int | None) -> Iterator[Server]
         **os.environ,
         **OFFLINE,
         "MLFLOW_BACKEND_STORE_URI": location.uri,  # not an argument, as it may hold a password
+        "MLFLOW_ENABLE_AI_GATEWAY": "false",
         "MLFLOW_SERVER_ENABLE_JOB_EXECUTION": "false",
     }
     with tempfile.TemporaryFile("a+b") as log, tempfile.TemporaryDirectory() as folder:

@@ -1,0 +1,192 @@
+from collections import Counter
+
+import pytest
+
+from guisweep.cluster.backlog import Backlog
+from guisweep.config.components import resolve_app
+from guisweep.config.expansion import expand
+from guisweep.tracking.manifest import Manifest
+from guisweep_workers.errors import InputError
+from guisweep_workers.trial import Budget
+
+pytestmark = pytest.mark.usefixtures("project")
+
+
+def sweep_of(command, url=None):
+    return expand(command.split(), url)
+
+
+def trials(command, url=None):
+    return [planned.trial for planned in sweep_of(command, url).trials]
+
+
+def keys(command):
+    return {planned.key for planned in sweep_of(command).trials}
+
+
+def test_defaults():
+    sweep = sweep_of("app=maze")
+    assert [planned.seed for planned in sweep.trials] == [0, 1, 2, 3, 4]
+    trial = sweep.trials[0].trial
+    assert (trial.tool.name, trial.budget, trial.shrink_seconds) == ("random", Budget(None, 60), 30)
+    assert trials("app=maze budget.steps=5")[0].budget == Budget(5, None)
+
+
+def test_a_tools_key_sweeps_only_the_tools_that_have_it():
+    swept = trials("app=maze tool=random,qlearning tool.epsilon=0.1,0.3 seed=0")
+    found = [(trial.tool.name, trial.tool.config.get("epsilon")) for trial in swept]
+    assert found == [("random", None), ("qlearning", 0.1), ("qlearning", 0.3)]
+
+
+def test_every_variant_runs_once_before_any_runs_twice():
+    swept = trials("app=maze tool=random,ats noise=0,0.5 trials=3")
+    assert [trial.seed for trial in swept] == [0] * 4 + [1] * 4 + [2] * 4
+    assert swept[0].tool.name != swept[4].tool.name
+
+
+def test_repeated_values_make_one_trial():
+    assert len(trials("app=maze,maze noise=0,0.0 seed=1,1")) == 1
+
+
+def test_numbers_may_be_quoted():
+    assert keys("app=maze trials='2' noise='0.5'") == keys("app=maze seed='0','1' noise=0.5")
+
+
+def test_a_drawn_seed_is_told():
+    sweep = sweep_of("app=maze seed=random")
+    (planned,) = sweep.trials
+    assert f"seed={planned.seed}" in sweep.notes[0]
+
+
+def test_baseline():
+    assert sweep_of("app=maze tool=ats,random").baseline == "random"
+    assert sweep_of("app=maze tool=ats,fuzzer").baseline == "ats"
+    assert sweep_of("app=maze tool=ats,fuzzer baseline=fuzzer").baseline == "fuzzer"
+
+
+def test_url_takes_the_keys_of_any_web_app(project):
+    url = "http://localhost:8000/?a=1&b=2,3#${seed}"
+    project.write("login.yaml", "- click: '#in'\n")
+    (trial,) = trials("seed=0 app.verify_tls=false app.login=login.yaml", url)
+    assert (trial.tool.name, trial.app.config["url"]) == ("crawler", url)
+    assert trial.app.config["verify_tls"] is False
+    assert (trial.app.folder / trial.app.config["login"]).exists()
+
+
+def test_interpolation_fills_in_keys_and_leaves_secrets_and_the_shell(project, monkeypatch):
+    monkeypatch.setenv("SHA", "abc123")
+    project.write(
+        "conf/app/own.yaml",
+        """
+        url: http://localhost:{port}/
+        start: serve --seed ${seed} --home ${HOME:-/} --port {port}
+        version: ${oc.env:SHA}
+        """,
+    )
+    sweep = sweep_of("app=own seed=7")
+    config = sweep.trials[0].trial.app.config
+    assert config["start"] == "serve --seed 7 --home ${HOME:-/} --port {port}"
+    assert (config["version"], sweep.variants[0].app_version) == ("${oc.env:SHA}", "abc123")
+    before = keys("app=own")
+    monkeypatch.setenv("SHA", "def456")
+    assert keys("app=own").isdisjoint(before)
+
+
+def test_a_users_file_wins_and_can_build_on_the_shipped_one(project):
+    project.write("conf/app/maze.yaml", "defaults: [maze]\nrooms: 9\n")
+    project.write("conf/config.yaml", "trials: 2\n")
+    sweep = sweep_of("app=maze")
+    assert len(sweep.trials) == 2
+    assert sweep.trials[0].trial.app.config["rooms"] == 9
+    assert "wins over the shipped app 'maze'" in " ".join(sweep.notes)
+
+
+def test_labelled_grids_and_the_command_line_over_them(project):
+    project.write(
+        "conf/experiment/ablation.yaml",
+        """
+        app: maze
+        seed: range(0,4)
+        budget: {steps: 10}
+        grids:
+          - {label: greedy, tool: qlearning, tool.epsilon: [0, 0.1]}
+          - {label: plain, tool: random}
+        """,
+    )
+    labels = Counter(t.variant.label for t in sweep_of("experiment=ablation").trials)
+    assert labels == {"greedy": 8, "plain": 4}
+    swept = trials("experiment=ablation trials=1 tool.epsilon=0.5 budget.steps=3")
+    found = [(trial.tool.config.get("epsilon"), trial.budget.steps) for trial in swept]
+    assert found == [(0.5, 3), (None, 3)]
+
+
+def test_the_demo_is_sound():
+    pairs = {(trial.tool.name, trial.app.name) for trial in trials("experiment=demo")}
+    tools = ("random", "ats", "ppo", "fuzzer")
+    assert pairs == {(tool, app) for tool in tools for app in ("shop", "roundup")}
+
+
+def test_a_key_ignores_where_and_under_what_name_it_runs():
+    elsewhere = "name=b cluster.workers=7 tracking.uri=http://h:1 noise=0.0 budget.seconds=60"
+    assert keys("app=maze name=a") == keys(f"app=maze {elsewhere}")
+    for change in ("noise=0.1", "budget.seconds=61", "app.rooms=9", "clickability=tags"):
+        assert keys(f"app=maze {change}").isdisjoint(keys("app=maze"))
+
+
+@pytest.mark.parametrize(
+    ("edited", "changes"),
+    [("mine.py", True), ("pace.py", True), ("policy.bin", True), ("unrelated.py", False)],
+)
+def test_a_key_follows_the_files_that_the_tool_uses(project, edited, changes):
+    project.add_tool()
+    project.write("conf/tool/policy.bin", "weights")
+    command = "app=maze tool=mine tool.mood=policy.bin"
+    before = keys(command)
+    with (project.folder / "conf/tool" / edited).open("a") as file:
+        file.write("\nPATIENCE = 2\n")
+    assert (keys(command) != before) is changes
+
+
+def test_a_key_follows_the_login_script(project):
+    project.write("conf/app/own.yaml", "url: http://localhost:1/\nlogin: in.yaml\n")
+    project.write("conf/app/in.yaml", "- click: '#a'\n")
+    before = keys("app=own")
+    project.write("conf/app/in.yaml", "- click: '#b'\n")
+    assert keys("app=own").isdisjoint(before)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_a_file_saved_on_windows_reads_like_a_clean_one(project, guisweep, encoding):
+    text = "# Small.\ndefaults: [maze]\nrooms: 9\n"
+    path = project.write("conf/app/small.yaml", text)
+    before = keys("app=small")
+    path.write_bytes(text.replace("\n", "\r\n").encode(encoding))
+    assert keys("app=small") == before
+    assert "Small. (yours)" in guisweep("list")[1]
+
+
+def test_titles_name_only_what_varies():
+    sweep = sweep_of("app=maze tool=random,qlearning tool.epsilon=0.1,0.3 noise=0.2")
+    assert list(Manifest.of(sweep).titles().values()) == [
+        "random maze",
+        "qlearning maze tool.epsilon=0.1",
+        "qlearning maze tool.epsilon=0.3",
+    ]
+
+
+def test_two_apps_at_one_address_take_turns(project):
+    project.write("conf/app/a.yaml", "url: http://localhost:8000/a\n")
+    project.write("conf/app/b.yaml", "url: http://127.0.0.1:8000/b\n")
+    backlog = Backlog(sweep_of("app=a,b,maze trials=2").trials)
+    assert backlog.width == 3
+    taken = list(iter(backlog.take, None))
+    assert [planned.trial.app.name for planned in taken] == ["a", "maze", "maze"]
+    backlog.release(taken[0])
+    assert [planned.trial.app.name for planned in iter(backlog.take, None)] == ["b"]
+
+
+def test_one_app_from_overrides():
+    assert resolve_app(["app.rooms=9"], default="maze").config["rooms"] == 9
+    assert resolve_app([], "http://h/", default="maze").config["url"] == "http://h/"
+    with pytest.raises(InputError, match="cannot be swept"):
+        resolve_app(["app=maze,tabs"])

@@ -1,0 +1,109 @@
+import json
+import time
+
+import pytest
+
+from guisweep.config.expansion import expand
+from guisweep.tracking import recorder as recorders
+from guisweep.tracking.client import TrackingError
+from guisweep.tracking.ledger import Ledger
+from guisweep.tracking.manifest import Manifest
+from guisweep.tracking.recorder import Recorder
+from guisweep.tracking.spool import Spool
+from guisweep.tracking.store import Status, Store
+from guisweep_workers.errors import InputError
+from guisweep_workers.events import Artifact, Sampled, Stepped, Tagged
+from guisweep_workers.model import Action, Kind
+
+
+class Recording:
+    def __init__(self, location, folder):
+        sweep = expand(["name=s", "app=maze", "seed=0"])
+        self.store = Store(location)
+        self.ledger = Ledger(self.store, sweep, None)
+        self.run_id = self.ledger.open_run(sweep.trials[0])
+        self.recorder = Recorder(self.store, self.run_id, Spool(folder, sweep.trials[0].trial))
+
+    def stored(self):
+        return self.store.sweep("s").runs[0]
+
+
+@pytest.fixture
+def recording(location, tmp_path, monkeypatch):
+    monkeypatch.setattr(recorders, "FLUSH_SECONDS", 0.05)
+    recording = Recording(location, tmp_path / "spool")
+    yield recording
+    recording.recorder.close()
+
+
+def test_metrics_arrive_while_the_trial_runs(recording):
+    recording.recorder(Sampled(3, {"states": 2}))
+    deadline = time.monotonic() + 30
+    while not recording.stored().metrics and time.monotonic() < deadline:
+        time.sleep(0.05)
+    assert recording.stored().metrics == {"states": 2}
+
+
+def test_a_flood_is_thinned_and_its_last_value_is_the_latest(recording):
+    for left in range(20_000, -1, -1):
+        recording.recorder(Sampled(7, {"train/loss": left}))
+    recording.recorder.close()
+    assert recording.stored().metrics == {"train/loss": 0}
+    assert len(recording.store.client.get_metric_history(recording.run_id, "train/loss")) < 100
+
+
+def test_what_mlflow_refuses_does_not_cost_the_batch(recording):
+    recording.recorder(Sampled(1, {"train/hit@5": 1, "train/../x/": 2, "train/n": float("nan")}))
+    recording.recorder(Tagged("note", "\ud83d" + "x" * 9000))
+    recording.recorder.close()
+    assert recording.stored().metrics == {"train/hit_5": 1, "train/_/x/_": 2}
+
+
+def test_the_trace_and_artifacts_are_kept(recording):
+    action = Action(Kind.TYPE, "#q", "tea")
+    recording.recorder(Stepped(1, 0.5, action, True, "http://me:pw@h/", "s1", 1, ("f1",)))
+    recording.recorder(Artifact("faults/f1/script.yaml", b"old"))
+    recording.recorder(Artifact("faults/f1/script.yaml", b"new"))
+    with pytest.raises(InputError):
+        recording.recorder(Artifact("../outside", b""))
+    recording.recorder.close()
+    store, run_id = recording.store, recording.run_id
+    line = json.loads(store.read(run_id, "trace.jsonl"))
+    assert line["action"] == {"type": "#q", "value": "tea"}
+    assert (line["format"], line["url"], line["faults"]) == (1, "http://***@h/", ["f1"])
+    assert store.artifacts(run_id, "faults") == ["faults/f1"]
+    assert store.read(run_id, "faults/f1/script.yaml") == b"new"
+
+
+def test_the_summary_tells_of_warnings_and_blocked_origins(recording, guisweep):
+    recording.recorder(Tagged("warning/ppo", "PPO made [no] update."))
+    recording.recorder(Tagged("blocked_origins", "https://cdn.test http://localhost:9"))
+    recording.recorder.close()
+    recording.ledger.close_run(recording.run_id, Status.FINISHED)
+    _, output = guisweep("status", "s")
+    assert output.count("PPO made [no] update.") == 1
+    assert 'origins: {request: ["http://localhost:9", "https://cdn.test"]}' in output
+    override = output.partition("command line: ")[2].strip().strip("'")
+    app = expand(["app=tabs", override]).trials[0].trial.app
+    assert app.config["origins"]["request"] == ["http://localhost:9", "https://cdn.test"]
+
+
+def test_a_wide_table_fits_80_columns_with_every_number_whole(project, location, guisweep):
+    command = "name=w app=maze tool=qlearning tool.epsilon=0.1,0.2 noise=0.25 trials=2"
+    sweep = expand(command.split())
+    store = Store(location)
+    ledger = Ledger(store, sweep, None)
+    for planned in sweep.trials:
+        run_id = ledger.open_run(planned)
+        for name in ("reward", "states", "faults", "planted_faults"):
+            store.client.log_metric(run_id, name, 1000 + 2000 * planned.seed)
+        store.client.log_metric(run_id, "coverage/python", 33.3 + planned.seed)
+        ledger.close_run(run_id, Status.FINISHED)
+    table = guisweep("status", "w")[1].partition("median (range)")[2]
+    assert max(map(len, table.splitlines())) <= 80
+    assert (table.count("(1000-3000)"), table.count("(33.3-34.3)")) == (8, 2)
+
+
+def test_a_manifest_of_a_later_format_is_refused():
+    with pytest.raises(TrackingError, match="Upgrade"):
+        Manifest.parse(b'{"format": 2}', "s")
