@@ -13,6 +13,7 @@ from guisweep_workers.apps.install import ensure_installed
 from guisweep_workers.apps.placeholders import CONSTANTS, fill_text
 from guisweep_workers.apps.probe import accepts_connections, why_no_answer
 from guisweep_workers.apps.spec import AppSpec
+from guisweep_workers.coverage.jacoco import JacocoMeter
 from guisweep_workers.coverage.meter import Meter
 from guisweep_workers.coverage.python import PythonMeter
 from guisweep_workers.coverage.server import ServerMeter
@@ -45,6 +46,8 @@ class AppInstance:
         self._meters: list[ServerMeter] = []
         if spec.coverage.python:
             self._meters.append(PythonMeter(spec.coverage.python, self._folder, self.expand))
+        if spec.coverage.jacoco:
+            self._meters.append(JacocoMeter(spec.coverage.jacoco, self._folder, self.expand))
         self._jobs: list[Job] = []  # the start command, and restart commands that left a server
         self._cleanup = contextlib.ExitStack()
         self._last_tail = ""

@@ -1,0 +1,90 @@
+"""Fetches JaCoCo's jars and compiles our collector against them, once for each machine."""
+
+import hashlib
+import shutil
+import subprocess
+import tempfile
+from dataclasses import dataclass
+from pathlib import Path
+
+from filelock import FileLock
+
+from guisweep_workers.apps.cache import cache_root, made
+from guisweep_workers.errors import AppError
+
+VERSION = "0.8.14"
+AGENT_SHA256 = "3fb76eea65f81bd9415202bab34b6571728841dff1ab8e6bbe81adc2e299face"
+CLI_SHA256 = "811c7f8c6b358c5d68a8973cfa867f6892be7a671b697a4b13c4b447e6daf75c"
+COPY_GOAL = "org.apache.maven.plugins:maven-dependency-plugin:3.8.1:copy"
+COLLECTOR = Path(__file__).with_name("JacocoCollector.java")
+TOOL_SECONDS = 600
+
+
+@dataclass(frozen=True, slots=True)
+class JacocoTools:
+    agent: Path
+    cli: Path
+    collector: Path  # a folder of classes
+
+
+def ensure_tools() -> JacocoTools:
+    _require("java", "a JDK")
+    home = made(cache_root() / "jacoco")
+    with FileLock(home / "lock"):
+        agent = _fetch(home, "org.jacoco.agent", "runtime", AGENT_SHA256)
+        cli = _fetch(home, "org.jacoco.cli", "nodeps", CLI_SHA256)
+        return JacocoTools(agent, cli, _compile_collector(home, cli))
+
+
+def _fetch(home: Path, name: str, classifier: str, sha256: str) -> Path:
+    jar = home / f"{name}-{VERSION}-{classifier}.jar"
+    if jar.exists():
+        return jar
+    _require("mvn", "Maven")
+    artifact = f"org.jacoco:{name}:{VERSION}:jar:{classifier}"
+    with tempfile.TemporaryDirectory(dir=home) as draft:
+        options = [f"-Dartifact={artifact}", f"-DoutputDirectory={draft}"]
+        _run(["mvn", "--batch-mode", "--quiet", COPY_GOAL, *options], draft, f"fetch {artifact}")
+        fetched = Path(draft, jar.name)
+        if hashlib.sha256(fetched.read_bytes()).hexdigest() != sha256:
+            raise AppError(f"{artifact} does not have the expected checksum. Check Maven's mirror.")
+        return fetched.replace(jar)
+
+
+def _compile_collector(home: Path, cli: Path) -> Path:
+    digest = hashlib.sha256(VERSION.encode() + COLLECTOR.read_bytes()).hexdigest()
+    classes = home / f"collector-{digest[:12]}"
+    if not classes.exists():
+        _require("javac", "a JDK")
+        with tempfile.TemporaryDirectory(dir=home) as draft:
+            # For an old release, so that the classes outlast a change of JDK.
+            options = ["--release", "11", "-cp", str(cli), "-d", "classes"]
+            _run(["javac", *options, str(COLLECTOR)], draft, "compile the JaCoCo collector")
+            Path(draft, "classes").replace(classes)
+    return classes
+
+
+def _require(program: str, package: str) -> None:
+    if shutil.which(program) is None:
+        raise AppError(
+            f"JaCoCo coverage needs '{program}', which is not on PATH. "
+            f"Install {package}, or take 'jacoco' out of the app's 'coverage'."
+        )
+
+
+def _run(command: list[str], folder: str, purpose: str) -> None:
+    try:
+        subprocess.run(
+            command,
+            cwd=folder,
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            timeout=TOOL_SECONDS,
+            check=True,
+        )
+    except subprocess.TimeoutExpired:
+        raise AppError(f"{command[0]} did not {purpose} within {TOOL_SECONDS} s.") from None
+    except subprocess.CalledProcessError as error:
+        output = error.output.decode(errors="replace").strip()[:2000]
+        raise AppError(f"{command[0]} could not {purpose}:\n{output}") from None
