@@ -5,6 +5,7 @@ install: |
   set -e
   {python} -m uv venv --no-project --python {python} {cache}/env
   {python} -m uv pip install --compile-bytecode --python {cache}/env -r {bundled}/oscar/requirements.txt
+  test -f {bundled}/oscar/settings.py  # named here, so that a change to it installs anew
   OSCAR_DATA={cache}/data {cache}/env/bin/python {bundled}/oscar/prepare.py
 start: |
   set -e

@@ -14,7 +14,7 @@ env:
   ROUNDUP_PASSWORD: ${oc.env:ROUNDUP_PASSWORD,demo-password}
 login:
   script:
-    - submit: input[value=Login]
+    - submit: input[type=submit][value=Login]
       fields:
         input[name=__login_name]: admin
         input[name=__login_password]: ${oc.env:ROUNDUP_PASSWORD,demo-password}
@@ -22,5 +22,7 @@ login:
 exclude:
   # The administrator and the anonymous user: a change to either can end all logins.
   urls: [/user1, /user2]
+# Every page asks whether the REST interface is open to it, and there is no icon.
+ignore_faults: ["403 GET /rest$", favicon\.ico]
 coverage:
   - python: {source: [roundup], omit: [roundup/test/*]}

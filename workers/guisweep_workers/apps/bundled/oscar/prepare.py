@@ -40,6 +40,7 @@ def add_products() -> None:
         product.stockrecords.create(
             partner=partner, partner_sku=product.upc, price=Decimal(price), num_in_stock=stock
         )
+    call_command("rebuild_index", interactive=False)
     # Else Oscar links it at the first request, and two requests at once collide.
     picture = finders.find(f"oscar/img/{settings.OSCAR_MISSING_IMAGE_URL}")
     shutil.copy(picture, settings.MEDIA_ROOT)
