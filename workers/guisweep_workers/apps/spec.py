@@ -78,7 +78,7 @@ class AppSpec(Settings):
     coverage: Coverage = Coverage(javascript=JavaScriptCoverage())
     ignore_faults: list[str] = Field(default_factory=list)
     extra_faults: list[Literal["console", "broken_link"]] = Field(default_factory=list)
-    planted: dict[str, str] = Field(default_factory=dict)  # name -> text in the fault's message
+    planted: dict[str, str] = Field(default_factory=dict)  # name -> regex for a fault's message
 
     @property
     def parallel_limit(self) -> int | None:

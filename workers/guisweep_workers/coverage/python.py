@@ -126,7 +126,9 @@ class PythonMeter:
 
     def _take(self, news: Mapping[str, Any]) -> None:
         if "error" in news:
-            self._problem = f"coverage.py did not start {news['error']}"
+            self._problem = (
+                f"coverage.py did not start {news['error']}. Install it in the app's environment."
+            )
             return
         for package, roots in news["roots"].items():
             self._unlocated.discard(package)

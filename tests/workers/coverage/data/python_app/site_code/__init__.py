@@ -1,0 +1,1 @@
+"""The code that is measured. Tests find a line by its comment."""
