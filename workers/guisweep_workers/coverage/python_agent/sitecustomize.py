@@ -52,8 +52,12 @@ class Agent:
             setattr(os, name, self.reporting_first(getattr(os, name)))
 
     def listen(self) -> None:
-        # A bare thread is not traced, and is not one that the app would see or wait for.
-        start_new_thread(self.answer_requests, (self.meter,))
+        with contextlib.suppress(OSError):
+            # Not left to the thread: the meter must know of a worker before it serves a page.
+            self.meter.settimeout(1)
+            self.meter.connect(("127.0.0.1", self.settings["port"]))
+            # A bare thread is not traced, and is not one that the app would see or wait for.
+            start_new_thread(self.answer_requests, (self.meter,))
 
     def listen_in_child(self) -> None:
         # An open copy of the parent's socket would hide the parent's death from the meter.
@@ -63,8 +67,6 @@ class Agent:
 
     def answer_requests(self, meter: socket) -> None:
         with contextlib.suppress(OSError), meter:
-            meter.settimeout(None)
-            meter.connect(("127.0.0.1", self.settings["port"]))
             requests = poll()
             requests.register(meter, POLLIN)
             while True:
