@@ -56,16 +56,16 @@ def test_a_line_counts_as_soon_as_it_has_run_and_across_restarts(started, worker
     app = started(f"{{python}} serve.py {{port}} {workers}")
     assert ran(app, "home")
     assert not ran(app, "first")
-    before = lines(app).covered
+    before = len(lines(app).hit["site_code/pages.py"])
     visit(app, "first")
     assert ran(app, "first")
-    assert lines(app).covered == before + 1
+    assert len(lines(app).hit["site_code/pages.py"]) == before + 1
 
     visit(app, "second")
     app.restart()
     app.stop()
     assert ran(app, "second")
-    assert lines(app).covered == before + 2
+    assert len(lines(app).hit["site_code/pages.py"]) == before + 2
 
 
 def test_a_reloader_loses_nothing(started):
