@@ -22,7 +22,5 @@ login:
 exclude:
   # The administrator and the anonymous user: a change to either can end all logins.
   urls: [/user1, /user2]
-# Every page asks whether the REST interface is open to it, and there is no icon.
-ignore_faults: ["403 GET /rest$", favicon\.ico]
 coverage:
   - python: {source: [roundup], omit: [roundup/test/*]}
