@@ -11,7 +11,7 @@ from typing import Protocol, Self
 from guisweep_workers.drivers.driver import Driver
 from guisweep_workers.events import Artifact, Listener, Sampled, Tagged
 from guisweep_workers.inputs.filler import Filler
-from guisweep_workers.model import WITHOUT_TARGET, RESET, RESTART, Action, Kind, Screen, Step
+from guisweep_workers.model import RESET, RESTART, WITHOUT_TARGET, Action, Kind, Screen, Step
 from guisweep_workers.perception import SOURCES, Perception
 from guisweep_workers.sampler import Sampler
 from guisweep_workers.scoreboard import Scoreboard

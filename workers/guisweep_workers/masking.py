@@ -2,6 +2,8 @@
 
 import re
 
+from guisweep_workers.model import Action
+
 MASK = "#"
 
 _MONTHS = (
@@ -32,6 +34,11 @@ def mask_ids(text: str) -> str:
 def mask_prose(text: str) -> str:
     """Also masks the words around numbers that follow the clock or a count."""
     return _PLURAL.sub(r"\1", _AGO.sub(MASK, _DATE.sub(MASK, mask_ids(text))))
+
+
+def family_of(action: Action) -> Action:
+    """The same for like actions on the rows of a list, whatever their input."""
+    return Action(action.kind, mask_ids(re.sub(r":nth\(\d+\)", "", action.target)))
 
 
 def _mask_word(match: re.Match[str]) -> str:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
 
@@ -50,6 +51,12 @@ class Action:
         if self.value is None and not self.fields:
             return self
         return replace(self, value=None, fields=())
+
+    def rewritten(self, locator: Callable[[str], str], text: Callable[[str], str]) -> Action:
+        """The action with `locator` applied to what it names, and `text` to what it types."""
+        value = self.value and (locator if self.kind is Kind.DRAG else text)(self.value)
+        fields = tuple((locator(name), text(typed)) for name, typed in self.fields)
+        return Action(self.kind, locator(self.target), value, fields, self.dismiss)
 
     def __str__(self) -> str:
         return f"{self.kind} {self.target}".strip()

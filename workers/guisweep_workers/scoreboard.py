@@ -68,7 +68,7 @@ class Scoreboard:
             if action == RESTART:
                 self._moves = []
             elif performed:
-                self._moves.append(Move(before.url, before.state, action, after.url))
+                self._moves.append(Move.between(before, action, after))
                 self._transitions[before.state, action.opened(), after.state] += 1
             gain = self._arrive(after, faults, seconds)
             ids = tuple(fault.id for fault in faults)

@@ -17,6 +17,11 @@ def reveal(text: str) -> str:
     return REFERENCE.sub(_value, text)
 
 
+def reference_for(name: str) -> str:
+    """The reference that stands in for a spelled-out secret: `X-Token` is `APP_X_TOKEN`."""
+    return "${oc.env:APP_" + re.sub(r"\W", "_", name.upper(), flags=re.ASCII) + "}"
+
+
 def _value(reference: re.Match[str]) -> str:
     name, default = reference.groups()
     if name in os.environ:
@@ -45,6 +50,11 @@ class Secrets:
         self._references |= dict.fromkeys({*spellings, json.dumps(secret)[1:-1]}, reference)
         longest_first = sorted(self._references, key=len, reverse=True)
         self._pattern = re.compile("|".join([REFERENCE.pattern, *map(re.escape, longest_first)]))
+
+    def add_literal(self, value: str, name: str) -> None:
+        """A cookie or a header that the app file spells out is hidden like any other secret."""
+        if not REFERENCE.search(value):
+            self.add(value, reference_for(name))
 
     def hide(self, text: str) -> str:
         if self._pattern is None:

@@ -1,9 +1,11 @@
-"""What an actor keeps from one trial to the next: its browser."""
+"""What an actor keeps from one trial to the next: its browser, and its shortest scripts."""
 
+from collections import defaultdict
 from typing import TYPE_CHECKING
 
 from guisweep_workers.checks import web_spec
 from guisweep_workers.drivers.driver import Driver
+from guisweep_workers.faults.shrinking import Reproduction
 from guisweep_workers.loading import instantiate
 from guisweep_workers.trial import Component
 
@@ -14,17 +16,17 @@ if TYPE_CHECKING:
 class Station:
     def __init__(self) -> None:
         self._browser: Browser | None = None
+        # By app and fault, so that a fault which every trial finds is shrunk only once.
+        self.reproductions: defaultdict[str, dict[str, Reproduction]] = defaultdict(dict)
 
     def warm_up(self, browser: str) -> None:
         self.browser(browser)
 
     def browser(self, name: str) -> "Browser":
         """The station's one browser, replaced if it has died or is of another make."""
-        from guisweep_workers.drivers.web.launch import launch
-
         if self._browser is None or self._browser.name != name or not self._browser.alive():
             self.close()
-            self._browser = launch(name)
+            self._browser = _launch(name)
         return self._browser
 
     def open(self, app: Component, browser: str, *, measure: bool = True) -> Driver:
@@ -41,3 +43,9 @@ class Station:
         if self._browser:
             self._browser.close()
             self._browser = None
+
+
+def _launch(name: str) -> "Browser":
+    from guisweep_workers.drivers.web.chromium.browser import Chromium
+
+    return Chromium()

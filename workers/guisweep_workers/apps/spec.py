@@ -85,6 +85,10 @@ class AppSpec(Settings):
         """How many trials may run at once; None if each gets an instance of its own."""
         return self.max_parallel or (None if "{port}" in self.url else 1)
 
+    def unmeasured(self) -> Self:
+        """The same app without coverage, which a replay has no use for."""
+        return self.model_copy(update={"coverage": Coverage()})
+
     def login_steps(self, folder: Path) -> tuple[Action, ...]:
         """`folder` holds the app file."""
         script = self.login.script

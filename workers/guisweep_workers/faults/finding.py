@@ -1,8 +1,9 @@
 """A fault together with how a trial came upon it."""
 
 from dataclasses import dataclass
+from typing import Self
 
-from guisweep_workers.model import Action, Fault
+from guisweep_workers.model import Action, Fault, Screen
 
 
 @dataclass(frozen=True, slots=True)
@@ -10,9 +11,15 @@ class Move:
     """An action that was carried out, and where."""
 
     url: str
-    state: str
     action: Action
     next_url: str
+    next_state: str = ""
+    is_link: bool = False  # it followed a link to another address
+
+    @classmethod
+    def between(cls, before: Screen, action: Action, after: Screen) -> Self:
+        widget = before.find(action.target) if before.url != after.url else None
+        return cls(before.url, action, after.url, after.state, bool(widget and widget.tag == "a"))
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,0 +1,1 @@
+"""Chromium, started by Selenium and driven over its DevTools socket."""

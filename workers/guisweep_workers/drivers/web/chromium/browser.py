@@ -1,0 +1,102 @@
+"""One headless Chromium."""
+
+import http.client
+import json
+import os
+from collections.abc import Sequence
+from contextlib import closing
+
+from selenium.webdriver import ChromeOptions
+
+from guisweep_workers.coverage.meter import Meter
+from guisweep_workers.drivers.web.browser import HEIGHT, WIDTH, Profile, Window
+from guisweep_workers.drivers.web.chromium.profiler import V8Meter
+from guisweep_workers.drivers.web.chromium.window import ChromiumWindow
+from guisweep_workers.drivers.web.connection import BROWSER_SECONDS, Connection
+from guisweep_workers.drivers.web.launch import Launch
+from guisweep_workers.drivers.web.programs import find_programs
+from guisweep_workers.drivers.web.territory import Territory
+from guisweep_workers.errors import DriverError
+
+_DISABLED_FEATURES = (
+    # One renderer for a tab's whole life keeps its coverage, and spares starting processes.
+    *("BackForwardCache", "ProactivelySwapBrowsingInstance", "RenderDocument"),
+    *("SpareRendererForSitePerProcess", "OriginKeyedProcessesByDefault"),
+    # These hold back input to a page that has just loaded, or ask the user something.
+    *(
+        "PaintHolding",
+        "LocalNetworkAccessChecks",
+        "HttpsUpgrades",
+        "HttpsFirstBalancedModeAutoEnable",
+    ),
+    # These call Google or the local network.
+    *("Translate", "OptimizationHints", "MediaRouter", "AutofillServerCommunication"),
+    *("DnsOverHttps", "AsyncDns", "WebRtcHideLocalIpsWithMdns"),
+)
+_ARGUMENTS = (
+    "--headless=new",
+    f"--window-size={WIDTH},{HEIGHT}",
+    "--lang=en-US",
+    "--allow-pre-commit-input",
+    "--disable-background-networking",
+    "--disable-background-timer-throttling",
+    "--disable-backgrounding-occluded-windows",
+    "--disable-breakpad",
+    "--disable-component-update",
+    "--disable-dev-shm-usage",
+    "--disable-extensions",
+    "--disable-gpu",
+    "--disable-ipc-flooding-protection",
+    "--disable-quic",
+    "--disable-renderer-backgrounding",
+    "--disable-site-isolation-trials",
+    "--disable-smooth-scrolling",
+    "--mute-audio",
+    "--no-pings",
+    "--webrtc-ip-handling-policy=disable_non_proxied_udp",
+    f"--disable-features={','.join(_DISABLED_FEATURES)}",
+)
+
+
+class Chromium:
+    name = "chromium"
+
+    def __init__(self) -> None:
+        programs = find_programs(self.name)
+        self._launch = Launch()
+        options = ChromeOptions()
+        options.binary_location = programs.browser
+        for argument in _ARGUMENTS:
+            options.add_argument(argument)
+        options.add_argument(f"--user-data-dir={self._launch.folder / 'profile'}")
+        options.add_argument(f"--proxy-server={self._launch.dead_end}")
+        if os.geteuid() == 0:
+            options.add_argument("--no-sandbox")  # Chromium's sandbox refuses to run as root
+        selenium = self._launch.start(lambda port: [programs.driver, f"--port={port}"], options)
+        self.version: str = selenium.capabilities["browserVersion"]
+        address = selenium.capabilities["goog:chromeOptions"]["debuggerAddress"]
+        self._connection = Connection(_socket_address(address))
+
+    def alive(self) -> bool:
+        try:
+            self._connection.call("Browser.getVersion")
+        except DriverError:
+            return False
+        return True
+
+    def open(self, profile: Profile, coverage: Meter | None) -> Window:
+        meter = coverage if isinstance(coverage, V8Meter) else None
+        return ChromiumWindow(self._connection, self._launch.dead_end, profile, meter)
+
+    def javascript_meter(self, territory: Territory, omit: Sequence[str]) -> Meter:
+        return V8Meter(territory, omit)
+
+    def close(self) -> None:
+        self._connection.close()
+        self._launch.close()
+
+
+def _socket_address(debugger: str) -> str:
+    with closing(http.client.HTTPConnection(debugger, timeout=BROWSER_SECONDS)) as client:
+        client.request("GET", "/json/version")
+        return str(json.load(client.getresponse())["webSocketDebuggerUrl"])

@@ -1,0 +1,44 @@
+"""Reads errors out of DevTools' console events."""
+
+from guisweep_workers.drivers.web.browser import Thrown
+from guisweep_workers.drivers.web.connection import Message
+from guisweep_workers.drivers.web.page_script import SCRIPT_NAME
+
+
+def from_exception(event: Message) -> Thrown:
+    details = event["exceptionDetails"]
+    is_rejection = "(in promise)" in details["text"]
+    thrown = details.get("exception")
+    message, stack = _split(
+        _text_of(thrown) if thrown else details["text"].removeprefix("Uncaught ")
+    )
+    kind = "rejection" if is_rejection else "exception"
+    return Thrown(kind, message, stack or _frames(details.get("stackTrace")))
+
+
+def from_console(event: Message) -> Thrown:
+    """A logged `Error` is one that a framework caught; anything else is just a line."""
+    for argument in event["args"]:
+        if argument.get("subtype") == "error":
+            return Thrown("logged_error", *_split(_text_of(argument)))
+    line = " ".join(_text_of(argument) for argument in event["args"])
+    return Thrown("console", line, _frames(event.get("stackTrace")))
+
+
+def _text_of(value: Message) -> str:
+    return str(value.get("description", value.get("value", value["type"])))
+
+
+def _split(description: str) -> tuple[str, str]:
+    message, separator, frames = description.partition("\n    at ")
+    lines = (separator + frames).splitlines()
+    return message, "\n".join(line for line in lines if line and SCRIPT_NAME not in line)
+
+
+def _frames(trace: Message | None) -> str:
+    return "\n".join(
+        f"    at {frame['functionName'] or '<anonymous>'} "
+        f"({frame['url']}:{frame['lineNumber'] + 1}:{frame['columnNumber'] + 1})"
+        for frame in (trace or {}).get("callFrames", ())
+        if frame["url"] != SCRIPT_NAME
+    )

@@ -1,0 +1,115 @@
+"""JavaScript coverage from V8, over the app's own scripts."""
+
+import contextlib
+import queue
+import threading
+from collections.abc import Mapping, Sequence
+from concurrent.futures import Future, wait
+from dataclasses import dataclass
+from fnmatch import fnmatchcase
+from hashlib import blake2b
+from urllib.parse import urlsplit
+
+from guisweep_workers.coverage.javascript import ScriptLines
+from guisweep_workers.coverage.meter import Tally
+from guisweep_workers.drivers.web.chromium.tab import Tab
+from guisweep_workers.drivers.web.connection import Message
+from guisweep_workers.drivers.web.territory import Territory
+from guisweep_workers.masking import mask_ids
+
+MEASURE = "javascript"
+_ANSWER_SECONDS = 1.0  # a busy page's report is counted at the next reading
+
+
+@dataclass(slots=True)
+class _Script:
+    path: str
+    is_inline: bool
+    source: Future[Message] | None
+    name: str = ""
+    lines: ScriptLines | None = None
+
+
+class V8Meter:
+    def __init__(self, territory: Territory, omit: Sequence[str]) -> None:
+        self._territory = territory
+        self._omit = omit
+        self._tally = Tally()
+        self._by_content: dict[str, _Script] = {}
+        self._watched: dict[Tab, dict[str, _Script]] = {}  # each tab's scripts, by V8's id
+        self._reports: queue.SimpleQueue[tuple[_Script, list[Message]]] = queue.SimpleQueue()
+        self._counting = threading.Lock()
+
+    def watch(self, tab: Tab) -> None:
+        scripts = self._watched[tab] = {}
+        tab.handlers["Debugger.scriptParsed"] = lambda event: self._on_script(tab, scripts, event)
+        tab.send("Debugger.enable", maxScriptsCacheSize=0)
+        tab.send("Debugger.setSkipAllPauses", skip=True)
+        tab.send("Profiler.enable")
+        tab.send("Profiler.startPreciseCoverage", callCount=True, detailed=True)
+
+    def release(self, tabs: Sequence[Tab], *, measure: bool) -> None:
+        if measure:
+            self._take(tabs)
+        for tab in tabs:
+            self._watched.pop(tab, None)
+
+    def read(self) -> Mapping[str, Tally]:
+        self._take(list(self._watched))
+        with self._counting:
+            for _ in range(self._reports.qsize()):
+                self._count(*self._reports.get())
+        return {MEASURE: self._tally}
+
+    def _on_script(self, tab: Tab, scripts: dict[str, _Script], event: Message) -> None:
+        url = event.get("embedderName") or event["url"]
+        if not self._territory.belongs_to_app(url):
+            return
+        path = urlsplit(url).path
+        if any(fnmatchcase(name, glob) for glob in self._omit for name in (path, path[1:])):
+            return
+        if event["hash"] not in self._by_content:
+            source = tab.send("Debugger.getScriptSource", scriptId=event["scriptId"])
+            is_inline = bool(event["startLine"] or event["startColumn"])
+            self._by_content[event["hash"]] = _Script(path, is_inline, source)
+        scripts[event["scriptId"]] = self._by_content[event["hash"]]
+
+    def _take(self, tabs: Sequence[Tab]) -> None:
+        """V8 gives each count once, so a report that comes late must still be kept."""
+        kept = []
+        for tab in tabs:
+            done: Future[None] = Future()
+            scripts = self._watched.get(tab, {})
+            answer = tab.send("Profiler.takePreciseCoverage")
+            answer.add_done_callback(lambda a, s=scripts, d=done: self._keep(a, s, d))  # type: ignore[misc]
+            kept.append(done)
+        wait(kept, _ANSWER_SECONDS)
+
+    def _keep(
+        self, answer: Future[Message], scripts: Mapping[str, _Script], done: Future[None]
+    ) -> None:
+        if answer.exception() is None:
+            for report in answer.result()["result"]:
+                if script := scripts.get(report["scriptId"]):
+                    self._reports.put((script, report["functions"]))
+        done.set_result(None)
+
+    def _count(self, script: _Script, functions: list[Message]) -> None:
+        if script.source:
+            if not script.source.done():
+                self._reports.put((script, functions))
+                return
+            with contextlib.suppress(Exception):
+                self._declare(script, script.source.result()["scriptSource"])
+            script.source = None
+        for unit in script.lines.run_by(functions) if script.lines else ():
+            self._tally.mark(script.name, unit)
+
+    def _declare(self, script: _Script, source: str) -> None:
+        script.lines = ScriptLines(source)
+        script.name = script.path
+        if script.is_inline:
+            # Named by content, less the tokens and ids that a server writes into it.
+            digest = blake2b(mask_ids(source).encode(errors="replace"), digest_size=4).hexdigest()
+            script.name = f"inline-{digest}"
+        self._tally.declare(script.name, dict.fromkeys(script.lines.units, 1))

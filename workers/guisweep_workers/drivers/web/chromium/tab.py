@@ -1,0 +1,185 @@
+"""One tab's DevTools session: sets it up, and turns its events into signals."""
+
+from collections.abc import Callable
+from concurrent.futures import FIRST_COMPLETED, Future, wait
+
+from guisweep_workers.drivers.web.browser import (
+    HEIGHT,
+    WIDTH,
+    Answered,
+    Loaded,
+    PageGoneError,
+    PageStuckError,
+    Profile,
+    Refused,
+)
+from guisweep_workers.drivers.web.chromium.console import from_console, from_exception
+from guisweep_workers.drivers.web.connection import CommandError, Connection, Message
+from guisweep_workers.drivers.web.page_script import page_script
+from guisweep_workers.drivers.web.territory import origin_of
+
+_AWAITED_TYPES = {"Document", "Fetch", "XHR", "Script", "Stylesheet"}
+_MAX_OPEN_REQUESTS = 2000
+
+
+class Tab:
+    def __init__(self, connection: Connection, profile: Profile, target: str, session: str) -> None:
+        self.target = target  # also the id of its top frame
+        self.session = session
+        self.is_current = True
+        self.crashed = False
+        self._gone: Future[Message] = Future()
+        self._connection = connection
+        self._profile = profile
+        self._methods: dict[str, str] = {}
+        self.handlers: dict[str, Callable[[Message], object]] = {
+            "Fetch.authRequired": self._on_auth,
+            "Fetch.requestPaused": self._on_paused,
+            "Inspector.targetCrashed": self._on_crash,
+            "Network.loadingFailed": self._on_request_end,
+            "Network.loadingFinished": self._on_request_end,
+            "Network.requestWillBeSent": self._on_request,
+            "Network.responseReceived": self._on_response,
+            "Network.webSocketCreated": self._on_socket,
+            "Page.frameNavigated": self._on_document,
+            "Page.frameRequestedNavigation": self._on_navigation_request,
+            "Page.frameStartedNavigating": self._on_navigation_start,
+            "Page.frameStoppedLoading": self._on_navigation_end,
+            "Page.javascriptDialogOpening": self._on_dialog,
+            "Page.navigatedWithinDocument": self._on_navigation_end,
+            "Page.windowOpen": lambda event: profile.traffic.navigation_announced(event["url"]),
+            "Runtime.consoleAPICalled": self._on_console,
+            "Runtime.exceptionThrown": lambda event: profile.report(from_exception(event)),
+        }
+
+    def set_up(self) -> None:
+        """Runs while the tab is held, before any script of the page."""
+        self.send("Page.enable")
+        self.send("Runtime.enable")
+        self.send("Inspector.enable")
+        # No body is ever read, so none need be kept.
+        self.send(
+            "Network.enable", maxTotalBufferSize=0, maxResourceBufferSize=0, maxPostDataSize=500
+        )
+        self.send(
+            "Page.addScriptToEvaluateOnNewDocument", source=page_script(), runImmediately=True
+        )
+        self.send("Page.setInterceptFileChooserDialog", enabled=True, cancel=True)
+        self.send("Emulation.setFocusEmulationEnabled", enabled=True)
+        size = {"width": WIDTH, "height": HEIGHT, "deviceScaleFactor": 1, "mobile": False}
+        self.send("Emulation.setDeviceMetricsOverride", **size)
+        if not self._profile.verify_tls:
+            self.send("Security.setIgnoreCertificateErrors", ignore=True)
+        if self._profile.headers or self._profile.territory.excluded:
+            self.send("Fetch.enable", patterns=[{"urlPattern": "*"}], handleAuthRequests=True)
+
+    def send(self, method: str, /, **params: object) -> Future[Message]:
+        return self._connection.send(method, self.session, **params)
+
+    def call(self, method: str, /, **params: object) -> Message:
+        return self.result(self.send(method, **params))
+
+    def result(self, answer: Future[Message], extra_seconds: float = 0) -> Message:
+        wait((answer, self._gone), self._profile.patience + extra_seconds, FIRST_COMPLETED)
+        if self.crashed or not (answer.done() or self._gone.done()):
+            raise PageStuckError
+        try:
+            return answer.result(0)
+        except (CommandError, TimeoutError) as error:
+            raise PageGoneError(str(error)) from None
+
+    def detach(self) -> None:
+        self.is_current = False
+        if not self._gone.done():
+            self._gone.set_result({})
+
+    def _on_crash(self, _: Message) -> None:
+        self.crashed = True
+        self._profile.traffic.navigation_ended(new_document=True)
+        self.detach()
+
+    def _is_top(self, frame: str) -> bool:
+        return self.is_current and frame == self.target
+
+    def _on_navigation_request(self, event: Message) -> None:
+        if self._is_top(event["frameId"]) and origin_of(event["url"]):
+            self._profile.traffic.navigation_announced(event["url"])
+
+    def _on_navigation_start(self, event: Message) -> None:
+        if self._is_top(event["frameId"]) and origin_of(event["url"]):
+            self._profile.traffic.navigation_started(event["url"])
+
+    def _on_navigation_end(self, event: Message) -> None:
+        if self._is_top(event["frameId"]):
+            self._profile.traffic.navigation_ended()
+
+    def _on_document(self, event: Message) -> None:
+        if self._is_top(event["frame"]["id"]):
+            self._profile.report(Loaded())
+            self._profile.traffic.navigation_ended(new_document=True)
+            # The browser would keep every logged object alive for a console that nobody opens.
+            self.send("Runtime.discardConsoleEntries")
+
+    def _on_request(self, event: Message) -> None:
+        request, kind = event["request"], event.get("type")
+        url = request["url"]
+        if self._profile.territory.blocks(url):
+            self._profile.report(Refused(url, kind == "Script"))
+        if len(self._methods) > _MAX_OPEN_REQUESTS:
+            del self._methods[next(iter(self._methods))]
+        self._methods[event["requestId"]] = request["method"]
+        is_page = kind == "Document" and event.get("frameId") == self.target
+        # A worker's script is answered in the worker's own session, where we do not listen.
+        if self.is_current and kind in _AWAITED_TYPES and event["loaderId"] and not is_page:
+            body = request.get("postData", "")
+            self._profile.traffic.request_started(event["requestId"], request["method"], url, body)
+
+    def _on_socket(self, event: Message) -> None:
+        if self._profile.territory.blocks(event["url"]):
+            self._profile.report(Refused(event["url"]))
+
+    def _on_response(self, event: Message) -> None:
+        response = event["response"]
+        if response["status"] >= 400:
+            method = self._methods.get(event["requestId"], "GET")
+            is_page = event["type"] == "Document"
+            self._profile.report(Answered(response["status"], method, response["url"], is_page))
+        # A body that the page never reads, or a stream, has no end to wait for.
+        is_stream = response["mimeType"] == "text/event-stream"
+        if event["type"] == "Fetch" and (is_stream or _has_come_whole(response)):
+            self._profile.traffic.request_ended(event["requestId"])
+
+    def _on_request_end(self, event: Message) -> None:
+        self._methods.pop(event["requestId"], None)
+        self._profile.traffic.request_ended(event["requestId"])
+
+    def _on_paused(self, event: Message) -> None:
+        request, profile = event["request"], self._profile
+        if profile.territory.excludes(request["url"]):
+            profile.report(Refused(request["url"]))
+            self.send("Fetch.failRequest", requestId=event["requestId"], errorReason="Aborted")
+        elif profile.headers and origin_of(request["url"]) == profile.territory.home:
+            headers = {name.lower(): value for name, value in request["headers"].items()}
+            headers |= {name.lower(): value for name, value in profile.headers.items()}
+            listed = [{"name": name, "value": value} for name, value in headers.items()]
+            self.send("Fetch.continueRequest", requestId=event["requestId"], headers=listed)
+        else:
+            self.send("Fetch.continueRequest", requestId=event["requestId"])
+
+    def _on_auth(self, event: Message) -> None:
+        cancel = {"response": "CancelAuth"}
+        self.send(
+            "Fetch.continueWithAuth", requestId=event["requestId"], authChallengeResponse=cancel
+        )
+
+    def _on_dialog(self, event: Message) -> None:
+        accept, text = self._profile.dialogs.answer(event["type"], event.get("defaultPrompt", ""))
+        self.send("Page.handleJavaScriptDialog", accept=accept, promptText=text)
+
+    def _on_console(self, event: Message) -> None:
+        if event["type"] == "error":
+            self._profile.report(from_console(event))
+
+
+def _has_come_whole(response: Message) -> bool:
+    return response["status"] in (204, 304)

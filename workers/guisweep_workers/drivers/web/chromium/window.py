@@ -1,0 +1,249 @@
+"""A clean Chromium profile and its tabs."""
+
+import base64
+import contextlib
+import threading
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from guisweep_workers.drivers.web.browser import (
+    MAX_TABS,
+    PageGoneError,
+    PageStuckError,
+    Pointer,
+    Profile,
+)
+from guisweep_workers.drivers.web.chromium.profiler import V8Meter
+from guisweep_workers.drivers.web.chromium.tab import Tab
+from guisweep_workers.drivers.web.connection import (
+    BROWSER_SECONDS,
+    CommandError,
+    Connection,
+    Message,
+)
+from guisweep_workers.drivers.web.territory import origin_of, with_port
+from guisweep_workers.errors import DriverError
+
+_MOUSE_TYPES = {"move": "mouseMoved", "down": "mousePressed", "up": "mouseReleased"}
+_KEY_CODES = {"Backspace": 8, "Enter": 13, "Escape": 27, "ArrowUp": 38, "ArrowDown": 40}
+_PAGES = [{"type": "page"}]
+
+
+class ChromiumWindow:
+    def __init__(
+        self, connection: Connection, dead_end: str, profile: Profile, meter: V8Meter | None
+    ) -> None:
+        self._connection = connection
+        self._profile = profile
+        self._meter = meter
+        self._tabs: list[Tab] = []
+        self._tabs_changed = threading.Condition()
+        direct = [with_port(origin) for origin in profile.territory.origins]
+        direct += [origin.replace("http", "ws", 1) for origin in direct]
+        self._context = connection.call(
+            "Target.createBrowserContext",
+            proxyServer=dead_end,
+            proxyBypassList=";".join(["<-loopback>", *direct]),
+        )["browserContextId"]
+        connection.on_event = self._on_event
+        connection.call(
+            "Browser.setDownloadBehavior", behavior="deny", browserContextId=self._context
+        )
+        hold = {"waitForDebuggerOnStart": True, "flatten": True, "filter": _PAGES}
+        connection.call("Target.setAutoAttach", autoAttach=True, **hold)
+        self._open_tab()
+
+    @property
+    def crashed(self) -> bool:
+        return any(tab.crashed for tab in self._tabs)
+
+    def evaluate(self, expression: str, extra_seconds: float = 0) -> Any:
+        return self._evaluate(expression, extra_seconds, returnByValue=True).get("value")
+
+    def navigate(self, url: str) -> None:
+        self._profile.traffic.navigation_started(url)
+        self._tab.send("Page.navigate", url=url)
+
+    def stop_loading(self) -> None:
+        self._tab.send("Page.stopLoading")
+        self._profile.traffic.navigation_ended()
+
+    def back(self) -> bool:
+        history = self._tab.call("Page.getNavigationHistory")
+        earlier = history["entries"][: max(history["currentIndex"], 0)]
+        # The answer to a form would be asked for again, and is not to be had from the cache.
+        if pages := [entry for entry in earlier if origin_of(entry["url"])]:
+            self._profile.traffic.navigation_announced(pages[-1]["url"])
+            self._tab.send("Page.navigateToHistoryEntry", entryId=pages[-1]["id"])
+            return True
+        if len(self._tabs) == 1:
+            return False
+        self._close(self._tabs[-1:])
+        return True
+
+    def forget_history(self) -> None:
+        self._tab.send("Page.resetNavigationHistory")
+
+    def close_extra_tabs(self) -> None:
+        self._close(self._tabs[1:])
+
+    def replace_tabs(self) -> None:
+        stuck = self._tabs.copy()
+        self._close(stuck, measure=False)
+        self._open_tab()
+        self._profile.traffic.navigation_ended(new_document=True)
+
+    def point(self, events: Sequence[Pointer]) -> None:
+        tab = self._tab
+        for event in events:
+            answer = tab.send(
+                "Input.dispatchMouseEvent",
+                type=_MOUSE_TYPES[event.verb],
+                x=event.x,
+                y=event.y,
+                button=event.button,
+                clickCount=event.clicks,
+            )
+            # Moves in a row would be merged into one, where a drag needs each.
+            if event is events[-1] or (event.verb == "move" and event.button != "none"):
+                tab.result(answer)
+
+    def wheel(self, x: float, y: float, distance: float) -> None:
+        self._tab.call(
+            "Input.dispatchMouseEvent", type="mouseWheel", x=x, y=y, deltaX=0, deltaY=distance
+        )
+
+    def press(self, key: str) -> None:
+        text = key if len(key) == 1 else "\r" if key == "Enter" else ""
+        number = _KEY_CODES.get(key) or (ord(key.upper()) if key.isalnum() or key == " " else 0)
+        names = {
+            "key": key,
+            "code": key if key in _KEY_CODES else "",
+            "windowsVirtualKeyCode": number,
+        }
+        tab = self._tab
+        tab.send(
+            "Input.dispatchKeyEvent", type="keyDown" if text else "rawKeyDown", text=text, **names
+        )
+        tab.call("Input.dispatchKeyEvent", type="keyUp", **names)
+
+    def type(self, text: str) -> None:
+        # The last character is a real key, for pages that listen to keys and not to input.
+        ends_in_key = text[-1].isascii() and text[-1].isprintable()
+        if pasted := text[:-1] if ends_in_key else text:
+            self._tab.call("Input.insertText", text=pasted)
+        if ends_in_key:
+            self.press(text[-1])
+
+    def set_file(self, element: str, file: Path) -> None:
+        if handle := self._evaluate(element).get("objectId"):
+            self._tab.call("DOM.setFileInputFiles", files=[str(file)], objectId=handle)
+            self._tab.send("Runtime.releaseObject", objectId=handle)
+
+    def ensure_cookies(self, cookies: Mapping[str, str]) -> bool:
+        context, url = self._context, f"{self._profile.territory.home}/"
+        stored = self._connection.call("Storage.getCookies", browserContextId=context)["cookies"]
+        present = {cookie["name"] for cookie in stored if cookie["value"]}
+        absent = [
+            {"name": n, "value": v, "url": url} for n, v in cookies.items() if n not in present
+        ]
+        if absent:
+            self._connection.call("Storage.setCookies", cookies=absent, browserContextId=context)
+        return bool(absent)
+
+    def screenshot(self) -> bytes | None:
+        try:
+            shot = self._tab.call(
+                "Page.captureScreenshot", format="jpeg", quality=50, optimizeForSpeed=True
+            )
+        except (PageGoneError, PageStuckError):
+            return None
+        return base64.b64decode(shot["data"])
+
+    def close(self) -> None:
+        if self._meter:
+            self._meter.release(self._tabs, measure=True)
+        self._connection.on_event = lambda event: None
+        with contextlib.suppress(DriverError, CommandError):
+            self._connection.call(
+                "Target.setAutoAttach", autoAttach=False, waitForDebuggerOnStart=False, flatten=True
+            )
+            self._connection.call("Target.disposeBrowserContext", browserContextId=self._context)
+
+    @property
+    def _tab(self) -> Tab:
+        """The newest. If the page has closed the last one, a blank one takes its place."""
+        with self._tabs_changed:
+            if self._tabs:
+                return self._tabs[-1]
+        self._open_tab()
+        return self._tab
+
+    def _evaluate(self, expression: str, extra_seconds: float = 0, **options: object) -> Message:
+        tab = self._tab
+        sent = tab.send("Runtime.evaluate", expression=expression, awaitPromise=True, **options)
+        answer = tab.result(sent, extra_seconds)
+        if failure := answer.get("exceptionDetails"):
+            raise PageGoneError(failure.get("exception", {}).get("description", failure["text"]))
+        return dict(answer["result"])
+
+    def _open_tab(self) -> None:
+        made = self._connection.call(
+            "Target.createTarget", url="about:blank", browserContextId=self._context
+        )
+        with self._tabs_changed:
+            attached = self._tabs_changed.wait_for(
+                lambda: any(tab.target == made["targetId"] for tab in self._tabs), BROWSER_SECONDS
+            )
+        if not attached:
+            raise DriverError("the browser did not open a tab.")
+        # Nothing of the blank page's loading must be taken for the app's.
+        with contextlib.suppress(PageGoneError, PageStuckError):
+            self._evaluate("0", BROWSER_SECONDS)
+
+    def _close(self, tabs: Sequence[Tab], *, measure: bool = True) -> None:
+        for tab in tabs:
+            self._drop(tab, measure=measure)
+            self._connection.send("Target.closeTarget", targetId=tab.target)
+
+    def _drop(self, tab: Tab, *, measure: bool = False) -> None:
+        if self._meter:
+            self._meter.release([tab], measure=measure)
+        with self._tabs_changed:
+            if tab.is_current:
+                self._profile.traffic.navigation_ended(new_document=True)
+            tab.detach()
+            self._tabs = [other for other in self._tabs if other is not tab]
+            if self._tabs:
+                self._tabs[-1].is_current = True
+                self._tabs[-1].send("Page.bringToFront")
+
+    def _on_event(self, event: Message) -> None:
+        method, params = event["method"], event.get("params", {})
+        if method == "Target.attachedToTarget":
+            self._attach(params)
+            return
+        is_detach = method == "Target.detachedFromTarget"
+        session = params["sessionId"] if is_detach else event.get("sessionId")
+        tab = next((tab for tab in self._tabs if tab.session == session), None)
+        if tab and is_detach:
+            self._drop(tab)
+        elif tab and (handler := tab.handlers.get(method)):
+            handler(params)
+
+    def _attach(self, event: Message) -> None:
+        info = event["targetInfo"]
+        tab = Tab(self._connection, self._profile, info["targetId"], event["sessionId"])
+        if info.get("browserContextId") == self._context:
+            tab.set_up()
+            if self._meter:
+                self._meter.watch(tab)
+            with self._tabs_changed:
+                for other in self._tabs:
+                    other.is_current = False
+                self._tabs = [*self._tabs, tab]
+                self._tabs_changed.notify_all()
+            if len(self._tabs) > MAX_TABS:
+                self._close(self._tabs[1:2], measure=False)
+        tab.send("Runtime.runIfWaitingForDebugger")

@@ -1,0 +1,98 @@
+"""A socket to the browser. DevTools and WebDriver BiDi frame their messages alike."""
+
+import contextlib
+import itertools
+import json
+import socket
+import threading
+from collections.abc import Callable
+from concurrent.futures import Future
+from typing import Any
+from urllib.parse import urlsplit
+
+import websocket
+
+from guisweep_workers.errors import DriverError
+
+Message = dict[str, Any]
+BROWSER_SECONDS = 20  # for a command that no page can hold up
+
+
+class CommandError(Exception):
+    """The browser refused a command, mostly because its page has gone."""
+
+
+class Connection:
+    """`on_event` runs on the reader's thread, so it may `send` but must not wait for an answer."""
+
+    def __init__(self, url: str) -> None:
+        address = urlsplit(url)
+        # Our own socket, so that no proxy variable applies.
+        plain = socket.create_connection((address.hostname, address.port or 80), BROWSER_SECONDS)
+        plain.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        self._socket = websocket.create_connection(
+            url, socket=plain, suppress_origin=True, skip_utf8_validation=True
+        )
+        self._socket.settimeout(None)
+        self._ids = itertools.count(1)
+        self._waiting: dict[int, Future[Message]] = {}
+        self._trouble: str | None = None
+        self.on_event: Callable[[Message], None] = lambda event: None
+        threading.Thread(target=self._read, name="browser-socket", daemon=True).start()
+
+    @property
+    def is_open(self) -> bool:
+        return self._trouble is None
+
+    def send(self, method: str, session: str | None = None, /, **params: object) -> Future[Message]:
+        number = next(self._ids)
+        answer = self._waiting[number] = Future()
+        message = {"id": number, "method": method, "params": params}
+        try:
+            self._socket.send(json.dumps(message | {"sessionId": session} if session else message))
+        except (OSError, websocket.WebSocketException):
+            self._trouble = self._trouble or "the browser has died."
+        if self._trouble:
+            self._fail_all()
+        return answer
+
+    def call(self, method: str, /, **params: object) -> Message:
+        """Sends a command to the browser itself, and waits."""
+        try:
+            return self.send(method, **params).result(BROWSER_SECONDS)
+        except TimeoutError:
+            self.close()
+            raise DriverError(f"the browser stopped answering, at {method}.") from None
+
+    def close(self) -> None:
+        self._trouble = self._trouble or "the browser was closed."
+        with contextlib.suppress(OSError):
+            self._socket.abort()
+
+    def _read(self) -> None:
+        try:
+            while data := self._socket.recv_data()[1]:
+                self._deliver(json.loads(data.decode(errors="replace")))
+        except (OSError, websocket.WebSocketException):
+            pass
+        except Exception as error:
+            self._trouble = f"a message from the browser could not be handled: {error!r}"
+            raise
+        finally:
+            self._trouble = self._trouble or "the browser has died."
+            self._socket.shutdown()
+            self._fail_all()
+
+    def _deliver(self, message: Message) -> None:
+        if "id" not in message:
+            self.on_event(message)
+        elif answer := self._waiting.pop(message["id"], None):
+            if "error" in message:
+                answer.set_exception(CommandError(message["error"], message.get("message", "")))
+            else:
+                answer.set_result(message["result"])
+
+    def _fail_all(self) -> None:
+        for number in list(self._waiting):
+            if answer := self._waiting.pop(number, None):
+                answer.set_exception(DriverError(self._trouble))

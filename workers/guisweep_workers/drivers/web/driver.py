@@ -1,0 +1,187 @@
+"""A web app and a browser window, as the referee's driver."""
+
+import base64
+import contextlib
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from urllib.parse import unquote, urlsplit
+
+from guisweep_workers.apps.instance import AppInstance
+from guisweep_workers.apps.spec import AppSpec
+from guisweep_workers.coverage.meter import Meter
+from guisweep_workers.drivers.web.browser import Browser, Profile, Signal
+from guisweep_workers.drivers.web.login import Doorkeeper
+from guisweep_workers.drivers.web.oracle import Oracle
+from guisweep_workers.drivers.web.page import Page
+from guisweep_workers.drivers.web.session import Session
+from guisweep_workers.drivers.web.territory import Territory
+from guisweep_workers.drivers.web.widgets import ScreenReader
+from guisweep_workers.errors import AppError
+from guisweep_workers.faults import identity
+from guisweep_workers.model import Action, Fault, Kind, Screen
+from guisweep_workers.secrets import Secrets, reveal
+
+_LEAVES_PAGE = {Kind.BACK, Kind.GOTO, Kind.RESET}
+
+
+class WebDriver:
+    def __init__(self, browser: Browser, spec: AppSpec, folder: Path) -> None:
+        """Starts the app and logs in. `folder` holds the app's file."""
+        self._browser = browser
+        self._spec = spec
+        self.app = AppInstance(spec, folder)
+        steps = spec.login_steps(folder)
+        self._secrets = Secrets(spec, steps)
+        for name, value in (spec.login.cookies | spec.login.headers).items():
+            self._secrets.add_literal(value, name)
+        self._territory = Territory.of(spec, self.app.expand)
+        self.doorkeeper = Doorkeeper(spec.login, steps, self._secrets, self.app.expand)
+        self._oracle = Oracle(spec, self._territory, self._secrets.hide)
+        self._reader = ScreenReader(self._territory, self._secrets, spec.exclude.logout)
+        javascript = spec.coverage.javascript
+        self._meter = javascript and browser.javascript_meter(self._territory, javascript.omit)
+        self._faults: list[Fault] = []
+        self._window = contextlib.ExitStack()
+        try:
+            self.app.start()
+            self._session = self._open()
+        except BaseException:
+            self.close()
+            raise
+
+    @property
+    def meters(self) -> Sequence[Meter]:
+        return [*self.app.meters, *([self._meter] if self._meter else [])]
+
+    def observe(self) -> Screen:
+        return self._reader.read(self._session.scan)
+
+    def perform(self, action: Action) -> bool:
+        if action.kind is Kind.RESTART:
+            self._restart()
+            return True
+        session, performed = self._session, True
+        if action.kind is Kind.RESET:
+            self._go_home()
+        else:
+            performed = session.perform(action.rewritten(self._secrets.restore, self._reveal))
+            if session.page.profile.dialogs.asked:
+                self._reader.note_question(action)
+        signals = self._judge(session, interrupted=action.kind in _LEAVES_PAGE)
+        self._stay_in_app(signals)
+        return performed
+
+    def faults(self) -> list[Fault]:
+        faults, self._faults = self._faults, []
+        return faults
+
+    def screenshot(self) -> bytes | None:
+        return self._session.page.window.screenshot()
+
+    def tags(self) -> Mapping[str, str]:
+        tags = {
+            "browser_version": f"{self._browser.name} {self._browser.version}",
+            "blocked_origins": " ".join(sorted(self._oracle.blocked_origins)),
+        }
+        if errors := sorted(self._oracle.set_aside):
+            tags["warning/set_aside"] = (
+                "Errors that may come from blocked requests were not counted as faults, such as: "
+                + errors[0]
+            )
+        if trouble := self._session.page.scan_trouble:
+            reason = self._secrets.hide(trouble.partition("\n")[0])
+            tags["warning/unreadable_page"] = f"A page could not be read and was left: {reason}"
+        return tags
+
+    def close(self) -> None:
+        try:
+            self._window.close()
+        finally:
+            self.app.stop()
+
+    def _open(self) -> Session:
+        spec = self._spec
+        start_url, headers = _split_credentials(self.app.url)
+        headers |= {name: reveal(value) for name, value in spec.login.headers.items()}
+        profile = Profile(self._territory, spec.wait_seconds, spec.verify_tls, headers)
+        window = self._browser.open(profile, self._meter)
+        self._window.callback(window.close)
+        session = Session(Page(window, profile), start_url, spec.exclude.selectors)
+        session.check_locators([*spec.exclude.selectors, *filter(None, [spec.login.check])])
+        try:
+            self.doorkeeper.enter(session)
+            if not session.is_in_app:
+                raise AppError(self._why_no_start_page(session))
+        except AppError as error:
+            self._judge(session)
+            raise AppError(self._secrets.hide(f"{error}{self._blocking_advice()}")) from None
+        self._judge(session)
+        return session
+
+    def _restart(self) -> None:
+        self._window.close()
+        self.app.restart()
+        self._session = self._open()
+
+    def _go_home(self) -> None:
+        try:
+            self.doorkeeper.go_home(self._session)
+        except AppError as error:
+            self._start_over(error)
+
+    def _stay_in_app(self, signals: Sequence[Signal]) -> None:
+        try:
+            self.doorkeeper.keep(self._session, signals)
+            if not self._session.return_to_app():
+                self.doorkeeper.go_home(self._session)
+            if not self._session.is_in_app:
+                raise AppError(self._why_no_start_page(self._session))
+        except AppError as error:
+            self._start_over(error)
+        self._judge(self._session, interrupted=True)
+
+    def _start_over(self, error: AppError) -> None:
+        """The explorer may have broken the app or changed its own password. A fresh app mends that."""
+        if not self.app.alive():
+            raise AppError(f"the app's server has stopped.\n{self.app.log_tail()}".strip())
+        if not (self._spec.start or self._spec.restart):
+            raise AppError(self._secrets.hide(str(error))) from None
+        self._judge(self._session, interrupted=True)
+        self._restart()
+
+    def _judge(self, session: Session, *, interrupted: bool = False) -> list[Signal]:
+        signals = session.take_signals()
+        self._faults += self._oracle.judge(signals, interrupted=interrupted)
+        stalls, session.stalls = session.stalls, []
+        self._faults += self._oracle.unignored(
+            identity.stall(kind, what, self._secrets.hide(urlsplit(url).path))
+            for kind, what, url in stalls
+        )
+        return signals
+
+    def _reveal(self, text: str) -> str:
+        return reveal(self._secrets.restore(text))
+
+    def _why_no_start_page(self, session: Session) -> str:
+        if session.stalls:
+            return f"the start page cannot be shown. {session.stalls[-1][1]}."
+        if session.scan.url.startswith("http"):
+            return f"the start page leads out of the app, to {session.scan.url.partition('?')[0]}."
+        return f"the browser could not load {session.start_url}."
+
+    def _blocking_advice(self) -> str:
+        blocked = ", ".join(sorted(self._oracle.blocked_origins))
+        advice = (
+            f" Blocked on the way: {blocked}. Use that as the url, or allow it under 'origins'."
+        )
+        return advice if blocked else ""
+
+
+def _split_credentials(url: str) -> tuple[str, dict[str, str]]:
+    """A page that is opened as user:password@host cannot fetch, so they travel as a header."""
+    parts = urlsplit(url)
+    credentials, _, host = parts.netloc.rpartition("@")
+    if not credentials:
+        return url, {}
+    token = base64.b64encode(unquote(credentials).encode()).decode()
+    return parts._replace(netloc=host).geturl(), {"Authorization": f"Basic {token}"}

@@ -1,0 +1,126 @@
+// Says what can be done with an element. An action needs a sign of it on the page.
+
+const CLICK_ROLES = /^(button|link|tab|menuitem\w*|option|checkbox|radio|switch|treeitem|combobox)$/;
+const BUTTON_TYPES = /^(submit|image|button|reset)$/;
+const PICKER_TYPES = /^(range|color|date|time|month|week|datetime-local)$/;
+const DRAG_SIGNS = /\b(ui-draggable|ui-sortable-handle|draggable|sortable-item|drag-handle)\b/;
+const DROP_SIGNS = /\b(ui-droppable|droppable|drop-?(zone|target|area))\b/;
+const MIN_SURFACE = 80; // px; a smaller drawing is an icon
+
+const isToggle = (element) => element.localName === "input" && /^(checkbox|radio)$/.test(element.type);
+const isEditor = (element) => element.isContentEditable && !element.parentElement?.isContentEditable;
+const isDisabled = (element) => element.matches(":disabled, [aria-disabled=true]");
+const submits = (element) => /^(button|input)$/.test(element.localName) && /^(submit|image)$/.test(element.type);
+
+/** The input that an element is, or that it stands in for as the label of a hidden checkbox. */
+function controlOf(element) {
+  switch (element.localName) {
+    case "input":
+      return BUTTON_TYPES.test(element.type) ? null : element;
+    case "select":
+    case "textarea":
+      return element;
+    case "label": {
+      const { control } = element;
+      if (!control || !isToggle(control)) return null;
+      return !isShown(control) || control.offsetWidth <= 1 || control.getBoundingClientRect().right < 0 ? control : null;
+    }
+    default:
+      return isEditor(element) ? element : null;
+  }
+}
+
+function labelOf(control) {
+  const label = control.labels?.[0];
+  const own = label && (label.contains(control) ? ownTextOf(label) : squeeze(label.textContent));
+  return (own || control.getAttribute("aria-label") || control.placeholder || "").slice(0, MAX_TEXT);
+}
+
+function ownTextOf(element) {
+  let text = "";
+  for (let node = element.firstChild; node && text.length < 2000; node = node.nextSibling) {
+    if (node.nodeType === Node.TEXT_NODE) text += node.data;
+  }
+  return text && squeeze(text);
+}
+
+/** What a control accepts, under the names of model.Field. */
+function fieldOf(control) {
+  const attribute = (name) => control.getAttribute(name) ?? "";
+  const isNumeric = control.type === "text" && /numeric|decimal/.test(control.inputMode);
+  const options = control.localName === "select" ? [...control.options].filter((o) => !o.matches(":disabled")) : [];
+  return {
+    type: control.localName === "input" ? control.type : control.localName,
+    name: attribute("name") || attribute("id") || attribute("autocomplete"),
+    label: labelOf(control) + (isNumeric ? " numeric" : ""),
+    required: Boolean(control.required) || attribute("aria-required") === "true",
+    min: attribute("min") || (control.type === "range" ? "0" : ""),
+    max: attribute("max") || (control.type === "range" ? "100" : ""),
+    step: attribute("step"),
+    min_length: Math.max(control.minLength ?? 0, 0),
+    max_length: control.maxLength >= 0 ? control.maxLength : null,
+    pattern: attribute("pattern"),
+    accept: attribute("accept"),
+    options: options.slice(0, 300).map((option) => option.value),
+    filled: isToggle(control) ? control.checked : Boolean(control.value ?? control.textContent.trim()),
+  };
+}
+
+function verbsOfControl(control, bits, place) {
+  if (isToggle(control)) return ["click"];
+  if (control.localName === "select") return control.options.length ? ["select"] : [];
+  if (control.type === "file") return ["upload"];
+  if (control.readOnly) return bits & (CLICK | DOWN) ? ["click"] : [];
+  const isLine = control.localName === "input" && !PICKER_TYPES.test(control.type);
+  const hearsEnter = bits & KEY || (isLine && !control.form && (bits & CHANGE || place.hearsKeys));
+  return hearsEnter ? ["type", "enter"] : ["type"];
+}
+
+function isSurface(element, bits, box, place) {
+  if (box.width < MIN_SURFACE || box.height < (element.localName === "canvas" ? 20 : MIN_SURFACE)) return false;
+  if (element.localName === "canvas") return Boolean(bits & DOWN) || place.pressedAbove;
+  if (!(bits & DOWN)) return false;
+  const drawing = element.localName === "svg" ? element : element.querySelector(":scope > svg");
+  return drawing ? drawing.getBoundingClientRect().width >= MIN_SURFACE : Boolean(bits & MOVE) && !element.firstElementChild;
+}
+
+/** A listener on something that holds a whole region is there to delegate, or to close menus. */
+function isRegion(element, box, viewport) {
+  const isLarge = box.width * box.height > 0.4 * viewport.right * viewport.bottom;
+  return /^(html|body|form)$/.test(element.localName) || (isLarge && element.querySelector("a, button, input") !== null);
+}
+
+const isNativelyClickable = (element) =>
+  /^(button|summary|input)$/.test(element.localName) || (element.localName === "a" && element.hasAttribute("href"));
+
+const opensOnHover = (element) =>
+  element.hasAttribute("aria-haspopup") ||
+  [element.lastElementChild, element.nextElementSibling].some((near) => near && !near.checkVisibility(STRICTLY));
+
+const canScrollDown = (element) => element.scrollTop + element.clientHeight < element.scrollHeight - 2;
+
+/** `place` is what the walk knows of the element's ancestors; `bits` are the events it handles. */
+function verbsOf(element, bits, box, cursor, place) {
+  const verbs = [];
+  const region = bits !== 0 && isRegion(element, box, place.layout.viewport);
+  const drags = element.getAttribute("draggable") === "true" || DRAG_SIGNS.test(element.getAttribute("class")) ||
+    (cursor !== place.cursor && /^(move|grab)$/.test(cursor));
+  const draws = isSurface(element, bits, box, place);
+  const looksClickable = (cursor === "pointer" && place.cursor !== "pointer" && !place.inControl && element.localName !== "label") ||
+    CLICK_ROLES.test(element.getAttribute("role"));
+  const hears = bits & (drags ? CLICK : CLICK | DOWN) && !region;
+  const clicks = isNativelyClickable(element) || looksClickable || hears || draws;
+  if (clicks) verbs.push("click");
+  if (drags) verbs.push("drag");
+  if (draws) verbs.push("draw");
+  if (!region || draws) {
+    if (bits & DOUBLE) verbs.push("double_click");
+    if (bits & MENU) verbs.push("right_click");
+    if (bits & KEY && !clicks && element.hasAttribute("tabindex")) verbs.push("enter");
+  }
+  if (place.triggers.get(element) || (bits & HOVER && !region && !draws && (!clicks || opensOnHover(element)))) verbs.push("hover");
+  if (bits & SCROLL && canScrollDown(element)) verbs.push("scroll");
+  return verbs;
+}
+
+const takesDrops = (element, bits) => Boolean(bits & DROP) || DROP_SIGNS.test(element.getAttribute("class"));

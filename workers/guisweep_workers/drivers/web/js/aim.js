@@ -1,0 +1,124 @@
+// Gets elements ready for the driver's trusted input.
+
+let scrolled = false;
+let muted = false;
+
+// Registered before any listener of the page's own, so that it can keep events from them all.
+for (const type of ["keydown", "keyup", "input", "change"]) {
+  listen(window, type, (event) => {
+    const page = window === top ? api : window.frameElement?.ownerDocument.defaultView.__guisweep;
+    if (page?.swallows(event.type)) event.stopImmediatePropagation();
+  }, true);
+}
+
+function swallows(type) {
+  const was = muted;
+  if (type === "keyup") muted = false;
+  return was;
+}
+
+/** The element that the last scan meant, even if a clock in its text has moved on since. */
+function elementAt(locator) {
+  const known = scanned.get(locator);
+  return known?.isConnected && known.ownerDocument.defaultView && isShown(known) ? known : locate(locator);
+}
+
+function bringIntoView(element) {
+  element.scrollIntoView({ block: "center", inline: "center", behavior: "instant" });
+  scrolled = true;
+}
+
+function pointAt(element) {
+  const attempt = () => {
+    const own = reachablePoint(element, element.getBoundingClientRect(), viewportOf(element.ownerDocument));
+    const point = own && inTopFrame(element, own);
+    return point && point[0] >= 0 && point[0] < innerWidth && point[1] >= 0 && point[1] < innerHeight ? point : null;
+  };
+  return element && (attempt() ?? (bringIntoView(element), attempt()));
+}
+
+/** Points within the part of an element that shows, given as shares of its width and height. */
+function spotsOn(element, spots) {
+  if (!pointAt(element)) return null;
+  let box = overlap(element.getBoundingClientRect(), viewportOf(element.ownerDocument));
+  for (let up = parentOf(element); up && up !== element.ownerDocument.body; up = parentOf(up)) {
+    if (styleOf(up).overflow !== "visible") box = overlap(box, up.getBoundingClientRect()) ?? box;
+  }
+  return spots.map((spot) => inTopFrame(element, spotIn(box, spot)));
+}
+
+/** Where a drag starts and ends. Both must show at once. */
+function dragPath(source, target) {
+  if (!source || !target || !pointAt(target)) return null;
+  const start = pointAt(source);
+  const end = overlap(target.getBoundingClientRect(), viewportOf(target.ownerDocument));
+  return start && end && [start, inTopFrame(target, spotIn(end, [0.5, 0.6]))];
+}
+
+function wheelPlan(element) {
+  const isPage = element === document.documentElement;
+  const point = isPage ? [innerWidth / 2, innerHeight / 2] : pointAt(element);
+  return point && { point, distance: (isPage ? document.scrollingElement : element).scrollHeight };
+}
+
+/** Sets a value past the framework's own setter, which would take it for no change. */
+function setQuietly(control, value) {
+  const { HTMLInputElement, HTMLSelectElement } = control.ownerDocument.defaultView;
+  const { prototype } = control.localName === "select" ? HTMLSelectElement : HTMLInputElement;
+  Object.getOwnPropertyDescriptor(prototype, "value").set.call(control, value);
+}
+
+const optionFor = (select, value) =>
+  [...select.options].find((option) => option.value === value) ?? [...select.options].find((option) => option.label === value);
+
+/**
+ * Says which trusted input gives a control its value. A picker is quietly set one step away from
+ * the value, so that one arrow key takes it there and the page sees one trusted change.
+ */
+function fillPlan(element, value) {
+  const control = element && (element.localName === "label" ? element.control : controlOf(element));
+  if (!control || isDisabled(control)) return null;
+  if (control.type === "file") return { file: true };
+  if (isToggle(control)) {
+    if (control.checked === /^(true|yes|on)$/i.test(value)) return {};
+    const point = pointAt(element);
+    return point && { point };
+  }
+  if (!pointAt(element)) return null;
+  control.focus();
+  if (control.localName === "select") return selectPlan(control, value);
+  if (PICKER_TYPES.test(control.type)) return pickerPlan(control, value);
+  if (control.select) control.select();
+  else control.ownerDocument.getSelection().selectAllChildren(control);
+  return { text: true, secret: control.type === "password" };
+}
+
+function selectPlan(select, value) {
+  const options = [...select.options].filter((option) => !option.matches(":disabled") && !option.hidden);
+  const option = optionFor(select, value);
+  if (!option) return null;
+  const at = options.indexOf(option);
+  if (option.selected && !select.multiple) return {};
+  // On macOS an arrow key opens the list instead.
+  if (at < 0 || options.length < 2 || navigator.platform.startsWith("Mac")) return { keys: [] };
+  select.selectedIndex = options[at ? at - 1 : 1].index;
+  return { keys: [at ? "ArrowDown" : "ArrowUp"] };
+}
+
+function pickerPlan(control, value) {
+  if (control.type === "color" || !value) return { keys: [] };
+  setQuietly(control, value);
+  const atLowest = control.type === "range" && control.valueAsNumber <= Number(control.min);
+  muted = true;
+  return { keys: atLowest ? ["ArrowUp", "ArrowDown"] : ["ArrowDown", "ArrowUp"] };
+}
+
+/** Where keys did not give a picker its value, sets it with synthetic events. */
+function ensureValue(control, value, untouched) {
+  muted = false;
+  if (!control) return;
+  const wanted = control.localName === "select" ? optionFor(control, value)?.value : value;
+  if (wanted === undefined || (!untouched && (control.value === wanted || control.localName === "select"))) return;
+  setQuietly(control, wanted);
+  for (const type of ["input", "change"]) control.dispatchEvent(new Event(type, { bubbles: true }));
+}

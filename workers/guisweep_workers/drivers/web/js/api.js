@@ -1,0 +1,50 @@
+// What the driver calls. Arguments and results are plain data.
+
+const api = {
+  activity,
+  swallows,
+
+  async observe({ limit, frames, excluded, endless }) {
+    for (const key of endless) activity.endless.add(key);
+    // A sandboxed document runs no task, so waiting there would never end.
+    if (origin !== "null") await settle(limit, Math.max(frames, scrolled || hasHoverMenus ? 2 : 0), scannedRoots);
+    scrolled = false;
+    return { url: location.href, endless: [...activity.endless], ...scanPage(excluded) };
+  },
+
+  begin: () => activity.beginAction(),
+  element: elementAt,
+  exists: (locator) => elementAt(locator) !== null,
+  point: (locator) => pointAt(elementAt(locator)),
+  spots: (locator, spots) => spotsOn(elementAt(locator), spots),
+  dragPath: (source, target) => dragPath(elementAt(source), elementAt(target)),
+  fillPlan: (locator, value) => fillPlan(elementAt(locator), value),
+  ensureValue: (locator, value, untouched) => ensureValue(elementAt(locator), value, untouched),
+  wheelPlan: (locator) => elementAt(locator) && wheelPlan(elementAt(locator)),
+  isField: (locator) => Boolean(elementAt(locator) && controlOf(elementAt(locator))),
+
+  focus(locator) {
+    const element = elementAt(locator);
+    if (!pointAt(element)) return false;
+    element.focus();
+    return true;
+  },
+
+  /** The first of these that is no locator, or null. */
+  firstInvalid: (locators) => locators.find((locator) => {
+    try {
+      locate(locator);
+      return false;
+    } catch {
+      return true;
+    }
+  }) ?? null,
+
+  /** One entry for every call, so that the first call of an action can also announce it. */
+  call(name, args, beginsAction) {
+    if (beginsAction) activity.beginAction();
+    return api[name](...args);
+  },
+};
+
+Object.defineProperty(window, "__guisweep", { value: api });

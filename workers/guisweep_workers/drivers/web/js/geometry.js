@@ -1,0 +1,143 @@
+// Says where the pointer can reach an element, and whether something covers it.
+
+const SPOTS = [[0.5, 0.5], [0.15, 0.5], [0.85, 0.5], [0.5, 0.15], [0.5, 0.85]];
+
+const parentOf = (node) => node.assignedSlot ?? node.parentElement ?? node.parentNode?.host ?? null;
+const styleOf = (element) => element.ownerDocument.defaultView.getComputedStyle(element);
+
+function isWithin(node, ancestor) {
+  while (node && node !== ancestor) node = parentOf(node);
+  return node !== null;
+}
+
+/** The part of a box that lies in another, or null. */
+function overlap(box, frame) {
+  const left = Math.max(box.left, frame.left), right = Math.min(box.right, frame.right);
+  const top = Math.max(box.top, frame.top), bottom = Math.min(box.bottom, frame.bottom);
+  return right - left >= 1 && bottom - top >= 1 ? { left, top, right, bottom } : null;
+}
+
+const viewportOf = ({ defaultView: view }) => ({ left: 0, top: 0, right: view.innerWidth, bottom: view.innerHeight });
+const spotIn = (box, [x, y]) => [box.left + x * (box.right - box.left), box.top + y * (box.bottom - box.top)];
+
+function receives(element, [x, y]) {
+  const root = element.getRootNode();
+  const hit = root.elementFromPoint(x, y);
+  if (hit === element) return true;
+  return hit !== null && (isWithin(hit, element) || hit === root.host || hit.closest("label")?.control === element);
+}
+
+/** A point of the element's own frame at which it gets the pointer now, or null. */
+function reachablePoint(element, box, viewport) {
+  const shown = overlap(box, viewport);
+  if (!shown) return null;
+  const centre = spotIn(shown, SPOTS[0]);
+  if (receives(element, centre)) return centre;
+  // A link that wraps has a box for each line, and nothing of its own in the middle.
+  for (const line of [...element.getClientRects()].slice(0, 3)) {
+    const part = overlap(line, viewport);
+    const point = part && SPOTS.map((spot) => spotIn(part, spot)).find((spot) => receives(element, spot));
+    if (point) return point;
+  }
+  return null;
+}
+
+/** A point of the element's frame, as a point of the top frame. */
+function inTopFrame(element, [x, y]) {
+  for (let view = element.ownerDocument.defaultView; view !== window; view = view.parent) {
+    const { left, top } = view.frameElement.getBoundingClientRect();
+    x += left + view.frameElement.clientLeft;
+    y += top + view.frameElement.clientTop;
+  }
+  return [x, y];
+}
+
+/** Judges the elements of one document as it lies now. */
+class Layout {
+  #layers = new Map();
+  #overlay;
+
+  constructor(doc) {
+    this.doc = doc;
+    this.viewport = viewportOf(doc);
+  }
+
+  /** Whether a user could get the pointer onto the element, scrolling if need be. */
+  canReach(element, box, needsPointer) {
+    if (box.width <= 1 || box.height <= 1) return false;
+    if (reachablePoint(element, box, this.viewport)) return true;
+    const shown = overlap(box, this.viewport);
+    const scrolled = this.#scrolledAway(element, box);
+    if (scrolled === null) return false;
+    if (!scrolled && shown) {
+      const hit = element.getRootNode().elementFromPoint(...spotIn(shown, SPOTS[0]));
+      if (hit && isWithin(element, hit)) return !needsPointer;
+      if (!this.#slidesOutFromUnder(element, hit)) return false;
+    }
+    if (needsPointer && styleOf(element).pointerEvents === "none") return false;
+    return !this.overlay || this.#isAboveOverlay(element);
+  }
+
+  /** The modal dialog or the backdrop that hides the page, if there is one. */
+  get overlay() {
+    if (this.#overlay === undefined) {
+      const corners = [[0.02, 0.02], [0.97, 0.02], [0.02, 0.97], [0.97, 0.97]];
+      const layers = corners.map((spot) => this.#layerOf(this.doc.elementFromPoint(...spotIn(this.viewport, spot))));
+      const backdrop = layers.find((layer) => layer && this.#fillsViewport(layer));
+      this.#overlay = this.doc.querySelector("dialog:modal") ?? backdrop ?? null;
+    }
+    return this.#overlay;
+  }
+
+  #isAboveOverlay(element) {
+    if (isWithin(element, this.overlay)) return true;
+    const layer = this.#layerOf(element);
+    return layer !== null && reachablePoint(layer, layer.getBoundingClientRect(), this.viewport) !== null;
+  }
+
+  #fillsViewport(layer) {
+    const { width, height } = layer.getBoundingClientRect();
+    return width > 0.9 * this.viewport.right && height > 0.9 * this.viewport.bottom;
+  }
+
+  /** The nearest ancestor that stays put when the page scrolls. */
+  #layerOf(element) {
+    if (!element) return null;
+    if (!this.#layers.has(element)) {
+      const stays = /fixed|sticky/.test(styleOf(element).position);
+      this.#layers.set(element, stays ? element : this.#layerOf(parentOf(element)));
+    }
+    return this.#layers.get(element);
+  }
+
+  /** Whether scrolling would free the element from a bar that is fixed over it. */
+  #slidesOutFromUnder(element, hit) {
+    const bar = this.#layerOf(hit);
+    if (!bar || this.#layerOf(element)) return false;
+    const { top, bottom } = bar.getBoundingClientRect();
+    const page = this.doc.scrollingElement;
+    const middle = this.viewport.bottom / 2;
+    if (bottom < middle) return page.scrollTop > 0;
+    return top > middle && page.scrollTop + page.clientHeight < page.scrollHeight - 1;
+  }
+
+  /** True if only scrolling keeps the element out of view; null if no scrolling would show it. */
+  #scrolledAway(element, box) {
+    let scrolled = false;
+    let isFixed = styleOf(element).position === "fixed";
+    for (let up = parentOf(element); up && !isFixed && up !== this.doc.documentElement; up = parentOf(up)) {
+      const { overflow, position } = styleOf(up);
+      isFixed = position === "fixed";
+      if (overflow === "visible" || up === this.doc.body) continue;
+      const frame = up.getBoundingClientRect();
+      if (overlap(box, frame)) continue;
+      if (!/auto|scroll/.test(overflow) || frame.height < 2) return null;
+      [scrolled, box] = [true, frame];
+    }
+    if (overlap(box, this.viewport)) return scrolled;
+    const page = this.doc.scrollingElement ?? this.doc.documentElement;
+    const [left, top] = [-page.scrollLeft, -page.scrollTop];
+    const sheet = { left, top, right: left + page.scrollWidth, bottom: top + page.scrollHeight };
+    return !isFixed && overlap(box, sheet) ? true : null;
+  }
+}

@@ -1,0 +1,76 @@
+"""Starts a browser through Selenium, so that nothing of it outlives this process."""
+
+import contextlib
+import os
+import shlex
+import shutil
+import socket
+import subprocess
+import tempfile
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+from selenium.common import WebDriverException
+from selenium.webdriver import Remote
+from selenium.webdriver.common.options import ArgOptions
+from selenium.webdriver.common.proxy import Proxy, ProxyType
+from selenium.webdriver.remote.client_config import ClientConfig
+
+from guisweep_workers.errors import DriverError
+from guisweep_workers.processes import ProcessGroup, Watchdog, free_port
+
+START_SECONDS = 60
+
+
+class Launch:
+    """A WebDriver server, its browser, their scratch folder and a proxy address that refuses all."""
+
+    def __init__(self) -> None:
+        self._cleanup = contextlib.ExitStack()
+        self.folder = Path(tempfile.mkdtemp(prefix="guisweep-"))
+        watchdog = Watchdog(f"sleep 1; rm -rf {shlex.quote(str(self.folder))}")
+        self._cleanup.callback(watchdog.cancel)
+        self._cleanup.callback(shutil.rmtree, self.folder, ignore_errors=True)
+        # Bound, so that nobody else gets the port, and never listening. Whatever the browser is
+        # not allowed to reach is sent here: pages, sockets, workers and its own background calls.
+        dead_end = self._cleanup.enter_context(socket.socket())
+        dead_end.bind(("127.0.0.1", 0))
+        self.dead_end = f"127.0.0.1:{dead_end.getsockname()[1]}"
+
+    def start(self, command: Callable[[int], list[str]], options: ArgOptions) -> Remote:
+        """`command` gives the command line of the WebDriver server for a port."""
+        port = free_port()
+        try:
+            self._serve(command(port), port)
+            direct = Proxy({"proxyType": ProxyType.DIRECT})
+            client = ClientConfig(f"http://127.0.0.1:{port}", proxy=direct, timeout=START_SECONDS)
+            return Remote(client.remote_server_addr, options=options, client_config=client)
+        except (OSError, WebDriverException) as error:
+            self.close()
+            reason = " ".join(str(getattr(error, "msg", error)).split())
+            raise DriverError(f"the browser did not start: {reason}") from None
+        except BaseException:
+            self.close()
+            raise
+
+    def close(self) -> None:
+        self._cleanup.close()
+
+    def _serve(self, command: list[str], port: int) -> None:
+        own = dict.fromkeys(("TMPDIR", "XDG_CONFIG_HOME", "XDG_CACHE_HOME"), str(self.folder))
+        server = subprocess.Popen(
+            command,
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
+            env=os.environ | own,
+            start_new_session=True,
+        )
+        self._cleanup.callback(ProcessGroup(server).end)
+        deadline = time.monotonic() + START_SECONDS
+        while server.poll() is None and time.monotonic() < deadline:
+            with contextlib.suppress(OSError), socket.create_connection(("127.0.0.1", port), 1):
+                return
+            time.sleep(0.02)
+        raise DriverError(f"the browser did not start: {command[0]} never opened its port.")

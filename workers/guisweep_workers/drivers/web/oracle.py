@@ -1,0 +1,97 @@
+"""Decides which of the browser's signals are faults of the app."""
+
+import re
+from collections.abc import Callable, Iterable, Sequence
+from urllib.parse import urlsplit
+
+from guisweep_workers.apps.spec import AppSpec
+from guisweep_workers.drivers.web.browser import Answered, Loaded, Refused, Signal, Thrown
+from guisweep_workers.drivers.web.territory import Territory, origin_of
+from guisweep_workers.faults import identity
+from guisweep_workers.model import Fault
+
+_MAX_LISTED = 20
+_NETWORK_FAILURE = re.compile(
+    r"failed to (fetch|load|execute 'send')|network ?error|load failed|loading (css )?chunk|"
+    r"aborterror|dynamically imported module|^(Progress)?Event$",
+    re.IGNORECASE,
+)
+_MISSING_NAME = re.compile(r"ReferenceError: (\S+) is not defined")
+
+
+class Oracle:
+    def __init__(self, spec: AppSpec, territory: Territory, hide: Callable[[str], str]) -> None:
+        self.blocked_origins: set[str] = set()
+        self.set_aside: set[str] = set()  # errors that our own blocking may have caused
+        self._spec = spec
+        self._territory = territory
+        self._hide = hide
+        self._refused: set[Refused] = set()  # in the current document
+
+    def judge(self, signals: Sequence[Signal], *, interrupted: bool = False) -> list[Fault]:
+        """`interrupted` says that we cut the page's requests off, by leaving it."""
+        faults = []
+        is_loading = False
+        for signal in signals:
+            if isinstance(signal, Loaded):
+                self._refused.clear()
+                is_loading, interrupted = True, False
+            elif isinstance(signal, Refused):
+                self._note(signal)
+            elif isinstance(signal, Answered):
+                faults += self._of_answer(signal)
+            elif not (interrupted and _NETWORK_FAILURE.search(signal.message)):
+                faults += self._of_thrown(signal, is_loading)
+        return self.unignored(faults)
+
+    def unignored(self, faults: Iterable[Fault]) -> list[Fault]:
+        noise = self._spec.ignore_faults
+        return [
+            f for f in faults if not any(_mentions(f"{f.message}\n{f.stack}", n) for n in noise)
+        ]
+
+    def _note(self, refused: Refused) -> None:
+        if len(self._refused) < 10 * _MAX_LISTED:
+            self._refused.add(refused)
+        if self._territory.blocks(refused.url) and len(self.blocked_origins) < _MAX_LISTED:
+            self.blocked_origins.add(self._hide(origin_of(refused.url)))
+
+    def _of_answer(self, answer: Answered) -> list[Fault]:
+        is_broken = answer.status in (404, 410) and urlsplit(answer.url).path != "/favicon.ico"
+        counts = answer.status >= 500 or (is_broken and "broken_link" in self._spec.extra_faults)
+        if not counts or not self._territory.belongs_to_app(answer.url):
+            return []
+        return [identity.bad_answer(answer.status, answer.method, self._hide(_path(answer.url)))]
+
+    def _of_thrown(self, thrown: Thrown, is_loading: bool) -> list[Fault]:
+        if thrown.kind == "console" and "console" not in self._spec.extra_faults:
+            return []
+        message = self._hide(thrown.message.replace(self._territory.home, ""))
+        if self._follows_from_blocking(thrown.message, is_loading):
+            if len(self.set_aside) < _MAX_LISTED:
+                self.set_aside.add(identity.stable_message(message)[:100])
+            return []
+        stack = self._hide(thrown.stack.replace(self._territory.home, ""))
+        return [identity.exception(message, stack, thrown.kind)]
+
+    def _follows_from_blocking(self, message: str, is_loading: bool) -> bool:
+        if _NETWORK_FAILURE.search(message):
+            return bool(self._refused)
+        scripts = " ".join(refused.url.lower() for refused in self._refused if refused.is_script)
+        missing = _MISSING_NAME.search(message)
+        if not scripts or not missing:
+            return False
+        # A library is mostly named in its address, or goes by a short name such as $.
+        return is_loading or len(missing[1]) <= 2 or missing[1].lower() in scripts
+
+
+def _path(url: str) -> str:
+    return urlsplit(url).path
+
+
+def _mentions(text: str, noise: str) -> bool:
+    """`noise` is plain text or a regular expression."""
+    try:
+        return noise in text or re.search(noise, text) is not None
+    except re.error:
+        return False

@@ -1,0 +1,93 @@
+"""The page in a window: calls into our script, and waits until an action has had its effect."""
+
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from guisweep_workers.drivers.web.browser import PageGoneError, PageStuckError, Profile, Window
+from guisweep_workers.drivers.web.page_script import call_expression
+
+PAGE_PATIENCE = 2  # a whole page may take this many times as long as a request within one
+_MAX_ENDLESS = 50
+_MAX_FAILED_SCANS = 5
+
+
+class NoAnswerError(Exception):
+    """The server did not answer the request for a page. The argument is its address."""
+
+
+@dataclass(frozen=True, slots=True)
+class Scan:
+    url: str = ""
+    rows: str = ""  # a line of JSON for each widget
+    escape: bool = False
+    scroll: bool = False
+
+
+class Page:
+    def __init__(self, window: Window, profile: Profile) -> None:
+        self.window = window
+        self.profile = profile
+        self.scan_trouble = ""  # why our script failed on some page, if it did
+        self._endless: list[str] = []  # timers that renew themselves for ever
+        self._begins_action = False
+
+    def begin_action(self, *, dismiss: bool = False) -> None:
+        self.profile.traffic.begin_action()
+        self.profile.dialogs.dismiss, self.profile.dialogs.asked = dismiss, False
+        self._begins_action = True
+
+    def call(self, name: str, *args: object, extra_seconds: float = 0) -> Any:
+        expression = call_expression(name, *args, begins_action=self._begins_action)
+        self._begins_action = False
+        return self.window.evaluate(expression, extra_seconds)
+
+    def ask(self, name: str, *args: object) -> Any:
+        """Like `call`, but None if the page has gone or cannot read a locator."""
+        try:
+            return self.call(name, *args)
+        except PageGoneError:
+            return None
+
+    def settle(self, excluded: Sequence[str] = (), frames: int = 0) -> Scan:
+        """Reads the page once no request, timer or DOM change is under way."""
+        traffic, patience = self.profile.traffic, self.profile.patience
+        started = time.monotonic()
+        deadline, page_deadline = started + patience, started + PAGE_PATIENCE * patience
+        failures = 0
+        while failures < _MAX_FAILED_SCANS:
+            waited_for_page = traffic.awaited_page
+            if not traffic.await_page(page_deadline):
+                raise NoAnswerError(traffic.awaited_page or "")
+            if waited_for_page:
+                deadline = min(time.monotonic(), page_deadline) + patience
+            traffic.await_requests(deadline)
+            changes = traffic.changes
+            try:
+                scan = self._scan(excluded, frames, max(deadline - time.monotonic(), 0))
+            except PageGoneError as error:
+                failures += changes == traffic.changes or time.monotonic() > deadline
+                self.scan_trouble = (
+                    str(error) if failures == _MAX_FAILED_SCANS else self.scan_trouble
+                )
+                time.sleep(0.01 * failures)
+            except PageStuckError:
+                # The browser holds back our calls while it waits for the next document.
+                if self.window.crashed or not traffic.awaited_page:
+                    raise
+            else:
+                if changes == traffic.changes or time.monotonic() > deadline:
+                    return scan
+                frames = 0
+        return Scan()
+
+    def _scan(self, excluded: Sequence[str], frames: int, seconds: float) -> Scan:
+        # Whole seconds keep the expression the same from step to step, so it is compiled once.
+        limit = round(seconds)
+        options = {"limit": 1000 * limit, "frames": frames, "excluded": excluded}
+        found = self.call("observe", options | {"endless": self._endless}, extra_seconds=1)
+        if found is None:
+            return Scan()
+        self._endless = found.pop("endless")[-_MAX_ENDLESS:]
+        return Scan(**found)

@@ -1,0 +1,119 @@
+"""Performs actions in one window, and brings it back whenever it is stuck or has left the app."""
+
+import contextlib
+from collections.abc import Callable, Sequence
+
+from guisweep_workers.drivers.web.browser import PageGoneError, PageStuckError, Signal
+from guisweep_workers.drivers.web.gestures import Gestures
+from guisweep_workers.drivers.web.page import NoAnswerError, Page, Scan
+from guisweep_workers.drivers.web.territory import origin_of
+from guisweep_workers.errors import AppError
+from guisweep_workers.model import Action, Kind
+
+_MAX_STEPS_BACK = 5
+# Scroll and hover events, and the observers that follow them, come with the next frame.
+_FRAMES = {Kind.SCROLL: 3, Kind.HOVER: 1, Kind.DRAG: 1}
+
+Stall = tuple[str, str, str]  # the kind of fault, what happened, and where
+
+
+class Session:
+    def __init__(self, page: Page, start_url: str, excluded: Sequence[str]) -> None:
+        self.page = page
+        self.gestures = Gestures(page)
+        self.scan = Scan()
+        self.stalls: list[Stall] = []
+        self.start_url = start_url
+        self._window = page.window
+        self._territory = page.profile.territory
+        self._excluded = excluded
+
+    @property
+    def is_in_app(self) -> bool:
+        return self._territory.explores(self.scan.url)
+
+    def perform(self, action: Action) -> bool:
+        """Takes an action with its secrets revealed. It may end outside the app."""
+        self.page.begin_action(dismiss=action.dismiss)
+        return self._guarded(lambda: self._act(action), _FRAMES.get(action.kind, 0))
+
+    def look_again(self) -> None:
+        self._guarded(lambda: True)
+
+    def go_home(self) -> None:
+        self._window.close_extra_tabs()
+        # Without this, an address that differs only in its fragment would not load the page anew.
+        if "#" in self.start_url and self.scan.url:
+            self.perform(Action(Kind.GOTO, "about:blank"))
+        self.perform(Action(Kind.GOTO, self.start_url))
+        self._window.forget_history()
+
+    def return_to_app(self) -> bool:
+        """Goes back until a page of the app shows. False if that is not to be had."""
+        for _ in range(_MAX_STEPS_BACK):
+            if self.is_in_app:
+                return True
+            before = self.scan
+            self.perform(Action(Kind.BACK))
+            if self.scan is before or not self.scan.url:
+                break
+        return self.is_in_app
+
+    def shows(self, locator: str) -> bool:
+        try:
+            return bool(self.page.call("exists", locator))
+        except (PageGoneError, PageStuckError):
+            return False
+
+    def check_locators(self, locators: Sequence[str]) -> None:
+        if locators and (invalid := self.page.call("firstInvalid", locators)):
+            raise AppError(f"'{invalid}' in the app's file is not a valid selector.")
+
+    def take_signals(self) -> list[Signal]:
+        signals = self.page.profile.signals
+        return [signals.popleft() for _ in range(len(signals))]
+
+    def _act(self, action: Action) -> bool:
+        if action.kind is Kind.BACK:
+            self._window.back()
+        elif action.kind is Kind.GOTO:
+            is_path = action.target.startswith("/")
+            self._window.navigate(self._territory.home * is_path + action.target)
+        else:
+            return self.gestures.perform(action)
+        return True
+
+    def _guarded(self, act: Callable[[], bool], frames: int = 0) -> bool:
+        performed = True
+        try:
+            try:
+                performed = act()
+            except PageGoneError:
+                pass  # the action itself took the page away
+            except PageStuckError:
+                if self._window.crashed or not self.page.profile.traffic.awaited_page:
+                    raise
+            self.scan = self.page.settle(self._excluded, frames)
+        except NoAnswerError as error:
+            self._give_up_loading(str(error))
+        except PageStuckError:
+            self._recover()
+        return performed
+
+    def _give_up_loading(self, url: str) -> None:
+        if self._territory.belongs_to_app(url):
+            self.stalls.append(("hang", "The server did not answer", url))
+        self._window.stop_loading()
+        self.scan = Scan()
+        with contextlib.suppress(NoAnswerError, PageStuckError):
+            self.scan = self.page.settle(self._excluded)
+
+    def _recover(self) -> None:
+        crashed = self._window.crashed
+        where = self.page.profile.traffic.last_page or self.scan.url
+        # This raises if the whole browser is at fault, and then the app is not.
+        self._window.replace_tabs()
+        if origin_of(where) == self._territory.home:
+            stall = ("crash", "The renderer crashed") if crashed else ("hang", "The page froze")
+            self.stalls.append((*stall, where))
+        self.scan = Scan()

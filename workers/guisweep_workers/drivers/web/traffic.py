@@ -1,0 +1,112 @@
+"""Knows which of the page's requests a step should wait for."""
+
+import threading
+import time
+from collections import Counter
+from dataclasses import dataclass
+
+from guisweep_workers.masking import mask_ids
+
+POLLS = 4  # the same request this often in one step is polling
+POLL_GAP = 0.02  # seconds; requests closer together than this are one batch
+PROMISE_SECONDS = 1.0  # for an announced navigation or tab to begin
+
+
+@dataclass(frozen=True, slots=True)
+class Navigation:
+    url: str
+    expires: float | None  # set while it is only announced, as it may yet be cancelled
+
+
+class Traffic:
+    """The browser's events come in on one thread, while the driver waits on another."""
+
+    def __init__(self) -> None:
+        self.changes = 0  # counts what would make an observation stale
+        self.last_page = ""  # what this action navigated to
+        self._changed = threading.Condition()
+        self._pending: dict[str, str] = {}
+        self._navigation: Navigation | None = None
+        self._repeats: Counter[str] = Counter()
+        self._last_seen: dict[str, float] = {}
+        self._background: set[str] = set()
+
+    def begin_action(self) -> None:
+        with self._changed:
+            self.last_page = ""
+            self._pending.clear()
+            self._repeats.clear()
+            self._last_seen.clear()
+
+    def request_started(self, request: str, method: str, url: str, body: str = "") -> None:
+        address, _, query = url.partition("?")
+        # Only the query and the body hold counters; /item/1 and /item/2 are different requests.
+        key = f"{method} {address} {mask_ids(query[:200])} {mask_ids(body[:200])}"
+        now = time.monotonic()
+        with self._changed:
+            if now - self._last_seen.get(key, 0) > POLL_GAP:
+                self._repeats[key] += 1
+                self._last_seen[key] = now
+            if self._repeats[key] >= POLLS:
+                self._ignore({key})
+            if key not in self._background:
+                self._pending[request] = key
+                self.changes += 1
+
+    def request_ended(self, request: str) -> None:
+        with self._changed:
+            if self._pending.pop(request, None):
+                self.changes += 1
+                self._changed.notify_all()
+
+    def navigation_announced(self, url: str) -> None:
+        with self._changed:
+            self._navigation = self._navigation or Navigation(
+                url, time.monotonic() + PROMISE_SECONDS
+            )
+            self.changes += 1
+
+    def navigation_started(self, url: str) -> None:
+        with self._changed:
+            self._navigation = Navigation(url, None)
+            self.last_page = url
+            self.changes += 1
+
+    def navigation_ended(self, *, new_document: bool = False) -> None:
+        with self._changed:
+            if self._navigation or new_document:
+                self.changes += 1
+            self._navigation = None
+            if new_document:
+                self._pending.clear()
+            self._changed.notify_all()
+
+    @property
+    def awaited_page(self) -> str | None:
+        """The address that the browser has asked for and not got."""
+        navigation = self._navigation
+        return navigation.url if navigation and navigation.expires is None else None
+
+    def await_page(self, deadline: float) -> bool:
+        """False if the server has not answered by the deadline."""
+        with self._changed:
+            while navigation := self._navigation:
+                left = min(deadline, navigation.expires or deadline) - time.monotonic()
+                if left > 0:
+                    self._changed.wait(left)
+                elif navigation.expires:
+                    self._navigation = None
+                else:
+                    return False
+        return True
+
+    def await_requests(self, deadline: float) -> None:
+        """Those still open at the deadline are taken for long polls, and not awaited again."""
+        with self._changed:
+            if not self._changed.wait_for(lambda: not self._pending, deadline - time.monotonic()):
+                self._ignore(set(self._pending.values()))
+
+    def _ignore(self, keys: set[str]) -> None:
+        self._background |= keys
+        self._pending = {id_: key for id_, key in self._pending.items() if key not in keys}
+        self._changed.notify_all()

@@ -1,0 +1,84 @@
+"""Makes a screen from the page script's scan."""
+
+import json
+import re
+from dataclasses import replace
+from urllib.parse import urlsplit
+
+from guisweep_workers.drivers.web.page import Scan
+from guisweep_workers.drivers.web.territory import Territory, origin_of, path_of
+from guisweep_workers.masking import family_of
+from guisweep_workers.model import Action, Field, Kind, Screen, Widget
+from guisweep_workers.secrets import Secrets
+
+_MAX_REMEMBERED = 5000
+_LOG_OUT = re.compile(
+    r"(?<![a-z])(log|sign)[\s_-]?(me )?(out|off)(?![a-z])|abmelden|ausloggen|d[ée]connexion|"
+    r"déconnecter|cerrar sesi[óo]n|uitloggen|ログアウト|サインアウト|退出登录|登出|로그아웃|выйти",
+    re.IGNORECASE,
+)
+_LONE_HALF = re.compile("[\ud800-\udfff]")
+_ESCAPE = Action(Kind.ESCAPE)
+_SCROLL = Action(Kind.SCROLL, "html")
+
+
+class ScreenReader:
+    """Most widgets are as they were a step ago, so each row is parsed once."""
+
+    def __init__(self, territory: Territory, secrets: Secrets, avoids_logout: bool) -> None:
+        self._territory = territory
+        self._secrets = secrets
+        self._avoids_logout = avoids_logout
+        self._widgets: dict[str, Widget | None] = {}
+        self._asking: set[Action] = set()
+
+    def read(self, scan: Scan) -> Screen:
+        if len(self._widgets) > _MAX_REMEMBERED:
+            self._widgets.clear()
+        known = self._widgets
+        widgets = []
+        for row in scan.rows.split("\n") if scan.rows else ():
+            if row not in known:
+                known[row] = self._parse(row)
+            if widget := known[row]:
+                widgets.append(widget)
+        actions = (_ESCAPE,) * scan.escape + (_SCROLL,) * scan.scroll
+        return Screen(self._secrets.hide(path_of(scan.url)), tuple(widgets), actions)
+
+    def note_question(self, action: Action) -> None:
+        """The action opened a confirm or a prompt, so from now on cancelling is on offer too."""
+        if (family := family_of(action)) not in self._asking:
+            self._asking.add(family)
+            self._widgets.clear()
+
+    def _parse(self, row: str) -> Widget | None:
+        locator, tag, text, usable, verbs, field, form, drops, shape, repeated, salient, address = (
+            json.loads(row)
+        )
+        if self._is_off_limits(address, text, locator) if verbs else False:
+            return None
+        locator, text = self._secrets.hide(locator), _LONE_HALF.sub("", self._secrets.hide(text))
+        if _LONE_HALF.search(locator):
+            return None
+        actions = [Action(Kind(verb), locator) for verb in verbs or ["click"]]
+        actions += [replace(a, dismiss=True) for a in actions if family_of(a) in self._asking]
+        if field:
+            options = tuple(self._secrets.hide(option) for option in field["options"])
+            field = Field(**field | {"options": options})
+        return Widget(
+            locator, tag, text, usable, tuple(actions), field, form, drops, shape, repeated, salient
+        )
+
+    def _is_off_limits(self, address: str, text: str, locator: str) -> bool:
+        scheme = urlsplit(address).scheme if not origin_of(address) else ""
+        if (
+            address
+            and scheme not in ("javascript", "about")
+            and not self._territory.explores(address)
+        ):
+            return True
+        route = path_of(address) if origin_of(address) else ""
+        # A longer text only mentions logging out.
+        label = text if len(text) < 30 else ""
+        name = locator.partition(":text(")[0]
+        return self._avoids_logout and _LOG_OUT.search(f"{label} {name} {route}") is not None

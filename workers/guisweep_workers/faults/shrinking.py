@@ -1,0 +1,88 @@
+"""Finds a short script for a fault: cheap guesses first, then delta debugging."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from guisweep_workers.faults.finding import Move
+from guisweep_workers.faults.rehearsal import Rehearsal, Take
+from guisweep_workers.masking import family_of, mask_ids
+from guisweep_workers.model import Action, Fault, Kind
+
+_ONLY_NAVIGATES = {Kind.BACK, Kind.GOTO, Kind.RESET}
+
+
+@dataclass(slots=True)
+class Reproduction:
+    take: Take
+    is_minimal: bool = False  # no single move can be left out
+
+
+def guesses(moves: Sequence[Move]) -> Iterator[Sequence[Move]]:
+    """Parts of a history that may suffice, shortest first, and the whole of it last."""
+    if not moves:
+        yield ()
+        return
+    *before, last = moves
+    if last.action.kind is Kind.BACK:
+        yield [Move(last.url, Action(Kind.GOTO, last.next_url), last.next_url)]
+    deeds = [m for m in before if not m.is_link and m.action.kind not in _ONLY_NAVIGATES]
+    parts = [[], *(deeds[-(3**power) :] for power in range(1, len(deeds).bit_length() + 1))]
+    parts += [_latest(deeds, 1), _latest(deeds, 3), _first_and_recent(deeds), before[-8:]]
+    seen = set()
+    for part in [*sorted(parts, key=len), deeds, before]:
+        if (key := tuple(map(id, part))) not in seen:
+            seen.add(key)
+            yield [*part, last]
+
+
+def shrink(reproduction: Reproduction, fault: Fault, rehearsal: Rehearsal) -> None:
+    """Improves `reproduction` in place, so that running out of time loses nothing."""
+    failed: set[tuple[Move, ...]] = set()
+
+    def keeps_fault(moves: Sequence[Move]) -> bool:
+        if tuple(moves) in failed:
+            return False
+        take = rehearsal.attempt(moves, fault)
+        if take is None or len(take.moves) >= len(reproduction.take.moves):
+            failed.add(tuple(moves))
+            return False
+        reproduction.take = take
+        return True
+
+    size = max(len(reproduction.take.moves) // 2, 1)
+    while True:
+        length = len(reproduction.take.moves)
+        # From the end, because a late move seldom makes an earlier one possible.
+        end = length - 1
+        while end > 0:
+            moves = reproduction.take.moves
+            start = max(end - size, 0)
+            keeps_fault(moves[:start] + moves[end:])
+            end = min(start, len(reproduction.take.moves) - 1)
+        if size == 1 and len(reproduction.take.moves) == length:
+            break
+        size = max(min(size, len(reproduction.take.moves)) // 2, 1)
+    reproduction.is_minimal = True
+
+
+def _kind_of(move: Move) -> tuple[Action, str]:
+    return family_of(move.action), mask_ids(move.next_url.partition("?")[0])
+
+
+def _latest(moves: Sequence[Move], count: int) -> list[Move]:
+    """The last few moves of each kind: what the app's present state mostly rests on."""
+    kept: Counter[tuple[Action, str]] = Counter()
+    latest = []
+    for move in reversed(moves):
+        kept[_kind_of(move)] += 1
+        if kept[_kind_of(move)] <= count:
+            latest.append(move)
+    return latest[::-1]
+
+
+def _first_and_recent(moves: Sequence[Move]) -> list[Move]:
+    """The first move of each kind and outcome, which come in an order that works, and the last."""
+    first = {(_kind_of(move), move.next_state): move for move in reversed(moves)}
+    chosen = {id(move) for move in (*first.values(), *_latest(moves, 1))}
+    return [move for move in moves if id(move) in chosen]

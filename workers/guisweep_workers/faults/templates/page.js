@@ -1,0 +1,57 @@
+// Answers dialogs, logs errors in full, and finds where the pointer reaches an element.
+window.alert = window.print = () => {};
+window.confirm = () => !window.top.cancelDialogs;
+window.prompt = (_, suggested) => (window.top.cancelDialogs ? null : suggested || PROMPT_ANSWER);
+
+const log = console.error.bind(console);
+const describe = (value) => (value instanceof Error ? `${value.name}: ${value.message}` : value?.constructor === Object ? "Object" : String(value));
+addEventListener("error", (event) => log(describe(event.error ?? event.message)));
+addEventListener("unhandledrejection", (event) => log(describe(event.reason)));
+console.error = (...values) => log(values.map(describe).join(" "));
+
+function spotOn(element, [across, down]) {
+  const view = element.ownerDocument.defaultView;
+  const box = element.getBoundingClientRect();
+  let [left, top] = [Math.max(box.left, 0), Math.max(box.top, 0)];
+  let [right, bottom] = [Math.min(box.right, view.innerWidth), Math.min(box.bottom, view.innerHeight)];
+  for (let up = element.parentElement; up && up !== element.ownerDocument.body; up = up.parentElement) {
+    const frame = up.getBoundingClientRect();
+    const overlaps = frame.right > left && frame.left < right && frame.bottom > top && frame.top < bottom;
+    if (view.getComputedStyle(up).overflow === "visible" || !overlaps) continue;
+    [left, top] = [Math.max(left, frame.left), Math.max(top, frame.top)];
+    [right, bottom] = [Math.min(right, frame.right), Math.min(bottom, frame.bottom)];
+  }
+  return [left + across * (right - left), top + down * (bottom - top)];
+}
+
+function pointOn(element, spot) {
+  const spots = spot ? [spot] : [[0.5, 0.5], [0.15, 0.5], [0.85, 0.5], [0.5, 0.15], [0.5, 0.85]];
+  const hits = ([x, y]) => element.contains(element.getRootNode().elementFromPoint(x, y));
+  const find = () => spots.map((share) => spotOn(element, share)).find(hits);
+  if (!find() || element.ownerDocument !== document) element.scrollIntoView({ block: "center", behavior: "instant" });
+  let [x, y] = find() ?? spotOn(element, spots[0]);
+  for (let view = element.ownerDocument.defaultView; view !== window; view = view.parent) {
+    const { left, top } = view.frameElement.getBoundingClientRect();
+    [x, y] = [x + left + view.frameElement.clientLeft, y + top + view.frameElement.clientTop];
+  }
+  return [x, y];
+}
+
+/** Sets a picker's value, or says what the test must do: "click", "file" or "type". */
+function prepare(element, value) {
+  const control = element.control ?? element;
+  if (/checkbox|radio/.test(control.type)) return control.checked === /^(true|yes|on)$/i.test(value) ? "" : "click";
+  if (control.type === "file") return "file";
+  control.focus();
+  if (!/select|range|color|date|time|month|week/.test(control.type)) {
+    if (control.select) control.select();
+    else control.ownerDocument.getSelection().selectAllChildren(control);
+    return "type";
+  }
+  const option = [...(control.options ?? [])].find((choice) => choice.value === value || choice.label === value);
+  Object.getOwnPropertyDescriptor(Object.getPrototypeOf(control), "value").set.call(control, option?.value ?? value);
+  for (const type of ["input", "change"]) control.dispatchEvent(new Event(type, { bubbles: true }));
+  return "";
+}
+
+window.faultTest = { locate, pointOn, prepare };
