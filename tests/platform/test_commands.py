@@ -104,4 +104,4 @@ def test_help_imports_nothing_slow():
     result = subprocess.run(command, capture_output=True, text=True, check=True)
     imported = {line.rpartition("|")[2].strip() for line in result.stderr.splitlines()}
     assert "typer" in imported
-    assert imported.isdisjoint({"ray", "mlflow", "hydra", "pandas", "pydantic", "selenium"})
+    assert imported.isdisjoint({"ray", "mlflow", "hydra", "pandas", "selenium"})

@@ -43,6 +43,14 @@ def eventually(condition, seconds=120):
     return result
 
 
+def wait_for_metrics(store, launcher):
+    def has_metrics():
+        assert launcher.poll() is None, launcher.communicate()[0]
+        return (sweep := store.find("long")) and sweep.runs and sweep.runs[0].metrics
+
+    eventually(has_metrics)
+
+
 def alive(processes):
     living = []
     for process in processes:
@@ -92,7 +100,7 @@ def test_an_interrupt_closes_the_runs_and_leaves_no_process(project, location, n
     project.add_tool()
     words = "run name=long app=maze tool=mine trials=3 budget.seconds=600 cluster.workers=1"
     with ending(project.start(*words.split())) as process:
-        eventually(lambda: (sweep := store.find("long")) and sweep.runs and sweep.runs[0].metrics)
+        wait_for_metrics(store, process)
         family = psutil.Process(process.pid).children(recursive=True)
         process.send_signal(number)
         output = process.communicate()[0]
@@ -102,6 +110,14 @@ def test_an_interrupt_closes_the_runs_and_leaves_no_process(project, location, n
     assert [run.status for run in sweep.runs] == [Status.KILLED]
     assert store.client.get_run(sweep.run_id).info.status == "KILLED"
     assert store.read(sweep.runs[0].id, "trace.jsonl")
+    eventually(lambda: not alive(family), seconds=10)
+
+
+def test_a_killed_launcher_leaves_no_process(project, location):
+    store = Store(location)
+    with ending(project.start("run", "name=long", "app=maze", "seed=0")) as process:
+        wait_for_metrics(store, process)
+        family = psutil.Process(process.pid).children(recursive=True)
     eventually(lambda: not alive(family), seconds=10)
 
 

@@ -3,6 +3,7 @@
 import contextlib
 import logging
 import os
+import re
 import secrets
 import shlex
 import shutil
@@ -35,6 +36,7 @@ _PRIVATE = {
     "RAY_AUTH_MODE": "token",
     "RAY_worker_niceness": "0",
 }
+_AGENT = re.compile(r"^ray::\w+Agent|/(dashboard/agent|runtime_env/agent/main)\.py")
 _MAX_FOLDER_LENGTH = 39  # Ray's sockets are below it, and their paths are limited
 _OBJECT_STORE_BYTES = 100_000_000  # only small messages pass through it
 
@@ -117,6 +119,7 @@ def private_cluster(cpus: int) -> Iterator[Cluster]:
         if ray_constants.ENABLE_RAY_CLUSTER:
             raise ClusterError("Ray was imported too early for guisweep to keep it on loopback.")
         others = set(psutil.Process().children())
+        reaper = None
         try:
             try:
                 with _environment({"HOME": str(folder)}):
@@ -129,6 +132,7 @@ def private_cluster(cpus: int) -> Iterator[Cluster]:
                     )
             except Exception as error:
                 raise ClusterError(f"Ray did not start: {_line(error)}") from None
+            reaper = _agents_reaper(_family(set(psutil.Process().children()) - others))
             yield Cluster(cpus, is_private=True, environment={"HOME": home})
         finally:
             started = _family(set(psutil.Process().children()) - others)
@@ -136,6 +140,8 @@ def private_cluster(cpus: int) -> Iterator[Cluster]:
                 ray.shutdown()
             finally:
                 _end(started)
+                if reaper:
+                    reaper.cancel()
 
 
 def _init(**options: Any) -> None:
@@ -192,6 +198,16 @@ def _family(parents: set[psutil.Process]) -> list[psutil.Process]:
         with contextlib.suppress(psutil.Error):
             family += parent.children(recursive=True)
     return family
+
+
+def _agents_reaper(family: list[psutil.Process]) -> Watchdog:
+    """If the launcher is killed, Ray's processes die with it, but for the raylet's agents."""
+    ids = []
+    for process in family:
+        with contextlib.suppress(psutil.Error):
+            if _AGENT.search(" ".join(process.cmdline()[:3])):
+                ids.append(str(process.pid))
+    return Watchdog(f"kill -s KILL {' '.join(ids)}")
 
 
 def _end(processes: list[psutil.Process]) -> None:
