@@ -64,6 +64,7 @@ class Chromium:
     def __init__(self) -> None:
         programs = find_programs(self.name)
         self._launch = Launch()
+        self.folder = self._launch.folder
         options = ChromeOptions()
         options.binary_location = programs.browser
         for argument in _ARGUMENTS:

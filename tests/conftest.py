@@ -1,0 +1,85 @@
+import contextlib
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+from sites import Site
+
+import guisweep_conf
+from guisweep_workers.apps.install import ensure_installed
+from guisweep_workers.apps.spec import AppSpec
+from guisweep_workers.station import Station
+from guisweep_workers.trial import Component
+from guisweep_workers.yaml_files import read_yaml
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+LIBRARIES = {
+    "jquery@3.7.1 68a9f787516da47c680e09c187bcbac4536b6f85d90eb882844e12919e583f53": "dist",
+    "react@18.3.1 8d9bed01a672e7eaf387942d781ad47c6a43089a30a0306060f9fd5ac7870347": "umd",
+    "react-dom@18.3.1 031d4427a99f2f3f6cac18bbbf308594a67e4f47d10f4896fdec446505b040e0": "umd",
+}
+
+
+def pytest_addoption(parser):
+    parser.addoption("--browser", default="chromium", help="the browser for the driver's tests")
+
+
+@pytest.fixture(scope="session")
+def browser_name(request):
+    return request.config.getoption("--browser")
+
+
+@pytest.fixture(scope="session")
+def station():
+    """Holds the one browser that the tests share."""
+    with contextlib.closing(Station()) as station:
+        yield station
+
+
+@pytest.fixture
+def site():
+    with Site() as site:
+        yield site
+
+
+@pytest.fixture
+def other_site():
+    with Site() as site:
+        yield site
+
+
+@pytest.fixture
+def libraries(site):
+    """Serves the real React and jQuery under /lib/."""
+    for package, folder in LIBRARIES.items():
+        name = package.partition("@")[0]
+        install = f"{{python}} -I {{bundled}}/fetch_npm.py {package} {folder} {{cache}}"
+        spec = AppSpec(url=site.url, install=install)
+        site.folders[f"/lib/{name}/"] = ensure_installed(spec, Path())
+
+
+@pytest.fixture
+def visit(station, browser_name, site, tmp_path):
+    """Opens a driver on one of the tiny pages. Keywords are the keys of an app file."""
+    with contextlib.ExitStack() as drivers:
+
+        def visit(page, **keys):
+            drivers.close()
+            url = page if "://" in page else f"{site.url}/{page}"
+            app = Component("page", {"url": url, "coverage": []} | keys, tmp_path)
+            return drivers.enter_context(contextlib.closing(station.open(app, browser_name)))
+
+        yield visit
+
+
+@pytest.fixture(scope="session")
+def shipped():
+    """Reads a tool's or an app's shipped file."""
+
+    def shipped(group, name, **keys):
+        folder = Path(guisweep_conf.__file__).parent / group
+        return Component(name, read_yaml(folder / f"{name}.yaml") | keys, folder)
+
+    return shipped

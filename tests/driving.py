@@ -1,0 +1,19 @@
+"""Short ways to ask a driver what it shows."""
+
+from guisweep_workers.model import Action, Kind
+
+
+def texts(driver):
+    return [widget.text for widget in driver.observe().widgets]
+
+
+def offered(driver):
+    screen = driver.observe()
+    actions = [action for widget in screen.widgets if widget.clickable for action in widget.actions]
+    return [f"{action}{' (dismiss)' * action.dismiss}" for action in (*actions, *screen.actions)]
+
+
+def do(driver, step, value=None, **more):
+    """Takes a step such as "click #go", which must succeed."""
+    verb, _, target = step.partition(" ")
+    assert driver.perform(Action(Kind(verb), target, value, **more)), f"could not {step}"

@@ -1,0 +1,35 @@
+from driving import do
+
+from guisweep_workers.coverage.javascript import ScriptLines
+
+
+def lines_hit(driver):
+    (meter,) = driver.meters
+    return sorted(map(int, meter.read()["javascript"].hit["/coverage/app.js"]))
+
+
+def test_lines_are_kept_across_navigations_and_restarts(visit):
+    driver = visit("coverage/first.html", coverage=[{"javascript": {"omit": ["*/vendor.js"]}}])
+    assert lines_hit(driver) == [2, 6]
+    do(driver, "click #go")
+    do(driver, "click #go")
+    do(driver, "restart")
+    assert lines_hit(driver) == [2, 3, 6, 7, 10]
+    known = driver.meters[0].read()["javascript"].known
+    assert list(known["/coverage/app.js"]) == ["2", "3", "6", "7", "8", "10"]
+    assert sorted(known) == ["/coverage/app.js", "/say.js"]
+
+
+def test_a_minified_line_is_split_into_statements():
+    lines = ScriptLines("a();" * 100 + "if(b){c()}")
+    assert len(lines.units) == 102
+    ranges = [(0, 410, 1), (405, 410, 0)]
+    spans = [{"startOffset": start, "endOffset": end, "count": n} for start, end, n in ranges]
+    assert set(lines.units) - set(lines.run_by([{"ranges": spans}])) == {"1:407"}
+
+
+def test_offsets_count_an_emoji_twice_as_v8_does():
+    lines = ScriptLines('a("🙂🙂");\nb();')
+    spans = [{"startOffset": 0, "endOffset": 15, "count": 1}]
+    spans += [{"startOffset": 11, "endOffset": 15, "count": 0}]
+    assert lines.run_by([{"ranges": spans}]) == ["1"]

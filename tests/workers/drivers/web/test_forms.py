@@ -1,0 +1,42 @@
+from driving import do, offered, texts
+
+from guisweep_workers.exploration import Exploration
+from guisweep_workers.inputs import filler
+from guisweep_workers.model import Action, Kind
+from guisweep_workers.trial import Budget
+
+SIGN_UP = Action(Kind.SUBMIT, 'button:text("Sign up")')
+
+
+def submissions(driver, count):
+    """Whether the browser's own validation and the page took each one."""
+    with Exploration(driver, Budget(steps=2 * count)) as exploration:
+        for _ in range(count):
+            assert SIGN_UP in exploration.reset().actions
+            exploration.step(SIGN_UP)
+            yield "welcome" in texts(driver)
+
+
+def test_valid_values_pass_every_constraint_in_one_action(visit, monkeypatch):
+    monkeypatch.setattr(filler, "ODD_SHARE", 0)
+    assert list(submissions(visit("forms/signup.html"), 3)) == [True] * 3
+
+
+def test_odd_values_are_mixed_in(visit):
+    assert set(submissions(visit("forms/signup.html"), 10)) == {True, False}
+
+
+def test_fields_and_a_button_are_a_form_without_the_tag(visit, monkeypatch):
+    monkeypatch.setattr(filler, "ODD_SHARE", 0)
+    driver = visit("forms/formless.html")
+    with Exploration(driver, Budget(steps=1), inputs={"City": ["Galway"]}) as exploration:
+        (submit,) = [action for action in exploration.screen.actions if action.kind is Kind.SUBMIT]
+        exploration.step(submit)
+    assert "found Galway" in texts(driver)
+
+
+def test_a_form_whose_button_is_disabled_is_sent_from_its_field(visit):
+    driver = visit("forms/disabled_button.html")
+    assert offered(driver) == ['type input[name="word"]', 'submit input[name="word"]']
+    do(driver, 'submit input[name="word"]', fields=(("input", "hello"),))
+    assert "sent" in texts(driver)

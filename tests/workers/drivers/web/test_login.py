@@ -1,0 +1,64 @@
+import pytest
+from driving import do, texts
+from sites import PASSWORD, TOKEN
+
+from guisweep_workers.errors import AppError
+
+
+def script(password):
+    return [{"submit": "button", "fields": {"[name=user]": "tester", "[name=password]": password}}]
+
+
+@pytest.mark.parametrize("check", [None, "#inside"])
+@pytest.mark.parametrize("step", ["click #again", "reset"])
+def test_a_script_logs_in_and_a_lost_login_is_redone(visit, site, monkeypatch, check, step):
+    monkeypatch.setenv("SITE_PASSWORD", PASSWORD)
+    driver = visit("private", login={"script": script("${oc.env:SITE_PASSWORD}"), "check": check})
+    do(driver, step)
+    assert ("Private" in texts(driver), site.logins) == (True, 1)
+    site.sessions.clear()
+    do(driver, step)
+    assert ("Private" in texts(driver), site.logins) == (True, 2)
+
+
+def test_a_wrong_password_fails_and_is_not_repeated(visit):
+    with pytest.raises(AppError, match="login failed") as failure:
+        visit("private", login=script("wrong-password"))
+    assert "wrong-password" not in str(failure.value)
+
+
+def test_a_step_that_does_not_fit_is_named(visit):
+    with pytest.raises(AppError, match=r"step 1: '#nowhere' is not on"):
+        visit("private", login=[{"click": "#nowhere"}], wait_seconds=1)
+
+
+def test_a_login_may_pass_through_another_origin(visit, site, other_site):
+    site.sessions = other_site.sessions  # cookies do not depend on the port
+    steps = [{"goto": f"{other_site.url}/private"}, *script(PASSWORD)]
+    driver = visit("private", login=steps, origins={"login": [other_site.url]})
+    assert ("Private" in texts(driver), other_site.logins) == (True, 1)
+
+
+def test_a_cookie_logs_in_and_stays_out_of_faults(visit, monkeypatch):
+    monkeypatch.setenv("SITE_TOKEN", TOKEN)
+    driver = visit("private", login={"cookies": {"id": "${oc.env:SITE_TOKEN}"}})
+    do(driver, "click #go")
+    assert [fault.message for fault in driver.faults()] == ["Error: bad key id=${oc.env:SITE_TOKEN}"]
+
+
+def test_a_header_logs_in_and_goes_to_the_app_alone(visit, other_site):
+    keys = {"login": {"headers": {"X-Token": TOKEN}}, "origins": {"request": [other_site.url]}}
+    driver = visit("private", **keys)
+    assert "Private" in texts(driver)
+    do(driver, f"goto /faults/reach_out.html?other={other_site.url}")
+    do(driver, "click #call")
+    assert {headers["X-Token"] for _, headers in other_site.requests} == {None}
+
+
+def test_credentials_in_the_url_answer_basic_auth(visit, site):
+    assert texts(visit(site.url.replace("://", "://tester:word@") + "/basic-auth")) == ["done"]
+
+
+def test_every_trial_has_a_clean_profile(visit):
+    assert "Private" in texts(visit("private", login=script(PASSWORD)))
+    assert "Private" not in texts(visit("private"))

@@ -1,0 +1,87 @@
+import os
+
+import psutil
+import pytest
+from driving import do, offered, texts
+
+from guisweep_workers.errors import DriverError
+
+
+def goes_on(driver):
+    if "click #fine" not in offered(driver):
+        do(driver, "back")
+    do(driver, "click #fine")
+    return "fine" in texts(driver)
+
+
+@pytest.mark.parametrize(
+    "page",
+    [
+        "alert_timer",
+        "basic_auth",
+        "basic_auth_fetch",
+        "before_unload",
+        "closes_itself",
+        "download",
+        "file_chooser",
+        "frame_detaches",
+        "long_poll",
+        "mailto",
+        "polling",
+        "print",
+        "restless",
+        "sandboxed",
+    ],
+)
+def test_a_trap_is_no_fault_and_the_trial_goes_on(visit, page):
+    driver = visit(f"stuck/{page}.html", wait_seconds=2)
+    do(driver, offered(driver)[0])
+    assert goes_on(driver)
+    assert driver.faults() == []
+
+
+@pytest.mark.parametrize(
+    ("page", "message"),
+    [
+        ("spin", "The page froze on /stuck/spin.html"),
+        ("alert_loop", "The page froze on /stuck/alert_loop.html"),
+        ("no_answer", "The server did not answer on /slow"),
+    ],
+)
+def test_a_hang_is_a_fault_and_the_trial_goes_on(visit, page, message):
+    driver = visit(f"stuck/{page}.html", wait_seconds=1.5)
+    do(driver, "click #trap")
+    assert [(fault.kind, fault.message) for fault in driver.faults()] == [("hang", message)]
+    assert goes_on(driver)
+
+
+def own_processes(browser, *, renderers):
+    """The shared browser's, found among this process's children by its scratch folder."""
+    folder = str(browser.folder)
+    for child in psutil.Process(os.getpid()).children(recursive=True):
+        try:
+            command = " ".join(child.cmdline())
+        except psutil.Error:
+            continue
+        wanted = "--type=renderer" in command if renderers else "--type=" not in command
+        if wanted and f"--user-data-dir={folder}" in command:
+            yield child
+
+
+def test_a_crashed_renderer_is_a_fault_and_the_trial_goes_on(visit, station):
+    driver = visit("stuck/print.html")
+    for renderer in list(own_processes(station.browser("chromium"), renderers=True)):
+        renderer.kill()
+    do(driver, "click #trap")
+    assert [fault.kind for fault in driver.faults()] == ["crash"]
+    assert goes_on(driver)
+
+
+def test_a_dead_browser_is_not_the_apps_fault_and_is_replaced(visit, station):
+    driver = visit("stuck/print.html")
+    for process in list(own_processes(station.browser("chromium"), renderers=False)):
+        process.kill()
+    with pytest.raises(DriverError, match="browser has died"):
+        do(driver, "click #trap")
+    assert driver.faults() == []
+    assert goes_on(visit("stuck/print.html"))
