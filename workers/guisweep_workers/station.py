@@ -46,6 +46,10 @@ class Station:
 
 
 def _launch(name: str) -> "Browser":
+    if name == "firefox":
+        from guisweep_workers.drivers.web.firefox.browser import Firefox
+
+        return Firefox()
     from guisweep_workers.drivers.web.chromium.browser import Chromium
 
     return Chromium()

@@ -1,0 +1,1 @@
+"""Firefox, started by Selenium and driven over its WebDriver BiDi socket."""

@@ -1,0 +1,78 @@
+"""One headless Firefox."""
+
+from collections.abc import Mapping, Sequence
+
+from selenium.webdriver import FirefoxOptions
+
+from guisweep_workers.coverage.meter import Meter, MeterError, Tally
+from guisweep_workers.drivers.web.browser import Profile, Window
+from guisweep_workers.drivers.web.connection import CommandError, Connection
+from guisweep_workers.drivers.web.firefox.preferences import preferences
+from guisweep_workers.drivers.web.firefox.shell import Shell
+from guisweep_workers.drivers.web.firefox.window import FirefoxWindow
+from guisweep_workers.drivers.web.launch import Launch
+from guisweep_workers.drivers.web.programs import find_programs
+from guisweep_workers.drivers.web.territory import Territory
+from guisweep_workers.errors import DriverError
+
+OLDEST_VERSION = 153
+
+
+class Firefox:
+    name = "firefox"
+
+    def __init__(self) -> None:
+        programs = find_programs(self.name)
+        self._launch = Launch()
+        self.folder = self._launch.folder
+        options = FirefoxOptions()
+        options.binary_location = programs.browser
+        options.add_argument("--headless")
+        options.accept_insecure_certs = False
+        options.web_socket_url = True
+        options.set_capability("unhandledPromptBehavior", {"default": "ignore", "file": "dismiss"})
+        for name, value in preferences(self._launch.dead_end).items():
+            options.set_preference(name, value)
+        server = [
+            "env",
+            f"HOME={self._launch.folder}",  # Firefox writes there, whatever its profile
+            "MOZ_CRASHREPORTER_DISABLE=1",
+            "MOZ_REMOTE_SETTINGS_DEVTOOLS=1",  # else a release ignores that these are switched off
+            programs.driver,
+            "--allow-system-access",  # for `Shell`
+            "--websocket-port=0",
+        ]
+        selenium = self._launch.start(lambda port: [*server, f"--port={port}"], options)
+        self.version: str = selenium.capabilities["browserVersion"]
+        try:
+            if int(self.version.partition(".")[0]) < OLDEST_VERSION:
+                raise DriverError(
+                    f"Firefox {self.version} is too old: {OLDEST_VERSION} or later is needed."
+                )
+            self._connection = Connection(selenium.capabilities["webSocketUrl"])
+            self._shell = Shell(self._connection)
+        except BaseException:
+            self._launch.close()
+            raise
+
+    def alive(self) -> bool:
+        try:
+            self._connection.call("browser.getUserContexts")
+        except (DriverError, CommandError):
+            return False
+        return True
+
+    def open(self, profile: Profile, coverage: Meter | None) -> Window:
+        return FirefoxWindow(self._connection, self._shell, profile)
+
+    def javascript_meter(self, territory: Territory, omit: Sequence[str]) -> Meter:
+        return _NoJavaScriptMeter()
+
+    def close(self) -> None:
+        self._connection.close()
+        self._launch.close()
+
+
+class _NoJavaScriptMeter:
+    def read(self) -> Mapping[str, Tally]:
+        raise MeterError("JavaScript coverage comes from V8, so it needs browser=chromium.")

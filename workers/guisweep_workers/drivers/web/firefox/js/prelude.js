@@ -1,0 +1,13 @@
+// Opens the function that Firefox runs in every document. `channel` takes a text to the driver.
+
+// An error page gives the address that failed as its own, and would pass for a page of the app.
+if (window.__guisweep || /^about:(?!blank|srcdoc)/.test(document.documentURI)) return;
+
+const { stringify } = JSON;
+const tell = (message) => channel(stringify(message));
+const on = Function.prototype.call.bind(EventTarget.prototype.addEventListener);
+
+/** Replaces a method with `around(original, receiver, args)`. */
+function wrap(owner, name, around) {
+  if (owner?.[name]) owner[name] = new Proxy(owner[name], { apply: around });
+}

@@ -1,0 +1,161 @@
+"""One tab: sends it commands, and turns its BiDi events into signals."""
+
+import json
+from collections.abc import Callable
+from concurrent.futures import FIRST_COMPLETED, Future, wait
+
+from guisweep_workers.drivers.web.browser import (
+    Answered,
+    Loaded,
+    PageGoneError,
+    PageStuckError,
+    Profile,
+    Refused,
+    Thrown,
+)
+from guisweep_workers.drivers.web.connection import CommandError, Connection, Message
+from guisweep_workers.drivers.web.firefox.shell import Shell
+from guisweep_workers.drivers.web.page_script import SCRIPT_NAME
+from guisweep_workers.drivers.web.territory import origin_of
+
+# The page itself announces fetch and XMLHttpRequest.
+_AWAITED_DESTINATIONS = {"script", "style", "iframe", "frame"}
+
+
+class Tab:
+    def __init__(
+        self, connection: Connection, shell: Shell, profile: Profile, context: str
+    ) -> None:
+        self.context = context
+        self.is_current = True
+        self._gone: Future[Message] = Future()
+        self._connection = connection
+        self._shell = shell
+        self._profile = profile
+        self._navigation: str | None = None
+        self._muted_errors = 0
+        self.handlers: dict[str, Callable[[Message], object]] = {
+            "browsingContext.downloadWillBegin": self._on_navigation_end,
+            "browsingContext.fragmentNavigated": self._on_same_document,
+            "browsingContext.historyUpdated": self._on_same_document,
+            "browsingContext.navigationCommitted": self._on_document,
+            "browsingContext.navigationFailed": self._on_navigation_end,
+            "browsingContext.navigationStarted": self._on_navigation_start,
+            "log.entryAdded": self._on_log,
+            "network.beforeRequestSent": self._on_request,
+            "network.fetchError": self._on_request_end,
+            "network.responseCompleted": self._on_request_end,
+            "network.responseStarted": self._on_response,
+            "script.message": self._on_message,
+        }
+
+    @property
+    def crashed(self) -> bool:
+        return self._shell.has_crashed(self.context)
+
+    def send(self, method: str, /, **params: object) -> Future[Message]:
+        return self._connection.send(method, context=self.context, **params)
+
+    def call(self, method: str, /, **params: object) -> Message:
+        return self._result(self.send(method, **params))
+
+    def evaluate(self, expression: str, extra_seconds: float = 0) -> Message:
+        target = {"context": self.context}
+        sent = self._connection.send(
+            "script.evaluate", expression=expression, target=target, awaitPromise=True
+        )
+        answer = self._result(sent, extra_seconds)
+        if failure := answer.get("exceptionDetails"):
+            raise PageGoneError(failure["text"])
+        # Our script is absent from the page that Firefox shows in place of a crashed one.
+        if answer["result"]["type"] == "undefined" and self.crashed:
+            raise PageStuckError
+        return dict(answer["result"])
+
+    def detach(self) -> None:
+        self.is_current = False
+        if not self._gone.done():
+            self._gone.set_result({})
+
+    def _result(self, answer: Future[Message], extra_seconds: float = 0) -> Message:
+        if not wait(
+            (answer, self._gone), self._profile.patience + extra_seconds, FIRST_COMPLETED
+        ).done:
+            raise PageStuckError
+        try:
+            return answer.result(0)
+        except (CommandError, TimeoutError) as error:
+            raise (PageStuckError() if self.crashed else PageGoneError(str(error))) from None
+
+    def _is_top(self, event: Message) -> bool:
+        return self.is_current and event["context"] == self.context
+
+    def _on_navigation_start(self, event: Message) -> None:
+        if self._is_top(event) and origin_of(event["url"]):
+            self._navigation = event["navigation"]
+            self._profile.traffic.navigation_started(event["url"])
+
+    def _on_navigation_end(self, event: Message) -> None:
+        # One navigation fails when the next begins, and the two events come in either order.
+        if self._is_top(event) and self._navigation in (None, event["navigation"]):
+            self._navigation = None
+            self._profile.traffic.navigation_ended()
+
+    def _on_same_document(self, event: Message) -> None:
+        if self._is_top(event) and self._navigation is None:
+            self._profile.traffic.navigation_ended()
+
+    def _on_document(self, event: Message) -> None:
+        if self._is_top(event):
+            self._navigation = None
+            self._profile.report(Loaded())
+            self._profile.traffic.navigation_ended(new_document=True)
+
+    def _on_request(self, event: Message) -> None:
+        request = event["request"]
+        url, destination = request["url"], request["destination"]
+        if self._profile.territory.blocks(url):
+            self._profile.report(Refused(url, destination == "script"))
+        if self.is_current and destination in _AWAITED_DESTINATIONS:
+            self._profile.traffic.request_started(request["request"], request["method"], url)
+
+    def _on_response(self, event: Message) -> None:
+        request, status = event["request"], event["response"]["status"]
+        if status >= 400:
+            is_page = event["navigation"] is not None
+            self._profile.report(Answered(status, request["method"], request["url"], is_page))
+
+    def _on_request_end(self, event: Message) -> None:
+        self._profile.traffic.request_ended(event["request"]["request"])
+
+    def _on_message(self, event: Message) -> None:
+        """From the scripts in js/."""
+        message, profile = json.loads(event["data"]["value"]), self._profile
+        match message["type"]:
+            case "thrown":
+                stack = _without_our_frames(message["stack"])
+                profile.report(Thrown(message["kind"], message["message"], stack))
+            case "muted":
+                self._muted_errors += 1
+            case "request" if self.is_current:
+                details = (message[key] for key in ("id", "method", "url", "body"))
+                profile.traffic.request_started(*details)
+            case "requestEnd":
+                profile.traffic.request_ended(message["id"])
+            case "navigation" if self.is_current:
+                profile.traffic.navigation_announced(message["url"])
+            case "socket" if profile.territory.blocks(message["url"]):
+                profile.report(Refused(message["url"]))
+
+    def _on_log(self, event: Message) -> None:
+        if self._muted_errors and (event["type"], event["level"]) == ("javascript", "error"):
+            self._muted_errors -= 1
+            stack = "\n".join(
+                f"{f['functionName']}@{f['url']}:{f['lineNumber'] + 1}:{f['columnNumber'] + 1}"
+                for f in event.get("stackTrace", {}).get("callFrames", ())
+            )
+            self._profile.report(Thrown("exception", event["text"], _without_our_frames(stack)))
+
+
+def _without_our_frames(stack: str) -> str:
+    return "\n".join(line for line in stack.splitlines() if SCRIPT_NAME not in line)

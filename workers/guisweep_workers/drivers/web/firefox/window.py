@@ -1,0 +1,244 @@
+"""A clean Firefox user context and its tabs."""
+
+import base64
+import contextlib
+import threading
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+from urllib.parse import urlsplit
+
+from guisweep_workers.drivers.web.browser import (
+    HEIGHT,
+    MAX_TABS,
+    WIDTH,
+    PageGoneError,
+    PageStuckError,
+    Pointer,
+    Profile,
+)
+from guisweep_workers.drivers.web.connection import (
+    BROWSER_SECONDS,
+    CommandError,
+    Connection,
+    Message,
+)
+from guisweep_workers.drivers.web.firefox import actions
+from guisweep_workers.drivers.web.firefox.gate import Gate
+from guisweep_workers.drivers.web.firefox.scripts import plain, preload_function
+from guisweep_workers.drivers.web.firefox.shell import Shell
+from guisweep_workers.drivers.web.firefox.tab import Tab
+from guisweep_workers.drivers.web.territory import origin_of
+from guisweep_workers.errors import DriverError
+
+_EVENTS = ("browsingContext", "network", "log.entryAdded", "script.message")
+
+
+class FirefoxWindow:
+    def __init__(self, connection: Connection, shell: Shell, profile: Profile) -> None:
+        self._connection = connection
+        self._shell = shell
+        self._profile = profile
+        self._gate = Gate(connection, profile)
+        self._tabs: list[Tab] = []
+        self._tab_of: dict[str, Tab] = {}  # by the context of the tab, or of a frame in it
+        self._tabs_changed = threading.Condition()
+        self._undo: list[tuple[str, Message]] = []
+        self._user = connection.call(
+            "browser.createUserContext", acceptInsecureCerts=not profile.verify_tls
+        )["userContext"]
+        connection.on_event = self._on_event
+        self._set_up()
+        self._open_tab()
+
+    @property
+    def crashed(self) -> bool:
+        return any(tab.crashed for tab in self._tabs)
+
+    def evaluate(self, expression: str, extra_seconds: float = 0) -> Any:
+        return plain(self._tab.evaluate(expression, extra_seconds))
+
+    def navigate(self, url: str) -> None:
+        self._profile.traffic.navigation_started(url)
+        self._tab.send("browsingContext.navigate", url=url, wait="none")
+
+    def stop_loading(self) -> None:
+        self._shell.stop_loading(self._tab.context)
+        self._profile.traffic.navigation_ended()
+
+    def back(self) -> bool:
+        tab = self._tab
+        for steps, url in enumerate(self._shell.earlier_pages(tab.context), 1):
+            if origin_of(url):
+                self._profile.traffic.navigation_announced(url)
+                tab.send("browsingContext.traverseHistory", delta=-steps)
+                return True
+        if len(self._tabs) == 1:
+            return False
+        self._close([tab])
+        return True
+
+    def forget_history(self) -> None:
+        self._shell.forget_history(self._tab.context)
+
+    def close_extra_tabs(self) -> None:
+        self._close(self._tabs[1:])
+
+    def replace_tabs(self) -> None:
+        stuck = self._tabs.copy()
+        for tab in stuck:
+            self._shell.end_renderer(tab.context)
+        for tab in stuck:
+            self._drop(tab)
+            with contextlib.suppress(CommandError):
+                self._connection.call("browsingContext.close", context=tab.context)
+        self._open_tab()
+        self._profile.traffic.navigation_ended(new_document=True)
+
+    def point(self, events: Sequence[Pointer]) -> None:
+        self._perform(actions.of_pointer(events))
+
+    def wheel(self, x: float, y: float, distance: float) -> None:
+        self._perform(actions.of_wheel(x, y, distance))
+
+    def press(self, key: str) -> None:
+        self._perform(actions.of_key(key))
+
+    def type(self, text: str) -> None:
+        # The last character is a real key, for pages that listen to keys and not to input.
+        ends_in_key = text[-1].isascii() and text[-1].isprintable()
+        if pasted := text[:-1] if ends_in_key else text:
+            self._shell.insert_text(pasted)
+        if ends_in_key:
+            self.press(text[-1])
+
+    def set_file(self, element: str, file: Path) -> None:
+        tab = self._tab
+        if node := tab.evaluate(element).get("sharedId"):
+            tab.call("input.setFiles", element={"sharedId": node}, files=[str(file)])
+
+    def ensure_cookies(self, cookies: Mapping[str, str]) -> bool:
+        partition = {"type": "storageKey", "userContext": self._user}
+        stored = self._connection.call("storage.getCookies", partition=partition)["cookies"]
+        absent = cookies.keys() - {cookie["name"] for cookie in stored if cookie["value"]["value"]}
+        host = urlsplit(self._profile.territory.home).hostname
+        for name in absent:
+            cookie = {
+                "name": name,
+                "value": {"type": "string", "value": cookies[name]},
+                "domain": host,
+                "path": "/",
+                "secure": self._profile.territory.home.startswith("https:"),
+            }
+            self._connection.call("storage.setCookie", cookie=cookie, partition=partition)
+        return bool(absent)
+
+    def screenshot(self) -> bytes | None:
+        jpeg = {"type": "image/jpeg", "quality": 0.5}
+        try:
+            shot = self._tab.call("browsingContext.captureScreenshot", format=jpeg)
+        except (PageGoneError, PageStuckError):
+            return None
+        return base64.b64decode(shot["data"])
+
+    def close(self) -> None:
+        self._connection.on_event = lambda event: None
+        with contextlib.suppress(DriverError):
+            self._shell.allow(())
+            for method, params in [
+                ("browser.removeUserContext", {"userContext": self._user}),
+                *self._undo,
+            ]:
+                with contextlib.suppress(CommandError):
+                    self._connection.call(method, **params)
+
+    @property
+    def _tab(self) -> Tab:
+        """The newest. If the page has closed the last one, a blank one takes its place."""
+        with self._tabs_changed:
+            if self._tabs:
+                return self._tabs[-1]
+        self._open_tab()
+        return self._tab
+
+    def _set_up(self) -> None:
+        call, ours = self._connection.call, {"userContexts": [self._user]}
+        self._shell.allow(self._profile.territory.origins)
+        call("browser.setDownloadBehavior", downloadBehavior={"type": "denied"}, **ours)
+        call("browsingContext.setViewport", viewport={"width": WIDTH, "height": HEIGHT}, **ours)
+        events = call("session.subscribe", events=_EVENTS, **ours)["subscription"]
+        self._undo.append(("session.unsubscribe", {"subscriptions": [events]}))
+        intercept = call("network.addIntercept", phases=self._gate.phases)
+        self._undo.append(("network.removeIntercept", intercept))
+        channel = {"type": "channel", "value": {"channel": "guisweep"}}
+        script = call(
+            "script.addPreloadScript",
+            functionDeclaration=preload_function(),
+            arguments=[channel],
+            **ours,
+        )
+        self._undo.append(("script.removePreloadScript", script))
+
+    def _perform(self, sequence: Message) -> None:
+        self._tab.call("input.performActions", actions=[sequence])
+
+    def _open_tab(self) -> None:
+        made = self._connection.call("browsingContext.create", type="tab", userContext=self._user)
+        with self._tabs_changed:
+            if not self._tabs_changed.wait_for(
+                lambda: made["context"] in self._tab_of, BROWSER_SECONDS
+            ):
+                raise DriverError("the browser did not open a tab.")
+
+    def _close(self, tabs: Sequence[Tab]) -> None:
+        for tab in tabs:
+            self._drop(tab)
+            tab.send("browsingContext.close")
+
+    def _drop(self, tab: Tab) -> None:
+        with self._tabs_changed:
+            if tab.is_current:
+                self._profile.traffic.navigation_ended(new_document=True)
+            tab.detach()
+            self._tabs = [other for other in self._tabs if other is not tab]
+            self._tab_of = {id_: t for id_, t in self._tab_of.items() if t is not tab}
+            if self._tabs:
+                self._tabs[-1].is_current = True
+                self._tabs[-1].send("browsingContext.activate")
+
+    def _on_event(self, event: Message) -> None:
+        method, params = event["method"], event["params"]
+        if answer := self._gate.handlers.get(method):
+            answer(params)
+        context = params.get("source", params).get("context")
+        tab = self._tab_of.get(context)
+        if method == "browsingContext.contextCreated":
+            self._attach(params)
+        elif tab and method == "browsingContext.contextDestroyed":
+            self._detach(tab, params)
+        elif tab and (handler := tab.handlers.get(method)):
+            handler(params)
+
+    def _attach(self, event: Message) -> None:
+        context = event["context"]
+        with self._tabs_changed:
+            if parent := self._tab_of.get(event.get("parent", "")):
+                self._tab_of[context] = parent
+            if event.get("parent") or event["userContext"] != self._user:
+                return
+            for other in self._tabs:
+                other.is_current = False
+            tab = self._tab_of[context] = Tab(self._connection, self._shell, self._profile, context)
+            self._tabs = [*self._tabs, tab]
+            self._tabs_changed.notify_all()
+        if len(self._tabs) > MAX_TABS:
+            self._close(self._tabs[1:2])
+
+    def _detach(self, tab: Tab, event: Message) -> None:
+        if event["context"] == tab.context:
+            self._drop(tab)
+            return
+        with self._tabs_changed:
+            self._tab_of.pop(event["context"], None)
+        for child in event["children"] or ():
+            self._detach(tab, child)
