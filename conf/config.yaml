@@ -12,7 +12,7 @@ budget:  # whichever is set and ends first; 60 s if neither is
   steps: null
   seconds: null
 shrink:
-  seconds: 30  # after the budget, for replaying and shrinking faults
+  seconds: null  # after the budget, for replaying and shrinking faults; null: as the budget
 cluster:
   address: null  # a private Ray on this machine
   workers: null  # sized to the machine

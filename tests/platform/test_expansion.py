@@ -28,7 +28,7 @@ def test_defaults():
     sweep = sweep_of("app=maze")
     assert [planned.seed for planned in sweep.trials] == [0, 1, 2, 3, 4]
     trial = sweep.trials[0].trial
-    assert (trial.tool.name, trial.budget, trial.shrink_seconds) == ("random", Budget(None, 60), 30)
+    assert (trial.tool.name, trial.budget, trial.shrink_seconds) == ("random", Budget(None, 60), 60)
     assert trials("app=maze budget.steps=5")[0].budget == Budget(5, None)
 
 

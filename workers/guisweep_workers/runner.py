@@ -49,8 +49,8 @@ def run_trial(trial: Trial, station: Station, listener: Listener) -> None:
             events: list[Event] = [Tagged(name, value) for name, value in tags.items() if value]
             for event in events + [file for case in cases for file in dossier.artifacts(case)]:
                 listener(event)
-    if cases and (seconds := trial.shrink_limit(exploration.seconds)):
-        _shrink(trial, station, listener, dossier, cases, seconds)
+    if cases and trial.shrink_seconds:
+        _shrink(trial, station, listener, dossier, cases)
 
 
 def _shrink(
@@ -59,14 +59,13 @@ def _shrink(
     listener: Listener,
     dossier: Dossier,
     cases: Sequence[Case],
-    seconds: float,
 ) -> None:
     """Trouble here costs the verdicts, and not the trial's measurements."""
     listener(Phase("shrinking"))
     known = station.reproductions[repr((trial.app, trial.browser))]
     try:
         with closing(station.open(trial.app, trial.browser, measure=False)) as driver:
-            for case in triage(cases, Rehearsal(driver), seconds, known):
+            for case in triage(cases, Rehearsal(driver), trial.shrink_seconds, known):
                 for artifact in dossier.artifacts(case):
                     listener(artifact)
     except GuisweepError as error:

@@ -5,8 +5,6 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-LEAST_SHRINK_SECONDS = 30.0
-
 
 @dataclass(frozen=True, slots=True)
 class Budget:
@@ -34,10 +32,4 @@ class Trial:
     noise: float = 0.0
     clickability: str = "listeners"
     browser: str = "chromium"
-    # For replaying and shrinking faults after the budget. None: as long as exploring took.
-    shrink_seconds: float | None = 0.0
-
-    def shrink_limit(self, explored_seconds: float) -> float:
-        if self.shrink_seconds is None:
-            return max(explored_seconds, LEAST_SHRINK_SECONDS)
-        return self.shrink_seconds
+    shrink_seconds: float = 0.0  # the time for replaying and shrinking faults, after the budget

@@ -1,5 +1,6 @@
 """Options that several commands share."""
 
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -15,4 +16,12 @@ TrackingUri = Annotated[
 Url = Annotated[
     str | None,
     typer.Option("--url", metavar="URL", help="The address of an app that is already running."),
+]
+Known = Annotated[
+    Path | None,
+    typer.Option("--known", metavar="FILE", help="Faults that are known, and so fail nothing."),
+]
+AppOverrides = Annotated[
+    list[str] | None,
+    typer.Argument(metavar="[OVERRIDE]...", help="app=NAME or app.KEY=VALUE.", show_default=False),
 ]

@@ -1,11 +1,12 @@
 """`guisweep run`."""
 
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from guisweep.cli.exits import Exit
-from guisweep.cli.options import TrackingUri, Url
+from guisweep.cli.options import Known, TrackingUri, Url
 from guisweep.cli.terminal import complain, say
 from guisweep_workers.errors import GuisweepError, InputError
 
@@ -27,6 +28,11 @@ def run(
     dry_run: Annotated[
         bool, typer.Option("--dry-run", help="List the trials and estimate the time. Run nothing.")
     ] = False,
+    fail_on_fault: Annotated[
+        bool,
+        typer.Option("--fail-on-fault", help="Exit 3 for a reproducible fault that is not known."),
+    ] = False,
+    known: Known = None,
     tracking_uri: TrackingUri = None,
     _multirun: Annotated[bool, typer.Option("-m", "--multirun", hidden=True)] = False,
 ) -> None:
@@ -48,11 +54,14 @@ def run(
     with Interrupts().handled() as interrupts:
         try:
             plan = _checked_plan(overrides or [], url, tracking_uri, dry_run)
+            known_faults = _known_faults(plan, fail_on_fault, known)
             describe(plan)
             if dry_run:
                 list_trials(plan)
                 return
             status = _run(plan, interrupts)
+            if fail_on_fault and status is not Exit.INTERRUPTED:
+                status = Exit.FAULT if _has_new_fault(plan, known_faults) else status
         except KeyboardInterrupt:
             complain("error", "interrupted before the first trial.")
             status = Exit.INTERRUPTED
@@ -82,6 +91,26 @@ def _checked_plan(
             raise
         complain("warning", str(error))
     return plan
+
+
+def _known_faults(plan: "Plan", fail_on_fault: bool, known: Path | None) -> set[str]:
+    from guisweep.faults.known import read_known
+
+    if known and not fail_on_fault:
+        raise InputError("--known has no effect without --fail-on-fault.")
+    if fail_on_fault and not all(variant.base.shrink_seconds for variant in plan.sweep.variants):
+        raise InputError("--fail-on-fault needs faults to be replayed, and shrink.seconds is 0.")
+    return set(read_known(known)) if known else set()
+
+
+def _has_new_fault(plan: "Plan", known: set[str]) -> bool:
+    from guisweep.cli.faults import has_new_fault
+    from guisweep.tracking.store import Store
+
+    store = Store(plan.location)
+    stored = store.sweep(plan.sweep.name)
+    runs = [run for trial in plan.sweep.trials if (run := stored.run_of(trial.key))]
+    return has_new_fault(store, runs, known)
 
 
 def _run(plan: "Plan", interrupts: "Interrupts") -> Exit:

@@ -175,7 +175,7 @@ class _VariantMaker:
                 settings.noise,
                 settings.clickability,
                 settings.browser,
-                settings.shrink.seconds,
+                settings.shrink.limit(settings.budget.limits()),
             )
             yield self._variant(axes.label, trial)
 

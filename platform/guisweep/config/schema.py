@@ -11,6 +11,7 @@ from guisweep_workers.perception import SOURCES
 from guisweep_workers.settings import Probability, Settings
 from guisweep_workers.trial import Budget
 
+LEAST_SHRINK_SECONDS = 30.0
 DEFAULT_SECONDS = 60.0
 MAX_SEED = 2**32 - 1  # NumPy's limit
 
@@ -34,7 +35,13 @@ class BudgetSettings(Group):
 
 
 class ShrinkSettings(Group):
-    seconds: NonNegativeFloat
+    seconds: NonNegativeFloat | None = None
+
+    def limit(self, budget: Budget) -> float:
+        """A longer trial finds more faults and deeper ones, so by default it gets longer."""
+        if self.seconds is None:
+            return max(budget.seconds or DEFAULT_SECONDS, LEAST_SHRINK_SECONDS)
+        return self.seconds
 
 
 class TrialSettings(Group):

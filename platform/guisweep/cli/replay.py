@@ -1,0 +1,104 @@
+"""`guisweep replay`."""
+
+from contextlib import closing
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from guisweep.cli.exits import Exit
+from guisweep.cli.options import AppOverrides, Url
+from guisweep.cli.terminal import complain, one_line, say
+from guisweep_workers.errors import GuisweepError, InputError
+
+if TYPE_CHECKING:
+    from guisweep_workers.drivers.driver import Driver
+    from guisweep_workers.scripts.format import Script
+    from guisweep_workers.trial import Component
+
+PATIENCE_SECONDS = 3  # for a step's widget to show up
+_OWN_INSTANCE_KEYS = ("install", "start", "restart", "stop", "env", "coverage")
+
+
+def replay(
+    file: Annotated[Path, typer.Argument(metavar="SCRIPT", help="A script's YAML file.")],
+    overrides: AppOverrides = None,
+    url: Url = None,
+) -> None:
+    """Run a script against its app, or another. Exits 3 if a fault shows.
+
+    \b
+    guisweep replay script.yaml
+    guisweep replay script.yaml --url http://localhost:8000/ browser=firefox
+    """
+    from guisweep_workers import checks
+    from guisweep_workers.drivers.web.programs import find_programs
+    from guisweep_workers.scripts.format import read_script
+    from guisweep_workers.station import Station
+
+    words = overrides or []
+    browsers = [word.partition("=")[2] for word in words if word.startswith("browser=")]
+    browser = browsers[-1] if browsers else "chromium"
+    try:
+        script = read_script(file)
+        app = _app_for(script, [word for word in words if not word.startswith("browser=")], url)
+        if checks.check_app(app).needs_browser:
+            find_programs(browser)
+        checks.check_reachable(app)
+    except GuisweepError as error:
+        raise InputError(str(error)) from None  # whatever its kind, nothing was started
+    checks.install_app(app, say)
+    with (
+        closing(Station()) as station,
+        closing(station.open(app, browser, measure=False)) as driver,
+    ):
+        raise typer.Exit(_follow(script, driver))
+
+
+def _app_for(script: "Script", words: list[str], url: str | None) -> "Component":
+    from guisweep.config.catalog import Catalog
+    from guisweep.config.components import resolve_app
+
+    named = [word.partition("=")[2] for word in words if word.startswith("app=")]
+    name = named[-1] if named else script.app
+    if name == "url" or not name or (url and not named and name not in Catalog().group("app")):
+        return resolve_app([*words], url, default=name) if url else _recorded_app(script, words)
+    app = resolve_app(words, default=name)
+    if url is None or "_target_" in app.config:
+        return app
+    # The app's login and limits, on a copy that is already running.
+    kept = {key: value for key, value in app.config.items() if key not in _OWN_INSTANCE_KEYS}
+    return replace(app, config=kept | {"url": url})
+
+
+def _recorded_app(script: "Script", words: list[str]) -> "Component":
+    """The address that the script was recorded on, whose secrets are references."""
+    from guisweep.config.components import resolve_app
+    from guisweep_workers.secrets import reveal
+
+    given = any(word.startswith("app.url=") for word in words)
+    url = reveal(script.url) if script.url and not given else None
+    return resolve_app(words, url, default="url" if given else script.app)
+
+
+def _follow(script: "Script", driver: "Driver") -> Exit:
+    from guisweep_workers.scripts.replay import replay as run_script
+
+    shown, followed = set(), True
+    for number, step in enumerate(run_script(driver, script.steps, PATIENCE_SECONDS)):
+        say(f"{number:3}  {step.action or 'open the start page'}")
+        for fault in dict.fromkeys(step.faults):
+            shown.add(fault)
+            say(f"     fault {fault.id}: {one_line(fault.message)}", "bold red")
+            for line in fault.stack.splitlines()[:5]:
+                say(f"       {line.strip()}")
+        if not step.performed:
+            followed = False
+            complain("error", f"step {number} finds no such widget on {driver.observe().url}")
+    if script.fault and followed:
+        outcome = "showed" if script.fault in shown else "did not show"
+        say(f"The script's fault {script.fault.id} {outcome}.")
+    elif followed and not shown:
+        say("No fault showed.")
+    return Exit.FAULT if shown else Exit.OK if followed else Exit.FAILED

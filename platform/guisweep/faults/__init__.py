@@ -1,0 +1,1 @@
+"""Gathers a sweep's faults across its trials, and writes them out."""
