@@ -67,7 +67,7 @@ def visit(station, browser_name, site, tmp_path):
 
         def visit(page, **keys):
             drivers.close()
-            url = page if "://" in page else f"{site.url}/{page}"
+            url = page if page.startswith("http") else f"{site.url}/{page}"
             app = Component("page", {"url": url, "coverage": []} | keys, tmp_path)
             return drivers.enter_context(contextlib.closing(station.open(app, browser_name)))
 

@@ -85,7 +85,9 @@ class _Handler(SimpleHTTPRequestHandler):
         self.answer(200, Content_Disposition="attachment; filename=report.txt")
 
     def route_basic_auth(self, path, query):
-        self.answer(200 if self.headers["Authorization"] else 401, WWW_Authenticate='Basic realm="x"')
+        self.answer(
+            200 if self.headers["Authorization"] else 401, WWW_Authenticate='Basic realm="x"'
+        )
 
     def route_sandboxed(self, path, query):
         self.answer(200, Content_Security_Policy="sandbox")

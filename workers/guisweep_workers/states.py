@@ -5,12 +5,15 @@ A widget's text counts too, masked, unless it is data: in a list, on a page abou
 echo of our own input.
 """
 
+import re
 from functools import lru_cache
 from hashlib import blake2b
 
 from guisweep_workers.inputs.values import is_echo
 from guisweep_workers.masking import MASK, mask_ids, mask_prose
 from guisweep_workers.model import Screen, Widget
+
+_RECORD_KEY = re.compile(r"(?:^|&|_)(?:id|pk|sku)=|[a-z]Id=")
 
 
 def state_of(screen: Screen) -> str:
@@ -29,7 +32,7 @@ def _route(url: str) -> tuple[str, bool]:
     segments = f"{path}/{inner}".split("/")
     masked = [_segment(segment) for segment in segments if segment]
     route = "/".join(masked)
-    return route, MASK in route or MASK in mask_ids(query)
+    return route, MASK in route or _RECORD_KEY.search(query) is not None
 
 
 def _segment(segment: str) -> str:

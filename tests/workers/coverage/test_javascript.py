@@ -17,7 +17,7 @@ def test_lines_are_kept_across_navigations_and_restarts(visit):
     assert lines_hit(driver) == [2, 3, 6, 7, 10]
     known = driver.meters[0].read()["javascript"].known
     assert list(known["/coverage/app.js"]) == ["2", "3", "6", "7", "8", "10"]
-    assert sorted(known) == ["/coverage/app.js", "/say.js"]
+    assert {name for name in known if name.endswith(".js")} == {"/coverage/app.js", "/say.js"}
 
 
 def test_a_minified_line_is_split_into_statements():

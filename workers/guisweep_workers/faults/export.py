@@ -72,7 +72,8 @@ def _sign(fault: Fault, browser: str) -> str:
         status, method, path = fault.message.split(" ", 2)
         route = re.escape(identity.stable_route(path)).replace(re.escape(MASK), "[^/]*")
         # Any 5xx is the fault still, and a bundle's name may have a hash before its ending.
-        return rf"^{'5..' if status >= '500' else status} {method} {route.replace(chr(92) + '.', '.*')}$"
+        route = route.replace(re.escape("."), ".*")
+        return f"^{'5..' if fault.kind == 'server_error' else status} {method} {route}$"
     words = re.findall(r"[^\W\d]+", identity.stable_message(REFERENCE.sub("", fault.message)))
     # The test runs in Chromium, which words another browser's error differently.
     return "^error .*" + ".*".join(words[: _MAX_WORDS if browser == "chromium" else 1])

@@ -43,7 +43,9 @@ def test_a_cookie_logs_in_and_stays_out_of_faults(visit, monkeypatch):
     monkeypatch.setenv("SITE_TOKEN", TOKEN)
     driver = visit("private", login={"cookies": {"id": "${oc.env:SITE_TOKEN}"}})
     do(driver, "click #go")
-    assert [fault.message for fault in driver.faults()] == ["Error: bad key id=${oc.env:SITE_TOKEN}"]
+    assert [fault.message for fault in driver.faults()] == [
+        "Error: bad key id=${oc.env:SITE_TOKEN}"
+    ]
 
 
 def test_a_header_logs_in_and_goes_to_the_app_alone(visit, other_site):

@@ -23,7 +23,9 @@ def test_an_error_from_our_blocking_is_set_aside_but_a_real_one_counts(visit, ot
     driver = visit(f"faults/reach_out.html?other={other_site.url}")
     do(driver, "click #library")
     do(driver, "click #typo")
-    assert [fault.message for fault in driver.faults()] == ["ReferenceError: misspelt is not defined"]
+    assert [fault.message for fault in driver.faults()] == [
+        "ReferenceError: misspelt is not defined"
+    ]
     assert "Widgetry" in driver.tags()["warning/set_aside"]
 
 
@@ -46,7 +48,9 @@ def test_a_start_page_that_leads_elsewhere_says_where(visit, other_site):
 
 
 def test_excluded_and_log_out_controls_are_left_alone(visit, site):
-    driver = visit("faults/excluded.html", exclude={"selectors": [".danger"], "urls": ["/billing/*"]})
+    driver = visit(
+        "faults/excluded.html", exclude={"selectors": [".danger"], "urls": ["/billing/*"]}
+    )
     assert [widget.locator for widget in driver.observe().widgets] == ["#sneak"]
     do(driver, "click #sneak")
     assert driver.observe().url == "/faults/excluded.html"

@@ -141,7 +141,7 @@ class WebDriver:
         self._judge(self._session, interrupted=True)
 
     def _start_over(self, error: AppError) -> None:
-        """The explorer may have broken the app or changed its own password. A fresh app mends that."""
+        """The explorer may have broken the app or changed its password. A fresh app mends that."""
         if not self.app.alive():
             raise AppError(f"the app's server has stopped.\n{self.app.log_tail()}".strip())
         if not (self._spec.start or self._spec.restart):

@@ -24,7 +24,7 @@ START_SECONDS = 60
 
 
 class Launch:
-    """A WebDriver server, its browser, their scratch folder and a proxy address that refuses all."""
+    """A WebDriver server, its browser, a scratch folder and a proxy address that refuses all."""
 
     def __init__(self) -> None:
         self._cleanup = contextlib.ExitStack()

@@ -1,6 +1,7 @@
 """Finds a browser and its WebDriver. Run as a module, it checks for them or downloads them."""
 
 import argparse
+import logging
 import os
 import shutil
 import sys
@@ -81,6 +82,8 @@ def _ask_selenium_manager(make: _Make, program: str | None, download: bool) -> P
     arguments = ["--browser", make.selenium_name, "--avoid-stats"]
     arguments += ["--browser-path", program] if program else []
     arguments += [] if download else ["--offline"]
+    # It logs its own complaint about a missing driver, where ours says more.
+    logging.getLogger(SeleniumManager.__module__).setLevel(logging.CRITICAL)
     try:
         paths = SeleniumManager().binary_paths(arguments)
     except WebDriverException:

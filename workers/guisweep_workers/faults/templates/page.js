@@ -54,4 +54,18 @@ function prepare(element, value) {
   return "";
 }
 
-window.faultTest = { locate, pointOn, prepare };
+/** WebDriver's pointer starts a native drag only now and then, so its events are made here. */
+function dragNatively(source, target) {
+  if (source.getAttribute("draggable") !== "true") return false;
+  const dataTransfer = new DataTransfer();
+  const fire = (element, type) => {
+    const [clientX, clientY] = spotOn(element, [0.5, 0.6]);
+    element.dispatchEvent(new DragEvent(type, { dataTransfer, clientX, clientY, bubbles: true, cancelable: true, composed: true }));
+  };
+  fire(source, "dragstart");
+  for (const type of ["dragenter", "dragover", "drop"]) fire(target, type);
+  fire(source, "dragend");
+  return true;
+}
+
+window.faultTest = { locate, pointOn, prepare, dragNatively };

@@ -6,7 +6,7 @@ import os
 from collections.abc import Sequence
 from contextlib import closing
 
-from selenium.webdriver import ChromeOptions
+from selenium.webdriver import ChromeOptions, Remote
 
 from guisweep_workers.coverage.meter import Meter
 from guisweep_workers.drivers.web.browser import HEIGHT, WIDTH, Profile, Window
@@ -62,18 +62,9 @@ class Chromium:
     name = "chromium"
 
     def __init__(self) -> None:
-        programs = find_programs(self.name)
         self._launch = Launch()
         self.folder = self._launch.folder
-        options = ChromeOptions()
-        options.binary_location = programs.browser
-        for argument in _ARGUMENTS:
-            options.add_argument(argument)
-        options.add_argument(f"--user-data-dir={self._launch.folder / 'profile'}")
-        options.add_argument(f"--proxy-server={self._launch.dead_end}")
-        if os.geteuid() == 0:
-            options.add_argument("--no-sandbox")  # Chromium's sandbox refuses to run as root
-        selenium = self._launch.start(lambda port: [programs.driver, f"--port={port}"], options)
+        selenium = start_selenium(self._launch)
         self.version: str = selenium.capabilities["browserVersion"]
         address = selenium.capabilities["goog:chromeOptions"]["debuggerAddress"]
         self._connection = Connection(_socket_address(address))
@@ -95,6 +86,25 @@ class Chromium:
     def close(self) -> None:
         self._connection.close()
         self._launch.close()
+
+
+def start_selenium(launch: Launch) -> Remote:
+    try:
+        programs = find_programs(Chromium.name)
+    except DriverError:
+        launch.close()
+        raise
+    options = ChromeOptions()
+    options.binary_location = programs.browser
+    for argument in _ARGUMENTS:
+        options.add_argument(argument)
+    options.add_argument(f"--user-data-dir={launch.folder / 'profile'}")
+    options.add_argument(f"--proxy-server={launch.dead_end}")
+    # With no scheme to answer a 401 in, there is no password prompt to block all input.
+    options.add_experimental_option("localState", {"auth": {"schemes": "none"}})
+    if os.geteuid() == 0:
+        options.add_argument("--no-sandbox")  # Chromium's sandbox refuses to run as root
+    return launch.start(lambda port: [programs.driver, f"--port={port}"], options)
 
 
 def _socket_address(debugger: str) -> str:

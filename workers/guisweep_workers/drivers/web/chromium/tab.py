@@ -33,7 +33,6 @@ class Tab:
         self._profile = profile
         self._methods: dict[str, str] = {}
         self.handlers: dict[str, Callable[[Message], object]] = {
-            "Fetch.authRequired": self._on_auth,
             "Fetch.requestPaused": self._on_paused,
             "Inspector.targetCrashed": self._on_crash,
             "Network.loadingFailed": self._on_request_end,
@@ -71,7 +70,8 @@ class Tab:
         if not self._profile.verify_tls:
             self.send("Security.setIgnoreCertificateErrors", ignore=True)
         if self._profile.headers or self._profile.territory.excluded:
-            self.send("Fetch.enable", patterns=[{"urlPattern": "*"}], handleAuthRequests=True)
+            # This costs a round trip for each request, so it is on only where it is needed.
+            self.send("Fetch.enable", patterns=[{"urlPattern": "*"}])
 
     def send(self, method: str, /, **params: object) -> Future[Message]:
         return self._connection.send(method, self.session, **params)
@@ -144,9 +144,8 @@ class Tab:
             method = self._methods.get(event["requestId"], "GET")
             is_page = event["type"] == "Document"
             self._profile.report(Answered(response["status"], method, response["url"], is_page))
-        # A body that the page never reads, or a stream, has no end to wait for.
-        is_stream = response["mimeType"] == "text/event-stream"
-        if event["type"] == "Fetch" and (is_stream or _has_come_whole(response)):
+        # A body that is never read has no end to wait for. The page script waits for one that is.
+        if event["type"] == "Fetch":
             self._profile.traffic.request_ended(event["requestId"])
 
     def _on_request_end(self, event: Message) -> None:
@@ -166,12 +165,6 @@ class Tab:
         else:
             self.send("Fetch.continueRequest", requestId=event["requestId"])
 
-    def _on_auth(self, event: Message) -> None:
-        cancel = {"response": "CancelAuth"}
-        self.send(
-            "Fetch.continueWithAuth", requestId=event["requestId"], authChallengeResponse=cancel
-        )
-
     def _on_dialog(self, event: Message) -> None:
         accept, text = self._profile.dialogs.answer(event["type"], event.get("defaultPrompt", ""))
         self.send("Page.handleJavaScriptDialog", accept=accept, promptText=text)
@@ -179,7 +172,3 @@ class Tab:
     def _on_console(self, event: Message) -> None:
         if event["type"] == "error":
             self._profile.report(from_console(event))
-
-
-def _has_come_whole(response: Message) -> bool:
-    return response["status"] in (204, 304)

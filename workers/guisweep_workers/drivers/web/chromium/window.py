@@ -14,6 +14,7 @@ from guisweep_workers.drivers.web.browser import (
     Pointer,
     Profile,
 )
+from guisweep_workers.drivers.web.chromium.mouse import send_pointer
 from guisweep_workers.drivers.web.chromium.profiler import V8Meter
 from guisweep_workers.drivers.web.chromium.tab import Tab
 from guisweep_workers.drivers.web.connection import (
@@ -25,7 +26,6 @@ from guisweep_workers.drivers.web.connection import (
 from guisweep_workers.drivers.web.territory import origin_of, with_port
 from guisweep_workers.errors import DriverError
 
-_MOUSE_TYPES = {"move": "mouseMoved", "down": "mousePressed", "up": "mouseReleased"}
 _KEY_CODES = {"Backspace": 8, "Enter": 13, "Escape": 27, "ArrowUp": 38, "ArrowDown": 40}
 _PAGES = [{"type": "page"}]
 
@@ -95,19 +95,7 @@ class ChromiumWindow:
         self._profile.traffic.navigation_ended(new_document=True)
 
     def point(self, events: Sequence[Pointer]) -> None:
-        tab = self._tab
-        for event in events:
-            answer = tab.send(
-                "Input.dispatchMouseEvent",
-                type=_MOUSE_TYPES[event.verb],
-                x=event.x,
-                y=event.y,
-                button=event.button,
-                clickCount=event.clicks,
-            )
-            # Moves in a row would be merged into one, where a drag needs each.
-            if event is events[-1] or (event.verb == "move" and event.button != "none"):
-                tab.result(answer)
+        send_pointer(self._tab, events)
 
     def wheel(self, x: float, y: float, distance: float) -> None:
         self._tab.call(

@@ -1,6 +1,6 @@
 """Input, as the action sequences that WebDriver takes."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from guisweep_workers.drivers.web.browser import Pointer
 from guisweep_workers.drivers.web.connection import Message
@@ -8,6 +8,7 @@ from guisweep_workers.drivers.web.connection import Message
 _KEYS = {
     "Backspace": "\ue003",
     "Enter": "\ue006",
+    "\n": "\ue006",
     "Escape": "\ue00c",
     "ArrowUp": "\ue013",
     "ArrowDown": "\ue015",
@@ -30,6 +31,10 @@ def of_wheel(x: float, y: float, distance: float) -> Message:
     return {"type": "wheel", "id": "wheel", "actions": [scroll]}
 
 
-def of_key(key: str) -> Message:
-    actions = [{"type": verb, "value": _KEYS.get(key, key)} for verb in ("keyDown", "keyUp")]
+def of_keys(keys: Iterable[str]) -> Message:
+    actions = [
+        {"type": verb, "value": _KEYS.get(key, key)}
+        for key in keys
+        for verb in ("keyDown", "keyUp")
+    ]
     return {"type": "key", "id": "keyboard", "actions": actions}

@@ -1,5 +1,6 @@
 """The scripts that only Firefox needs, and the values that BiDi gives back from any script."""
 
+import json
 from functools import cache
 from importlib.resources import files
 from typing import Any
@@ -14,9 +15,13 @@ def source_of(part: str) -> str:
 
 @cache
 def preload_function() -> str:
-    """Runs before any script of a page. Its argument sends a text to `Tab.on_message`."""
-    parts = (source_of("prelude"), page_script(), source_of("errors"), source_of("requests"))
+    """Runs before any script of a page. Its argument sends a text to its `Tab`."""
+    parts = (source_of("prelude"), page_script(), *map(source_of, ("errors", "requests", "input")))
     return "\n".join(("(channel) => {", *parts, f"//# sourceURL={SCRIPT_NAME}", "}"))
+
+
+def input_expression(name: str, *args: object) -> str:
+    return f"window.__guisweepInput?.{name}(...{json.dumps(args)})"
 
 
 def plain(remote: Message) -> Any:

@@ -38,10 +38,6 @@ class Shell:
     def stop_loading(self, tab: str) -> None:
         self._call("stopLoading", tab)
 
-    def insert_text(self, text: str) -> None:
-        """Puts text at the caret in one go, as an input method does."""
-        self._call("insertText", text)
-
     def has_crashed(self, tab: str) -> bool:
         return bool(self._call("hasCrashed", tab))
 

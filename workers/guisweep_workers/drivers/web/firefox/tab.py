@@ -20,6 +20,8 @@ from guisweep_workers.drivers.web.territory import origin_of
 
 # The page itself announces fetch and XMLHttpRequest.
 _AWAITED_DESTINATIONS = {"script", "style", "iframe", "frame"}
+_BLANK = "about:blank"
+_ABORTS = {"NS_ERROR_ABORT", "NS_BINDING_ABORTED"}
 
 
 class Tab:
@@ -33,6 +35,7 @@ class Tab:
         self._shell = shell
         self._profile = profile
         self._navigation: str | None = None
+        self._asked_for = ""  # by the driver, and not yet shown
         self._muted_errors = 0
         self.handlers: dict[str, Callable[[Message], object]] = {
             "browsingContext.downloadWillBegin": self._on_navigation_end,
@@ -43,7 +46,7 @@ class Tab:
             "browsingContext.navigationStarted": self._on_navigation_start,
             "log.entryAdded": self._on_log,
             "network.beforeRequestSent": self._on_request,
-            "network.fetchError": self._on_request_end,
+            "network.fetchError": self._on_request_failure,
             "network.responseCompleted": self._on_request_end,
             "network.responseStarted": self._on_response,
             "script.message": self._on_message,
@@ -72,6 +75,17 @@ class Tab:
             raise PageStuckError
         return dict(answer["result"])
 
+    def navigate(self, url: str) -> None:
+        self._asked_for = url
+        self._profile.traffic.navigation_started(url)
+        self.send("browsingContext.navigate", url=url, wait="none").add_done_callback(
+            lambda answer: self._on_navigate_answer(url, answer)
+        )
+
+    def stop_loading(self) -> None:
+        self._shell.stop_loading(self.context)
+        self._end_navigation()
+
     def detach(self) -> None:
         self.is_current = False
         if not self._gone.done():
@@ -90,6 +104,15 @@ class Tab:
     def _is_top(self, event: Message) -> bool:
         return self.is_current and event["context"] == self.context
 
+    def _end_navigation(self, *, new_document: bool = False) -> None:
+        self._navigation, self._asked_for = None, ""
+        self._profile.traffic.navigation_ended(new_document=new_document)
+
+    def _on_navigate_answer(self, url: str, answer: Future[Message]) -> None:
+        # An address that Firefox will not even try gives no event.
+        if answer.exception() and self._asked_for == url and self._navigation is None:
+            self._end_navigation()
+
     def _on_navigation_start(self, event: Message) -> None:
         if self._is_top(event) and origin_of(event["url"]):
             self._navigation = event["navigation"]
@@ -98,18 +121,17 @@ class Tab:
     def _on_navigation_end(self, event: Message) -> None:
         # One navigation fails when the next begins, and the two events come in either order.
         if self._is_top(event) and self._navigation in (None, event["navigation"]):
-            self._navigation = None
-            self._profile.traffic.navigation_ended()
+            self._end_navigation()
 
     def _on_same_document(self, event: Message) -> None:
         if self._is_top(event) and self._navigation is None:
             self._profile.traffic.navigation_ended()
 
     def _on_document(self, event: Message) -> None:
-        if self._is_top(event):
-            self._navigation = None
+        # A new tab is blank before it shows the page that it was opened for.
+        if self._is_top(event) and (event["url"] != _BLANK or self._asked_for == _BLANK):
             self._profile.report(Loaded())
-            self._profile.traffic.navigation_ended(new_document=True)
+            self._end_navigation(new_document=True)
 
     def _on_request(self, event: Message) -> None:
         request = event["request"]
@@ -127,6 +149,12 @@ class Tab:
 
     def _on_request_end(self, event: Message) -> None:
         self._profile.traffic.request_ended(event["request"]["request"])
+
+    def _on_request_failure(self, event: Message) -> None:
+        self._on_request_end(event)
+        # Any other failure is followed by an error page.
+        if event["navigation"] and event["errorText"] in _ABORTS:
+            self._on_navigation_end(event)
 
     def _on_message(self, event: Message) -> None:
         """From the scripts in js/."""

@@ -25,13 +25,14 @@ from guisweep_workers.drivers.web.connection import (
 )
 from guisweep_workers.drivers.web.firefox import actions
 from guisweep_workers.drivers.web.firefox.gate import Gate
-from guisweep_workers.drivers.web.firefox.scripts import plain, preload_function
+from guisweep_workers.drivers.web.firefox.scripts import input_expression, plain, preload_function
 from guisweep_workers.drivers.web.firefox.shell import Shell
 from guisweep_workers.drivers.web.firefox.tab import Tab
 from guisweep_workers.drivers.web.territory import origin_of
 from guisweep_workers.errors import DriverError
 
 _EVENTS = ("browsingContext", "network", "log.entryAdded", "script.message")
+_KEYS_AT_ONCE = 20  # so that a long text is not taken for a page that does not answer
 
 
 class FirefoxWindow:
@@ -59,12 +60,10 @@ class FirefoxWindow:
         return plain(self._tab.evaluate(expression, extra_seconds))
 
     def navigate(self, url: str) -> None:
-        self._profile.traffic.navigation_started(url)
-        self._tab.send("browsingContext.navigate", url=url, wait="none")
+        self._tab.navigate(url)
 
     def stop_loading(self) -> None:
-        self._shell.stop_loading(self._tab.context)
-        self._profile.traffic.navigation_ended()
+        self._tab.stop_loading()
 
     def back(self) -> bool:
         tab = self._tab
@@ -97,18 +96,22 @@ class FirefoxWindow:
 
     def point(self, events: Sequence[Pointer]) -> None:
         self._perform(actions.of_pointer(events))
+        if any(event.verb == "move" and event.button != "none" for event in events):
+            self.evaluate(input_expression("finishDrag", events[-1].x, events[-1].y))
 
     def wheel(self, x: float, y: float, distance: float) -> None:
         self._perform(actions.of_wheel(x, y, distance))
 
     def press(self, key: str) -> None:
-        self._perform(actions.of_key(key))
+        self._perform(actions.of_keys([key]))
 
     def type(self, text: str) -> None:
         # The last character is a real key, for pages that listen to keys and not to input.
         ends_in_key = text[-1].isascii() and text[-1].isprintable()
-        if pasted := text[:-1] if ends_in_key else text:
-            self._shell.insert_text(pasted)
+        pasted = text[:-1] if ends_in_key else text
+        if pasted and not self.evaluate(input_expression("insertText", pasted)):
+            for start in range(0, len(pasted), _KEYS_AT_ONCE):
+                self._perform(actions.of_keys(pasted[start : start + _KEYS_AT_ONCE]))
         if ends_in_key:
             self.press(text[-1])
 

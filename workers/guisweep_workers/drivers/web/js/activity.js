@@ -14,6 +14,7 @@ class Activity {
   changes = 0;
   inBackground = false; // running a callback that the last action did not cause
   invalid = null; // the field at which the browser shows a validation message
+  dragStart = null;
   endless = new Set();
   #jobs = new Set();
   #since = new Map();
@@ -111,6 +112,14 @@ tap(IDBTransaction.prototype, "objectStore", (t) => awaitEvent(t, ["complete", "
 for (const name of ["readAsText", "readAsDataURL", "readAsArrayBuffer"]) {
   tap(FileReader.prototype, name, (reader) => awaitEvent(reader, ["loadend"], LONGEST_REPLY));
 }
+for (const name of ["json", "text", "blob", "arrayBuffer", "formData"]) {
+  Response.prototype[name] = new Proxy(Response.prototype[name], {
+    apply(read, response, args) {
+      const job = activity.add(Infinity, `body ${response.url?.split("?")[0]}`);
+      return Reflect.apply(read, response, args).finally(() => (activity.countTurn(job), activity.end(job)));
+    },
+  });
+}
 if (document.readyState === "loading") {
   awaitEvent(document, ["DOMContentLoaded"], window === top ? Infinity : LONGEST_LOAD);
   listen(document, "DOMContentLoaded", () => awaitEvent(window, ["load"], LONGEST_LOAD));
@@ -120,6 +129,7 @@ new MutationObserver(() => activity.changes++).observe(document, {
   subtree: true, childList: true, attributes: true, characterData: true,
 });
 listen(window, "invalid", (event) => (activity.invalid ??= event.target), true);
+listen(window, "dragstart", (event) => (activity.dragStart = event), true);
 
 // Each of these would open a window of the browser's own that nobody closes.
 window.print = () => {};

@@ -23,6 +23,13 @@ const api = {
   wheelPlan: (locator) => elementAt(locator) && wheelPlan(elementAt(locator)),
   isField: (locator) => Boolean(elementAt(locator) && controlOf(elementAt(locator))),
 
+  /** Whether the browser has begun a drag of its own since the last call. */
+  takeNativeDrag() {
+    const event = activity.dragStart;
+    activity.dragStart = null;
+    return event?.defaultPrevented === false;
+  },
+
   focus(locator) {
     const element = elementAt(locator);
     if (!pointAt(element)) return false;

@@ -92,7 +92,8 @@ class Handlers {
     let bits = 0;
     for (const name in props) {
       const bit = name.startsWith("on") && props[name] && EVENT_BITS.get(name.slice(2).toLowerCase());
-      if (bit) bits |= bit === KEY && read(props[name]).escapes ? KEY | ESCAPE : bit;
+      // React's onChange is the browser's input event, which Enter does not cause.
+      if (bit && bit !== CHANGE) bits |= bit === KEY && read(props[name]).escapes ? KEY | ESCAPE : bit;
     }
     return bits;
   }

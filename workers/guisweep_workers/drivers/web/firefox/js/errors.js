@@ -15,20 +15,13 @@ function tellThrown(kind, value, otherStack = "") {
   tell({ type: "thrown", kind, message: textOf(value), stack: String((isError(value) && value.stack) || otherStack) });
 }
 
-/** Calls back after the page's own listeners, unless one of them has handled the event. */
-function onUnhandled(type, report) {
-  on(window, type, (event) => {
-    if (event.target !== window || !event.isTrusted) return;
-    on(window, type, (last) => last === event && !event.defaultPrevented && report(event), { once: true });
-  }, true);
-}
-
-onUnhandled("error", ({ error, message, filename, lineno, colno }) => {
+onUnhandled("error", ({ isTrusted, error, message, filename, lineno, colno }) => {
+  if (!isTrusted) return;
   // Of an error in a script from another origin, only the log knows more.
   if (error == null && message === "Script error.") tell({ type: "muted" });
   else tellThrown("exception", error ?? message, filename && `@${filename}:${lineno}:${colno}`);
 });
-onUnhandled("unhandledrejection", ({ reason }) => tellThrown("rejection", reason));
+onUnhandled("unhandledrejection", ({ isTrusted, reason }) => isTrusted && tellThrown("rejection", reason));
 
 wrap(console, "error", (log, receiver, args) => {
   const error = args.find(isError);

@@ -11,3 +11,11 @@ const on = Function.prototype.call.bind(EventTarget.prototype.addEventListener);
 function wrap(owner, name, around) {
   if (owner?.[name]) owner[name] = new Proxy(owner[name], { apply: around });
 }
+
+/** Calls back after the page's own listeners, unless one of them has handled the event. */
+function onUnhandled(type, report) {
+  on(window, type, (event) => {
+    if (!event.bubbles && event.target !== window) return;
+    on(window, type, (last) => last === event && !event.defaultPrevented && report(event), { once: true });
+  }, true);
+}

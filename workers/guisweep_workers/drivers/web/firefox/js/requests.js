@@ -58,3 +58,17 @@ if (window === top && window.navigation) {
     if (!destination.sameDocument && downloadRequest === null) announce(destination.url);
   });
 }
+
+// A new tab is reported only once it is ready.
+const opensTab = (target) => Boolean(target) && !/^_(self|parent|top)$/i.test(target) && !document.getElementsByName(target).length;
+wrap(window, "open", (open, receiver, args) => {
+  if (args[0] && opensTab(args[1] || "_blank")) announce(args[0]);
+  return Reflect.apply(open, receiver, args);
+});
+onUnhandled("click", (event) => {
+  const link = event.composedPath().find((node) => node.matches?.("a[href], area[href]"));
+  if (link && event.button === 0 && opensTab(link.getAttribute("target"))) announce(link.getAttribute("href"));
+});
+onUnhandled("submit", ({ target: form }) => {
+  if (opensTab(form.getAttribute("target"))) announce(form.getAttribute("action") ?? "");
+});

@@ -38,7 +38,6 @@
     },
 
     stopLoading: (tab) => contextOf(tab)?.embedderElement?.stop(),
-    insertText: (text) => window.windowUtils.sendContentCommandEvent("insertText", null, text),
     hasCrashed: (tab) => crashed.has(contextOf(tab)?.embedderElement),
 
     endRenderer(tab) {
