@@ -72,7 +72,9 @@ def _locate(variable: str, commands: tuple[str, ...]) -> str | None:
         if found := shutil.which(named):
             return found
         raise DriverError(f"no browser: {variable} names '{named}', which is not a program.")
-    return next(filter(None, map(shutil.which, commands)), None)
+    # An environment's own programs count, whether or not it has been activated.
+    path = os.pathsep.join([*os.get_exec_path(), str(Path(sys.executable).parent)])
+    return next(filter(None, (shutil.which(command, path=path) for command in commands)), None)
 
 
 def _ask_selenium_manager(make: _Make, program: str | None, download: bool) -> Programs | None:
