@@ -12,6 +12,7 @@ from driving import do, offered, texts
 
 from guisweep_workers.coverage.meter import MeterError
 from guisweep_workers.drivers.web.programs import find_programs
+from guisweep_workers.drivers.web.traffic import PROMISE_SECONDS
 from guisweep_workers.errors import DriverError
 
 OWNER = """
@@ -101,7 +102,8 @@ def test_another_port_is_blocked_for_pages_sockets_and_workers(show, site, other
         + button(f"new WebSocket('{other.replace('http', 'ws')}')", "socket")
         + button(
             "fetch('/worker.js').then(r => r.text()).then(code => {"
-            "new Worker(URL.createObjectURL(new Blob([code]))).onmessage = e => say(e.data);"
+            "new Worker(window.URL.createObjectURL(new Blob([code])))"
+            ".onmessage = e => say(e.data);"
             "setTimeout(Date, 500)})",
             "worker",
         )
@@ -145,6 +147,15 @@ def test_a_new_tab_is_followed_and_back_closes_it(show):
         assert texts(driver) == ["done"]
         do(driver, "back")
         assert texts(driver) == ["Go"]
+
+
+def test_back_within_a_page_waits_for_no_other_page(show):
+    driver = show('<a id="go" href="#on">Go</a>')
+    do(driver, "click #go")
+    started = time.monotonic()
+    do(driver, "back")
+    assert time.monotonic() - started < PROMISE_SECONDS
+    assert driver.observe().url == "/page"
 
 
 def test_each_window_starts_clean(show):

@@ -39,8 +39,6 @@ class Tab:
         self._muted_errors = 0
         self.handlers: dict[str, Callable[[Message], object]] = {
             "browsingContext.downloadWillBegin": self._on_navigation_end,
-            "browsingContext.fragmentNavigated": self._on_same_document,
-            "browsingContext.historyUpdated": self._on_same_document,
             "browsingContext.navigationCommitted": self._on_document,
             "browsingContext.navigationFailed": self._on_navigation_end,
             "browsingContext.navigationStarted": self._on_navigation_start,
@@ -79,7 +77,7 @@ class Tab:
         self._asked_for = url
         self._profile.traffic.navigation_started(url)
         self.send("browsingContext.navigate", url=url, wait="none").add_done_callback(
-            lambda answer: self._on_navigate_answer(url, answer)
+            lambda _: self._on_navigate_answer(url)
         )
 
     def stop_loading(self) -> None:
@@ -108,9 +106,9 @@ class Tab:
         self._navigation, self._asked_for = None, ""
         self._profile.traffic.navigation_ended(new_document=new_document)
 
-    def _on_navigate_answer(self, url: str, answer: Future[Message]) -> None:
-        # An address that Firefox will not even try gives no event.
-        if answer.exception() and self._asked_for == url and self._navigation is None:
+    def _on_navigate_answer(self, url: str) -> None:
+        # A fragment, or an address that Firefox will not even try, starts no navigation.
+        if self._asked_for == url and self._navigation is None:
             self._end_navigation()
 
     def _on_navigation_start(self, event: Message) -> None:
@@ -122,10 +120,6 @@ class Tab:
         # One navigation fails when the next begins, and the two events come in either order.
         if self._is_top(event) and self._navigation in (None, event["navigation"]):
             self._end_navigation()
-
-    def _on_same_document(self, event: Message) -> None:
-        if self._is_top(event) and self._navigation is None:
-            self._profile.traffic.navigation_ended()
 
     def _on_document(self, event: Message) -> None:
         # A new tab is blank before it shows the page that it was opened for.
@@ -172,6 +166,8 @@ class Tab:
                 profile.traffic.request_ended(message["id"])
             case "navigation" if self.is_current:
                 profile.traffic.navigation_announced(message["url"])
+            case "sameDocument" if self.is_current and not (self._navigation or self._asked_for):
+                profile.traffic.navigation_ended()
             case "socket" if profile.territory.blocks(message["url"]):
                 profile.report(Refused(message["url"]))
 

@@ -53,8 +53,9 @@ window.WebSocket = new Proxy(WebSocket, {
   },
 });
 
-if (window === top && window.navigation) {
-  on(navigation, "navigate", ({ destination, downloadRequest }) => {
+if (window === top) {
+  on(window, "popstate", () => tell({ type: "sameDocument" }));
+  if (window.navigation) on(navigation, "navigate", ({ destination, downloadRequest }) => {
     if (!destination.sameDocument && downloadRequest === null) announce(destination.url);
   });
 }
