@@ -1,5 +1,7 @@
 // What the driver calls. Arguments and results are plain data.
 
+let wasCalled = false;
+
 const api = {
   activity,
   swallows,
@@ -49,7 +51,9 @@ const api = {
 
   /** One entry for every call, so that the first call of an action can also announce it. */
   call(name, args, beginsAction) {
-    if (beginsAction) activity.beginAction();
+    // A document's first call comes after the action that loads it, and must wait for the loading.
+    if (beginsAction && wasCalled) activity.beginAction();
+    wasCalled = true;
     return api[name](...args);
   },
 };
