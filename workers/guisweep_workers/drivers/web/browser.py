@@ -32,6 +32,12 @@ class Pointer(NamedTuple):
     clicks: int = 0
 
 
+def split_last_key(text: str) -> tuple[str, str]:
+    """What to paste, and a last character to press, for pages that listen to keys, not to input."""
+    ends_in_key = text[-1].isascii() and text[-1].isprintable()
+    return (text[:-1], text[-1]) if ends_in_key else (text, "")
+
+
 @dataclass(frozen=True, slots=True)
 class Thrown:
     kind: Literal["exception", "rejection", "logged_error", "console"]

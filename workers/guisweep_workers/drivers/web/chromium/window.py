@@ -13,6 +13,7 @@ from guisweep_workers.drivers.web.browser import (
     PageStuckError,
     Pointer,
     Profile,
+    split_last_key,
 )
 from guisweep_workers.drivers.web.chromium.mouse import send_pointer
 from guisweep_workers.drivers.web.chromium.profiler import V8Meter
@@ -117,12 +118,11 @@ class ChromiumWindow:
         tab.call("Input.dispatchKeyEvent", type="keyUp", **names)
 
     def type(self, text: str) -> None:
-        # The last character is a real key, for pages that listen to keys and not to input.
-        ends_in_key = text[-1].isascii() and text[-1].isprintable()
-        if pasted := text[:-1] if ends_in_key else text:
+        pasted, key = split_last_key(text)
+        if pasted:
             self._tab.call("Input.insertText", text=pasted)
-        if ends_in_key:
-            self.press(text[-1])
+        if key:
+            self.press(key)
 
     def set_file(self, element: str, file: Path) -> None:
         if handle := self._evaluate(element).get("objectId"):

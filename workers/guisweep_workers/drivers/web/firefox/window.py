@@ -16,6 +16,7 @@ from guisweep_workers.drivers.web.browser import (
     PageStuckError,
     Pointer,
     Profile,
+    split_last_key,
 )
 from guisweep_workers.drivers.web.connection import (
     BROWSER_SECONDS,
@@ -106,14 +107,12 @@ class FirefoxWindow:
         self._perform(actions.of_keys([key]))
 
     def type(self, text: str) -> None:
-        # The last character is a real key, for pages that listen to keys and not to input.
-        ends_in_key = text[-1].isascii() and text[-1].isprintable()
-        pasted = text[:-1] if ends_in_key else text
+        pasted, key = split_last_key(text)
         if pasted and not self.evaluate(input_expression("insertText", pasted)):
             for start in range(0, len(pasted), _KEYS_AT_ONCE):
                 self._perform(actions.of_keys(pasted[start : start + _KEYS_AT_ONCE]))
-        if ends_in_key:
-            self.press(text[-1])
+        if key:
+            self.press(key)
 
     def set_file(self, element: str, file: Path) -> None:
         tab = self._tab

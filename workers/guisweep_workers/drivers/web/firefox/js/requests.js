@@ -21,9 +21,6 @@ wrap(window, "fetch", (fetch, receiver, args) => {
   const answer = Reflect.apply(fetch, receiver, args);
   return answer.finally(begin(String(options?.method ?? resource?.method ?? "GET"), resource?.url ?? resource, options?.body));
 });
-for (const name of ["arrayBuffer", "blob", "bytes", "formData", "json", "text"]) {
-  wrap(Response.prototype, name, (read, response, args) => Reflect.apply(read, response, args).finally(begin("READ", response.url)));
-}
 
 const opened = new WeakMap();
 wrap(XMLHttpRequest.prototype, "open", (open, request, args) => {
