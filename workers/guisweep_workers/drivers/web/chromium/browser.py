@@ -29,6 +29,8 @@ _DISABLED_FEATURES = (
         "HttpsUpgrades",
         "HttpsFirstBalancedModeAutoEnable",
     ),
+    # This keeps every task after a click waiting for the next frame.
+    "DeferRendererTasksAfterInput",
     # These call Google or the local network.
     *("Translate", "OptimizationHints", "MediaRouter", "AutofillServerCommunication"),
     *("DnsOverHttps", "AsyncDns", "WebRtcHideLocalIpsWithMdns"),

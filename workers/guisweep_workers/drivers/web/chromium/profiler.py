@@ -46,7 +46,8 @@ class V8Meter:
         tab.send("Debugger.enable", maxScriptsCacheSize=0)
         tab.send("Debugger.setSkipAllPauses", skip=True)
         tab.send("Profiler.enable")
-        tab.send("Profiler.startPreciseCoverage", callCount=True, detailed=True)
+        # Without counts, V8 may go on optimising the code that it has reported.
+        tab.send("Profiler.startPreciseCoverage", callCount=False, detailed=True)
 
     def release(self, tabs: Sequence[Tab], *, measure: bool) -> None:
         if measure:

@@ -100,14 +100,14 @@ const opensOnHover = (element) =>
 const canScrollDown = (element) => element.scrollTop + element.clientHeight < element.scrollHeight - 2;
 
 /** `place` is what the walk knows of the element's ancestors; `bits` are the events it handles. */
-function verbsOf(element, bits, box, cursor, place) {
+function verbsOf({ element, attributes, bits, box, cursor }, place) {
   const verbs = [];
   const region = bits !== 0 && isRegion(element, box, place.layout.viewport);
-  const drags = element.getAttribute("draggable") === "true" || DRAG_SIGNS.test(element.getAttribute("class")) ||
+  const drags = attributes.get("draggable") === "true" || says(attributes, "class", DRAG_SIGNS) ||
     (cursor !== place.cursor && /^(move|grab)$/.test(cursor));
   const draws = isSurface(element, bits, box, place);
   const looksClickable = (cursor === "pointer" && place.cursor !== "pointer" && !place.inControl && element.localName !== "label") ||
-    CLICK_ROLES.test(element.getAttribute("role"));
+    says(attributes, "role", CLICK_ROLES);
   const hears = bits & (drags ? CLICK : CLICK | DOWN) && !region;
   const clicks = isNativelyClickable(element) || looksClickable || hears || draws;
   if (clicks) verbs.push("click");
@@ -123,4 +123,4 @@ function verbsOf(element, bits, box, cursor, place) {
   return verbs;
 }
 
-const takesDrops = (element, bits) => Boolean(bits & DROP) || DROP_SIGNS.test(element.getAttribute("class"));
+const takesDrops = ({ attributes, bits }) => Boolean(bits & DROP) || says(attributes, "class", DROP_SIGNS);

@@ -56,10 +56,30 @@ function inTopFrame(element, [x, y]) {
 class Layout {
   #layers = new Map();
   #overlay;
+  #floating = []; // the boxes of what is out of the flow, and so may lie over anything
+  #inTheOpen = new Set(); // parents of which one child has been hit
 
   constructor(doc) {
     this.doc = doc;
     this.viewport = viewportOf(doc);
+  }
+
+  noteFloating(box) {
+    if (overlap(box, this.viewport)) this.#floating.push(box);
+  }
+
+  /**
+   * Like `canReach`, once all that floats has been noted. A hit test takes longer the more siblings
+   * there are, so one stands for those of its siblings that nothing floats over or clips.
+   */
+  shows({ element, box, clip, style, usable }) {
+    const [x, y] = spotIn(box, SPOTS[0]);
+    const holdsCentre = (frame) => x >= frame.left && x < frame.right && y >= frame.top && y < frame.bottom;
+    const parent = element.parentNode;
+    const isPlain = clip && holdsCentre(clip) && box.width > 1 && box.height > 1 && !this.#floating.some(holdsCentre);
+    if (isPlain && this.#inTheOpen.has(parent) && style.pointerEvents !== "none") return true;
+    if (isPlain && receives(element, [x, y])) return Boolean(this.#inTheOpen.add(parent));
+    return this.canReach(element, box, usable);
   }
 
   /** Whether a user could get the pointer onto the element, scrolling if need be. */

@@ -10,7 +10,7 @@ const EVENT_BITS = new Map(Object.entries({
   mouseenter: HOVER, mouseover: HOVER, pointerenter: HOVER, pointerover: HOVER,
   keydown: KEY, keyup: KEY, keypress: KEY, drop: DROP, dragover: DROP, scroll: SCROLL, change: CHANGE,
 }));
-const HANDLER_NAMES = [...EVENT_BITS].map(([type, bit]) => [`on${type}`, bit]).filter(([name]) => name in HTMLElement.prototype);
+const NO_ATTRIBUTES = new Map();
 
 // Symbols from the registry, so that the top frame can read what a child frame recorded.
 const LISTENERS = Symbol.for("guisweep.listeners");
@@ -30,13 +30,33 @@ function tap(owner, name, before) {
 
 const listen = Function.prototype.call.bind(EventTarget.prototype.addEventListener);
 
-tap(EventTarget.prototype, "addEventListener", (target, type, listener) => {
+function noteListener(target, type, listener) {
   if (type === "transitionend" || type === "animationend") hearsAnimations = true;
   if (!listener || !EVENT_BITS.has(type) || !Object.isExtensible(target)) return;
   if (!Object.hasOwn(target, LISTENERS)) Object.defineProperty(target, LISTENERS, { value: new Map() });
   const byType = target[LISTENERS];
   byType.set(type, (byType.get(type) ?? new Set()).add(listener));
-});
+}
+
+/** Also notes what is assigned to `onclick` and its like, which is quicker than asking each element. */
+function tapHandler(owner, type) {
+  const property = Object.getOwnPropertyDescriptor(owner, `on${type}`);
+  if (!property?.set) return;
+  const assigned = new WeakMap();
+  function set(handler) {
+    property.set.call(this, handler);
+    const target = this ?? window;
+    target[LISTENERS]?.get(type)?.delete(assigned.get(target));
+    assigned.set(target, handler);
+    noteListener(target, type, handler);
+  }
+  Object.defineProperty(owner, `on${type}`, { ...property, set });
+}
+
+for (const owner of [HTMLElement.prototype, SVGElement.prototype, Document.prototype, window]) {
+  for (const type of EVENT_BITS.keys()) tapHandler(owner, type);
+}
+tap(EventTarget.prototype, "addEventListener", noteListener);
 tap(EventTarget.prototype, "removeEventListener", (target, type, listener) => {
   target[LISTENERS]?.get(type)?.delete(listener);
 });
@@ -65,11 +85,19 @@ function read(listener) {
   return reading;
 }
 
+/** An element's attributes, read once, since each call into the DOM costs more than a look-up. */
+function attributesOf(element) {
+  if (!element.hasAttributes()) return NO_ATTRIBUTES;
+  const attributes = new Map();
+  for (const name of element.getAttributeNames()) attributes.set(name, element.getAttribute(name));
+  return attributes;
+}
+
 /** One pass over a page, from the top down: ancestors hand events to their descendants. */
 class Handlers {
   #delegated = new Map();
 
-  of(target) {
+  of(target, attributes = NO_ATTRIBUTES) {
     let bits = this.#delegated.get(target) ?? 0;
     let jquery = null;
     let isReactRoot = false;
@@ -80,11 +108,8 @@ class Handlers {
       else if (/^(__|\$\$)/.test(key) && target[key]) bits |= EVENT_BITS.get(key.slice(2)) ?? 0; // Svelte, Solid
     }
     if (target[LISTENERS] && !isReactRoot) bits |= this.#ofListeners(target, jquery);
-    for (const [name, bit] of HANDLER_NAMES) {
-      // Reading a handler compiles its attribute, and we must not be the cause of a syntax error.
-      if (target.hasAttribute?.(name)) bits |= bit;
-      else if (target[name] && !(isReactRoot && name === "onclick")) bits |= this.#ofHandler(target, bit, target[name]);
-    }
+    // Handlers are not read back, as that compiles an attribute and may raise its syntax error.
+    for (const name of attributes.keys()) if (name.startsWith("on")) bits |= EVENT_BITS.get(name.slice(2)) ?? 0;
     return target[IS_WATCHED] ? bits | WATCHED : bits;
   }
 

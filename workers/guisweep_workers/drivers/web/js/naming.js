@@ -9,35 +9,35 @@ const hasDigit = (text) => /\d/.test(text);
 const isPlainAddress = (address) => address.length < 100 && !/^(\w+:|\/\/|#?$)|[\w-]{24}|[0-9a-f]{10}/i.test(address);
 const cssString = (value) => `"${value.replace(/["\\]/g, "\\$&").replace(/[\n\r\f]/g, (c) => `\\${c.charCodeAt(0).toString(16)} `)}"`;
 const withText = (css, text) => `${css}:text(${JSON.stringify(text)})`;
-const tagOf = (element) => CSS.escape(element.localName);
+const tagOf = ({ localName }) => (/^[\w-]+$/.test(localName) ? localName : CSS.escape(localName));
 const isLasting = (name) => !GENERATED.test(name) && !PASSING_CLASS.test(name);
 const lastingClassOf = (element) => Array.prototype.find.call(element.classList, isLasting);
 
 /** Every name that the element answers to, best first. Those with digits may be counts or ids. */
-function namesOf(element, text) {
+function namesOf(element, text, attributes) {
   const tag = tagOf(element);
   const good = [], doubtful = [];
   const add = (name, value) => (hasDigit(value) ? doubtful : good).push(name);
   const has = (attribute) => {
-    const value = element.getAttribute(attribute);
+    const value = attributes.get(attribute);
     return value && value.length <= 100 ? `[${attribute}=${cssString(value)}]` : "";
   };
-  const named = element.hasAttributes();
+  const named = attributes.size > 0;
   if (named) {
     for (const attribute of TEST_IDS) if (has(attribute)) good.push(has(attribute));
-    const id = element.getAttribute("id");
+    const id = attributes.get("id");
     if (id && !GENERATED.test(id)) add(`#${id}`, id);
     if (has("name")) good.push(tag + has("name"));
     const isChoice = tag === "button" || (tag === "input" && /radio|checkbox|submit|button|reset/.test(element.type));
     if (isChoice && has("value") && has("name")) good.push(tag + has("name") + has("value"));
     if (isChoice && has("value") && tag === "input") add(tag + has("value"), element.value);
     const address = tag === "form" ? "action" : "href";
-    if (has(address) && isPlainAddress(element.getAttribute(address))) good.push(tag + has(address));
+    if (has(address) && isPlainAddress(attributes.get(address))) good.push(tag + has(address));
   }
   if (text && tag !== "select" && tag !== "textarea" && !element.isContentEditable) add(withText(tag, text), text);
   if (named) {
-    for (const label of LABELS) if (has(label)) add(tag + has(label), element.getAttribute(label));
-    for (const name of element.classList) if (isLasting(name)) good.push(`${tag}.${name}`);
+    for (const label of LABELS) if (has(label)) add(tag + has(label), attributes.get(label));
+    for (const name of attributes.has("class") ? element.classList : []) if (isLasting(name)) good.push(`${tag}.${name}`);
   }
   return [...good, ...doubtful, tag];
 }
@@ -54,8 +54,8 @@ class Names {
     this.prefix = prefix;
   }
 
-  add(element, text) {
-    const names = namesOf(element, text);
+  add(element, text, attributes) {
+    const names = namesOf(element, text, attributes);
     const places = names.map((name) => {
       const place = (this.#answering.get(name) ?? 0) + 1;
       this.#answering.set(name, place);
@@ -70,7 +70,7 @@ class Names {
 
   /** The start of the locators inside a shadow root or a frame. */
   into(host) {
-    const css = namesOf(host, "")[0];
+    const css = namesOf(host, "", attributesOf(host))[0];
     this.#hosts ??= new Map();
     if (!this.#hosts.has(css)) this.#hosts.set(css, hostsIn(this.root, css));
     const place = this.#hosts.get(css).indexOf(host) + 1;

@@ -26,8 +26,9 @@ class Scan {
     const bits = this.#handlers.of(doc.defaultView) | this.#handlers.of(doc);
     this.hearsEscape ||= Boolean(bits & ESCAPE);
     this.loadsOnScroll ||= doc === document && Boolean(bits & SCROLL);
-    const place = { cursor: "auto", path: "", message: 0, ...outer, layout: new Layout(doc), hearsKeys: Boolean(bits & KEY) };
-    this.#root(doc, prefix, place);
+    const layout = new Layout(doc);
+    const own = { layout, view: doc.defaultView, clip: layout.viewport, hearsKeys: Boolean(bits & KEY) };
+    this.#root(doc, prefix, { cursor: "auto", path: "", message: 0, ...outer, ...own });
   }
 
   #root(root, prefix, outer) {
@@ -47,65 +48,74 @@ class Scan {
 
   #element(element, place) {
     const shown = isShown(element);
+    const style = place.view.getComputedStyle(element);
     // What has no box hides all below it, except with `display: contents`.
-    if (!shown && !element.checkVisibility() && styleOf(element).display !== "contents") return;
-    const bits = this.#handlers.of(element);
-    const text = textOf(element);
-    const { cursor } = styleOf(element);
-    const off = place.off || element.inert || place.excluded.has(element);
-    const repeated = place.repeated || place.amongRows || isRow(element);
-    const message = isMessage(element) ? MESSAGE_DEPTH : Math.max(place.message - 1, 0);
-    let widget = null;
-    if (shown) {
-      place.names.add(element, text);
-      if (!off) widget = this.#widget(element, bits, text, cursor, place, repeated, message > 0);
-    }
+    if (!shown && !element.checkVisibility() && style.display !== "contents") return;
+    const attributes = attributesOf(element);
+    const node = {
+      element, attributes, style,
+      bits: this.#handlers.of(element, attributes),
+      text: textOf(element),
+      box: element.getBoundingClientRect(),
+      cursor: style.cursor,
+      off: place.off || attributes.has("inert") || place.excluded.has(element),
+      repeated: place.repeated || place.amongRows || isRow(element, attributes),
+      message: isMessage(attributes) ? MESSAGE_DEPTH : Math.max(place.message - 1, 0),
+    };
+    if (/absolute|fixed|sticky/.test(style.position)) place.layout.noteFloating(node.box);
+    if (shown) place.names.add(element, node.text, attributes);
+    const widget = shown && !node.off ? this.#widget(node, place) : null;
     const inner = element.shadowRoot ?? element.contentDocument;
     if (!inner && !element.firstElementChild) return;
-    const below = {
-      ...place, cursor, off, repeated, message,
-      amongRows: !repeated && holdsRows(element),
-      path: `${place.path.slice(place.path.lastIndexOf(">", place.path.length - 2) + 1)}${element.localName}>`,
-      inControl: place.inControl || Boolean(widget?.control || (widget?.verbs.includes("click") && (text || !element.textContent.trim()))),
-      inSurface: place.inSurface || Boolean(widget?.verbs.includes("draw")),
-      hearsKeys: place.hearsKeys || Boolean(bits & KEY),
-      pressedAbove: Boolean(bits & DOWN) && !widget?.verbs.includes("draw"),
-    };
+    const below = placeBelow(node, widget, place);
     if (element.shadowRoot) this.#root(inner, place.names.into(element), below);
-    else if (inner?.defaultView && shown && this.#canReach(element, place, true)) this.document(inner, place.names.into(element), below);
+    else if (inner?.defaultView && shown && place.layout.canReach(element, node.box, true)) {
+      this.document(inner, place.names.into(element), below);
+    }
     this.#children(element, below);
   }
 
-  #canReach(element, place, needsPointer, box = element.getBoundingClientRect()) {
-    return place.layout.canReach(element, box, needsPointer);
-  }
-
-  #widget(element, bits, text, cursor, place, repeated, isMessage) {
+  #widget(node, place) {
     if (this.widgets.length >= MAX_WIDGETS) return null;
-    const box = element.getBoundingClientRect();
+    const { element, attributes, bits, box } = node;
     this.loadsOnScroll ||= Boolean(bits & WATCHED) && box.top >= innerHeight && element.localName !== "a";
     const control = controlOf(element);
-    const verbs = control ? verbsOfControl(control, bits, place) : verbsOf(element, bits, box, cursor, place);
-    const drops = takesDrops(element, bits) || verbs.includes("drag");
-    const words = verbs.length || control ? "" : place.inControl || place.inSurface ? "" : ownTextOf(element);
+    const verbs = control ? verbsOfControl(control, bits, place) : verbsOf(node, place);
+    const drops = takesDrops(node) || verbs.includes("drag");
+    const words = verbs.length || control || place.inControl || place.inSurface ? "" : ownTextOf(element);
     const pictured = element.localName === "img" && !place.inControl;
     if (!verbs.length && !control && !drops && !words && !pictured) return null;
     const disabled = (verbs.length > 0 || control !== null) && isDisabled(control ?? element);
-    const usable = verbs.length > 0 && !disabled;
-    if (control?.type !== "file" && !this.#canReach(element, place, usable, box)) return null;
     this.hearsEscape ||= Boolean(bits & ESCAPE) && element.matches(":focus-within");
-    const tab = verbs.includes("click") ? chosenTab(element) : 0;
-    let shape = shapeOf(element, place, repeated, tab);
+    const tab = verbs.includes("click") ? chosenTab(element, attributes) : 0;
+    let shape = shapeOf(node, place, tab);
     if (disabled) shape += " disabled";
     if (control && control === activity.invalid) shape += " refused";
-    const label = control ? labelOf(control) : words || text || captionOf(element);
+    const label = control ? labelOf(control) : words || node.text || captionOf(element);
     const widget = {
-      element, control, verbs, usable, drops, shape, repeated, names: place.names, form: "",
-      text: label.slice(0, MAX_TEXT), salient: isMessage || tab > 0,
+      element, box, control, verbs, drops, shape, form: "", usable: verbs.length > 0 && !disabled,
+      style: node.style, repeated: node.repeated, salient: node.message > 0 || tab > 0,
+      text: label.slice(0, MAX_TEXT), names: place.names, layout: place.layout, clip: place.clip,
     };
     this.widgets.push(widget);
     return widget;
   }
+}
+
+/** What the children of an element inherit from it. */
+function placeBelow({ element, bits, box, style, text, cursor, off, repeated, message }, widget, place) {
+  const draws = Boolean(widget?.verbs.includes("draw"));
+  const isSmallControl = widget?.verbs.includes("click") && (text || !element.textContent.trim());
+  return {
+    ...place, cursor, off, repeated, message,
+    clip: place.clip && (style.overflow === "visible" ? place.clip : overlap(box, place.clip)),
+    amongRows: !repeated && holdsRows(element),
+    path: `${place.path.slice(place.path.lastIndexOf(">", place.path.length - 2) + 1)}${element.localName}>`,
+    inControl: place.inControl || Boolean(widget?.control || isSmallControl),
+    inSurface: place.inSurface || draws,
+    hearsKeys: place.hearsKeys || Boolean(bits & KEY),
+    pressedAbove: Boolean(bits & DOWN) && !draws,
+  };
 }
 
 function captionOf(element) {
@@ -121,6 +131,7 @@ function excludedIn(root, locator) {
 
 /** Where a click on the element goes, if the markup says. */
 function addressOf(element) {
+  if (element.localName === "a" && typeof element.href === "string") return element.href;
   const address = submits(element) && element.form
     ? element.getAttribute("formaction") ?? element.form.getAttribute("action")
     : element.closest("a[href]")?.getAttribute("href");
@@ -130,11 +141,12 @@ function addressOf(element) {
 function scanPage(excluded) {
   const scan = new Scan(excluded);
   scan.document(document, "", {});
-  groupIntoForms(scan.widgets);
+  const widgets = scan.widgets.filter((widget) => widget.control?.type === "file" || widget.layout.shows(widget));
+  groupIntoForms(widgets);
   scanned = new Map();
   scannedRoots = scan.roots;
   hasHoverMenus = scan.hoverMenus;
-  const rows = scan.widgets.map((widget) => {
+  const rows = widgets.map((widget) => {
     const { element, control, usable } = widget;
     const locator = widget.names.of(element);
     scanned.set(locator, element);

@@ -20,33 +20,33 @@ function holdsRows(element) {
   return likeness === likenessOf(first) || (element.childElementCount > 3 && likeness === likenessOf(first.nextElementSibling));
 }
 
-const isRow = (element) =>
-  /^(li|tr|article|dd)$/.test(element.localName) || ROW_ROLES.test(element.getAttribute("role")) ||
-  ROW_CLASS.test(element.getAttribute("class") ?? "");
+const says = (attributes, name, pattern) => attributes.has(name) && pattern.test(attributes.get(name));
 
-const isMessage = (element) =>
-  /^(alert|status|alertdialog)$/.test(element.getAttribute("role")) || MESSAGE_ID.test(element.getAttribute("id")) ||
-  MESSAGE.test(`${element.getAttribute("class")} ${element.getAttribute("id")}`);
+const isRow = (element, attributes) =>
+  /^(li|tr|article|dd)$/.test(element.localName) || says(attributes, "role", ROW_ROLES) || says(attributes, "class", ROW_CLASS);
 
-const isChosen = (element) =>
-  CHOSEN_CLASS.test(element.getAttribute("class") ?? "") ||
-  element.matches("[aria-selected=true], [aria-pressed=true], [aria-current]:not([aria-current=false])");
+const isMessage = (attributes) =>
+  says(attributes, "role", /^(alert|status|alertdialog)$/) || says(attributes, "id", MESSAGE_ID) ||
+  says(attributes, "class", MESSAGE) || says(attributes, "id", MESSAGE);
+
+const isChosen = (attributes) =>
+  says(attributes, "class", CHOSEN_CLASS) || says(attributes, "aria-selected", /true/) ||
+  says(attributes, "aria-pressed", /true/) || says(attributes, "aria-current", /^(?!false)/);
 
 /** Which tab of its bar a control is, from 1, if it is the chosen one; else 0. */
-function chosenTab(element) {
+function chosenTab(element, attributes) {
   const tab = element.parentElement?.localName === "li" ? element.parentElement : element;
-  if (tab.localName === "tr" || !(isChosen(element) || (tab !== element && isChosen(tab)))) return 0;
+  if (tab.localName === "tr" || !(isChosen(attributes) || (tab !== element && isChosen(attributesOf(tab))))) return 0;
   let place = 1;
   for (let before = tab; (before = before.previousElementSibling) && place < MAX_TABS; ) place++;
   return place;
 }
 
-function shapeOf(element, place, repeated, tab) {
-  const attribute = (name) => element.getAttribute(name) ?? "";
+function shapeOf({ element, attributes, repeated }, place, tab) {
+  const attribute = (name) => attributes.get(name) ?? "";
   const id = attribute("id");
   let shape = `${place.path}${element.localName}`;
-  if (!element.hasAttributes()) return tab ? `${shape} tab-${"abcdefgh"[tab - 1]}` : shape;
-  shape += `.${lastingClassOf(element) ?? ""} ${attribute("type")} ${attribute("name")}`;
+  shape += `.${(attributes.has("class") && lastingClassOf(element)) || ""} ${attribute("type")} ${attribute("name")}`;
   if (id && !repeated && !hasDigit(id) && !GENERATED.test(id) && id.length < 24) shape += ` ${id}`;
   if (tab) shape += ` tab-${"abcdefgh"[tab - 1]}`;
   if (attribute("aria-invalid") === "true") shape += " invalid";
