@@ -94,6 +94,13 @@ def test_each_kind_of_error_is_told_apart_and_a_handled_one_is_none(show, other_
     assert "guisweep" not in faults[0].stack
 
 
+def test_errors_are_still_seen_in_a_document_that_was_rewritten(show):
+    driver = show(button("document.write('<button id=bad onclick=oops>'); document.close()"))
+    do(driver, "click #go")
+    do(driver, "click #bad")
+    assert [fault.message for fault in driver.faults()] == ["ReferenceError: oops is not defined"]
+
+
 def test_another_port_is_blocked_for_pages_sockets_and_workers(show, site, other_site):
     other = other_site.url
     site.replaced["/worker.js"] = f"fetch('{other}').catch(() => postMessage('refused'))"
@@ -107,7 +114,7 @@ def test_another_port_is_blocked_for_pages_sockets_and_workers(show, site, other
             "setTimeout(Date, 500)})",
             "worker",
         )
-        + button(f"open('{other}')", "pop")
+        + button(f"window.open('{other}')", "pop")
         + button(f"location = '/redirect?{other}'", "leave")
     )
     do(driver, "click #worker")
@@ -170,6 +177,14 @@ def test_a_spinning_page_is_a_hang_and_the_trial_goes_on(visit):
     assert [fault.kind for fault in driver.faults()] == ["hang"]
     do(driver, "click #fine")
     assert "fine" in texts(driver)
+
+
+def test_a_page_left_spinning_does_not_hold_up_the_next_window(show):
+    show("<script>setTimeout(() => { for (;;); }, 600)</script>")
+    time.sleep(1)
+    driver = show("<p>Next</p>")
+    assert texts(driver) == ["Next"]
+    assert driver.faults() == []
 
 
 def processes_of(owner):

@@ -14,8 +14,17 @@ function wrap(owner, name, around) {
 
 /** Calls back after the page's own listeners, unless one of them has handled the event. */
 function onUnhandled(type, report) {
-  on(window, type, (event) => {
+  const first = (event) => {
     if (!event.bubbles && event.target !== window) return;
     on(window, type, (last) => last === event && !event.defaultPrevented && report(event), { once: true });
-  }, true);
+  };
+  on(window, type, first, true);
+  // Each of these may start the document anew, which takes all listeners off its window.
+  for (const name of ["open", "write", "writeln"]) {
+    wrap(Document.prototype, name, (method, receiver, args) => {
+      const result = Reflect.apply(method, receiver, args);
+      on(window, type, first, true);
+      return result;
+    });
+  }
 }
