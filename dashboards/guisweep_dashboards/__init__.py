@@ -1,1 +1,1 @@
-"""Turns tables of trials into statistics for people to read."""
+"""Turns tables of trials into statistics, figures and the report."""

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from guisweep.cli import doctor, faults, listing, replay, run, serve, status, ui
+from guisweep.cli import doctor, faults, listing, replay, report, run, serve, status, ui
 from guisweep.cli.exits import Exit
 from guisweep.cli.terminal import complain, say
 from guisweep_workers.errors import GuisweepError, InputError
@@ -20,6 +20,7 @@ app = typer.Typer(
 )
 app.command("run")(run.run)
 app.command("status")(status.status)
+app.command("report")(report.report)
 app.command("faults")(faults.faults)
 app.command("replay")(replay.replay)
 app.command("serve")(serve.serve)

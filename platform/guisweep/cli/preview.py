@@ -7,6 +7,7 @@ from guisweep.cluster.backlog import Backlog
 from guisweep.cluster.sizing import estimate_seconds, local_workers
 from guisweep.launch import Plan
 from guisweep.preflight import cautions
+from guisweep.reporting.power import power_warning
 from guisweep.tracking.manifest import Manifest, as_text
 from guisweep_workers.trial import Budget
 
@@ -34,6 +35,11 @@ def describe(plan: Plan) -> None:
         say(f"About {time} on {count(workers, 'actor')}{more}.")
     for caution in cautions(sweep):
         complain("warning", caution)
+    manifest = Manifest.of(sweep)
+    if warning := power_warning(
+        manifest.after(plan.earlier.manifest) if plan.earlier else manifest
+    ):
+        complain("warning", warning)
 
 
 def list_trials(plan: Plan) -> None:

@@ -7,6 +7,7 @@ import typer
 
 from guisweep.cli.exits import Exit
 from guisweep.cli.options import Known, TrackingUri, Url
+from guisweep.cli.report import close_with_report
 from guisweep.cli.terminal import complain, say
 from guisweep_workers.errors import GuisweepError, InputError
 
@@ -124,6 +125,8 @@ def _run(plan: "Plan", interrupts: "Interrupts") -> Exit:
         stored = launch(plan, observer, interrupts, say)
     manifest = Manifest.of(plan.sweep)  # only what this command asked for
     print_summary(stored, manifest)
+    if not interrupts.requested:
+        close_with_report(stored, plan.location)
     print_next_steps(stored, manifest, plan.location)
     if all(stored.status_of(trial.key) is Status.FINISHED for trial in manifest.trials):
         return Exit.OK

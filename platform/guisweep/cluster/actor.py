@@ -14,6 +14,7 @@ from guisweep.cluster.cores import pin
 from guisweep.cluster.messages import Outcome, Progress, Setup
 from guisweep.cluster.output import captured_output
 from guisweep.config.masking import mask_text, secrets_of
+from guisweep.reporting.hardware import describe_hardware
 from guisweep.tracking.client import TrackingError, import_mlflow
 from guisweep.tracking.recorder import Recorder
 from guisweep.tracking.spool import Spool
@@ -91,6 +92,7 @@ class Actor:
             recorder = Recorder(self._store, run_id, Spool(folder, trial))
             self._tracker = tracker = _Tracker(run_id, recorder)
             recorder(Tagged("host", socket.gethostname()))
+            recorder(Tagged("hardware", describe_hardware()))
             if self._setup.cores:
                 recorder(Tagged("cores", " ".join(map(str, self._setup.cores))))
 

@@ -1,0 +1,38 @@
+"""Everything that the page and the exported files say, worked out once."""
+
+from guisweep_dashboards import tables
+from guisweep_dashboards.answer import Answer
+from guisweep_dashboards.curves import charts_of
+from guisweep_dashboards.exclusive import exclusive_code
+from guisweep_dashboards.faults import fault_records
+from guisweep_dashboards.palette import looks_of
+from guisweep_dashboards.ranking import rankings_of
+from guisweep_dashboards.results import Results
+from guisweep_dashboards.settings import measures_of
+
+
+class Analysis:
+    def __init__(self, results: Results) -> None:
+        self.results = results
+        self.looks = looks_of(results.contenders)
+        self.measures = measures_of(results.settings)
+        self.rankings = rankings_of(results.settings)
+        self.answer = Answer(results, self.rankings)
+        self.charts = charts_of(results)
+        self.faults = fault_records(results)
+        self.exclusive = exclusive_code(results)
+
+    def paper_tables(self) -> list[tables.Table]:
+        results = self.results
+        by_ranking = (tables.ranking_table, tables.ranks_table)
+        by_measure = (tables.means_table, tables.values_table, tables.tests_table)
+        made = [
+            *(make(ranking) for ranking in self.rankings for make in by_ranking),
+            *(make(results, measure) for measure in self.measures for make in by_measure),
+            tables.faults_table(results, self.faults, planted=False),
+            tables.faults_table(results, self.faults, planted=True),
+            tables.exclusive_table(results, self.exclusive),
+            tables.progress_table(results),
+            tables.losses_table(results),
+        ]
+        return [table for table in made if table.rows]

@@ -1,0 +1,86 @@
+"""Tests every contender against the baseline: the rows of comparisons.csv."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from guisweep_dashboards.settings import Setting
+from guisweep_dashboards.statistics.power import ALPHA
+from guisweep_dashboards.statistics.significance import (
+    Floats,
+    a12,
+    fisher,
+    holm,
+    is_exact,
+    mann_whitney,
+)
+from guisweep_dashboards.wording import trials_span
+
+FOUND = "found/"  # begins the measure that says whether a trial found a fault
+BETTER, WORSE = "better", "worse"
+COLUMNS = [
+    *("app", "tool", "subject", "condition", "contender", "baseline", "measure", "test"),
+    *("n", "baseline_n", "mean", "baseline_mean", "median", "baseline_median"),
+    *("a12", "p", "p_holm", "family", "verdict"),
+]
+
+
+def contrast_all(
+    settings: Sequence[Setting], baseline: str, findings: pd.DataFrame
+) -> pd.DataFrame:
+    counted = findings[findings["counted"].astype(bool)]
+    found: dict[str, set[str]] = {}
+    for trial, fault in zip(counted["trial"], counted["fault"], strict=True):
+        found.setdefault(trial, set()).add(fault)
+    rows: list[dict[str, Any]] = []
+    for setting in settings:
+        for measure in setting.measures:
+            if measure.direction:
+                samples = setting.samples(measure)
+                rows += _family(setting, measure.name, samples, baseline, measure.direction)
+        for fault, samples in _outcomes(setting, found):
+            rows += _family(setting, FOUND + fault, samples, baseline, 1)
+    return pd.DataFrame(rows, columns=COLUMNS)
+
+
+def _outcomes(
+    setting: Setting, found: Mapping[str, set[str]]
+) -> Iterator[tuple[str, dict[str, Floats]]]:
+    """For each fault, 1 for a finished trial that found it and 0 for one that did not."""
+    cells = {name: cell.finished for name, cell in setting.cells.items() if cell.finished}
+    faults = {fault for keys in cells.values() for key in keys for fault in found.get(key, ())}
+    for fault in sorted(faults):
+        hits = {name: [fault in found.get(key, ()) for key in keys] for name, keys in cells.items()}
+        yield fault, {name: np.array(own, dtype=float) for name, own in hits.items()}
+
+
+def _family(
+    setting: Setting, measure: str, samples: Mapping[str, Floats], baseline: str, direction: int
+) -> Iterator[dict[str, Any]]:
+    if baseline not in samples:
+        return
+    base = samples[baseline]
+    others = {name: sample for name, sample in samples.items() if name != baseline}
+    tests = [_test(measure, sample, base) for sample in others.values()]
+    adjusted = holm([p for _, p in tests])
+    for (name, sample), (test, p), p_holm in zip(others.items(), tests, adjusted, strict=True):
+        effect = a12(sample, base)
+        verdict = BETTER if (effect - 0.5) * direction > 0 else WORSE
+        if p_holm > ALPHA:
+            verdict = f"inconclusive at {trials_span((len(sample), len(base)))}"
+        row = (
+            *(setting.app, setting.cells[name].tool, setting.subject, setting.condition),
+            *(name, baseline, measure, test, len(sample), len(base)),
+            *(sample.mean(), base.mean(), np.median(sample), np.median(base)),
+            *(effect, p, p_holm, len(others), verdict),
+        )
+        yield dict(zip(COLUMNS, row, strict=True))
+
+
+def _test(measure: str, sample: Floats, base: Floats) -> tuple[str, float]:
+    if measure.startswith(FOUND):
+        return "fisher", fisher(int(sample.sum()), len(sample), int(base.sum()), len(base))
+    method = "exact" if is_exact(sample, base) else "asymptotic"
+    return f"mann-whitney {method}", mann_whitney(sample, base)

@@ -1,0 +1,181 @@
+"""Works out what each chart shows. The page and the exported figures both draw these."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from guisweep_dashboards.measures import Measure
+from guisweep_dashboards.palette import Look, looks_of
+from guisweep_dashboards.results import Results
+from guisweep_dashboards.settings import Setting, measures_of
+from guisweep_dashboards.statistics.estimates import welch_margin
+from guisweep_dashboards.statistics.significance import Floats
+
+POINTS = 40
+MOST_TRIALS_FOR_RANGE = 10  # with more, one odd trial would set the band
+EPISODES_SMOOTHED = 10
+AXES = {"seconds": "Time (s)", "steps": "Steps"}
+
+Track = tuple[Floats, Floats]  # one trial's x and y
+
+
+@dataclass(frozen=True, slots=True)
+class Line:
+    label: str
+    look: Look
+    x: Floats
+    y: Floats
+    low: Floats
+    high: Floats
+
+
+@dataclass(frozen=True, slots=True)
+class Panel:
+    title: str
+    lines: Sequence[Line]
+    is_difference: bool = False  # so zero is drawn
+
+
+@dataclass(frozen=True, slots=True)
+class Chart:
+    name: str  # for its files
+    title: str
+    view: str  # tells it from the other charts of its title
+    x_label: str
+    y_label: str
+    caption: str
+    panels: Sequence[Panel]
+
+
+def charts_of(results: Results) -> list[Chart]:
+    plotter = _Plotter(results)
+    charts = []
+    for measure in measures_of(results.settings):
+        if measure.has_curve and measure.name in results.curves:
+            charts += [plotter.growth(measure, axis) for axis in AXES]
+            if measure.is_coverage:
+                charts.append(plotter.difference(measure))
+    return [chart for chart in (*charts, plotter.learning()) if chart.panels]
+
+
+class _Plotter:
+    def __init__(self, results: Results) -> None:
+        self._results = results
+        self._looks = looks_of(results.contenders)
+        self._rows = results.curves.groupby("trial", observed=True).indices
+        sizes = (len(cell.finished) for s in results.settings for cell in s.cells.values())
+        is_range = max(sizes) <= MOST_TRIALS_FOR_RANGE
+        self._percentiles = (50, 0, 100) if is_range else (50, 25, 75)
+        self._legend = (
+            f"A line is the median of the finished trials, and its band their "
+            f"{'full range' if is_range else 'middle half'}. It ends where its shortest trial did."
+        )
+
+    def growth(self, measure: Measure, axis: str) -> Chart:
+        panels = []
+        for setting, tracks in self._tracks(measure, axis):
+            lines = (self._spread(name, self._looks[name], own) for name, own in tracks.items())
+            panels.append(Panel(setting.title, [line for line in lines if line]))
+        view = "Against time" if axis == "seconds" else "Against steps"
+        shown = [panel for panel in panels if panel.lines]
+        name = f"{measure.name}-by-{axis}"
+        return Chart(name, measure.title, view, AXES[axis], measure.label, self._legend, shown)
+
+    def difference(self, measure: Measure) -> Chart:
+        baseline = self._results.baseline
+        panels = []
+        for setting, tracks in self._tracks(measure, "seconds"):
+            if base := tracks.pop(baseline, None):
+                lines = (_gap(name, self._looks[name], own, base) for name, own in tracks.items())
+                drawn = [line for line in lines if line]
+                panels.append(Panel(setting.title, drawn, is_difference=True))
+        return Chart(
+            f"{measure.name}-difference",
+            measure.title,
+            f"Difference from {baseline}",
+            AXES["seconds"],
+            "Difference (points)",
+            f"A line is a tool's mean {measure.noun} less that of {baseline}. Its band is Welch's "
+            "95% interval at each moment, with no correction for looking at many.",
+            [panel for panel in panels if panel.lines],
+        )
+
+    def learning(self) -> Chart:
+        tracks = _episode_rewards(self._results.learning)
+        conditions = list(dict.fromkeys(setting.condition for setting in self._results.settings))
+        panels: dict[str, list[Line]] = {}
+        for setting in self._results.settings:
+            for name, cell in setting.cells.items():
+                look = self._looks[name].variation(conditions.index(setting.condition))
+                label = ", ".join(filter(None, (name, setting.condition)))
+                own = [tracks[key] for key in cell.finished if key in tracks]
+                if own and (line := self._spread(label, look, own)):
+                    panels.setdefault(f"{name} on {setting.subject}", []).append(line)
+        caption = (
+            f"Each learner's own reward, as the mean of the last {EPISODES_SMOOTHED} episodes that "
+            f"it logged, so different tools do not compare. {self._legend}"
+        )
+        shown = [Panel(title, lines) for title, lines in panels.items()]
+        return Chart(
+            "learning", "Learning", "Against steps", "Steps", "Episode reward", caption, shown
+        )
+
+    def _tracks(
+        self, measure: Measure, axis: str
+    ) -> Iterator[tuple[Setting, dict[str, list[Track]]]]:
+        x, y = (self._results.curves[name].to_numpy(float) for name in (axis, measure.name))
+        for setting in self._results.settings:
+            tracks: dict[str, list[Track]] = {}
+            for name, cell in setting.cells.items():
+                for key in cell.finished:
+                    rows = self._rows.get(key)
+                    if rows is not None and (track := _track(x[rows], y[rows])):
+                        tracks.setdefault(name, []).append(track)
+            yield setting, tracks
+
+    def _spread(self, label: str, look: Look, tracks: Sequence[Track]) -> Line | None:
+        if (grid := _common_grid(tracks)) is None:
+            return None
+        middle, low, high = np.percentile(_on_grid(tracks, grid), self._percentiles, axis=0)
+        return Line(label, look, grid, middle, low, high)
+
+
+def _gap(label: str, look: Look, own: Sequence[Track], base: Sequence[Track]) -> Line | None:
+    if (grid := _common_grid([*own, *base])) is None:
+        return None
+    first, second = _on_grid(own, grid), _on_grid(base, grid)
+    gap = first.mean(axis=0) - second.mean(axis=0)
+    margin = welch_margin(first, second) if min(len(own), len(base)) > 1 else 0
+    return Line(label, look, grid, gap, gap - margin, gap + margin)
+
+
+def _episode_rewards(learning: pd.DataFrame) -> Mapping[str, Track]:
+    rewards = learning[learning["metric"] == "train/episode_reward"]
+    tracks = {}
+    for key, own in rewards.groupby("trial", observed=True):
+        smooth = own["value"].rolling(EPISODES_SMOOTHED, min_periods=1).mean()
+        if track := _track(own["step"].to_numpy(float), smooth.to_numpy(float)):
+            tracks[str(key)] = track
+    return tracks
+
+
+def _track(x: Floats, y: Floats) -> Track | None:
+    """Leaves out what was not measured. Of several samples at one x, the last holds."""
+    known = ~(np.isnan(x) | np.isnan(y))
+    if not known.any():
+        return None
+    x, y = x[known], y[known]
+    last = np.append(x[1:] != x[:-1], True)
+    return x[last], y[last]
+
+
+def _common_grid(tracks: Sequence[Track]) -> Floats | None:
+    """Spans only what every one of the trials measured."""
+    start, end = max(x[0] for x, _ in tracks), min(x[-1] for x, _ in tracks)
+    return np.linspace(start, end, POINTS) if start < end else None
+
+
+def _on_grid(tracks: Sequence[Track], grid: Floats) -> Floats:
+    return np.array([np.interp(grid, x, y) for x, y in tracks])

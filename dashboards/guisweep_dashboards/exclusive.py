@@ -1,0 +1,62 @@
+"""Sums up the code that only one contender reached."""
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from guisweep_dashboards.measures import Measure, measures_among
+from guisweep_dashboards.results import Results
+from guisweep_dashboards.settings import Setting
+
+
+@dataclass(frozen=True, slots=True)
+class Reach:
+    file: str
+    units: Sequence[str]
+    trials: int  # the most that reached any one of the units
+
+
+@dataclass(frozen=True, slots=True)
+class Exclusive:
+    setting: Setting
+    measure: Measure
+    files: dict[str, list[Reach]]  # by contender, the file with most units first
+
+    def count(self, contender: str) -> int:
+        return sum(len(reach.units) for reach in self.files[contender])
+
+
+def exclusive_code(results: Results) -> list[Exclusive]:
+    """Covers every setting and coverage measure that has two contenders or more."""
+    summaries = {
+        (setting.subject, setting.condition, measure.name): Exclusive(
+            setting, measure, {name: [] for name in setting.samples(measure)}
+        )
+        for setting in results.settings
+        for measure in measures_among(results.trials.columns)
+        if measure.is_coverage and len(setting.samples(measure)) > 1
+    }
+    keys = ["subject", "condition", "measure", "contender", "file"]
+    units, trials = results.exclusive["unit"].to_numpy(), results.exclusive["trials"].to_numpy()
+    for key, rows in results.exclusive.groupby(keys, observed=True).indices.items():
+        assert isinstance(key, tuple)
+        if (summary := summaries.get(key[:3])) and key[3] in summary.files:
+            summary.files[key[3]].append(Reach(key[4], list(units[rows]), int(trials[rows].max())))
+    for summary in summaries.values():
+        for files in summary.files.values():
+            files.sort(key=lambda reach: (-len(reach.units), reach.file))
+    return list(summaries.values())
+
+
+def as_ranges(units: Iterable[str]) -> str:
+    """Runs of line numbers are joined, as in "3-5, 9". Other names are listed."""
+    names = set(units)
+    numbers = {name for name in names if re.fullmatch(r"[0-9]+", name)}
+    runs: list[list[int]] = []
+    for number in sorted(map(int, numbers)):
+        if runs and runs[-1][1] == number - 1:
+            runs[-1][1] = number
+        else:
+            runs.append([number, number])
+    spans = [str(first) if first == last else f"{first}-{last}" for first, last in runs]
+    return ", ".join([*spans, *sorted(names - numbers)])

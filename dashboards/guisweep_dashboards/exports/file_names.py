@@ -1,0 +1,23 @@
+"""Makes file names from text that a user or an app chose."""
+
+import re
+from itertools import count
+
+_MAX_LENGTH = 80
+
+
+def slug(text: str) -> str:
+    """Only small letters, digits and hyphens, which suit every file system and LaTeX."""
+    return re.sub(r"[^a-z0-9]+", "-", text.lower())[:_MAX_LENGTH].strip("-") or "unnamed"
+
+
+class FileNames:
+    def __init__(self) -> None:
+        self._taken: set[str] = set()
+
+    def claim(self, text: str) -> str:
+        """A slug that no earlier call gave."""
+        candidates = (slug(text) + (f"-{n}" if n > 1 else "") for n in count(1))
+        name = next(name for name in candidates if name not in self._taken)
+        self._taken.add(name)
+        return name

@@ -1,0 +1,85 @@
+"""Who found each fault, in how many trials, and how soon."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from statistics import median
+from typing import Any
+
+from guisweep_dashboards.contrasts import FOUND
+from guisweep_dashboards.results import Results
+from guisweep_dashboards.settings import Setting
+
+
+@dataclass(frozen=True, slots=True)
+class Catch:
+    """One contender's record on one fault, in one setting."""
+
+    contender: str
+    found: int
+    finished: int
+    seconds: float | None  # medians over the trials that found it
+    step: float | None
+    test: Any  # its row of the comparisons, if it has one
+
+    @property
+    def share(self) -> str:
+        return f"{self.found}/{self.finished}"
+
+    @property
+    def how_soon(self) -> str:
+        if self.seconds is None:
+            return ""
+        return f"{self.seconds:,.{1 if self.seconds < 100 else 0}f} s, step {self.step:,.0f}"
+
+
+@dataclass(frozen=True, slots=True)
+class FaultRecord:
+    fault: Any  # its row of the faults
+    catches: Mapping[Setting, Sequence[Catch]]
+    uncounted: int  # sightings in attempts that did not finish
+
+    @property
+    def found(self) -> int:
+        return sum(catch.found for own in self.catches.values() for catch in own)
+
+    @property
+    def was_seen(self) -> bool:
+        return bool(self.found or self.uncounted)
+
+    @property
+    def headline(self) -> str:
+        return str(self.fault.message).strip().partition("\n")[0]
+
+
+def fault_records(results: Results) -> list[FaultRecord]:
+    """By app, with those that most trials found first."""
+    subject_of = dict(zip(results.trials["trial"], results.trials["subject"], strict=True))
+    sightings: dict[tuple[Any, Any], list[Any]] = {}
+    for row in results.findings.itertuples():
+        sightings.setdefault((subject_of[row.trial], row.fault), []).append(row)
+    tests = {
+        (row.subject, row.condition, row.contender, row.measure): row
+        for row in results.comparisons.itertuples()
+    }
+    records = []
+    for fault in results.faults.itertuples():
+        seen = sightings.get((fault.subject, fault.fault), [])
+        counted = {row.trial: row for row in seen if row.counted}
+        catches: dict[Setting, list[Catch]] = {}
+        for setting in (s for s in results.settings if s.subject == fault.subject):
+            for name, cell in setting.cells.items():
+                if cell.finished:
+                    hits = [counted[key] for key in cell.finished if key in counted]
+                    key = (setting.subject, setting.condition, name, f"{FOUND}{fault.fault!s}")
+                    catch = _catch(name, hits, len(cell.finished), tests.get(key))
+                    catches.setdefault(setting, []).append(catch)
+        records.append(FaultRecord(fault, catches, len(seen) - len(counted)))
+    subjects = list(dict.fromkeys(subject_of.values()))
+    return sorted(records, key=lambda r: (subjects.index(r.fault.subject), -r.found, -r.uncounted))
+
+
+def _catch(contender: str, hits: Sequence[Any], finished: int, test: Any) -> Catch:
+    if not hits:
+        return Catch(contender, 0, finished, None, None, test)
+    seconds, step = median(hit.seconds for hit in hits), median(hit.step for hit in hits)
+    return Catch(contender, len(hits), finished, seconds, step, test)

@@ -1,0 +1,68 @@
+"""The measures that are compared, and how each is named and written."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+COVERAGE = "coverage/"
+
+
+@dataclass(frozen=True, slots=True)
+class Measure:
+    name: str  # as in MLflow
+    noun: str
+    direction: int = 1  # 1 if more is better, -1 if less is, 0 if neither
+    decimals: int = 1
+    has_curve: bool = True
+
+    @property
+    def is_coverage(self) -> bool:
+        return self.name.startswith(COVERAGE)
+
+    @property
+    def title(self) -> str:
+        return self.noun[0].upper() + self.noun[1:]
+
+    @property
+    def label(self) -> str:
+        return f"{self.title} (%)" if self.is_coverage else self.title
+
+    def average(self, value: float) -> str:
+        return f"{value:,.{self.decimals}f}"
+
+    def exact(self, value: float) -> str:
+        """A count is written without decimals."""
+        return f"{value:,.0f}" if value % 1 == 0 and not self.is_coverage else self.average(value)
+
+    def gap(self, value: float) -> str:
+        decimals = self.decimals + (0 < abs(value) < 10**-self.decimals)
+        return f"{value:+,.{decimals}f}" if value else "0"
+
+
+_COVERAGE_NOUNS = {
+    "lines": "line",
+    "instructions": "instruction",
+    "methods": "method",
+    "activities": "activity",
+    "javascript": "JavaScript",
+}
+_OTHERS = (
+    Measure("success", "success rate", decimals=2, has_curve=False),
+    Measure("optimal", "share of optimal plans", decimals=2, has_curve=False),
+    Measure("plan_length", "plan length", direction=-1, has_curve=False),
+    Measure("llm_calls", "model calls", direction=-1, has_curve=False),
+    Measure("states", "states"),
+    Measure("faults", "faults"),
+    Measure("planted_faults", "planted faults"),
+    Measure("reward", "reward"),
+    Measure("steps", "steps", direction=0, has_curve=False),
+)
+
+
+def measures_among(names: Iterable[str]) -> list[Measure]:
+    """The measures with these names. The first is the one that says most about a tool."""
+    present = set(names)
+    kinds = {name.removeprefix(COVERAGE) for name in present if name.startswith(COVERAGE)}
+    ordered = [kind for kind in _COVERAGE_NOUNS if kind in kinds]
+    ordered += sorted(kinds - set(ordered))
+    coverage = [Measure(COVERAGE + k, f"{_COVERAGE_NOUNS.get(k, k)} coverage") for k in ordered]
+    return coverage + [measure for measure in _OTHERS if measure.name in present]

@@ -1,0 +1,32 @@
+"""Shrinks screenshots and embeds them, within a budget of bytes."""
+
+import base64
+import io
+from collections.abc import Callable
+
+from PIL import Image
+
+Fetch = Callable[[str], bytes | None]
+
+
+class Album:
+    def __init__(self, fetch: Fetch, budget: int, side: int) -> None:
+        self._fetch = fetch
+        self._left = budget
+        self._side = side  # the longest, in pixels
+
+    def embed(self, name: str) -> str:
+        """A data address, or nothing if the picture is gone or the budget is spent."""
+        if not name or self._left <= 0 or not (data := self._fetch(name)):
+            return ""
+        small = io.BytesIO()
+        try:
+            with Image.open(io.BytesIO(data), formats=["JPEG", "PNG"]) as picture:
+                # With no gap, a JPEG is decoded straight at half its size, which is much faster.
+                picture.thumbnail((self._side, self._side), reducing_gap=1.0)
+                picture.convert("RGB").save(small, "JPEG", quality=55)
+        except (OSError, Image.DecompressionBombError):
+            return ""
+        address = f"data:image/jpeg;base64,{base64.b64encode(small.getvalue()).decode()}"
+        self._left -= len(address)
+        return address

@@ -1,0 +1,117 @@
+"""Fills the templates. The page holds its styles, scripts, data and pictures itself."""
+
+import base64
+import hashlib
+from collections.abc import Sequence
+from dataclasses import asdict
+from importlib.resources import files
+from typing import Any
+
+import jinja2
+import numpy as np
+
+from guisweep_dashboards import tables, wording
+from guisweep_dashboards.analysis import Analysis
+from guisweep_dashboards.curves import Chart
+from guisweep_dashboards.exclusive import as_ranges
+from guisweep_dashboards.faults import FaultRecord
+from guisweep_dashboards.measures import Measure
+from guisweep_dashboards.page.graph import graphs_of
+from guisweep_dashboards.page.pictures import Album, Fetch
+from guisweep_dashboards.settings import Setting
+from guisweep_dashboards.statistics.significance import Floats
+
+SCRIPTS = ("elements.js", "charts.js", "graph.js", "page.js")
+MAX_DOSSIERS = 120  # faults that are shown with their screenshot, script and test
+FAULT_PICTURE_BYTES = 4_000_000
+
+
+def render_page(analysis: Analysis, fetch: Fetch) -> str:
+    static = files(__package__) / "static"
+    script = "\n".join(static.joinpath(name).read_text("utf-8") for name in SCRIPTS)
+    results = analysis.results
+    graphs = list(graphs_of(results, fetch))
+    data = {
+        "looks": [[name, asdict(look)] for name, look in analysis.looks.items()],
+        "charts": [_chart_data(chart) for chart in analysis.charts],
+        "graphs": graphs,
+    }
+    return (
+        _environment()
+        .get_template("page.html")
+        .render(
+            **vars(analysis),
+            graphs=graphs,
+            opening_panels=_opening_panels(analysis),
+            dossiers=_dossiers(analysis.faults, fetch),
+            data=data,
+            style=static.joinpath("page.css").read_text("utf-8"),
+            script=script,
+            script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
+        )
+    )
+
+
+def _environment() -> jinja2.Environment:
+    environment = jinja2.Environment(
+        loader=jinja2.PackageLoader("guisweep_dashboards.page"),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "allow_nan": False}
+    environment.globals.update(tables=tables, wording=wording, as_ranges=as_ranges, span=_span)
+    environment.tests["strong"] = lambda entry: isinstance(entry, tables.Strong)
+    environment.tests["tool"] = lambda entry: isinstance(entry, tables.ToolName)
+    return environment
+
+
+def _span(setting: Setting, measure: Measure) -> tuple[float, float]:
+    pooled = np.concatenate(list(setting.samples(measure).values()))
+    return float(pooled.min()), float(pooled.max())
+
+
+def _opening_panels(analysis: Analysis) -> list[list[tuple[int, int]]]:
+    """For each ranking, the chart and panel of each app's main measure against time."""
+    places = {
+        (chart.name, panel.title): (chart_index, panel_index)
+        for chart_index, chart in enumerate(analysis.charts)
+        for panel_index, panel in enumerate(chart.panels)
+    }
+    wanted = (
+        [(f"{measure.name}-by-seconds", setting.title) for setting, measure in r.basis.items()]
+        for r in analysis.rankings
+    )
+    return [[places[key] for key in keys if key in places] for keys in wanted]
+
+
+def _dossiers(records: Sequence[FaultRecord], fetch: Fetch) -> dict[tuple[str, str], str]:
+    """The faults that are shown in full, with their screenshots. Reproducible ones go first."""
+    album = Album(fetch, FAULT_PICTURE_BYTES, side=960)
+    faults = [record.fault for record in records if record.was_seen]
+    faults.sort(key=lambda fault: fault.verdict != "reproducible")
+    return {(f.subject, f.fault): album.embed(f.screenshot) for f in faults[:MAX_DOSSIERS]}
+
+
+def _chart_data(chart: Chart) -> dict[str, Any]:
+    panels = [
+        {
+            "title": panel.title,
+            "isDifference": panel.is_difference,
+            "lines": [
+                {
+                    "label": line.label,
+                    "look": asdict(line.look),
+                    **{name: _rounded(getattr(line, name)) for name in ("x", "y", "low", "high")},
+                }
+                for line in panel.lines
+            ],
+        }
+        for panel in chart.panels
+    ]
+    return {"xLabel": chart.x_label, "yLabel": chart.y_label, "panels": panels}
+
+
+def _rounded(values: Floats) -> list[float]:
+    return list(np.round(values, 1 if np.abs(values).max() > 100 else 3).tolist())

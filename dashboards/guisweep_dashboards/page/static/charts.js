@@ -1,0 +1,118 @@
+// Draws line charts at the width that they are shown at, so that their text keeps its size.
+
+const HEIGHT = 230;
+const MARGIN = { left: 54, right: 14, top: 8, bottom: 38 };
+const TICK = new Intl.NumberFormat("en", { notation: "compact", maximumSignificantDigits: 4 });
+const VALUE = new Intl.NumberFormat("en", { maximumFractionDigits: 2 });
+
+function scale(low, high, from, to, tickCount) {
+  if (low === high) [low, high] = [low && low - 1, high + 1];
+  const rough = (high - low) / tickCount;
+  const power = 10 ** Math.floor(Math.log10(rough));
+  const step = power * [1, 2, 5, 10].find((factor) => factor * power >= rough);
+  const ticks = [];
+  for (let n = Math.ceil(low / step); n * step <= high + step / 1e6; n++) ticks.push(n * step || 0);
+  const place = (value) => from + ((value - low) / (high - low)) * (to - from);
+  const valueAt = (pixel) => low + ((pixel - from) / (to - from)) * (high - low);
+  return { ticks, place, valueAt };
+}
+
+function scalesFor(panel, width) {
+  const values = panel.lines.flatMap((line) => [...line.low, ...line.high]);
+  if (panel.isDifference) values.push(0);
+  const [low, high] = [Math.min(...values), Math.max(...values)];
+  const room = (high - low) * 0.04;
+  const end = Math.max(...panel.lines.map((line) => line.x.at(-1)));
+  return {
+    x: scale(0, end, MARGIN.left, width - MARGIN.right, Math.max(3, width / 70)),
+    y: scale(low - room, high + room, HEIGHT - MARGIN.bottom, MARGIN.top, 6),
+  };
+}
+
+function axes(chart, panel, { x, y }, width) {
+  const [right, bottom] = [width - MARGIN.right, HEIGHT - MARGIN.bottom];
+  const rule = (kind, at) => svg("path", { class: kind, d: `M${MARGIN.left} ${at}H${right}` });
+  const text = (attributes, words) => svg("text", { "text-anchor": "middle", ...attributes }, words);
+  const middle = (MARGIN.top + bottom) / 2;
+  return [
+    ...y.ticks.flatMap((tick) => [
+      rule("grid", y.place(tick)),
+      text({ x: MARGIN.left - 6, y: y.place(tick) + 4, "text-anchor": "end" }, TICK.format(tick)),
+    ]),
+    rule("axis", panel.isDifference ? y.place(0) : bottom),
+    ...x.ticks.map((tick) => text({ x: x.place(tick), y: bottom + 16 }, TICK.format(tick))),
+    text({ x: (MARGIN.left + right) / 2, y: HEIGHT - 4 }, chart.xLabel),
+    text({ transform: `translate(11 ${middle}) rotate(-90)` }, chart.yLabel),
+  ];
+}
+
+function marks(panel, { x, y }) {
+  const points = (line, values) => values.map((v, i) => `${x.place(line.x[i])},${y.place(v)}`);
+  const bands = panel.lines.map((line) => {
+    const outline = [...points(line, line.low), ...points(line, line.high).reverse()];
+    return svg("polygon", { points: outline.join(" "), fill: line.look.colour, opacity: 0.13 });
+  });
+  const lines = panel.lines.map((line) =>
+    svg("polyline", { points: points(line, line.y).join(" "), ...pen(line.look, 2) }),
+  );
+  return [...bands, ...lines];
+}
+
+function readingAt(line, at) {
+  if (at < line.x[0] || at > line.x.at(-1)) return "not measured";
+  const index = Math.round(((at - line.x[0]) / (line.x.at(-1) - line.x[0] || 1)) * (line.x.length - 1));
+  const [middle, low, high] = [line.y, line.low, line.high].map((own) => VALUE.format(own[index]));
+  return `${middle} (${low} to ${high})`;
+}
+
+function followPointer(picture, tip, chart, panel, x) {
+  picture.addEventListener("pointermove", (event) => {
+    const { left, width } = picture.getBoundingClientRect();
+    const pixel = event.clientX - left;
+    const at = x.valueAt(pixel);
+    tip.hidden = pixel < MARGIN.left || pixel > width - MARGIN.right;
+    tip.classList.toggle("left", pixel > width / 2);
+    tip.replaceChildren(
+      html("b", {}, `${chart.xLabel}: ${VALUE.format(at)}`),
+      ...panel.lines.map((line) =>
+        html("div", {}, keyFor(line.label, line.look), ` ${readingAt(line, at)}`),
+      ),
+    );
+  });
+  picture.addEventListener("pointerleave", () => (tip.hidden = true));
+}
+
+function drawPanel(box, chart, panel) {
+  const width = box.clientWidth;
+  const scales = scalesFor(panel, width);
+  const label = `${chart.yLabel} against ${chart.xLabel}: ${panel.title}`;
+  const picture = svg(
+    "svg",
+    { viewBox: `0 0 ${width} ${HEIGHT}`, height: HEIGHT, role: "img", "aria-label": label },
+    ...axes(chart, panel, scales, width),
+    ...marks(panel, scales),
+  );
+  const tip = html("div", { class: "tip", hidden: "" });
+  followPointer(picture, tip, chart, panel, scales.x);
+  box.replaceChildren(html("h4", {}, panel.title), picture, tip);
+}
+
+// An element names a whole chart, or single panels as pairs of a chart's and a panel's index.
+function panelsOf({ dataset }) {
+  if (dataset.panels) {
+    return JSON.parse(dataset.panels).map(([c, p]) => [DATA.charts[c], DATA.charts[c].panels[p]]);
+  }
+  const chart = DATA.charts[dataset.chart];
+  return chart.panels.map((panel) => [chart, panel]);
+}
+
+function drawChart(element) {
+  const panels = panelsOf(element);
+  const looks = new Map(panels.flatMap(([, p]) => p.lines.map((line) => [line.label, line.look])));
+  const boxes = panels.map(() => html("div", { class: "panel" }));
+  element.replaceChildren(
+    html("div", { class: "legend" }, ...[...looks].map((entry) => keyFor(...entry))),
+    html("div", { class: panels.length === 4 ? "panels pairs" : "panels" }, ...boxes),
+  );
+  boxes.forEach((box, index) => drawPanel(box, ...panels[index]));
+}

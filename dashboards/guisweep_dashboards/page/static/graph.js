@@ -1,0 +1,120 @@
+// The state graph: a map of dots, and beside it the state that was chosen.
+
+const MAP_RADIUS = 100;
+const MAP_EDGE = 108;
+
+class StateMap {
+  constructor(figure) {
+    this.graph = DATA.graphs[figure.dataset.graph];
+    this.map = figure.querySelector(".map");
+    this.details = figure.querySelector(".state");
+    this.view = { x: 0, y: 0, zoom: 1 };
+    this.route = svg("path", { class: "route" });
+    this.exits = svg("path", { class: "exits" });
+    this.ring = svg("circle", { class: "ring" });
+    this.dots = this.graph.states.map((state, index) => this.dot(state, index));
+    const branches = this.graph.states.map((state, index) => this.segment(state.parent, index));
+    const tree = svg("path", { class: "tree", d: branches.join("") });
+    this.map.replaceChildren(tree, this.exits, this.route, ...this.dots, this.ring);
+
+    const menu = figure.querySelector("select");
+    menu.addEventListener("change", () => this.mark(menu.value));
+    for (const button of figure.querySelectorAll("[data-zoom]")) {
+      button.addEventListener("click", () => this.zoom(Number(button.dataset.zoom)));
+    }
+    this.map.addEventListener("pointermove", (event) => this.drag(event));
+    this.mark(menu.value);
+    this.choose(0);
+  }
+
+  place(index) {
+    return this.graph.states[index].place.map((value) => value * MAP_RADIUS);
+  }
+
+  segment(from, to) {
+    return from === null ? "" : `M${this.place(from)}L${this.place(to)}`;
+  }
+
+  radius(state) {
+    const total = (counts) => counts.reduce((sum, [, trials]) => sum + trials, 0);
+    const largest = Math.min(4.5, 36 / Math.sqrt(this.graph.states.length));
+    const share = total(state.reached) / total(this.graph.trials);
+    return (largest * (0.55 + 0.45 * Math.sqrt(share))) / Math.sqrt(this.view.zoom);
+  }
+
+  dot(state, index) {
+    const [cx, cy] = this.place(index);
+    const dot = svg("circle", { class: "dot", cx, cy, r: this.radius(state) });
+    dot.append(svg("title", {}, state.url));
+    dot.addEventListener("click", () => this.choose(index));
+    return dot;
+  }
+
+  mark(tool) {
+    this.graph.states.forEach((state, index) => {
+      const names = state.reached.map(([name]) => name);
+      const owner = tool ? names.find((name) => name === tool) : names.length === 1 && names[0];
+      this.dots[index].style.fill = owner ? LOOKS.get(owner).colour : "";
+    });
+  }
+
+  pathTo(index) {
+    const { parent } = this.graph.states[index];
+    return parent === null ? [index] : [...this.pathTo(parent), index];
+  }
+
+  choose(index) {
+    this.chosen = index;
+    const state = this.graph.states[index];
+    const path = this.pathTo(index);
+    this.route.setAttribute("d", `M${path.map((step) => this.place(step)).join("L")}`);
+    this.exits.setAttribute("d", state.exits.map(([end]) => this.segment(index, end)).join(""));
+    this.redraw();
+    const link = (end, label) => {
+      const button = html("button", { type: "button" }, label);
+      button.addEventListener("click", () => this.choose(end));
+      return html("li", {}, button);
+    };
+    const reached = new Map(state.reached);
+    const tallies = this.graph.trials.map(([name, trials]) =>
+      keyFor(`${name} ${reached.get(name) ?? 0}/${trials}`, LOOKS.get(name)),
+    );
+    const steps = path.map((step) => link(step, this.graph.states[step].via || "start"));
+    this.details.replaceChildren(
+      state.picture
+        ? html("img", { src: state.picture, alt: "A screenshot of the state" })
+        : html("p", { class: "no-picture" }, "The report has no screenshot of this state."),
+      html("p", {}, html("code", {}, state.url)),
+      html("div", { class: "legend" }, ...tallies),
+      html("h4", {}, "Shortest known way here"),
+      html("ol", {}, ...steps),
+      html("h4", {}, state.exits.length ? "Ways out" : "No way out was recorded"),
+      html("ul", {}, ...state.exits.map(([end, label]) => link(end, label))),
+    );
+  }
+
+  zoom(factor) {
+    const zoom = Math.min(12, Math.max(1, this.view.zoom * factor));
+    const [x, y] = zoom < 1.01 ? [0, 0] : this.place(this.chosen);
+    this.view = { x, y, zoom };
+    this.map.classList.toggle("zoomed", zoom >= 1.01);
+    this.graph.states.forEach((state, i) => this.dots[i].setAttribute("r", this.radius(state)));
+    this.redraw();
+  }
+
+  drag(event) {
+    if (!event.buttons || !this.map.classList.contains("zoomed")) return;
+    const unitsPerPixel = 1 / this.map.getScreenCTM().a;
+    this.view.x -= event.movementX * unitsPerPixel;
+    this.view.y -= event.movementY * unitsPerPixel;
+    this.redraw();
+  }
+
+  redraw() {
+    const { x, y, zoom } = this.view;
+    const half = MAP_EDGE / zoom;
+    this.map.setAttribute("viewBox", `${x - half} ${y - half} ${2 * half} ${2 * half}`);
+    const [cx, cy] = this.place(this.chosen);
+    filled(this.ring, { cx, cy, r: this.radius(this.graph.states[this.chosen]) + 1.5 / zoom }, []);
+  }
+}

@@ -1,0 +1,44 @@
+// Wires up the page.
+
+for (const choices of document.querySelectorAll(".choices")) {
+  const buttons = [...choices.children];
+  const tabs = choices.parentElement.querySelectorAll(":scope > .tab");
+  const show = (chosen) =>
+    buttons.forEach((button, index) => {
+      button.setAttribute("aria-pressed", index === chosen);
+      tabs[index].hidden = index !== chosen;
+    });
+  buttons.forEach((button, index) => button.addEventListener("click", () => show(index)));
+  show(0);
+}
+
+// A chart is drawn when its tab opens, and again when its width changes.
+const drawnWidths = new Map();
+const resizes = new ResizeObserver((changes) => {
+  for (const { target, contentRect } of changes) {
+    if (contentRect.width && contentRect.width !== drawnWidths.get(target)) {
+      drawnWidths.set(target, contentRect.width);
+      // Drawing changes the height, which must not happen inside the observer.
+      setTimeout(() => target.clientWidth ? drawChart(target) : drawnWidths.delete(target));
+    }
+  }
+});
+for (const chart of document.querySelectorAll(".chart")) resizes.observe(chart);
+
+for (const figure of document.querySelectorAll(".graph")) new StateMap(figure);
+
+// MLflow shows the page in a sandboxed frame, where links to anchors and the clipboard API fail.
+for (const link of document.querySelectorAll("nav a")) {
+  link.addEventListener("click", (event) => {
+    event.preventDefault();
+    document.querySelector(link.getAttribute("href")).scrollIntoView();
+  });
+}
+
+for (const button of document.querySelectorAll(".copy")) {
+  button.addEventListener("click", () => {
+    getSelection().selectAllChildren(button.nextElementSibling);
+    button.textContent = document.execCommand("copy") ? "Copied" : "Selected";
+    setTimeout(() => (button.textContent = "Copy"), 1500);
+  });
+}

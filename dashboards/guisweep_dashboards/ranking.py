@@ -1,0 +1,98 @@
+"""Ranks the contenders across apps."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import stats
+
+from guisweep_dashboards.measures import Measure
+from guisweep_dashboards.settings import Setting, measures_of
+from guisweep_dashboards.statistics.estimates import bootstrap_interval, interquartile_mean
+from guisweep_dashboards.statistics.significance import Floats
+
+Basis = Mapping[Setting, Measure]
+
+
+@dataclass(frozen=True, slots=True)
+class Standing:
+    contender: str
+    mean_rank: float
+    score: float  # the interquartile mean, in percent of each app's best trial
+    interval: tuple[float, float] | None
+
+
+@dataclass(frozen=True, slots=True)
+class Ranking:
+    """Covers the apps of one condition on which the same contenders have results."""
+
+    title: str
+    basis: Basis  # each app's main measure
+    standings: Sequence[Standing]  # best first
+    by_measure: Mapping[Measure, Mapping[str, float]]  # the mean ranks on every measure
+
+    @property
+    def leaders(self) -> list[str]:
+        best = self.standings[0].mean_rank
+        return [standing.contender for standing in self.standings if standing.mean_rank == best]
+
+
+def rankings_of(settings: Sequence[Setting]) -> list[Ranking]:
+    groups: dict[tuple[str, tuple[str, ...]], dict[Setting, Measure]] = {}
+    for setting in settings:
+        if measure := setting.main_measure:
+            key = (setting.condition, tuple(setting.samples(measure)))
+            groups.setdefault(key, {})[setting] = measure
+    conditions = [condition for condition, _ in groups]
+    rankings = []
+    for (condition, contenders), basis in groups.items():
+        subjects = [setting.subject for setting in basis] if conditions.count(condition) > 1 else []
+        title = ", ".join(filter(None, (*subjects, condition)))
+        rankings.append(Ranking(title, basis, _standings(basis), _by_measure(basis, contenders)))
+    return rankings
+
+
+def mean_ranks(basis: Basis) -> dict[str, float]:
+    """On each app the best mean has rank 1, and equal means share their ranks."""
+    ranks: dict[str, list[float]] = {}
+    for setting, measure in basis.items():
+        samples = setting.samples(measure)
+        merits = [-measure.direction * mean_of(sample) for sample in samples.values()]
+        for name, rank in zip(samples, stats.rankdata(merits), strict=True):
+            ranks.setdefault(name, []).append(rank)
+    return {name: float(np.mean(own)) for name, own in ranks.items()}
+
+
+def mean_of(sample: Floats) -> float:
+    """Rounded, so that the order of a sum cannot break a tie."""
+    return round(float(sample.mean()), 9)
+
+
+def _standings(basis: Basis) -> list[Standing]:
+    scores = [_scores(setting.samples(measure), measure) for setting, measure in basis.items()]
+    standings = []
+    for name, rank in mean_ranks(basis).items():
+        strata = [own[name] for own in scores]
+        score = float(interquartile_mean(strata))
+        standings.append(Standing(name, rank, score, bootstrap_interval(strata)))
+    return sorted(standings, key=lambda standing: (standing.mean_rank, -standing.score))
+
+
+def _scores(samples: Mapping[str, Floats], measure: Measure) -> dict[str, Floats]:
+    """Percentages of the app's best trial, so that apps and measures can be put together."""
+    pooled = np.concatenate(list(samples.values()))
+    scores = {}
+    for name, sample in samples.items():
+        best = np.full_like(sample, pooled.max() if measure.direction > 0 else pooled.min())
+        small, large = np.minimum(sample, best), np.maximum(sample, best)
+        scores[name] = 100 * np.divide(small, large, out=np.ones_like(sample), where=large > 0)
+    return scores
+
+
+def _by_measure(basis: Basis, contenders: tuple[str, ...]) -> dict[Measure, Mapping[str, float]]:
+    ranks: dict[Measure, Mapping[str, float]] = {}
+    for measure in measures_of(list(basis)):
+        complete = {s: measure for s in basis if tuple(s.samples(measure)) == contenders}
+        if complete and measure.direction:
+            ranks[measure] = mean_ranks(complete)
+    return ranks

@@ -1,0 +1,44 @@
+"""Writes a report's files."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from guisweep_dashboards.analysis import Analysis
+from guisweep_dashboards.exports.file_names import FileNames
+from guisweep_dashboards.exports.latex import as_latex
+from guisweep_dashboards.exports.markdown import as_markdown
+from guisweep_dashboards.exports.spreadsheet import as_csv
+from guisweep_dashboards.page.pictures import Fetch
+from guisweep_dashboards.page.rendering import render_page
+from guisweep_dashboards.results import Results
+
+
+def write_report(results: Results, fetch: Fetch, folder: Path, *, for_paper: bool = True) -> str:
+    """Gives the report's headline. `fetch` gives the picture that a `screenshot` names, if any."""
+    analysis = Analysis(results)
+    for name, text in _texts(analysis, fetch, for_paper):
+        path = folder / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        # An app's text may hold half of a surrogate pair.
+        path.write_bytes(text.encode(errors="replace"))
+    if for_paper:
+        # Late, since matplotlib takes longer to import than a small page takes to make.
+        from guisweep_dashboards.exports.figures import write_figures
+
+        write_figures(analysis, folder / "figures")
+    return analysis.answer.headline()
+
+
+def _texts(analysis: Analysis, fetch: Fetch, for_paper: bool) -> Iterator[tuple[str, str]]:
+    results = analysis.results
+    yield "index.html", render_page(analysis, fetch)
+    yield "trials.csv", as_csv(results.trials)
+    yield "comparisons.csv", as_csv(results.comparisons)
+    if for_paper:
+        if len(results.exclusive):
+            yield "exclusive-code.csv", as_csv(results.exclusive)
+        names = FileNames()
+        for table in analysis.paper_tables():
+            name = names.claim(table.name)
+            yield f"tables/{name}.tex", as_latex(table, name)
+            yield f"tables/{name}.md", as_markdown(table)

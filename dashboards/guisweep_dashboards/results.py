@@ -1,0 +1,75 @@
+"""The tidy tables that a report is made from. docs/report.md lists their columns."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import pandas as pd
+
+from guisweep_dashboards.contrasts import contrast_all
+from guisweep_dashboards.settings import Setting, settings_of
+
+COLUMNS = {
+    "lost": ["trial", "attempt", "status", "reason", "run_id"],
+    "warnings": ["trial", "topic", "message"],
+    "curves": ["trial", "steps", "seconds"],
+    "learning": ["trial", "metric", "step", "value"],
+    "faults": [
+        *("subject", "fault", "id", "planted", "kind", "message", "stack", "verdict", "actions"),
+        *("minimal", "script", "test", "screenshot"),
+    ],
+    "findings": ["trial", "fault", "step", "seconds", "counted"],
+    "exclusive": ["subject", "condition", "contender", "measure", "file", "unit", "trials"],
+    "states": ["subject", "state", "url", "step", "screenshot"],
+    "visits": ["subject", "state", "contender", "trials"],
+    "transitions": ["subject", "source", "action", "target", "destination", "count"],
+    "launches": ["sweep", "time", "command", "guisweep"],
+}
+
+
+def table_of(name: str, rows: Iterable[Sequence[object]] = ()) -> pd.DataFrame:
+    """One of the tables, which has its columns even if it has no rows."""
+    return pd.DataFrame(list(rows), columns=COLUMNS[name])
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Results:
+    """One sweep, or several together.
+
+    A trial's `contender` is its tool with the tool's swept keys, its `subject` is its app with the
+    app's, and its `condition` is the other swept keys. Only trials alike in all three are pooled.
+    """
+
+    names: tuple[str, ...]
+    baseline: str  # a contender
+    trials: pd.DataFrame
+    lost: pd.DataFrame = field(default_factory=lambda: table_of("lost"))
+    warnings: pd.DataFrame = field(default_factory=lambda: table_of("warnings"))
+    curves: pd.DataFrame = field(default_factory=lambda: table_of("curves"))
+    learning: pd.DataFrame = field(default_factory=lambda: table_of("learning"))
+    faults: pd.DataFrame = field(default_factory=lambda: table_of("faults"))
+    findings: pd.DataFrame = field(default_factory=lambda: table_of("findings"))
+    exclusive: pd.DataFrame = field(default_factory=lambda: table_of("exclusive"))
+    states: pd.DataFrame = field(default_factory=lambda: table_of("states"))
+    visits: pd.DataFrame = field(default_factory=lambda: table_of("visits"))
+    transitions: pd.DataFrame = field(default_factory=lambda: table_of("transitions"))
+    launches: pd.DataFrame = field(default_factory=lambda: table_of("launches"))
+    notes: tuple[str, ...] = ()  # what the reader must know about how the tables were made
+
+    def __repr__(self) -> str:
+        tables = ", ".join(["trials", "comparisons", *COLUMNS])
+        return f"<Results of {', '.join(self.names)}: {len(self.trials)} trials. Tables: {tables}>"
+
+    @cached_property
+    def contenders(self) -> list[str]:
+        """The baseline, then the others in the order in which they were swept."""
+        return sorted(self.trials["contender"].unique(), key=lambda name: name != self.baseline)
+
+    @cached_property
+    def settings(self) -> list[Setting]:
+        return settings_of(self.trials, self.contenders)
+
+    @cached_property
+    def comparisons(self) -> pd.DataFrame:
+        """Each contender against the baseline, in each setting, on each measure and fault."""
+        return contrast_all(self.settings, self.baseline, self.findings)

@@ -1,0 +1,80 @@
+"""Groups trials into those that may be pooled, and those that may be compared."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from guisweep_dashboards.measures import Measure, measures_among
+from guisweep_dashboards.statistics.significance import Floats
+
+
+@dataclass(frozen=True, slots=True)
+class Cell:
+    """The trials that differ only in their seed."""
+
+    tool: str
+    planned: int
+    finished: tuple[str, ...]  # their keys
+    values: Mapping[Measure, Floats]  # of the finished trials that have the measure, by seed
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Setting:
+    """One app under one condition. Tools are compared only within a setting."""
+
+    app: str
+    subject: str
+    condition: str
+    cells: Mapping[str, Cell]  # by contender
+
+    @property
+    def title(self) -> str:
+        return ", ".join(filter(None, (self.subject, self.condition)))
+
+    @property
+    def measures(self) -> list[Measure]:
+        return measures_among(m.name for cell in self.cells.values() for m in cell.values)
+
+    @property
+    def main_measure(self) -> Measure | None:
+        """Of the measures that were taken for the most contenders, the first."""
+        judged = [measure for measure in self.measures if measure.direction]
+        return max(judged, key=lambda measure: len(self.samples(measure)), default=None)
+
+    def samples(self, measure: Measure) -> dict[str, Floats]:
+        return {name: c.values[measure] for name, c in self.cells.items() if measure in c.values}
+
+
+def settings_of(trials: pd.DataFrame, contenders: Sequence[str]) -> list[Setting]:
+    trials = trials.sort_values("seed", kind="stable").sort_values(
+        "subject", kind="stable", key=lambda names: pd.Series(pd.factorize(names)[0])
+    )
+    columns = {m: trials[m.name].to_numpy(float) for m in measures_among(trials.columns)}
+    is_finished = (trials["status"] == "finished").to_numpy()
+    keys, tools, apps = (trials[name].to_numpy() for name in ("trial", "tool", "app"))
+    places: dict[tuple[str, str], dict[str, list[int]]] = {}
+    labels = zip(trials["subject"], trials["condition"], trials["contender"], strict=True)
+    for row, (subject, condition, contender) in enumerate(labels):
+        places.setdefault((subject, condition), {}).setdefault(contender, []).append(row)
+
+    def cell(rows: list[int]) -> Cell:
+        done = [row for row in rows if is_finished[row]]
+        taken = {m: column[done][~np.isnan(column[done])] for m, column in columns.items()}
+        values = {measure: sample for measure, sample in taken.items() if len(sample)}
+        return Cell(tools[rows[0]], len(rows), tuple(keys[done]), values)
+
+    return [
+        Setting(
+            apps[next(iter(rows.values()))[0]],
+            subject,
+            condition,
+            {name: cell(rows[name]) for name in contenders if name in rows},
+        )
+        for (subject, condition), rows in places.items()
+    ]
+
+
+def measures_of(settings: Sequence[Setting]) -> list[Measure]:
+    return measures_among(measure.name for setting in settings for measure in setting.measures)

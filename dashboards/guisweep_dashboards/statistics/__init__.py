@@ -1,0 +1,1 @@
+"""Plain functions over arrays of numbers."""

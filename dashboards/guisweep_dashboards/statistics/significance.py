@@ -1,0 +1,67 @@
+"""Two-sided tests of one tool against another, the effect size, and Holm's correction."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import stats
+
+Floats = NDArray[np.float64]
+
+MAX_EXACT = 100  # trials in the two samples together
+
+
+def is_exact(first: Floats, second: Floats) -> bool:
+    return len(first) + len(second) <= MAX_EXACT
+
+
+def mann_whitney(first: Floats, second: Floats) -> float:
+    """Twice the smaller tail of the rank sum, over every way to split the pooled trials.
+
+    SciPy's exact method ignores ties, and its permutation method lists the splits one by one.
+    """
+    pooled = np.concatenate(sorted((first, second), key=len))
+    if np.ptp(pooled) == 0:
+        return 1.0
+    if not is_exact(first, second):
+        return float(stats.mannwhitneyu(first, second, method="asymptotic").pvalue)
+    size = min(len(first), len(second))
+    ranks = (2 * stats.rankdata(pooled)).astype(int)  # doubled, so that tied ranks are whole
+    splits = _rank_sums(tuple(sorted(ranks.tolist())), size)
+    observed = ranks[:size].sum()
+    tail = min(splits[: observed + 1].sum(), splits[observed:].sum())
+    return min(1.0, float(2 * tail / splits.sum()))
+
+
+def a12(first: Floats, second: Floats) -> float:
+    """Vargha and Delaney's chance that a trial of `first` exceeds one of `second`. Ties halve."""
+    ordered = np.sort(second)
+    doubled = np.searchsorted(ordered, first, "left") + np.searchsorted(ordered, first, "right")
+    return float(doubled.sum() / (2 * len(first) * len(second)))
+
+
+@lru_cache(maxsize=4096)
+def fisher(found: int, trials: int, other_found: int, other_trials: int) -> float:
+    table = [[found, trials - found], [other_found, other_trials - other_found]]
+    return float(stats.fisher_exact(table).pvalue)
+
+
+def holm(p_values: Sequence[float]) -> list[float]:
+    adjusted, highest = [0.0] * len(p_values), 0.0
+    for done, index in enumerate(np.argsort(p_values)):
+        highest = max(highest, (len(p_values) - done) * p_values[index])
+        adjusted[index] = min(1.0, highest)
+    return adjusted
+
+
+@lru_cache(maxsize=256)
+def _rank_sums(ranks: tuple[int, ...], size: int) -> Floats:
+    """For each sum, the number of ways to choose `size` of the ascending `ranks` with that sum."""
+    ways = np.zeros((size + 1, sum(ranks[-size:]) + 1))
+    ways[0, 0] = 1
+    for seen, rank in enumerate(ranks):
+        fewest, most = max(0, size - len(ranks) + seen), min(seen, size - 1)
+        width = sum(ranks[seen - most : seen]) + 1
+        ways[fewest + 1 : most + 2, rank : rank + width] += ways[fewest : most + 1, :width]
+    return np.array(ways[size])

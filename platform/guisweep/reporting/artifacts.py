@@ -1,0 +1,73 @@
+"""Reads thousands of small artifacts, for each of which MLflow's client takes milliseconds."""
+
+import json
+from collections.abc import Sequence
+from pathlib import Path, PurePosixPath
+from typing import Any
+from urllib.parse import quote, urlsplit
+from urllib.request import url2pathname
+
+from guisweep.reporting.server import ask
+from guisweep.tracking.client import explained
+from guisweep.tracking.store import Run, Store, StoredSweep
+from guisweep_workers.errors import InputError
+
+_PROXY = "/api/2.0/mlflow-artifacts/artifacts"
+
+
+class Artifacts:
+    def __init__(self, store: Store, sweeps: Sequence[StoredSweep]) -> None:
+        self._store = store
+        self._roots: dict[str, str] = {}
+        self.incomplete: set[str] = set()  # the runs with a file that was missing or damaged
+        for sweep in sweeps:
+            with explained(store.location):
+                root = store.client.get_experiment(sweep.experiment_id).artifact_location
+            for attempts in sweep.attempts.values():
+                self._roots |= {run.id: f"{root}/{run.id}/artifacts" for run in attempts}
+
+    def names(self, run_id: str, folder: str) -> list[str]:
+        """Of what is directly in the folder; none if it is absent."""
+        if local := self._local(run_id):
+            return sorted(path.name for path in local.glob(f"{folder}/*"))
+        return [PurePosixPath(path).name for path in self._store.artifacts(run_id, folder)]
+
+    def read(self, run_id: str, path: str) -> bytes | None:
+        relative = PurePosixPath(path)
+        if ".." in relative.parts or relative.is_absolute():
+            return None
+        if local := self._local(run_id):
+            try:
+                return (local / path).read_bytes()
+            except OSError:
+                return None
+        root = urlsplit(self._roots[run_id])
+        if root.scheme == "mlflow-artifacts" and not root.netloc:
+            return ask(self._store.location, _PROXY + quote(f"{root.path}/{path}"))
+        if path not in self._store.artifacts(run_id, "/".join(relative.parent.parts) or None):
+            return None
+        return self._store.read(run_id, path)
+
+    def text(self, run: Run, path: str) -> str:
+        return (self.read(run.id, path) or b"").decode(errors="replace")
+
+    def record(self, run: Run, path: str, known_format: int) -> Any:
+        """A JSON file that the run ought to have, or None."""
+        try:
+            content = json.loads(self.read(run.id, path) or b"")
+            stored_format = content["format"]
+        except (ValueError, KeyError, TypeError):
+            self.incomplete.add(run.id)
+            return None
+        if stored_format != known_format:
+            raise InputError(f"run {run.id} stores {path} in a newer format. Upgrade guisweep.")
+        return content
+
+    def picture(self, name: str) -> bytes | None:
+        """The picture that a table's `screenshot` names, as "RUN/PATH"."""
+        run_id, _, path = name.partition("/")
+        return self.read(run_id, path)
+
+    def _local(self, run_id: str) -> Path | None:
+        root = urlsplit(self._roots[run_id])
+        return Path(url2pathname(root.path)) if root.scheme in ("", "file") else None

@@ -1,0 +1,84 @@
+"""The tables that come from the runs' tags and last metrics."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import pandas as pd
+
+from guisweep.reporting.entries import Entry
+from guisweep.tracking.manifest import as_text
+from guisweep.tracking.store import Status
+from guisweep_dashboards.results import table_of
+from guisweep_dashboards.wording import count
+
+_WARNING = "warning/"
+_TAGS = ("guisweep_version", "browser_version", "app_version", "host", "hardware", "cores")
+
+
+def trials_of(entries: Sequence[Entry]) -> pd.DataFrame:
+    """A trial that did not finish has no final metrics, so no mean can take them in by mistake."""
+    parts = [
+        pd.DataFrame([_identity(entry) for entry in entries]),
+        pd.DataFrame([entry.labels.factors for entry in entries]),
+        pd.DataFrame({"status": [entry.status.value for entry in entries]}),
+        pd.DataFrame([e.finished.metrics if e.finished else {} for e in entries]).sort_index(
+            axis=1
+        ),
+        pd.DataFrame([_provenance(entry) for entry in entries]),
+    ]
+    trials = pd.concat(parts, axis=1)
+    return trials.loc[:, ~trials.columns.duplicated()]
+
+
+def lost_of(entries: Sequence[Entry]) -> pd.DataFrame:
+    rows = (
+        (entry.key, run.attempt, _fate(run.status), run.reason, run.id)
+        for entry in entries
+        for run in entry.attempts
+        if run.status is not Status.FINISHED
+        and not (run is entry.run and run.status is Status.RUNNING)
+    )
+    return table_of("lost", rows)
+
+
+def warnings_of(entries: Sequence[Entry]) -> pd.DataFrame:
+    rows = (
+        (entry.key, name.removeprefix(_WARNING), message)
+        for entry in entries
+        if entry.finished
+        for name, message in entry.finished.tags.items()
+        if name.startswith(_WARNING) and message
+    )
+    return table_of("warnings", rows)
+
+
+def _fate(status: Status) -> str:
+    """A run that is still open after a later attempt began had lost its launcher."""
+    return "abandoned" if status is Status.RUNNING else status.value
+
+
+def _identity(entry: Entry) -> dict[str, Any]:
+    variant = entry.variant
+    noise = float(variant.config["noise"])
+    return {"tool": variant.tool, "app": variant.app, "seed": entry.seed, "noise": noise}
+
+
+def _provenance(entry: Entry) -> dict[str, Any]:
+    tags = entry.run.tags if entry.run else {}
+    budget = entry.variant.config["budget"]
+    limits = [count(budget["steps"], "step")] if budget.get("steps") else []
+    limits += [f"{as_text(budget['seconds'])} s"] if budget.get("seconds") else []
+    return {
+        "reason": tags.get("reason", ""),
+        "attempts": len(entry.attempts),
+        "coverage_feedback": "coverage_feedback" in tags,
+        "contender": entry.labels.contender,
+        "subject": entry.labels.subject,
+        "condition": entry.labels.condition,
+        "budget": " or ".join(limits),
+        "sweep": entry.sweep,
+        "grid": entry.variant.label,
+        "trial": entry.key,
+        "run_id": entry.run.id if entry.run else "",
+        **{name: tags.get(name) for name in _TAGS},
+    }
