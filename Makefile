@@ -24,6 +24,7 @@ demo: setup
 	$(BIN)/guisweep run experiment=demo
 
 test: setup lint
+	@sh scripts/firefox.sh $(BIN)/python
 	$(BIN)/pytest
 
 lint: $(INSTALLED)

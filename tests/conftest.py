@@ -1,11 +1,11 @@
 import contextlib
 from pathlib import Path
 
+import guisweep_conf
 import pytest
 from hypothesis import settings
 from sites import Site
 
-import guisweep_conf
 from guisweep_workers.apps.install import ensure_installed
 from guisweep_workers.apps.spec import AppSpec
 from guisweep_workers.station import Station
@@ -24,6 +24,14 @@ LIBRARIES = {
 
 def pytest_addoption(parser):
     parser.addoption("--browser", default="chromium", help="the browser for the driver's tests")
+
+
+def pytest_runtest_setup(item):
+    if (
+        item.get_closest_marker("chromium_only")
+        and item.config.getoption("--browser") != "chromium"
+    ):
+        pytest.skip("only for Chromium")
 
 
 @pytest.fixture(scope="session")

@@ -1,6 +1,6 @@
 """Checks of tools and apps that the launcher makes before anything starts."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -10,6 +10,7 @@ from guisweep_workers.apps.instance import check_answers
 from guisweep_workers.apps.spec import AppSpec
 from guisweep_workers.errors import InputError
 from guisweep_workers.loading import instantiate
+from guisweep_workers.model import Action
 from guisweep_workers.secrets import reveal
 from guisweep_workers.trial import Component
 
@@ -39,12 +40,16 @@ def check_app(app: Component) -> AppFacts:
     if spec is None:
         instantiate(app, "app").close()
         return AppFacts()
-    for step in spec.login_steps(app.folder):
-        for text in (step.target, step.value or "", *(value for _, value in step.fields)):
-            reveal(text)
+    check_variables(spec.login_steps(app.folder))
     script = spec.login.script
     files = (app.folder / script,) if isinstance(script, str) else ()
     return AppFacts(True, spec.parallel_limit, not (spec.start or spec.restart), files)
+
+
+def check_variables(steps: Iterable[Action]) -> None:
+    """Refuses steps that type a variable which is not set."""
+    for step in steps:
+        step.rewritten(str, reveal)
 
 
 def check_reachable(app: Component) -> None:

@@ -42,6 +42,7 @@ def replay(
     browser = browsers[-1] if browsers else "chromium"
     try:
         script = read_script(file)
+        checks.check_variables(script.steps)
         app = _app_for(script, [word for word in words if not word.startswith("browser=")], url)
         if checks.check_app(app).needs_browser:
             find_programs(browser)

@@ -21,13 +21,11 @@ def read_known(path: Path) -> dict[str, Any]:
     if isinstance(content, Mapping):
         keys = {str(key).lower(): value for key, value in content.items()}
         if keys.get("format", str(FORMAT)) != str(FORMAT):
-            raise InputError(
-                f"{path} has format {keys['format']}, and this guisweep reads {FORMAT}."
-            )
+            raise InputError(f"{path} has format {keys['format']}, and guisweep reads {FORMAT}.")
         content = keys["faults"] or [] if "faults" in keys else None
     if not isinstance(content, list):
         raise InputError(
-            f"{path} is not a list of known faults. Make one: guisweep faults NAME --write-known FILE"
+            f"{path} is not a list of known faults. `guisweep faults --write-known` makes one."
         )
     return {
         _id_of(entry, f"{path}, entry {n}"): entry for n, entry in enumerate(content, 1) if entry
@@ -35,7 +33,7 @@ def read_known(path: Path) -> dict[str, Any]:
 
 
 def write_known(path: Path, faults: Iterable["SweepFault"]) -> int:
-    """Adds to the file, since a fault that this sweep missed may well exist still. Counts the new."""
+    """Adds to the file, as a fault that this sweep missed may exist still. Counts the new."""
     entries = read_known(path) if path.exists() else {}
     before = len(entries)
     for fault in faults:

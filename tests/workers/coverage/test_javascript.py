@@ -1,3 +1,4 @@
+import pytest
 from driving import do
 
 from guisweep_workers.coverage.javascript import ScriptLines
@@ -8,6 +9,7 @@ def lines_hit(driver):
     return sorted(map(int, meter.read()["javascript"].hit["/coverage/app.js"]))
 
 
+@pytest.mark.chromium_only
 def test_lines_are_kept_across_navigations_and_restarts(visit):
     driver = visit("coverage/first.html", coverage=[{"javascript": {"omit": ["*/vendor.js"]}}])
     assert lines_hit(driver) == [2, 6]

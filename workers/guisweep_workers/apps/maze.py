@@ -14,7 +14,7 @@ _BRANCHING = 3  # a new room hangs off one of the last few, which makes the maze
 class Maze:
     """Rooms with doors. A few doors lead deeper, and the rest back or nowhere.
 
-    One room's form fails on empty text, and the last room's first door always fails.
+    One room's form fails on very short text, and the last room's first door always fails.
     """
 
     def __init__(self, rooms: int = 60, doors: int = 6, layout: int = 0) -> None:
@@ -49,8 +49,8 @@ class Maze:
             self._enter([screen.url for screen in self._screens].index(action.target))
         elif self.observe().find(action.target) is None:
             return False
-        elif action.kind is Kind.SUBMIT and dict(action.fields).get("#note") == "":
-            self._faults.append(identity.exception("ValueError: the note is empty"))
+        elif action.kind is Kind.SUBMIT and len(dict(action.fields).get("#note", "")) < 3:
+            self._faults.append(identity.exception("ValueError: the note is too short"))
         elif action.target in self._doors[room]:
             self._tally.mark(_name(room), action.target)
             if room == len(self._doors) - 1 and action.target == "#door-a":

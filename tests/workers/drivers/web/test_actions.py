@@ -21,7 +21,7 @@ from guisweep_workers.trial import Budget
         ("right_click", "right_click #file", None, "menu"),
         ("editable", "type #note", "é🙂", "wrote é🙂"),
         ("file", "upload #photo", "sample.png", "got sample.png"),
-        ("drag", "drag #card", "#bin", "dropped card"),
+        pytest.param("drag", "drag #card", "#bin", "dropped card", marks=pytest.mark.chromium_only),
         ("lazy", "scroll html", None, "loaded"),
         ("prompt", "click #rename", None, "named quokka"),
     ],

@@ -68,6 +68,7 @@ def own_processes(browser, *, renderers):
             yield child
 
 
+@pytest.mark.chromium_only
 def test_a_crashed_renderer_is_a_fault_and_the_trial_goes_on(visit, station):
     driver = visit("stuck/print.html")
     for renderer in list(own_processes(station.browser("chromium"), renderers=True)):
@@ -77,6 +78,7 @@ def test_a_crashed_renderer_is_a_fault_and_the_trial_goes_on(visit, station):
     assert goes_on(driver)
 
 
+@pytest.mark.chromium_only
 def test_a_dead_browser_is_not_the_apps_fault_and_is_replaced(visit, station):
     driver = visit("stuck/print.html")
     for process in list(own_processes(station.browser("chromium"), renderers=False)):

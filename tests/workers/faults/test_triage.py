@@ -1,0 +1,98 @@
+"""Replaying and shrinking, on apps in memory."""
+
+import itertools
+
+import pytest
+from trials import Record
+
+from guisweep_workers.apps.maze import Maze
+from guisweep_workers.exploration import Exploration
+from guisweep_workers.faults import identity
+from guisweep_workers.faults.rehearsal import Rehearsal
+from guisweep_workers.faults.triage import Verdict, open_case, triage
+from guisweep_workers.model import Action, Kind, Screen, Widget
+from guisweep_workers.runner import run_trial
+from guisweep_workers.station import Station
+from guisweep_workers.tools.random import RandomTool
+from guisweep_workers.trial import Budget, Trial
+
+
+class Orders(Maze):
+    """Cancelling an order twice fails. An order needs a full cart, and each gets a new address."""
+
+    def __init__(self, fails=None):
+        super().__init__()
+        self.fails = fails or itertools.repeat(True)
+        self.restarts = -1
+        self.perform(Action(Kind.RESTART))
+
+    def observe(self):
+        names = ["#cancel", "#home"] if self.url != "/" else ["#add", "#empty", "#buy", "#idle"]
+        widgets = (Widget(name, "b", "", True, (Action(Kind.CLICK, name),)) for name in names)
+        return Screen(self.url, tuple(widgets))
+
+    def perform(self, action):
+        if action.kind is Kind.RESTART:
+            self.url, self.full, self.cancels = "/", False, {}
+            self.restarts += 1
+        elif action.kind is Kind.GOTO:
+            self.url = action.target if action.target in self.cancels else "/"
+        elif action.target and not self.observe().find(action.target):
+            return False
+        elif action.target in ("#add", "#empty"):
+            self.full = action.target == "#add"
+        elif action.target == "#buy" and self.full:
+            self.url, self.full = f"/orders/{len(self.cancels) + 1}", False
+            self.cancels[self.url] = 0
+        elif action.target == "#cancel":
+            self.cancels[self.url] += 1
+            if self.cancels[self.url] > 1 and next(self.fails):
+                self._faults.append(identity.bad_answer(500, "POST", self.url))
+        elif action.target in ("#home", ""):
+            self.url = "/"
+        return True
+
+
+def case_of(seed):
+    with Exploration(Orders(), Budget(steps=1000), seed=seed) as exploration:
+        RandomTool().run(exploration)
+    (finding,) = exploration.board.findings.values()
+    return open_case(finding)
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_a_long_history_shrinks_to_the_shortest_script(seed):
+    case = case_of(seed)
+    list(triage([case], Rehearsal(Orders()), 60, {}))
+    assert [step.target for step in case.steps] == ["#add", "#buy", "#cancel", "#cancel"]
+    assert (case.verdict, case.is_minimal) == (Verdict.REPRODUCIBLE, True)
+
+
+@pytest.mark.parametrize("pattern", [[False], [True, False]])
+def test_a_fault_that_a_replay_misses_is_flaky(pattern):
+    case = case_of(0)
+    list(triage([case], Rehearsal(Orders(itertools.cycle(pattern))), 60, {}))
+    assert case.verdict is Verdict.FLAKY
+
+
+def test_with_no_time_a_fault_is_unchecked_and_keeps_its_whole_history():
+    case, app = case_of(0), Orders()
+    list(triage([case], Rehearsal(app), -1, {}))
+    assert (case.verdict, len(case.steps)) == (Verdict.UNCHECKED, case.finding.step)
+
+
+def test_a_fault_that_an_earlier_trial_shrank_is_only_confirmed():
+    known, first, second = {}, Orders(), Orders()
+    list(triage([case_of(0)], Rehearsal(first), 60, known))
+    (case, *_) = triage([case_of(1)], Rehearsal(second), 60, known)
+    assert (case.verdict, len(case.steps)) == (Verdict.REPRODUCIBLE, 4)
+    assert second.restarts < first.restarts
+
+
+@pytest.mark.parametrize(("seconds", "verdict"), [(0, "unchecked"), (30, "reproducible")])
+def test_a_trial_keeps_a_record_and_a_script_of_each_fault(shipped, seconds, verdict):
+    record = Record()
+    tool, app = shipped("tool", "crawler"), shipped("app", "maze", rooms=8)
+    run_trial(Trial(tool, app, Budget(2000), shrink_seconds=seconds), Station(), record)
+    assert [fault["verdict"] for fault in record.faults] == [verdict] * 2
+    assert all(f"faults/{fault['id']}/script.yaml" in record.files for fault in record.faults)

@@ -1,0 +1,50 @@
+"""The bundled apps, through the real driver."""
+
+from contextlib import closing
+from pathlib import Path
+
+from trials import Record
+
+from guisweep_workers.apps.bundled import shop
+from guisweep_workers.exploration import Exploration
+from guisweep_workers.runner import run_trial
+from guisweep_workers.scripts.format import read_script
+from guisweep_workers.trial import Budget, Trial
+
+
+def test_each_planted_script_fires_its_fault_and_no_other(station, shipped):
+    app = shipped("app", "shop")
+    scripts = sorted(Path(shop.__file__).with_name("faults").glob("*.yaml"))
+    with closing(station.open(app, "chromium", measure=False)) as driver:
+        for file in scripts:
+            exploration = Exploration(driver, Budget(), planted=app.config["planted"])
+            for step in read_script(file).steps:
+                assert not driver.faults()
+                assert driver.perform(step), f"{file.name}: {step}"
+            exploration.board.begin(exploration.screen, driver.faults())
+            assert [found.planted for found in exploration.board.findings.values()] == [file.stem]
+            exploration.restart()
+    assert len(scripts) == 12
+
+
+def run(station, shipped, app, steps, seed=0):
+    record = Record()
+    trial = Trial(shipped("tool", "random"), shipped("app", app), Budget(steps), seed)
+    run_trial(trial, station, record)
+    return record
+
+
+def test_the_same_seed_gives_the_same_actions_on_the_shop(station, shipped):
+    first, again = (run(station, shipped, "shop", 60) for _ in range(2))
+    assert first.actions == again.actions
+    assert first.series("states")[-1] == again.series("states")[-1] > 5
+    assert first.tags["planted"].split() == sorted(fault["planted"] for fault in first.faults)
+
+
+def test_tabs_has_three_states(station, shipped):
+    assert run(station, shipped, "tabs", 30).series("states")[-1] == 3
+
+
+def test_roundup_is_explored_logged_in_and_its_coverage_grows(station, shipped):
+    lines = run(station, shipped, "roundup", 15).series("coverage/lines")
+    assert 0 < lines[0] < lines[-1] < 100

@@ -1,0 +1,82 @@
+import io
+from statistics import mean
+
+import numpy as np
+import pytest
+from gymnasium.utils.env_checker import check_env
+from stable_baselines3 import PPO
+from stable_baselines3.common.env_checker import check_env as check_for_sb3
+from trials import explore
+
+from guisweep_workers.apps.maze import Maze
+from guisweep_workers.exploration import Exploration
+from guisweep_workers.model import Action, Kind, Screen, Widget
+from guisweep_workers.tools.gym_env import ExplorationEnv
+from guisweep_workers.tools.ppo import Ppo
+from guisweep_workers.trial import Budget
+
+TABS = ("#a", "#b", "#c")
+
+
+class Tabs(Maze):
+    """The paper's page: three buttons, and a text that names the last one pressed."""
+
+    current = "#a"
+
+    def observe(self):
+        def widget(name, text=""):
+            return Widget(name, "div", text, name in TABS, (Action(Kind.CLICK, name),))
+
+        return Screen("/", (*map(widget, TABS), widget("#shown", self.current)))
+
+    def perform(self, action):
+        if action.kind is Kind.RESET or action.target in TABS:
+            self.current = action.target or "#a"
+        return True
+
+
+def new_env(driver, **options):
+    return ExplorationEnv(Exploration(driver, Budget(steps=10**6)), **options)
+
+
+def test_the_environment_passes_both_checkers():
+    check_env(new_env(Maze()), skip_render_check=True)
+    check_for_sb3(new_env(Maze()))
+
+
+def test_observation_and_reward_are_the_papers():
+    env = new_env(Tabs(), capacity=6, episode_steps=3)
+    observation, _ = env.reset()
+    # Back, three buttons, the text and a free slot: on screen, and then clickable.
+    assert observation.tolist() == [1, 1, 1, 1, 1, 0, 1, 1, 1, 1, 0, 0]
+    assert [env.step(np.int64(slot))[1:3] for slot in (2, 3, 1)] == [
+        (0.1, False),
+        (0.2, False),
+        (1.0, True),
+    ]
+    env.reset()
+    assert [env.step(np.int64(slot))[1] for slot in (5, 4, 2)] == [0.1, 0, 0.2]
+
+
+def test_ppo_learns_to_beat_random_choice():
+    env, rng = new_env(Tabs(), capacity=6, episode_steps=3), np.random.default_rng(0)
+
+    def random_episode():
+        env.reset()
+        return sum(env.step(rng.integers(1, 4))[1] for _ in range(3))
+
+    # Random choice among the three buttons alone, which is more than PPO is told.
+    baseline = mean(random_episode() for _ in range(500))
+    tool = Ppo(capacity=6, episode_steps=3, learning_rate=1e-3)
+    tool.prepare()
+    rewards = explore(tool, Tabs(), 8000).series("train/episode_reward")
+    assert baseline == pytest.approx(0.5, abs=0.06)
+    assert mean(rewards[:30]) < baseline < mean(rewards[-200:])
+
+
+def test_a_trial_without_an_update_is_flagged_and_the_model_is_kept():
+    short = explore(Ppo(capacity=4), steps=20)
+    assert {"warning/ppo_updates", "warning/ppo_capacity"} == set(short.tags)
+    longer = explore(Ppo(n_steps=16, batch_size=16), steps=40)
+    assert (longer.tags, longer.series("train/updates")) == ({}, [0, 1, 2])
+    assert PPO.load(io.BytesIO(longer.files["tool/model.zip"])).action_space.n == 512

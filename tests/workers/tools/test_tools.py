@@ -1,0 +1,82 @@
+"""What holds for every tool, and that each learner beats random choice."""
+
+from statistics import median
+
+import pytest
+from trials import explore
+
+from guisweep_workers.apps.maze import Maze
+from guisweep_workers.errors import InputError
+from guisweep_workers.loading import instantiate
+
+TOOLS = ["random", "crawler", "qlearning", "ats", "ppo", "fuzzer"]
+
+
+@pytest.fixture
+def tool(shipped):
+    def tool(name, **keys):
+        made = instantiate(shipped("tool", name, **keys), "tool")
+        getattr(made, "prepare", lambda: None)()
+        return made
+
+    return tool
+
+
+@pytest.mark.parametrize("name", TOOLS)
+def test_the_same_seed_gives_the_same_actions(tool, name):
+    first, again, other = (explore(tool(name), seed=s, noise=0.2).actions for s in (1, 1, 2))
+    assert len(first) == 300
+    assert first == again != other
+
+
+@pytest.mark.parametrize("name", TOOLS)
+@pytest.mark.parametrize(("clickability", "noise"), [("tags", 0), ("none", 0.3), ("listeners", 1)])
+def test_every_tool_spends_its_budget_whatever_it_perceives(tool, name, clickability, noise):
+    record = explore(tool(name), steps=140, clickability=clickability, noise=noise)
+    assert record.series("steps")[-1] == 140
+
+
+@pytest.mark.parametrize(
+    ("name", "keys"),
+    [
+        ("crawler", {}),
+        ("fuzzer", {}),
+        ("qlearning", {"policy": "epsilon"}),
+        ("qlearning", {"policy": "ucb"}),
+        ("ats", {}),
+        ("ats", {"greedy_chance": "sample"}),
+        ("ats", {"update": "m"}),
+    ],
+)
+def test_it_finds_more_of_a_maze_than_random_choice(tool, name, keys):
+    def states(made):
+        runs = (explore(made, Maze(layout=seed), 1000, seed=seed) for seed in range(15))
+        return median(run.series("states")[-1] for run in runs)
+
+    assert states(tool(name, **keys)) > states(tool("random"))
+
+
+def test_the_crawler_opens_every_door(tool):
+    record = explore(tool("crawler"), Maze(rooms=30), 1000)
+    assert (record.series("states")[-1], record.series("coverage/doors")[-1]) == (30, 100)
+
+
+@pytest.mark.parametrize("name", ["qlearning", "ats", "ppo", "fuzzer"])
+def test_the_shipped_file_spells_out_the_defaults(tool, shipped, name):
+    made = tool(name)
+    assert made == type(made)()
+    assert set(shipped("tool", name).config) == {"_target_", *type(made).model_fields}
+
+
+@pytest.mark.parametrize(
+    ("name", "keys", "message"),
+    [
+        ("qlearning", {"epsilon": 7}, "epsilon: should be less than or equal to 1, not 7"),
+        ("ats", {"combine": "sum"}, "combine: should be 'average' or 'product'"),
+        ("ppo", {"n_step": 5}, "Did you mean 'n_steps'"),
+        ("random", {"_target_": "no_such.Tool"}, "cannot import 'no_such'"),
+    ],
+)
+def test_a_bad_setting_is_named(tool, name, keys, message):
+    with pytest.raises(InputError, match=message):
+        tool(name, **keys)
