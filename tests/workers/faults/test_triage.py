@@ -86,7 +86,7 @@ def test_a_fault_that_an_earlier_trial_shrank_is_only_confirmed():
     list(triage([case_of(0)], Rehearsal(first), 60, known))
     (case, *_) = triage([case_of(1)], Rehearsal(second), 60, known)
     assert (case.verdict, len(case.steps)) == (Verdict.REPRODUCIBLE, 4)
-    assert second.restarts < first.restarts
+    assert second.restarts == 0 < first.restarts
 
 
 @pytest.mark.parametrize(("seconds", "verdict"), [(0, "unchecked"), (30, "reproducible")])

@@ -64,7 +64,12 @@ def _work_on(
 ) -> None:
     fault = case.finding.fault
     rehearsal.deadline = share_end
-    reproduction = case.reproduction or _reproduce(case, rehearsal, known.get(fault.id))
+    earlier = None if case.reproduction else known.get(fault.id)
+    if earlier and earlier.is_minimal and rehearsal.confirm(earlier.take.steps, fault):
+        case.steps, case.verdict = tuple(earlier.take.steps), Verdict.REPRODUCIBLE
+        case.is_minimal = case.is_closed = True
+        return
+    reproduction = case.reproduction or _reproduce(case, rehearsal, earlier)
     if reproduction is None:
         case.verdict, case.is_closed = Verdict.FLAKY, True
         return
@@ -94,7 +99,7 @@ def _reproduce(
 ) -> Reproduction | None:
     fault = case.finding.fault
     if earlier and (take := rehearsal.attempt(earlier.take.moves, fault)):
-        return Reproduction(take, earlier.is_minimal)
+        return Reproduction(take)
     while case.untried:
         if take := rehearsal.attempt(case.untried[0], fault):
             return Reproduction(take)

@@ -31,6 +31,9 @@ _DISABLED_FEATURES = (
     ),
     # This keeps every task after a click waiting for the next frame.
     "DeferRendererTasksAfterInput",
+    # Parts of the browser's own interface, which cost a renderer and a third of each navigation.
+    *("WebUIOmniboxPopup", "WebUIOmniboxAimPopup", "WebUIOmniboxFullPopup"),
+    *("InitialWebUI", "WebUIReloadButton", "PreloadTopChromeWebUI"),
     # These call Google or the local network.
     *("Translate", "OptimizationHints", "MediaRouter", "AutofillServerCommunication"),
     *("DnsOverHttps", "AsyncDns", "WebRtcHideLocalIpsWithMdns"),
