@@ -16,6 +16,11 @@ shrink:
 cluster:
   address: null  # a private Ray on this machine
   workers: null  # sized to the machine
+  cpus: 1  # of each actor on a running cluster
+  memory_gb: 1.5  # likewise
+  resource: null  # a Ray resource that each actor takes one of; `browser` if a node offers it
+  retries: 2  # of a trial whose attempt fails
   grace_seconds: 60  # how long a trial may overrun before it is stopped
+  patience_seconds: 900  # how long to wait for a store that is away, or for a node
 tracking:
   uri: null  # MLFLOW_TRACKING_URI, else mlflow.db in the home folder

@@ -1,24 +1,35 @@
 """Runs the trials that a sweep lacks."""
 
+import contextlib
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from contextlib import ExitStack
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from guisweep.cluster.backlog import Backlog
-from guisweep.cluster.cores import share_of, usable_cores
+from guisweep.cluster.hosts import ThisMachine
 from guisweep.cluster.interrupts import Interrupts
 from guisweep.cluster.messages import Setup
+from guisweep.cluster.nodes import Nodes
+from guisweep.cluster.pool import Pool
 from guisweep.cluster.ray_cluster import Cluster, joined_cluster, private_cluster
-from guisweep.cluster.scheduler import Observer, Scheduler, Slot
+from guisweep.cluster.retries import EarlyStop
+from guisweep.cluster.scheduler import Observer, Scheduler
 from guisweep.cluster.sizing import local_workers
 from guisweep.config.sweep import PlannedTrial, Sweep
+from guisweep.mirror import Bundle
 from guisweep.preflight import distinct_apps
+from guisweep.tracking.clerk import Clerk
+from guisweep.tracking.conflicts import check_compatible
 from guisweep.tracking.creation import creating
 from guisweep.tracking.ledger import Ledger
 from guisweep.tracking.location import Location
+from guisweep.tracking.lock import Lock, locked
+from guisweep.tracking.manifest import Manifest
+from guisweep.tracking.orphans import close_orphans
 from guisweep.tracking.store import Status, Store, StoredSweep
 from guisweep_workers.checks import install_app
+from guisweep_workers.errors import GuisweepError
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,7 +43,13 @@ class Plan:
 
     @classmethod
     def of(cls, sweep: Sweep, location: Location) -> "Plan":
-        earlier = None if location.is_new else Store(location).find(sweep.name)
+        earlier = Store(location).find(sweep.name) if location.may_hold(sweep.name) else None
+        return cls.against(sweep, location, earlier)
+
+    @classmethod
+    def against(cls, sweep: Sweep, location: Location, earlier: StoredSweep | None) -> "Plan":
+        if earlier and not sweep.is_resumed:
+            check_compatible(earlier.manifest, Manifest.of(sweep))
         lacking = (
             planned
             for planned in sweep.trials
@@ -42,57 +59,118 @@ class Plan:
 
 
 def launch(
-    plan: Plan, observer: Observer, interrupts: Interrupts, announce: Callable[[str], None]
+    plan: Plan,
+    observer: Observer,
+    interrupts: Interrupts,
+    announce: Callable[[str], None],
+    cluster: Cluster | None = None,
 ) -> StoredSweep:
-    """Installs the apps, starts Ray and the store side by side, and runs the trials."""
+    """Starts Ray, unless given a `cluster`, and the store side by side, and runs the trials."""
     sweep = plan.sweep
-    if not plan.lacking:
-        return run_on([], plan, observer, interrupts)
-    for app in distinct_apps(planned.variant for planned in plan.lacking):
-        install_app(app, announce)
     with ExitStack() as stack:
-        if sweep.cluster.address:
-            cluster = stack.enter_context(joined_cluster(sweep.cluster.address))
-        wait_for_store = stack.enter_context(creating(plan.location))
-        if not sweep.cluster.address:
-            announce("Starting Ray.")
-            cpus = min(local_workers(sweep), Backlog(plan.lacking).width)
-            cluster = stack.enter_context(private_cluster(cpus))
-        slots = start_actors(cluster, plan)
-        wait_for_store()
-        return run_on(slots, plan, observer, interrupts)
+
+        def take_lock() -> Lock:
+            return stack.enter_context(locked(Store(plan.location), sweep.name, announce))
+
+        # A name that may be taken is refused at once. A new one is not made until all is checked.
+        lock = take_lock() if plan.earlier else None
+        pool = None
+        if plan.lacking:
+            pool = _start_pool(stack, plan, cluster, observer, announce)
+        lock = lock or take_lock()
+        if pool and isinstance(pool.hosts, Nodes):
+            pool.hosts.check_artifacts(lock.holder.artifact_uri)
+        interrupts.defer()
+        return _run_locked(_as_of(lock, plan), lock, pool, observer, interrupts)
 
 
-def start_actors(cluster: Cluster, plan: Plan) -> list[Slot]:
-    sweep = plan.sweep
-    workers = local_workers(sweep) if cluster.is_private else sweep.cluster.workers or cluster.cpus
-    browsers = (t.variant.base.browser for t in plan.lacking if t.variant.facts.needs_browser)
-    browser = next(browsers, None)
+def _start_pool(
+    stack: ExitStack,
+    plan: Plan,
+    cluster: Cluster | None,
+    observer: Observer,
+    announce: Callable[[str], None],
+) -> Pool:
+    sweep, width = plan.sweep, Backlog(plan.lacking).width
+    variants = list(dict.fromkeys(planned.variant for planned in plan.lacking))
+    apps = distinct_apps(variants)
+    browsers = list(dict.fromkeys(v.base.browser for v in variants if v.facts.needs_browser))
     # The nodes of a cluster do not have the launcher's environment.
     names = [n for n in os.environ if n in sweep.variables or n.startswith("MLFLOW_TRACKING_")]
-    environment = {**{name: os.environ[name] for name in names}, **cluster.environment}
-    slots = []
-    for index in range(max(1, min(workers, Backlog(plan.lacking).width))):
-        cores = share_of(index, workers, usable_cores()) if cluster.is_private else []
-        slots.append(Slot(Setup(plan.location, browser, environment, tuple(cores))))
-    return slots
+    environment = {name: os.environ[name] for name in names}
+    common = (plan.location, sweep.working_directory, next(iter(browsers), None))
+    if sweep.cluster.address:
+        bundle = Bundle.of(variants, sweep.working_directory)
+        stack.enter_context(joined_cluster(sweep.cluster.address))
+        setup = Setup(*common, apps, environment)
+        nodes = Nodes(sweep.cluster, setup, browsers, observer.warn)
+        nodes.check()
+        wait_for_store = stack.enter_context(creating(plan.location))
+        pool = Pool(nodes, setup, bundle, width)
+    else:
+        for app in apps:
+            install_app(app, announce)
+        wait_for_store = stack.enter_context(creating(plan.location))
+        if cluster is None:
+            announce("Starting Ray.")
+            cluster = stack.enter_context(private_cluster(min(local_workers(sweep), width)))
+        setup = Setup(*common, (), {**environment, **cluster.environment})
+        pool = Pool(ThisMachine(local_workers(sweep)), setup, None, width)
+    stack.callback(pool.close)
+    wait_for_store()
+    return pool
 
 
-def run_on(
-    slots: Sequence[Slot], plan: Plan, observer: Observer, interrupts: Interrupts
+def _as_of(lock: Lock, plan: Plan) -> Plan:
+    """Reads the store again if another launcher may have written since the plan was made."""
+    seen = plan.earlier.launcher if plan.earlier else None
+    is_current = seen.released and seen.number == lock.number - 1 if seen else lock.number == 1
+    return plan if is_current else Plan.of(plan.sweep, plan.location)
+
+
+def _run_locked(
+    plan: Plan, lock: Lock, pool: Pool | None, observer: Observer, interrupts: Interrupts
 ) -> StoredSweep:
     sweep, store = plan.sweep, Store(plan.location)
-    interrupts.defer()
-    ledger = Ledger(store, sweep, plan.earlier)
-    status = Status.FAILED
+    close_orphans(store, lock.holder.experiment_id, lock.number - 1)
+    ledger = Ledger(store, sweep, plan.earlier, lock.number)
+    clerk = Clerk(ledger, lock, sweep.cluster.patience_seconds)
     try:
-        scheduler = Scheduler(slots, ledger, observer, sweep.cluster.grace_seconds)
-        scheduler.run(Backlog(plan.lacking), lambda: interrupts.requested)
+        reason = _schedule(plan, pool, clerk, observer, interrupts) if pool else ""
+    except Exception as error:
+        clerk.finish(in_a_hurry=True)
+        with contextlib.suppress(GuisweepError):
+            lock.confirm()
+            close_orphans(store, ledger.experiment_id, lock.number)
+            ledger.close(Status.FAILED, str(error) if isinstance(error, GuisweepError) else "")
+            lock.leaves_open_runs = False
+        raise
+    clerk.finish(in_a_hurry=interrupts.requested)
+
+    def conclude() -> StoredSweep:
+        # A request to open a run may have been carried out twice, if its answer was lost.
+        close_orphans(store, ledger.experiment_id, lock.number)
         stored = store.sweep(sweep.name)
         if all(stored.status_of(planned.key) is Status.FINISHED for planned in sweep.trials):
-            status = Status.FINISHED
-        elif interrupts.requested:
-            status = Status.KILLED
-        return stored
-    finally:
-        ledger.close(status)
+            ledger.close(Status.FINISHED)
+        else:
+            ledger.close(Status.KILLED if interrupts.requested else Status.FAILED, reason)
+        lock.leaves_open_runs = False
+        return replace(stored, reason=reason)
+
+    return clerk.insist(conclude, give_up=lambda: interrupts.requested)
+
+
+def _schedule(
+    plan: Plan, pool: Pool, clerk: Clerk, observer: Observer, interrupts: Interrupts
+) -> str:
+    """Says why trials were left out, if any were."""
+    finished = (r for r in plan.earlier.runs if r.status is Status.FINISHED) if plan.earlier else ()
+    early_stop = EarlyStop(
+        dict.fromkeys(planned.variant for planned in plan.lacking),
+        proven=(run.tags["variant"] for run in finished),
+    )
+    backlog = Backlog(plan.lacking)
+    scheduler = Scheduler(pool, clerk, backlog, early_stop, plan.sweep.cluster, observer)
+    scheduler.run(lambda: interrupts.requested)
+    return scheduler.early_stop_reason

@@ -1,20 +1,20 @@
 """The real command in a process of its own: what it contacts, and what it leaves behind."""
 
-import contextlib
 import ipaddress
 import json
 import re
 import shutil
 import signal
 import subprocess
-import time
 from urllib.request import ProxyHandler, build_opener
 
 import psutil
 import pytest
+from waiting import alive, ending, eventually
 
 from guisweep.config.expansion import expand
 from guisweep.tracking.ledger import Ledger
+from guisweep.tracking.location import Location
 from guisweep.tracking.store import Status, Store
 from guisweep_workers.processes import free_port
 
@@ -35,38 +35,12 @@ TRACED = (
 )
 
 
-def eventually(condition, seconds=120):
-    deadline = time.monotonic() + seconds
-    while not (result := condition()):
-        assert time.monotonic() < deadline
-        time.sleep(0.2)
-    return result
-
-
 def wait_for_metrics(store, launcher):
     def has_metrics():
         assert launcher.poll() is None, launcher.communicate()[0]
         return (sweep := store.find("long")) and sweep.runs and sweep.runs[0].metrics
 
     eventually(has_metrics)
-
-
-def alive(processes):
-    living = []
-    for process in processes:
-        with contextlib.suppress(psutil.NoSuchProcess):
-            if process.is_running() and process.status() != psutil.STATUS_ZOMBIE:
-                living.append(process)
-    return living
-
-
-@contextlib.contextmanager
-def ending(process):
-    with process:
-        try:
-            yield process
-        finally:
-            process.kill()
 
 
 def test_a_first_sweep_addresses_nothing_but_loopback(project):
@@ -113,12 +87,45 @@ def test_an_interrupt_closes_the_runs_and_leaves_no_process(project, location, n
     eventually(lambda: not alive(family), seconds=10)
 
 
-def test_a_killed_launcher_leaves_no_process(project, location):
+def test_a_killed_launcher_leaves_no_process_and_no_open_run(project, location):
     store = Store(location)
     with ending(project.start("run", "name=long", "app=maze", "seed=0")) as process:
         wait_for_metrics(store, process)
         family = psutil.Process(process.pid).children(recursive=True)
     eventually(lambda: not alive(family), seconds=10)
+    holder = store.sweep("long").run_id
+    eventually(lambda: store.client.get_run(holder).info.status == "KILLED", seconds=60)
+    assert [run.status for run in store.sweep("long").runs] == [Status.KILLED]
+
+
+FILLER = """
+    class Filler:
+        def run(self, exploration):
+            exploration.reset()
+            exploration.save("model.bin", bytes(3_000_000))
+"""
+
+
+def test_a_full_disk_is_named_and_finished_trials_stay_whole(project, empty_store):
+    small = ("unshare", "--map-root-user", "--mount", "sh", "-c")
+    mount = "mkdir -p .guisweep && mount -t tmpfs -o size=12m small .guisweep"
+    if not shutil.which("unshare") or subprocess.run([*small, mount]).returncode:
+        pytest.skip("needs the right to mount a small disk")
+    project.write("conf/tool/filler.yaml", "_target_: filler.Filler\n")
+    project.write("conf/tool/filler.py", FILLER)
+    script = f'{mount} && cp {empty_store} .guisweep && "$@"; echo exit $?; cp -r .guisweep kept'
+    words = "run name=full app=maze tool=filler trials=9 budget.steps=1 cluster.workers=1"
+    with ending(project.start(*words.split(), before=(*small, script, "-"))) as process:
+        output = process.communicate()[0]
+    assert "error: the disk is full" in output
+    assert "exit 1" in output
+    assert "Traceback" not in output
+    shutil.copytree(project.folder / "kept", project.folder / ".guisweep", dirs_exist_ok=True)
+    store = Store(Location.resolve())
+    *finished, last = store.sweep("full").runs
+    assert (last.status, "the disk is full" in last.reason) == (Status.FAILED, True)
+    assert {run.status for run in finished} == {Status.FINISHED}
+    assert {len(store.read(run.id, "tool/model.bin")) for run in finished} == {3_000_000}
 
 
 def test_the_ui_serves_the_store_on_loopback_without_telemetry(project, location):

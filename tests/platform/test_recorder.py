@@ -2,10 +2,12 @@ import json
 import time
 
 import pytest
+from waiting import eventually
 
 from guisweep.config.expansion import expand
-from guisweep.tracking import recorder as recorders
+from guisweep.tracking import courier as couriers
 from guisweep.tracking.client import TrackingError
+from guisweep.tracking.courier import Courier
 from guisweep.tracking.ledger import Ledger
 from guisweep.tracking.manifest import Manifest
 from guisweep.tracking.recorder import Recorder
@@ -22,7 +24,15 @@ class Recording:
         self.store = Store(location)
         self.ledger = Ledger(self.store, sweep, None)
         self.run_id = self.ledger.open_run(sweep.trials[0])
-        self.recorder = Recorder(self.store, self.run_id, Spool(folder, sweep.trials[0].trial))
+        self.recorder = Recorder(Spool(folder, sweep.trials[0].trial))
+        self.courier = Courier(location)
+        self.courier.accept("ticket", self.recorder.spool)
+        self.courier.address("ticket", self.run_id)
+
+    def close(self):
+        self.recorder.close()
+        (receipt,) = self.courier.receipts(30)
+        return receipt.error
 
     def stored(self):
         return self.store.sweep("s").runs[0]
@@ -30,10 +40,10 @@ class Recording:
 
 @pytest.fixture
 def recording(location, tmp_path, monkeypatch):
-    monkeypatch.setattr(recorders, "FLUSH_SECONDS", 0.05)
+    monkeypatch.setattr(couriers, "FLUSH_SECONDS", 0.05)
     recording = Recording(location, tmp_path / "spool")
     yield recording
-    recording.recorder.close()
+    recording.courier.close()
 
 
 def test_metrics_arrive_while_the_trial_runs(recording):
@@ -44,10 +54,29 @@ def test_metrics_arrive_while_the_trial_runs(recording):
     assert recording.stored().metrics == {"states": 2}
 
 
+def test_a_long_trial_stores_its_artifacts_as_it_goes(recording, monkeypatch):
+    monkeypatch.setattr(couriers, "CHECKPOINT_SECONDS", 0)
+    step = Stepped(1, 0.5, Action(Kind.BACK), True, "/", "s1", 1, ())
+    recording.recorder(step)
+    recording.recorder(Artifact("early.txt", b"early"))
+    store, run_id = recording.store, recording.run_id
+    eventually(lambda: {"early.txt", "trace.jsonl"} <= set(store.artifacts(run_id)), 30)
+    recording.recorder(step)
+    assert recording.close() is None
+    assert store.read(run_id, "early.txt") == b"early"
+    assert len(store.read(run_id, "trace.jsonl").splitlines()) == 2
+
+
+def test_a_refusal_is_reported_and_not_retried(recording):
+    recording.store.client.delete_run(recording.run_id)
+    recording.recorder(Sampled(1, {"states": 1}))
+    assert "active" in str(recording.close())
+
+
 def test_a_flood_is_thinned_and_its_last_value_is_the_latest(recording):
     for left in range(20_000, -1, -1):
         recording.recorder(Sampled(7, {"train/loss": left}))
-    recording.recorder.close()
+    assert recording.close() is None
     assert recording.stored().metrics == {"train/loss": 0}
     assert len(recording.store.client.get_metric_history(recording.run_id, "train/loss")) < 100
 
@@ -55,7 +84,7 @@ def test_a_flood_is_thinned_and_its_last_value_is_the_latest(recording):
 def test_what_mlflow_refuses_does_not_cost_the_batch(recording):
     recording.recorder(Sampled(1, {"train/hit@5": 1, "train/../x/": 2, "train/n": float("nan")}))
     recording.recorder(Tagged("note", "\ud83d" + "x" * 9000))
-    recording.recorder.close()
+    assert recording.close() is None
     assert recording.stored().metrics == {"train/hit_5": 1, "train/_/x/_": 2}
 
 
@@ -66,7 +95,7 @@ def test_the_trace_and_artifacts_are_kept(recording):
     recording.recorder(Artifact("faults/f1/script.yaml", b"new"))
     with pytest.raises(InputError):
         recording.recorder(Artifact("../outside", b""))
-    recording.recorder.close()
+    assert recording.close() is None
     store, run_id = recording.store, recording.run_id
     line = json.loads(store.read(run_id, "trace.jsonl"))
     assert line["action"] == {"type": "#q", "value": "tea"}
@@ -78,7 +107,7 @@ def test_the_trace_and_artifacts_are_kept(recording):
 def test_the_summary_tells_of_warnings_and_blocked_origins(recording, guisweep):
     recording.recorder(Tagged("warning/ppo", "PPO made [no] update."))
     recording.recorder(Tagged("blocked_origins", "https://cdn.test http://localhost:9"))
-    recording.recorder.close()
+    assert recording.close() is None
     recording.ledger.close_run(recording.run_id, Status.FINISHED)
     _, output = guisweep("status", "s")
     assert output.count("PPO made [no] update.") == 1

@@ -1,20 +1,31 @@
 """Sweeps on one real Ray and real stores."""
 
+import contextlib
 import json
 import os
+import shutil
 import sys
+from collections import Counter
 
+import psutil
 import pytest
 import yaml
+from waiting import alive, eventually
 
 from guisweep.cli.progress import PlainProgress
+from guisweep.cluster import retries
 from guisweep.cluster.cores import share_of, usable_cores
 from guisweep.cluster.deadlines import overrun
 from guisweep.cluster.interrupts import Interrupts
 from guisweep.cluster.ray_cluster import private_cluster
 from guisweep.config.expansion import expand
-from guisweep.launch import Plan, run_on, start_actors
+from guisweep.launch import Plan, launch
+from guisweep.resumption.sweep import missing_part
+from guisweep.tracking.ledger import Ledger
+from guisweep.tracking.location import Location
+from guisweep.tracking.server import serving
 from guisweep.tracking.store import Status, Store
+from guisweep_workers.processes import free_port
 
 
 class Watcher(PlainProgress):
@@ -33,10 +44,12 @@ def cluster():
 
 
 @pytest.fixture
-def run(cluster, location):
+def run(cluster, location, monkeypatch):
+    monkeypatch.setattr(retries, "FIRST_DELAY_SECONDS", 0)
+
     def run(command, observer=None):
         plan = Plan.of(expand(['name="it\'s"', "app=maze", *command.split()]), location)
-        return run_on(start_actors(cluster, plan), plan, observer or Watcher(), Interrupts())
+        return launch(plan, observer or Watcher(), Interrupts(), print, cluster)
 
     return run
 
@@ -84,7 +97,7 @@ def test_a_trial_that_raises_dies_or_hangs_fails_alone(
     watcher = Watcher()
     sweep = run(
         "tool=mine tool.mood=raises,dies,hangs,calm tool.token=${oc.env:MY_TOKEN} seed=0 "
-        "budget.seconds=0.5 cluster.grace_seconds=3 cluster.workers=2",
+        "budget.seconds=0.5 cluster.grace_seconds=2 cluster.workers=2 cluster.retries=0",
         watcher,
     )
     runs = {run.params["tool.mood"]: run for run in sweep.runs}
@@ -98,6 +111,8 @@ def test_a_trial_that_raises_dies_or_hangs_fails_alone(
     store = Store(location)
     assert b"mine.py" in store.read(runs["raises"].id, "traceback.txt")
     assert store.read(runs["raises"].id, "output.log") == b"sending ${oc.env:MY_TOKEN}\n"
+    assert b"time.sleep(600)" in store.read(runs["hangs"].id, "traceback.txt")
+    assert len(store.read(runs["hangs"].id, "trace.jsonl").splitlines()) == 1
     stored = [path for path in location.file.parent.rglob("*") if path.is_file()]
     assert not [path for path in stored if b"hunter2" in path.read_bytes()]
     _, output = guisweep("status", "it's")
@@ -116,3 +131,124 @@ def test_a_trial_with_a_step_budget_may_take_long_but_not_stall(project):
     assert overrun(trial, "exploring", in_phase=9999, since_step=1, grace=60) is None
     assert "no step" in overrun(trial, "exploring", in_phase=9999, since_step=301, grace=60)
     assert "still starting" in overrun(trial, "starting", in_phase=999, since_step=999, grace=60)
+
+
+SABOTEUR = """
+    import contextlib
+    import os
+    from pathlib import Path
+
+    import psutil
+
+
+    class Saboteur:
+        \"\"\"Injects one fault into each attempt, until there is none left.\"\"\"
+
+        def run(self, exploration):
+            exploration.reset()
+            faults = Path("faults.txt").read_text().split()
+            Path("faults.txt").write_text(" ".join(faults[1:]))
+            family = psutil.Process().children(recursive=True)
+            with Path("pids.txt").open("a") as file:
+                print(*(process.pid for process in family), file=file)
+            if faults[:1] == ["actor"]:
+                os.kill(os.getpid(), 9)
+            if faults[:1] == ["raise"]:
+                raise ValueError("once")
+            for process in family:
+                with contextlib.suppress(psutil.Error):
+                    if faults[0] in " ".join(process.cmdline()):
+                        process.kill()
+            while exploration.has_budget:
+                exploration.reset()
+"""
+
+
+def test_a_trial_outlives_its_browser_app_driver_and_actor(project, location, run, guisweep):
+    project.write("conf/tool/saboteur.yaml", "_target_: saboteur.Saboteur\n")
+    project.write("conf/tool/saboteur.py", SABOTEUR)
+    project.write("faults.txt", "--remote-debugging serve_static actor raise chromedriver")
+    sweep = run("app=tabs tool=saboteur seed=0 budget.steps=5 shrink.seconds=0 cluster.retries=4")
+    (attempts,) = sweep.attempts.values()
+    assert [run.attempt for run in attempts] == [1, 2, 3, 4, 5]
+    assert [run.status for run in attempts] == [Status.FAILED] * 4 + [Status.FINISHED]
+    reasons = ("browser", "server has stopped", "its process died", "ValueError: once", "")
+    assert all(reason in run.reason for reason, run in zip(reasons, attempts, strict=True))
+    assert "retried: 1 attempt of saboteur on tabs: ValueError" in guisweep("status", "it's")[1]
+    pids = {int(pid) for pid in (project.folder / "pids.txt").read_text().split()}
+    eventually(lambda: not alive(p for p in psutil.process_iter() if p.pid in pids), seconds=10)
+
+
+def test_a_broken_tool_stops_early_and_the_others_go_on(project, run, guisweep):
+    project.add_tool()
+    sweep = run("tool=mine tool.mood=raises,calm trials=12 budget.steps=2 cluster.workers=1")
+    moods = Counter((run.params["tool.mood"], run.status) for run in sweep.runs)
+    assert moods["calm", Status.FINISHED] == 12
+    assert 3 <= moods["raises", Status.FAILED] < 12
+    assert max(map(len, sweep.attempts.values())) == 2
+    output = guisweep("status", "it's")[1]
+    assert "all failed the same way: ValueError" in output
+    assert "guisweep resume" in output
+
+
+def test_resume_needs_only_the_store_and_closes_what_was_left_open(
+    project, location, cluster, monkeypatch, tmp_path_factory
+):
+    project.add_tool()
+    monkeypatch.setenv("MY_TOKEN", "hunter2")
+    monkeypatch.setenv("GUISWEEP_CACHE", str(tmp_path_factory.mktemp("cache")))
+    words = "name=n app=maze tool=mine tool.token=${oc.env:MY_TOKEN} trials=3 budget.steps=5"
+    sweep, store = expand([*words.split(), "cluster.workers=1"]), Store(location)
+    ledger = Ledger(store, sweep, None)
+    ledger.close_run(done := ledger.open_run(sweep.trials[0]), Status.FINISHED)
+    ledger.open_run(sweep.trials[1])
+    shutil.rmtree(project.folder / "conf")
+
+    stored = store.sweep("n")
+    plan = Plan.against(missing_part(store, stored, []), location, stored)
+    resumed = launch(plan, Watcher(), Interrupts(), print, cluster)
+    assert [[run.status for run in resumed.attempts[t.key]] for t in sweep.trials] == [
+        [Status.FINISHED],
+        [Status.KILLED, Status.FINISHED],
+        [Status.FINISHED],
+    ]
+    assert resumed.runs[0].id == done
+    assert resumed.manifest.variants == stored.manifest.variants
+    assert store.client.get_run(resumed.run_id).info.status == "FINISHED"
+
+
+def test_trials_go_on_while_the_server_is_away(project, location, cluster):
+    project.add_tool()
+    port, server = free_port(), contextlib.ExitStack()
+
+    def start_server():
+        server.enter_context(serving(location, "127.0.0.1", port)).wait_until_ready()
+
+    class Outage(Watcher):
+        """Stops the server in the first trial, and starts it once the third has begun."""
+
+        def __init__(self):
+            super().__init__()
+            self.seen = {}
+
+        def tick(self, jobs):
+            for job in jobs:
+                if job and job.ticket not in self.seen:
+                    self.seen[job.ticket] = job
+                    if len(self.seen) == 1:
+                        job.run_id.result()
+                        server.close()
+                    elif len(self.seen) == 3:
+                        start_server()
+
+    with server:
+        start_server()
+        remote = Location(f"http://127.0.0.1:{port}")
+        words = "name=away app=maze tool=mine trials=3 budget.seconds=2 cluster.workers=1"
+        plan = Plan.of(expand([*words.split(), "shrink.seconds=0"]), remote)
+        sweep = launch(plan, Outage(), Interrupts(), print, cluster)
+        assert [(run.status, run.attempt) for run in sweep.runs] == [(Status.FINISHED, 1)] * 3
+        for run in sweep.runs:
+            assert (
+                len(Store(remote).read(run.id, "trace.jsonl").splitlines()) == run.metrics["steps"]
+            )

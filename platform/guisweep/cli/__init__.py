@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from guisweep.cli import doctor, faults, listing, replay, report, run, serve, status, ui
+from guisweep.cli import doctor, faults, listing, replay, report, resume, run, serve, status, ui
 from guisweep.cli.exits import Exit
 from guisweep.cli.terminal import complain, say
 from guisweep_workers.errors import GuisweepError, InputError
@@ -19,6 +19,7 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 app.command("run")(run.run)
+app.command("resume")(resume.resume)
 app.command("status")(status.status)
 app.command("report")(report.report)
 app.command("faults")(faults.faults)

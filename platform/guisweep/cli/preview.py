@@ -26,7 +26,9 @@ def describe(plan: Plan) -> None:
         done = len(sweep.trials) - len(plan.lacking)
         say(f"This name has run before: {done:,} finished already, {len(plan.lacking):,} to run.")
     if sweep.cluster.address and not sweep.cluster.workers:
-        say(f"About {duration(estimate_seconds(plan.lacking, 1))}, divided by the cluster's CPUs.")
+        say(
+            f"About {duration(estimate_seconds(plan.lacking, 1))}, divided by the number of actors."
+        )
     else:
         workers = min(local_workers(sweep), Backlog(plan.lacking).width)
         time = duration(estimate_seconds(plan.lacking, workers))

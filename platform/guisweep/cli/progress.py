@@ -9,13 +9,15 @@ from rich.live import Live
 from rich.progress_bar import ProgressBar
 from rich.table import Table
 
-from guisweep.cli.terminal import duration, one_line, out, plain, say
+from guisweep.cli.terminal import complain, duration, one_line, out, plain, say
 from guisweep.cluster.messages import Outcome, Progress
-from guisweep.cluster.scheduler import Job, Observer
+from guisweep.cluster.scheduler import Observer
+from guisweep.cluster.slot import Job
 from guisweep.tracking.store import Status
 
 HEARTBEAT_SECONDS = 30.0
 _REDRAW_SECONDS = 0.25
+_MAX_ACTORS_SHOWN = 32
 
 
 class PlainProgress:
@@ -29,19 +31,24 @@ class PlainProgress:
     def tick(self, jobs: Sequence[Job | None]) -> None:
         if time.monotonic() - self._printed >= HEARTBEAT_SECONDS:
             self._printed = time.monotonic()
-            for number, job in enumerate(jobs, 1):
+            for number, job in enumerate(jobs[:_MAX_ACTORS_SHOWN], 1):
                 if job:
                     state = f"{job.progress.phase}, {_counts(job.progress)}"
                     say(f"actor {number}: {job.title}: {state}")
 
-    def ended(self, job: Job, outcome: Outcome) -> None:
-        self._ended += 1
+    def ended(self, job: Job, outcome: Outcome, retried: bool) -> None:
+        self._ended += not retried
         self._printed = time.monotonic()
         head = f"[{self._ended:{len(str(self._total))}}/{self._total}] {job.title}"
         if outcome.status is Status.FINISHED:
             say(f"{head}: {_counts(outcome.progress)}")
+        elif retried:
+            say(f"{head}: to be retried: {one_line(outcome.reason)}", "yellow")
         else:
             say(f"{head}: {outcome.status}: {one_line(outcome.reason)}", "red")
+
+    def warn(self, text: str) -> None:
+        complain("warning", text)
 
 
 class LiveProgress(PlainProgress):
@@ -62,7 +69,7 @@ class LiveProgress(PlainProgress):
         table.add_column("budget", width=10)
         for heading in ("steps", "states", "faults"):
             table.add_column(heading, justify="right")
-        for number, job in enumerate(jobs, 1):
+        for number, job in enumerate(jobs[:_MAX_ACTORS_SHOWN], 1):
             if job is None:
                 table.add_row(str(number), plain("waiting", "dim"))
                 continue
@@ -70,6 +77,8 @@ class LiveProgress(PlainProgress):
             bar = ProgressBar(1, _spent(job), width=10) if exploring else plain(job.progress.phase)
             table.add_row(str(number), plain(job.title), bar, *_numbers(job.progress).values())
         footer = f"{self._ended} of {self._total} trials ended in {duration(now - self._began)}"
+        if len(jobs) > _MAX_ACTORS_SHOWN:
+            footer += f"; {sum(map(bool, jobs)):,} of {len(jobs):,} actors are busy"
         self._live.update(Group(table, plain(footer, "dim")), refresh=True)
 
 

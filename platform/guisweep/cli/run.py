@@ -47,7 +47,7 @@ def run(
     \b
     Keys: name, experiment, tool, tool.KEY, app, app.KEY, trials, seed, baseline,
     noise, clickability, browser, budget.steps, budget.seconds, shrink.seconds,
-    cluster.address, cluster.workers, cluster.grace_seconds, tracking.uri
+    cluster.address, cluster.workers, cluster.retries, cluster.KEY, tracking.uri
     """
     from guisweep.cli.preview import describe, list_trials
     from guisweep.cluster.interrupts import Interrupts
@@ -60,7 +60,7 @@ def run(
             if dry_run:
                 list_trials(plan)
                 return
-            status = _run(plan, interrupts)
+            status = run_plan(plan, interrupts)
             if fail_on_fault and status is not Exit.INTERRUPTED:
                 status = Exit.FAULT if _has_new_fault(plan, known_faults) else status
         except KeyboardInterrupt:
@@ -114,7 +114,7 @@ def _has_new_fault(plan: "Plan", known: set[str]) -> bool:
     return has_new_fault(store, runs, known)
 
 
-def _run(plan: "Plan", interrupts: "Interrupts") -> Exit:
+def run_plan(plan: "Plan", interrupts: "Interrupts") -> Exit:
     from guisweep.cli.progress import watching
     from guisweep.cli.summary import print_next_steps, print_summary
     from guisweep.launch import launch
@@ -123,7 +123,8 @@ def _run(plan: "Plan", interrupts: "Interrupts") -> Exit:
 
     with watching(len(plan.lacking)) as observer:
         stored = launch(plan, observer, interrupts, say)
-    manifest = Manifest.of(plan.sweep)  # only what this command asked for
+    # Only what this command asked for.
+    manifest = stored.manifest if plan.sweep.is_resumed else Manifest.of(plan.sweep)
     print_summary(stored, manifest)
     if not interrupts.requested:
         close_with_report(stored, plan.location)

@@ -1,6 +1,7 @@
 """`guisweep status`."""
 
 import json
+import shlex
 from collections import Counter
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -52,6 +53,11 @@ def _show_one(sweep: "StoredSweep", as_json: bool) -> None:
     for launch in sweep.manifest.launches:
         say(f"{launch.time.astimezone():%Y-%m-%d %H:%M}  {launch.command}")
     print_summary(sweep, sweep.manifest)
+    overview = _overview(sweep)
+    if overview["launcher"]:
+        say(f"It is being run by {overview['launcher']}.")
+    elif overview["finished"] < overview["planned"]:
+        say(f"No launcher is running it: guisweep resume {shlex.quote(sweep.manifest.name)}")
 
 
 def _show_all(sweeps: list["StoredSweep"]) -> None:
@@ -69,11 +75,14 @@ def _overview(sweep: "StoredSweep") -> dict[str, Any]:
 
     manifest = sweep.manifest
     counts = Counter(sweep.status_of(trial.key) for trial in manifest.trials)
+    is_live = sweep.launcher is not None and sweep.launcher.seems_alive()
     return {
         "name": manifest.name,
         "experiment_id": sweep.experiment_id,
         "started": manifest.launches[0].time.isoformat(),
         "baseline": manifest.baseline,
+        "launcher": str(sweep.launcher) if is_live else None,
+        "reason": sweep.reason or None,
         "planned": len(manifest.trials),
         **{status.value: counts[status] for status in Status},
     }

@@ -32,6 +32,9 @@ def print_summary(sweep: StoredSweep, manifest: Manifest) -> None:
     say()
     say(f"{tally(sweep.status_of(trial.key) for trial in manifest.trials)}.", "bold")
     _print_failures(runs)
+    _print_lost_attempts(sweep, manifest)
+    if sweep.reason:
+        say(f"stopped early: {one_line(sweep.reason, 500)}", "red")
     _print_warnings(runs)
     _print_blocked_origins(runs)
 
@@ -47,7 +50,7 @@ def print_next_steps(sweep: StoredSweep, manifest: Manifest, location: Location)
     name = shlex.quote(manifest.name)
     option = "" if location.is_default else f" --tracking-uri {shlex.quote(str(location))}"
     if any(sweep.status_of(trial.key) is not Status.FINISHED for trial in manifest.trials):
-        say(f"To run the rest, repeat the command with name={name}")
+        say(f"To run the rest: guisweep resume {name}{option}")
     if others := len(sweep.manifest.trials) - len(manifest.trials):
         say(f"This name holds {count(others, 'more trial')}: guisweep status {name}{option}")
     if location.is_server:
@@ -125,6 +128,20 @@ def _print_failures(runs: Sequence[tuple[StoredVariant, Run]]) -> None:
         say(f"failed: {count(times, 'trial')} of {pair}: {reason}", "red")
     if (rest := len(failures) - _MAX_REASONS) > 0:
         say(f"For {count(rest, 'more reason')}, see `guisweep status NAME --json`.")
+
+
+def _print_lost_attempts(sweep: StoredSweep, manifest: Manifest) -> None:
+    """A tool that finishes only at the second try is not as good as its numbers say."""
+    lost = Counter(
+        (f"{variant.tool} on {variant.app}", one_line(run.reason.partition("\n")[0], 200))
+        for trial in manifest.trials
+        if sweep.status_of(trial.key) is Status.FINISHED
+        for variant in [manifest.variants[trial.variant]]
+        for run in sweep.attempts[trial.key]
+        if run.status is Status.FAILED
+    )
+    for (pair, reason), times in lost.most_common(_MAX_REASONS):
+        say(f"retried: {count(times, 'attempt')} of {pair}: {reason}", "yellow")
 
 
 def _print_warnings(runs: Sequence[tuple[StoredVariant, Run]]) -> None:

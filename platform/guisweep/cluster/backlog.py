@@ -1,5 +1,7 @@
 """The trials that are still to run, handed out so that no app gets more than it can take."""
 
+import heapq
+import time
 from collections import Counter, deque
 from collections.abc import Iterable
 from functools import cache
@@ -16,13 +18,14 @@ class Backlog:
     def __init__(self, trials: Iterable[PlannedTrial]) -> None:
         self._lanes: dict[str, deque[tuple[int, PlannedTrial]]] = {}
         self._running: Counter[str] = Counter()
+        self._delayed: list[tuple[float, int, PlannedTrial]] = []
         self._added = 0
         self.limits: dict[str, int] = {}
         for planned in trials:
             self.add(planned)
 
     def __len__(self) -> int:
-        return sum(len(waiting) for waiting in self._lanes.values())
+        return len(self._delayed) + sum(len(waiting) for waiting in self._lanes.values())
 
     @property
     def width(self) -> int:
@@ -37,8 +40,16 @@ class Backlog:
         self._lanes.setdefault(lane, deque()).append((self._added, planned))
         self._added += 1
 
+    def retry(self, planned: PlannedTrial, delay_seconds: float) -> None:
+        """After the delay it goes first, so that it runs in the same hour as its round."""
+        heapq.heappush(self._delayed, (time.monotonic() + delay_seconds, self._added, planned))
+        self._added += 1
+
     def take(self) -> PlannedTrial | None:
         """The earliest trial whose app has room, if there is one."""
+        while self._delayed and self._delayed[0][0] <= time.monotonic():
+            planned = heapq.heappop(self._delayed)[2]
+            self._lanes[lane_of(planned.variant)].appendleft((-1, planned))
         free = [
             lane
             for lane, waiting in self._lanes.items()

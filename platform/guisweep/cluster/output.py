@@ -1,5 +1,6 @@
 """Keeps what a tool prints, which would otherwise be lost in Ray's logs."""
 
+import contextlib
 import os
 import sys
 import tempfile
@@ -10,27 +11,34 @@ MAX_BYTES = 1_000_000
 
 
 @contextmanager
-def captured_output(keep: Callable[[str], None]) -> Iterator[None]:
-    """Gives `keep` the end of what this process wrote to stdout and stderr, if it wrote any."""
+def captured_output() -> Iterator[Callable[[], str]]:
+    """Gives a function for the end of what this process has written to stdout and stderr."""
     with tempfile.TemporaryFile() as file:
+
+        def read() -> str:
+            _flush()
+            start = max(0, os.fstat(file.fileno()).st_size - MAX_BYTES)
+            data = os.pread(file.fileno(), MAX_BYTES, start)
+            # A line that is cut may hold half a secret, which nothing hides.
+            return (data.partition(b"\n")[2] if start else data).decode(errors="replace")
+
         originals = {descriptor: os.dup(descriptor) for descriptor in (1, 2)}
         _point({descriptor: file.fileno() for descriptor in originals})
         try:
-            yield
+            yield read
         finally:
             _point(originals)
             for original in originals.values():
                 os.close(original)
-            start = max(0, file.seek(0, os.SEEK_END) - MAX_BYTES)
-            file.seek(start)
-            if start:
-                file.readline()  # A line that is cut may hold half a secret, which nothing hides.
-            if text := file.read().decode(errors="replace"):
-                keep(text)
+
+
+def _flush() -> None:
+    with contextlib.suppress(OSError):  # The disk may be full.
+        sys.stdout.flush()
+        sys.stderr.flush()
 
 
 def _point(targets: dict[int, int]) -> None:
-    sys.stdout.flush()
-    sys.stderr.flush()
+    _flush()
     for descriptor, target in targets.items():
         os.dup2(target, descriptor)

@@ -1,193 +1,219 @@
 """Keeps every actor busy, and sees that each run it opens is closed with a reason."""
 
-import contextlib
 import time
 from collections.abc import Callable, Sequence
-from concurrent.futures import FIRST_COMPLETED, Future, wait
-from dataclasses import dataclass, field
-from typing import Any, Protocol
+from concurrent.futures import wait
+from dataclasses import replace
+from typing import Protocol
 
 from guisweep.cluster.backlog import Backlog
-from guisweep.cluster.deadlines import overrun
-from guisweep.cluster.messages import Outcome, Progress, Setup
-from guisweep.cluster.ray_cluster import ActorHandle, ClusterError
-from guisweep.config.sweep import PlannedTrial
-from guisweep.tracking.client import TrackingError
-from guisweep.tracking.ledger import Ledger
+from guisweep.cluster.messages import Cause, Outcome
+from guisweep.cluster.pool import Pool
+from guisweep.cluster.ray_cluster import ClusterError
+from guisweep.cluster.retries import EarlyStop, Retries
+from guisweep.cluster.slot import Job, Slot
+from guisweep.config.schema import ClusterSettings
+from guisweep.config.sweep import PlannedTrial, Variant
+from guisweep.tracking.clerk import Clerk
+from guisweep.tracking.client import DiskFullError
 from guisweep.tracking.store import Status
-from guisweep_workers.trial import Trial
+from guisweep_workers.errors import GuisweepError
 
 POLL_SECONDS = 0.5
-STOP_SECONDS = 5.0  # for trials to unwind after an interrupt, and for browsers to close
-START_SECONDS = 300.0  # for any actor at all to be ready
-MAX_FAILED_STARTS = 3  # in a row, for one slot
-
-
-@dataclass(slots=True)
-class Job:
-    """An attempt that is under way."""
-
-    planned: PlannedTrial
-    trial: Trial
-    title: str
-    run_id: str
-    result: "Future[Outcome]"
-    progress: Progress = field(default_factory=Progress)
-    phase_began: float = field(default_factory=time.monotonic)
-    stepped: float = field(default_factory=time.monotonic)
-
-    def advance(self, progress: Progress) -> None:
-        if progress.run_id != self.run_id:
-            return  # the actor has yet to begin this one
-        if progress.phase != self.progress.phase:
-            self.phase_began = self.stepped = time.monotonic()
-        if progress.steps != self.progress.steps:
-            self.stepped = time.monotonic()
-        self.progress = progress
-
-
-class Slot:
-    """The place of one actor, which is replaced if it dies."""
-
-    def __init__(self, setup: Setup) -> None:
-        self.job: Job | None = None
-        self.failed_starts = 0
-        self._setup = setup
-        self._asked: Future[Progress] | None = None
-        self._start()
-
-    @property
-    def is_ready(self) -> bool:
-        return self.prepared.done() and self.prepared.exception() is None
-
-    def replace_actor(self) -> None:
-        self.actor.kill()
-        self._start()
-
-    def poll(self) -> None:
-        """Takes in the actor's last answer and asks again, without waiting for either."""
-        if self.job is None or (self._asked is not None and not self._asked.done()):
-            return
-        if self._asked is not None and self._asked.exception() is None:
-            self.job.advance(self._asked.result())
-        self._asked = self.actor.call("progress")
-
-    def _start(self) -> None:
-        self.actor = ActorHandle(self._setup)
-        self.prepared = self.actor.call("prepare")
-        self._asked = None
+MAX_REPORTS_PER_SECOND = 200  # from all actors together
+STOP_SECONDS = 4.0  # for trials to unwind after an interrupt; again to save; again for browsers
+NOTICE_SECONDS = 30.0  # without a node, before the user is told
 
 
 class Observer(Protocol):
     def tick(self, jobs: Sequence[Job | None]) -> None:
         """What each actor is doing."""
 
-    def ended(self, job: Job, outcome: Outcome) -> None: ...
+    def ended(self, job: Job, outcome: Outcome, retried: bool) -> None: ...
+
+    def warn(self, text: str) -> None: ...
 
 
 class Scheduler:
     def __init__(
-        self, slots: Sequence[Slot], ledger: Ledger, observer: Observer, grace_seconds: float
+        self,
+        pool: Pool,
+        clerk: Clerk,
+        backlog: Backlog,
+        early_stop: EarlyStop,
+        settings: ClusterSettings,
+        observer: Observer,
     ) -> None:
-        self._slots = slots
-        self._ledger = ledger
+        self._pool = pool
+        self._clerk = clerk
+        self._backlog = backlog
+        self._early_stop = early_stop
+        self._settings = settings
         self._observer = observer
-        self._grace_seconds = grace_seconds
-        self._last_ready = time.monotonic()
+        self._retries = Retries(settings.retries)
+        self._held: dict[Variant, list[PlannedTrial]] = {}  # as hopeless
+        self._in_lane: dict[Slot, PlannedTrial] = {}
+        self._stop_reason = ""
+        self._told: set[str] = set()
+        clerk.on_progress = pool.answered.set
 
-    def run(self, backlog: Backlog, interrupted: Callable[[], bool]) -> None:
+    @property
+    def early_stop_reason(self) -> str:
+        if not self._held:
+            return ""
+        left = sum(map(len, self._held.values()))
+        reason = self._early_stop.why_hopeless(next(iter(self._held)))
+        return f"{left:,} not started, since trials like them all failed the same way: {reason}"
+
+    def run(self, interrupted: Callable[[], bool]) -> None:
         reason = "interrupted"
         try:
-            while (len(backlog) or self._jobs()) and not interrupted():
-                for slot in self._slots:
-                    self._tend(slot, backlog)
-                self._check_alive()
-                self._observer.tick([slot.job for slot in self._slots])
+            while (self._work() or self._clerk.is_busy) and not interrupted():
+                self._clerk.check()
+                self._pool.grow(self._work())
+                self._tend_all()
+                self._watch_waits()
+                self._observer.tick([slot.job for slot in self._pool.slots])
                 self._wait()
-        except Exception:
-            reason = "the launcher failed"
+            self._clerk.check()
+        except Exception as error:
+            known = isinstance(error, GuisweepError)
+            reason = f"the sweep stopped: {error}" if known else "the launcher failed"
             raise
         finally:
             self._stop(reason)
 
-    def _jobs(self) -> list[Job]:
-        return [slot.job for slot in self._slots if slot.job]
+    def _work(self) -> int:
+        return len(self._backlog) + sum(len(slot.jobs) for slot in self._pool.slots)
 
     def _wait(self) -> None:
-        awaited: list[Future[Any]] = [job.result for job in self._jobs()]
-        awaited += [slot.prepared for slot in self._slots if not slot.prepared.done()]
-        wait(awaited, POLL_SECONDS, FIRST_COMPLETED)
+        if self._work() or self._clerk.is_busy:
+            self._pool.answered.wait(POLL_SECONDS)
+            self._pool.answered.clear()
 
-    def _tend(self, slot: Slot, backlog: Backlog) -> None:
-        if (job := slot.job) and (outcome := self._outcome(slot, job)):
-            self._end(slot, job, outcome)
-            backlog.release(job.planned)
-        if slot.job is None and self._is_ready(slot) and (planned := backlog.take()):
-            trial, run_id = planned.trial, self._ledger.open_run(planned)
-            result = slot.actor.call("run", trial, run_id)
-            slot.job = Job(planned, trial, self._ledger.title(planned), run_id, result)
+    def _tend_all(self) -> None:
+        report_seconds = max(POLL_SECONDS, len(self._pool.slots) / MAX_REPORTS_PER_SECOND)
+        for slot in list(self._pool.slots):
+            was_ready = slot.is_ready
+            slot.poll(report_seconds)
+            if slot.is_ready and not was_ready:
+                self._pool.started(slot)
+            if not self._stop_reason:
+                self._tend(slot)
+            else:
+                self._settle(slot)
 
-    def _outcome(self, slot: Slot, job: Job) -> Outcome | None:
-        if not job.result.done():
-            slot.poll()
-            now = time.monotonic()
-            times = (now - job.phase_began, now - job.stepped, self._grace_seconds)
-            if not (late := overrun(job.trial, job.progress.phase, *times)):
-                return None
-            reason = f"{late}, and was stopped. See cluster.grace_seconds."
-        elif (error := job.result.exception()) is None:
-            return job.result.result()
-        else:
-            reason = f"its actor was lost while {job.progress.phase} ({_cause(error)})."
-        slot.replace_actor()
-        return Outcome(Status.FAILED, reason, job.progress)
+    def _tend(self, slot: Slot) -> None:
+        slot.enforce(self._settings.grace_seconds, bool(self._clerk.trouble))
+        # If the launcher cannot reach the store either, its own patience decides.
+        if slot.undelivered_seconds > self._settings.patience_seconds and not self._clerk.trouble:
+            slot.loss = slot.trouble or "its actor could not send them in time."
+        settled = self._settle(slot)
+        if slot.loss:
+            self._pool.remove(slot)
+        # A stuck trial has its app until its actor is killed.
+        if (slot.loss or not slot.is_using_app) and slot in self._in_lane:
+            self._backlog.release(self._in_lane.pop(slot))
+        for job, outcome in settled:
+            if outcome.cause is Cause.DISK:
+                advice = "Finished trials are whole. Free some space, then run `guisweep resume`."
+                self._pool.hosts.bar(slot.node, f"{outcome.reason} {advice}")
+            elif job.receipt and isinstance(job.receipt.error, DiskFullError):
+                raise job.receipt.error
+        if slot.is_free and (planned := self._next()):
+            self._start(slot, planned)
 
-    def _end(self, slot: Slot, job: Job, outcome: Outcome) -> None:
-        self._ledger.close_run(job.run_id, outcome.status, outcome.reason)
-        slot.job = None
-        self._observer.ended(job, outcome)
+    def _next(self) -> PlannedTrial | None:
+        while planned := self._backlog.take():
+            if not self._early_stop.why_hopeless(planned.variant):
+                return planned
+            self._backlog.release(planned)
+            self._held.setdefault(planned.variant, []).append(planned)
+        return None
 
-    def _is_ready(self, slot: Slot) -> bool:
-        if not slot.prepared.done():
+    def _start(self, slot: Slot, planned: PlannedTrial) -> None:
+        ledger = self._clerk.ledger
+        attempt = ledger.next_attempt(planned)
+        run_id = self._clerk.open_run(planned, attempt)
+        self._in_lane[slot] = planned
+        slot.start(
+            Job(planned, planned.trial, ledger.title(planned), f"{planned.key}-{attempt}", run_id)
+        )
+
+    def _settle(self, slot: Slot) -> list[tuple[Job, Outcome]]:
+        settled = slot.settled()
+        for job, outcome in settled:
+            retried = False
+            if self._stop_reason:
+                if outcome.status is Status.KILLED or job.receipt is None:
+                    outcome = replace(outcome, status=Status.KILLED, reason=self._stop_reason)
+            elif outcome.status is Status.FINISHED:
+                self._succeed(job.planned.variant)
+            else:
+                retried = self._retry(job.planned, outcome)
+            ended = time.time() - (time.monotonic() - job.ended)
+            self._clerk.close_run(job.run_id, outcome.status, outcome.reason, ended)
+            self._observer.ended(job, outcome, retried)
+        return settled
+
+    def _succeed(self, variant: Variant) -> None:
+        self._early_stop.finished(variant)
+        self._release_held()
+
+    def _retry(self, planned: PlannedTrial, outcome: Outcome) -> bool:
+        if (delay := self._retries.delay(planned, outcome)) is None:
+            self._early_stop.failed(planned.variant, outcome.reason)
+            self._release_held()
             return False
-        if (error := slot.prepared.exception()) is None:
-            slot.failed_starts = 0
-            return True
-        slot.failed_starts += 1
-        if slot.failed_starts >= MAX_FAILED_STARTS:
-            last_line = str(error).strip().rpartition("\n")[2]
-            raise ClusterError(f"an actor failed to start {MAX_FAILED_STARTS} times: {last_line}")
-        slot.replace_actor()
-        return False
+        self._backlog.retry(planned, delay)
+        return True
 
-    def _check_alive(self) -> None:
-        if any(slot.is_ready for slot in self._slots):
-            self._last_ready = time.monotonic()
-        elif time.monotonic() - self._last_ready > START_SECONDS:
+    def _release_held(self) -> None:
+        """A trial that was still running may have shown that the others are not hopeless."""
+        for variant in [v for v in self._held if not self._early_stop.why_hopeless(v)]:
+            for planned in self._held.pop(variant):
+                self._backlog.add(planned)
+
+    def _watch_waits(self) -> None:
+        patience, homeless = self._settings.patience_seconds, self._pool.homeless_seconds
+        if len(self._backlog) and homeless > patience:
             raise ClusterError(
-                f"no actor started in {START_SECONDS:g} s. Each needs one free CPU of the cluster."
+                f"no node has had room for an actor in {patience:g} s (cluster.patience_seconds)."
             )
+        trouble = self._clerk.trouble or next(
+            (s.trouble for s in self._pool.slots if s.trouble), ""
+        )
+        waits = {
+            "store": trouble and f"{trouble.rstrip('.')}. Trials go on, and their results wait.",
+            "node": homeless > NOTICE_SECONDS and "waiting for a node with room for an actor.",
+        }
+        for what, text in waits.items():
+            if text and what not in self._told:
+                self._observer.warn(text)
+        self._told = {what for what, text in waits.items() if text}
 
     def _stop(self, reason: str) -> None:
-        for slot in self._slots:
-            if slot.job:
-                slot.actor.call("cancel")
-        wait([job.result for job in self._jobs()], STOP_SECONDS)
-        idle = [s for s in self._slots if s.is_ready and not (s.job and not s.job.result.done())]
-        wait([slot.actor.call("close") for slot in idle], STOP_SECONDS)
-        for slot in self._slots:
-            if job := slot.job:
-                outcome = Outcome(Status.KILLED, reason, job.progress)
-                answered = job.result.done() and job.result.exception() is None
-                if answered and job.result.result().status is Status.FINISHED:
-                    outcome = job.result.result()
-                # One run that cannot be closed must not keep the others open.
-                with contextlib.suppress(TrackingError, OSError):
-                    self._end(slot, job, outcome)
-            slot.actor.kill()
+        """Gives the trials time to unwind and to save what they have, then ends the actors."""
+        self._stop_reason, slots = reason, self._pool.slots
+        try:
+            for slot in slots:
+                if slot.job:
+                    slot.actor.call("cancel")
+            self._tend_while(lambda: any(slot.job for slot in slots))
+            for slot in slots:
+                if slot.job:
+                    slot.retire(Outcome(Status.KILLED, reason, slot.job.progress))
+            self._tend_while(lambda: any(slot.jobs for slot in slots))
+            idle = [s for s in slots if s.is_ready and not s.loss and not s.is_using_app]
+            wait([slot.actor.call("close") for slot in idle], STOP_SECONDS)
+            for slot in slots:
+                slot.loss = slot.loss or reason
+                self._settle(slot)
+        finally:
+            self._pool.close()
 
-
-def _cause(error: BaseException) -> str:
-    """Ray's messages run to pages, so only the kind is kept."""
-    name = type(error).__name__
-    return "its process died" if name == "ActorDiedError" else name
+    def _tend_while(self, condition: Callable[[], bool]) -> None:
+        deadline = time.monotonic() + STOP_SECONDS
+        while condition() and time.monotonic() < deadline:
+            self._tend_all()
+            time.sleep(0.02)

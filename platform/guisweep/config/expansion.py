@@ -11,13 +11,13 @@ from typing import Any
 
 from guisweep.config.catalog import Catalog
 from guisweep.config.components import Template, check_taken, no_app
-from guisweep.config.fingerprints import Content, Fingerprinter, digest
+from guisweep.config.fingerprints import Content, Fingerprinter
 from guisweep.config.grids import Grid, build_grids
 from guisweep.config.interpolation import has_interpolation
 from guisweep.config.masking import MASK, mask, mask_text
 from guisweep.config.overrides import MAX_TRIALS, Override, parse_overrides, too_many
 from guisweep.config.schema import MAX_SEED, SweepSettings, TrialSettings
-from guisweep.config.sweep import PlannedTrial, Sweep, Variant, config_of, filled_in
+from guisweep.config.sweep import PlannedTrial, Sweep, Variant, filled_in, variant_key
 from guisweep.config.trees import map_texts, nest, texts
 from guisweep_workers.checks import AppFacts, check_app, check_tool
 from guisweep_workers.errors import InputError, unknown
@@ -56,7 +56,7 @@ def expand(words: Sequence[str], url: str | None = None, catalog: Catalog | None
     if url is not None:
         _check_not_started(all_axes)
 
-    maker = _VariantMaker()
+    maker = VariantMaker(Fingerprinter())
     variants: dict[str, Variant] = {}
     seeds: dict[str, dict[int, None]] = {}
     for axes in all_axes:
@@ -147,12 +147,12 @@ def _check_not_started(all_axes: Sequence[_Axes]) -> None:
             )
 
 
-class _VariantMaker:
+class VariantMaker:
     """Checks and hashes each distinct tool and app once."""
 
-    def __init__(self) -> None:
+    def __init__(self, fingerprinter: Fingerprinter) -> None:
         self.variables: set[str] = set()
-        self._fingerprinter = Fingerprinter()
+        self._fingerprinter = fingerprinter
         self._tools: dict[str, Content] = {}
         self._apps: dict[str, tuple[AppFacts, Content]] = {}
 
@@ -177,9 +177,9 @@ class _VariantMaker:
                 settings.browser,
                 settings.shrink.limit(settings.budget.limits()),
             )
-            yield self._variant(axes.label, trial)
+            yield self.variant(axes.label, trial)
 
-    def _variant(self, label: str, template: Trial) -> Variant:
+    def variant(self, label: str, template: Trial) -> Variant:
         first = filled_in(template)
         tool_content = self._tool(first.tool)
         facts, app_content = self._app(first.app)
@@ -188,7 +188,7 @@ class _VariantMaker:
         interpolated = has_interpolation([template.tool.config, template.app.config])
         base = replace(template if interpolated else first, seed=0)
         contents = (tool_content.digest, app_content.digest)
-        key = digest(base.tool.name, base.app.name, config_of(base), version, contents)
+        key = variant_key(base, version, contents)
         return Variant(key, label, base, interpolated, facts, version, tool_content, app_content)
 
     def _tool(self, tool: Component) -> Content:

@@ -3,7 +3,7 @@
 import hashlib
 import json
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -25,6 +25,14 @@ def digest(*parts: object) -> str:
     return hashlib.sha256(json.dumps(_ordered(parts), default=str).encode()).hexdigest()[:16]
 
 
+def file_digest(path: Path) -> str:
+    try:
+        with path.open("rb") as file:
+            return hashlib.file_digest(file, "sha256").hexdigest()
+    except OSError as error:
+        raise InputError(f"cannot read {path}: {error.strerror}.") from None
+
+
 def _ordered(value: object) -> object:
     # json's sort_keys fails on keys of mixed types, which YAML allows.
     if isinstance(value, dict):
@@ -35,9 +43,9 @@ def _ordered(value: object) -> object:
 class Fingerprinter:
     """Reads each file once, however many trials depend on it."""
 
-    def __init__(self) -> None:
+    def __init__(self, known_digests: Mapping[Path, str] | None = None) -> None:
         self._sources: dict[tuple[str, Path], tuple[list[Path], list[Path]]] = {}
-        self._digests: dict[Path, str] = {}
+        self._digests = dict(known_digests or {})
 
     def content(self, component: Component, scripts: Iterable[Path] = ()) -> Content:
         local, installed = self._modules(component)
@@ -52,13 +60,10 @@ class Fingerprinter:
         return self._sources[place]
 
     def _digest(self, path: Path) -> str:
-        if path not in self._digests:
-            try:
-                with path.open("rb") as file:
-                    self._digests[path] = hashlib.file_digest(file, "sha256").hexdigest()
-            except OSError as error:
-                raise InputError(f"cannot read {path}: {error.strerror}.") from None
-        return self._digests[path]
+        plain = Path(os.path.normpath(path))
+        if plain not in self._digests:
+            self._digests[plain] = file_digest(path)
+        return self._digests[plain]
 
 
 def _named_files(component: Component) -> list[Path]:

@@ -67,7 +67,12 @@ class TrialSettings(Group):
 class ClusterSettings(Group):
     address: str | None = None
     workers: Annotated[int, Field(gt=0, le=10_000)] | None = None
-    grace_seconds: PositiveFloat
+    cpus: PositiveFloat = 1
+    memory_gb: NonNegativeFloat = 1.5
+    resource: str | None = None
+    retries: Annotated[int, Field(ge=0, le=100)] = 2
+    grace_seconds: PositiveFloat = 60
+    patience_seconds: PositiveFloat = 900
 
 
 class TrackingSettings(Group):

@@ -58,6 +58,7 @@ class Sweep:
     working_directory: Path
     variables: frozenset[str]  # the environment variables that the trials refer to
     notes: tuple[str, ...]  # for the user, before launch
+    is_resumed: bool = False  # it is the missing part of a stored sweep
 
 
 def config_of(trial: Trial) -> dict[str, Any]:
@@ -72,6 +73,10 @@ def config_of(trial: Trial) -> dict[str, Any]:
         "budget": asdict(trial.budget),
         "shrink": {"seconds": trial.shrink_seconds},
     }
+
+
+def variant_key(base: Trial, app_version: str | None, contents: tuple[str, str]) -> str:
+    return digest(base.tool.name, base.app.name, config_of(base), app_version, contents)
 
 
 def filled_in(trial: Trial) -> Trial:

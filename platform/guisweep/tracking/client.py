@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 from guisweep.config.masking import mask_text
+from guisweep.disk import is_full_disk
 from guisweep.tracking.location import Location
 from guisweep_workers.errors import GuisweepError
 
@@ -19,7 +20,8 @@ _DEFAULTS = {
     "MLFLOW_DISABLE_AGENT_HINT": "1",
     "MLFLOW_ENABLE_ARTIFACTS_PROGRESS_BAR": "false",
     "MLFLOW_SUPPRESS_PRINTING_URL_TO_STDOUT": "true",
-    "MLFLOW_HTTP_REQUEST_MAX_RETRIES": "3",  # the default blocks for four minutes
+    "MLFLOW_HTTP_REQUEST_MAX_RETRIES": "2",  # the default blocks for four minutes
+    "MLFLOW_HTTP_REQUEST_BACKOFF_FACTOR": "1",
     "MLFLOW_HTTP_REQUEST_TIMEOUT": "30",
 }
 _MAX_NAME = 250
@@ -28,6 +30,14 @@ _MAX_VALUE = 6000
 
 class TrackingError(GuisweepError):
     """The MLflow store refused a request, or did not answer."""
+
+
+class StoreAwayError(TrackingError):
+    """The same request may succeed later."""
+
+
+class DiskFullError(TrackingError):
+    """There is no room for the results."""
 
 
 def import_mlflow() -> "type[MlflowClient]":
@@ -55,8 +65,30 @@ def explained(location: Location) -> Iterator[None]:
     try:
         yield
     except (MlflowException, SQLAlchemyError, OSError, ImportError) as error:
+        if is_full_disk(error):
+            raise DiskFullError(
+                f"the disk is full, so nothing more can be written to {location}. Finished trials "
+                "are whole. Free some space, then run `guisweep resume`."
+            ) from None
         reason = mask_text(str(error).strip().partition("\n")[0])[:400]
-        raise TrackingError(f"the tracking store {location} failed: {reason}") from None
+        if refused := re.search(r"\[Errno -?\d+\] ([\w ]+)", str(error)):
+            reason = refused[1] if location.is_server else reason  # urllib3 nests it four deep
+        kind = StoreAwayError if _may_pass(error) else TrackingError
+        raise kind(f"the tracking store {location} failed: {reason}") from None
+
+
+def _may_pass(error: Exception) -> bool:
+    from mlflow.exceptions import ERROR_CODE_TO_HTTP_STATUS, MlflowException
+    from requests import RequestException
+    from sqlalchemy.exc import OperationalError
+
+    if isinstance(error, MlflowException):
+        status = ERROR_CODE_TO_HTTP_STATUS.get(error.error_code, 500)  # also with no answer
+    elif isinstance(error, RequestException):
+        status = 503 if error.response is None else error.response.status_code
+    else:
+        return isinstance(error, ConnectionError | TimeoutError | OperationalError)
+    return bool(status >= 500 or status in (408, 429))
 
 
 def safe_name(name: str) -> str:

@@ -2,6 +2,8 @@
 
 import os
 import socket
+import sqlite3
+from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import urlsplit
@@ -59,6 +61,17 @@ class Location:
     @property
     def is_new(self) -> bool:
         return self.file is not None and not self.file.exists()
+
+    def may_hold(self, name: str) -> bool:
+        """A new name in a SQLite store is seen without MLflow, so that Ray starts sooner."""
+        if self.file is None or self.is_new:
+            return not self.is_new
+        try:
+            with closing(sqlite3.connect(f"{self.file.as_uri()}?mode=ro", uri=True)) as database:
+                rows = database.execute("SELECT 1 FROM experiments WHERE name = ?", (name,))
+                return rows.fetchone() is not None
+        except sqlite3.Error:
+            return True
 
     @property
     def artifact_folder(self) -> Path | None:

@@ -1,21 +1,25 @@
 """The record of what a sweep is meant to hold. It has no secrets."""
 
 import json
+import os
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime
 from importlib.metadata import version
+from pathlib import Path
 from typing import Any, Self
 
 from pydantic import BaseModel, ValidationError
 
 from guisweep.config.masking import mask, mask_text
+from guisweep.config.support import needed_files
 from guisweep.config.sweep import Sweep, Variant, config_of
 from guisweep.config.trees import flatten
 from guisweep.tracking.client import TrackingError
 
 FORMAT = 1  # of the manifest, and of the runs' params, tags and metrics
 FILE_NAME = "manifest.json"
+SPARE_NAME = "manifest.spare.json"  # written first, so that one of the two is always whole
 
 
 class Launch(BaseModel):
@@ -23,6 +27,23 @@ class Launch(BaseModel):
     command: str
     guisweep: str
     cluster: dict[str, Any]
+
+
+class StoredFile(BaseModel):
+    digest: str
+    executable: bool
+    copy_path: str | None  # among the artifacts of the sweep's run
+    copy_digest: str  # which differs for YAML, whose copy is masked
+
+
+class Origin(BaseModel):
+    """Where a variant's files were on the machine that launched it."""
+
+    working_directory: str = "/"
+    tool_folder: str = "/"
+    app_folder: str = "/"
+    files: list[str] = []
+    scripts: list[str] = []  # those of the files whose copies are masked
 
 
 class StoredVariant(BaseModel):
@@ -33,9 +54,10 @@ class StoredVariant(BaseModel):
     app_version: str | None
     tool_content: str
     app_content: str
+    origin: Origin = Origin()
 
     @classmethod
-    def of(cls, variant: Variant) -> Self:
+    def of(cls, variant: Variant, working_directory: Path) -> Self:
         config = mask(config_of(variant.base))
         del config["seed"]
         return cls(
@@ -46,6 +68,13 @@ class StoredVariant(BaseModel):
             app_version=variant.app_version,
             tool_content=variant.tool_content.digest,
             app_content=variant.app_content.digest,
+            origin=Origin(
+                working_directory=str(working_directory),
+                tool_folder=str(variant.base.tool.folder),
+                app_folder=str(variant.base.app.folder),
+                files=sorted(map(str, needed_files([variant]))),
+                scripts=[os.path.normpath(path) for path in variant.facts.files],
+            ),
         )
 
     @property
@@ -67,6 +96,7 @@ class Manifest(BaseModel):
     launches: list[Launch]
     variants: dict[str, StoredVariant]
     trials: list[StoredTrial]
+    files: dict[str, StoredFile] = {}  # the user's, by the paths that they had
 
     @classmethod
     def of(cls, sweep: Sweep) -> Self:
@@ -80,7 +110,7 @@ class Manifest(BaseModel):
             name=sweep.name,
             baseline=sweep.baseline,
             launches=[launch],
-            variants={variant.key: StoredVariant.of(variant) for variant in sweep.variants},
+            variants={v.key: StoredVariant.of(v, sweep.working_directory) for v in sweep.variants},
             trials=[
                 StoredTrial(key=t.key, variant=t.variant.key, seed=t.seed) for t in sweep.trials
             ],
@@ -99,8 +129,8 @@ class Manifest(BaseModel):
         except (ValidationError, ValueError, KeyError, TypeError):
             raise TrackingError(f"the {FILE_NAME} of sweep '{name}' is damaged.") from None
 
-    def after(self, earlier: "Manifest") -> "Manifest":
-        """Adds the earlier trials, but for those whose tool or app has been edited since."""
+    def still_current(self, earlier: "Manifest") -> dict[str, StoredVariant]:
+        """The earlier variants, but for those whose tool or app has been edited since."""
         contents = defaultdict(set)
         for variant in self.variants.values():
             contents["tool", variant.tool].add(variant.tool_content)
@@ -110,15 +140,19 @@ class Manifest(BaseModel):
             parts = {("tool", old.tool): old.tool_content, ("app", old.app): old.app_content}
             return all(own in contents.get(part, {own}) for part, own in parts.items())
 
-        variants = {k: old for k, old in earlier.variants.items() if is_current(old)}
+        return {key: old for key, old in earlier.variants.items() if is_current(old)}
+
+    def after(self, earlier: "Manifest", *, resumed: bool = False) -> "Manifest":
+        """Adds the earlier trials that are still current."""
+        variants = earlier.variants if resumed else self.still_current(earlier) | self.variants
         trials = {t.key: t for t in (*earlier.trials, *self.trials)}
-        variants |= self.variants
         return Manifest(
             name=self.name,
             baseline=self.baseline,
             launches=[*earlier.launches, *self.launches],
             variants=variants,
             trials=[trial for trial in trials.values() if trial.variant in variants],
+            files=dict(earlier.files),
         )
 
     def factors(self) -> dict[str, dict[str, Any]]:
@@ -132,7 +166,7 @@ class Manifest(BaseModel):
         for (group, _), keys in peers.items():
             for name in _varying([settings[key] for key in keys]):
                 # A tool's keys are compared only with those of the same tool, and so for apps.
-                if _group_of(name) == group:
+                if group_of(name) == group:
                     for key in keys:
                         factors[key][name] = settings[key].get(name)
         return factors
@@ -162,6 +196,6 @@ def _varying(settings: Sequence[Mapping[str, Any]]) -> list[str]:
     return [name for name in names if any(s.get(name) != settings[0].get(name) for s in settings)]
 
 
-def _group_of(name: str) -> str:
+def group_of(name: str) -> str:
     first = name.partition(".")[0]
     return first if first in ("tool", "app") else ""

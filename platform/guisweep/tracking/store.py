@@ -8,13 +8,15 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from guisweep.tracking import manifest as manifests
-from guisweep.tracking.client import connect, explained
+from guisweep.tracking.client import TrackingError, connect, explained
+from guisweep.tracking.launchers import Launcher
 from guisweep.tracking.location import Location
 from guisweep.tracking.manifest import Manifest
 from guisweep_workers.errors import InputError, unknown
 
 if TYPE_CHECKING:
     from mlflow.entities import Experiment
+    from mlflow.entities import Run as MlflowRun
 
 SWEEP_TAG = "guisweep.format"  # marks the experiments that are sweeps
 
@@ -51,6 +53,8 @@ class StoredSweep:
     run_id: str  # of the run that holds the manifest
     manifest: Manifest
     attempts: Mapping[str, list[Run]]  # by trial key, oldest first; outdated trials too
+    launcher: Launcher | None = None  # the last
+    reason: str = ""  # why the last launch stopped early
 
     def run_of(self, key: str) -> Run | None:
         """The attempt that counts: the one that finished, else the last."""
@@ -108,17 +112,26 @@ class Store:
                     f"sweep '{name}' was deleted in MLflow, which keeps its name. Choose another, "
                     f"or: mlflow experiments restore --experiment-id {experiment.experiment_id}"
                 )
-            holder = next(self._search(experiment.experiment_id, "sweep"), None)
+            holder = self.holder(experiment.experiment_id)
             # The tag is set once the manifest is whole.
             if holder is None or "trials" not in holder.data.tags:
                 return None
             attempts: dict[str, list[Run]] = {}
-            for run in map(_as_run, self._search(experiment.experiment_id, "trial")):
+            for run in map(_as_run, self.search(experiment.experiment_id, "trial")):
                 attempts.setdefault(run.trial, []).append(run)
-        manifest = Manifest.parse(self.read(holder.info.run_id, manifests.FILE_NAME), name)
+        manifest = self._manifest(holder.info.run_id, name)
         for runs in attempts.values():
             runs.sort(key=lambda run: run.attempt)
-        return StoredSweep(experiment.experiment_id, holder.info.run_id, manifest, attempts)
+        tags = holder.data.tags
+        launcher, reason = Launcher.last(holder.data.params, tags), tags.get("reason", "")
+        return StoredSweep(
+            experiment.experiment_id, holder.info.run_id, manifest, attempts, launcher, reason
+        )
+
+    def holder(self, experiment_id: str) -> "MlflowRun | None":
+        """The sweep's own run. Of two that racing launchers made, it is the one that was locked."""
+        holders = self.search(experiment_id, "sweep")
+        return max(holders, key=lambda run: len(run.data.params), default=None)
 
     def artifacts(self, run_id: str, folder: str | None = None) -> list[str]:
         """The paths of the files and folders directly in `folder`; none if it is absent."""
@@ -135,15 +148,21 @@ class Store:
         with tempfile.TemporaryDirectory(prefix="guisweep-") as folder:
             return self.download(run_id, path, Path(folder)).read_bytes()
 
-    def _search(self, experiment_id: str, kind: str) -> Iterator[Any]:
-        token = None
+    def search(self, experiment_id: str, kind: str, *conditions: str) -> Iterator["MlflowRun"]:
+        query, token = " and ".join([f"tags.kind = '{kind}'", *conditions]), None
         while True:
-            page = self.client.search_runs(
-                [experiment_id], f"tags.kind = '{kind}'", page_token=token
-            )
+            page = self.client.search_runs([experiment_id], query, page_token=token)
             yield from page
             if not (token := page.token):
                 return
+
+    def _manifest(self, run_id: str, name: str) -> Manifest:
+        try:
+            return Manifest.parse(self.read(run_id, manifests.FILE_NAME), name)
+        except TrackingError:
+            if manifests.SPARE_NAME not in self.artifacts(run_id):
+                raise
+            return Manifest.parse(self.read(run_id, manifests.SPARE_NAME), name)
 
 
 def no_store(location: Location) -> InputError:

@@ -44,5 +44,5 @@ class Thinner:
     def _release(self, names: tuple[str, ...]) -> list[Point]:
         # Of two points at one step, MLflow shows the later as latest, so no two may tie.
         self._stamp = max(self._stamp + 1, time.time_ns() // 1_000_000)
-        held = ((name, *self._held.pop(name)) for name in names)
+        held = ((name, *self._held.pop(name)) for name in names if name in self._held)
         return [Point(name, float(value), self._stamp, step) for name, value, step in held]

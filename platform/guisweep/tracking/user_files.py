@@ -1,38 +1,47 @@
 """Copies of the user's files, to keep beside the manifest."""
 
+import hashlib
+import os
 from collections.abc import Iterator
 from pathlib import Path
 
 import yaml
 
-from guisweep.config.catalog import SHIPPED
-from guisweep.config.fingerprints import digest
+from guisweep.config.fingerprints import digest, file_digest
 from guisweep.config.masking import mask
+from guisweep.config.support import needed_files, support_files
 from guisweep.config.sweep import Sweep
+from guisweep.tracking.manifest import StoredFile
 from guisweep_workers.errors import InputError
 from guisweep_workers.yaml_files import read_yaml
 
-MAX_BYTES = 5_000_000  # A larger file, such as a model, counts only in the trial's key.
+MAX_BYTES = 100_000_000  # A larger file counts only in the trial's key.
+# A file that merely lies beside an app may be a key or a database, so only code is copied.
+_CODE = (".py", ".sh", ".js", ".mjs", ".html", ".css")
 
 
-def user_files(sweep: Sweep) -> Iterator[tuple[str, bytes]]:
-    """Each file's path in the store, and its content with the secrets masked."""
+def user_files(sweep: Sweep) -> Iterator[tuple[str, StoredFile, bytes]]:
+    """Each file's own path, its record, and the content of its copy, with secrets masked."""
     configs = {file.path for file in sweep.config_files if not file.shipped}
-    of_apps = {path for variant in sweep.variants for path in variant.app_content.files}
-    of_tools = {path for variant in sweep.variants for path in variant.tool_content.files}
-    scripts = {path for variant in sweep.variants for path in variant.facts.files}
-    for path in sorted(configs | of_apps | of_tools):
-        if path.resolve().is_relative_to(SHIPPED) or path.stat().st_size > MAX_BYTES:
-            continue
+    scripts = {Path(os.path.normpath(p)) for v in sweep.variants for p in v.facts.files}
+    code = {path for path in support_files(sweep.variants) if path.suffix in _CODE}
+    for path in sorted(configs | needed_files(sweep.variants) | code):
         content: bytes | None
-        if path in configs:
+        if path.stat().st_size > MAX_BYTES:
+            content = None
+        elif path in configs:
             content = _dump(mask(read_yaml(path)))
         elif path in scripts:
             content = _masked_script(path)
         else:
             content = path.read_bytes()
-        if content is not None:
-            yield _stored_path(path.resolve(), sweep.working_directory), content
+        stored = StoredFile(
+            digest=file_digest(path),
+            executable=os.access(path, os.X_OK),
+            copy_path=None if content is None else _stored_path(path, sweep.working_directory),
+            copy_digest=hashlib.sha256(content or b"").hexdigest(),
+        )
+        yield str(path), stored, content or b""
 
 
 def _masked_script(path: Path) -> bytes | None:

@@ -1,0 +1,67 @@
+"""`guisweep resume`."""
+
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from guisweep.cli.exits import Exit
+from guisweep.cli.options import TrackingUri
+from guisweep.cli.terminal import complain, count, say
+from guisweep_workers.errors import GuisweepError, InputError
+
+if TYPE_CHECKING:
+    from guisweep.launch import Plan
+
+
+def resume(
+    name: Annotated[str, typer.Argument(metavar="NAME", help="A sweep.")],
+    overrides: Annotated[
+        list[str] | None,
+        typer.Argument(
+            metavar="[cluster.KEY=VALUE]...",
+            help="Where to run. Default: as the last launch did.",
+            show_default=False,
+        ),
+    ] = None,
+    tracking_uri: TrackingUri = None,
+) -> None:
+    """Run the trials of a sweep that have not finished.
+
+    \b
+    guisweep resume nightly
+    guisweep resume nightly cluster.address=null cluster.workers=2
+    """
+    from guisweep.cli.run import run_plan
+    from guisweep.cluster.interrupts import Interrupts
+
+    with Interrupts().handled() as interrupts:
+        try:
+            status = run_plan(_checked_plan(name, overrides or [], tracking_uri), interrupts)
+        except KeyboardInterrupt:
+            complain("error", "interrupted before the first trial.")
+            status = Exit.INTERRUPTED
+    raise typer.Exit(status)
+
+
+def _checked_plan(name: str, overrides: list[str], tracking_uri: str | None) -> "Plan":
+    from guisweep.launch import Plan
+    from guisweep.preflight import cautions, check_world
+    from guisweep.resumption.sweep import missing_part
+    from guisweep.tracking.store import Store
+
+    try:
+        store = Store.existing(tracking_uri)
+        store.location.check(writing=True)
+        stored = store.sweep(name)
+        plan = Plan.against(missing_part(store, stored, overrides), store.location, stored)
+    except GuisweepError as error:
+        raise InputError(str(error)) from None  # whatever its kind, nothing was started
+    if plan.lacking:
+        check_world(plan.sweep, plan.lacking)
+    total, lacking = len(stored.manifest.trials), len(plan.lacking)
+    for note in plan.sweep.notes:
+        say(note)
+    say(f"Sweep {name}: {count(total, 'trial')}, {lacking:,} to run.", "bold")
+    for caution in cautions(plan.sweep):
+        complain("warning", caution)
+    return plan

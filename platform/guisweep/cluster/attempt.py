@@ -1,0 +1,118 @@
+"""One attempt at a trial, as its actor sees it."""
+
+import socket
+import sys
+import threading
+import traceback
+from collections.abc import Callable
+from pathlib import Path
+
+from guisweep.cluster.messages import Cause, Outcome, Progress
+from guisweep.cluster.output import captured_output
+from guisweep.config.masking import mask_text, secrets_of
+from guisweep.disk import is_full_disk, is_nearly_full
+from guisweep.tracking.recorder import Recorder
+from guisweep.tracking.store import Status
+from guisweep_workers.checks import web_spec
+from guisweep_workers.errors import GuisweepError, InputError
+from guisweep_workers.events import Artifact, Event, Phase, Sampled, Stepped
+from guisweep_workers.runner import run_trial
+from guisweep_workers.scripts.format import dump_steps
+from guisweep_workers.station import Station
+from guisweep_workers.trial import Component, Trial
+
+
+class Cancelled(BaseException):
+    """Unwinds a trial from inside its step, past a tool's `except Exception`."""
+
+
+class Attempt:
+    """Listens to the trial, for its recorder and for the launcher."""
+
+    def __init__(
+        self, trial: Trial, ticket: str, recorder: Recorder, cancelled: threading.Event
+    ) -> None:
+        self._trial = trial
+        self._ticket = ticket
+        self._recorder = recorder
+        self._cancelled = cancelled
+        self._secrets = secrets_of(
+            trial.app.config, trial.tool.config, {"login": _login(trial.app)}
+        )
+        self._thread = threading.get_ident()
+        self._printed: Callable[[], str] = str
+        self._phase = "starting"
+        self._steps = 0
+        self._metrics: dict[str, float] = {}
+
+    def __call__(self, event: Event) -> None:
+        self._recorder(event)
+        if isinstance(event, Stepped):
+            self._steps = event.step
+            if self._cancelled.is_set() or self._recorder.spool.is_full:
+                raise Cancelled
+        elif isinstance(event, Sampled) and "steps" in event.metrics:
+            self._metrics = dict(event.metrics)
+        elif isinstance(event, Phase):
+            self._phase = event.name
+
+    def progress(self) -> Progress:
+        return Progress(self._ticket, self._phase, self._steps, self._metrics)
+
+    def run(self, station: Station, scratch: Path) -> Outcome:
+        with captured_output() as self._printed:
+            status, reason, cause = self._try(station)
+            self._seal()
+        failed_for_space = status is Status.FAILED and is_nearly_full(scratch)
+        if self._recorder.spool.is_full or failed_for_space or cause is Cause.DISK:
+            return disk_full(scratch)
+        return Outcome(status, self._hide(reason), self.progress(), cause)
+
+    def abandon(self) -> None:
+        """Called on another thread. Keeps what a stuck trial has done, and where it is stuck."""
+        if not self._recorder.spool.is_sealed:
+            stack = traceback.format_stack(sys._current_frames().get(self._thread))
+            self._save("traceback.txt", "".join(["It was stopped here:\n", *stack]))
+            self._seal()
+
+    def _try(self, station: Station) -> tuple[Status, str, Cause]:
+        try:
+            run_trial(self._trial, station, self)
+        except Cancelled:
+            return Status.KILLED, "interrupted", Cause.LOST
+        except GuisweepError as error:
+            cause = Cause.INPUT if isinstance(error, InputError) else Cause.LOST
+            return Status.FAILED, str(error), cause
+        except BaseException as error:  # also a tool's sys.exit()
+            self._save("traceback.txt", traceback.format_exc())
+            place = traceback.extract_tb(error.__traceback__)[-1]
+            where = f"{Path(place.filename).name}, line {place.lineno}"
+            cause = Cause.DISK if is_full_disk(error) else Cause.RAISED
+            return Status.FAILED, f"{type(error).__name__}: {error} ({where})", cause
+        return Status.FINISHED, "", Cause.LOST
+
+    def _seal(self) -> None:
+        if text := self._printed():
+            self._save("output.log", text)
+        self._phase = "saving"
+        self._recorder.close()
+
+    def _save(self, name: str, text: str) -> None:
+        self._recorder(Artifact(name, self._hide(text).encode(errors="replace")))
+
+    def _hide(self, text: str) -> str:
+        return mask_text(self._secrets.hide(text))
+
+
+def disk_full(scratch: Path) -> Outcome:
+    reason = f"the disk that holds {scratch.parent} on {socket.gethostname()} is full."
+    return Outcome(Status.FAILED, reason, cause=Cause.DISK)
+
+
+def _login(app: Component) -> object:
+    """The steps of the app's login, whose file may hold secrets that its config does not."""
+    try:
+        spec = web_spec(app)
+        return dump_steps(spec.login_steps(app.folder)) if spec else None
+    except GuisweepError:
+        return None  # The trial fails with the same reason.

@@ -1,0 +1,176 @@
+"""The nodes of a running cluster: which of them can take this sweep's actors, now and later."""
+
+import time
+from collections.abc import Callable, Collection
+from concurrent.futures import Future, wait
+from typing import Any
+
+from guisweep.cluster import inspection
+from guisweep.cluster.messages import Setup
+from guisweep.cluster.ray_cluster import ClusterError, Node, call_on, live_nodes, loss_of
+from guisweep.config.schema import ClusterSettings
+from guisweep_workers.errors import InputError
+
+SURVEY_SECONDS = 2.0
+RECHECK_SECONDS = 20.0  # for a node that failed its inspection, perhaps while the store was away
+INSPECTION_SECONDS = 90.0
+BROWSER = "browser"
+_MAX_SHOWN = 5
+_USE_A_SERVER = (
+    "Start `mlflow server --serve-artifacts` where every node reaches it, and set "
+    "tracking.uri=http://HOST:PORT."
+)
+
+
+class Nodes:
+    def __init__(
+        self,
+        settings: ClusterSettings,
+        setup: Setup,
+        browsers: Collection[str],
+        warn: Callable[[str], None],
+    ) -> None:
+        self._settings = settings
+        self._browsers = browsers
+        self._warn = warn
+        self._inspect = _inspector(setup.location.uri, list(browsers), dict(setup.environment))
+        # What only the launcher's machine can reach, if anything.
+        self._local_store = "" if setup.location.is_server else f"the store {setup.location}"
+        self._nodes: dict[str, Node] = {}
+        self._needs: dict[str, float] = {}
+        self._pending: dict[str, Future[str]] = {}
+        self._problems: dict[str, str] = {}  # empty for a node that is fit
+        self._recheck: dict[str, float] = {}
+        self._barred: set[str] = set()
+        self._surveyed = 0.0
+
+    def check(self) -> None:
+        """Raises `InputError` unless the sweep can start here."""
+        self._survey()
+        if not self._candidates():
+            needs = ", ".join(_amount(*need) for need in self._needs.items())
+            raise InputError(
+                f"no node of the cluster has what one actor needs: {needs}. Add a node, or change "
+                "cluster.cpus, cluster.memory_gb or cluster.resource."
+            )
+        self._check_store_is_shared()
+        wait(self._pending.values(), INSPECTION_SECONDS)
+        problems = self._collect()
+        if not self._fit():
+            silent = [f"{self._nodes[n].name}: it did not answer." for n in self._pending]
+            lines = "".join(f"\n  {line}" for line in (problems + silent)[:_MAX_SHOWN])
+            raise InputError(f"no node of the cluster can run this sweep.{lines}")
+        self._leave_out(problems)
+
+    def check_artifacts(self, artifact_uri: str) -> None:
+        """A server without proxied artifacts would have each node write to its own disk."""
+        if not self._local_store and artifact_uri.startswith(("/", "file:")):
+            self._local_store = f"the server's artifact folder {artifact_uri}"
+            self._check_store_is_shared()
+
+    def room(self) -> int:
+        if time.monotonic() - self._surveyed >= SURVEY_SECONDS:
+            self._survey()
+            self._leave_out(self._collect())
+        room = sum(self._capacity(node) for node in self._fit())
+        return min(room, self._settings.workers or room)
+
+    def placement(self) -> dict[str, Any]:
+        custom = dict(self._needs)
+        return {
+            "num_cpus": custom.pop("CPU"),
+            "memory": int(custom.pop("memory", 0)),
+            "resources": custom,
+            "label_selector": {"ray.io/node-id": f"in({','.join(n.id for n in self._fit())})"},
+            "scheduling_strategy": "SPREAD",
+        }
+
+    def cores(self, index: int) -> tuple[int, ...]:
+        return ()  # Ray does not say which cores of a node are an actor's.
+
+    def bar(self, node: str, reason: str) -> None:
+        if node in self._nodes and node not in self._barred:
+            self._barred.add(node)
+            if not self._fit():
+                raise ClusterError(reason)
+            self._leave_out([f"{self._nodes[node].name}: {reason}"])
+
+    def _survey(self) -> None:
+        self._surveyed = now = time.monotonic()
+        self._nodes = {node.id: node for node in live_nodes()}
+        self._needs = self._actor_needs()
+        for node in self._candidates():
+            if node.id not in self._pending and self._recheck.get(node.id, 0) <= now:
+                self._pending[node.id] = self._inspection(node)
+
+    def _inspection(self, node: Node) -> "Future[str]":
+        if node.is_here or not self._local_store:
+            return call_on(node, self._inspect)
+        refusal: Future[str] = Future()
+        refusal.set_result(f"it cannot write to {self._local_store}. {_USE_A_SERVER}")
+        return refusal
+
+    def _collect(self) -> list[str]:
+        """Takes in the inspections that have ended. Gives the problems that are news."""
+        news = []
+        for node, inspected in list(self._pending.items()):
+            if inspected.done():
+                del self._pending[node]
+                error = inspected.exception()
+                problem = (
+                    f"it was not inspected ({loss_of(error)})." if error else inspected.result()
+                )
+                if problem and problem != self._problems.get(node) and node in self._nodes:
+                    news.append(f"{self._nodes[node].name}: {problem}")
+                self._problems[node] = problem
+                self._recheck[node] = time.monotonic() + (RECHECK_SECONDS if problem else 1e9)
+        return news
+
+    def _leave_out(self, problems: list[str]) -> None:
+        for problem in problems:
+            self._warn(f"leaving out node {problem}")
+
+    def _check_store_is_shared(self) -> None:
+        if self._local_store and not all(node.is_here for node in self._candidates()):
+            raise InputError(
+                f"the cluster's other nodes cannot write to {self._local_store}. {_USE_A_SERVER}"
+            )
+
+    def _actor_needs(self) -> dict[str, float]:
+        needs = {"CPU": self._settings.cpus, "memory": self._settings.memory_gb * 1e9}
+        offered = any(BROWSER in node.resources for node in self._nodes.values())
+        if resource := self._settings.resource or (BROWSER if self._browsers and offered else None):
+            needs[resource] = 1
+        return {name: amount for name, amount in needs.items() if amount}
+
+    def _capacity(self, node: Node) -> int:
+        shares = (node.resources.get(name, 0) / amount for name, amount in self._needs.items())
+        return int(min(shares) + 1e-9)
+
+    def _candidates(self) -> list[Node]:
+        return [n for n in self._nodes.values() if self._capacity(n) and n.id not in self._barred]
+
+    def _fit(self) -> list[Node]:
+        return [node for node in self._candidates() if self._problems.get(node.id) == ""]
+
+
+def _inspector(uri: str, browsers: list[str], environment: dict[str, str]) -> Callable[[], str]:
+    wanted = inspection.build()
+
+    # A nested function travels as its code, so it also runs where guisweep is old or missing.
+    def inspect() -> str:
+        try:
+            from guisweep.cluster.inspection import build, problem
+        except ImportError as error:
+            return f"it cannot import guisweep ({error}). Install guisweep {wanted} there."
+        if build() != wanted:
+            return (
+                f"it has guisweep {build()}, and the launcher {wanted}. Install the same on both."
+            )
+        return problem(uri, browsers, environment)
+
+    return inspect
+
+
+def _amount(name: str, amount: float) -> str:
+    return f"{amount / 1e9:g} GB of memory" if name == "memory" else f"{amount:g} {name}"

@@ -1,0 +1,76 @@
+"""Keeps as many actors as there is room and work for, and replaces those that are lost."""
+
+import threading
+import time
+from collections import Counter, defaultdict
+from dataclasses import replace
+from itertools import count
+from typing import Any
+
+from guisweep.cluster.hosts import Hosts
+from guisweep.cluster.messages import Setup
+from guisweep.cluster.ray_cluster import ActorHandle, ClusterError, shared
+from guisweep.cluster.slot import Slot
+from guisweep.mirror import Bundle
+
+MAX_FAILED_STARTS = 3  # in a row, on one node
+
+
+class Pool:
+    def __init__(self, hosts: Hosts, setup: Setup, bundle: Bundle | None, most: int) -> None:
+        self.hosts = hosts
+        self.slots: list[Slot] = []
+        self.answered = threading.Event()  # set whenever an actor answers
+        self._setup = setup
+        self._bundle = shared(bundle) if bundle else None
+        self._most = most
+        self._placement: dict[str, Any] = {}
+        self._failed_starts: dict[int, Counter[str]] = defaultdict(Counter)
+        self._last_placed = time.monotonic()
+        self.grow(most)
+
+    @property
+    def homeless_seconds(self) -> float:
+        """How long no node has held an actor."""
+        if any(slot.node for slot in self.slots):
+            self._last_placed = time.monotonic()
+        return time.monotonic() - self._last_placed
+
+    def grow(self, work: int) -> None:
+        """`work` is the number of trials that have not ended."""
+        wanted = min(self.hosts.room(), self._most, work)
+        if (placement := self.hosts.placement()) != self._placement:
+            self._placement = placement
+            for slot in [slot for slot in self.slots if not slot.node]:
+                self._drop(slot)  # It waits for the nodes that there were.
+        taken = {slot.index for slot in self.slots}
+        indexes = (index for index in count() if index not in taken)
+        while len(self.slots) < wanted:
+            slot = Slot(next(indexes), ActorHandle(placement), self.answered.set)
+            slot.prepare(replace(self._setup, cores=self.hosts.cores(slot.index)), self._bundle)
+            self.slots.append(slot)
+            self.slots.sort(key=lambda slot: slot.index)
+
+    def remove(self, slot: Slot) -> None:
+        """Ends an actor that is lost. Raises `ClusterError` if actors can start nowhere."""
+        self._drop(slot)
+        if slot.is_ready:
+            return
+        # By slot, since a node that dies takes many starting actors with it, but each only once.
+        self._failed_starts[slot.index][slot.node] += 1
+        if self._failed_starts[slot.index][slot.node] >= MAX_FAILED_STARTS:
+            reason = f"actors keep failing to start: {slot.loss}"
+            if not slot.node:
+                raise ClusterError(reason)
+            self.hosts.bar(slot.node, reason)
+
+    def started(self, slot: Slot) -> None:
+        self._failed_starts.pop(slot.index, None)
+
+    def close(self) -> None:
+        for slot in list(self.slots):
+            self._drop(slot)
+
+    def _drop(self, slot: Slot) -> None:
+        slot.actor.kill()
+        self.slots.remove(slot)

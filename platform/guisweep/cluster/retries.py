@@ -1,0 +1,80 @@
+"""Which failed trials get another attempt, and when a sweep is hopeless."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+
+from guisweep.cluster.messages import Cause, Outcome
+from guisweep.config.sweep import PlannedTrial, Variant
+
+FIRST_DELAY_SECONDS = 1.0
+MAX_DELAY_SECONDS = 30.0
+SAME_FAILURES = 3  # trials that must have used up their attempts, for others to be left out
+_ENOUGH_VARIANTS = 10
+_CHANGING = re.compile(r"\b[0-9a-f]{8,}\b|\d+|guisweep-\S+")
+
+
+class Retries:
+    def __init__(self, limit: int) -> None:
+        self._limit = limit
+        self._failures: Counter[str] = Counter()
+        self._raised: dict[str, str] = {}
+
+    def delay(self, planned: PlannedTrial, outcome: Outcome) -> float | None:
+        """Counts a failed attempt. Gives the seconds until the next, or None if there is none."""
+        if outcome.cause is Cause.BYSTANDER:
+            return 0
+        key = planned.key
+        self._failures[key] += 1
+        if outcome.cause is Cause.INPUT or self._failures[key] > self._limit:
+            return None
+        if outcome.cause is Cause.RAISED:
+            if self._raised.get(key) == _kind(outcome.reason):
+                return None  # Twice the same is a bug, which a third try would only pay for again.
+            self._raised[key] = _kind(outcome.reason)
+        return float(min(FIRST_DELAY_SECONDS * 3 ** (self._failures[key] - 1), MAX_DELAY_SECONDS))
+
+
+class EarlyStop:
+    """Leaves out the trials that would fail as all their peers have.
+
+    Only a trial that has used up its attempts is evidence, so one bad moment stops nothing. And a
+    broken tool or app never stops the others.
+    """
+
+    def __init__(self, variants: Iterable[Variant], proven: Iterable[str]) -> None:
+        """`proven` holds the keys of the variants that have a finished trial."""
+        self._variants = list(variants)
+        self._names = _names(self._variants)
+        self._proven = set(proven)
+        self._reasons: dict[Variant, list[str]] = defaultdict(list)
+        self._everywhere = ""
+
+    def finished(self, variant: Variant) -> None:
+        self._proven.add(variant.key)
+        self._everywhere = ""
+
+    def failed(self, variant: Variant, reason: str) -> None:
+        self._reasons[variant].append(reason)
+        is_broad = len(self._reasons) >= min(_ENOUGH_VARIANTS, len(self._variants))
+        if not self._proven and is_broad and _names(self._reasons) == self._names:
+            self._everywhere = _shared([r for own in self._reasons.values() for r in own])
+
+    def why_hopeless(self, variant: Variant) -> str:
+        if variant.key in self._proven:
+            return ""
+        return self._everywhere or _shared(self._reasons.get(variant, []))
+
+
+def _names(variants: Iterable[Variant]) -> set[str]:
+    return {n for v in variants for n in (f"tool {v.base.tool.name}", f"app {v.base.app.name}")}
+
+
+def _shared(reasons: list[str]) -> str:
+    same = len(reasons) >= SAME_FAILURES and len(set(map(_kind, reasons))) == 1
+    return reasons[0] if same else ""
+
+
+def _kind(reason: str) -> str:
+    """Without what differs from one attempt to the next: ports, ids, and an app's log."""
+    return _CHANGING.sub("#", reason.partition("\n")[0])

@@ -1,0 +1,173 @@
+"""The launcher's view of one actor, and of the attempts that it holds."""
+
+import time
+from collections.abc import Callable
+from concurrent.futures import Future
+from dataclasses import dataclass, field
+from typing import Any
+
+from guisweep.cluster.deadlines import overrun
+from guisweep.cluster.messages import Cause, Outcome, Progress, Report
+from guisweep.cluster.ray_cluster import ActorHandle, loss_of
+from guisweep.config.sweep import PlannedTrial
+from guisweep.tracking.courier import Receipt
+from guisweep.tracking.store import Status
+from guisweep_workers.trial import Trial
+
+# An actor waits this long for its results to be stored before it starts the next trial, so that
+# uploads take nothing from a budget, and a crash costs one attempt, unless the store is slow.
+DELIVERY_SECONDS = 3.0
+MAX_UNDELIVERED = 200
+FAREWELL_SECONDS = 10.0  # for an actor that is stuck to hand in what it has
+
+
+@dataclass(slots=True)
+class Job:
+    """An attempt that is under way, or whose results have yet to reach the store."""
+
+    planned: PlannedTrial
+    trial: Trial
+    title: str
+    ticket: str
+    run_id: "Future[str]"
+    is_addressed: bool = False  # the actor knows the run's id
+    progress: Progress = field(default_factory=Progress)
+    phase_began: float = field(default_factory=time.monotonic)
+    stepped: float = field(default_factory=time.monotonic)
+    outcome: Outcome | None = None
+    receipt: Receipt | None = None
+    ended: float = 0.0  # by the monotonic clock
+
+    def advance(self, progress: Progress) -> None:
+        if progress.ticket != self.ticket:
+            return  # the actor has yet to begin this one
+        if progress.phase != self.progress.phase:
+            self.phase_began = self.stepped = time.monotonic()
+        if progress.steps != self.progress.steps:
+            self.stepped = time.monotonic()
+        self.progress = progress
+
+
+class Slot:
+    """Nothing here waits for the actor: `poll` takes in the answers that have come."""
+
+    def __init__(self, index: int, actor: ActorHandle, wake: Callable[[], None]) -> None:
+        self.index = index
+        self.actor = actor
+        self.node = ""  # once Ray has placed the actor
+        self.is_ready = False
+        self.loss = ""  # why the actor is of no more use, and may be killed at once
+        self.job: Job | None = None  # whose trial is running
+        self.jobs: dict[str, Job] = {}  # also those that have ended, oldest first
+        self.trouble = ""
+        self._wake = wake
+        self._calls: dict[str, Future[Any]] = {}
+        self._retiring_since: float | None = None
+        self._last_ticket = ""
+        self._ask("node_id")
+
+    @property
+    def undelivered_seconds(self) -> float:
+        oldest = next(iter(self.jobs.values()), None)
+        return time.monotonic() - oldest.ended if oldest and oldest.outcome else 0.0
+
+    @property
+    def is_using_app(self) -> bool:
+        return "run" in self._calls
+
+    @property
+    def is_free(self) -> bool:
+        if not self.is_ready or self.job or self.loss or self._retiring_since is not None:
+            return False
+        store_is_slow = self.undelivered_seconds > DELIVERY_SECONDS
+        return not self.jobs or (store_is_slow and len(self.jobs) < MAX_UNDELIVERED)
+
+    def prepare(self, *arguments: object) -> None:
+        self._ask("prepare", *arguments)
+
+    def start(self, job: Job) -> None:
+        self.job = self.jobs[job.ticket] = job
+        self._last_ticket = job.ticket
+        self._ask("run", job.trial, job.ticket)
+
+    def poll(self, report_seconds: float) -> None:
+        for method, call in list(self._calls.items()):
+            if call.done():
+                del self._calls[method]
+                if error := call.exception():
+                    phase = f" while {self.job.progress.phase}" if self.job else ""
+                    self.loss = self.loss or f"its actor was lost{phase} ({loss_of(error)})."
+                else:
+                    self._take(method, call.result())
+        if self.loss:
+            return
+        for job in self.jobs.values():
+            if not job.is_addressed and job.run_id.done() and not job.run_id.exception():
+                job.is_addressed = True
+                self.actor.call("address", job.ticket, job.run_id.result())
+        if self.jobs and "report" not in self._calls:
+            self._ask("report", report_seconds)
+
+    def enforce(self, grace_seconds: float, store_is_away: bool) -> None:
+        """Stops a trial that has overrun, and lets go of an actor that has retired."""
+        now = time.monotonic()
+        if job := self.job:
+            times = (now - job.phase_began, now - job.stepped, grace_seconds)
+            if late := overrun(job.trial, job.progress.phase, *times):
+                reason = f"{late}, and was stopped. See cluster.grace_seconds."
+                self.retire(Outcome(Status.FAILED, reason, job.progress))
+        if self._retiring_since is not None:
+            if store_is_away:
+                self._retiring_since = now  # It may hold finished trials, which are worth the wait.
+            if not self.jobs or now - self._retiring_since > FAREWELL_SECONDS:
+                self.loss = self.loss or "its actor was stopped."
+
+    def retire(self, outcome: Outcome) -> None:
+        """Ends the running attempt with `outcome`, whatever the actor makes of it."""
+        self._end_job(outcome)
+        self._retiring_since = time.monotonic()
+        self.actor.call("abandon")
+
+    def settled(self) -> list[tuple[Job, Outcome]]:
+        """Removes the attempts whose fate is known: all of them, if the actor is lost."""
+        if self.loss and self.job:
+            self._end_job(Outcome(Status.FAILED, self.loss, self.job.progress))
+        done = [job for job in self.jobs.values() if job.outcome and (job.receipt or self.loss)]
+        return [(self.jobs.pop(job.ticket), self._verdict(job)) for job in done]
+
+    def _verdict(self, job: Job) -> Outcome:
+        """A trial has finished only when the store holds all of it."""
+        assert job.outcome
+        if job.outcome.status is not Status.FINISHED or (job.receipt and not job.receipt.error):
+            return job.outcome
+        is_bystander = not job.receipt and job.ticket != self._last_ticket
+        reason = f"its results were not saved: {job.receipt.error if job.receipt else self.loss}"
+        cause = Cause.BYSTANDER if is_bystander else Cause.LOST
+        return Outcome(Status.FAILED, reason, job.outcome.progress, cause)
+
+    def _take(self, method: str, answer: Any) -> None:
+        if method == "node_id":
+            self.node = answer
+        elif method == "prepare":
+            self.loss, self.is_ready = answer, not answer
+        elif method == "run":
+            self._end_job(answer)
+        else:
+            self._take_report(answer)
+
+    def _take_report(self, report: Report) -> None:
+        self.trouble = report.trouble
+        if self.job:
+            self.job.advance(report.progress)
+        for receipt in report.receipts:
+            self.jobs[receipt.ticket].receipt = receipt
+
+    def _end_job(self, outcome: Outcome) -> None:
+        if job := self.job:
+            job.outcome, job.ended, self.job = outcome, time.monotonic(), None
+            if outcome.cause is Cause.DISK:  # It may have no spool, and so get no receipt.
+                self._retiring_since = job.ended
+
+    def _ask(self, method: str, *arguments: object) -> None:
+        self._calls[method] = self.actor.call(method, *arguments)
+        self._calls[method].add_done_callback(lambda _: self._wake())

@@ -1,0 +1,51 @@
+"""The user's files that a sweep's trials use."""
+
+import contextlib
+import os
+import re
+from collections.abc import Iterable, Iterator
+from itertools import islice
+from pathlib import Path
+
+from guisweep.config.sweep import Variant
+
+MAX_FILES = 2000  # below one folder; a larger tree belongs in an image or in the app's `install`
+_COMMANDS = ("install", "start", "restart", "stop")
+_SKIPPED = ("__pycache__", "node_modules", "venv")
+
+
+def needed_files(variants: Iterable[Variant]) -> set[Path]:
+    """The files that count in the trials' keys: modules, scripts, and what a tool's values name."""
+    paths = {path for v in variants for path in (*v.tool_content.files, *v.app_content.files)}
+    return {Path(os.path.normpath(path)) for path in paths}
+
+
+def support_files(variants: Iterable[Variant]) -> set[Path]:
+    """What lies beside the tools' and apps' files, and the files that an app's commands name."""
+    folders: set[Path] = set()
+    commands: set[tuple[Path, str]] = set()
+    for variant in variants:
+        tool, app = variant.base.tool, variant.base.app
+        # The folder of the `url` app is the working directory, which may be anything.
+        folders.update(c.folder for c in (tool, app) if c.folder.parent.name == "conf")
+        commands.update((app.folder, str(app.config.get(key) or "")) for key in _COMMANDS)
+    beside = (path for folder in folders for path in islice(_tree(folder), MAX_FILES))
+    named = (path for folder, command in commands for path in _named_by(command, folder))
+    return {path for path in (*beside, *named) if os.access(path, os.R_OK)}
+
+
+def _tree(folder: Path) -> Iterator[Path]:
+    for parent, children, names in os.walk(folder):
+        children[:] = sorted(name for name in children if name[0] != "." and name not in _SKIPPED)
+        for path in (Path(parent, name) for name in sorted(names) if name[0] != "."):
+            # A config file travels as the trial that was made from it.
+            is_config = path.parent == folder and path.suffix.lower() in (".yaml", ".yml")
+            if not is_config and path.is_file():
+                yield path
+
+
+def _named_by(command: str, folder: Path) -> Iterator[Path]:
+    for word in re.split(r"[\s'\";&|()<>=]+", command):
+        with contextlib.suppress(OSError, ValueError):  # not a path after all
+            if not word.startswith("/") and (folder / word).is_file():
+                yield Path(os.path.normpath(folder / word))

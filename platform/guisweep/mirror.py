@@ -1,0 +1,91 @@
+"""The user's files, laid out anew where they are missing: on a node, or for `resume`."""
+
+import os
+import shutil
+import tempfile
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
+from hashlib import sha256
+from pathlib import Path
+from typing import NamedTuple, Self
+
+from guisweep.config.fingerprints import digest
+from guisweep.config.support import needed_files, support_files
+from guisweep.config.sweep import Variant
+from guisweep.config.trees import map_texts
+from guisweep_workers.apps.cache import cache_root, made
+from guisweep_workers.errors import InputError
+from guisweep_workers.trial import Component, Trial
+
+FORMAT = 1
+MAX_BYTES = 500_000_000
+
+
+class File(NamedTuple):
+    content: bytes
+    executable: bool
+
+
+@dataclass(frozen=True, slots=True)
+class Mirror:
+    """Each file is at its old absolute path below `root`, so relative paths hold as they did."""
+
+    root: Path
+    files: frozenset[str]
+
+    def path(self, original: Path | str) -> Path:
+        return self.root / os.path.normpath(Path("/", original)).lstrip("/")
+
+    def component(self, component: Component) -> Component:
+        def moved(text: str) -> str:
+            return str(self.path(text)) if os.path.normpath(text) in self.files else text
+
+        return Component(
+            component.name, map_texts(moved, component.config), self.path(component.folder)
+        )
+
+    def trial(self, trial: Trial) -> Trial:
+        return replace(trial, tool=self.component(trial.tool), app=self.component(trial.app))
+
+
+@dataclass(frozen=True, slots=True, repr=False)
+class Bundle:
+    files: Mapping[str, File]  # by absolute path
+    folders: frozenset[str]  # that must exist, even if empty
+
+    @classmethod
+    def of(cls, variants: Iterable[Variant], working_directory: Path) -> Self:
+        variants = list(variants)
+        sizes = {p: p.stat().st_size for p in needed_files(variants) | support_files(variants)}
+        if sum(sizes.values()) > MAX_BYTES:
+            raise InputError(
+                f"the files for the cluster's nodes exceed {MAX_BYTES // 10**6} MB. The largest is "
+                f"{max(sizes, key=lambda path: sizes[path])}. Move what the trials do not need."
+            )
+        files = {str(path): File(path.read_bytes(), os.access(path, os.X_OK)) for path in sizes}
+        folders = {c.folder for variant in variants for c in (variant.base.tool, variant.base.app)}
+        return cls(files, frozenset(map(str, (*folders, working_directory))))
+
+    def unpack(self) -> Mirror:
+        """Into the cache, under a name from its content, since apps are installed by folder."""
+        hashes = {p: (sha256(f.content).hexdigest(), f.executable) for p, f in self.files.items()}
+        root = made(cache_root() / "files") / digest(FORMAT, hashes, sorted(self.folders))
+        if not root.exists():
+            draft = Mirror(Path(tempfile.mkdtemp(dir=root.parent)), frozenset())  # for us alone
+            try:
+                self._write(draft)
+                draft.root.rename(root)
+            except OSError:
+                shutil.rmtree(draft.root, ignore_errors=True)
+                if not root.exists():  # else another actor was quicker
+                    raise
+        return Mirror(root, frozenset(self.files))
+
+    def _write(self, mirror: Mirror) -> None:
+        for folder in self.folders:
+            mirror.path(folder).mkdir(parents=True, exist_ok=True)
+        for name, file in self.files.items():
+            path = mirror.path(name)
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_bytes(file.content)
+            path.chmod(0o700 if file.executable else 0o600)

@@ -1,0 +1,1 @@
+"""Makes a sweep anew from what its store holds."""

@@ -1,0 +1,110 @@
+"""The trials that a stored sweep lacks, as a sweep that can be launched."""
+
+import contextlib
+import shlex
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from guisweep.config.catalog import Catalog
+from guisweep.config.expansion import VariantMaker
+from guisweep.config.fingerprints import Fingerprinter
+from guisweep.config.overrides import parse_overrides
+from guisweep.config.schema import ClusterSettings
+from guisweep.config.sweep import PlannedTrial, Sweep, Variant, variant_key
+from guisweep.mirror import Mirror
+from guisweep.resumption.files import restore_files
+from guisweep.resumption.secrets import lost_secret, masked_keys, unmasked
+from guisweep.tracking.manifest import Manifest, StoredVariant
+from guisweep.tracking.store import Status, Store, StoredSweep
+from guisweep_workers.errors import InputError, unknown
+from guisweep_workers.trial import Budget, Component, Trial
+
+
+def missing_part(store: Store, stored: StoredSweep, overrides: Sequence[str]) -> Sweep:
+    manifest = stored.manifest
+    cluster = _cluster_settings(manifest, overrides)
+    missing = [t for t in manifest.trials if stored.status_of(t.key) is not Status.FINISHED]
+    wanted = {trial.variant: manifest.variants[trial.variant] for trial in missing}
+    mirror = restore_files(store, stored, (variant.origin for variant in wanted.values()))
+    # A script's copy has lost its comments, and stands for the original all the same.
+    digests = {mirror.path(path): record.digest for path, record in manifest.files.items()}
+    maker = VariantMaker(Fingerprinter(digests))
+    variants = {key: _variant(key, old, mirror, maker) for key, old in wanted.items()}
+    places = [mirror.path(old.origin.working_directory) for old in wanted.values()]
+    return Sweep(
+        name=manifest.name,
+        baseline=manifest.baseline,
+        cluster=cluster,
+        tracking_uri=None,
+        variants=tuple(variants.values()),
+        trials=tuple(PlannedTrial(variants[trial.variant], trial.seed) for trial in missing),
+        command=shlex.join(["guisweep", "resume", manifest.name, *overrides]),
+        config_files=(),
+        working_directory=places[-1] if places else Path.cwd(),
+        variables=frozenset(maker.variables),
+        notes=("Your files are not here as they were, so their copies are used.",)
+        * bool(mirror.files),
+        is_resumed=True,
+    )
+
+
+def _cluster_settings(manifest: Manifest, words: Sequence[str]) -> ClusterSettings:
+    settings = dict(manifest.launches[-1].cluster)
+    keys = [f"cluster.{name}" for name in ClusterSettings.model_fields]
+    for override in parse_overrides(words, Catalog()):
+        if override.key not in keys:
+            raise InputError(
+                f"resume changes only the cluster: {unknown('key', override.key, keys)}"
+            )
+        if len(override.values) > 1:
+            raise InputError(f"'{override.key}' has one value for the whole sweep. Give only one.")
+        name = override.key.removeprefix("cluster.")
+        settings[name] = override.values[0]
+        if override.removes:
+            del settings[name]
+    return ClusterSettings.parse(settings, "cluster")
+
+
+def _variant(key: str, old: StoredVariant, mirror: Mirror, maker: VariantMaker) -> Variant:
+    trial = mirror.trial(_with_secrets(key, old))
+    # A tool's values may name files by their paths from the working directory.
+    with contextlib.chdir(mirror.path(old.origin.working_directory)):
+        variant = maker.variant(old.label, trial)
+    changes = {
+        f"the code of tool '{old.tool}'": variant.tool_content.digest != old.tool_content,
+        f"the code of app '{old.app}'": variant.app_content.digest != old.app_content,
+        f"app.version, then {old.app_version},": variant.app_version != old.app_version,
+    }
+    for what in (what for what, changed in changes.items() if changed):
+        raise InputError(
+            f"{what} has changed since the launch, so new trials would not compare with the "
+            "finished ones. Bring it back, or run the sweep afresh."
+        )
+    return replace(variant, key=key)  # which the paths in a mirror would change
+
+
+def _with_secrets(key: str, old: StoredVariant) -> Trial:
+    if not (lost := masked_keys(old.config)):
+        return _trial(old, old.config)
+    for place in (Path(old.origin.working_directory), Path.cwd()):
+        tool = unmasked(old.config["tool"], "tool", old.tool, place)
+        app = unmasked(old.config["app"], "app", old.app, place)
+        trial = _trial(old, old.config | {"tool": tool, "app": app})
+        # The key hashes the secrets too, so it proves that these are the ones.
+        if variant_key(trial, old.app_version, (old.tool_content, old.app_content)) == key:
+            return trial
+    raise lost_secret(f"a secret in {lost[0]}")
+
+
+def _trial(old: StoredVariant, config: Mapping[str, Any]) -> Trial:
+    return Trial(
+        tool=Component(old.tool, config["tool"], Path(old.origin.tool_folder)),
+        app=Component(old.app, config["app"], Path(old.origin.app_folder)),
+        budget=Budget(**config["budget"]),
+        noise=config["noise"],
+        clickability=config["clickability"],
+        browser=config["browser"],
+        shrink_seconds=config["shrink"]["seconds"],
+    )

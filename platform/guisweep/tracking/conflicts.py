@@ -1,0 +1,62 @@
+"""A name may gain seeds, tools, apps and values of a swept key. It may not change a setting."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+
+from guisweep.tracking.manifest import Manifest, StoredVariant, as_text, group_of
+from guisweep_workers.errors import InputError
+
+_MAX_SHOWN = 5
+_Scope = tuple[str, str, str]  # a grid's label; "tool", "app" or ""; that tool's or app's name
+
+
+def check_compatible(earlier: Manifest, new: Manifest) -> None:
+    current = new.still_current(earlier)
+    differences = list(dict.fromkeys(_differences(current.values(), new.variants.values())))
+    if not differences:
+        differences = list(dict.fromkeys(_hidden_differences(current, new.variants)))
+    if differences:
+        raise InputError(
+            f"sweep '{new.name}' was run with other settings: "
+            f"{'; '.join(differences[:_MAX_SHOWN])}. Choose another name, or give both values of a "
+            "key to compare them."
+        )
+
+
+def _differences(old: Iterable[StoredVariant], new: Iterable[StoredVariant]) -> Iterator[str]:
+    before = _settings_by_scope(old)
+    for scope, after in _settings_by_scope(new).items():
+        if scope not in before:
+            continue
+        for key in dict.fromkeys(key for own in (*before[scope], *after) for key in own):
+            was, now = (
+                {own.get(key, "unset"): None for own in side} for side in (before[scope], after)
+            )
+            if len(was) == 1 and was.keys().isdisjoint(now):
+                owner = f" of {scope[2]}" if scope[1] else ""
+                yield f"{key}{owner} was {next(iter(was))} and is now {','.join(now)}"
+
+
+def _settings_by_scope(variants: Iterable[StoredVariant]) -> dict[_Scope, list[dict[str, str]]]:
+    """A tool's keys are compared only with those of the same tool, and so for apps."""
+    scopes = defaultdict(list)
+    for variant in variants:
+        settings = {k: as_text(value) for k, value in variant.settings.items() if value is not None}
+        for group, name in (("", ""), ("tool", variant.tool), ("app", variant.app)):
+            own = {key: value for key, value in settings.items() if group_of(key) == group}
+            scopes[variant.label, group, name].append(own)
+    return scopes
+
+
+def _hidden_differences(
+    old: dict[str, StoredVariant], new: dict[str, StoredVariant]
+) -> Iterator[str]:
+    """Two variants that look alike in the store differ in what was masked."""
+
+    def look(variant: StoredVariant) -> str:
+        return variant.model_dump_json(exclude={"origin", "label"})
+
+    looks = {look(variant) for key, variant in old.items() if key not in new}
+    for key, variant in new.items():
+        if key not in old and look(variant) in looks:
+            yield f"a spelled-out secret of {variant.tool} on {variant.app} has changed"
