@@ -5,6 +5,7 @@ import os
 import subprocess
 import sys
 
+import psutil
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -91,6 +92,8 @@ def test_a_hang_fails_its_test(site, tmp_path):
         tmp_path, export_test(fault, [Action(Kind.CLICK, "#trap")], target)
     )
     assert (status, "AssertionError: The page froze" in output) == (1, True), output
+    browsers = [p for p in psutil.process_iter(["cwd"]) if p.info["cwd"] == str(tmp_path)]
+    assert psutil.wait_procs(browsers, timeout=10)[1] == []
 
 
 @settings(max_examples=25)
