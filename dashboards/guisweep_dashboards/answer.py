@@ -33,8 +33,9 @@ class Answer:
         if not self._rankings:
             return "No trial has finished, so there is no ranking."
         if not contests:
-            alone = listing(ranking.leaders[0] for ranking in self._rankings)
-            return f"No app has results from two tools, so {alone} cannot be ranked."
+            first_tool, *others = {ranking.leaders[0] for ranking in self._rankings}
+            why = "No two tools ran alike" if others else f"Only {first_tool} has results"
+            return f"{why}, so there is no ranking."
         leaders = {tuple(ranking.leaders) for ranking in contests}
         if len(leaders) > 1:
             return f"No tool ranks first everywhere: the lead is split between {_all(leaders)}."
@@ -67,16 +68,16 @@ class Answer:
             return ""
         others = [record for record in records if not record.fault.planted]
         planted = [record for record in records if record.fault.planted]
-        text = "No fault showed"
+        text = "No other fault showed." if planted else "No fault showed."
         if others:
             sure = sum(record.fault.verdict == "reproducible" for record in others)
+            noun = "other fault" if planted else "fault"
             apps = listing(record.fault.subject for record in others)
-            text = f"{count(len(others), 'fault')} showed on {apps} ({sure} reproducible)"
+            text = f"{count(len(others), noun)} showed on {apps} ({sure} reproducible)."
         if planted:
             seen = sum(record.was_seen for record in planted)
-            text += f", apart from {seen} of the {len(planted)} planted" if seen else ""
-            text += "" if seen else f", and none of the {len(planted)} planted was found"
-        return f"{text}."
+            return f"The tools found {seen} of {count(len(planted), 'planted fault')}. {text}"
+        return text
 
     def cautions(self) -> Iterator[str]:
         trials = self._results.trials
@@ -139,10 +140,10 @@ class Answer:
         rows = [row for name in names for _, _, row in self._tests(name, self._rankings)]
         if weak := [r for r in rows if not can_be_significant(r.n, r.baseline_n, r.family)]:
             needed = trials_needed(max(row.family for row in weak))
-            which = "no outcome can" if len(weak) == len(rows) else "some comparisons cannot"
+            which = "no comparison can" if len(weak) == len(rows) else "some comparisons cannot"
             yield (
-                f"At {_sizes(weak)}, {which} pass p = {ALPHA} by itself, however large the gap. "
-                f"That takes {needed} trials of each tool."
+                f"At {_sizes(weak)}, {which} reach p = {ALPHA}, however large the gap. "
+                f"That takes at least {needed} trials of each tool."
             )
 
     def _warnings(self) -> Iterator[str]:

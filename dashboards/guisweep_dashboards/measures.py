@@ -43,6 +43,7 @@ _COVERAGE_NOUNS = {
     "instructions": "instruction",
     "methods": "method",
     "activities": "activity",
+    "doors": "door",
     "javascript": "JavaScript",
 }
 _OTHERS = (

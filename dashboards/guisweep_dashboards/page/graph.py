@@ -15,8 +15,8 @@ from guisweep_dashboards.wording import shortened
 
 MAX_STATES = 300  # of one app
 MAX_STATES_IN_ALL = 3000
-MAX_EXITS = 25  # of one state
-PICTURE_BYTES = 8_000_000  # for all apps together
+MAX_EXITS = 20  # of one state
+PICTURE_BYTES = 4_000_000  # for all apps together
 _ORIGIN = ""  # stands before the states that no recorded action leads to
 
 
@@ -25,8 +25,8 @@ def graphs_of(results: Results, fetch: Fetch) -> Iterator[dict[str, Any]]:
     for subject in subjects:
         tables = (results.states, results.visits, results.transitions)
         states, visits, transitions = (table[table["subject"] == subject] for table in tables)
-        album = Album(fetch, PICTURE_BYTES // len(subjects), side=640)
         limit = max(10, min(MAX_STATES, MAX_STATES_IN_ALL // len(subjects)))
+        album = Album(fetch, PICTURE_BYTES // len(subjects), min(limit, len(states)), side=640)
         trials = Counter[str]()
         for setting in (s for s in results.settings if s.subject == subject):
             trials.update({name: len(cell.finished) for name, cell in setting.cells.items()})

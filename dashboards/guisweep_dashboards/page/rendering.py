@@ -22,8 +22,8 @@ from guisweep_dashboards.settings import Setting
 from guisweep_dashboards.statistics.significance import Floats
 
 SCRIPTS = ("elements.js", "charts.js", "graph.js", "page.js")
-MAX_DOSSIERS = 120  # faults that are shown with their screenshot, script and test
-FAULT_PICTURE_BYTES = 4_000_000
+MAX_DOSSIERS = 100  # faults that are shown with their screenshot, script and test
+FAULT_PICTURE_BYTES = 2_500_000
 
 
 def render_page(analysis: Analysis, fetch: Fetch) -> str:
@@ -88,10 +88,11 @@ def _opening_panels(analysis: Analysis) -> list[list[tuple[int, int]]]:
 
 def _dossiers(records: Sequence[FaultRecord], fetch: Fetch) -> dict[tuple[str, str], str]:
     """The faults that are shown in full, with their screenshots. Reproducible ones go first."""
-    album = Album(fetch, FAULT_PICTURE_BYTES, side=960)
     faults = [record.fault for record in records if record.was_seen]
     faults.sort(key=lambda fault: fault.verdict != "reproducible")
-    return {(f.subject, f.fault): album.embed(f.screenshot) for f in faults[:MAX_DOSSIERS]}
+    shown = faults[:MAX_DOSSIERS]
+    album = Album(fetch, FAULT_PICTURE_BYTES, len(shown), side=960)
+    return {(fault.subject, fault.fault): album.embed(fault.screenshot) for fault in shown}
 
 
 def _chart_data(chart: Chart) -> dict[str, Any]:
@@ -103,7 +104,9 @@ def _chart_data(chart: Chart) -> dict[str, Any]:
                 {
                     "label": line.label,
                     "look": asdict(line.look),
-                    **{name: _rounded(getattr(line, name)) for name in ("x", "y", "low", "high")},
+                    "start": float(line.x[0]),  # the points between are evenly spaced
+                    "end": float(line.x[-1]),
+                    **{name: _rounded(getattr(line, name)) for name in ("y", "low", "high")},
                 }
                 for line in panel.lines
             ],
@@ -114,4 +117,4 @@ def _chart_data(chart: Chart) -> dict[str, Any]:
 
 
 def _rounded(values: Floats) -> list[float]:
-    return list(np.round(values, 1 if np.abs(values).max() > 100 else 3).tolist())
+    return list(np.round(values, 2 if np.abs(values).max() > 1 else 4).tolist())

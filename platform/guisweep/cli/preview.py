@@ -38,9 +38,9 @@ def describe(plan: Plan) -> None:
     for caution in cautions(sweep):
         complain("warning", caution)
     manifest = Manifest.of(sweep)
-    if warning := power_warning(
-        manifest.after(plan.earlier.manifest) if plan.earlier else manifest
-    ):
+    if plan.earlier:
+        manifest = manifest.after(plan.earlier.manifest, resumed=sweep.is_resumed)
+    if warning := power_warning(manifest):
         complain("warning", warning)
 
 

@@ -1,5 +1,6 @@
 """`guisweep report`, and the report that ends `run`."""
 
+import gc
 import shlex
 import shutil
 from pathlib import Path
@@ -33,6 +34,7 @@ def report(
     """Write the report: one HTML page, CSV files, and figures and tables for a paper."""
     from guisweep.tracking.store import Store
 
+    gc.set_threshold(100_000)  # the default has it scan millions of fresh rows again and again
     store = Store.existing(tracking_uri)
 
     from guisweep.reporting.reading import find_sweeps, read_results

@@ -11,6 +11,8 @@ from guisweep.reporting.entries import Entry
 from guisweep_dashboards.results import table_of
 from guisweep_workers.scoreboard import GRAPH_FORMAT, MAX_SCREENSHOTS
 
+MAX_TRANSITIONS = 20_000  # of one app; past it, only those that lead to a new state are added
+
 
 def merge_graphs(
     artifacts: Artifacts, entries: Sequence[Entry]
@@ -19,12 +21,14 @@ def merge_graphs(
     earliest: dict[tuple[str, str], tuple[int, str, str]] = {}
     visits = Counter[tuple[str, str, str]]()
     transitions = Counter[tuple[str, str, str, str, str]]()
+    kept = Counter[str]()
     for entry in entries:
         run, subject = entry.finished, entry.labels.subject
         if not run or "states" not in run.metrics:
             continue
         if not (graph := artifacts.record(run, "graph.json", GRAPH_FORMAT)):
             continue
+        new = {state for state in graph["states"] if (subject, state) not in earliest}
         for number, (state, facts) in enumerate(graph["states"].items()):
             visits[subject, state, entry.labels.contender] += 1
             if (subject, state) not in earliest or facts["step"] < earliest[subject, state][0]:
@@ -32,6 +36,10 @@ def merge_graphs(
                 earliest[subject, state] = facts["step"], facts["url"], picture
         for move in graph["transitions"]:
             key = subject, move["from"], move["action"], move["target"], move["to"]
+            if key not in transitions:
+                if kept[subject] >= MAX_TRANSITIONS and move["to"] not in new:
+                    continue
+                kept[subject] += 1
             transitions[key] += move["count"]
     states = ((*key, _masked(url), step, picture) for key, (step, url, picture) in earliest.items())
     moves = (

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
-from guisweep.tracking.manifest import StoredVariant, as_text
+from guisweep.tracking.manifest import StoredVariant, as_text, group_of
 
 _DIGEST_LENGTH = 7
 
@@ -80,16 +80,11 @@ def _scopes(variants: Mapping[str, StoredVariant]) -> dict[tuple[str, str], list
 
 
 def _part(settings: Mapping[str, str], group: str) -> dict[str, str]:
-    return {name: value for name, value in settings.items() if _group_of(name) == group}
-
-
-def _group_of(name: str) -> str:
-    first = name.partition(".")[0]
-    return first if first in ("tool", "app") else ""
+    return {name: value for name, value in settings.items() if group_of(name) == group}
 
 
 def _short(name: str) -> str:
-    return name.removeprefix(f"{_group_of(name)}.")
+    return name.removeprefix(f"{group_of(name)}.")
 
 
 def _varying(settings: Iterable[Mapping[str, str]]) -> list[str]:

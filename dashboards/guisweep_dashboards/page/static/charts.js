@@ -22,7 +22,7 @@ function scalesFor(panel, width) {
   if (panel.isDifference) values.push(0);
   const [low, high] = [Math.min(...values), Math.max(...values)];
   const room = (high - low) * 0.04;
-  const end = Math.max(...panel.lines.map((line) => line.x.at(-1)));
+  const end = Math.max(...panel.lines.map((line) => line.end));
   return {
     x: scale(0, end, MARGIN.left, width - MARGIN.right, Math.max(3, width / 70)),
     y: scale(low - room, high + room, HEIGHT - MARGIN.bottom, MARGIN.top, 6),
@@ -47,7 +47,8 @@ function axes(chart, panel, { x, y }, width) {
 }
 
 function marks(panel, { x, y }) {
-  const points = (line, values) => values.map((v, i) => `${x.place(line.x[i])},${y.place(v)}`);
+  const xOf = (line, index) => line.start + ((line.end - line.start) * index) / (line.y.length - 1);
+  const points = (line, values) => values.map((v, i) => `${x.place(xOf(line, i))},${y.place(v)}`);
   const bands = panel.lines.map((line) => {
     const outline = [...points(line, line.low), ...points(line, line.high).reverse()];
     return svg("polygon", { points: outline.join(" "), fill: line.look.colour, opacity: 0.13 });
@@ -59,8 +60,8 @@ function marks(panel, { x, y }) {
 }
 
 function readingAt(line, at) {
-  if (at < line.x[0] || at > line.x.at(-1)) return "not measured";
-  const index = Math.round(((at - line.x[0]) / (line.x.at(-1) - line.x[0] || 1)) * (line.x.length - 1));
+  if (at < line.start || at > line.end) return "not measured";
+  const index = Math.round(((at - line.start) / (line.end - line.start)) * (line.y.length - 1));
   const [middle, low, high] = [line.y, line.low, line.high].map((own) => VALUE.format(own[index]));
   return `${middle} (${low} to ${high})`;
 }

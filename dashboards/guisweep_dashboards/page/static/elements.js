@@ -25,6 +25,6 @@ function pen(look, width) {
 
 function keyFor(label, look) {
   const stroke = svg("path", { d: "M0 5H24", ...pen(look, 2.5) });
-  const swatch = svg("svg", { class: "swatch long", viewBox: "0 0 24 10" }, stroke);
+  const swatch = svg("svg", { class: "swatch", viewBox: "0 0 24 10" }, stroke);
   return html("span", { class: "tool" }, swatch, label);
 }

@@ -1,0 +1,154 @@
+"""What the report concludes from its tables."""
+
+import pandas as pd
+import pytest
+from pytest import approx  # noqa: PT013
+
+from guisweep_dashboards.analysis import Analysis
+from guisweep_dashboards.exclusive import as_ranges
+from guisweep_dashboards.page.graph import MAX_STATES, graphs_of
+from guisweep_dashboards.palette import looks_of
+from guisweep_dashboards.tables import Strong, means_table
+
+LOW, HIGH, MIXED = [1, 2, 3, 4, 5], [6, 7, 8, 9, 10], [0, 2.5, 3.5, 4.5, 11]
+
+
+def test_holms_family_is_the_tools_of_one_app_and_condition(results_of):
+    samples = {"random shop": LOW, "ats shop": HIGH, "ppo shop": MIXED}
+    samples |= {"random shop noise=1": HIGH, "ats shop noise=1": LOW}
+    ats, ppo, noisy = results_of(samples).comparisons.itertuples()
+    assert (ats.a12, ats.p, ats.p_holm, ats.verdict) == (1, 2 / 252, 4 / 252, "better")
+    assert ppo.verdict == "inconclusive at 5 trials"
+    assert (noisy.condition, noisy.p_holm, noisy.verdict) == ("noise=1", 2 / 252, "worse")
+
+
+def test_a_failed_trial_is_not_a_zero(results_of):
+    analysis = Analysis(results_of({"random shop": [4, 4, 4], "ats shop": [5, None, 7]}))
+    (row,) = analysis.results.comparisons.itertuples()
+    assert (row.n, row.mean, row.verdict) == (2, 6, "inconclusive at 2 to 3 trials")
+    failed, power = analysis.answer.cautions()
+    assert failed.startswith("1 trial failed")
+    assert "at least 4 trials" in power
+
+
+def test_less_is_better_for_a_plans_length(results_of):
+    analysis = Analysis(results_of({"random p": HIGH, "ats p": LOW}, "plan_length"))
+    assert list(analysis.results.comparisons["verdict"]) == ["better"]
+    assert analysis.rankings[0].leaders == ["ats"]
+    (row,) = means_table(analysis.results, analysis.measures[0]).rows
+    assert [entry for entry in row if isinstance(entry, Strong)] == ["3.0"]
+
+
+def test_mean_ranks_and_scores_across_apps(results_of):
+    samples = {"random a": [5, 5], "ats a": [10, 10], "ppo a": [5, 5]}
+    samples |= {"random b": [100, 100], "ats b": [160, 160], "ppo b": [200, 200]}
+    (ranking,) = Analysis(results_of(samples)).rankings
+    assert [(s.contender, s.mean_rank, s.score) for s in ranking.standings] == [
+        ("ats", 1.5, approx(90)),  # ranks 1 and 2; 100% and 80% of the best
+        ("ppo", 1.75, approx(75)),
+        ("random", 2.75, approx(50)),
+    ]
+
+
+def test_an_app_on_which_a_tool_has_no_result_is_ranked_apart(results_of):
+    samples = {"random a": LOW, "ats a": HIGH, "random b": LOW, "ats b": [None]}
+    rankings = Analysis(results_of(samples)).rankings
+    assert [(r.title, len(r.standings)) for r in rankings] == [("a", 2), ("b", 1)]
+
+
+@pytest.mark.parametrize(
+    ("samples", "headline"),
+    [
+        (
+            {"random a": LOW, "ats a": HIGH, "random b": LOW, "ats b": MIXED},
+            "ats ranks first, and its lead over random is significant in 1 of 2 comparisons.",
+        ),
+        (
+            {"random a": LOW, "ats a": MIXED},
+            "ats ranks first, but its lead over random is inconclusive at 5 trials.",
+        ),
+        (
+            {"random a": HIGH, "ats a": LOW},
+            "random ranks first, and its lead is significant in 1 of 1 comparison.",
+        ),
+        (
+            {"random a x": LOW, "ats a x": HIGH, "random a y": HIGH, "ats a y": LOW},
+            "No tool ranks first everywhere: the lead is split between ats and random.",
+        ),
+        ({"random a": LOW, "ats a": LOW}, "random and ats share the first rank."),
+        (
+            {"random a": [None], "ats a": HIGH, "ppo a": LOW},
+            "ats ranks first, but was not tested against random.",
+        ),
+        ({"random a": LOW}, "Only random has results, so there is no ranking."),
+        ({"random a": [None]}, "No trial has finished, so there is no ranking."),
+    ],
+)
+def test_the_headline(results_of, samples, headline):
+    assert Analysis(results_of(samples)).answer.headline() == headline
+
+
+def test_a_fault_is_counted_only_in_finished_trials(results_of):
+    findings = [(f"ats shop {seed}", "f", 10 * seed, seed, True) for seed in range(5)]
+    findings.append(("random shop 0", "f", 1, 1, False))
+    fault = ("shop", "f", "f", False, "exception", "boom", "", "flaky", 1, False, "", "", "")
+    results = results_of({"random shop": LOW, "ats shop": LOW}, findings=findings, faults=[fault])
+    (record,) = Analysis(results).faults
+    ((random, ats),) = record.catches.values()
+    assert (random.share, ats.share, ats.how_soon) == ("0/5", "5/5", "2.0 s, step 20")
+    assert (ats.test.test, ats.test.p, record.uncounted) == ("fisher", approx(2 / 252), 1)
+
+
+def test_a_curve_ends_with_its_shortest_trial(results_of):
+    ends = {"random a 0": 10, "random a 1": 20, "ats a 0": 40, "ats a 1": 40, "ats a 2": 1}
+    slopes = {"random a 0": 1, "random a 1": 3, "ats a 0": 5, "ats a 1": 5, "ats a 2": 0}
+    samples = [(key, t, 7 * t, slopes[key] * t) for key, end in ends.items() for t in (0, end)]
+    curves = pd.DataFrame(samples, columns=["trial", "seconds", "steps", "coverage/lines"])
+    trials = {"random a": [10, 60], "ats a": [200, 200, None]}
+    by_time, by_steps, gap = Analysis(results_of(trials, "coverage/lines", curves=curves)).charts
+    random, ats = by_time.panels[0].lines
+    assert (random.x[-1], random.y[-1], random.low[-1], random.high[-1]) == (10, 20, 10, 30)
+    assert (ats.x[-1], ats.low[-1]) == (40, 200)
+    assert by_steps.panels[0].lines[0].x[-1] == 70
+    (line,) = gap.panels[0].lines
+    # The baseline's standard error is 10, with one degree of freedom, where t is 12.706.
+    assert (line.x[-1], line.y[-1], line.high[-1]) == (10, 30, approx(30 + 127.06, abs=0.01))
+    assert line.look == ats.look != random.look
+
+
+def test_a_learner_has_one_curve_for_each_condition(results_of):
+    trials = {"ppo a noise=0": [1], "ppo a noise=0.2": [1], "random a noise=0": [1]}
+    learning = [
+        (f"ppo a {condition} 0", "train/episode_reward", step, reward)
+        for condition, reward in (("noise=0", 3), ("noise=0.2", 1))
+        for step in (5, 10)
+    ]
+    (chart,) = Analysis(results_of(trials, learning=learning)).charts
+    clean, noisy = chart.panels[0].lines
+    assert (clean.label, clean.x[0], clean.y[0], noisy.y[0]) == ("ppo, noise=0", 5, 3, 1)
+    assert clean.look.colour == noisy.look.colour
+    assert clean.look.dash != noisy.look.dash
+
+
+def test_a_large_graph_keeps_a_path_to_its_most_visited_states(results_of):
+    names = [f"s{n}" for n in range(MAX_STATES + 50)]
+    moves = [("a", "s0", "click", name, name, 1) for name in names[1:-1]]
+    results = results_of(
+        {"random a": [1, 1]},
+        states=[("a", name, f"/{name}", step, "") for step, name in enumerate(names)],
+        visits=[("a", name, "random", 1 + (name in names[-2:])) for name in names],
+        transitions=[*moves, ("a", names[-2], "click", "#deep", names[-1], 1)],
+    )
+    (graph,) = graphs_of(results, lambda name: None)
+    assert (graph["total"], len(graph["states"])) == (len(names), MAX_STATES)
+    (deep,) = (state for state in graph["states"] if state["via"] == "click #deep")
+    assert graph["states"][deep["parent"]]["url"] == f"/{names[-2]}"
+    assert len({tuple(state["place"]) for state in graph["states"]}) == MAX_STATES
+
+
+def test_no_two_of_many_tools_look_alike():
+    assert len(set(looks_of([str(number) for number in range(40)]).values())) == 40
+
+
+def test_line_numbers_are_joined_into_ranges():
+    assert as_ranges(["10", "3", "4", "5", "7:2", "9"]) == "3-5, 9-10, 7:2"

@@ -1,0 +1,259 @@
+"""Reports on stores whose runs are written here, so that every expected number is known."""
+
+import json
+import os
+import socket
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+from guisweep import load
+from guisweep.cli.report import close_with_report
+from guisweep.config.expansion import expand
+from guisweep.reporting import histories
+from guisweep.reporting.labels import label_variants
+from guisweep.tracking.client import OFFLINE
+from guisweep.tracking.ledger import Ledger
+from guisweep.tracking.location import Location
+from guisweep.tracking.manifest import Manifest
+from guisweep.tracking.server import Server
+from guisweep.tracking.store import Status, Store
+from guisweep_dashboards.analysis import Analysis
+from guisweep_workers.errors import InputError
+from guisweep_workers.processes import ProcessGroup
+
+
+class Writer:
+    def __init__(self, location, name, command):
+        self.store = Store(location)
+        self.sweep = expand([f"name={name}", "app=maze", *command.split()])
+        self.ledger = Ledger(self.store, self.sweep, None)
+
+    def attempt(self, tool, seed, states, status=Status.FINISHED, reason="", **extras):
+        """`scripts` gives each loaded script's size and the lines that ran."""
+        from mlflow.entities import Metric, RunTag
+
+        (planned,) = (t for t in self.sweep.trials if (t.trial.tool.name, t.seed) == (tool, seed))
+        run = self.ledger.open_run(planned)
+        last = {
+            "steps": 10,
+            "seconds": 2,
+            "states": states,
+            "faults": len(extras.get("faults", ())),
+        }
+        start = {"url": "/?token=hunter2", "step": 0}
+        files = {"graph.json": {"states": {"a": start}, "transitions": []}}
+        if scripts := extras.get("scripts"):
+            last["covered/javascript"] = covered = sum(len(hit) for _, hit in scripts.values())
+            last["coverage/javascript"] = 100 * covered / sum(n for n, _ in scripts.values())
+            own = {k: {"total": n, "hit": dict.fromkeys(hit, 1)} for k, (n, hit) in scripts.items()}
+            files["coverage/javascript.json"] = {"files": own}
+        for fault in extras.get("faults", ()):
+            record = {"kind": "exception", "message": "boom", "stack": "", "step": 4, "seconds": 1}
+            record |= {"planted": "", "verdict": "reproducible", "actions": 5, "minimal": True}
+            files[f"faults/{fault['id']}/fault.json"] = record | fault
+        points = [Metric(k, v * n, 1000 + n, 10 * n) for n in (0, 1) for k, v in last.items()]
+        points.append(Metric("train/episode_reward", 0.5, 1001, 7))
+        tags = [RunTag(*tag) for tag in extras.get("tags", {}).items()]
+        self.store.client.log_batch(run, metrics=points, tags=tags)
+        with tempfile.TemporaryDirectory() as folder:
+            for name, content in files.items():
+                Path(folder, name).parent.mkdir(parents=True, exist_ok=True)
+                Path(folder, name).write_text(json.dumps({"format": 1, **content}))
+            self.store.client.log_artifacts(run, folder)
+        if status is not Status.RUNNING:
+            self.ledger.close_run(run, status, reason)
+        return run
+
+
+def write_two_tools(location):
+    writer = Writer(location, "s", "tool=random,ats trials=2")
+    writer.attempt("random", 0, 3, scripts={"a.js": (4, "12")}, faults=[{"id": "f1"}])
+    writer.attempt("random", 1, 4, scripts={"a.js": (4, "13")})
+    shorter = [{"id": "f1", "actions": 2}]
+    writer.attempt("ats", 0, 5, scripts={"a.js": (4, "12"), "b.js": (6, "1")}, faults=shorter)
+    writer.attempt("ats", 1, 6, scripts={"b.js": (6, "1")}, tags={"coverage_feedback": "true"})
+
+
+def test_a_running_sweep_with_retries_counts_each_trial_once(location, guisweep):
+    writer = Writer(location, "s", "tool=random,ats trials=3")
+    writer.attempt("random", 0, 99, Status.FAILED, "its actor died", faults=[{"id": "f1"}])
+    writer.attempt("random", 0, 3)
+    writer.attempt("random", 1, 99, Status.RUNNING)
+    writer.attempt("random", 1, 5)
+    writer.attempt("ats", 0, 7)
+    writer.attempt("ats", 1, 0, Status.FAILED, "=HYPERLINK(<b>)")
+    writer.attempt("ats", 2, 99, Status.RUNNING)
+
+    assert guisweep("report", "s", "--out", "out")[0] == 0
+    trials = pd.read_csv("out/trials.csv")
+    assert list(trials.columns[:5]) == ["tool", "app", "seed", "noise", "status"]
+    statuses = ["finished", "finished", "waiting", "finished", "failed", "running"]
+    assert list(trials["status"]) == statuses
+    assert trials["states"].dropna().to_dict() == {0: 3, 1: 5, 3: 7}
+    assert list(trials["attempts"]) == [2, 2, 0, 1, 1, 1]
+    assert trials["reason"][4] == "'=HYPERLINK(<b>)"
+    states = pd.read_csv("out/comparisons.csv").set_index("measure").loc["states"]
+    assert list(states[["n", "baseline_n", "mean", "baseline_mean"]]) == [1, 2, 7, 4]
+    page = Path("out/index.html").read_text("utf-8")
+    for text in ("its actor died", "1 abandoned", "=HYPERLINK(&lt;b&gt;)", "2 trials had yet to"):
+        assert text in page
+    assert "It showed in 1 attempt that did not finish" in page
+    assert "hunter2" not in page
+
+
+def test_coverage_has_one_denominator_and_the_tables_are_tidy(location):
+    write_two_tools(location)
+    results = load("s")
+    assert list(results.trials["coverage/javascript"]) == [20, 20, 30, 10]
+    assert list(results.trials["logged/coverage/javascript"].round()) == [50, 50, 30, 17]
+    first = results.curves[results.curves["trial"] == results.trials["trial"][0]]
+    assert first[["seconds", "states", "coverage/javascript"]].to_numpy().tolist() == [
+        [0, 0, 0],
+        [2, 3, 20],
+    ]
+    assert results.learning[["step", "value"]].to_numpy().tolist() == [[7, 0.5]] * 4
+    only = results.exclusive[["contender", "file", "unit", "trials"]].to_numpy().tolist()
+    assert only == [["random", "a.js", "3", 1], ["ats", "b.js", "1", 2]]
+    assert results.faults[["fault", "actions"]].to_numpy().tolist() == [["f1", 2]]
+    assert "Coverage feedback guided ats" in " ".join(Analysis(results).answer.cautions())
+    assert set(load("s", baseline="ats").comparisons["contender"]) == {"random"}
+
+
+def test_a_planted_fault_is_one_fault_under_any_id(location):
+    writer = Writer(location, "s", "app=shop trials=1")
+    twice = [{"id": f"f{step}", "planted": "long_street", "step": step} for step in (9, 3)]
+    writer.attempt("random", 0, 1, faults=twice)
+    results = load("s")
+    assert results.findings[["fault", "step"]].to_numpy().tolist() == [["long_street", 3]]
+    analysis = Analysis(results)
+    assert analysis.answer.on_faults(analysis.faults).startswith("The tools found 1 of 12 planted")
+
+
+def test_sweeps_together_share_no_trial_and_pool_no_other_budget(location):
+    Writer(location, "a", "tool=random,ats trials=1").attempt("random", 0, 1)
+    again = Writer(location, "b", "tool=random,ats trials=1")
+    again.attempt("random", 0, 2)
+    again.attempt("ats", 0, 3)
+    Writer(location, "c", "tool=ats trials=1 budget.seconds=5").attempt("ats", 0, 4)
+    results = load("a", "b", "c")
+    assert results.trials[["sweep", "states", "budget.seconds"]].to_numpy().tolist() == [
+        ["a", 1, "60"],
+        ["b", 3, "60"],
+        ["c", 4, "5"],
+    ]
+    assert {name.split()[0] for name in results.comparisons["condition"]} == {"budget.seconds=60"}
+    assert "overlap in 2 trials" in results.notes[0]
+
+
+def test_labels_tell_apart_whatever_must_not_be_pooled(project):
+    def variants(command):
+        return Manifest.of(expand(["app=maze", "trials=1", *command.split()])).variants
+
+    def labels(variants):
+        return [(n.contender, n.subject, n.condition) for n in label_variants(variants).values()]
+
+    assert set(labels(variants("tool=random,qlearning tool.epsilon=0,1 app.rooms=5,9"))) == {
+        (tool, f"maze rooms={rooms}", "")
+        for tool in ("random", "qlearning epsilon=0", "qlearning epsilon=1")
+        for rooms in (5, 9)
+    }
+    # A budget for each app leaves one ranking across them.
+    by_app = variants("budget.steps=5") | variants("app=shop budget.steps=9")
+    assert labels(by_app) == [("random", "maze", ""), ("random", "shop", "")]
+    project.add_tool()
+    before = variants("tool=mine")
+    project.write("conf/tool/pace.py", "def pause():\n    pass\n")
+    old, new = (contender for contender, _, _ in labels(before | variants("tool=mine")))
+    assert old != new
+    assert old.startswith("mine code=")
+
+
+@pytest.mark.parametrize(
+    ("words", "warning"),
+    [
+        ("tool=random,ats trials=3", "at 3 trials, 1 comparison with random cannot reach p = 0.05"),
+        ("tool=random,ats,crawler trials=4", "trials=5 is the least that can"),
+        ("tool=random,qlearning tool.epsilon=range(0,0.7,0.1)", "trials=6 is the least that can"),
+        ("tool=random,ats trials=4 noise=0,0.1,0.2", None),
+        ("tool=ats trials=1", None),
+    ],
+)
+def test_run_warns_of_too_few_trials(guisweep, words, warning):
+    status, printed = guisweep("run", "app=maze", *words.split(), "--dry-run")
+    assert status == 0
+    assert warning in printed if warning else "cannot reach" not in printed
+
+
+def test_bad_input_is_explained(project, location, guisweep):
+    writer = Writer(location, "nightly", "tool=random,ats")
+
+    def complaint(*words):
+        status, printed = guisweep("report", *words)
+        assert status == 2
+        return printed
+
+    assert "no sweep named 'nighty'. Did you mean 'nightly'?" in complaint("nighty")
+    assert "no trial of 'nightly' has started" in complaint("nightly")
+    writer.attempt("random", 0, 1, Status.FAILED, "no browser")
+    assert "Did you mean 'ats'?" in complaint("nightly", "--baseline", "at")
+    project.write("file", "")
+    assert "cannot write the report to file" in complaint("nightly", "--out", "file")
+    with pytest.raises(InputError, match="name a sweep"):
+        load()
+
+    status, printed = guisweep("report", "nightly")
+    assert (status, printed.splitlines()[0]) == (
+        0,
+        "No trial has finished, so there is no ranking.",
+    )
+    assert "no browser" in Path(".guisweep/reports/nightly/index.html").read_text("utf-8")
+
+
+def test_a_lost_artifact_is_noted_and_a_failing_report_spares_the_sweep(location, capsys):
+    run = Writer(location, "s", "trials=1").attempt("random", 0, 1)
+    graph = location.artifact_folder / run / "artifacts/graph.json"
+    graph.write_text("{")
+    assert "1 finished trial are missing or damaged" in load("s").notes[0]
+    graph.write_text('{"format": 99}')
+    close_with_report(Store(location).sweep("s"), location)
+    assert "warning: the report was not stored in MLflow (run " in capsys.readouterr().err
+
+
+@pytest.fixture
+def server(location, tmp_path):
+    """An MLflow server that keeps the artifacts itself."""
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        port = probe.getsockname()[1]
+    command = [sys.executable, "-m", "mlflow", "server", "--workers=1", "--host=127.0.0.1"]
+    command += [f"--port={port}", f"--backend-store-uri={location.uri}"]
+    quick = {"MLFLOW_SERVER_ENABLE_JOB_EXECUTION": "false", "MLFLOW_ENABLE_AI_GATEWAY": "false"}
+    with (tmp_path / "server.log").open("a+b") as log:
+        process = subprocess.Popen(
+            command,
+            stdout=log,
+            stderr=log,
+            env=os.environ | OFFLINE | quick,
+            start_new_session=True,
+        )
+        group = ProcessGroup(process)
+        try:
+            server = Server("127.0.0.1", port, process, log)
+            server.wait_until_ready()
+            yield Location.resolve(server.url)
+        finally:
+            group.end(grace_seconds=1)
+
+
+def test_a_server_gives_the_same_tables(server, monkeypatch):
+    write_two_tools(server)
+    # So low that each request is split, down to single runs.
+    for limit in (25_000, 2):
+        monkeypatch.setattr(histories, "_BULK_LIMIT", limit)
+        results = load("s", tracking_uri=server.uri)
+        assert list(results.curves["coverage/javascript"]) == [0, 20, 0, 20, 0, 30, 0, 10]
+        assert (len(results.exclusive), len(results.findings), len(results.states)) == (2, 2, 1)

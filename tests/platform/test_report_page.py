@@ -1,0 +1,111 @@
+"""Runs a real sweep on a page with awkward text, and drives its report in Chromium."""
+
+import json
+
+import pytest
+from selenium import webdriver
+from selenium.webdriver.common.action_chains import ActionChains
+from selenium.webdriver.common.by import By
+from selenium.webdriver.support.ui import Select, WebDriverWait
+
+from guisweep.tracking.store import Store
+from guisweep_workers.drivers.web.programs import find_programs
+
+MARKUP = "</script><img src=/stolen onerror=console.error(1)>"
+START = f"""
+<button id="boom">Boom</button> <a href="/next.html">Next</a>
+<script>
+boom.onclick = () => {{
+  throw new Error(decodeURIComponent("{MARKUP.replace("<", "%3C")}"));
+}};
+</script>
+"""
+
+
+@pytest.fixture
+def chromium(monkeypatch):
+    """A plain browser, as a reader has, that logs its console and its requests."""
+    monkeypatch.setenv("SE_AVOID_STATS", "true")
+    programs = find_programs("chromium")
+    options = webdriver.ChromeOptions()
+    options.binary_location = programs.browser
+    for flag in ("headless=new", "no-sandbox", "disable-background-networking"):
+        options.add_argument(f"--{flag}")
+    options.add_argument("--disable-component-update")
+    options.add_argument("--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1")
+    options.set_capability("goog:loggingPrefs", {"browser": "ALL", "performance": "ALL"})
+    with webdriver.Chrome(options, webdriver.ChromeService(programs.driver)) as browser:
+        browser.implicitly_wait(10)
+        yield browser
+
+
+def test_the_report_of_a_real_sweep_works_offline(project, location, site, chromium):
+    site.replaced |= {"/start.html": START, "/next.html": '<a href="/start.html">Back</a>'}
+    project.write("conf/app/tiny.yaml", f"url: {site.url}/start.html\ncoverage: [javascript]\n")
+    words = "run name=s tool=random,crawler app=tiny trials=2 budget.steps=15 shrink.seconds=3"
+    sweep = project.start(*words.split())
+    printed = sweep.communicate()[0]
+    assert sweep.returncode == 0, printed
+    assert "trials=4 is the least that can" in printed
+    store = Store(location)
+    holder = store.sweep("s").run_id
+    assert "report/trials.csv" in store.artifacts(holder, "report")
+    page = store.download(holder, "report/index.html", project.folder / "alone").as_uri()
+
+    for width in (1280, 360):
+        screen = {"width": width, "height": 800, "deviceScaleFactor": 1, "mobile": False}
+        chromium.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", screen)
+        chromium.get(page)
+        read_through(chromium)
+        overflow = "const e = document.documentElement; return e.scrollWidth - e.clientWidth"
+        assert chromium.execute_script(overflow) == 0
+
+    assert chromium.get_log("browser") == []
+    events = (json.loads(entry["message"])["message"] for entry in chromium.get_log("performance"))
+    sent = (event["params"] for event in events if event["method"] == "Network.requestWillBeSent")
+    addresses = {request["request"]["url"] for request in sent if request["documentURL"] == page}
+    assert {address for address in addresses if not address.startswith("data:")} == {page}
+
+
+def read_through(browser):
+    def find(selector):
+        return browser.find_element(By.CSS_SELECTOR, selector)
+
+    def centred(element):
+        browser.execute_script("arguments[0].scrollIntoView({block: 'center'})", element)
+        return element
+
+    def has_picture(selector):
+        picture = centred(find(selector))
+        return WebDriverWait(browser, 10).until(lambda _: picture.get_property("naturalWidth"))
+
+    assert "4 of 4 trials finished" in find("#ranking").text
+    assert "inconclusive at 2 trials" in find("#ranking .sentences").text
+    assert "cores" in find("#trials dl").text
+    assert "tool=random,crawler" in find("#trials pre").text
+
+    for button in browser.find_elements(By.CSS_SELECTOR, ".choices button"):
+        if button.is_displayed():
+            centred(button).click()
+    chart = centred(find("#curves .tab:not([hidden]) .tab:not([hidden]) .panel > svg"))
+    assert len(chart.find_elements(By.TAG_NAME, "polyline")) == 2
+    ActionChains(browser, duration=0).move_to_element(chart).perform()
+    assert "crawler" in find("#curves .tip:not([hidden])").text
+
+    assert MARKUP in find(".fault .message").text
+    centred(find(".fault .message")).click()
+    assert has_picture(".fault img")
+    assert "#boom" in find(".fault pre").text
+    centred(find(".fault .code:not([open]) summary")).click()
+    assert "def test_" in find(".fault").text
+
+    assert find(".state code").text == "/start.html"
+    Select(find(".graph select")).select_by_value("crawler")
+    other = browser.find_elements(By.CSS_SELECTOR, ".map .dot")[1]
+    assert other.value_of_css_property("fill") == "rgb(0, 114, 178)"
+    centred(other).click()
+    assert find(".state code").text == "/next.html"
+    assert has_picture(".state img")
+    whole = find(".map").get_dom_attribute("viewBox")
+    centred(find("[data-zoom]")).click()
+    assert find(".map").get_dom_attribute("viewBox") != whole
