@@ -132,6 +132,7 @@ def _run_locked(
     plan: Plan, lock: Lock, pool: Pool | None, observer: Observer, interrupts: Interrupts
 ) -> StoredSweep:
     sweep, store = plan.sweep, Store(plan.location)
+    lock.leaves_open_runs = True
     close_orphans(store, lock.holder.experiment_id, lock.number - 1)
     ledger = Ledger(store, sweep, plan.earlier, lock.number)
     clerk = Clerk(ledger, lock, sweep.cluster.patience_seconds)

@@ -145,7 +145,7 @@ SABOTEUR = """
         \"\"\"Injects one fault into each attempt, until there is none left.\"\"\"
 
         def run(self, exploration):
-            exploration.reset()
+            screen = exploration.reset()
             faults = Path("faults.txt").read_text().split()
             Path("faults.txt").write_text(" ".join(faults[1:]))
             family = psutil.Process().children(recursive=True)
@@ -159,8 +159,9 @@ SABOTEUR = """
                 with contextlib.suppress(psutil.Error):
                     if faults[0] in " ".join(process.cmdline()):
                         process.kill()
+            # A click on this page asks nothing of the server.
             while exploration.has_budget:
-                exploration.reset()
+                exploration.step(next(a for a in screen.actions if a.target))
 """
 
 
@@ -168,7 +169,7 @@ def test_a_trial_outlives_its_browser_app_driver_and_actor(project, location, ru
     project.write("conf/tool/saboteur.yaml", "_target_: saboteur.Saboteur\n")
     project.write("conf/tool/saboteur.py", SABOTEUR)
     project.write("faults.txt", "--remote-debugging serve_static actor raise chromedriver")
-    sweep = run("app=tabs tool=saboteur seed=0 budget.steps=5 shrink.seconds=0 cluster.retries=4")
+    sweep = run("app=tabs tool=saboteur seed=0 budget.steps=9 shrink.seconds=0 cluster.retries=4")
     (attempts,) = sweep.attempts.values()
     assert [run.attempt for run in attempts] == [1, 2, 3, 4, 5]
     assert [run.status for run in attempts] == [Status.FAILED] * 4 + [Status.FINISHED]

@@ -57,12 +57,13 @@ class Actor:
             return str(error)
         import_mlflow()  # now, or it would take its time from the first trial's budget
         self._courier = Courier(setup.location)
+        if not setup.location.is_new:  # else the launcher is still creating it
+            self._connect()
         return ""
 
     def run(self, trial: Trial, ticket: str) -> Outcome:
         """Returns when the trial has ended. Its results follow, and `report` tells of that."""
-        with contextlib.suppress(TrackingError):
-            self._courier.connect()
+        self._connect()
         trial = self._mirror.trial(trial) if self._mirror else trial
         try:
             recorder = Recorder(Spool(self._scratch / ticket, trial))
@@ -102,3 +103,7 @@ class Actor:
 
     def close(self) -> None:
         self._station.close()
+
+    def _connect(self) -> None:
+        with contextlib.suppress(TrackingError):  # The courier tries again when it has to.
+            self._courier.connect()

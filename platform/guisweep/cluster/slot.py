@@ -77,7 +77,8 @@ class Slot:
 
     @property
     def is_free(self) -> bool:
-        if not self.is_ready or self.job or self.loss or self._retiring_since is not None:
+        is_usable = self.node and self.is_ready and not self.loss and self._retiring_since is None
+        if self.job or not is_usable:
             return False
         store_is_slow = self.undelivered_seconds > DELIVERY_SECONDS
         return not self.jobs or (store_is_slow and len(self.jobs) < MAX_UNDELIVERED)

@@ -1,15 +1,20 @@
 """Creates a SQLite store in a process of its own, so that Ray can start meanwhile."""
 
+import contextlib
+import os
+import shutil
 import subprocess
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from importlib.metadata import version
 from pathlib import Path
 
 from filelock import FileLock
 
 from guisweep.tracking.client import TrackingError, connect
 from guisweep.tracking.location import Location, home_folder
+from guisweep_workers.apps.cache import cache_root
 
 
 @contextmanager
@@ -46,8 +51,20 @@ def create(file: Path) -> None:
             draft = file.with_name(f"{file.name}.new")
             for leftover in (draft, draft.with_name(f"{draft.name}-journal")):
                 leftover.unlink(missing_ok=True)
-            connect(Location(f"sqlite:///{draft}")).search_experiments(max_results=1)
+            _fill(draft)
             draft.rename(file)
+
+
+def _fill(draft: Path) -> None:
+    """MLflow's migrations take seconds, so their result is kept for the user's next store."""
+    empty = cache_root() / "stores" / f"mlflow-{version('mlflow')}.db"
+    if empty.exists():
+        shutil.copyfile(empty, draft)
+        return
+    connect(Location(f"sqlite:///{draft}")).search_experiments(max_results=1)
+    with contextlib.suppress(OSError):
+        empty.parent.mkdir(parents=True, exist_ok=True)
+        shutil.copyfile(draft, empty.with_suffix(f".{os.getpid()}")).replace(empty)
 
 
 if __name__ == "__main__":

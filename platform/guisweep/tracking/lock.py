@@ -36,12 +36,12 @@ class Lock:
     def __init__(self, store: Store, name: str, announce: Callable[[str], None]) -> None:
         """Raises `InputError` if another launcher is running the name."""
         self.is_lost = False
-        self.leaves_open_runs = True
         self._store = store
         self._name = name
         self._mutex = threading.Lock()
         self._confirmed = 0.0
         self.holder = holder_of(store, name)
+        self.leaves_open_runs = self.holder.status == "RUNNING"
         last = self._last_launcher()
         if last and self._is_alive(last, announce):
             raise self._refusal(last)
