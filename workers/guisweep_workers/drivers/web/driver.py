@@ -68,6 +68,8 @@ class WebDriver:
             if session.page.profile.dialogs.asked:
                 self._reader.note_question(action)
         signals = self._judge(session, interrupted=action.kind in _LEAVES_PAGE)
+        if self._faults:
+            self._check_server()  # or its absence would pass for faults of the page
         self._stay_in_app(signals)
         return performed
 
@@ -142,12 +144,15 @@ class WebDriver:
 
     def _start_over(self, error: AppError) -> None:
         """The explorer may have broken the app or changed its password. A fresh app mends that."""
-        if not self.app.alive():
-            raise AppError(f"the app's server has stopped.\n{self.app.log_tail()}".strip())
+        self._check_server()
         if not (self._spec.start or self._spec.restart):
             raise AppError(self._secrets.hide(str(error))) from None
         self._judge(self._session, interrupted=True)
         self._restart()
+
+    def _check_server(self) -> None:
+        if not self.app.alive():
+            raise AppError(f"the app's server has stopped.\n{self.app.log_tail()}".strip())
 
     def _judge(self, session: Session, *, interrupted: bool = False) -> list[Signal]:
         signals = session.take_signals()
