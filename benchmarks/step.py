@@ -32,7 +32,8 @@ def our_step(station: Station, url: str) -> float:
         Exploration(driver, Budget(steps=STEPS)) as exploration,
     ):
         RandomTool().run(exploration)
-        return exploration.seconds / STEPS
+        seconds = exploration.seconds
+    return seconds / STEPS
 
 
 def plain_step(selenium: Remote, url: str) -> float:
@@ -56,12 +57,9 @@ def main() -> None:
         ]
     plain, ours, tenfold = (statistics.median(times) for times in zip(*rounds, strict=True))
     print(f"plain Selenium, 200 elements  {1000 * plain:6.1f} ms")
-    print(
-        f"guisweep, 200 elements        {1000 * ours:6.1f} ms  {ours / plain:.2f} of it (at most 0.33)"
-    )
-    print(
-        f"guisweep, 2,000 elements      {1000 * tenfold:6.1f} ms  {tenfold / ours:.1f} times (at most 10)"
-    )
+    share, growth = f"{ours / plain:.2f} of it", f"{tenfold / ours:.1f} times"
+    print(f"guisweep, 200 elements        {1000 * ours:6.1f} ms  {share} (at most 0.33)")
+    print(f"guisweep, 2,000 elements      {1000 * tenfold:6.1f} ms  {growth} (at most 10)")
     sys.exit(ours > plain / 3 or tenfold > 10 * ours)
 
 

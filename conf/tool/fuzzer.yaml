@@ -1,5 +1,7 @@
-# Mutates the paths that found something new (Nakagawa et al.).
+# Mutates your own tests, and the paths that found something new (Nakagawa et al.).
 _target_: guisweep_workers.tools.fuzzer.Fuzzer
+seeds: []
+score: screens
 value_share: 0.3
 splice_share: 0.3
 generated_steps: 20

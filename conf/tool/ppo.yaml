@@ -8,3 +8,7 @@ discount: 0.99
 episode_steps: 64
 rewards: [0.1, 0.2, 1.0]
 capacity: 512
+dictionary: actions
+bit: true
+masked: false
+policy: null

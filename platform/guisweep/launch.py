@@ -18,7 +18,7 @@ from guisweep.cluster.scheduler import Observer, Scheduler
 from guisweep.cluster.sizing import local_workers
 from guisweep.config.sweep import PlannedTrial, Sweep
 from guisweep.mirror import Bundle
-from guisweep.preflight import distinct_apps
+from guisweep.preflight import distinct_apps, distinct_models
 from guisweep.tracking.clerk import Clerk
 from guisweep.tracking.conflicts import check_compatible
 from guisweep.tracking.creation import creating
@@ -102,7 +102,7 @@ def _start_pool(
     if sweep.cluster.address:
         bundle = Bundle.of(variants, sweep.working_directory)
         stack.enter_context(joined_cluster(sweep.cluster.address))
-        setup = Setup(*common, apps, environment)
+        setup = Setup(*common, apps, environment, models=distinct_models(variants))
         nodes = Nodes(sweep.cluster, setup, browsers, observer.warn)
         nodes.check()
         wait_for_store = stack.enter_context(creating(plan.location))

@@ -37,15 +37,21 @@ class Mirror:
         return self.root / os.path.normpath(Path("/", original)).lstrip("/")
 
     def component(self, component: Component) -> Component:
+        # A tool's value may name a folder of seeds. A web app's "/srv" is rather an address.
+        folders = {str(Path(f).parent) for f in self.files if "_target_" in component.config}
+
         def moved(text: str) -> str:
-            return str(self.path(text)) if os.path.normpath(text) in self.files else text
+            path = os.path.normpath(os.path.expanduser(text))  # noqa: PTH111 - any text may come
+            return str(self.path(path)) if path in self.files or path in folders else text
 
         return Component(
             component.name, map_texts(moved, component.config), self.path(component.folder)
         )
 
     def trial(self, trial: Trial) -> Trial:
-        return replace(trial, tool=self.component(trial.tool), app=self.component(trial.app))
+        tool, app = self.component(trial.tool), self.component(trial.app)
+        classifier = trial.classifier and str(self.path(trial.classifier))
+        return replace(trial, tool=tool, app=app, classifier=classifier)
 
 
 @dataclass(frozen=True, slots=True, repr=False)

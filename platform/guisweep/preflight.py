@@ -1,19 +1,24 @@
 """Checks, before anything is created, that the world is as a sweep needs it."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from guisweep.cluster.cores import usable_cores
 from guisweep.cluster.ray_cluster import check_address
 from guisweep.config.masking import mask_text
 from guisweep.config.sweep import PlannedTrial, Sweep, Variant
-from guisweep_workers.checks import check_reachable
+from guisweep_workers.checks import check_reachable, install_model
 from guisweep_workers.drivers.web.programs import find_programs
 from guisweep_workers.errors import GuisweepError, InputError
 from guisweep_workers.trial import Component
 
 
-def check_world(sweep: Sweep, trials: Sequence[PlannedTrial]) -> None:
-    """Raises `InputError` for a missing browser, or an app or cluster that does not answer."""
+def check_world(
+    sweep: Sweep, trials: Sequence[PlannedTrial], announce: Callable[[str], None] | None
+) -> None:
+    """Raises `InputError` for a missing browser or model, or a server that does not answer.
+
+    Without `announce`, as in a dry run, no model is downloaded or asked.
+    """
     variants = dict.fromkeys(planned.variant for planned in trials)
     try:
         if sweep.cluster.address:
@@ -23,6 +28,9 @@ def check_world(sweep: Sweep, trials: Sequence[PlannedTrial]) -> None:
             find_programs(browser)
         for app in distinct_apps(variants):
             check_reachable(app)
+        if announce:
+            for llm in distinct_models(variants):
+                install_model(llm, announce)
     except GuisweepError as error:
         raise InputError(str(error)) from None
 
@@ -43,3 +51,7 @@ def cautions(sweep: Sweep) -> Iterator[str]:
 def distinct_apps(variants: Iterable[Variant]) -> list[Component]:
     apps = (variant.trial(0).app for variant in variants)
     return list({repr(app): app for app in apps}.values())
+
+
+def distinct_models(variants: Iterable[Variant]) -> list[Component]:
+    return list({repr(v.base.llm): v.base.llm for v in variants if v.base.llm}.values())

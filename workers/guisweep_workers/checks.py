@@ -1,6 +1,7 @@
-"""Checks of tools and apps that the launcher makes before anything starts."""
+"""Checks of tools, apps and models that the launcher makes before anything starts."""
 
 from collections.abc import Callable, Iterable
+from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -9,6 +10,8 @@ from guisweep_workers.apps.install import is_installed as _is_installed
 from guisweep_workers.apps.instance import check_answers
 from guisweep_workers.apps.spec import AppSpec
 from guisweep_workers.errors import InputError
+from guisweep_workers.llm.model import backend_of
+from guisweep_workers.llm.settings import model_settings
 from guisweep_workers.loading import instantiate
 from guisweep_workers.model import Action
 from guisweep_workers.secrets import reveal
@@ -30,9 +33,13 @@ def web_spec(app: Component) -> AppSpec | None:
     return AppSpec.parse(app.config, f"app '{app.name}'")
 
 
-def check_tool(tool: Component) -> None:
-    if not callable(getattr(instantiate(tool, "tool"), "run", None)):
+def check_tool(tool: Component) -> tuple[Path, ...]:
+    """Returns the tool's seed files."""
+    made = instantiate(tool, "tool")
+    if not callable(getattr(made, "run", None)):
         raise InputError(f"tool '{tool.name}': its class needs a method run(self, exploration).")
+    seeds = getattr(made, "seeds", ())
+    return tuple(seed for seed in seeds if isinstance(seed, Path)) if type(seeds) is tuple else ()
 
 
 def check_app(app: Component) -> AppFacts:
@@ -66,3 +73,9 @@ def is_installed(app: Component) -> bool:
 def install_app(app: Component, announce: Callable[[str], None]) -> None:
     if spec := web_spec(app):
         ensure_installed(spec, app.folder, announce)
+
+
+def install_model(llm: Component, announce: Callable[[str], None]) -> None:
+    """Downloads a local model, or tries a server with one short question."""
+    with closing(backend_of(model_settings(llm))) as backend:
+        backend.install(announce)

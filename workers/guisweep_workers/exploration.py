@@ -11,10 +11,22 @@ from typing import Protocol, Self
 from guisweep_workers.drivers.driver import Driver
 from guisweep_workers.events import Artifact, Listener, Sampled, Tagged
 from guisweep_workers.inputs.filler import Filler
-from guisweep_workers.model import RESET, RESTART, WITHOUT_TARGET, Action, Kind, Screen, Step
-from guisweep_workers.perception import SOURCES, Perception
+from guisweep_workers.model import (
+    RESET,
+    RESTART,
+    WITHOUT_TARGET,
+    Action,
+    Kind,
+    Markup,
+    Screen,
+    Step,
+    Widget,
+)
+from guisweep_workers.perception.perception import Perception
+from guisweep_workers.perception.sources import RULES, Source
 from guisweep_workers.sampler import Sampler
 from guisweep_workers.scoreboard import Scoreboard
+from guisweep_workers.seeds.recording import Recorded
 from guisweep_workers.states import state_of
 from guisweep_workers.trial import Budget
 
@@ -45,22 +57,26 @@ class Exploration:
         *,
         seed: int = 0,
         noise: float = 0.0,
-        clickability: str = "listeners",
+        clickability: str | Source = "listeners",
         inputs: Mapping[str, Sequence[str]] | None = None,
         planted: Mapping[str, str] | None = None,
     ) -> None:
         # Separate streams, so that a change of noise leaves the tool's own draws alone.
         self.rng = Random(f"tool {seed}")
-        self._perception = Perception(SOURCES[clickability], noise, Random(f"noise {seed}"))
+        source = RULES[clickability] if isinstance(clickability, str) else clickability
+        self._perception = Perception(
+            source, noise, Random(f"noise {seed}"), driver.markup, self._has_time
+        )
         self._filler = Filler(Random(f"inputs {seed}"), inputs)
         self._driver = driver
         self._budget = budget
         self.board = Scoreboard(listener, driver.screenshot, planted)
-        self._sampler = Sampler(self.board, driver.meters, lambda: self.seconds)
+        self._sampler = Sampler(self.board, driver.meters, self._gauges)
         self._started: float | None = None
         self._covered: int | None = None
+        self._is_seeded = False
         self._truth = self._observe()
-        self.screen = self._perception.perceive(self._truth)
+        self._screen: Screen | None = None
 
     def __enter__(self) -> Self:
         self.board.begin(self._truth, self._driver.faults())
@@ -72,7 +88,16 @@ class Exploration:
     def __exit__(self, kind: type[BaseException] | None, *_: object) -> bool:
         self._sampler.stop()
         self.board.emit(self.board.graph())
+        if warning := self._perception.source.warning():
+            self.warn("clickability", warning)
         return kind is BudgetSpent
+
+    @property
+    def screen(self) -> Screen:
+        # Late, so that a slow source judges the first screen on the clock like any other.
+        if self._screen is None:
+            self._screen = self._perception.perceive(self._truth)
+        return self._screen
 
     @property
     def steps(self) -> int:
@@ -84,8 +109,7 @@ class Exploration:
 
     @property
     def has_budget(self) -> bool:
-        steps, seconds = self._budget.steps, self._budget.seconds
-        return (steps is None or self.steps < steps) and (seconds is None or self.seconds < seconds)
+        return (self._budget.steps is None or self.steps < self._budget.steps) and self._has_time()
 
     def step(self, action: Action) -> Step:
         """Takes an action. One whose widget is not on the screen costs a step and does nothing."""
@@ -101,7 +125,7 @@ class Exploration:
             self._truth = self._observe()
         faults = tuple(self._driver.faults())
         gain = self.board.record(before, action, performed, self._truth, faults, self.seconds)
-        self.screen = self._perception.perceive(self._truth)
+        self._screen = self._perception.perceive(self._truth)
         self._sample_by_steps()
         return Step(
             action, self.screen, gain.reward, gain.new_state, faults, gain.new_faults, performed
@@ -123,6 +147,23 @@ class Exploration:
         """Draws the input of an open action on this screen, without taking it. Costs nothing."""
         widget = self._truth.find(action.target)
         return self._filler.complete(action, widget, self._truth) if widget else action
+
+    def markup(self, widgets: Sequence[Widget]) -> list[Markup]:
+        """The markup of widgets on this screen. Costs no step."""
+        return self._driver.markup(widgets)
+
+    def match(self, step: Recorded) -> tuple[Widget | None, Action]:
+        """A recorded step as an action on this screen, with its widget. Costs no step.
+
+        Raises `UnmatchedError`. Tags the trial as seeded, since a seed may open any address.
+        """
+        if not self._is_seeded:
+            self._is_seeded = True
+            self.board.emit(Tagged("seeded", "true"))
+        action = self._driver.match(step)
+        if action.kind is Kind.GOTO:
+            self.board.urls.add(action.target)
+        return self._truth.find(action.target), action
 
     def new_coverage(self) -> int:
         """The code units first hit since the last call. Tags the trial as having used feedback."""
@@ -147,6 +188,12 @@ class Exploration:
     def warn(self, topic: str, message: str) -> None:
         """Tells the user, in the sweep's summary, of something that weakens this trial's result."""
         self.board.emit(Tagged(f"warning/{topic}", message))
+
+    def _has_time(self) -> bool:
+        return self._budget.seconds is None or self.seconds < self._budget.seconds
+
+    def _gauges(self) -> dict[str, float]:
+        return {"seconds": self.seconds} | self._perception.metrics()
 
     def _observe(self) -> Screen:
         screen = self._driver.observe()

@@ -2,17 +2,23 @@
 
 import importlib
 import inspect
+import os
 import sys
 import traceback
 from collections.abc import Mapping
+from contextvars import ContextVar
+from pathlib import Path
 from typing import Any
 
 from pydantic import ValidationError
 
+from guisweep_workers.apps.placeholders import BUNDLED
 from guisweep_workers.errors import InputError, unknown
 from guisweep_workers.secrets import reveal
 from guisweep_workers.settings import explain
 from guisweep_workers.trial import Component
+
+_folder: ContextVar[Path] = ContextVar("folder")  # of the component that is being made
 
 
 def instantiate(component: Component, what: str) -> Any:
@@ -24,12 +30,25 @@ def instantiate(component: Component, what: str) -> Any:
     if not any(p.kind is p.VAR_KEYWORD for p in parameters.values()):
         for key in settings.keys() - parameters.keys():
             raise InputError(f"{where}: {unknown('key', key, parameters)}")
+    token = _folder.set(component.folder)
     try:
         return target(**settings)
     except ValidationError as error:
         raise explain(error, where) from None
     except Exception as error:
         raise InputError(f"{where}: {_describe(error)}") from error
+    finally:
+        _folder.reset(token)
+
+
+def find_path(name: str) -> Path:
+    """For a tool's constructor: what a value names, beside the tool's file or else from here."""
+    path = Path(os.path.expanduser(name.replace("{bundled}", str(BUNDLED))))  # noqa: PTH111
+    for folder in (_folder.get(Path.cwd()), Path.cwd()):
+        # Path's own methods raise on a name that is too long, or of an unknown user.
+        if name.strip() and os.path.exists(folder / path):  # noqa: PTH110
+            return folder / path
+    raise ValueError(f"there is no file or folder '{name}'.")
 
 
 def find_target(component: Component, where: str) -> Any:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
+from html import escape
 
 
 class Kind(StrEnum):
@@ -101,6 +102,24 @@ class Widget:
     shape: str = ""  # its place in the layout; the same for every row of a list
     repeated: bool = False  # it is in a list, so its text is data
     salient: bool = False  # its text tells screens apart even so: a message, the chosen tab
+
+
+@dataclass(frozen=True, slots=True)
+class Markup:
+    """What any browser can read of an element, abridged. Its listeners are no part of it."""
+
+    tag: str
+    attributes: tuple[tuple[str, str], ...] = ()
+    text: str = ""  # its own, without that of its children
+    children: tuple[str, ...] = ()  # their tags
+    parents: tuple[str, ...] = ()  # the nearest first, each as its tag and its classes
+    cursor: str = ""  # the pointer's shape over it, where that differs from its parent's
+
+    @property
+    def html(self) -> str:
+        attributes = "".join(f' {name}="{escape(value)}"' for name, value in self.attributes)
+        children = "".join(f"<{tag}>…</{tag}>" for tag in self.children)
+        return f"<{self.tag}{attributes}>{escape(self.text, quote=False)}{children}</{self.tag}>"
 
 
 @dataclass(frozen=True, slots=True, eq=False)

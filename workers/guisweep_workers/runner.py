@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from contextlib import closing
+from pathlib import Path
 
 from guisweep_workers.checks import web_spec
 from guisweep_workers.drivers.web.driver import WebDriver
@@ -13,6 +14,9 @@ from guisweep_workers.faults.export import WebTarget
 from guisweep_workers.faults.rehearsal import Rehearsal
 from guisweep_workers.faults.triage import Case, Verdict, open_case, triage
 from guisweep_workers.loading import instantiate
+from guisweep_workers.perception.asking import ByModel
+from guisweep_workers.perception.classifier import SHIPPED, ByClassifier, Weights
+from guisweep_workers.perception.sources import RULES, Source
 from guisweep_workers.station import Station
 from guisweep_workers.trial import Trial
 
@@ -23,6 +27,7 @@ def run_trial(trial: Trial, station: Station, listener: Listener) -> None:
     tool: Tool = instantiate(trial.tool, "tool")
     if prepare := getattr(tool, "prepare", None):
         prepare()
+    source = _source(trial, station)
     spec = web_spec(trial.app)
     with closing(station.open(trial.app, trial.browser)) as driver:
         web = None
@@ -35,7 +40,7 @@ def run_trial(trial: Trial, station: Station, listener: Listener) -> None:
             listener,
             seed=trial.seed,
             noise=trial.noise,
-            clickability=trial.clickability,
+            clickability=source,
             inputs=spec.inputs if spec else None,
             planted=spec.planted if spec else None,
         )
@@ -51,6 +56,14 @@ def run_trial(trial: Trial, station: Station, listener: Listener) -> None:
                 listener(event)
     if cases and trial.shrink_seconds:
         _shrink(trial, station, listener, dossier, cases)
+
+
+def _source(trial: Trial, station: Station) -> Source:
+    if trial.clickability == "llm" and trial.llm:
+        return ByModel(station.language_model(trial.llm))
+    if trial.clickability == "classifier":
+        return ByClassifier(Weights.read(Path(trial.classifier or SHIPPED)))
+    return RULES[trial.clickability]
 
 
 def _shrink(

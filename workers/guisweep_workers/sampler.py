@@ -16,11 +16,12 @@ INTERVAL_SHARE = 0.01
 
 class Sampler:
     def __init__(
-        self, board: Scoreboard, meters: Sequence[Meter], clock: Callable[[], float]
+        self, board: Scoreboard, meters: Sequence[Meter], gauges: Callable[[], dict[str, float]]
     ) -> None:
+        """`gauges` gives the metrics that are not the board's, `seconds` among them."""
         self._board = board
         self._meters = meters
-        self._clock = clock
+        self._gauges = gauges
         self._tallies: dict[str, Tally] = {}
         self._troubles: dict[Meter, str] = {}
         self._lock = threading.RLock()
@@ -44,7 +45,7 @@ class Sampler:
     def sample(self) -> None:
         with self._lock:
             self.covered()
-            metrics = self._board.metrics() | {"seconds": self._clock()}
+            metrics = self._board.metrics() | self._gauges()
             for measure, tally in self._tallies.items():
                 metrics[f"covered/{measure}"] = tally.covered
                 metrics[f"coverage/{measure}"] = 100 * tally.covered / tally.total
@@ -62,7 +63,9 @@ class Sampler:
             return sum(tally.covered for tally in self._tallies.values())
 
     def _tick(self) -> None:
-        while not self._stopped.wait(max(FIRST_INTERVAL, INTERVAL_SHARE * self._clock())):
+        while not self._stopped.wait(
+            max(FIRST_INTERVAL, INTERVAL_SHARE * self._gauges()["seconds"])
+        ):
             self.sample()
 
 

@@ -39,13 +39,17 @@ class Secrets:
         self._references: dict[str, str] = {}
         self._values: dict[str, str] = {}
         self._pattern: re.Pattern[str] | None = None
-        for match in REFERENCE.finditer(repr(configs)):
+        self.add_references(repr(configs))
+
+    def add_references(self, text: str) -> None:
+        for match in REFERENCE.finditer(text):
             self.add(os.environ.get(match[1], ""), f"${{oc.env:{match[1]}}}")
 
     def add(self, secret: str, reference: str) -> None:
+        if secret:
+            self._values[reference] = secret
         if len(secret) < MIN_HIDDEN_LENGTH:
             return
-        self._values[reference] = secret
         spellings = {secret, quote(secret), quote(secret, safe=""), quote_plus(secret)}
         self._references |= dict.fromkeys({*spellings, json.dumps(secret)[1:-1]}, reference)
         longest_first = sorted(self._references, key=len, reverse=True)

@@ -1,4 +1,4 @@
-"""What an actor keeps from one trial to the next: its browser, and its shortest scripts."""
+"""What an actor keeps from one trial to the next: its browser, model and shortest scripts."""
 
 from collections import defaultdict
 from typing import TYPE_CHECKING
@@ -6,6 +6,9 @@ from typing import TYPE_CHECKING
 from guisweep_workers.checks import web_spec
 from guisweep_workers.drivers.driver import Driver
 from guisweep_workers.faults.shrinking import Reproduction
+from guisweep_workers.llm.backend import Backend
+from guisweep_workers.llm.model import LanguageModel, backend_of
+from guisweep_workers.llm.settings import ModelSettings, model_settings
 from guisweep_workers.loading import instantiate
 from guisweep_workers.trial import Component
 
@@ -16,6 +19,7 @@ if TYPE_CHECKING:
 class Station:
     def __init__(self) -> None:
         self._browser: Browser | None = None
+        self._model: tuple[ModelSettings, Backend] | None = None
         # By app and fault, so that a fault which every trial finds is shrunk only once.
         self.reproductions: defaultdict[str, dict[str, Reproduction]] = defaultdict(dict)
 
@@ -25,7 +29,7 @@ class Station:
     def browser(self, name: str) -> "Browser":
         """The station's one browser, replaced if it has died or is of another make."""
         if self._browser is None or self._browser.name != name or not self._browser.alive():
-            self.close()
+            self._close_browser()
             self._browser = _launch(name)
         return self._browser
 
@@ -39,7 +43,24 @@ class Station:
 
         return WebDriver(self.browser(browser), spec if measure else spec.unmeasured(), app.folder)
 
+    def language_model(self, llm: Component) -> LanguageModel:
+        """The back end stays open, so that a local model is not loaded anew for each trial."""
+        settings = model_settings(llm)
+        if self._model is None or self._model[0] != settings:
+            self._close_model()
+            self._model = (settings, backend_of(settings))
+        return LanguageModel(*self._model)
+
     def close(self) -> None:
+        self._close_model()
+        self._close_browser()
+
+    def _close_model(self) -> None:
+        if self._model:
+            self._model[1].close()
+            self._model = None
+
+    def _close_browser(self) -> None:
         if self._browser:
             self._browser.close()
             self._browser = None

@@ -16,7 +16,7 @@ class Budget:
 
 @dataclass(frozen=True, slots=True)
 class Component:
-    """A tool or an app as its file describes it. Secrets are still `${oc.env:NAME}`."""
+    """A tool, an app or a model as its file describes it. Secrets are still `${oc.env:NAME}`."""
 
     name: str
     config: Mapping[str, Any]
@@ -33,3 +33,9 @@ class Trial:
     clickability: str = "listeners"
     browser: str = "chromium"
     shrink_seconds: float = 0.0  # the time for replaying and shrinking faults, after the budget
+    llm: Component | None = None  # only if the trial asks a language model
+    classifier: str = ""  # the file for clickability=classifier, if not the shipped one
+
+    def components(self) -> dict[str, Component]:
+        """By their config groups."""
+        return {"tool": self.tool, "app": self.app} | ({"llm": self.llm} if self.llm else {})

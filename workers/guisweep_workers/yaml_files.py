@@ -1,6 +1,5 @@
 """Reads YAML files as people save them, and refuses the ones that would take for ever."""
 
-import codecs
 import re
 from collections.abc import Hashable
 from pathlib import Path
@@ -9,15 +8,14 @@ from typing import Any
 import yaml
 
 from guisweep_workers.errors import InputError
+from guisweep_workers.text_files import MAX_DEPTH, read_text
 
-MAX_BYTES = 4_000_000
-MAX_DEPTH = 40
 MAX_VALUES = 300_000
 
 
 def read_yaml(path: Path, *, as_text: bool = False) -> Any:
     """The file's content. With `as_text`, every scalar stays as typed: `007` is not 7."""
-    text = _read_text(path)
+    text = read_text(path)
     loader = _TextLoader if as_text else _Loader
     try:
         _check_size(text)
@@ -30,22 +28,6 @@ def read_yaml(path: Path, *, as_text: bool = False) -> Any:
         raise InputError(f"{path}{line}: broken YAML: {error.problem}.{hint}") from None
     except (yaml.YAMLError, ValueError) as error:
         raise InputError(f"{path}: broken YAML: {str(error).splitlines()[0]}.") from None
-
-
-def _read_text(path: Path) -> str:
-    try:
-        with path.open("rb") as file:
-            raw = file.read(MAX_BYTES + 1)
-    except OSError as error:
-        raise InputError(f"cannot read {path}: {error.strerror}.") from None
-    if len(raw) > MAX_BYTES:
-        raise InputError(f"{path} is over the limit of {MAX_BYTES:,} bytes.")
-    wide = raw.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    try:
-        return raw.decode("utf-16" if wide else "utf-8-sig")
-    except UnicodeDecodeError as error:
-        line = raw[: error.start].count(b"\n") + 1
-        raise InputError(f"{path}, line {line}: not UTF-8 text. Save it as UTF-8.") from None
 
 
 def _check_size(text: str) -> None:
@@ -90,4 +72,4 @@ class _TextLoader(_Loader):
 _Loader.add_implicit_resolver(
     "tag:yaml.org,2002:float", re.compile(r"^[-+]?\d+(\.\d*)?[eE][-+]?\d+$"), list("-+0123456789")
 )
-_Loader.add_constructor("tag:yaml.org,2002:timestamp", _Loader.construct_yaml_str)
+_Loader.add_constructor("tag:yaml.org,2002:timestamp", lambda _, node: node.value)

@@ -6,7 +6,20 @@ from typing import Annotated
 
 import typer
 
-from guisweep.cli import doctor, faults, listing, replay, report, resume, run, serve, status, ui
+from guisweep.cli import (
+    doctor,
+    faults,
+    fetch,
+    listing,
+    replay,
+    report,
+    resume,
+    run,
+    serve,
+    status,
+    train,
+    ui,
+)
 from guisweep.cli.exits import Exit
 from guisweep.cli.terminal import complain, say
 from guisweep_workers.errors import GuisweepError, InputError
@@ -24,6 +37,8 @@ app.command("status")(status.status)
 app.command("report")(report.report)
 app.command("faults")(faults.faults)
 app.command("replay")(replay.replay)
+app.command("fetch")(fetch.fetch)
+app.command("train")(train.train)
 app.command("serve")(serve.serve)
 app.command("ui")(ui.ui)
 app.command("list")(listing.list_configs)

@@ -40,19 +40,19 @@ def faults(
     known_ids = known_files.read_known(known) if known else {}
     store = Store.existing(tracking_uri)
     found = gather(store, store.sweep(name).runs)
-    folder = out or home_folder() / "faults" / _file_name(name)
+    folder = out or home_folder() / "faults" / file_name(name)
     try:
         added = known_files.write_known(write_known, found) if write_known else 0
         folder.mkdir(parents=True, exist_ok=True)
         for fault in found:
-            _write(store, fault, folder / _file_name(fault.app) / fault.best.id)
+            _write(store, fault, folder / file_name(fault.app) / fault.best.id)
         (folder / "junit.xml").write_bytes(junit_xml(name, found, known_ids))
     except OSError as error:
         raise InputError(f"cannot write {error.filename}: {error.strerror}.") from None
     _list(found, known_ids)
     say(f"{count(len(found), 'fault')} in sweep {name}. Written to {folder}")
     if found:
-        script = folder / _file_name(found[0].app) / found[0].best.id / "script.yaml"
+        script = folder / file_name(found[0].app) / found[0].best.id / "script.yaml"
         say(f"Replay one: guisweep replay {script}")
     if write_known:
         say(f"Added {count(added, 'fault')} to {write_known}")
@@ -94,5 +94,5 @@ def _write(store: "Store", fault: "SweepFault", folder: Path) -> None:
         shutil.copytree(stored, folder, dirs_exist_ok=True)
 
 
-def _file_name(name: str) -> str:
+def file_name(name: str) -> str:
     return re.sub(r"[^\w.-]+|^\.", "_", name)

@@ -4,7 +4,7 @@ from guisweep.cli.terminal import new_table, out, plain, say
 
 
 def list_configs() -> None:
-    """List the tools, apps and experiments, with your own from ./conf."""
+    """List the tools, apps, models and experiments, with your own from ./conf."""
     from guisweep.config.catalog import GROUPS, Catalog
 
     catalog = Catalog()
@@ -18,5 +18,6 @@ def list_configs() -> None:
             table.add_row(plain(f"  {name}"), description)
         if index:
             say()
-        say(f"{group.capitalize()}s ({group}=NAME)", "bold")
+        title = "Language model" if group == "llm" else group.capitalize()
+        say(f"{title}s ({group}=NAME)", "bold")
         out.print(table)

@@ -57,7 +57,7 @@ def _checked_plan(name: str, overrides: list[str], tracking_uri: str | None) -> 
     except GuisweepError as error:
         raise InputError(str(error)) from None  # whatever its kind, nothing was started
     if plan.lacking:
-        check_world(plan.sweep, plan.lacking)
+        check_world(plan.sweep, plan.lacking, say)
     total, lacking = len(stored.manifest.trials), len(plan.lacking)
     for note in plan.sweep.notes:
         say(note)

@@ -46,8 +46,8 @@ def run(
 
     \b
     Keys: name, experiment, tool, tool.KEY, app, app.KEY, trials, seed, baseline,
-    noise, clickability, browser, budget.steps, budget.seconds, shrink.seconds,
-    cluster.address, cluster.workers, cluster.retries, cluster.KEY, tracking.uri
+    noise, clickability, classifier, llm, llm.KEY, browser, budget.steps,
+    budget.seconds, shrink.seconds, cluster.address, cluster.KEY, tracking.uri
     """
     from guisweep.cli.preview import describe, list_trials
     from guisweep.cluster.interrupts import Interrupts
@@ -86,7 +86,7 @@ def _checked_plan(
         raise InputError(str(error)) from None  # whatever its kind, nothing was started
     try:
         if plan.lacking:
-            check_world(sweep, plan.lacking)
+            check_world(sweep, plan.lacking, None if dry_run else say)
     except InputError as error:
         if not dry_run:
             raise

@@ -36,9 +36,8 @@ class Attempt:
         self._ticket = ticket
         self._recorder = recorder
         self._cancelled = cancelled
-        self._secrets = secrets_of(
-            trial.app.config, trial.tool.config, {"login": _login(trial.app)}
-        )
+        configs = (component.config for component in trial.components().values())
+        self._secrets = secrets_of(*configs, {"login": _login(trial.app)})
         self._thread = threading.get_ident()
         self._printed: Callable[[], str] = str
         self._phase = "starting"

@@ -21,6 +21,7 @@ class Setup:
     apps: Sequence[Component] = field(default=(), repr=False)  # to install before it
     environment: Mapping[str, str] = field(default_factory=dict, repr=False)
     cores: tuple[int, ...] = ()
+    models: Sequence[Component] = field(default=(), repr=False)  # to install too
 
 
 @dataclass(frozen=True, slots=True)

@@ -10,7 +10,7 @@ from guisweep.config.trees import merge
 from guisweep_workers.errors import InputError, unknown
 from guisweep_workers.yaml_files import read_yaml
 
-GROUPS = ("tool", "app", "experiment")
+GROUPS = ("tool", "app", "llm", "experiment")
 SHIPPED = Path(str(files("guisweep_conf"))).resolve()
 
 

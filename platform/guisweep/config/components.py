@@ -1,4 +1,4 @@
-"""Makes tools and apps from their files and the `tool.KEY` and `app.KEY` overrides."""
+"""Makes tools, apps and models from their files and overrides such as `tool.KEY`."""
 
 import inspect
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -13,6 +13,7 @@ from guisweep.config.overrides import Override, parse_overrides, url_overrides
 from guisweep.config.trees import flatten, merge, nest, without
 from guisweep_workers.apps.spec import AppSpec
 from guisweep_workers.errors import InputError, unknown
+from guisweep_workers.llm.settings import settings_class
 from guisweep_workers.loading import find_target
 from guisweep_workers.trial import Component
 
@@ -21,7 +22,7 @@ _LOGIN_FILE_KEYS = ("login", "login.script")
 
 
 class Template:
-    """A tool or an app as its file has it, before any override."""
+    """A tool, an app or a model as its file has it, before any override."""
 
     def __init__(self, group: str, name: str, catalog: Catalog) -> None:
         file = catalog.find(group, name)
@@ -36,8 +37,8 @@ class Template:
     def known_keys(self) -> set[str]:
         """The keys of the file, and those that it could have."""
         keys = set(flatten(self.component.config)) | set(self.component.config)
-        if self._is_web_app:
-            return keys | set(AppSpec.model_fields)
+        if fields := self._fields():
+            return keys | fields
         named = (p for p in self._parameters() if p.kind not in (p.VAR_KEYWORD, p.VAR_POSITIONAL))
         return keys | {parameter.name for parameter in named}
 
@@ -46,8 +47,8 @@ class Template:
         first = key.partition(".")[0]
         if key in self.component.config:
             return True
-        if self._is_web_app:
-            return first in AppSpec.model_fields  # which checks the keys below it
+        if fields := self._fields():
+            return first in fields  # Their class checks the keys below them.
         known = self.known_keys()
         if not override.adds:
             return any(name == key or name.startswith(f"{key}.") for name in known)
@@ -61,6 +62,12 @@ class Template:
                 config = self._apply(config, override, value)
             self._check_complete(config)
             yield replace(self.component, config=config)
+
+    def _fields(self) -> set[str]:
+        """The keys that a file without a `_target_` can have."""
+        if self.group == "llm":
+            return set(settings_class(self.component).model_fields)
+        return set(AppSpec.model_fields) if self._is_web_app else set()
 
     def _parameters(self) -> Iterable[inspect.Parameter]:
         target = find_target(self.component, f"{self.group} '{self.component.name}'")

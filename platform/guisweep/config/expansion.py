@@ -7,25 +7,23 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 from itertools import product
 from math import prod
+from pathlib import Path
 from typing import Any
 
 from guisweep.config.catalog import Catalog
 from guisweep.config.components import Template, check_taken, no_app
-from guisweep.config.fingerprints import Content, Fingerprinter
+from guisweep.config.fingerprints import Fingerprinter
 from guisweep.config.grids import Grid, build_grids
-from guisweep.config.interpolation import has_interpolation
 from guisweep.config.masking import MASK, mask, mask_text
 from guisweep.config.overrides import MAX_TRIALS, Override, parse_overrides, too_many
 from guisweep.config.schema import MAX_SEED, SweepSettings, TrialSettings
-from guisweep.config.sweep import PlannedTrial, Sweep, Variant, filled_in, variant_key
-from guisweep.config.trees import map_texts, nest, texts
-from guisweep_workers.checks import AppFacts, check_app, check_tool
+from guisweep.config.sweep import PlannedTrial, Sweep, Variant
+from guisweep.config.trees import map_texts, nest
+from guisweep.config.variants import VariantMaker
 from guisweep_workers.errors import InputError, unknown
-from guisweep_workers.secrets import REFERENCE, reveal
-from guisweep_workers.trial import Component, Trial
-from guisweep_workers.yaml_files import read_yaml
+from guisweep_workers.trial import Trial
 
-_Choice = tuple[Template, list[Override]]  # a swept tool or app, and the overrides that it takes
+_Choice = tuple[Template, list[Override]]  # a swept tool, app or model, and its overrides
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,13 +33,16 @@ class _Axes:
     label: str
     tools: list[_Choice]
     apps: list[_Choice]
+    models: list[_Choice]
     settings: list[Override]
     seeds: Sequence[int]
 
     @property
     def size(self) -> int:
-        tools, apps = (sum(_count(o) for _, o in choices) for choices in (self.tools, self.apps))
-        return tools * apps * _count(self.settings) * len(self.seeds)
+        tools, apps, models = (
+            sum(_count(o) for _, o in choices) for choices in (self.tools, self.apps, self.models)
+        )
+        return tools * apps * max(models, 1) * _count(self.settings) * len(self.seeds)
 
 
 def expand(words: Sequence[str], url: str | None = None, catalog: Catalog | None = None) -> Sweep:
@@ -60,7 +61,7 @@ def expand(words: Sequence[str], url: str | None = None, catalog: Catalog | None
     variants: dict[str, Variant] = {}
     seeds: dict[str, dict[int, None]] = {}
     for axes in all_axes:
-        for variant in maker.variants(axes):
+        for variant in (maker.variant(axes.label, trial) for trial in _trials(axes)):
             variants.setdefault(variant.key, variant)
             seeds.setdefault(variant.key, {}).update(dict.fromkeys(axes.seeds))
     bases = [variant.base for variant in variants.values()]
@@ -97,16 +98,23 @@ def _sweep_settings(grids: Sequence[Grid]) -> SweepSettings:
 def _axes(grids: Sequence[Grid], catalog: Catalog, drawn: int) -> list[_Axes]:
     if any(None in grid.values("app") for grid in grids):
         raise no_app(catalog)
-    tools, apps = (_choices(group, grids, catalog) for group in ("tool", "app"))
+    tools, apps, models = (_choices(group, grids, catalog) for group in ("tool", "app", "llm"))
     keys = TrialSettings.model_fields
     return [
-        _Axes(grid.label, own_tools, own_apps, grid.under(*keys), _seeds(grid, drawn))
-        for grid, own_tools, own_apps in zip(grids, tools, apps, strict=True)
+        _Axes(
+            grid.label,
+            own_tools,
+            own_apps,
+            own_models if "llm" in grid.values("clickability") else [],
+            grid.under(*keys),
+            _seeds(grid, drawn),
+        )
+        for grid, own_tools, own_apps, own_models in zip(grids, tools, apps, models, strict=True)
     ]
 
 
 def _choices(group: str, grids: Sequence[Grid], catalog: Catalog) -> list[list[_Choice]]:
-    """For each grid, its tools or its apps."""
+    """For each grid, its tools, its apps or its models."""
     names = [list(dict.fromkeys(map(str, grid.values(group)))) for grid in grids]
     templates = {name: Template(group, name, catalog) for own in names for name in own}
     check_taken((o for grid in grids for o in grid.within(group)), list(templates.values()))
@@ -147,74 +155,33 @@ def _check_not_started(all_axes: Sequence[_Axes]) -> None:
             )
 
 
-class VariantMaker:
-    """Checks and hashes each distinct tool and app once."""
-
-    def __init__(self, fingerprinter: Fingerprinter) -> None:
-        self.variables: set[str] = set()
-        self._fingerprinter = fingerprinter
-        self._tools: dict[str, Content] = {}
-        self._apps: dict[str, tuple[AppFacts, Content]] = {}
-
-    def variants(self, axes: _Axes) -> Iterator[Variant]:
-        keys = [override.key for override in axes.settings]
-        all_settings = [
-            TrialSettings.parse(nest(dict(zip(keys, values, strict=True))), "config")
-            for values in product(*(override.values for override in axes.settings))
-        ]
-        tools, apps = (
-            [component for template, own in choices for component in template.variants(own)]
-            for choices in (axes.tools, axes.apps)
+def _trials(axes: _Axes) -> Iterator[Trial]:
+    """One for each variant of the grid, with its first seed."""
+    keys = [override.key for override in axes.settings]
+    all_settings = [
+        TrialSettings.parse(nest(dict(zip(keys, values, strict=True))), "config")
+        for values in product(*(override.values for override in axes.settings))
+    ]
+    tools, apps, models = (
+        [component for template, own in choices for component in template.variants(own)]
+        for choices in (axes.tools, axes.apps, axes.models)
+    )
+    for app, settings, tool in product(apps, all_settings, tools):
+        trial = Trial(
+            tool,
+            app,
+            settings.budget.limits(),
+            axes.seeds[0],
+            settings.noise,
+            settings.clickability,
+            settings.browser,
+            settings.shrink.limit(settings.budget.limits()),
         )
-        for app, settings, tool in product(apps, all_settings, tools):
-            trial = Trial(
-                tool,
-                app,
-                settings.budget.limits(),
-                axes.seeds[0],
-                settings.noise,
-                settings.clickability,
-                settings.browser,
-                settings.shrink.limit(settings.budget.limits()),
-            )
-            yield self.variant(axes.label, trial)
-
-    def variant(self, label: str, template: Trial) -> Variant:
-        first = filled_in(template)
-        tool_content = self._tool(first.tool)
-        facts, app_content = self._app(first.app)
-        version = first.app.config.get("version")
-        version = None if version is None else reveal(str(version))
-        interpolated = has_interpolation([template.tool.config, template.app.config])
-        base = replace(template if interpolated else first, seed=0)
-        contents = (tool_content.digest, app_content.digest)
-        key = variant_key(base, version, contents)
-        return Variant(key, label, base, interpolated, facts, version, tool_content, app_content)
-
-    def _tool(self, tool: Component) -> Content:
-        if (identity := repr(tool)) not in self._tools:
-            self._check_variables(f"tool '{tool.name}'", tool.config)
-            check_tool(tool)
-            self._tools[identity] = self._fingerprinter.content(tool)
-        return self._tools[identity]
-
-    def _app(self, app: Component) -> tuple[AppFacts, Content]:
-        if (identity := repr(app)) not in self._apps:
-            self._check_variables(f"app '{app.name}'", app.config)
-            facts = check_app(app)
-            for path in facts.files:
-                if path.suffix.lower() in (".yaml", ".yml"):
-                    self._check_variables(str(path), read_yaml(path, as_text=True))
-            self._apps[identity] = (facts, self._fingerprinter.content(app, facts.files))
-        return self._apps[identity]
-
-    def _check_variables(self, where: str, config: Any) -> None:
-        for text in texts(config):
-            self.variables.update(match[1] for match in REFERENCE.finditer(text))
-            try:
-                reveal(text)
-            except InputError as error:
-                raise InputError(f"{where}: {error}") from None
+        if settings.clickability == "classifier" and settings.classifier:
+            path = Path(settings.classifier).expanduser().resolve()
+            trial = replace(trial, classifier=str(path))
+        for llm in models if settings.clickability == "llm" else [None]:
+            yield replace(trial, llm=llm)
 
 
 def _baseline(given: str | None, tools: Sequence[str]) -> str:
@@ -254,5 +221,9 @@ def _notes(
             yield f"Your {file.path} wins over the shipped {shipped}."
     if any("random" in grid.values("seed") for grid in grids):
         yield f"Drew seed {drawn}. To repeat it: seed={drawn}"
+    for source in ("llm", "classifier"):
+        is_given = any(override.key.partition(".")[0] == source for override in overrides)
+        if is_given and not any(source in grid.values("clickability") for grid in grids):
+            yield f"'{source}' has no effect without clickability={source}."
     if {"trials", "seed"} <= {o.key for o in overrides if o.values != (None,)}:
         yield "'seed' names the seeds, so 'trials' has no effect."

@@ -3,13 +3,15 @@
 import hashlib
 import json
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from guisweep.config.sources import installed_sources, local_sources
 from guisweep.config.trees import texts
+from guisweep_workers.apps.placeholders import BUNDLED
 from guisweep_workers.errors import InputError
+from guisweep_workers.perception.classifier import SHIPPED
 from guisweep_workers.trial import Component
 
 
@@ -19,10 +21,15 @@ class Content:
 
     digest: str
     files: tuple[Path, ...]  # the user's modules, the scripts and the data, not installed code
+    seeds: tuple[Path, ...] = ()  # those of the files that are recorded tests
 
 
 def digest(*parts: object) -> str:
     return hashlib.sha256(json.dumps(_ordered(parts), default=str).encode()).hexdigest()[:16]
+
+
+def digest_of(content: Content | None) -> str:
+    return content.digest if content else ""
 
 
 def file_digest(path: Path) -> str:
@@ -47,10 +54,17 @@ class Fingerprinter:
         self._sources: dict[tuple[str, Path], tuple[list[Path], list[Path]]] = {}
         self._digests = dict(known_digests or {})
 
-    def content(self, component: Component, scripts: Iterable[Path] = ()) -> Content:
+    def content(
+        self, component: Component, scripts: Iterable[Path] = (), seeds: Sequence[Path] = ()
+    ) -> Content:
         local, installed = self._modules(component)
-        files = tuple(dict.fromkeys([*local, *scripts, *_named_files(component)]))
-        return Content(digest([self._digest(path) for path in (*files, *installed)]), files)
+        own = tuple(seed for seed in seeds if not seed.is_relative_to(BUNDLED))
+        shipped = [*installed, *(seed for seed in seeds if seed not in own)]
+        files = tuple(dict.fromkeys([*local, *scripts, *own, *_named_files(component)]))
+        return Content(digest([self._digest(path) for path in (*files, *shipped)]), files, own)
+
+    def classifier(self, path: str) -> Content:
+        return Content(digest(self._digest(Path(path or SHIPPED))), (Path(path),) if path else ())
 
     def _modules(self, component: Component) -> tuple[list[Path], list[Path]]:
         place = (str(component.config.get("_target_", "")), component.folder)

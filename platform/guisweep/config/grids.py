@@ -29,7 +29,7 @@ class Grid:
         return [o for key, o in self.overrides.items() if key.partition(".")[0] in roots]
 
     def within(self, group: str) -> list[Override]:
-        """The overrides of `tool.KEY` or `app.KEY`."""
+        """The overrides of `tool.KEY`, `app.KEY` or `llm.KEY`."""
         return [override for override in self.under(group) if override.key != group]
 
 
@@ -87,7 +87,7 @@ def _checked(overrides: Iterable[Override], keys: Sequence[str]) -> list[Overrid
     for override in overrides:
         key, first = override.key, override.values[0]
         inner = [known for known in keys if known.startswith(f"{key}.")]
-        if key in keys or key.startswith(("tool.", "app.")):
+        if key in keys or key.startswith(("tool.", "app.", "llm.")):
             checked.append(override)
         elif inner and isinstance(first, Mapping) and len(override.values) == 1:
             leaves = flatten(first, f"{key}.").items()

@@ -7,7 +7,7 @@ from pydantic import Field, NonNegativeFloat, PositiveFloat, PositiveInt, field_
 
 from guisweep_workers.drivers.web.programs import BROWSERS
 from guisweep_workers.errors import unknown
-from guisweep_workers.perception import SOURCES
+from guisweep_workers.perception.sources import SOURCES
 from guisweep_workers.settings import Probability, Settings
 from guisweep_workers.trial import Budget
 
@@ -45,10 +45,11 @@ class ShrinkSettings(Group):
 
 
 class TrialSettings(Group):
-    """The keys that can be swept, apart from the tool, the app and the seed."""
+    """The keys that can be swept, apart from the tool, the app, the model and the seed."""
 
     noise: Probability
     clickability: str
+    classifier: str | None
     browser: str
     budget: BudgetSettings
     shrink: ShrinkSettings

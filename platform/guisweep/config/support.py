@@ -16,8 +16,8 @@ _SKIPPED = ("__pycache__", "node_modules", "venv")
 
 def needed_files(variants: Iterable[Variant]) -> set[Path]:
     """The files that count in the trials' keys: modules, scripts, and what a tool's values name."""
-    paths = {path for v in variants for path in (*v.tool_content.files, *v.app_content.files)}
-    return {Path(os.path.normpath(path)) for path in paths}
+    contents = (c for v in variants for c in (v.tool_content, v.app_content, v.classifier_content))
+    return {Path(os.path.normpath(p)) for content in contents if content for p in content.files}
 
 
 def support_files(variants: Iterable[Variant]) -> set[Path]:

@@ -25,6 +25,7 @@ class Variant:
     app_version: str | None
     tool_content: Content
     app_content: Content
+    classifier_content: Content | None = None
 
     def trial(self, seed: int) -> Trial:
         trial = replace(self.base, seed=seed)
@@ -64,19 +65,23 @@ class Sweep:
 def config_of(trial: Trial) -> dict[str, Any]:
     """The trial under the keys of the command line."""
     return {
-        "tool": dict(trial.tool.config),
-        "app": dict(trial.app.config),
+        **{group: dict(component.config) for group, component in trial.components().items()},
         "seed": trial.seed,
         "noise": trial.noise,
         "clickability": trial.clickability,
+        **({"classifier": trial.classifier} if trial.classifier else {}),
         "browser": trial.browser,
         "budget": asdict(trial.budget),
         "shrink": {"seconds": trial.shrink_seconds},
     }
 
 
-def variant_key(base: Trial, app_version: str | None, contents: tuple[str, str]) -> str:
-    return digest(base.tool.name, base.app.name, config_of(base), app_version, contents)
+def names_of(trial: Trial) -> dict[str, str]:
+    return {group: component.name for group, component in trial.components().items()}
+
+
+def variant_key(base: Trial, app_version: str | None, contents: tuple[str, ...]) -> str:
+    return digest(*names_of(base).values(), config_of(base), app_version, contents)
 
 
 def filled_in(trial: Trial) -> Trial:

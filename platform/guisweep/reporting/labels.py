@@ -1,10 +1,10 @@
 """Names each variant by what tells it from those that it is set against."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 
-from guisweep.tracking.manifest import StoredVariant, as_text, group_of
+from guisweep.tracking.manifest import StoredVariant, applies, as_text, group_of, varying
 
 _DIGEST_LENGTH = 7
 
@@ -24,16 +24,20 @@ def label_variants(variants: Mapping[str, StoredVariant]) -> dict[str, Labels]:
     swept: dict[tuple[str, str], list[str]] = {}
     for scope, keys in _scopes(variants).items():
         own = {key: _part(settings[key], scope[0]) for key in keys}
-        swept[scope] = _varying(own.values())
+        swept[scope] = varying(list(own.values()))
         # A key that each app sets in its own way, such as a budget, would only split the ranking.
         for app in dict.fromkeys(variants[key].app for key in keys):
-            on_app = (values for key, values in own.items() if variants[key].app == app)
-            shown[scope] |= dict.fromkeys(_varying(on_app))
+            on_app = [values for key, values in own.items() if variants[key].app == app]
+            shown[scope] |= dict.fromkeys(varying(on_app))
     labels = {}
     for key, variant in variants.items():
         values, scopes = settings[key], _scopes_of(variant)
         of_tool, of_app, rest = (
-            [f"{_short(name)}={values.get(name, 'null')}" for name in shown[scope]]
+            [
+                f"{_short(name)}={values.get(name, 'null')}"
+                for name in shown[scope]
+                if applies(name, values)
+            ]
             for scope in scopes
         )
         factors = {name: values.get(name, "null") for scope in scopes for name in swept[scope]}
@@ -85,9 +89,3 @@ def _part(settings: Mapping[str, str], group: str) -> dict[str, str]:
 
 def _short(name: str) -> str:
     return name.removeprefix(f"{group_of(name)}.")
-
-
-def _varying(settings: Iterable[Mapping[str, str]]) -> list[str]:
-    first, *others = settings
-    names = dict.fromkeys(name for own in (first, *others) for name in own)
-    return [name for name in names if any(own.get(name) != first.get(name) for own in others)]

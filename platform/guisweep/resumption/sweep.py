@@ -8,11 +8,11 @@ from pathlib import Path
 from typing import Any
 
 from guisweep.config.catalog import Catalog
-from guisweep.config.expansion import VariantMaker
-from guisweep.config.fingerprints import Fingerprinter
+from guisweep.config.fingerprints import Fingerprinter, digest_of
 from guisweep.config.overrides import parse_overrides
 from guisweep.config.schema import ClusterSettings
 from guisweep.config.sweep import PlannedTrial, Sweep, Variant, variant_key
+from guisweep.config.variants import VariantMaker
 from guisweep.mirror import Mirror
 from guisweep.resumption.files import restore_files
 from guisweep.resumption.secrets import lost_secret, masked_keys, unmasked
@@ -75,6 +75,7 @@ def _variant(key: str, old: StoredVariant, mirror: Mirror, maker: VariantMaker) 
     changes = {
         f"the code of tool '{old.tool}'": variant.tool_content.digest != old.tool_content,
         f"the code of app '{old.app}'": variant.app_content.digest != old.app_content,
+        "the classifier": old.classifier_content != digest_of(variant.classifier_content),
         f"app.version, then {old.app_version},": variant.app_version != old.app_version,
     }
     for what in (what for what, changed in changes.items() if changed):
@@ -89,11 +90,12 @@ def _with_secrets(key: str, old: StoredVariant) -> Trial:
     if not (lost := masked_keys(old.config)):
         return _trial(old, old.config)
     for place in (Path(old.origin.working_directory), Path.cwd()):
-        tool = unmasked(old.config["tool"], "tool", old.tool, place)
-        app = unmasked(old.config["app"], "app", old.app, place)
-        trial = _trial(old, old.config | {"tool": tool, "app": app})
+        names = {"tool": old.tool, "app": old.app, "llm": old.llm}
+        whole = {g: unmasked(old.config[g], g, name, place) for g, name in names.items() if name}
+        trial = _trial(old, old.config | whole)
+        contents = filter(None, (old.tool_content, old.app_content, old.classifier_content))
         # The key hashes the secrets too, so it proves that these are the ones.
-        if variant_key(trial, old.app_version, (old.tool_content, old.app_content)) == key:
+        if variant_key(trial, old.app_version, tuple(contents)) == key:
             return trial
     raise lost_secret(f"a secret in {lost[0]}")
 
@@ -107,4 +109,6 @@ def _trial(old: StoredVariant, config: Mapping[str, Any]) -> Trial:
         clickability=config["clickability"],
         browser=config["browser"],
         shrink_seconds=config["shrink"]["seconds"],
+        llm=Component(old.llm, config["llm"]) if old.llm else None,
+        classifier=config.get("classifier", ""),
     )

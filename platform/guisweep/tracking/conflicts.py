@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
-from guisweep.tracking.manifest import Manifest, StoredVariant, as_text, group_of
+from guisweep.tracking.manifest import Manifest, StoredVariant, applies, as_text, group_of
 from guisweep_workers.errors import InputError
 
 _MAX_SHOWN = 5
@@ -30,9 +30,10 @@ def _differences(old: Iterable[StoredVariant], new: Iterable[StoredVariant]) -> 
             continue
         for key in dict.fromkeys(key for own in (*before[scope], *after) for key in own):
             was, now = (
-                {own.get(key, "unset"): None for own in side} for side in (before[scope], after)
+                {own.get(key, "unset"): None for own in side if applies(key, own)}
+                for side in (before[scope], after)
             )
-            if len(was) == 1 and was.keys().isdisjoint(now):
+            if len(was) == 1 and now and was.keys().isdisjoint(now):
                 owner = f" of {scope[2]}" if scope[1] else ""
                 yield f"{key}{owner} was {next(iter(was))} and is now {','.join(now)}"
 

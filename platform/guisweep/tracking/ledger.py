@@ -6,7 +6,7 @@ from collections import Counter
 from pathlib import Path
 
 from guisweep.config.masking import mask
-from guisweep.config.sweep import PlannedTrial, Sweep, config_of
+from guisweep.config.sweep import PlannedTrial, Sweep, config_of, names_of
 from guisweep.config.trees import flatten
 from guisweep.tracking.client import explained, safe_name, safe_value
 from guisweep.tracking.holder import common_tags, holder_of
@@ -67,7 +67,7 @@ class Ledger:
         from mlflow.entities import Param
 
         trial = planned.trial
-        config = flatten(mask(config_of(trial))) | {"tool": trial.tool.name, "app": trial.app.name}
+        config = flatten(mask(config_of(trial))) | names_of(trial)
         params = {safe_name(key): safe_value(as_text(value)) for key, value in config.items()}
         with explained(self.location):
             self._client.log_batch(run_id, params=[Param(*item) for item in params.items()])

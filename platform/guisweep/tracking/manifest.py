@@ -11,6 +11,7 @@ from typing import Any, Self
 
 from pydantic import BaseModel, ValidationError
 
+from guisweep.config.fingerprints import digest_of
 from guisweep.config.masking import mask, mask_text
 from guisweep.config.support import needed_files
 from guisweep.config.sweep import Sweep, Variant, config_of
@@ -54,6 +55,8 @@ class StoredVariant(BaseModel):
     app_version: str | None
     tool_content: str
     app_content: str
+    llm: str = ""
+    classifier_content: str = ""
     origin: Origin = Origin()
 
     @classmethod
@@ -68,6 +71,8 @@ class StoredVariant(BaseModel):
             app_version=variant.app_version,
             tool_content=variant.tool_content.digest,
             app_content=variant.app_content.digest,
+            llm=variant.base.llm.name if variant.base.llm else "",
+            classifier_content=digest_of(variant.classifier_content),
             origin=Origin(
                 working_directory=str(working_directory),
                 tool_folder=str(variant.base.tool.folder),
@@ -80,7 +85,12 @@ class StoredVariant(BaseModel):
     @property
     def settings(self) -> dict[str, Any]:
         version = {} if self.app_version is None else {"app.version": self.app_version}
-        return flatten(self.config) | version
+        settings = flatten(self.config) | version | ({"llm": self.llm} if self.llm else {})
+        if self.classifier_content:
+            # With its content, so that a file which was trained anew is another classifier.
+            name = Path(self.config.get("classifier", "shipped")).name
+            settings["classifier"] = f"{name}@{self.classifier_content[:7]}"
+        return settings
 
 
 class StoredTrial(BaseModel):
@@ -164,10 +174,10 @@ class Manifest(BaseModel):
                 peers[scope].append(key)
         factors: dict[str, dict[str, Any]] = {key: {} for key in settings}
         for (group, _), keys in peers.items():
-            for name in _varying([settings[key] for key in keys]):
+            for name in varying([settings[key] for key in keys]):
                 # A tool's keys are compared only with those of the same tool, and so for apps.
                 if group_of(name) == group:
-                    for key in keys:
+                    for key in (key for key in keys if applies(name, settings[key])):
                         factors[key][name] = settings[key].get(name)
         return factors
 
@@ -191,9 +201,25 @@ def as_text(value: object) -> str:
     return json.dumps(value, default=str, ensure_ascii=False, separators=(",", ":"))
 
 
-def _varying(settings: Sequence[Mapping[str, Any]]) -> list[str]:
-    names = dict.fromkeys(name for own in settings for name in own)
-    return [name for name in names if any(s.get(name) != settings[0].get(name) for s in settings)]
+def varying(settings: Sequence[Mapping[str, Any]]) -> list[str]:
+    """The keys whose values differ. A model's own are compared only with the same model's."""
+
+    def varies(name: str) -> bool:
+        firsts: dict[str | None, Any] = {}
+        return any(
+            firsts.setdefault(own["llm"] if name.startswith("llm.") else None, own.get(name))
+            != own.get(name)
+            for own in settings
+            if applies(name, own)
+        )
+
+    return list(filter(varies, dict.fromkeys(name for own in settings for name in own)))
+
+
+def applies(name: str, settings: Mapping[str, Any]) -> bool:
+    """A trial that uses no model, or no classifier, has no value for their keys."""
+    first = name.partition(".")[0]
+    return first not in ("llm", "classifier") or first in settings
 
 
 def group_of(name: str) -> str:

@@ -12,7 +12,7 @@ from pathlib import Path, PurePosixPath
 import yaml
 
 from guisweep.config.masking import mask, mask_text
-from guisweep.config.sweep import config_of
+from guisweep.config.sweep import config_of, names_of
 from guisweep.disk import is_full_disk
 from guisweep.tracking.thinning import Point
 from guisweep_workers.errors import InputError
@@ -41,8 +41,7 @@ class Spool:
         folder.mkdir(parents=True)
         self._trace = (folder / _TRACE).open("wb")
         self._journal = (folder / "journal").open("wb")
-        names = {"tool": trial.tool.name, "app": trial.app.name}
-        config = {"format": CONFIG_FORMAT, "names": names, **mask(config_of(trial))}
+        config = {"format": CONFIG_FORMAT, "names": names_of(trial), **mask(config_of(trial))}
         self.save(
             "config.yaml", yaml.safe_dump(config, sort_keys=False, allow_unicode=True).encode()
         )

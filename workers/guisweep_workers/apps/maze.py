@@ -6,7 +6,8 @@ from string import ascii_lowercase
 
 from guisweep_workers.coverage.meter import Meter, Tally
 from guisweep_workers.faults import identity
-from guisweep_workers.model import Action, Fault, Field, Kind, Screen, Widget
+from guisweep_workers.model import Action, Fault, Field, Kind, Markup, Screen, Widget
+from guisweep_workers.seeds.recording import Recorded, UnmatchedError
 
 _BRANCHING = 3  # a new room hangs off one of the last few, which makes the maze deep
 
@@ -38,6 +39,17 @@ class Maze:
 
     def observe(self) -> Screen:
         return self._screens[self._trail[-1]]
+
+    def markup(self, widgets: Sequence[Widget]) -> list[Markup]:
+        return [Markup(w.tag, (("id", w.locator.lstrip("#")),), w.text) for w in widgets]
+
+    def match(self, step: Recorded) -> Action:
+        if step.kind is Kind.GOTO and step.value in [screen.url for screen in self._screens]:
+            return Action(Kind.GOTO, step.value)
+        for finder in step.finders:
+            if self.observe().find(finder.what):
+                return Action(step.kind, finder.what, step.value)
+        raise UnmatchedError("the room has no such widget")
 
     def perform(self, action: Action) -> bool:
         room = self._trail[-1]

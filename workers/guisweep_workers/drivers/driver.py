@@ -4,7 +4,8 @@ from collections.abc import Mapping, Sequence
 from typing import Protocol
 
 from guisweep_workers.coverage.meter import Meter
-from guisweep_workers.model import Action, Fault, Screen
+from guisweep_workers.model import Action, Fault, Markup, Screen, Widget
+from guisweep_workers.seeds.recording import Recorded
 
 
 class Driver(Protocol):
@@ -15,6 +16,12 @@ class Driver(Protocol):
 
     def observe(self) -> Screen:
         """The visible widgets, with the truth about which are clickable."""
+
+    def markup(self, widgets: Sequence[Widget]) -> list[Markup]:
+        """The markup of widgets that are showing."""
+
+    def match(self, step: Recorded) -> Action:
+        """A recorded step under the driver's own locators. Raises `UnmatchedError`."""
 
     def perform(self, action: Action) -> bool:
         """Carries out a complete action, `reset` and `restart` too, and waits for its effect.

@@ -6,7 +6,7 @@ import warnings
 from random import Random
 
 import regex
-import rstr
+from rstr.xeger import Xeger
 
 from guisweep_workers.model import Field
 
@@ -28,7 +28,7 @@ def satisfies(value: str, pattern: str) -> bool:
 def matching(field: Field, rng: Random) -> str | None:
     """A value that fits the field's pattern and lengths, if one can be found."""
     pattern = _for_generating(field.pattern)
-    generator = rstr.Xeger(rng)
+    generator = Xeger(rng)
     for attempt in range(_ATTEMPTS):
         longest = max(8, field.min_length) + attempt
         bounded = _bounded(pattern, longest)

@@ -1,21 +1,35 @@
 """Turns the driver's true screen into the one that a tool sees."""
 
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import lru_cache
 from random import Random
 
-from guisweep_workers.model import BACK, Screen, Widget
-from guisweep_workers.perception.sources import Source
+from guisweep_workers.model import BACK, Markup, Screen, Widget
+from guisweep_workers.perception.sources import Source, View
 
 
 class Perception:
-    def __init__(self, source: Source, noise: float, rng: Random) -> None:
-        self._source = source
+    def __init__(
+        self,
+        source: Source,
+        noise: float,
+        rng: Random,
+        markup: Callable[[Sequence[Widget]], list[Markup]],
+        has_time: Callable[[], bool],
+    ) -> None:
+        self.source = source
+        self._markup = markup
+        self._has_time = has_time
+        self._judged = 0
+        self._agreed = 0
         self._noise = noise
         self._rng = rng
 
     def perceive(self, truth: Screen) -> Screen:
-        answers = self._source(truth.widgets)
+        answers = self.source.judge(View(truth.widgets, self._markup, self._has_time))
+        self._judged += len(answers)
+        self._agreed += sum(w.clickable == a for w, a in zip(truth.widgets, answers, strict=True))
         if self._noise:
             answers = [answer != (self._rng.random() < self._noise) for answer in answers]
         widgets = tuple(
@@ -24,6 +38,11 @@ class Perception:
         )
         offered = [action for widget in widgets if widget.clickable for action in widget.actions]
         return Screen(truth.url, widgets, (*offered, *truth.actions, BACK), truth.state)
+
+    def metrics(self) -> dict[str, float]:
+        """The agreement is the source's own, before any noise."""
+        agreement = {"clickability/agreement": self._agreed / self._judged} if self._judged else {}
+        return agreement | self.source.metrics()
 
 
 @lru_cache(maxsize=4096)

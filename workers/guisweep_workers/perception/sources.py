@@ -1,24 +1,44 @@
 """Clickability sources. Each judges all of a screen's widgets at once."""
 
 from collections.abc import Callable, Sequence
+from typing import NamedTuple
 
-from guisweep_workers.model import Widget
+from guisweep_workers.model import Markup, Widget
 
-Source = Callable[[Sequence[Widget]], list[bool]]
-
+SOURCES = ("listeners", "tags", "classifier", "llm", "none")
 CLICKABLE_TAGS = frozenset({"a", "button", "input", "select", "summary", "textarea"})
 
 
-def by_listeners(widgets: Sequence[Widget]) -> list[bool]:
-    return [widget.clickable for widget in widgets]
+class View(NamedTuple):
+    """What a source may consult."""
+
+    widgets: Sequence[Widget]
+    markup: Callable[[Sequence[Widget]], list[Markup]]
+    has_time: Callable[[], bool]
 
 
-def by_tags(widgets: Sequence[Widget]) -> list[bool]:
-    return [widget.tag in CLICKABLE_TAGS for widget in widgets]
+class Source:
+    """The truth, unless a subclass has another opinion."""
+
+    def judge(self, view: View) -> list[bool]:
+        return [widget.clickable for widget in view.widgets]
+
+    def metrics(self) -> dict[str, float]:
+        return {}
+
+    def warning(self) -> str:
+        """What the user should know of its answers, once the trial has ended."""
+        return ""
 
 
-def everything(widgets: Sequence[Widget]) -> list[bool]:
-    return [True] * len(widgets)
+class ByTags(Source):
+    def judge(self, view: View) -> list[bool]:
+        return [widget.tag in CLICKABLE_TAGS for widget in view.widgets]
 
 
-SOURCES: dict[str, Source] = {"listeners": by_listeners, "tags": by_tags, "none": everything}
+class Everything(Source):
+    def judge(self, view: View) -> list[bool]:
+        return [True] * len(view.widgets)
+
+
+RULES = {"listeners": Source(), "tags": ByTags(), "none": Everything()}

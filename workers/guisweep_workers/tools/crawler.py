@@ -2,16 +2,25 @@
 
 from guisweep_workers.exploration import Exploration
 from guisweep_workers.model import RESET, Action
+from guisweep_workers.seeds.files import SeedFiles
+from guisweep_workers.seeds.following import follow_seeds
+from guisweep_workers.settings import Settings
 from guisweep_workers.tools.state_graph import StateGraph
 
 
-class Crawler:
+class Crawler(Settings):
     """Tries each untried action, and finds its way to the next one through the state graph.
 
-    When nothing is left it starts another round, in which forms get other values.
+    When nothing is left it starts another round, in which forms get other values. It takes
+    no hint from `seeds`, and only runs them first, to be credited with what they cover.
     """
 
+    seeds: SeedFiles = ()
+
     def run(self, exploration: Exploration) -> None:
+        if self.seeds:
+            follow_seeds(exploration, self.seeds, exploration.step)
+            exploration.restart()
         graph = StateGraph(exploration.screen)
 
         def take(action: Action) -> str:

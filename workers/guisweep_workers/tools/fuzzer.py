@@ -1,12 +1,15 @@
 """Mutation-based GUI fuzzing (Nakagawa, Tokui, Yamamoto, Tokumoto and Munakata)."""
 
 from dataclasses import dataclass, replace
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from pydantic import PositiveInt
 
 from guisweep_workers.exploration import Exploration
-from guisweep_workers.model import RESET, Action
+from guisweep_workers.model import RESET, RESTART, Action, Kind, Screen
+from guisweep_workers.scripts.format import Script, dump_script
+from guisweep_workers.seeds.files import SeedFiles
+from guisweep_workers.seeds.following import follow_seeds
 from guisweep_workers.settings import Probability, Settings
 from guisweep_workers.tools.state_graph import StateGraph
 
@@ -32,15 +35,21 @@ class Seed:
 
 
 class Fuzzer(Settings):
-    """Mutates the paths that found something, in their form values or from some screen on."""
+    """Mutates seeds and the paths that found something, in their values or from some screen on."""
 
+    seeds: SeedFiles = ()
+    score: Literal["screens", "coverage", "both"] = "screens"
     value_share: Probability = 0.3
     splice_share: Probability = 0.3
     generated_steps: PositiveInt = 20
     max_length: PositiveInt = 100
 
     def run(self, exploration: Exploration) -> None:
-        _Campaign(self, exploration).run()
+        campaign = _Campaign(self, exploration)
+        try:
+            campaign.run()
+        finally:
+            exploration.save("corpus.yaml", dump_script(campaign.corpus()))
 
 
 class _Campaign:
@@ -52,6 +61,9 @@ class _Campaign:
         self._corpus = [Seed([], score=1)]
 
     def run(self) -> None:
+        self._score_coverage()  # What the app's start covered is nobody's find.
+        if self._settings.seeds:
+            self._sow()
         while self._exploration.has_budget:
             (seed,) = self._rng.choices(self._corpus, [seed.energy for seed in self._corpus])
             seed.mutants += 1
@@ -60,6 +72,35 @@ class _Campaign:
                 self._corpus.append(mutant)
                 self._exploration.log("corpus_size", len(self._corpus) - 1)
             self._take(RESET)
+
+    def corpus(self) -> Script:
+        """One script, with a `reset` between paths. A path that starts another is left out."""
+        paths = dict.fromkeys(tuple(node.action for node in seed.nodes) for seed in self._corpus)
+        starts = {path[:length] for path in paths for length in range(len(path))}
+        steps = [step for path in paths if path not in starts for step in (RESET, *path)]
+        return Script(tuple(steps[1:]))
+
+    def _sow(self) -> None:
+        """A person's test is kept whole, whether or not it scores."""
+        seed = Seed([], score=1)
+
+        def take(action: Action) -> None:
+            nonlocal seed
+            if action in (RESET, RESTART):
+                seed.score += self._score_coverage()
+                seed = Seed([], score=1)
+                self._take(action)
+                return
+            state = self._exploration.screen.state
+            action, score = self._take(action)
+            if not seed.nodes:
+                self._corpus.append(seed)
+            seed.nodes.append(Node(state, action))
+            seed.score += score
+
+        follow_seeds(self._exploration, self._settings.seeds, take)
+        self._exploration.log("corpus_size", len(self._corpus) - 1)
+        take(RESTART)
 
     def _mutate(self, seed: Seed) -> tuple[list[Node], int]:
         """The nodes to replay, and how many steps to generate after them."""
@@ -91,7 +132,7 @@ class _Campaign:
         return node._replace(redraw=True)
 
     def _execute(self, nodes: list[Node], generated: int) -> Seed:
-        """Runs a mutant. The result is cut after the last step that scored."""
+        """Runs a mutant. Unless it covers new code, it is cut after the last step that scored."""
         path: list[Node] = []
         mutant = Seed([], score=0)
         planned = iter(nodes)
@@ -100,7 +141,7 @@ class _Campaign:
             node = next(planned, None)
             if node is None:
                 action = self._graph.next_action(screen, self._rng)
-            elif screen.find(node.action.target) or node.action in screen.actions:
+            elif _is_possible(node.action, screen):
                 action = self._redraw(node.action) if node.redraw else node.action
             else:
                 continue  # the replay has diverged; go on from here
@@ -108,7 +149,15 @@ class _Campaign:
             path.append(Node(screen.state, action))
             if score:
                 mutant = Seed(path.copy(), mutant.score + score)
+        if path and (score := self._score_coverage()):
+            return Seed(path, mutant.score + score)
         return mutant
+
+    def _score_coverage(self) -> int:
+        """By its magnitude, or one large class would outweigh every other find."""
+        if self._settings.score == "screens":
+            return 0
+        return self._exploration.new_coverage().bit_length()
 
     def _redraw(self, action: Action) -> Action:
         """The same action with one value changed."""
@@ -124,4 +173,9 @@ class _Campaign:
         """Scores a new screen, and a known action that leads somewhere new."""
         state = self._exploration.screen.state
         step = self._exploration.step(action)
-        return step.action, step.new_state + self._graph.record(state, step)
+        score = step.new_state + self._graph.record(state, step)
+        return step.action, 0 if self._settings.score == "coverage" else score
+
+
+def _is_possible(action: Action, screen: Screen) -> bool:
+    return action.kind is Kind.GOTO or action in screen.actions or bool(screen.find(action.target))

@@ -1,7 +1,12 @@
 """An exploration as a Gymnasium environment, after Sakai, Tahara, Ohsuga and Sei."""
 
-from collections.abc import Sequence
-from typing import Any
+import json
+from collections import deque
+from collections.abc import Hashable, Sequence
+from functools import lru_cache
+from hashlib import sha256
+from statistics import fmean
+from typing import Any, Literal, NamedTuple
 
 import gymnasium
 import numpy as np
@@ -9,16 +14,27 @@ from numpy.typing import NDArray
 
 from guisweep_workers.exploration import Exploration
 from guisweep_workers.model import BACK, Action, Kind, Screen
+from guisweep_workers.scripts.format import dump_step
 
 Observation = NDArray[np.int8]
-_NOTHING = Action(Kind.CLICK, ":not(*)")  # for a slot that no widget has taken yet
+RECENT_EPISODES = 50
+_NOTHING = Action(Kind.CLICK, ":not(*)")  # for a slot whose widget is not on the screen
+
+
+class _Entry(NamedTuple):
+    key: str
+    action: Action
+    clickable: bool
 
 
 class ExplorationEnv(gymnasium.Env[Observation, np.int64]):
-    """An action is a slot in a dictionary of all widget actions seen, clickable or not.
+    """An action is a slot in a dictionary of all that was seen, clickable or not.
 
     The observation has two bits for each slot: on screen now, and clickable. The n-th distinct
     state of an episode pays `rewards[n]`, and later ones pay the last of them.
+
+    A dictionary of `actions` holds every action by its locator, and its states are the referee's.
+    One of `elements` is the paper's: clicks by a hash of the HTML, and the first bits as the state.
     """
 
     def __init__(
@@ -27,19 +43,28 @@ class ExplorationEnv(gymnasium.Env[Observation, np.int64]):
         capacity: int = 512,
         episode_steps: int = 64,
         rewards: Sequence[float] = (0.1, 0.2, 1.0),
+        *,
+        dictionary: Literal["actions", "elements"] = "actions",
+        bit: bool = True,
+        keys: Sequence[str] = (),
     ) -> None:
+        """`keys` are the slots of an earlier trial, whose policy is carried on."""
         self.action_space = gymnasium.spaces.Discrete(capacity)
-        self.observation_space = gymnasium.spaces.MultiBinary(2 * capacity)
-        self.dictionary = [BACK]
+        self.observation_space = gymnasium.spaces.MultiBinary((1 + bit) * capacity)
         self.overflowed = False
-        self._slots = {BACK: 0}
+        self._by_html = dictionary == "elements"
+        first = () if self._by_html else (_key_of(BACK),)
+        self.slots = {key: slot for slot, key in enumerate(keys or first)}
         self._exploration = exploration
-        self._capacity = capacity
+        self._rows = 1 + bit
+        self._bits = np.zeros((2, capacity), dtype=np.int8)
+        self._showing: dict[int, Action] = {}
         self._episode_steps = episode_steps
         self._rewards = rewards
-        self._seen: set[str] = set()
+        self._seen: set[Hashable] = set()
         self._steps = 0
         self._earned = 0.0
+        self._recent: deque[float] = deque(maxlen=RECENT_EPISODES)
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
@@ -50,36 +75,57 @@ class ExplorationEnv(gymnasium.Env[Observation, np.int64]):
         return self._encode(self._exploration.reset()), {}
 
     def step(self, action: np.int64) -> tuple[Observation, float, bool, bool, dict[str, Any]]:
-        chosen = self.dictionary[action] if action < len(self.dictionary) else _NOTHING
-        screen = self._exploration.step(chosen).screen
+        screen = self._exploration.step(self._showing.get(int(action), _NOTHING)).screen
+        observation = self._encode(screen)
+        state = self._bits[0].tobytes() if self._by_html else screen.state
         reward = 0.0
-        if screen.state not in self._seen:
+        if state not in self._seen:
             reward = self._rewards[min(len(self._seen), len(self._rewards) - 1)]
-            self._seen.add(screen.state)
+            self._seen.add(state)
         self._steps += 1
         self._earned += reward
         # The episode's length is part of the task, so it terminates and is not truncated.
         ended = self._steps >= self._episode_steps
         if ended:
+            self._recent.append(self._earned)
             self._exploration.log("episode_reward", self._earned)
-        return self._encode(screen), reward, ended, False, {}
+            self._exploration.log("mean_episode_reward", fmean(self._recent))
+        return observation, reward, ended, False, {}
+
+    def action_masks(self) -> NDArray[np.bool_]:
+        """The slots that count as clickable; if none does, those on the screen, or else all."""
+        rows = (self._bits[1], self._bits[0], 1 - self._bits[0])
+        return np.asarray(next(row for row in rows if row.any()), dtype=bool)
 
     def _encode(self, screen: Screen) -> Observation:
-        bits = np.zeros((2, self._capacity), dtype=np.int8)
-        on_screen = [action for widget in screen.widgets for action in widget.actions]
-        bits[0, self._slots_of([*on_screen, *screen.actions])] = 1
-        bits[1, self._slots_of(screen.actions)] = 1
-        return bits.ravel()
-
-    def _slots_of(self, actions: Sequence[Action]) -> list[int]:
-        slots = []
-        for action in actions:
-            slot = self._slots.get(action)
-            if slot is None and len(self.dictionary) < self._capacity:
-                slot = self._slots[action] = len(self.dictionary)
-                self.dictionary.append(action)
-            if slot is None:
+        self._bits[:] = 0
+        self._showing = {}
+        for key, action, clickable in self._entries(screen):
+            if key not in self.slots and len(self.slots) < self._bits.shape[1]:
+                self.slots[key] = len(self.slots)
+            if (slot := self.slots.get(key)) is None:
                 self.overflowed = True
-            else:
-                slots.append(slot)
-        return slots
+            elif slot not in self._showing:
+                self._showing[slot] = action
+                self._bits[:, slot] = (1, clickable)
+        return self._bits[: self._rows].flatten()
+
+    def _entries(self, screen: Screen) -> list[_Entry]:
+        if self._by_html:
+            markups = self._exploration.markup(screen.widgets)
+            return [
+                _Entry(_hash(markup.html), Action(Kind.CLICK, widget.locator), widget.clickable)
+                for widget, markup in zip(screen.widgets, markups, strict=True)
+            ]
+        offered = set(screen.actions)
+        on_screen = [action for widget in screen.widgets for action in widget.actions]
+        return [_Entry(_key_of(a), a, a in offered) for a in (*on_screen, *screen.actions)]
+
+
+@lru_cache(maxsize=8192)
+def _key_of(action: Action) -> str:
+    return json.dumps(dump_step(action))
+
+
+def _hash(html: str) -> str:
+    return sha256(html.encode()).hexdigest()[:16]

@@ -1,18 +1,18 @@
 """PPO with clickability as an observation (Sakai, Tahara, Ohsuga and Sei)."""
 
-import io
-import json
 import sys
-from typing import TYPE_CHECKING, Annotated
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
 
-from pydantic import Field, PositiveFloat, PositiveInt
+from pydantic import Field, PositiveFloat, PositiveInt, field_validator, model_validator
 
 from guisweep_workers.exploration import BudgetSpent, Exploration
-from guisweep_workers.scripts.format import FORMAT, dump_steps
+from guisweep_workers.loading import find_path
 from guisweep_workers.settings import Probability, Settings
+from guisweep_workers.tools.policy_file import Policy
 
 if TYPE_CHECKING:
-    from stable_baselines3 import PPO
+    from stable_baselines3.common.on_policy_algorithm import OnPolicyAlgorithm
 
     from guisweep_workers.tools.gym_env import ExplorationEnv
 
@@ -28,9 +28,25 @@ class Ppo(Settings):
     episode_steps: PositiveInt = 64
     rewards: Annotated[tuple[float, ...], Field(min_length=1)] = (0.1, 0.2, 1.0)
     capacity: Annotated[int, Field(ge=2, le=100_000)] = 512
+    dictionary: Literal["actions", "elements"] = "actions"
+    bit: bool = True
+    masked: bool = False
+    policy: Path | None = None
+
+    @field_validator("policy", mode="before")
+    @classmethod
+    def _found(cls, name: object) -> Path | None:
+        return None if name is None else find_path(str(name))
+
+    @model_validator(mode="after")
+    def _fits_policy(self) -> Self:
+        stored = Policy.read(self.policy).settings if self.policy else self._shape()
+        if wanted := [f"tool.{k}={v}" for k, v in stored.items() if self._shape().get(k) != v]:
+            raise ValueError(f"the policy was trained with {' '.join(wanted)}. Give that too.")
+        return self
 
     def prepare(self) -> None:
-        import stable_baselines3  # noqa: F401
+        import sb3_contrib  # noqa: F401
         import torch
 
         # Actors share the machine, and more threads would make sums, and so runs, differ.
@@ -39,13 +55,24 @@ class Ppo(Settings):
         torch.optim.Adam([torch.zeros(1, requires_grad=True)]).step()
 
     def run(self, exploration: Exploration) -> None:
+        import torch
+        from sb3_contrib import MaskablePPO
         from stable_baselines3 import PPO
         from stable_baselines3.common.logger import Logger
 
         from guisweep_workers.tools.gym_env import ExplorationEnv
 
-        env = ExplorationEnv(exploration, self.capacity, self.episode_steps, self.rewards)
-        model = PPO(
+        earlier = Policy.read(self.policy) if self.policy else None
+        env = ExplorationEnv(
+            exploration,
+            self.capacity,
+            self.episode_steps,
+            self.rewards,
+            dictionary=self.dictionary,
+            bit=self.bit,
+            keys=earlier.keys if earlier else (),
+        )
+        model = (MaskablePPO if self.masked else PPO)(
             "MlpPolicy",
             env,
             n_steps=self.n_steps,
@@ -56,6 +83,8 @@ class Ppo(Settings):
             seed=exploration.rng.getrandbits(31),
             device="cpu",
         )
+        if earlier:
+            model.policy.load_state_dict({k: torch.tensor(v) for k, v in earlier.weights.items()})
         model.set_logger(Logger(None, []))
         updates = 0
         try:
@@ -67,10 +96,17 @@ class Ppo(Settings):
         except BudgetSpent:
             self._finish(exploration, model, env, updates)
 
+    def _shape(self) -> dict[str, Any]:
+        return self.model_dump(include={"capacity", "dictionary", "bit"})
+
     def _finish(
-        self, exploration: Exploration, model: "PPO", env: "ExplorationEnv", updates: int
+        self,
+        exploration: Exploration,
+        model: "OnPolicyAlgorithm",
+        env: "ExplorationEnv",
+        updates: int,
     ) -> None:
-        if not updates:
+        if not updates and not self.policy:
             exploration.warn(
                 "ppo_updates",
                 f"PPO made no update, so it acted at random: the budget ended before its first "
@@ -82,8 +118,5 @@ class Ppo(Settings):
                 f"PPO's dictionary was full at {self.capacity} actions, and it could not take "
                 f"those seen later. Raise tool.capacity.",
             )
-        archive = io.BytesIO()
-        model.save(archive)
-        exploration.save("model.zip", archive.getvalue())
-        dictionary = {"format": FORMAT, "actions": dump_steps(env.dictionary)}
-        exploration.save("dictionary.json", json.dumps(dictionary, indent=1))
+        weights = {name: tensor.numpy() for name, tensor in model.policy.state_dict().items()}
+        exploration.save("policy.npz", Policy(self._shape(), list(env.slots), weights).dump())

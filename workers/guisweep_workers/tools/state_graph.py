@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict, deque
 from random import Random
 
-from guisweep_workers.model import BACK, RESET, Action, Screen, Step
+from guisweep_workers.model import BACK, RESET, RESTART, Action, Screen, Step
 
 # Attempts to return to a state before it is taken to be gone, as a deleted record's page is.
 PATIENCE = 3
@@ -27,10 +27,10 @@ class StateGraph:
         self._offered[arrival] = step.screen.actions
         for touched in (state, arrival):
             self._review(touched)
-        if action == RESET:
+        if action in (RESET, RESTART):
             self._start = arrival
         # Where `back` leads depends on the history and not on the state.
-        if action in (BACK, RESET):
+        if action in (BACK, RESET, RESTART):
             return False
         ways = self._ways[state]
         for stale in [end for end, way in ways.items() if way == step.action and end != arrival]:

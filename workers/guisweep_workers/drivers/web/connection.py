@@ -67,7 +67,7 @@ class Connection:
     def close(self) -> None:
         self._trouble = self._trouble or "the browser was closed."
         with contextlib.suppress(OSError):
-            self._socket.abort()
+            self._socket.abort()  # type: ignore[no-untyped-call]
 
     def _read(self) -> None:
         try:
@@ -80,7 +80,7 @@ class Connection:
             raise
         finally:
             self._trouble = self._trouble or "the browser has died."
-            self._socket.shutdown()
+            self._socket.shutdown()  # type: ignore[no-untyped-call]
             self._fail_all()
 
     def _deliver(self, message: Message) -> None:

@@ -11,6 +11,7 @@ from guisweep_workers.apps.spec import AppSpec
 from guisweep_workers.coverage.meter import Meter
 from guisweep_workers.drivers.web.browser import Browser, Profile, Signal
 from guisweep_workers.drivers.web.login import Doorkeeper
+from guisweep_workers.drivers.web.matching import Matcher
 from guisweep_workers.drivers.web.oracle import Oracle
 from guisweep_workers.drivers.web.page import Page
 from guisweep_workers.drivers.web.session import Session
@@ -18,8 +19,9 @@ from guisweep_workers.drivers.web.territory import Territory
 from guisweep_workers.drivers.web.widgets import ScreenReader
 from guisweep_workers.errors import AppError
 from guisweep_workers.faults import identity
-from guisweep_workers.model import Action, Fault, Kind, Screen
+from guisweep_workers.model import Action, Fault, Kind, Markup, Screen, Widget
 from guisweep_workers.secrets import Secrets, reveal
+from guisweep_workers.seeds.recording import Recorded
 
 _LEAVES_PAGE = {Kind.BACK, Kind.GOTO, Kind.RESET}
 
@@ -38,8 +40,11 @@ class WebDriver:
         self.doorkeeper = Doorkeeper(spec.login, steps, self._secrets, self.app.expand)
         self._oracle = Oracle(spec, self._territory, self._secrets.hide)
         self._reader = ScreenReader(self._territory, self._secrets, spec.exclude.logout)
+        self._matcher = Matcher(self._secrets)
         javascript = spec.coverage.javascript
-        self._meter = javascript and browser.javascript_meter(self._territory, javascript.omit)
+        self._meter = (
+            browser.javascript_meter(self._territory, javascript.omit) if javascript else None
+        )
         self._faults: list[Fault] = []
         self._window = contextlib.ExitStack()
         try:
@@ -55,6 +60,22 @@ class WebDriver:
 
     def observe(self) -> Screen:
         return self._reader.read(self._session.scan)
+
+    def markup(self, widgets: Sequence[Widget]) -> list[Markup]:
+        locators = [self._secrets.restore(widget.locator) for widget in widgets]
+        found = self._session.query("markup", locators) or [None] * len(widgets)
+        return [
+            self._reader.markup(own) if own else Markup(widget.tag, text=widget.text)
+            for widget, own in zip(widgets, found, strict=True)
+        ]
+
+    def labelled(self) -> list[tuple[Markup, bool, bool]]:
+        """Every element that is shown, whether it is clickable, and whether it is a widget."""
+        found = self._session.query("labelled", self._spec.exclude.selectors) or []
+        return [(self._reader.markup(own), clickable, widget) for own, clickable, widget in found]
+
+    def match(self, step: Recorded) -> Action:
+        return self._matcher.match(step, self._session, self.observe())
 
     def perform(self, action: Action) -> bool:
         if action.kind is Kind.RESTART:

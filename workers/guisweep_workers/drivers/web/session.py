@@ -2,6 +2,7 @@
 
 import contextlib
 from collections.abc import Callable, Sequence
+from typing import Any
 
 from guisweep_workers.drivers.web.browser import PageGoneError, PageStuckError, Signal
 from guisweep_workers.drivers.web.gestures import Gestures
@@ -60,10 +61,14 @@ class Session:
         return self.is_in_app
 
     def shows(self, locator: str) -> bool:
+        return bool(self.query("exists", locator))
+
+    def query(self, name: str, *args: object) -> Any:
+        """Calls our script. None if the page has gone or is stuck, which the next action mends."""
         try:
-            return bool(self.page.call("exists", locator))
+            return self.page.call(name, *args)
         except (PageGoneError, PageStuckError):
-            return False
+            return None
 
     def check_locators(self, locators: Sequence[str]) -> None:
         if locators and (invalid := self.page.call("firstInvalid", locators)):

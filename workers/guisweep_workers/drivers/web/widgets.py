@@ -3,15 +3,17 @@
 import json
 import re
 from dataclasses import replace
+from typing import Any
 from urllib.parse import urlsplit
 
 from guisweep_workers.drivers.web.page import Scan
 from guisweep_workers.drivers.web.territory import Territory, origin_of, path_of
 from guisweep_workers.masking import family_of
-from guisweep_workers.model import Action, Field, Kind, Screen, Widget
+from guisweep_workers.model import Action, Field, Kind, Markup, Screen, Widget
 from guisweep_workers.secrets import Secrets
 
 _MAX_REMEMBERED = 5000
+_MAX_MARKUP_TEXT = 80
 _LOG_OUT = re.compile(
     r"(?<![a-z])(log|sign)[\s_-]?(me )?(out|off)(?![a-z])|abmelden|ausloggen|d[ée]connexion|"
     r"déconnecter|cerrar sesi[óo]n|uitloggen|ログアウト|サインアウト|退出登录|登出|로그아웃|выйти",
@@ -44,6 +46,20 @@ class ScreenReader:
                 widgets.append(widget)
         actions = (_ESCAPE,) * scan.escape + (_SCROLL,) * scan.scroll
         return Screen(self._secrets.hide(path_of(scan.url)), tuple(widgets), actions)
+
+    def markup(self, found: dict[str, Any]) -> Markup:
+        def clean(text: str) -> str:
+            # Cut only now, or the start of a secret would not be known for one.
+            return _LONE_HALF.sub("", self._secrets.hide(text))[:_MAX_MARKUP_TEXT]
+
+        return Markup(
+            clean(found["tag"]),
+            tuple((clean(name), clean(value)) for name, value in found["attributes"]),
+            clean(found["text"]),
+            tuple(map(clean, found["children"])),
+            tuple(map(clean, found["parents"])),
+            clean(found["cursor"]),
+        )
 
     def note_question(self, action: Action) -> None:
         """The action opened a confirm or a prompt, so from now on cancelling is on offer too."""

@@ -12,8 +12,8 @@ def from_exception(event: Message) -> Thrown:
     message, stack = _split(
         _text_of(thrown) if thrown else details["text"].removeprefix("Uncaught ")
     )
-    kind = "rejection" if is_rejection else "exception"
-    return Thrown(kind, message, stack or _frames(details.get("stackTrace")))
+    stack = stack or _frames(details.get("stackTrace"))
+    return Thrown("rejection" if is_rejection else "exception", message, stack)
 
 
 def from_console(event: Message) -> Thrown:

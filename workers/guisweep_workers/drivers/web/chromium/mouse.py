@@ -24,7 +24,7 @@ def _drag(tab: Tab, events: Sequence[Pointer]) -> None:
     """Left to itself, Chromium loses about half of the native drags that begin this quickly."""
     handed_over: Future[Message] = Future()
     tab.handlers["Input.dragIntercepted"] = lambda e: (
-        handed_over.done() or handed_over.set_result(e)
+        None if handed_over.done() else handed_over.set_result(e)
     )
     tab.call("Input.setInterceptDrags", enabled=True)
     for position, event in enumerate(events):

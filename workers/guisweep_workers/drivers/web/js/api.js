@@ -23,6 +23,10 @@ const api = {
   fillPlan: (locator, value) => fillPlan(elementAt(locator), value),
   ensureValue: (locator, value, untouched) => ensureValue(elementAt(locator), value, untouched),
   wheelPlan: (locator) => elementAt(locator) && wheelPlan(elementAt(locator)),
+  markup: (locators) => locators.map((locator) => (scanned.has(locator) ? markupOf(scanned.get(locator)) : null)),
+  identify,
+  optionValue: (locator, choice) => optionValue(elementAt(locator), choice),
+  labelled: labelledElements,
   isField: (locator) => Boolean(elementAt(locator) && controlOf(elementAt(locator))),
 
   /** Whether the browser has begun a drag of its own since the last call. */

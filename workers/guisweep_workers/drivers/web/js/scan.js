@@ -18,7 +18,9 @@ class Scan {
   #handlers = new Handlers();
   #excluded;
 
-  constructor(excluded) {
+  /** `shown`, if given, gets every element that is shown. */
+  constructor(excluded, shown = null) {
+    this.shown = shown;
     this.#excluded = excluded;
   }
 
@@ -65,6 +67,7 @@ class Scan {
     if (/absolute|fixed|sticky/.test(style.position)) place.layout.noteFloating(node.box);
     if (shown) place.names.add(element, node.text, attributes);
     const widget = shown && !node.off ? this.#widget(node, place) : null;
+    if (shown && !node.off) this.shown?.push(element);
     const inner = element.shadowRoot ?? element.contentDocument;
     if (!inner && !element.firstElementChild) return;
     const below = placeBelow(node, widget, place);

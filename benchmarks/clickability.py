@@ -1,0 +1,116 @@
+"""How well each clickability source judges the elements of apps that it was not trained on.
+
+python benchmarks/clickability.py [--llm NAME [llm.KEY=VALUE ...]] [--keep FILE]
+"""
+
+import argparse
+import pickle
+import time
+from collections.abc import Callable, Sequence
+from contextlib import closing
+from dataclasses import replace
+from pathlib import Path
+from random import Random
+
+from guisweep.config.components import resolve_app
+from guisweep.config.expansion import expand
+from guisweep_workers.checks import install_app, install_model
+from guisweep_workers.model import Markup
+from guisweep_workers.perception.asking import ByModel
+from guisweep_workers.perception.sources import CLICKABLE_TAGS
+from guisweep_workers.perception.training import Example, fit, gather
+from guisweep_workers.station import Station
+
+APPS = ("roundup", "oscar", "ihatemoney", "todomvc", "svgedit")
+STEPS = 150
+SAMPLE = 1000  # The model is asked about this many elements, and every source is scored on them.
+
+Examples = dict[str, list[Example]]
+Judge = Callable[[str, Sequence[Markup]], list[bool]]  # takes the app and its elements
+
+
+def gathered(keep: Path | None, seed: int) -> Examples:
+    if keep and keep.exists():
+        return dict(pickle.loads(keep.read_bytes()))
+    examples = {}
+    with closing(Station()) as station:
+        for name in APPS:
+            install_app(app := resolve_app([], default=name), print)
+            examples[name] = gather(app, station, STEPS, seed)
+    if keep:
+        keep.write_bytes(pickle.dumps(examples))
+    return examples
+
+
+def by_tags(_: str, elements: Sequence[Markup]) -> list[bool]:
+    return [element.tag in CLICKABLE_TAGS for element in elements]
+
+
+def by_classifier(examples: Examples, seen: Callable[[Markup], Markup]) -> Judge:
+    """Each app is judged by a classifier that was trained on the others."""
+    shown = {app: [e._replace(markup=seen(e.markup)) for e in own] for app, own in examples.items()}
+    trained = {left: fit({app: own for app, own in shown.items() if app != left}) for left in shown}
+    return lambda app, elements: [trained[app].says_clickable(seen(e)) for e in elements]
+
+
+def scores(pairs: Sequence[tuple[Example, bool]]) -> str:
+    def share(hits: Sequence[bool]) -> float:
+        return 100 * sum(hits) / len(hits) if hits else float("nan")
+
+    recall = share([said for example, said in pairs if example.clickable])
+    specificity = share([not said for example, said in pairs if not example.clickable])
+    precision = share([example.clickable for example, said in pairs if said])
+    return (
+        f"{len(pairs):5} elements  balanced accuracy {(recall + specificity) / 2:5.1f}  "
+        f"precision {precision:5.1f}  recall {recall:5.1f}"
+    )
+
+
+def measure(name: str, judge: Judge, examples: Examples) -> None:
+    started = time.perf_counter()
+    said = {app: judge(app, [e.markup for e in own]) for app, own in examples.items()}
+    seconds = time.perf_counter() - started
+    by_app = {app: list(zip(own, said[app], strict=True)) for app, own in examples.items()}
+    pairs = [pair for own in by_app.values() for pair in own]
+    groups = {
+        "all": pairs,
+        "plain tags": [pair for pair in pairs if pair[0].markup.tag not in CLICKABLE_TAGS],
+        "widgets": [pair for pair in pairs if pair[0].is_widget],
+    }
+    print(f"{name}: {1000 * seconds / len(pairs):.3g} ms for each element")
+    for group, own in (groups | by_app).items():
+        print(f"  {group:11}{scores(own)}", flush=True)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--llm", nargs="+", help="a file of conf/llm, and overrides of its keys")
+    parser.add_argument("--keep", type=Path, help="a file in which to keep and reuse the elements")
+    parser.add_argument("--seed", type=int, default=0, help="of the walk through each app")
+    options = parser.parse_args()
+    examples = gathered(options.keep, options.seed)
+    places = [(app, index) for app, own in examples.items() for index in range(len(own))]
+    drawn = set(Random(0).sample(places, min(SAMPLE, len(places))))
+    sample = {
+        app: [e for index, e in enumerate(own) if (app, index) in drawn]
+        for app, own in examples.items()
+    }
+    scored = sample if options.llm else examples
+    measure("tags", by_tags, scored)
+    measure("classifier", by_classifier(examples, lambda markup: markup), scored)
+    without_cursor = by_classifier(examples, lambda markup: replace(markup, cursor=""))
+    measure("classifier without the cursor", without_cursor, scored)
+    if options.llm:
+        name, *keys = options.llm
+        sweep = expand(["app=maze", "clickability=llm", f"llm={name}", "llm.cache=false", *keys])
+        llm = sweep.variants[0].base.llm
+        assert llm
+        install_model(llm, print)
+        with closing(Station()) as station:
+            source = ByModel(station.language_model(llm))
+            measure(name, lambda _, elements: source.judge_markup(elements), scored)
+            print(source.metrics())
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,57 @@
+"""`guisweep train`."""
+
+import os
+from contextlib import closing
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from guisweep.cli.options import Url
+from guisweep.cli.terminal import say
+from guisweep_workers.errors import GuisweepError, InputError
+
+
+def train(
+    names: Annotated[
+        list[str] | None,
+        typer.Argument(metavar="[APP]...", help="The apps to learn from.", show_default=False),
+    ] = None,
+    url: Url = None,
+    steps: Annotated[int, typer.Option(min=1, help="Random steps on each app.")] = 150,
+    out: Annotated[Path, typer.Option(help="The file to write.")] = Path("classifier.json"),
+) -> None:
+    """Train a clickability classifier on elements that the driver labels in Chromium.
+
+    \b
+    guisweep train roundup oscar --url http://localhost:8000/
+    guisweep run app=shop clickability=classifier classifier=classifier.json
+    """
+    from guisweep.config.components import resolve_app
+    from guisweep_workers import checks
+    from guisweep_workers.drivers.web.programs import find_programs
+    from guisweep_workers.perception.training import fit, gather
+    from guisweep_workers.station import Station
+
+    try:
+        apps = [resolve_app([], default=name) for name in dict.fromkeys(names or ())]
+        apps += [resolve_app([], url)] if url is not None else []
+        if not apps:
+            raise InputError("name the apps to learn from, as in: guisweep train roundup todomvc")
+        if out.is_dir() or not os.access(out if out.exists() else out.parent, os.W_OK):
+            raise InputError(f"cannot write {out}. Give a file in a writable folder as --out.")
+        for app in apps:
+            if not checks.check_app(app).needs_browser:
+                raise InputError(f"app '{app.name}' is simulated, and has no markup to learn from.")
+            checks.check_reachable(app)
+        find_programs("chromium")
+    except GuisweepError as error:
+        raise InputError(str(error)) from None  # whatever its kind, nothing was started
+    examples = {}
+    with closing(Station()) as station:
+        for app in apps:
+            checks.install_app(app, say)
+            examples[app.name] = own = gather(app, station, steps)
+            say(f"{app.name}: {len(own):,} elements, {sum(e.clickable for e in own):,} clickable")
+    out.write_text(fit(examples).dump(), "utf-8")
+    say(f"Wrote {out}. To use it: clickability=classifier classifier={out}")

@@ -1,0 +1,79 @@
+"""Checks and hashes what a trial is made of."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from guisweep.config.fingerprints import Content, Fingerprinter
+from guisweep.config.interpolation import has_interpolation
+from guisweep.config.sweep import Variant, filled_in, variant_key
+from guisweep.config.trees import texts
+from guisweep_workers.checks import AppFacts, check_app, check_tool
+from guisweep_workers.errors import InputError
+from guisweep_workers.llm.settings import model_settings
+from guisweep_workers.perception.classifier import Weights
+from guisweep_workers.secrets import REFERENCE, reveal
+from guisweep_workers.seeds.files import read_seeds
+from guisweep_workers.trial import Component, Trial
+from guisweep_workers.yaml_files import read_yaml
+
+
+class VariantMaker:
+    """Checks and hashes each distinct tool and app once."""
+
+    def __init__(self, fingerprinter: Fingerprinter) -> None:
+        self.variables: set[str] = set()
+        self._fingerprinter = fingerprinter
+        self._tools: dict[str, Content] = {}
+        self._classifiers: dict[str, Content] = {}
+        self._apps: dict[str, tuple[AppFacts, Content]] = {}
+
+    def variant(self, label: str, template: Trial) -> Variant:
+        first = filled_in(template)
+        tool_content = self._tool(first.tool)
+        facts, app_content = self._app(first.app)
+        version = first.app.config.get("version")
+        version = None if version is None else reveal(str(version))
+        interpolated = has_interpolation([template.tool.config, template.app.config])
+        base = replace(template if interpolated else first, seed=0)
+        if base.llm:
+            self._check_variables(f"llm '{base.llm.name}'", base.llm.config)
+            model_settings(base.llm)
+        classifier = self._classifier(base) if base.clickability == "classifier" else None
+        contents = (tool_content, app_content, classifier)
+        key = variant_key(base, version, tuple(c.digest for c in contents if c))
+        return Variant(key, label, base, interpolated, facts, version, *contents)
+
+    def _classifier(self, trial: Trial) -> Content:
+        if trial.classifier not in self._classifiers:
+            if trial.classifier:
+                Weights.read(Path(trial.classifier))
+            self._classifiers[trial.classifier] = self._fingerprinter.classifier(trial.classifier)
+        return self._classifiers[trial.classifier]
+
+    def _tool(self, tool: Component) -> Content:
+        if (identity := repr(tool)) not in self._tools:
+            self._check_variables(f"tool '{tool.name}'", tool.config)
+            seeds = check_tool(tool)
+            for step in (s for path in seeds for test in read_seeds(path) for s in test):
+                self._check_variables(step.where, step.value)
+            self._tools[identity] = self._fingerprinter.content(tool, seeds=seeds)
+        return self._tools[identity]
+
+    def _app(self, app: Component) -> tuple[AppFacts, Content]:
+        if (identity := repr(app)) not in self._apps:
+            self._check_variables(f"app '{app.name}'", app.config)
+            facts = check_app(app)
+            for path in facts.files:
+                if path.suffix.lower() in (".yaml", ".yml"):
+                    self._check_variables(str(path), read_yaml(path, as_text=True))
+            self._apps[identity] = (facts, self._fingerprinter.content(app, facts.files))
+        return self._apps[identity]
+
+    def _check_variables(self, where: str, config: Any) -> None:
+        for text in texts(config):
+            self.variables.update(match[1] for match in REFERENCE.finditer(text))
+            try:
+                reveal(text)
+            except InputError as error:
+                raise InputError(f"{where}: {error}") from None

@@ -1,0 +1,61 @@
+// Finds the widget that a step of someone's recorded test means.
+
+const everyElement = (css) => scannedRoots.flatMap((root) => [...root.querySelectorAll(css)]);
+const wordsOf = (element) => squeeze(element.innerText ?? element.textContent);
+
+function accessibleName(element) {
+  const control = controlOf(element);
+  const picture = element.querySelector("img[alt]")?.alt;
+  return element.getAttribute("aria-label") || (control ? labelOf(control) : wordsOf(element)) || captionOf(element) || picture;
+}
+
+const FINDERS = {
+  locator: (locator) => [elementAt(locator)],
+  css: everyElement,
+  link: (text) => everyElement("a").filter((link) => [wordsOf(link), textOf(link)].includes(squeeze(text))),
+  "partial link": (text) => everyElement("a").filter((link) => wordsOf(link).includes(squeeze(text))),
+  name: (name) => [...scanned.values()].filter((element) => accessibleName(element) === squeeze(name)),
+  text: (text) => [...scanned.values()].filter((element) => element.textContent.includes(text)),
+  xpath: (path) => scannedRoots.filter((root) => root.evaluate).flatMap((doc) => {
+    const found = doc.evaluate(path, doc, null, XPathResult.ORDERED_NODE_SNAPSHOT_TYPE);
+    const nodes = Array.from({ length: found.snapshotLength }, (_, index) => found.snapshotItem(index));
+    return nodes.map((node) => (node.nodeType === Node.ELEMENT_NODE ? node : node.parentElement));
+  }),
+};
+
+function found(how, what) {
+  try {
+    return FINDERS[how](what).filter(Boolean);
+  } catch {
+    return []; // This browser cannot read the selector, and another of the step's may do.
+  }
+}
+
+/** The elements whose widget a gesture on `element` may reach, the likeliest first. */
+function* standingFor(element) {
+  for (let up = element; up && up.localName !== "form"; up = parentOf(up)) {
+    yield up;
+    if (up.localName === "label" && up.control) yield up.control;
+  }
+  yield* element.labels ?? [];
+  if (element.localName === "form") yield* element.elements;
+  // A region of an image map, or a link in a closed menu, has a twin that shows.
+  if (element.href && isPlainAddress(element.getAttribute("href") ?? "")) {
+    yield* [...scanned.values()].filter((other) => other.href === element.href);
+  }
+}
+
+/** For each element that fits, the locators of the widgets that it may stand for. */
+function identify(finders) {
+  const locators = new Map([...scanned].map(([locator, element]) => [element, locator]));
+  const elements = new Set(finders.flatMap(([how, what]) => found(how, what).slice(0, 20)));
+  return [...elements].map((element) => [...standingFor(element)].map((near) => locators.get(near)).filter(Boolean));
+}
+
+/** The value of the option that `choice` names: as it is, or as Selenium IDE writes it. */
+function optionValue(select, choice) {
+  const options = [...(select?.options ?? [])];
+  const [, by, name] = /^(?:(label|value|id|index)=)?([^]*)$/.exec(choice);
+  const named = by === "index" ? options[name] : options.find((option) => squeeze(option[by ?? "label"]) === squeeze(name));
+  return (options.find((option) => option.value === choice) ?? named)?.value ?? null;
+}

@@ -1,0 +1,74 @@
+"""Turns a step of a recorded test into an action on the page that is showing."""
+
+from collections.abc import Sequence
+
+from guisweep_workers.drivers.web.session import Session
+from guisweep_workers.model import Action, Kind, Screen, Widget
+from guisweep_workers.secrets import REFERENCE, Secrets, reference_for
+from guisweep_workers.seeds.recording import Finder, Recorded, UnmatchedError
+
+
+class Matcher:
+    def __init__(self, secrets: Secrets) -> None:
+        self._secrets = secrets
+        self._passwords: dict[str, str] = {}
+
+    def match(self, step: Recorded, session: Session, screen: Screen) -> Action:
+        if step.kind is Kind.GOTO:
+            territory = session.page.profile.territory
+            if not territory.explores(territory.home + (step.value or "")):
+                raise UnmatchedError("the app's file excludes its address")
+            return Action(Kind.GOTO, self._secrets.hide(step.value or ""))
+        if step.kind is Kind.SCROLL and step.finders == (Finder("locator", "html"),):
+            return Action(Kind.SCROLL, "html")
+        widget = self._widget(step.finders, session, screen)
+        if step.kind is Kind.DRAG:
+            onto = self._widget(step.onto, session, screen, takes_drops=True)
+            return Action(Kind.DRAG, widget.locator, onto.locator)
+        value = None if step.value is None else self._value(step, widget, session)
+        return Action(step.kind, widget.locator, value, dismiss=step.dismiss)
+
+    def _widget(
+        self, finders: Sequence[Finder], session: Session, screen: Screen, takes_drops: bool = False
+    ) -> Widget:
+        plain = [(how, self._secrets.restore(what)) for how, what in finders]
+        elements = session.query("identify", plain) or []
+        is_excluded = False
+        for locator in (locator for near in elements for locator in near):
+            widget = screen.find(self._secrets.hide(locator))
+            is_excluded |= widget is None
+            if widget and (widget.takes_drops if takes_drops else widget.clickable):
+                return widget
+        name = self._secrets.hide(finders[0].what) if finders else "it"
+        if is_excluded:
+            raise UnmatchedError(
+                f"{name} logs out or leaves the app, or the app's file excludes it"
+            )
+        if elements:
+            raise UnmatchedError(f"{name} is hidden, disabled or no control, on {screen.url}")
+        raise UnmatchedError(f"nothing on {screen.url} fits {name}")
+
+    def _value(self, step: Recorded, widget: Widget, session: Session) -> str:
+        value = step.value or ""
+        if step.kind is Kind.DRAW:
+            return value
+        if widget.input is None:
+            raise UnmatchedError(f"{widget.locator} takes no input")
+        if REFERENCE.search(value):
+            self._secrets.add_references(value)
+        elif widget.input.options:
+            option = session.query("optionValue", self._secrets.restore(widget.locator), value)
+            if option is None or REFERENCE.search(option):
+                raise UnmatchedError(f"{widget.locator} has no such option")
+            value = option
+        elif widget.input.type == "password" and value:
+            return self._password(value)
+        return self._secrets.hide(value)
+
+    def _password(self, password: str) -> str:
+        """A recorder spells passwords out. From here on, each is a reference."""
+        if password not in self._passwords:
+            number = f"_{len(self._passwords) + 1}" if self._passwords else ""
+            self._passwords[password] = reference_for(f"seed_password{number}")
+            self._secrets.add(password, self._passwords[password])
+        return self._passwords[password]

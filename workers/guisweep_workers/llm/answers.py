@@ -1,0 +1,43 @@
+"""Answers kept on disk, by model and prompt."""
+
+import contextlib
+import hashlib
+import json
+import tempfile
+from collections.abc import Sequence
+from pathlib import Path
+
+from guisweep_workers.llm.backend import Message
+
+FORMAT = 1
+
+
+class Answers:
+    """A file for each answer, as actors on many nodes may share the folder. No prompt is kept."""
+
+    def __init__(
+        self, folder: Path, model: str, context: Sequence[Message], max_tokens: int
+    ) -> None:
+        self._folder = folder
+        self._start = hashlib.sha256(json.dumps([FORMAT, model, context, max_tokens]).encode())
+
+    def get(self, question: str) -> str | None:
+        try:
+            text = json.loads(self._path(question).read_bytes())
+        except (OSError, ValueError):
+            return None
+        return text if isinstance(text, str) else None
+
+    def put(self, question: str, text: str) -> None:
+        path = self._path(question)
+        with contextlib.suppress(OSError):  # A full disk costs only a second asking.
+            path.parent.mkdir(parents=True, exist_ok=True)
+            with tempfile.NamedTemporaryFile("w", dir=path.parent, delete=False) as draft:
+                json.dump(text, draft)
+            Path(draft.name).replace(path)
+
+    def _path(self, question: str) -> Path:
+        digest = self._start.copy()
+        digest.update(json.dumps(question).encode())
+        name = digest.hexdigest()
+        return self._folder / name[:2] / name[2:]

@@ -1,0 +1,38 @@
+"""What a back end must do."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Literal, Protocol, TypedDict
+
+from guisweep_workers.errors import GuisweepError
+
+
+class ModelError(GuisweepError):
+    """The language model could not be fetched, loaded or asked."""
+
+
+class Message(TypedDict):
+    role: Literal["system", "user", "assistant"]
+    content: str
+
+
+@dataclass(frozen=True, slots=True)
+class Reply:
+    text: str
+    prompt_tokens: int = 0
+    completion_tokens: int = 0
+
+
+class Backend(Protocol):
+    def install(self, announce: Callable[[str], None]) -> None:
+        """Makes sure, before any trial starts, that the model can be had on this machine."""
+
+    def load(self) -> str:
+        """Gets ready to answer. Returns a name that changes whenever the answers may."""
+
+    def answer(
+        self, context: Sequence[Message], questions: Sequence[str], max_tokens: int
+    ) -> list[Reply]:
+        """Asks each question on its own after `context`, and takes the likeliest tokens."""
+
+    def close(self) -> None: ...

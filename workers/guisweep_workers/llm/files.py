@@ -1,0 +1,67 @@
+"""Finds a Hugging Face model's files, and downloads them if need be."""
+
+import os
+from collections.abc import Callable
+from pathlib import Path
+
+from guisweep_workers.llm.backend import ModelError
+from guisweep_workers.llm.settings import LocalSettings
+from guisweep_workers.secrets import reveal
+
+# Other formats of weights are pickles, which can run code.
+_WANTED = ["*.json", "*.safetensors", "*.txt", "*.model", "*.jinja"]
+
+
+def model_folder(settings: LocalSettings, announce: Callable[[str], None]) -> Path:
+    """Contacts the hub only for a model that is not on this machine."""
+    name = reveal(settings.model)
+    folder = Path(name).expanduser()
+    if folder.is_dir():
+        folder = folder.resolve()
+    elif name.startswith((".", "/", "~")):
+        raise ModelError(f"llm.model: there is no folder {name}.")
+    else:
+        folder = _download(name, settings.revision, announce)
+    if not _is_whole(folder):
+        raise ModelError(f"llm.model: {name} has no config.json with weights in safetensors files.")
+    return folder
+
+
+def _download(name: str, revision: str | None, announce: Callable[[str], None]) -> Path:
+    os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
+    os.environ.setdefault("HF_HUB_DISABLE_PROGRESS_BARS", "1")
+    from huggingface_hub import snapshot_download
+
+    def snapshot(*, offline: bool) -> Path:
+        return Path(
+            snapshot_download(
+                name,
+                revision=revision,
+                allow_patterns=_WANTED,
+                ignore_patterns=["*/*"],
+                local_files_only=offline,
+            )
+        )
+
+    try:
+        if _is_whole(folder := snapshot(offline=True)):
+            return folder
+    except (OSError, ValueError):
+        pass
+    announce(f"Downloading the model {name}.")
+    try:
+        return snapshot(offline=False)
+    except Exception as error:  # The hub's client raises those of its HTTP library too.
+        reason = str(error).strip().partition("\n")[0]
+        raise ModelError(
+            f"cannot download the model {name}: {reason} Choose another with llm=NAME, or give a "
+            "folder as llm.model."
+        ) from None
+
+
+def _is_whole(folder: Path) -> bool:
+    """An interrupted download leaves some of the shards, named as in model-00001-of-00003."""
+    weights = list(folder.glob("*.safetensors"))
+    counts = [path.stem.rpartition("-of-")[2] for path in weights]
+    shards = max((int(count) for count in counts if count.isdecimal()), default=1)
+    return len(weights) >= shards and (folder / "config.json").is_file()

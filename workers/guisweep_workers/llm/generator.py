@@ -1,0 +1,89 @@
+"""Greedy generation with Transformers, in batches that share the work on their common start."""
+
+import copy
+from collections.abc import Sequence
+from itertools import takewhile
+from typing import Any
+
+import torch
+from transformers import AutoModelForCausalLM, AutoTokenizer
+
+from guisweep_workers.llm.backend import Message, Reply
+
+
+class Generator:
+    def __init__(self, folder: str, device: str = "auto", dtype: str = "auto") -> None:
+        if device == "auto":
+            device = str(torch.accelerator.current_accelerator(check_available=True) or "cpu")
+        if dtype == "auto" and device == "cpu":
+            dtype = "float32"  # Most processors only emulate the half-size types, slowly.
+        self._device = device
+        self._tokenizer: Any = AutoTokenizer.from_pretrained(folder)
+        if not self._tokenizer.chat_template:
+            raise ValueError(
+                "it has no chat template. Choose a model that is tuned to instructions."
+            )
+        model: Any = AutoModelForCausalLM.from_pretrained(folder, dtype=dtype, use_safetensors=True)
+        self._model = model.to(device).eval()
+        self._prefix: list[int] = []
+        self._prefix_cache: Any = None
+
+    @torch.inference_mode()
+    def answer(
+        self, context: Sequence[Message], questions: Sequence[str], max_tokens: int
+    ) -> list[Reply]:
+        prompts = [self._encode(context, question) for question in questions]
+        # With two unlike questions added, the prefix is the same for every batch of a context.
+        prefix = _common_start([*prompts, *(self._encode(context, text) for text in "a0")])
+        width, padding = max(map(len, prompts)), self._tokenizer.eos_token_id
+        # The padding goes after the prefix, which must stay where it was when it was cached.
+        rows = [prefix + [padding] * (width - len(p)) + p[len(prefix) :] for p in prompts]
+        mask = [
+            [1] * len(prefix) + [0] * (width - len(p)) + [1] * (len(p) - len(prefix))
+            for p in prompts
+        ]
+        output = self._model.generate(
+            input_ids=torch.tensor(rows, device=self._device),
+            attention_mask=torch.tensor(mask, device=self._device),
+            past_key_values=self._cache_of(prefix, len(prompts)),
+            max_new_tokens=max_tokens,
+            do_sample=False,
+            repetition_penalty=1.0,  # A model's own default would count the padding.
+            pad_token_id=padding,
+        )
+        return [
+            self._reply(prompt, tokens[width:], padding)
+            for prompt, tokens in zip(prompts, output.tolist(), strict=True)
+        ]
+
+    def _encode(self, context: Sequence[Message], question: str) -> list[int]:
+        for token in self._tokenizer.all_special_tokens:
+            # An app's text must not end the turn.
+            question = question.replace(token, f"{token[0]} {token[1:]}")
+        text = self._tokenizer.apply_chat_template(
+            [*context, {"role": "user", "content": question}],
+            add_generation_prompt=True,
+            tokenize=False,
+            enable_thinking=False,
+        )
+        return list(self._tokenizer(text, add_special_tokens=False).input_ids)
+
+    def _cache_of(self, prefix: list[int], rows: int) -> Any:
+        if not prefix:
+            return None
+        if prefix != self._prefix:
+            tokens = torch.tensor([prefix], device=self._device)
+            self._prefix_cache = self._model.base_model(tokens, use_cache=True).past_key_values
+            self._prefix = prefix
+        cache = copy.deepcopy(self._prefix_cache)
+        cache.batch_repeat_interleave(rows)
+        return cache
+
+    def _reply(self, prompt: list[int], tokens: list[int], padding: int) -> Reply:
+        made = tokens.index(padding) + 1 if padding in tokens else len(tokens)
+        return Reply(self._tokenizer.decode(tokens, skip_special_tokens=True), len(prompt), made)
+
+
+def _common_start(rows: Sequence[list[int]]) -> list[int]:
+    columns = zip(*rows, strict=False)
+    return [column[0] for column in takewhile(lambda column: len(set(column)) == 1, columns)]

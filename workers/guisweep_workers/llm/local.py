@@ -1,0 +1,98 @@
+"""A Hugging Face model on this machine. One process holds it for all actors; see host.py."""
+
+import hashlib
+import json
+import os
+import socket
+import subprocess
+import sys
+from collections.abc import Callable, Sequence
+from multiprocessing.connection import Client, Connection
+from pathlib import Path
+
+from filelock import FileLock
+
+from guisweep_workers.apps.cache import cache_root, made
+from guisweep_workers.llm.backend import Message, ModelError, Reply
+from guisweep_workers.llm.files import model_folder
+from guisweep_workers.llm.settings import LocalSettings
+
+
+class LocalBackend:
+    def __init__(self, settings: LocalSettings) -> None:
+        self._settings = settings
+        self._connection: Connection | None = None
+        self._host: subprocess.Popen[str] | None = None  # if it was we who started it
+
+    def install(self, announce: Callable[[str], None]) -> None:
+        model_folder(self._settings, announce)
+
+    def load(self) -> str:
+        self._folder = model_folder(self._settings, lambda _: None)
+        files = [(p.name, p.stat().st_size, p.stat().st_mtime) for p in self._folder.iterdir()]
+        self._identity = json.dumps([str(self._folder), sorted(files), self._settings.dtype])
+        self._connected()
+        return self._identity
+
+    def answer(
+        self, context: Sequence[Message], questions: Sequence[str], max_tokens: int
+    ) -> list[Reply]:
+        request = json.dumps([context, questions, max_tokens]).encode()
+        for _ in range(2):  # The host may have gone down with the actor that started it.
+            try:
+                return self._exchange(request)
+            except (OSError, EOFError):
+                self.close()
+        raise ModelError(f"the process of model {self._settings.model} died. Is memory short?")
+
+    def close(self) -> None:
+        if self._connection:
+            self._connection.close()
+            self._connection = None
+
+    def _exchange(self, request: bytes) -> list[Reply]:
+        connection, seconds = self._connected(), self._settings.timeout_seconds
+        connection.send_bytes(request)
+        if not connection.poll(seconds):
+            self.close()
+            raise ModelError(
+                f"the model {self._settings.model} gave no answer in {seconds:g} s. Raise "
+                "llm.timeout_seconds, or lower llm.batch_size."
+            )
+        answer = json.loads(connection.recv_bytes())
+        if isinstance(answer, str):
+            raise ModelError(f"the model {self._settings.model} failed: {answer}")
+        return [Reply(*reply) for reply in answer]
+
+    def _connected(self) -> Connection:
+        if self._connection is None:
+            # The cache may be shared by the nodes of a cluster.
+            key = json.dumps([socket.gethostname(), self._identity, self._settings.device])
+            sign = made(cache_root() / "models") / hashlib.sha256(key.encode()).hexdigest()[:16]
+            with FileLock(sign.with_suffix(".lock")):
+                try:
+                    self._connection = Client(sign.read_text(), "AF_UNIX")
+                except OSError:
+                    sign.write_text(address := self._start_host(sign.with_suffix(".log")))
+                    self._connection = Client(address, "AF_UNIX")
+        return self._connection
+
+    def _start_host(self, log: Path) -> str:
+        # An actor is pinned to its share of the cores. The model works for all of them.
+        cores = os.sched_getaffinity(os.getppid()) if sys.platform == "linux" else set()
+        options = [str(self._folder), self._settings.device, self._settings.dtype, *map(str, cores)]
+        with log.open("w") as errors:
+            self._host = subprocess.Popen(
+                [sys.executable, "-P", "-m", "guisweep_workers.llm.host", *options],
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=errors,
+                text=True,
+                start_new_session=True,
+            )
+        assert self._host.stdout
+        if address := self._host.stdout.readline().strip():
+            return str(address)
+        self._host.wait()
+        lines = log.read_text(errors="replace").strip().splitlines() or ["Is memory short?"]
+        raise ModelError(f"cannot load the model {self._settings.model}: {lines[-1]}")

@@ -1,0 +1,65 @@
+"""A language model, with its cache and its counts."""
+
+import time
+from collections.abc import Callable, Sequence
+
+from guisweep_workers.apps.cache import cache_root
+from guisweep_workers.llm.answers import Answers
+from guisweep_workers.llm.backend import Backend, Message
+from guisweep_workers.llm.local import LocalBackend
+from guisweep_workers.llm.server import ServerBackend
+from guisweep_workers.llm.settings import LocalSettings, ModelSettings, ServerSettings
+
+_COUNTS = ("calls", "cached", "prompt_tokens", "completion_tokens", "seconds")
+
+
+def backend_of(settings: ModelSettings) -> Backend:
+    if isinstance(settings, LocalSettings):
+        return LocalBackend(settings)
+    assert isinstance(settings, ServerSettings)
+    return ServerBackend(settings)
+
+
+class LanguageModel:
+    """One trial's use of a back end, which may outlive it."""
+
+    def __init__(self, settings: ModelSettings, backend: Backend) -> None:
+        self._settings = settings
+        self._backend = backend
+        self._identity = backend.load()
+        self._counts = dict.fromkeys(_COUNTS, 0.0)
+
+    def ask(
+        self,
+        context: Sequence[Message],
+        questions: Sequence[str],
+        max_tokens: int,
+        has_time: Callable[[], bool] = lambda: True,
+    ) -> list[str | None]:
+        """The answer to each question after `context`; None for those left when time ran out."""
+        stored = Answers(cache_root() / "answers", self._identity, context, max_tokens)
+        caches = self._settings.cache
+        texts = {question: stored.get(question) if caches else None for question in questions}
+        # Questions of like length waste the least padding in a batch.
+        waiting = sorted((question for question, text in texts.items() if text is None), key=len)
+        self._counts["cached"] += len(texts) - len(waiting)
+        while waiting and has_time():
+            size = self._settings.batch_size
+            batch, waiting = waiting[:size], waiting[size:]
+            for question, text in zip(batch, self._answer(context, batch, max_tokens), strict=True):
+                texts[question] = text
+                if caches:
+                    stored.put(question, text)
+        return [texts[question] for question in questions]
+
+    def metrics(self) -> dict[str, float]:
+        return {f"llm_{name}": count for name, count in self._counts.items()}
+
+    def _answer(self, context: Sequence[Message], batch: list[str], max_tokens: int) -> list[str]:
+        started = time.monotonic()
+        replies = self._backend.answer(context, batch, max_tokens)
+        self._counts["seconds"] += time.monotonic() - started
+        self._counts["calls"] += len(replies)
+        self._counts["prompt_tokens"] += sum(reply.prompt_tokens for reply in replies)
+        self._counts["completion_tokens"] += sum(reply.completion_tokens for reply in replies)
+        return [reply.text for reply in replies]
