@@ -93,6 +93,10 @@ class Answer:
         finished = trials[trials["status"] == "finished"]
         if guided := listing(finished.loc[finished["coverage_feedback"], "contender"]):
             yield f"Coverage feedback guided {guided}, and the other tools ran without it."
+        seeded = finished["seeded"]
+        if seeded.any() and not seeded.all():
+            names = listing(finished.loc[seeded, "contender"])
+            yield f"Recorded tests seeded {names}, and the other tools ran without any."
         if finished["hardware"].nunique() > 1:
             yield "The trials ran on different hardware, so timed ones may not compare."
         yield from self._results.notes

@@ -55,6 +55,7 @@ _OTHERS = (
     Measure("faults", "faults"),
     Measure("planted_faults", "planted faults"),
     Measure("reward", "reward"),
+    Measure("train/mean_episode_reward", "final episode reward", decimals=2, has_curve=False),
     Measure("steps", "steps", direction=0, has_curve=False),
 )
 

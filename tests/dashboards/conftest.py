@@ -22,6 +22,7 @@ def results_of():
                 row |= {"contender": tool, "subject": app, "condition": "".join(condition)}
                 row |= {"status": "failed" if value is None else "finished", measure: value}
                 row |= {"attempts": 1, "coverage_feedback": False, "budget": "60 s", "reason": ""}
+                row["seeded"] = False
                 rows.append(row | dict.fromkeys(UNKNOWN))
         trials = pd.DataFrame(rows).astype({measure: float})
         frames = {

@@ -36,7 +36,18 @@ def test_a_tool_and_an_app_of_ones_own_run_as_documented(project, location, guis
     assert "500 POST /\n            reproducible, 1 action;" in guisweep("faults", "book")[1]
 
 
-@pytest.mark.parametrize("page", ["adding-a-tool", "adding-an-app", "tools", "configuration"])
+@pytest.mark.parametrize(
+    "page",
+    [
+        "adding-a-tool",
+        "adding-an-app",
+        "tools",
+        "configuration",
+        "language-models",
+        "ppo",
+        "fuzzer",
+    ],
+)
 def test_the_documented_sweeps_are_valid(project, guisweep, page):
     write_examples(project, f"docs/{page}.md")
     commands = re.findall(r"^guisweep (run .*)", "".join(blocks(f"docs/{page}.md")), re.MULTILINE)

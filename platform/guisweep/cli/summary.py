@@ -17,6 +17,8 @@ from guisweep_dashboards.comparison import Row, Spread, compare, main_coverage
 
 _MAX_REASONS = 10
 _WARNING = "warning/"
+_EPISODE = "train/mean_episode_reward"
+_AGREEMENT = "clickability/agreement"
 
 
 def print_summary(sweep: StoredSweep, manifest: Manifest) -> None:
@@ -66,6 +68,10 @@ def _print_app(app: str, rows: Sequence[Row]) -> None:
     measures["faults"] = "faults"
     if any("planted_faults" in row.measures for row in rows):
         measures["planted_faults"] = "planted"
+    if all(_EPISODE in row.measures for row in rows):
+        measures[_EPISODE] = "episode"
+    if any(_AGREEMENT in row.measures and row.measures[_AGREEMENT].low < 1 for row in rows):
+        measures[_AGREEMENT] = "agreement"
     noisy = any(row.noise for row in rows)
     lines = [
         [
@@ -112,7 +118,7 @@ def _spread_cell(spread: Spread | None) -> Text:
     if spread is None:
         return plain("-", "dim")
     median, low, high = (
-        f"{value:.0f}" if value >= 100 else f"{round(value, 1):g}"
+        f"{value:.0f}" if value >= 100 else f"{round(value, 1 if value >= 2 else 2):g}"
         for value in (spread.median, spread.low, spread.high)
     )
     return Text.assemble(median, (f" ({low}-{high})" if low != high else "", "dim"))

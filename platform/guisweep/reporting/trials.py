@@ -72,6 +72,7 @@ def _provenance(entry: Entry) -> dict[str, Any]:
         "reason": tags.get("reason", ""),
         "attempts": len(entry.attempts),
         "coverage_feedback": "coverage_feedback" in tags,
+        "seeded": "seeded" in tags,
         "contender": entry.labels.contender,
         "subject": entry.labels.subject,
         "condition": entry.labels.condition,

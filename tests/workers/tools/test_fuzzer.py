@@ -3,7 +3,9 @@ from itertools import pairwise
 from trials import explore
 
 from guisweep_workers.apps.maze import Maze
-from guisweep_workers.model import BACK, RESET, Action, Field, Kind, Screen, Step, Widget
+from guisweep_workers.model import BACK, RESET, RESTART, Action, Field, Kind, Screen, Step, Widget
+from guisweep_workers.scripts.format import Script, dump_script, read_script
+from guisweep_workers.tools.crawler import Crawler
 from guisweep_workers.tools.fuzzer import Fuzzer
 from guisweep_workers.tools.state_graph import StateGraph
 
@@ -39,3 +41,47 @@ def test_a_known_action_that_leads_somewhere_new_scores():
     graph = StateGraph(here)
     outcomes = [graph.record("a", Step(SEND, end)) for end in (there, there, elsewhere, there)]
     assert outcomes == [False, False, True, False]
+
+
+def deep_way(tmp_path):
+    maze, steps = Maze(), []
+    for room in range(59):
+        door = max(maze._doors[room], key=maze._doors[room].get)
+        if room == maze._trail[-1] < maze._doors[room][door]:
+            maze.perform(step := Action(Kind.CLICK, door))
+            steps.append(step)
+    (file := tmp_path / "deep.yaml").write_text(dump_script(Script(tuple(steps))))
+    return file, steps
+
+
+def test_seeds_run_first_and_their_mutants_start_deep(tmp_path):
+    file, steps = deep_way(tmp_path)
+    actions = explore(Fuzzer(seeds=[file]), steps=400).actions
+    assert actions[: len(steps) + 1] == [*steps, RESTART]
+    starts = [actions[at + 1 : at + 4] for at, a in enumerate(actions) if a in (RESET, RESTART)]
+    assert starts.count(steps[:3]) > len(starts) / 2
+
+
+def test_the_crawler_is_credited_with_seeds_and_takes_no_hint(tmp_path):
+    file, steps = deep_way(tmp_path)
+    seeded = explore(Crawler(seeds=[file]), steps=len(steps) + 21).actions
+    assert seeded == [*steps, RESTART, *explore(Crawler(), steps=20).actions]
+
+
+def test_the_corpus_seeds_the_next_trial_with_all_that_was_found(tmp_path):
+    first = explore(Fuzzer(), steps=600)
+    (file := tmp_path / "corpus.yaml").write_bytes(first.files["tool/corpus.yaml"])
+    steps = len(read_script(file).steps)
+    second = explore(Fuzzer(seeds=[file]), steps=steps + 1, seed=1)
+    assert steps < 600
+    assert second.series("states")[-1] >= first.series("states")[-1] - 2
+    assert "warning/seeds" not in second.tags
+
+
+def test_coverage_as_the_score_keeps_paths_that_show_no_new_screen():
+    by_screens, by_coverage = (
+        explore(Fuzzer(score=score, generated_steps=2), Maze(rooms=2, doors=20), 300)
+        for score in ("screens", "coverage")
+    )
+    assert by_coverage.series("train/corpus_size")[-1] > by_screens.series("train/corpus_size")[-1]
+    assert "coverage_feedback" in by_coverage.tags.keys() - by_screens.tags.keys()

@@ -1,10 +1,8 @@
-import io
 from statistics import mean
 
 import numpy as np
 import pytest
 from gymnasium.utils.env_checker import check_env
-from stable_baselines3 import PPO
 from stable_baselines3.common.env_checker import check_env as check_for_sb3
 from trials import explore
 
@@ -74,9 +72,43 @@ def test_ppo_learns_to_beat_random_choice():
     assert mean(rewards[:30]) < baseline < mean(rewards[-200:])
 
 
-def test_a_trial_without_an_update_is_flagged_and_the_model_is_kept():
+def test_a_trial_without_an_update_is_flagged():
     short = explore(Ppo(capacity=4), steps=20)
     assert {"warning/ppo_updates", "warning/ppo_capacity"} == set(short.tags)
     longer = explore(Ppo(n_steps=16, batch_size=16), steps=40)
     assert (longer.tags, longer.series("train/updates")) == ({}, [0, 1, 2])
-    assert PPO.load(io.BytesIO(longer.files["tool/model.zip"])).action_space.n == 512
+
+
+def test_the_papers_dictionary_keys_elements_by_their_html():
+    env = new_env(Tabs(), capacity=6, episode_steps=3, dictionary="elements")
+    assert env.reset()[0].tolist() == [1, 1, 1, 1, 0, 0, 1, 1, 1, 0, 0, 0]
+    observation, reward, *_ = env.step(np.int64(1))
+    assert (observation.tolist()[:6], reward) == ([1, 1, 1, 0, 1, 0], 0.1)
+    assert [env.step(np.int64(slot))[1] for slot in (2, 0)] == [0.2, 1.0]
+    blind = new_env(Tabs(), capacity=6, dictionary="elements", bit=False)
+    assert blind.reset()[0].tolist() == [1, 1, 1, 1, 0, 0]
+
+
+def test_masked_ppo_takes_only_what_counts_as_clickable():
+    def targets(**options):
+        tool = Ppo(capacity=8, n_steps=16, batch_size=16, masked=True)
+        return {action.target for action in explore(tool, Tabs(), 100, **options).actions}
+
+    assert targets() == {"", *TABS}
+    assert targets(noise=0.3) == {"", "#shown", *TABS}
+
+
+def test_a_saved_policy_carries_on_in_a_later_trial(tmp_path):
+    keys = {"capacity": 8, "episode_steps": 3, "dictionary": "elements", "learning_rate": 3e-3}
+    first = explore(Ppo(**keys), Tabs(), 4000)
+    (file := tmp_path / "policy.npz").write_bytes(first.files["tool/policy.npz"])
+    later = explore(Ppo(policy=file, **keys), Tabs(), 120, seed=1)
+    assert mean(first.series("train/episode_reward")[:30]) < 0.6
+    assert later.series("train/mean_episode_reward")[-1] >= 1.2
+    with pytest.raises(
+        ValueError, match=r"trained with tool\.capacity=8 tool\.dictionary=elements"
+    ):
+        Ppo(policy=file)
+    file.write_bytes(file.read_bytes()[:-50])
+    with pytest.raises(ValueError, match=r"is not the tool/policy\.npz"):
+        Ppo(policy=file, **keys)

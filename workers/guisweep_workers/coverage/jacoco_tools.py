@@ -3,6 +3,7 @@
 import hashlib
 import shutil
 import subprocess
+import sys
 import tempfile
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,12 +11,12 @@ from pathlib import Path
 from filelock import FileLock
 
 from guisweep_workers.apps.cache import cache_root, made
+from guisweep_workers.apps.placeholders import BUNDLED
 from guisweep_workers.errors import AppError
 
 VERSION = "0.8.14"
 AGENT_SHA256 = "3fb76eea65f81bd9415202bab34b6571728841dff1ab8e6bbe81adc2e299face"
 CLI_SHA256 = "811c7f8c6b358c5d68a8973cfa867f6892be7a671b697a4b13c4b447e6daf75c"
-COPY_GOAL = "org.apache.maven.plugins:maven-dependency-plugin:3.8.1:copy"
 COLLECTOR = Path(__file__).with_name("JacocoCollector.java")
 TOOL_SECONDS = 600
 
@@ -43,12 +44,9 @@ def _fetch(home: Path, name: str, classifier: str, sha256: str) -> Path:
     _require("mvn", "Maven")
     artifact = f"org.jacoco:{name}:{VERSION}:jar:{classifier}"
     with tempfile.TemporaryDirectory(dir=home) as draft:
-        options = [f"-Dartifact={artifact}", f"-DoutputDirectory={draft}"]
-        _run(["mvn", "--batch-mode", "--quiet", COPY_GOAL, *options], draft, f"fetch {artifact}")
-        fetched = Path(draft, jar.name)
-        if hashlib.sha256(fetched.read_bytes()).hexdigest() != sha256:
-            raise AppError(f"{artifact} does not have the expected checksum. Check Maven's mirror.")
-        return fetched.replace(jar)
+        script = [sys.executable, "-I", str(BUNDLED / "fetch_maven.py")]
+        _run([*script, artifact, sha256, jar.name], draft, f"fetch {artifact}")
+        return Path(draft, jar.name).replace(jar)
 
 
 def _compile_collector(home: Path, cli: Path) -> Path:
@@ -84,7 +82,7 @@ def _run(command: list[str], folder: str, purpose: str) -> None:
             check=True,
         )
     except subprocess.TimeoutExpired:
-        raise AppError(f"{command[0]} did not {purpose} within {TOOL_SECONDS} s.") from None
+        raise AppError(f"could not {purpose} within {TOOL_SECONDS} s.") from None
     except subprocess.CalledProcessError as error:
         output = error.output.decode(errors="replace").strip()[:2000]
-        raise AppError(f"{command[0]} could not {purpose}:\n{output}") from None
+        raise AppError(f"could not {purpose}:\n{output}") from None

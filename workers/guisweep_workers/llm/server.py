@@ -1,10 +1,10 @@
 """A model behind an OpenAI-compatible server."""
 
 import json
-import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from email.utils import parsedate_to_datetime
+from time import sleep, time
 
 import urllib3
 
@@ -77,7 +77,7 @@ class ServerBackend:
             except _PassingError as error:
                 if (error.pause or 0) > MAX_PAUSE:
                     raise ModelError(f"{error} It asks to wait {error.pause:.0f} s.") from None
-                time.sleep(error.pause or min(FIRST_PAUSE * 2**retry, MAX_PAUSE))
+                sleep(error.pause or min(FIRST_PAUSE * 2**retry, MAX_PAUSE))
         return self._request(messages, max_tokens)
 
     def _request(self, messages: Sequence[Message], max_tokens: int) -> Reply:
@@ -128,6 +128,6 @@ def _pause(retry_after: str) -> float:
     if retry_after.strip().replace(".", "", 1).isdecimal():
         return float(retry_after)
     try:
-        return max(parsedate_to_datetime(retry_after).timestamp() - time.time(), 0)
+        return max(parsedate_to_datetime(retry_after).timestamp() - time(), 0)
     except ValueError:
         return 0

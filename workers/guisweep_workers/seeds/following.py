@@ -92,17 +92,28 @@ class _Follower:
             if action.kind is not Kind.GOTO or action.target != self._exploration.screen.url:
                 self._take(action)
         elif action.kind in _FILLS:
-            self._held[widget.locator], self._form = (widget, action.value or ""), widget.form
-        else:
-            self._act(widget, action)
+            self._hold(widget, action.value or "")
+        elif action.kind is Kind.CLICK and widget.form and (ticked := self._ticked(widget)):
+            self._hold(widget, ticked)
+        elif action.kind is not Kind.CLICK or not widget.input or action in widget.actions:
+            self._act(widget, action)  # Any other click only puts the cursor into a field.
+
+    def _hold(self, widget: Widget, value: str) -> None:
+        self._held.pop(widget.locator, None)  # The last choice of a radio group must come last.
+        self._held[widget.locator], self._form = (widget, value), widget.form
+
+    def _ticked(self, widget: Widget) -> str | None:
+        """The state in which a click leaves a box. None for other widgets."""
+        if widget.input is None or widget.input.type not in ("checkbox", "radio"):
+            return None
+        _, was = self._held.get(widget.locator, (widget, str(widget.input.filled)))
+        return "false" if widget.input.type == "checkbox" and was.lower() == "true" else "true"
 
     def _act(self, widget: Widget, action: Action) -> None:
         kinds = {offered.kind for offered in widget.actions}
-        if action.kind is Kind.CLICK and widget.input and Kind.CLICK not in kinds:
-            return  # It only puts the cursor into a field.
         sender = self._sender(widget, action.kind, kinds)
         if sender and action.value is not None:
-            self._held[widget.locator] = (widget, action.value)
+            self._hold(widget, action.value)
         if sender and self._held:
             fields = tuple((locator, value) for locator, (_, value) in self._held.items())
             self._held = {}

@@ -1,0 +1,103 @@
+"""Both back ends on a real model."""
+
+import os
+import socket
+import subprocess
+import sys
+from contextlib import closing
+from dataclasses import replace
+from pathlib import Path
+
+import psutil
+import pytest
+from trials import Record
+from waiting import eventually
+
+from guisweep_workers.checks import install_model
+from guisweep_workers.llm.backend import ModelError
+from guisweep_workers.llm.files import model_folder
+from guisweep_workers.llm.generator import Generator
+from guisweep_workers.llm.settings import model_settings
+from guisweep_workers.runner import run_trial
+from guisweep_workers.station import Station
+from guisweep_workers.trial import Budget, Component, Trial
+
+CONTEXT = [{"role": "system", "content": "Answer in one short sentence."}]
+QUESTIONS = ["What is the capital of France?", "Two plus two?", "Name a colour of the clear sky."]
+
+
+@pytest.fixture(scope="module")
+def smollm(shipped):
+    llm = shipped("llm", "smollm", cache=False)
+    install_model(llm, print)
+    return llm
+
+
+@pytest.fixture(scope="module")
+def folder(smollm):
+    return str(model_folder(model_settings(smollm), print))
+
+
+def hosts():
+    alive = (p for p in psutil.Process().children() if p.status() != psutil.STATUS_ZOMBIE)
+    return [p for p in alive if "guisweep_workers.llm.host" in p.cmdline()]
+
+
+def test_a_batch_on_the_cached_prefix_says_what_plain_generation_says(folder, monkeypatch):
+    generator = Generator(folder, "cpu")
+    generator.answer([], ["Another context came first."], 1)
+    batched = generator.answer(CONTEXT, QUESTIONS, 8)
+    monkeypatch.setattr(generator, "_cache_of", lambda prefix, rows: None)
+    assert batched == [generator.answer(CONTEXT, [question], 8)[0] for question in QUESTIONS]
+    assert "Paris" in batched[0].text
+
+
+def test_actors_share_one_process_which_ends_with_the_last(smollm, shipped):
+    with closing(Station()) as first, closing(Station()) as second:
+        first.language_model(smollm)
+        model = second.language_model(smollm)
+        assert len(hosts()) == 1
+        first.close()
+        assert "Paris" in model.ask(CONTEXT, QUESTIONS[:1], 8)[0]
+
+        hosts()[0].kill()
+        trial = Trial(shipped("tool", "random"), shipped("app", "maze"), Budget(5))
+        run_trial(replace(trial, clickability="llm", llm=smollm), second, record := Record())
+        assert record.series("llm_calls")[-1] >= 8
+        assert 0 < record.series("clickability/agreement")[-1] <= 1
+    eventually(lambda: not hosts())
+
+
+def test_a_folder_without_a_model_is_refused(smollm, tmp_path):
+    for name, message in ((tmp_path, "has no config.json"), (tmp_path / "none", "no folder")):
+        with pytest.raises(ModelError, match=message):
+            install_model(replace(smollm, config=smollm.config | {"model": str(name)}), print)
+
+
+def test_the_http_back_end_talks_to_transformers_serve(folder):
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        port = probe.getsockname()[1]
+    program = Path(sys.executable).with_name("transformers")
+    command = [program, "serve", folder, "--host", "127.0.0.1", "--port", str(port)]
+    llm = Component(
+        "server", {"backend": "server", "url": f"http://127.0.0.1:{port}/v1", "model": folder}
+    )
+    with pytest.raises(ModelError, match="cannot be reached: Connection refused"):
+        install_model(llm, print)
+
+    def answers():
+        assert server.poll() is None
+        with socket.socket() as client:
+            return client.connect_ex(("127.0.0.1", port)) == 0
+
+    quiet = {"HF_HUB_OFFLINE": "1", "HF_HUB_DISABLE_UPDATE_CHECK": "1"}
+    with subprocess.Popen([*command, "--dtype", "float32"], env=os.environ | quiet) as server:
+        try:
+            eventually(answers, 120)
+            install_model(llm, print)
+            with closing(Station()) as station:
+                model = station.language_model(replace(llm, config=llm.config | {"cache": False}))
+                assert "Paris" in model.ask(CONTEXT, QUESTIONS, 8)[0]
+            assert model.metrics()["llm_prompt_tokens"] > 3 * 20
+        finally:
+            server.kill()

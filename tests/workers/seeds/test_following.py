@@ -1,0 +1,90 @@
+"""Recorded tests in a real browser."""
+
+import json
+from pathlib import Path
+
+import pytest
+from trials import Record
+
+from guisweep_workers.exploration import Exploration
+from guisweep_workers.model import Action, Kind
+from guisweep_workers.seeds.following import follow_seeds
+from guisweep_workers.trial import Budget
+
+DATA = Path(__file__).with_name("data")
+FIELDS = (
+    ('input[name="who"]', "ada"),
+    ('input[name="password"]', "${oc.env:APP_SEED_PASSWORD}"),
+    ('select[name="plan"]', "p"),
+    ('input[name="news"]', "true"),
+)
+
+
+def follow(driver, *files):
+    with Exploration(driver, Budget(50), record := Record()) as exploration:
+        follow_seeds(exploration, files, exploration.step)
+    return record
+
+
+def side(tmp_path, *commands):
+    steps = [dict(zip(("command", "target", "value"), c, strict=False)) for c in commands]
+    project = {"url": "http://elsewhere.test", "tests": [{"name": "t", "commands": steps}]}
+    (file := tmp_path / "a.side").write_text(json.dumps(project))
+    return file
+
+
+@pytest.mark.parametrize("name", ["signup.side", "signup.json", "signup.yaml"])
+def test_every_format_becomes_the_drivers_own_actions(visit, name):
+    driver = visit("blank.html")
+    record = follow(driver, DATA / name)
+    assert record.actions == [
+        Action(Kind.GOTO, "/seeds/signup.html"),
+        Action(Kind.CLICK, 'a[href="/seeds/signup.html?basket"]'),
+        Action(Kind.SUBMIT, 'button:text("Join now")', fields=FIELDS),
+        Action(Kind.CLICK, '#host >>> button:text("Finish")'),
+    ]
+    assert record.tags == {"seeded": "true"}
+    assert "correct horse" in driver._session.gestures.passwords.values()
+    assert "correct horse" not in repr(record)
+
+
+def test_steps_that_match_nothing_are_reported_and_the_rest_go_on(visit, site, tmp_path):
+    file = side(
+        tmp_path,
+        ("click", "linkText=Nowhere"),
+        ("executeScript", "fetch('/ran')"),
+        ("click", "css=.intro"),
+        ("click", "linkText=Log out"),
+        ("open", "http://other.test/"),
+        ("open", "/private"),
+        ("select", "name=plan", "label=Gold plan"),
+        ("click", "css=]["),
+        ("type", "name=who", "${generated}"),
+        ("sendKeys", "name=who", "ada${KEY_ENTER}"),
+    )
+    record = follow(visit("seeds/signup.html", exclude={"urls": ["/private"]}), file)
+    reasons = [
+        "nothing on /seeds/signup.html fits Nowhere",
+        "runs no scripts",
+        "hidden, disabled or no control",
+        "logs out",
+        "another site",
+        "excludes its address",
+        "no such option",
+        "nothing on",
+        "'generated' gets its value only when",
+    ]
+    lines = record.files["tool/unmatched.txt"].decode().splitlines()
+    for number, (line, reason) in enumerate(zip(lines, reasons, strict=True), 1):
+        assert line.startswith(f"a.side, test 't', command {number} (")
+        assert reason in line
+    assert lines[0] in record.tags["warning/seeds"]
+    assert record.actions == [Action(Kind.SUBMIT, 'button:text("Join now")', fields=FIELDS[:1])]
+    assert not {"/ran", "/private"} & set(site.paths)
+
+
+def test_a_button_that_typing_enables_is_still_pressed(visit, site, tmp_path):
+    site.replaced["/page"] = """<!doctype html><form action="/status/200">
+        <input name="q" oninput="go.disabled = false"><button id="go" disabled>Go</button>"""
+    follow(visit("page"), side(tmp_path, ("type", "name=q", "x"), ("click", "id=go")))
+    assert "/status/200" in site.paths
