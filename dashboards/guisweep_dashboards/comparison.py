@@ -62,7 +62,8 @@ def main_coverage(rows: Sequence[Row]) -> str | None:
 
 def _is_measure(name: str) -> bool:
     counts = ("steps", "reward", "states", "faults", "planted_faults")
-    return name in counts or name.startswith("coverage/")
+    shares = ("train/mean_episode_reward", "clickability/agreement")
+    return name in counts + shares or name.startswith("coverage/")
 
 
 def _spread(values: "pd.Series[float]") -> Spread:

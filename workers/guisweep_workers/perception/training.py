@@ -13,13 +13,13 @@ from guisweep_workers.exploration import Exploration
 from guisweep_workers.model import Markup
 from guisweep_workers.perception.classifier import Weights
 from guisweep_workers.perception.features import features_of
+from guisweep_workers.perception.sources import CLICKABLE_TAGS
 from guisweep_workers.station import Station
 from guisweep_workers.tools.random import RandomTool
 from guisweep_workers.trial import Budget, Component
 
 _LEAST_COUNT = 2  # A rarer feature is an accident of one element.
 _LEAST_WEIGHT = 0.005
-_INVERSE_PENALTY = 3.0
 
 
 class Example(NamedTuple):
@@ -57,6 +57,7 @@ def gather(app: Component, station: Station, steps: int, seed: int = 0) -> list[
 def fit(by_app: Mapping[str, Sequence[Example]]) -> Weights:
     from sklearn.feature_extraction import DictVectorizer
     from sklearn.linear_model import LogisticRegression
+    from sklearn.utils.class_weight import compute_sample_weight
 
     examples = [example for own in by_app.values() for example in own]
     labels = [example.clickable for example in examples]
@@ -68,8 +69,10 @@ def fit(by_app: Mapping[str, Sequence[Example]]) -> Weights:
     table = vectorizer.fit_transform(
         {feature: 1 for feature in own if counts[feature] >= _LEAST_COUNT} for own in features
     )
-    model = LogisticRegression(C=_INVERSE_PENALTY, class_weight="balanced", max_iter=1000)
-    model.fit(table, labels)
+    # Clickable elements with a plain tag are few, and they are what the classifier is for.
+    groups = [2 * e.clickable + (e.markup.tag in CLICKABLE_TAGS) for e in examples]
+    model = LogisticRegression(max_iter=1000)
+    model.fit(table, labels, sample_weight=compute_sample_weight("balanced", groups))
     weights = zip(vectorizer.feature_names_, model.coef_[0], strict=True)
     return Weights(
         trained_on={name: len(own) for name, own in by_app.items()},
