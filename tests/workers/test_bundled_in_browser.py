@@ -6,9 +6,13 @@ from pathlib import Path
 from trials import Record
 
 from guisweep_workers.apps.bundled import shop
+from guisweep_workers.apps.placeholders import BUNDLED
+from guisweep_workers.checks import install_app
+from guisweep_workers.events import Stepped
 from guisweep_workers.exploration import Exploration
 from guisweep_workers.runner import run_trial
 from guisweep_workers.scripts.format import read_script
+from guisweep_workers.seeds.following import follow_seeds
 from guisweep_workers.trial import Budget, Trial
 
 
@@ -48,3 +52,16 @@ def test_tabs_has_three_states(station, shipped):
 def test_roundup_is_explored_logged_in_and_its_coverage_grows(station, shipped):
     lines = run(station, shipped, "roundup", 15).series("coverage/lines")
     assert 0 < lines[0] < lines[-1] < 100
+
+
+def test_every_step_of_oscars_seeds_matches_and_the_order_is_placed(station, shipped):
+    app = shipped("app", "oscar", login=None, exclude={"logout": False}, coverage=[])
+    install_app(app, print)
+    files = sorted(BUNDLED.glob("oscar/seeds/*.yaml"))
+    with (
+        closing(station.open(app, "chromium")) as driver,
+        Exploration(driver, Budget(100), record := Record()) as exploration,
+    ):
+        follow_seeds(exploration, files, exploration.step)
+    assert (len(files), record.tags) == (6, {"seeded": "true"})
+    assert "/checkout/thank-you/" in [step.url for step in record.of(Stepped)]

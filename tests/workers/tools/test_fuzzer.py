@@ -44,12 +44,11 @@ def test_a_known_action_that_leads_somewhere_new_scores():
 
 
 def deep_way(tmp_path):
-    maze, steps = Maze(), []
-    for room in range(59):
-        door = max(maze._doors[room], key=maze._doors[room].get)
-        if room == maze._trail[-1] < maze._doors[room][door]:
-            maze.perform(step := Action(Kind.CLICK, door))
-            steps.append(step)
+    ways = {0: []}
+    for room, doors in enumerate(Maze()._doors):
+        for door, target in doors.items():
+            ways.setdefault(target, [*ways[room], Action(Kind.CLICK, door)])
+    steps = ways[59]
     (file := tmp_path / "deep.yaml").write_text(dump_script(Script(tuple(steps))))
     return file, steps
 

@@ -1,6 +1,6 @@
 # Puts a book into the basket, and changes its quantity.
 - click: a[title="Testing by example"]
-- click: button.btn-add-to-basket
+- click: button:text("Add to basket")
 - click: "#messages a[href='/basket/']"
 - submit: button:text("Update")
   fields:

@@ -6,7 +6,7 @@
     "#id_registration-password1": ${oc.env:OSCAR_PASSWORD,demo-password}
     "#id_registration-password2": ${oc.env:OSCAR_PASSWORD,demo-password}
 - click: a[title="A long voyage"]
-- click: button.btn-add-to-basket
+- click: button:text("Add to basket")
 - click: a:text("Checkout now")
 - submit: "#new_shipping_address button[type=submit]"
   fields:

@@ -1,5 +1,5 @@
 # Searches for a book, and opens it.
-- submit: input[value=Search]
+- submit: button:text("Search")
   fields:
     "#id_q": compilers
 - click: a[title="A tour of compilers"]
