@@ -53,7 +53,7 @@ def test_steps_that_match_nothing_are_reported_and_the_rest_go_on(visit, site, t
         tmp_path,
         ("click", "linkText=Nowhere"),
         ("executeScript", "fetch('/ran')"),
-        ("click", "css=.intro"),
+        ("click", "css=.intro, button"),
         ("click", "linkText=Log out"),
         ("open", "http://other.test/"),
         ("open", "/private"),

@@ -45,11 +45,19 @@ function* standingFor(element) {
   }
 }
 
+/** What the first finder that finds anything means: as in Selenium, one element, unless by its words. */
+function meantBy(finders) {
+  for (const [how, what] of finders) {
+    const elements = found(how, what);
+    if (elements.length) return how === "name" || how === "text" ? elements : [elements.find(isShown) ?? elements[0]];
+  }
+  return [];
+}
+
 /** For each element that fits, the locators of the widgets that it may stand for. */
 function identify(finders) {
   const locators = new Map([...scanned].map(([locator, element]) => [element, locator]));
-  const elements = new Set(finders.flatMap(([how, what]) => found(how, what).slice(0, 20)));
-  return [...elements].map((element) => [...standingFor(element)].map((near) => locators.get(near)).filter(Boolean));
+  return meantBy(finders).map((element) => [...standingFor(element)].map((near) => locators.get(near)).filter(Boolean));
 }
 
 /** The value of the option that `choice` names: as it is, or as Selenium IDE writes it. */
