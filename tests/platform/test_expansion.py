@@ -3,6 +3,7 @@ from collections import Counter
 import pytest
 
 from guisweep.cluster.backlog import Backlog
+from guisweep.config.catalog import Catalog
 from guisweep.config.components import resolve_app
 from guisweep.config.expansion import expand
 from guisweep.tracking.manifest import Manifest
@@ -190,3 +191,12 @@ def test_one_app_from_overrides():
     assert resolve_app([], "http://h/", default="maze").config["url"] == "http://h/"
     with pytest.raises(InputError, match="cannot be swept"):
         resolve_app(["app=maze,tabs"])
+
+
+def test_every_shipped_experiment_expands():
+    names = Catalog().group("experiment")
+    assert all(sweep_of(f"experiment={name}").trials for name in names)
+    short = trials("experiment=ppo_noise")
+    assert {(t.noise, t.budget.steps, t.tool.config["n_steps"]) for t in short} == {
+        (noise, 2400, 96) for noise in (0, 0.1, 0.2)
+    }

@@ -99,7 +99,7 @@ def test_masked_ppo_takes_only_what_counts_as_clickable():
 
 
 def test_a_saved_policy_carries_on_in_a_later_trial(tmp_path):
-    keys = {"capacity": 8, "episode_steps": 3, "dictionary": "elements", "learning_rate": 3e-3}
+    keys = {"capacity": 8, "episode_steps": 3, "dictionary": "elements", "learning_rate": 6e-3}
     first = explore(Ppo(**keys), Tabs(), 4000)
     (file := tmp_path / "policy.npz").write_bytes(first.files["tool/policy.npz"])
     later = explore(Ppo(policy=file, **keys), Tabs(), 120, seed=1)
