@@ -51,7 +51,7 @@ def test_nothing_that_a_sweep_stores_has_a_secret(project):
         "tracking.uri=http://u:hunter5@h:1",
     ]
     sweep = expand(words, "http://u:hunter6@localhost:1/")
-    files = dict(user_files(sweep))
+    files = {stored.copy_path: content for _, stored, content in user_files(sweep)}
     assert set(files) == {
         "files/conf/app/own.yaml",
         "files/conf/app/in.yaml",
