@@ -4,6 +4,7 @@ n_steps: 128
 batch_size: 64
 n_epochs: 10
 learning_rate: 0.0003
+normalize_advantage: true
 discount: 0.99
 episode_steps: 64
 rewards: [0.1, 0.2, 1.0]

@@ -99,8 +99,9 @@ def test_masked_ppo_takes_only_what_counts_as_clickable():
 
 
 def test_a_saved_policy_carries_on_in_a_later_trial(tmp_path):
-    keys = {"capacity": 8, "episode_steps": 3, "dictionary": "elements", "learning_rate": 6e-3}
-    first = explore(Ppo(**keys), Tabs(), 4000)
+    keys = {"capacity": 8, "episode_steps": 3, "dictionary": "elements", "n_steps": 96}
+    keys |= {"batch_size": 48, "learning_rate": 3e-3, "normalize_advantage": False}
+    first = explore(Ppo(**keys), Tabs(), 2400)
     (file := tmp_path / "policy.npz").write_bytes(first.files["tool/policy.npz"])
     later = explore(Ppo(policy=file, **keys), Tabs(), 120, seed=1)
     assert mean(first.series("train/episode_reward")[:30]) < 0.6

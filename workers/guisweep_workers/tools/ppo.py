@@ -24,6 +24,7 @@ class Ppo(Settings):
     batch_size: Annotated[int, Field(ge=2)] = 64
     n_epochs: PositiveInt = 10
     learning_rate: PositiveFloat = 3e-4
+    normalize_advantage: bool = True
     discount: Probability = 0.99
     episode_steps: PositiveInt = 64
     rewards: Annotated[tuple[float, ...], Field(min_length=1)] = (0.1, 0.2, 1.0)
@@ -79,6 +80,7 @@ class Ppo(Settings):
             batch_size=self.batch_size,
             n_epochs=self.n_epochs,
             learning_rate=self.learning_rate,
+            normalize_advantage=self.normalize_advantage,
             gamma=self.discount,
             seed=exploration.rng.getrandbits(31),
             device="cpu",

@@ -89,8 +89,7 @@ class WebDriver:
             if session.page.profile.dialogs.asked:
                 self._reader.note_question(action)
         signals = self._judge(session, interrupted=action.kind in _LEAVES_PAGE)
-        if self._faults:
-            self._check_server()  # or its absence would pass for faults of the page
+        self._check_server()  # or its absence would pass for faults, or for a page that does little
         self._stay_in_app(signals)
         return performed
 
