@@ -2,4 +2,5 @@
 tool: ppo_paper
 tool.bit: [true, false]
 app: tabs
+app.coverage: [[]]
 budget: {steps: 150000}

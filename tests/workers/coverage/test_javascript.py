@@ -2,6 +2,7 @@ import pytest
 from driving import do
 
 from guisweep_workers.coverage.javascript import ScriptLines
+from guisweep_workers.drivers.web.chromium import profiler
 
 
 def lines_hit(driver):
@@ -10,7 +11,9 @@ def lines_hit(driver):
 
 
 @pytest.mark.chromium_only
-def test_lines_are_kept_across_navigations_and_restarts(visit):
+@pytest.mark.parametrize("between_renewals", [1, 100])
+def test_lines_are_kept_across_navigations_and_restarts(visit, monkeypatch, between_renewals):
+    monkeypatch.setattr(profiler, "_DOCUMENTS_BETWEEN_RENEWALS", between_renewals)
     driver = visit("coverage/first.html", coverage=[{"javascript": {"omit": ["*/vendor.js"]}}])
     assert lines_hit(driver) == [2, 6]
     do(driver, "click #go")
@@ -20,6 +23,19 @@ def test_lines_are_kept_across_navigations_and_restarts(visit):
     known = driver.meters[0].read()["javascript"].known
     assert list(known["/coverage/app.js"]) == ["2", "3", "6", "7", "8", "10"]
     assert {name for name in known if name.endswith(".js")} == {"/coverage/app.js", "/say.js"}
+
+
+@pytest.mark.chromium_only
+def test_measuring_does_not_keep_old_documents_alive(visit, site, monkeypatch):
+    monkeypatch.setattr(profiler, "_DOCUMENTS_BETWEEN_RENEWALS", 3)
+    site.replaced["/page"] = "<!doctype html><button onclick='debugger; location.reload()'>Go"
+    driver = visit("page", coverage=["javascript"])
+    for _ in range(12):
+        do(driver, "click button")
+    tab = driver._session.page.window._tab
+    tab.call("HeapProfiler.collectGarbage")
+    assert site.paths.count("/page") >= 13
+    assert tab.call("Memory.getDOMCounters")["documents"] < 7
 
 
 def test_a_minified_line_is_split_into_statements():

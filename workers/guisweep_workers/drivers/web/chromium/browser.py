@@ -10,7 +10,7 @@ from selenium.webdriver import ChromeOptions, Remote
 
 from guisweep_workers.coverage.meter import Meter
 from guisweep_workers.drivers.web.browser import HEIGHT, WIDTH, Profile, Window
-from guisweep_workers.drivers.web.chromium.profiler import V8Meter
+from guisweep_workers.drivers.web.chromium.profiler import COLLECTOR, V8Meter
 from guisweep_workers.drivers.web.chromium.window import ChromiumWindow
 from guisweep_workers.drivers.web.connection import BROWSER_SECONDS, Connection
 from guisweep_workers.drivers.web.launch import Launch
@@ -56,6 +56,7 @@ _ARGUMENTS = (
     "--disable-renderer-backgrounding",
     "--disable-site-isolation-trials",
     "--disable-smooth-scrolling",
+    f"--js-flags=--expose-gc-as={COLLECTOR}",
     "--mute-audio",
     "--no-pings",
     "--webrtc-ip-handling-policy=disable_non_proxied_udp",

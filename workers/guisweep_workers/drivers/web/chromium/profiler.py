@@ -18,7 +18,11 @@ from guisweep_workers.drivers.web.territory import Territory
 from guisweep_workers.masking import mask_ids
 
 MEASURE = "javascript"
+COLLECTOR = "__guisweepCollectGarbage"
 _ANSWER_SECONDS = 1.0  # a busy page's report is counted at the next reading
+# While it measures, V8 keeps alive every document that has run. Only a new start lets them go.
+_DOCUMENTS_BETWEEN_RENEWALS = 20
+_HOLD = "if (window === top) (function guisweepHold() { debugger; })();"
 
 
 @dataclass(slots=True)
@@ -39,6 +43,7 @@ class V8Meter:
         self._watched: dict[Tab, dict[str, _Script]] = {}  # each tab's scripts, by V8's id
         self._reports: queue.SimpleQueue[tuple[_Script, list[Message]]] = queue.SimpleQueue()
         self._counting = threading.Lock()
+        self._documents = 0
 
     def watch(self, tab: Tab) -> None:
         scripts = self._watched[tab] = {}
@@ -46,8 +51,10 @@ class V8Meter:
         tab.send("Debugger.enable", maxScriptsCacheSize=0)
         tab.send("Debugger.setSkipAllPauses", skip=True)
         tab.send("Profiler.enable")
-        # Without counts, V8 may go on optimising the code that it has reported.
-        tab.send("Profiler.startPreciseCoverage", callCount=False, detailed=True)
+        _start(tab)
+        tab.handlers["Page.domContentEventFired"] = lambda _: self._on_document(tab)
+        tab.handlers["Debugger.paused"] = lambda event: self._on_pause(tab, event)
+        tab.send("Page.addScriptToEvaluateOnNewDocument", source=_HOLD)
 
     def release(self, tabs: Sequence[Tab], *, measure: bool) -> None:
         if measure:
@@ -61,6 +68,25 @@ class V8Meter:
             for _ in range(self._reports.qsize()):
                 self._count(*self._reports.get())
         return {MEASURE: self._tally}
+
+    def _on_document(self, tab: Tab) -> None:
+        self._documents += 1
+        # A new start loses what is compiled, and tabs may share a renderer.
+        if self._documents >= _DOCUMENTS_BETWEEN_RENEWALS and len(self._watched) == 1:
+            tab.send("Debugger.setSkipAllPauses", skip=False)
+
+    def _on_pause(self, tab: Tab, event: Message) -> None:
+        """The next document is held before any of its scripts, so none of them is missed."""
+        if event["callFrames"][0]["functionName"] == "guisweepHold":
+            if list(self._watched) == [tab]:
+                self._documents = 0
+                self._ask(tab).add_done_callback(lambda _: self._watched.get(tab, {}).clear())
+                tab.send("Profiler.stopPreciseCoverage")
+                # Or the start would find the old documents on the heap, and hold them anew.
+                tab.send("Runtime.evaluate", expression=f"{COLLECTOR}()")
+                _start(tab)
+            tab.send("Debugger.setSkipAllPauses", skip=True)
+        tab.send("Debugger.resume")
 
     def _on_script(self, tab: Tab, scripts: dict[str, _Script], event: Message) -> None:
         url = event.get("embedderName") or event["url"]
@@ -76,15 +102,15 @@ class V8Meter:
         scripts[event["scriptId"]] = self._by_content[event["hash"]]
 
     def _take(self, tabs: Sequence[Tab]) -> None:
+        wait([self._ask(tab) for tab in tabs], _ANSWER_SECONDS)
+
+    def _ask(self, tab: Tab) -> Future[None]:
         """V8 gives each count once, so a report that comes late must still be kept."""
-        kept = []
-        for tab in tabs:
-            done: Future[None] = Future()
-            scripts = self._watched.get(tab, {})
-            answer = tab.send("Profiler.takePreciseCoverage")
-            answer.add_done_callback(lambda a, s=scripts, d=done: self._keep(a, s, d))  # type: ignore[misc]
-            kept.append(done)
-        wait(kept, _ANSWER_SECONDS)
+        done: Future[None] = Future()
+        scripts = self._watched.get(tab, {})
+        answer = tab.send("Profiler.takePreciseCoverage")
+        answer.add_done_callback(lambda answer: self._keep(answer, scripts, done))
+        return done
 
     def _keep(
         self, answer: Future[Message], scripts: Mapping[str, _Script], done: Future[None]
@@ -114,3 +140,8 @@ class V8Meter:
             digest = blake2b(mask_ids(source).encode(errors="replace"), digest_size=4).hexdigest()
             script.name = f"inline-{digest}"
         self._tally.declare(script.name, dict.fromkeys(script.lines.units, 1))
+
+
+def _start(tab: Tab) -> None:
+    # Without counts, V8 may go on optimising the code that it has reported.
+    tab.send("Profiler.startPreciseCoverage", callCount=False, detailed=True)
