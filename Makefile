@@ -3,7 +3,7 @@ VENV := .venv
 BIN := $(VENV)/bin
 INSTALLED := $(VENV)/.installed
 
-.PHONY: help setup demo test lint format clean
+.PHONY: help setup demo test test-platform test-rest lint format clean
 
 help:
 	@echo "make demo    set up, then compare four tools on two apps"
@@ -23,9 +23,16 @@ setup: $(INSTALLED)
 demo: setup
 	$(BIN)/guisweep run experiment=demo
 
-test: setup lint
+# Side by side, as both halves often wait: one shares a Ray, and the other a browser.
+test: setup
+	@$(MAKE) --no-print-directory -k -j2 test-platform test-rest
+
+test-platform:
+	$(BIN)/pytest -q -p no:cacheprovider tests/platform
+
+test-rest: lint
 	@sh scripts/firefox.sh $(BIN)/python
-	$(BIN)/pytest
+	$(BIN)/pytest -q --ignore tests/platform
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check .

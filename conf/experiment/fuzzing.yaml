@@ -1,3 +1,3 @@
 # The fuzzer against the crawler that is credited with its seeds, in a quarter of an hour.
 defaults: [fuzzing_paper]
-budget: {seconds: 150}
+budget: {seconds: 120}
