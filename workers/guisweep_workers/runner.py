@@ -5,6 +5,7 @@ from contextlib import closing
 from pathlib import Path
 
 from guisweep_workers.checks import web_spec
+from guisweep_workers.drivers.driver import Driver
 from guisweep_workers.drivers.web.driver import WebDriver
 from guisweep_workers.errors import GuisweepError
 from guisweep_workers.events import Event, Listener, Phase, Tagged
@@ -55,7 +56,7 @@ def run_trial(trial: Trial, station: Station, listener: Listener) -> None:
             for event in events + [file for case in cases for file in dossier.artifacts(case)]:
                 listener(event)
     if cases and trial.shrink_seconds:
-        _shrink(trial, station, listener, dossier, cases)
+        _shrink(trial, station, listener, dossier, cases, driver)
 
 
 def _source(trial: Trial, station: Station) -> Source:
@@ -72,12 +73,15 @@ def _shrink(
     listener: Listener,
     dossier: Dossier,
     cases: Sequence[Case],
+    finder: Driver,
 ) -> None:
     """Trouble here costs the verdicts, and not the trial's measurements."""
     listener(Phase("shrinking"))
     known = station.reproductions[repr((trial.app, trial.browser))]
     try:
         with closing(station.open(trial.app, trial.browser, measure=False)) as driver:
+            if isinstance(driver, WebDriver) and isinstance(finder, WebDriver):
+                driver.matcher.learn_from(finder.matcher)
             for case in triage(cases, Rehearsal(driver), trial.shrink_seconds, known):
                 for artifact in dossier.artifacts(case):
                     listener(artifact)

@@ -8,8 +8,9 @@ from trials import Record
 
 from guisweep_workers.exploration import Exploration
 from guisweep_workers.model import Action, Kind
+from guisweep_workers.runner import run_trial
 from guisweep_workers.seeds.following import follow_seeds
-from guisweep_workers.trial import Budget
+from guisweep_workers.trial import Budget, Component, Trial
 
 DATA = Path(__file__).with_name("data")
 FIELDS = (
@@ -88,3 +89,17 @@ def test_a_button_that_typing_enables_is_still_pressed(visit, site, tmp_path):
         <input name="q" oninput="go.disabled = false"><button id="go" disabled>Go</button>"""
     follow(visit("page"), side(tmp_path, ("type", "name=q", "x"), ("click", "id=go")))
     assert "/status/200" in site.paths
+
+
+def test_a_fault_behind_a_seeds_password_is_replayed_and_keeps_it_secret(
+    station, shipped, site, tmp_path
+):
+    site.replaced["/page"] = """<!doctype html><input id="key" type="password">
+        <button id="go" onclick="if (key.value === 'correct horse') throw Error(key.value)">Go"""
+    seed = side(tmp_path, ("type", "id=key", "correct horse"), ("click", "id=go"))
+    tool = shipped("tool", "fuzzer", seeds=str(seed))
+    app = Component("page", {"url": f"{site.url}/page", "coverage": []})
+    run_trial(Trial(tool, app, Budget(3), shrink_seconds=60), station, record := Record())
+    assert [fault["verdict"] for fault in record.faults] == ["reproducible"]
+    assert "APP_SEED_PASSWORD" in record.files["tool/corpus.yaml"].decode()
+    assert "correct horse" not in repr(record)

@@ -40,7 +40,7 @@ class WebDriver:
         self.doorkeeper = Doorkeeper(spec.login, steps, self._secrets, self.app.expand)
         self._oracle = Oracle(spec, self._territory, self._secrets.hide)
         self._reader = ScreenReader(self._territory, self._secrets, spec.exclude.logout)
-        self._matcher = Matcher(self._secrets)
+        self.matcher = Matcher(self._secrets)
         javascript = spec.coverage.javascript
         self._meter = (
             browser.javascript_meter(self._territory, javascript.omit) if javascript else None
@@ -75,7 +75,7 @@ class WebDriver:
         return [(self._reader.markup(own), clickable, widget) for own, clickable, widget in found]
 
     def match(self, step: Recorded) -> Action:
-        return self._matcher.match(step, self._session, self.observe())
+        return self.matcher.match(step, self._session, self.observe())
 
     def perform(self, action: Action) -> bool:
         if action.kind is Kind.RESTART:

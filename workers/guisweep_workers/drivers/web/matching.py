@@ -12,6 +12,13 @@ class Matcher:
     def __init__(self, secrets: Secrets) -> None:
         self._secrets = secrets
         self._passwords: dict[str, str] = {}
+        self._references: set[str] = set()
+
+    def learn_from(self, other: "Matcher") -> None:
+        """A replay on another driver must know the secrets that the seeds brought."""
+        for password in other._passwords:
+            self._password(password)
+        self._secrets.add_references(" ".join(other._references))
 
     def match(self, step: Recorded, session: Session, screen: Screen) -> Action:
         if step.kind is Kind.GOTO:
@@ -55,6 +62,7 @@ class Matcher:
         if widget.input is None:
             raise UnmatchedError(f"{widget.locator} takes no input")
         if REFERENCE.search(value):
+            self._references.add(value)
             self._secrets.add_references(value)
         elif widget.input.options:
             option = session.query("optionValue", self._secrets.restore(widget.locator), value)
