@@ -8,7 +8,9 @@ from trials import Record
 from guisweep_workers.apps.maze import Maze
 from guisweep_workers.exploration import Exploration
 from guisweep_workers.faults import identity
+from guisweep_workers.faults.finding import Move
 from guisweep_workers.faults.rehearsal import Rehearsal
+from guisweep_workers.faults.shrinking import guesses
 from guisweep_workers.faults.triage import Verdict, open_case, triage
 from guisweep_workers.model import Action, Kind, Screen, Widget
 from guisweep_workers.runner import run_trial
@@ -96,3 +98,13 @@ def test_a_trial_keeps_a_record_and_a_script_of_each_fault(shipped, seconds, ver
     run_trial(Trial(tool, app, Budget(2000), shrink_seconds=seconds), Station(), record)
     assert [fault["verdict"] for fault in record.faults] == [verdict] * 2
     assert all(f"faults/{fault['id']}/script.yaml" in record.files for fault in record.faults)
+
+
+def test_each_form_alone_with_the_last_moves_is_guessed_before_any_long_history():
+    def moves(kind, *names):
+        return [Move("/", Action(kind, name), "/") for name in names]
+
+    add, search = moves(Kind.SUBMIT, "#add", "#search")
+    noise, ending = moves(Kind.CLICK, *"abcdefghij"), moves(Kind.CLICK, "#open", "#remove", "#undo")
+    tries = list(guesses([add, *noise, add, search, *noise, *ending]))
+    assert [add, *ending] in itertools.takewhile(lambda guess: len(guess) <= 4, tries)

@@ -10,6 +10,7 @@ from guisweep_workers.masking import family_of, mask_ids
 from guisweep_workers.model import Action, Fault, Kind
 
 _ONLY_NAVIGATES = {Kind.BACK, Kind.GOTO, Kind.RESET}
+_MAX_FORMS_ALONE = 8
 
 
 @dataclass(slots=True)
@@ -29,6 +30,9 @@ def guesses(moves: Sequence[Move]) -> Iterator[Sequence[Move]]:
     deeds = [m for m in before if not m.is_link and m.action.kind not in _ONLY_NAVIGATES]
     parts = [[], *(deeds[-(3**power) :] for power in range(1, len(deeds).bit_length() + 1))]
     parts += [_latest(deeds, 1), _latest(deeds, 3), _first_and_recent(deeds), before[-8:]]
+    # Many faults need one form sent long ago, and are hidden by sending it twice.
+    sent = _latest([m for m in deeds[:-2] if m.action.kind is Kind.SUBMIT], 1)
+    parts += [[form, *deeds[-2:]] for form in reversed(sent[-_MAX_FORMS_ALONE:])]
     seen = set()
     for part in [*sorted(parts, key=len), deeds, before]:
         if (key := tuple(map(id, part))) not in seen:
