@@ -1,6 +1,8 @@
 """Measures how the memory of a trial and its browser grows between steps 2,000 and 20,000.
 
 python benchmarks/memory.py [STEPS]
+
+Run no other Chromium meanwhile: it would take over a share of the pages that both map.
 """
 
 import contextlib
