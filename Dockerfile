@@ -26,7 +26,7 @@ ENTRYPOINT ["tini", "--", "/opt/guisweep/deploy/entrypoint.sh"]
 CMD ["guisweep", "--help"]
 
 
-# A worker with one Android emulator. It needs /dev/kvm, and you accept the SDK's licences.
+# A worker that can boot an Android emulator. It needs /dev/kvm, and you accept the SDK's licences.
 FROM base AS android
 ARG SYSTEM_IMAGE="system-images;android-30;default;x86_64"
 ARG SDK_TOOLS=https://dl.google.com/android/repository/commandlinetools-linux-11076708_latest.zip

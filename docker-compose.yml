@@ -23,6 +23,10 @@ x-worker: &worker
   <<: *guisweep
   shm_size: 2gb  # for Ray's object store and the browsers
   volumes: ["cache:/home/guisweep/.cache"]  # installed apps
+  command: [worker]
+  healthcheck:
+    <<: *health
+    test: [CMD, /opt/guisweep/deploy/entrypoint.sh, healthy, worker]
   depends_on:
     head: {condition: service_healthy}
 
@@ -79,30 +83,21 @@ services:
 
   worker:
     <<: *worker
-    command: [worker]
     environment:
       <<: *ray-environment
       WORKER_CPUS: ${WORKER_CPUS:-2}
-    healthcheck:
-      <<: *health
-      test: [CMD, /opt/guisweep/deploy/entrypoint.sh, healthy, worker]
 
   android:
     <<: *worker
     profiles: [android]
     image: guisweep-android
     build: {context: ., target: android}
-    command: [android]
     environment:
       <<: *ray-environment
       WORKER_CPUS: 1
       WORKER_RESOURCES: '{"device": 1}'
     devices: [/dev/kvm]
     group_add: ["${KVM_GID:-0}"]
-    healthcheck:
-      <<: *health
-      start_period: 300s
-      test: [CMD, /opt/guisweep/deploy/entrypoint.sh, healthy, worker]
 
 networks:
   database: {internal: true}

@@ -21,6 +21,8 @@ cluster:
   cpus: 1  # of each actor on a running cluster
   memory_gb: 1.5  # likewise
   resource: null  # a Ray resource that each actor takes one of; `browser` if a node offers it
+  devices: null  # the Android devices that may be wiped, by serial; else ANDROID_SERIAL
+  avd: null  # or the virtual device that each actor boots; else this machine's first
   retries: 2  # of a trial whose attempt fails
   grace_seconds: 60  # how long a trial may overrun before it is stopped
   patience_seconds: 900  # how long to wait for a store that is away, or for a node

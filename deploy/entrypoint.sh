@@ -1,6 +1,6 @@
 #!/bin/sh
 # Starts one part of a cluster, in a container or on any machine that has guisweep[cluster]:
-#   entrypoint.sh mlflow | head | worker | android  [options for `mlflow server` or `ray start`]
+#   entrypoint.sh mlflow | head | worker  [options for `mlflow server` or `ray start`]
 #   entrypoint.sh healthy mlflow | head | worker
 # Anything else is run as a command. docs/cluster.md lists the variables.
 set -eu
@@ -45,11 +45,6 @@ worker)
     cpus=${WORKER_CPUS:-2}
     start_ray --address="${RAY_HEAD:?give the head as HOST:PORT}" --num-cpus="$cpus" \
         --resources="${WORKER_RESOURCES:-"{\"browser\": $cpus}"}" "$@"
-    ;;
-android)
-    emulator -avd guisweep -port 5554 -read-only -no-window -no-audio -no-snapshot -no-metrics &
-    timeout 300 sh -c 'until [ "$(adb shell getprop sys.boot_completed)" = 1 ]; do sleep 3; done'
-    exec "$0" worker "$@"
     ;;
 healthy)
     case $1 in

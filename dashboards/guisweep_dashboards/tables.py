@@ -1,6 +1,6 @@
 """The report's tables as text, for the page, LaTeX and Markdown alike."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -87,6 +87,7 @@ def means_table(results: Results, measure: Measure) -> Table:
         best = best_in(setting, measure)
         means = {n: measure.average(v.mean()) for n, v in setting.samples(measure).items()}
         rows.append([setting.title, *(_marked(means.get(n, ABSENT), n in best) for n in names)])
+    rows += _overall_rows(settings, names, measure)
     caption = f"{measure.label}: the mean of the finished trials, with the best in bold."
     return _by_tool(f"{measure.name} means", caption, ["App"], names, rows)
 
@@ -226,6 +227,7 @@ def versions_of(results: Results) -> Mapping[str, list[str]]:
     facts = {
         "guisweep": trials["guisweep_version"],
         "Browser": trials["browser_version"],
+        "Devices": trials["device"],
         "Apps": versioned["app"] + " " + versioned["app_version"].astype(str),
         "Hardware": trials["hardware"],
         "Cores for a trial": trials["cores"].dropna().map(lambda cores: len(cores.split())),
@@ -234,6 +236,24 @@ def versions_of(results: Results) -> Mapping[str, list[str]]:
     }
     distinct = {name: list(map(str, values.dropna().unique())) for name, values in facts.items()}
     return {name: values for name, values in distinct.items() if values}
+
+
+def _overall_rows(
+    settings: Sequence[Setting], names: Sequence[str], measure: Measure
+) -> Iterator[list[str]]:
+    """Faults add up over apps, and percentages average. A tool that lacks an app has no figure."""
+    if not measure.is_coverage and measure.name != "faults":
+        return
+    word, combine = ("Mean", np.mean) if measure.is_coverage else ("Sum", np.sum)
+    for condition in dict.fromkeys(setting.condition for setting in settings):
+        samples = [s.samples(measure) for s in settings if s.condition == condition]
+        whole = (name for name in names if all(name in own for own in samples))
+        figures = {name: float(combine([own[name].mean() for own in samples])) for name in whole}
+        if len(samples) > 1 and figures:
+            best = max(figures.values()) if len(set(figures.values())) > 1 else None
+            texts = {n: _marked(measure.average(v), v == best) for n, v in figures.items()}
+            title = ", ".join(filter(None, (f"{word} of {len(samples)} apps", condition)))
+            yield [title, *(texts.get(name, ABSENT) for name in names)]
 
 
 def _by_tool(

@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 
 from guisweep.cluster.backlog import Backlog
 from guisweep.cluster.hosts import ThisMachine
+from guisweep.cluster.inspection import Needs
 from guisweep.cluster.interrupts import Interrupts
 from guisweep.cluster.messages import Setup
 from guisweep.cluster.nodes import Nodes
@@ -15,6 +16,7 @@ from guisweep.cluster.pool import Pool
 from guisweep.cluster.ray_cluster import Cluster, joined_cluster, private_cluster
 from guisweep.cluster.retries import EarlyStop
 from guisweep.cluster.scheduler import Observer, Scheduler
+from guisweep.cluster.seating import cluster_seats, local_seats
 from guisweep.cluster.sizing import local_workers
 from guisweep.config.sweep import PlannedTrial, Sweep
 from guisweep.mirror import Bundle
@@ -94,20 +96,26 @@ def _start_pool(
     sweep, width = plan.sweep, Backlog(plan.lacking).width
     variants = list(dict.fromkeys(planned.variant for planned in plan.lacking))
     apps = distinct_apps(variants)
-    browsers = list(dict.fromkeys(v.base.browser for v in variants if v.facts.needs_browser))
+    needs = Needs.of(variants, sweep.cluster)
+    on_devices = any(variant.facts.needs_device for variant in variants)
     # The nodes of a cluster do not have the launcher's environment.
     names = [n for n in os.environ if n in sweep.variables or n.startswith("MLFLOW_TRACKING_")]
+    names += [n for n in os.environ if n.startswith("ANDROID_") and not sweep.cluster.address]
     environment = {name: os.environ[name] for name in names}
-    common = (plan.location, sweep.working_directory, next(iter(browsers), None))
+    common = (plan.location, sweep.working_directory, next(iter(needs.browsers), None))
     if sweep.cluster.address:
         bundle = Bundle.of(variants, sweep.working_directory)
         stack.enter_context(joined_cluster(sweep.cluster.address))
         setup = Setup(*common, apps, environment, models=distinct_models(variants))
-        nodes = Nodes(sweep.cluster, setup, browsers, observer.warn)
+        nodes = Nodes(sweep.cluster, setup, needs, observer.warn)
         nodes.check()
+        seats = cluster_seats(sweep.cluster, nodes.fit()) if on_devices else []
         wait_for_store = stack.enter_context(creating(plan.location))
-        pool = Pool(nodes, setup, bundle, width)
+        pool = Pool(nodes, setup, bundle, width, seats)
     else:
+        seats = local_seats(sweep.cluster) if on_devices else []
+        if seats and seats[0].avd:
+            announce(f"Each actor boots an emulator of {seats[0].avd}, read-only.")
         for app in apps:
             install_app(app, announce)
         wait_for_store = stack.enter_context(creating(plan.location))
@@ -115,7 +123,7 @@ def _start_pool(
             announce("Starting Ray.")
             cluster = stack.enter_context(private_cluster(min(local_workers(sweep), width)))
         setup = Setup(*common, (), {**environment, **cluster.environment})
-        pool = Pool(ThisMachine(local_workers(sweep)), setup, None, width)
+        pool = Pool(ThisMachine(local_workers(sweep)), setup, None, width, seats)
     stack.callback(pool.close)
     wait_for_store()
     return pool

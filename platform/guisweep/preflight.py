@@ -3,11 +3,12 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from guisweep.cluster.cores import usable_cores
+from guisweep.cluster.inspection import Needs
 from guisweep.cluster.ray_cluster import check_address
+from guisweep.cluster.seating import local_seats
 from guisweep.config.masking import mask_text
 from guisweep.config.sweep import PlannedTrial, Sweep, Variant
 from guisweep_workers.checks import check_reachable, install_model
-from guisweep_workers.drivers.web.programs import find_programs
 from guisweep_workers.errors import GuisweepError, InputError
 from guisweep_workers.trial import Component
 
@@ -15,7 +16,7 @@ from guisweep_workers.trial import Component
 def check_world(
     sweep: Sweep, trials: Sequence[PlannedTrial], announce: Callable[[str], None] | None
 ) -> None:
-    """Raises `InputError` for a missing browser or model, or a server that does not answer.
+    """Raises `InputError` for a missing browser, device, tool or model, or a silent server.
 
     Without `announce`, as in a dry run, no model is downloaded or asked.
     """
@@ -24,8 +25,9 @@ def check_world(
         if sweep.cluster.address:
             check_address(sweep.cluster.address)
             return  # The browsers, and the way to the app, are those of the cluster's nodes.
-        for browser in {v.base.browser for v in variants if v.facts.needs_browser}:
-            find_programs(browser)
+        Needs.of(variants, sweep.cluster).check()
+        if any(variant.facts.needs_device for variant in variants):
+            local_seats(sweep.cluster)
         for app in distinct_apps(variants):
             check_reachable(app)
         if announce:

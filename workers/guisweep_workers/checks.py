@@ -5,6 +5,8 @@ from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 
+from guisweep_workers.apps.android import AndroidSpec, is_android
+from guisweep_workers.apps.apk import read_apk
 from guisweep_workers.apps.install import ensure_installed
 from guisweep_workers.apps.install import is_installed as _is_installed
 from guisweep_workers.apps.instance import check_answers
@@ -15,7 +17,10 @@ from guisweep_workers.llm.settings import model_settings
 from guisweep_workers.loading import instantiate
 from guisweep_workers.model import Action
 from guisweep_workers.secrets import reveal
+from guisweep_workers.tools.outside import OutsideTool
 from guisweep_workers.trial import Component
+
+GUI_KINDS = ("web", "android", "simulated")
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,34 +28,86 @@ class AppFacts:
     needs_browser: bool = False
     parallel_limit: int | None = None
     shared_state: bool = False  # nothing makes it fresh between trials
-    files: tuple[Path, ...] = ()  # whose content affects a trial's result
+    files: tuple[Path, ...] = ()  # scripts, whose content affects a trial's result
+    needs_device: bool = False  # a real one, or an emulator
+    packed: tuple[Path, ...] = ()  # an APK and its classes, which affect the result too
+    kind: str = "simulated"
+
+
+@dataclass(frozen=True, slots=True)
+class ToolFacts:
+    kinds: tuple[str, ...] = GUI_KINDS  # of the apps that it takes
+    seeds: tuple[Path, ...] = ()
+    is_outside: bool = False
+    needs_apk: bool = False
+
+
+def kind_of(app: Component) -> str:
+    if "_target_" in app.config:
+        return "simulated"
+    return "android" if is_android(app.config) else "web"
+
+
+def spec_class(app: Component) -> type[AppSpec] | type[AndroidSpec] | None:
+    return {"web": AppSpec, "android": AndroidSpec}.get(kind_of(app))  # type: ignore[return-value]
+
+
+def spec_of(app: Component) -> AppSpec | AndroidSpec | None:
+    """The app's file, checked; None for an app that is simulated in memory."""
+    settings = spec_class(app)
+    return settings.parse(app.config, f"app '{app.name}'") if settings else None
 
 
 def web_spec(app: Component) -> AppSpec | None:
-    """The app's file, checked; None for an app that is simulated in memory."""
-    if "_target_" in app.config:
-        return None
-    return AppSpec.parse(app.config, f"app '{app.name}'")
+    spec = spec_of(app)
+    return spec if isinstance(spec, AppSpec) else None
 
 
-def check_tool(tool: Component) -> tuple[Path, ...]:
-    """Returns the tool's seed files."""
+def check_tool(tool: Component) -> ToolFacts:
     made = instantiate(tool, "tool")
+    if isinstance(made, OutsideTool):
+        return ToolFacts(made.kinds, is_outside=True, needs_apk=made.needs.apk)
     if not callable(getattr(made, "run", None)):
         raise InputError(f"tool '{tool.name}': its class needs a method run(self, exploration).")
     seeds = getattr(made, "seeds", ())
-    return tuple(seed for seed in seeds if isinstance(seed, Path)) if type(seeds) is tuple else ()
+    files = tuple(seed for seed in seeds if isinstance(seed, Path)) if type(seeds) is tuple else ()
+    return ToolFacts(tuple(getattr(made, "kinds", GUI_KINDS)), files)
+
+
+def lack_of(tool: Component) -> str:
+    """What keeps an outside tool from running on this machine, if anything."""
+    made = instantiate(tool, "tool")
+    lack = made.lack() if isinstance(made, OutsideTool) else ""
+    return lack and f"tool '{tool.name}' is not installed: {lack}"
 
 
 def check_app(app: Component) -> AppFacts:
-    spec = web_spec(app)
+    spec = spec_of(app)
     if spec is None:
         instantiate(app, "app").close()
         return AppFacts()
     check_variables(spec.login_steps(app.folder))
+    if isinstance(spec, AndroidSpec):
+        return _check_android(spec, app.folder)
     script = spec.login.script
     files = (app.folder / script,) if isinstance(script, str) else ()
-    return AppFacts(True, spec.parallel_limit, not (spec.start or spec.restart), files)
+    return AppFacts(True, spec.parallel_limit, not (spec.start or spec.restart), files, kind="web")
+
+
+def _check_android(spec: AndroidSpec, folder: Path) -> AppFacts:
+    packed = []
+    if file := spec.apk_file(folder):
+        spec.launcher(read_apk(file))
+        packed.append(file)
+    jacoco = spec.jacoco_options(folder)
+    for classes in map(Path, jacoco.classes if jacoco else ()):
+        if not classes.exists():
+            raise InputError(f"app.coverage: there are no classes at {classes}.")
+        packed += [classes] if classes.is_file() else []
+    scripts = (folder / spec.login,) if isinstance(spec.login, str) else ()
+    return AppFacts(
+        files=scripts, needs_device=not spec.stand_in, packed=tuple(packed), kind="android"
+    )
 
 
 def check_variables(steps: Iterable[Action]) -> None:

@@ -20,6 +20,10 @@ class DriverError(GuisweepError):
     """The browser or device is missing, or stopped answering."""
 
 
+class DeviceLostError(DriverError):
+    """An Android device went away, and did not come back in time."""
+
+
 def unknown(what: str, name: str, known: Iterable[str]) -> InputError:
     """An error that suggests a spelling and lists the valid names."""
     names = sorted(known)

@@ -28,6 +28,11 @@ class Stepped:
 
 
 @dataclass(frozen=True, slots=True)
+class Watched:
+    """The referee has had a look at what an outside tool does. It stands in for a step."""
+
+
+@dataclass(frozen=True, slots=True)
 class Sampled:
     """Metrics as they stood after `step` steps, under their MLflow names."""
 
@@ -60,6 +65,6 @@ class Tagged:
     value: str
 
 
-Event = Phase | Stepped | Sampled | FaultFound | Artifact | Tagged
+Event = Phase | Stepped | Watched | Sampled | FaultFound | Artifact | Tagged
 # Called from the tool's thread and from the sampler's, but never from both at once.
 Listener = Callable[[Event], None]

@@ -60,7 +60,9 @@ class Exploration:
         clickability: str | Source = "listeners",
         inputs: Mapping[str, Sequence[str]] | None = None,
         planted: Mapping[str, str] | None = None,
+        sees_steps: bool = True,
     ) -> None:
+        """An outside tool's steps are not seen, so it has no states and no reward."""
         # Separate streams, so that a change of noise leaves the tool's own draws alone.
         self.rng = Random(f"tool {seed}")
         source = RULES[clickability] if isinstance(clickability, str) else clickability
@@ -70,7 +72,7 @@ class Exploration:
         self._filler = Filler(Random(f"inputs {seed}"), inputs)
         self._driver = driver
         self._budget = budget
-        self.board = Scoreboard(listener, driver.screenshot, planted)
+        self.board = Scoreboard(listener, driver.screenshot, planted, sees_steps)
         self._sampler = Sampler(self.board, driver.meters, self._gauges)
         self._started: float | None = None
         self._covered: int | None = None
@@ -87,7 +89,8 @@ class Exploration:
 
     def __exit__(self, kind: type[BaseException] | None, *_: object) -> bool:
         self._sampler.stop()
-        self.board.emit(self.board.graph())
+        if self.board.sees_steps:
+            self.board.emit(self.board.graph())
         if warning := self._perception.source.warning():
             self.warn("clickability", warning)
         return kind is BudgetSpent
@@ -142,6 +145,10 @@ class Exploration:
     def goto(self, url: str) -> Screen:
         """Opens the `url` of a screen that was seen before."""
         return self.step(Action(Kind.GOTO, url)).screen
+
+    def watch(self) -> None:
+        """Counts the faults that an outside tool has caused."""
+        self.board.watch(self._truth, self._driver.faults(), self.seconds)
 
     def complete(self, action: Action) -> Action:
         """Draws the input of an open action on this screen, without taking it. Costs nothing."""

@@ -24,13 +24,25 @@ class Kind(StrEnum):
     DRAG = "drag"
     DRAW = "draw"
     SCROLL = "scroll"
+    LONG_CLICK = "long_click"
+    SCROLL_UP = "scroll_up"
+    SWIPE_LEFT = "swipe_left"
+    SWIPE_RIGHT = "swipe_right"
+    MENU = "menu"
+    ROTATE = "rotate"
     BACK = "back"
     GOTO = "goto"
     RESET = "reset"
     RESTART = "restart"
 
 
-WITHOUT_TARGET = frozenset({Kind.BACK, Kind.ESCAPE, Kind.RESET, Kind.RESTART})
+WITHOUT_TARGET = frozenset(map(Kind, ("back", "escape", "menu", "rotate", "reset", "restart")))
+ONLY_ON_ANDROID = frozenset(
+    map(Kind, ("long_click", "scroll_up", "swipe_left", "swipe_right", "menu", "rotate"))
+)
+ON_ANDROID = ONLY_ON_ANDROID.union(
+    map(Kind, ("click", "type", "submit", "enter", "scroll", "back", "reset", "restart"))
+)
 
 
 @dataclass(frozen=True, slots=True)

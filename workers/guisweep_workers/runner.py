@@ -1,17 +1,19 @@
 """Runs one trial, as a plain function call."""
 
 from collections.abc import Sequence
-from contextlib import closing
+from contextlib import ExitStack, closing
 from pathlib import Path
 
-from guisweep_workers.checks import web_spec
+from guisweep_workers.apps.spec import AppSpec
+from guisweep_workers.checks import kind_of, spec_of
 from guisweep_workers.drivers.driver import Driver
 from guisweep_workers.drivers.web.driver import WebDriver
-from guisweep_workers.errors import GuisweepError
+from guisweep_workers.errors import GuisweepError, InputError
 from guisweep_workers.events import Event, Listener, Phase, Tagged
 from guisweep_workers.exploration import Exploration, Tool
-from guisweep_workers.faults.dossier import Dossier
+from guisweep_workers.faults.dossier import Dossier, Exporter
 from guisweep_workers.faults.export import WebTarget
+from guisweep_workers.faults.export_android import AndroidTarget
 from guisweep_workers.faults.rehearsal import Rehearsal
 from guisweep_workers.faults.triage import Case, Verdict, open_case, triage
 from guisweep_workers.loading import instantiate
@@ -19,22 +21,22 @@ from guisweep_workers.perception.asking import ByModel
 from guisweep_workers.perception.classifier import SHIPPED, ByClassifier, Weights
 from guisweep_workers.perception.sources import RULES, Source
 from guisweep_workers.station import Station
+from guisweep_workers.tools.outside import OutsideTool, Stage
 from guisweep_workers.trial import Trial
 
 
 def run_trial(trial: Trial, station: Station, listener: Listener) -> None:
     """Raises if the trial fails. What was measured until then has reached `listener`."""
     listener(Phase("starting"))
-    tool: Tool = instantiate(trial.tool, "tool")
-    if prepare := getattr(tool, "prepare", None):
+    made = instantiate(trial.tool, "tool")
+    if prepare := getattr(made, "prepare", None):
         prepare()
+    is_outside = isinstance(made, OutsideTool)
     source = _source(trial, station)
-    spec = web_spec(trial.app)
-    with closing(station.open(trial.app, trial.browser)) as driver:
-        web = None
-        if spec and isinstance(driver, WebDriver):
-            web = WebTarget(spec, driver.doorkeeper.steps, trial.browser)
-        dossier = Dossier(trial.app.name, web)
+    spec = spec_of(trial.app)
+    with ExitStack() as stack:
+        driver = stack.enter_context(closing(station.open(trial.app, trial.browser)))
+        dossier = Dossier(trial.app.name, _exporter(trial, driver), has_scripts=not is_outside)
         exploration = Exploration(
             driver,
             trial.budget,
@@ -44,19 +46,50 @@ def run_trial(trial: Trial, station: Station, listener: Listener) -> None:
             clickability=source,
             inputs=spec.inputs if spec else None,
             planted=spec.planted if spec else None,
+            sees_steps=not is_outside,
         )
+        tool: Tool = made
+        if is_outside:
+            staged = made.staged(_stage(driver), trial.seed, trial.budget.seconds)
+            tool = stack.enter_context(staged)
         listener(Phase("exploring"))
         try:
             with exploration:
                 tool.run(exploration)
         finally:
-            cases = [open_case(finding) for finding in exploration.board.findings.values()]
+            findings = exploration.board.findings.values()
+            cases = [open_case(finding, _has_addresses(trial)) for finding in findings]
             tags = {**driver.tags(), "planted": " ".join(exploration.board.planted_fired())}
             events: list[Event] = [Tagged(name, value) for name, value in tags.items() if value]
             for event in events + [file for case in cases for file in dossier.artifacts(case)]:
                 listener(event)
-    if cases and trial.shrink_seconds:
+    if cases and trial.shrink_seconds and not is_outside:
         _shrink(trial, station, listener, dossier, cases, driver)
+
+
+def _exporter(trial: Trial, driver: Driver) -> Exporter | None:
+    spec = spec_of(trial.app)
+    if isinstance(driver, WebDriver) and isinstance(spec, AppSpec):
+        return WebTarget(spec, driver.doorkeeper.steps, trial.browser)
+    if spec is None:
+        return None
+    from guisweep_workers.drivers.android.driver import AndroidDriver
+
+    assert isinstance(driver, AndroidDriver)
+    return AndroidTarget(driver.pilot, driver.login)
+
+
+def _has_addresses(trial: Trial) -> bool:
+    return kind_of(trial.app) != "android"
+
+
+def _stage(driver: Driver) -> Stage:
+    from guisweep_workers.drivers.android.driver import AndroidDriver
+    from guisweep_workers.drivers.android.stage import AndroidStage
+
+    if not isinstance(driver, AndroidDriver):
+        raise InputError("an outside tool needs an Android app.")
+    return AndroidStage(driver)
 
 
 def _source(trial: Trial, station: Station) -> Source:
@@ -80,9 +113,10 @@ def _shrink(
     known = station.reproductions[repr((trial.app, trial.browser))]
     try:
         with closing(station.open(trial.app, trial.browser, measure=False)) as driver:
-            if isinstance(driver, WebDriver) and isinstance(finder, WebDriver):
-                driver.matcher.learn_from(finder.matcher)
-            for case in triage(cases, Rehearsal(driver), trial.shrink_seconds, known):
+            if learn_from := getattr(driver, "learn_from", None):
+                learn_from(finder)
+            rehearsal = Rehearsal(driver, _has_addresses(trial))
+            for case in triage(cases, rehearsal, trial.shrink_seconds, known):
                 for artifact in dossier.artifacts(case):
                     listener(artifact)
     except GuisweepError as error:

@@ -4,7 +4,7 @@ import json
 import threading
 from collections.abc import Callable, Sequence
 
-from guisweep_workers.coverage.meter import Meter, MeterError, Tally
+from guisweep_workers.coverage.meter import Collecting, Meter, MeterError, Tally
 from guisweep_workers.events import Artifact, Sampled, Tagged
 from guisweep_workers.scoreboard import Scoreboard
 
@@ -35,6 +35,9 @@ class Sampler:
         """Takes the last sample, and stores what was covered."""
         self._stopped.set()
         self._thread.join()
+        for meter in self._meters:
+            if isinstance(meter, Collecting):
+                meter.collect()
         self.sample()
         for measure, tally in self._tallies.items():
             self._board.emit(Artifact(f"coverage/{measure}.json", _dump(tally)))
@@ -49,7 +52,8 @@ class Sampler:
             for measure, tally in self._tallies.items():
                 metrics[f"covered/{measure}"] = tally.covered
                 metrics[f"coverage/{measure}"] = 100 * tally.covered / tally.total
-            self._board.emit(Sampled(int(metrics["steps"]), metrics))
+            # An outside tool's steps are not known, so its samples go by seconds.
+            self._board.emit(Sampled(int(metrics.get("steps", metrics["seconds"])), metrics))
 
     def covered(self) -> int:
         """Reads the meters, and counts the units hit over all measures."""

@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
-from guisweep_workers.events import Artifact, Event, FaultFound, Listener, Stepped
+from guisweep_workers.events import Artifact, Event, FaultFound, Listener, Stepped, Watched
 from guisweep_workers.faults.finding import Finding, Move
 from guisweep_workers.model import RESTART, Action, Fault, Screen
 
@@ -35,7 +35,9 @@ class Scoreboard:
         listener: Listener,
         screenshot: Callable[[], bytes | None],
         planted: Mapping[str, str] | None = None,
+        sees_steps: bool = True,
     ) -> None:
+        self.sees_steps = sees_steps
         self.steps = 0
         self.findings: dict[str, Finding] = {}
         self.urls: set[str] = set()
@@ -53,6 +55,11 @@ class Scoreboard:
 
     def begin(self, screen: Screen, faults: Sequence[Fault]) -> None:
         self._arrive(screen, faults, 0.0)
+
+    def watch(self, screen: Screen, faults: Sequence[Fault], seconds: float) -> None:
+        with self._lock:
+            self._arrive(screen, faults, seconds)
+            self.emit(Watched())
 
     def record(
         self,
@@ -84,6 +91,8 @@ class Scoreboard:
             states, faults = len(self._states), len(self.findings)
             metrics: dict[str, float] = {"steps": self.steps, "states": states, "faults": faults}
             metrics["reward"] = STATE_REWARD * states + FAULT_REWARD * faults
+            if not self.sees_steps:
+                metrics = {"faults": faults}
             if self._planted:
                 metrics["planted_faults"] = len(self.planted_fired())
         return metrics

@@ -27,6 +27,7 @@ def doctor(tracking_uri: TrackingUri = None) -> None:
     for findings in (
         _machine(),
         _browsers(),
+        _android(),
         _store(tracking_uri),
         _tools(),
         _apps(),
@@ -69,6 +70,24 @@ def _browsers() -> Iterator[Finding]:
                 yield Finding("note", name, f"only for browser={name}: {error}")
 
 
+def _android() -> Iterator[Finding]:
+    from guisweep_workers.drivers.android import sdk
+    from guisweep_workers.drivers.android.sources import attached
+
+    try:
+        yield Finding("ok", "adb", sdk.find_adb())
+        if devices := attached():
+            yield Finding("ok", "devices for cluster.devices", ", ".join(devices))
+        yield Finding("ok", "emulator", sdk.find_emulator())
+        names = ", ".join(sdk.virtual_devices())
+        advice = "none. Make one with `avdmanager create avd`."
+        yield Finding("ok" if names else "note", "virtual devices", names or advice)
+        is_fast, detail = sdk.acceleration()
+        yield Finding("ok" if is_fast else "note", "acceleration", detail)
+    except GuisweepError as error:
+        yield Finding("note", "only for Android", str(error))
+
+
 def _store(tracking_uri: str | None) -> Iterator[Finding]:
     from guisweep.tracking.location import Location
 
@@ -86,7 +105,7 @@ def _tools() -> Iterator[Finding]:
     from guisweep.config.catalog import Catalog
     from guisweep.config.components import Template
     from guisweep.config.interpolation import has_interpolation
-    from guisweep_workers.checks import check_tool
+    from guisweep_workers.checks import check_tool, lack_of
 
     catalog = Catalog()
     sound = []
@@ -95,6 +114,9 @@ def _tools() -> Iterator[Finding]:
             tool = Template("tool", name, catalog).component
             if not has_interpolation(tool.config):  # else only a sweep gives its values
                 check_tool(tool)
+                if lack := lack_of(tool):
+                    yield Finding("note", f"only for tool={name}", lack.partition(": ")[2])
+                    continue
             sound.append(name)
         except GuisweepError as error:
             yield Finding("problem", f"tool {name}", str(error))
@@ -103,14 +125,14 @@ def _tools() -> Iterator[Finding]:
 
 def _apps() -> Iterator[Finding]:
     from guisweep.config.catalog import Catalog
-    from guisweep.config.components import Template
+    from guisweep.config.components import BLANK_APPS, Template
     from guisweep.config.interpolation import has_interpolation
     from guisweep_workers.checks import check_app, is_installed
 
     catalog = Catalog()
     ready: list[str] = []
     absent: list[str] = []
-    for name in [name for name in catalog.group("app") if name != "url"]:
+    for name in [name for name in catalog.group("app") if name not in BLANK_APPS]:
         try:
             app = Template("app", name, catalog).component
             if not has_interpolation(app.config):

@@ -51,8 +51,8 @@ def faults(
         raise InputError(f"cannot write {error.filename}: {error.strerror}.") from None
     _list(found, known_ids)
     say(f"{count(len(found), 'fault')} in sweep {name}. Written to {folder}")
-    if found:
-        script = folder / file_name(found[0].app) / found[0].best.id / "script.yaml"
+    if first := next((fault for fault in found if fault.best.actions is not None), None):
+        script = folder / file_name(first.app) / first.best.id / "script.yaml"
         say(f"Replay one: guisweep replay {script}")
     if write_known:
         say(f"Added {count(added, 'fault')} to {write_known}")
@@ -80,7 +80,8 @@ def _list(found: Sequence["SweepFault"], known: Collection[str]) -> None:
     for fault in found:
         best = fault.best
         say(f"{best.id}  {fault.app}  {one_line(best.message, 200)}", "bold")
-        notes = [best.verdict.value, count(best.actions, "action")]
+        length = "no script" if best.actions is None else count(best.actions, "action")
+        notes = [best.verdict.value, length]
         notes += [f"planted as {best.planted}"] * bool(best.planted) + ["known"] * (
             best.id in known
         )

@@ -33,7 +33,7 @@ class PlainProgress:
             self._printed = time.monotonic()
             for number, job in enumerate(jobs[:_MAX_ACTORS_SHOWN], 1):
                 if job:
-                    state = f"{job.progress.phase}, {_counts(job.progress)}"
+                    state = ", ".join(filter(None, (job.progress.phase, _counts(job.progress))))
                     say(f"actor {number}: {job.title}: {state}")
 
     def ended(self, job: Job, outcome: Outcome, retried: bool) -> None:
@@ -92,12 +92,13 @@ def watching(total: int) -> Iterator[Observer]:
 
 
 def _numbers(progress: Progress) -> dict[str, str]:
-    sampled = {name: progress.metrics.get(name, 0) for name in ("states", "faults")}
-    return {name: f"{value:,.0f}" for name, value in {"steps": progress.steps, **sampled}.items()}
+    """An outside tool has neither steps nor states."""
+    known = {**progress.metrics, **({"steps": progress.steps} if progress.steps else {})}
+    return {n: f"{known[n]:,.0f}" if n in known else "" for n in ("steps", "states", "faults")}
 
 
 def _counts(progress: Progress) -> str:
-    return ", ".join(f"{name} {value}" for name, value in _numbers(progress).items())
+    return ", ".join(f"{name} {value}" for name, value in _numbers(progress).items() if value)
 
 
 def _spent(job: Job) -> float:

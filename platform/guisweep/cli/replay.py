@@ -1,5 +1,6 @@
 """`guisweep replay`."""
 
+import re
 from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
@@ -13,11 +14,13 @@ from guisweep.cli.terminal import complain, one_line, say
 from guisweep_workers.errors import GuisweepError, InputError
 
 if TYPE_CHECKING:
+    from guisweep_workers.drivers.android.seat import Seat
     from guisweep_workers.drivers.driver import Driver
     from guisweep_workers.scripts.format import Script
     from guisweep_workers.trial import Component
 
 PATIENCE_SECONDS = 3  # for a step's widget to show up
+_NAMES_APK = re.compile(r"app\.(apk|package)=")
 _OWN_INSTANCE_KEYS = ("install", "start", "restart", "stop", "env", "coverage")
 
 
@@ -31,6 +34,7 @@ def replay(
     \b
     guisweep replay script.yaml
     guisweep replay script.yaml --url http://localhost:8000/ browser=firefox
+    guisweep replay script.yaml app.apk=notes.apk cluster.devices=emulator-5554
     """
     from guisweep_workers import checks
     from guisweep_workers.drivers.web.programs import find_programs
@@ -43,30 +47,47 @@ def replay(
     try:
         script = read_script(file)
         checks.check_variables(script.steps)
-        app = _app_for(script, [word for word in words if not word.startswith("browser=")], url)
-        if checks.check_app(app).needs_browser:
+        app = _app_for(
+            script, [w for w in words if not w.startswith(("browser=", "cluster."))], url
+        )
+        facts = checks.check_app(app)
+        if facts.needs_browser:
             find_programs(browser)
+        seat = _seat([w for w in words if w.startswith("cluster.")]) if facts.needs_device else None
         checks.check_reachable(app)
     except GuisweepError as error:
         raise InputError(str(error)) from None  # whatever its kind, nothing was started
     checks.install_app(app, say)
     with (
-        closing(Station()) as station,
+        closing(Station(seat)) as station,
         closing(station.open(app, browser, measure=False)) as driver,
     ):
         raise typer.Exit(_follow(script, driver))
 
 
+def _seat(words: list[str]) -> "Seat":
+    from guisweep.cluster.seating import local_seats
+    from guisweep.config.catalog import Catalog
+    from guisweep.config.overrides import parse_overrides
+    from guisweep.config.schema import ClusterSettings
+
+    keys = {o.key.removeprefix("cluster."): o.values[0] for o in parse_overrides(words, Catalog())}
+    return local_seats(ClusterSettings.parse(keys, "cluster"))[0]
+
+
 def _app_for(script: "Script", words: list[str], url: str | None) -> "Component":
     from guisweep.config.catalog import Catalog
     from guisweep.config.components import resolve_app
+    from guisweep_workers.checks import kind_of
 
     named = [word.partition("=")[2] for word in words if word.startswith("app=")]
     name = named[-1] if named else script.app
+    if name not in Catalog().group("app") and not named and any(map(_NAMES_APK.match, words)):
+        name = "android"  # An APK from a folder has no file of its own name.
     if name == "url" or not name or (url and not named and name not in Catalog().group("app")):
         return resolve_app([*words], url, default=name) if url else _recorded_app(script, words)
     app = resolve_app(words, default=name)
-    if url is None or "_target_" in app.config:
+    if url is None or kind_of(app) != "web":
         return app
     # The app's login and limits, on a copy that is already running.
     kept = {key: value for key, value in app.config.items() if key not in _OWN_INSTANCE_KEYS}

@@ -1,4 +1,4 @@
-"""The actor: it owns one browser for its life, and runs trials one after another."""
+"""The actor: it owns one browser or device for its life, and runs trials one after another."""
 
 import contextlib
 import os
@@ -44,6 +44,7 @@ class Actor:
         os.environ.update(setup.environment)
         pin(setup.cores)
         self._setup = setup
+        self._station.seat = setup.seat
         try:
             self._scratch = Path(tempfile.mkdtemp(prefix="guisweep-actor-"))
             self._cleaner = Watchdog(f"rm -rf {shlex.quote(str(self._scratch))}")
@@ -61,6 +62,15 @@ class Actor:
         self._courier = Courier(setup.location)
         if not setup.location.is_new:  # else the launcher is still creating it
             self._connect()
+        return ""
+
+    def attach(self) -> str:
+        """Gets the actor's device, at first and after it was lost. Says why, if it cannot."""
+        assert self._setup.seat
+        try:
+            self._station.device(self._setup.seat)
+        except GuisweepError as error:
+            return str(error)
         return ""
 
     def run(self, trial: Trial, ticket: str) -> Outcome:

@@ -13,9 +13,9 @@ from guisweep.config.masking import mask_text, secrets_of
 from guisweep.disk import is_full_disk, is_nearly_full
 from guisweep.tracking.recorder import Recorder
 from guisweep.tracking.store import Status
-from guisweep_workers.checks import web_spec
-from guisweep_workers.errors import GuisweepError, InputError
-from guisweep_workers.events import Artifact, Event, Phase, Sampled, Stepped
+from guisweep_workers.checks import spec_of
+from guisweep_workers.errors import DeviceLostError, GuisweepError, InputError
+from guisweep_workers.events import Artifact, Event, Phase, Sampled, Stepped, Watched
 from guisweep_workers.runner import run_trial
 from guisweep_workers.scripts.format import dump_steps
 from guisweep_workers.station import Station
@@ -48,9 +48,10 @@ class Attempt:
         self._recorder(event)
         if isinstance(event, Stepped):
             self._steps = event.step
+        if isinstance(event, Stepped | Watched):
             if self._cancelled.is_set() or self._recorder.spool.is_full:
                 raise Cancelled
-        elif isinstance(event, Sampled) and "steps" in event.metrics:
+        elif isinstance(event, Sampled) and "seconds" in event.metrics:
             self._metrics = dict(event.metrics)
         elif isinstance(event, Phase):
             self._phase = event.name
@@ -79,6 +80,9 @@ class Attempt:
             run_trial(self._trial, station, self)
         except Cancelled:
             return Status.KILLED, "interrupted", Cause.LOST
+        except DeviceLostError as error:
+            station.drop_devices()
+            return Status.FAILED, str(error), Cause.DEVICE
         except GuisweepError as error:
             cause = Cause.INPUT if isinstance(error, InputError) else Cause.LOST
             return Status.FAILED, str(error), cause
@@ -111,7 +115,7 @@ def disk_full(scratch: Path) -> Outcome:
 def _login(app: Component) -> object:
     """The steps of the app's login, whose file may hold secrets that its config does not."""
     try:
-        spec = web_spec(app)
+        spec = spec_of(app)
         return dump_steps(spec.login_steps(app.folder)) if spec else None
     except GuisweepError:
         return None  # The trial fails with the same reason.

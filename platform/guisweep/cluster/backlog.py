@@ -3,7 +3,7 @@
 import heapq
 import time
 from collections import Counter, deque
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from functools import cache
 from urllib.parse import urlsplit
 
@@ -45,21 +45,23 @@ class Backlog:
         heapq.heappush(self._delayed, (time.monotonic() + delay_seconds, self._added, planned))
         self._added += 1
 
-    def take(self) -> PlannedTrial | None:
+    def take(self, shunned: Container[PlannedTrial] = ()) -> PlannedTrial | None:
         """The earliest trial whose app has room, if there is one."""
         while self._delayed and self._delayed[0][0] <= time.monotonic():
             planned = heapq.heappop(self._delayed)[2]
             self._lanes[lane_of(planned.variant)].appendleft((-1, planned))
-        free = [
-            lane
+        firsts = {
+            lane: entry
             for lane, waiting in self._lanes.items()
-            if waiting and (lane == _UNLIMITED or self._running[lane] < self.limits[lane])
-        ]
-        if not free:
+            if lane == _UNLIMITED or self._running[lane] < self.limits[lane]
+            if (entry := next((e for e in waiting if e[1] not in shunned), None))
+        }
+        if not firsts:
             return None
-        lane = min(free, key=lambda lane: self._lanes[lane][0][0])
+        lane = min(firsts, key=lambda lane: firsts[lane][0])
         self._running[lane] += 1
-        return self._lanes[lane].popleft()[1]
+        self._lanes[lane].remove(firsts[lane])
+        return firsts[lane][1]
 
     def release(self, planned: PlannedTrial) -> None:
         self._running[lane_of(planned.variant)] -= 1

@@ -1,10 +1,12 @@
 """When a trial has overrun. The launcher judges this, since a stuck actor cannot."""
 
 from guisweep_workers.apps.spec import AppSpec
+from guisweep_workers.checks import kind_of
 from guisweep_workers.trial import Trial
 
 # Starting, saving and a step with no time budget have no length of their own to overrun.
 _OPEN_ENDED_GRACES = 5
+_INSTALL_SECONDS = 600  # of a large APK, over Wi-Fi
 
 
 def overrun(
@@ -22,6 +24,8 @@ def overrun(
     limit = open_ended
     if phase == "starting":
         default = AppSpec.model_fields["start_seconds"].default
+        if kind_of(trial.app) == "android":
+            limit += _INSTALL_SECONDS
         limit += float(trial.app.config.get("start_seconds") or default)
     elif phase == "shrinking":
         limit += trial.shrink_seconds

@@ -7,10 +7,10 @@ from guisweep.cluster.ray_cluster import ClusterError
 
 
 class Hosts(Protocol):
-    def room(self) -> int:
-        """How many actors there is room for now."""
+    def room(self, host: str = "") -> int:
+        """How many actors there is room for now: on the node of this name, else on all."""
 
-    def placement(self) -> dict[str, Any]:
+    def placement(self, host: str = "") -> dict[str, Any]:
         """Ray's options for a new actor."""
 
     def cores(self, index: int) -> tuple[int, ...]:
@@ -24,11 +24,11 @@ class ThisMachine:
     def __init__(self, shares: int) -> None:
         self._shares = shares
 
-    def room(self) -> int:
+    def room(self, host: str = "") -> int:
         return self._shares
 
-    def placement(self) -> dict[str, Any]:
-        return {"num_cpus": 1}
+    def placement(self, host: str = "") -> dict[str, Any]:
+        return {"num_cpus": 0}  # `room` limits them, and one that waits for its device takes none.
 
     def cores(self, index: int) -> tuple[int, ...]:
         return tuple(share_of(index, self._shares, usable_cores()))

@@ -3,18 +3,52 @@
 import hashlib
 import os
 import tempfile
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
 from importlib.metadata import version
 from pathlib import Path
+from typing import Self
 
 import guisweep
 import guisweep_workers
+from guisweep.config.schema import ClusterSettings
+from guisweep.config.sweep import Variant
 from guisweep.disk import is_nearly_full
 from guisweep.tracking.client import explained
 from guisweep.tracking.location import Location
 from guisweep.tracking.store import Store
+from guisweep_workers.checks import lack_of
+from guisweep_workers.drivers.android.sdk import check_virtual_device
 from guisweep_workers.drivers.web.programs import find_programs
-from guisweep_workers.errors import GuisweepError
+from guisweep_workers.errors import GuisweepError, InputError
+from guisweep_workers.trial import Component
+
+
+@dataclass(frozen=True, slots=True)
+class Needs:
+    """What a machine must have to run a sweep's trials."""
+
+    browsers: Sequence[str] = ()
+    outside_tools: Sequence[Component] = ()
+    avd: str | None = None
+
+    @classmethod
+    def of(cls, variants: Iterable[Variant], settings: ClusterSettings) -> Self:
+        variants = list(variants)
+        browsers = dict.fromkeys(v.base.browser for v in variants if v.facts.needs_browser)
+        tools = {v.base.tool.name: v.trial(0).tool for v in variants if v.tool_facts.is_outside}
+        avd = settings.avd if any(v.facts.needs_device for v in variants) else None
+        return cls(list(browsers), list(tools.values()), avd)
+
+    def check(self) -> None:
+        for browser in self.browsers:
+            find_programs(browser)
+        if lacks := list(filter(None, map(lack_of, self.outside_tools))):
+            raise InputError(
+                "\n".join([*lacks, "Install what is missing, or set tool= without it."])
+            )
+        if self.avd:
+            check_virtual_device(self.avd)
 
 
 def build() -> str:
@@ -27,13 +61,12 @@ def build() -> str:
     return f"{version('guisweep')} (code {code.hexdigest()[:8]})"
 
 
-def problem(uri: str, browsers: Iterable[str], environment: Mapping[str, str]) -> str:
+def problem(uri: str, needs: Needs, environment: Mapping[str, str]) -> str:
     os.environ.update(environment)
     if is_nearly_full(Path(tempfile.gettempdir())):
         return f"the disk that holds {tempfile.gettempdir()} is full."
     try:
-        for browser in browsers:
-            find_programs(browser)
+        needs.check()
         if (location := Location(uri)).is_server:
             location.check()
             # A real request, since a server may turn away this node's address or password.

@@ -8,6 +8,7 @@ from pathlib import Path
 from guisweep.tracking.courier import Receipt
 from guisweep.tracking.location import Location
 from guisweep.tracking.store import Status
+from guisweep_workers.drivers.android.seat import Seat
 from guisweep_workers.trial import Component
 
 
@@ -22,6 +23,7 @@ class Setup:
     environment: Mapping[str, str] = field(default_factory=dict, repr=False)
     cores: tuple[int, ...] = ()
     models: Sequence[Component] = field(default=(), repr=False)  # to install too
+    seat: Seat | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,6 +45,7 @@ class Cause(Enum):
     """Why an attempt failed, which decides whether another can do better."""
 
     LOST = auto()  # the browser, the app, the actor or the node failed, or time ran out
+    DEVICE = auto()  # the Android device went away
     RAISED = auto()  # the tool did
     INPUT = auto()
     DISK = auto()  # of the actor's node

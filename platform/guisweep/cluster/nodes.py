@@ -1,11 +1,13 @@
 """The nodes of a running cluster: which of them can take this sweep's actors, now and later."""
 
+import pickle
 import time
-from collections.abc import Callable, Collection
+from collections.abc import Callable
 from concurrent.futures import Future, wait
 from typing import Any
 
 from guisweep.cluster import inspection
+from guisweep.cluster.inspection import Needs
 from guisweep.cluster.messages import Setup
 from guisweep.cluster.ray_cluster import ClusterError, Node, call_on, live_nodes, loss_of
 from guisweep.config.schema import ClusterSettings
@@ -27,13 +29,13 @@ class Nodes:
         self,
         settings: ClusterSettings,
         setup: Setup,
-        browsers: Collection[str],
+        needs: Needs,
         warn: Callable[[str], None],
     ) -> None:
         self._settings = settings
-        self._browsers = browsers
+        self._browsers = needs.browsers
         self._warn = warn
-        self._inspect = _inspector(setup.location.uri, list(browsers), dict(setup.environment))
+        self._inspect = _inspector(setup.location.uri, needs, dict(setup.environment))
         # What only the launcher's machine can reach, if anything.
         self._local_store = "" if setup.location.is_server else f"the store {setup.location}"
         self._nodes: dict[str, Node] = {}
@@ -56,7 +58,7 @@ class Nodes:
         self._check_store_is_shared()
         wait(self._pending.values(), INSPECTION_SECONDS)
         problems = self._collect()
-        if not self._fit():
+        if not self.fit():
             silent = [f"{self._nodes[n].name}: it did not answer." for n in self._pending]
             lines = "".join(f"\n  {line}" for line in (problems + silent)[:_MAX_SHOWN])
             raise InputError(f"no node of the cluster can run this sweep.{lines}")
@@ -68,20 +70,24 @@ class Nodes:
             self._local_store = f"the server's artifact folder {artifact_uri}"
             self._check_store_is_shared()
 
-    def room(self) -> int:
+    def fit(self, host: str = "") -> list[Node]:
+        sound = (node for node in self._candidates() if self._problems.get(node.id) == "")
+        return [node for node in sound if host in ("", node.name)]
+
+    def room(self, host: str = "") -> int:
         if time.monotonic() - self._surveyed >= SURVEY_SECONDS:
             self._survey()
             self._leave_out(self._collect())
-        room = sum(self._capacity(node) for node in self._fit())
+        room = sum(self._capacity(node) for node in self.fit(host))
         return min(room, self._settings.workers or room)
 
-    def placement(self) -> dict[str, Any]:
+    def placement(self, host: str = "") -> dict[str, Any]:
         custom = dict(self._needs)
         return {
             "num_cpus": custom.pop("CPU"),
             "memory": int(custom.pop("memory", 0)),
             "resources": custom,
-            "label_selector": {"ray.io/node-id": f"in({','.join(n.id for n in self._fit())})"},
+            "label_selector": {"ray.io/node-id": f"in({','.join(n.id for n in self.fit(host))})"},
             "scheduling_strategy": "SPREAD",
         }
 
@@ -91,7 +97,7 @@ class Nodes:
     def bar(self, node: str, reason: str) -> None:
         if node in self._nodes and node not in self._barred:
             self._barred.add(node)
-            if not self._fit():
+            if not self.fit():
                 raise ClusterError(reason)
             self._leave_out([f"{self._nodes[node].name}: {reason}"])
 
@@ -150,12 +156,9 @@ class Nodes:
     def _candidates(self) -> list[Node]:
         return [n for n in self._nodes.values() if self._capacity(n) and n.id not in self._barred]
 
-    def _fit(self) -> list[Node]:
-        return [node for node in self._candidates() if self._problems.get(node.id) == ""]
 
-
-def _inspector(uri: str, browsers: list[str], environment: dict[str, str]) -> Callable[[], str]:
-    wanted = inspection.build()
+def _inspector(uri: str, needs: Needs, environment: dict[str, str]) -> Callable[[], str]:
+    wanted, packed = inspection.build(), pickle.dumps(needs)
 
     # A nested function travels as its code, so it also runs where guisweep is old or missing.
     def inspect() -> str:
@@ -167,7 +170,7 @@ def _inspector(uri: str, browsers: list[str], environment: dict[str, str]) -> Ca
             return (
                 f"it has guisweep {build()}, and the launcher {wanted}. Install the same on both."
             )
-        return problem(uri, browsers, environment)
+        return problem(uri, pickle.loads(packed), environment)
 
     return inspect
 

@@ -3,6 +3,7 @@
 import threading
 import time
 from collections import Counter, defaultdict
+from collections.abc import Sequence
 from dataclasses import replace
 from itertools import count
 from typing import Any
@@ -12,12 +13,22 @@ from guisweep.cluster.messages import Setup
 from guisweep.cluster.ray_cluster import ActorHandle, ClusterError, shared
 from guisweep.cluster.slot import Slot
 from guisweep.mirror import Bundle
+from guisweep_workers.drivers.android.seat import Seat
 
 MAX_FAILED_STARTS = 3  # in a row, on one node
 
 
 class Pool:
-    def __init__(self, hosts: Hosts, setup: Setup, bundle: Bundle | None, most: int) -> None:
+    def __init__(
+        self,
+        hosts: Hosts,
+        setup: Setup,
+        bundle: Bundle | None,
+        most: int,
+        seats: Sequence[Seat] = (),
+    ) -> None:
+        """With `seats`, each actor gets a device: a named one of its own, or an emulator."""
+        self._seats = seats
         self.hosts = hosts
         self.slots: list[Slot] = []
         self.answered = threading.Event()  # set whenever an actor answers
@@ -31,8 +42,8 @@ class Pool:
 
     @property
     def homeless_seconds(self) -> float:
-        """How long no node has held an actor."""
-        if any(slot.node for slot in self.slots):
+        """How long no node has held an actor that has its device, if it needs one."""
+        if any(slot.node and not slot.absence for slot in self.slots):
             self._last_placed = time.monotonic()
         return time.monotonic() - self._last_placed
 
@@ -45,9 +56,15 @@ class Pool:
                 self._drop(slot)  # It waits for the nodes that there were.
         taken = {slot.index for slot in self.slots}
         indexes = (index for index in count() if index not in taken)
-        while len(self.slots) < wanted:
-            slot = Slot(next(indexes), ActorHandle(placement), self.answered.set)
-            slot.prepare(replace(self._setup, cores=self.hosts.cores(slot.index)), self._bundle)
+        # An actor that waits for a named device does not count, so that a spare one steps in.
+        while sum(not (s.absence and s.seat and s.seat.serial) for s in self.slots) < wanted:
+            seat = self._free_seat()
+            if self._seats and seat is None:
+                break
+            actor = ActorHandle(self.hosts.placement(seat.host if seat else ""))
+            slot = Slot(next(indexes), actor, self.answered.set, seat)
+            setup = replace(self._setup, cores=self.hosts.cores(slot.index), seat=seat)
+            slot.prepare(setup, self._bundle)
             self.slots.append(slot)
             self.slots.sort(key=lambda slot: slot.index)
 
@@ -70,6 +87,15 @@ class Pool:
     def close(self) -> None:
         for slot in list(self.slots):
             self._drop(slot)
+
+    def _free_seat(self) -> Seat | None:
+        taken = [slot.seat for slot in self.slots if slot.seat and slot.seat.serial]
+        for seat in (seat for seat in self._seats if seat not in taken):
+            if not seat.host or sum(t.host == seat.host for t in taken) < self.hosts.room(
+                seat.host
+            ):
+                return seat
+        return None
 
     def _drop(self, slot: Slot) -> None:
         slot.actor.kill()

@@ -17,7 +17,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 from urllib.parse import urlsplit
 
 import psutil
@@ -45,6 +45,8 @@ _NODE_DEATH = re.compile(r"node (has died|was terminated)|node it was running on
 _ACTOR_THREADS = 4  # a trial, a report that waits, and short calls
 _MAX_FOLDER_LENGTH = 39  # Ray's sockets are below it, and their paths are limited
 _OBJECT_STORE_BYTES = 100_000_000  # only small messages pass through it
+
+T = TypeVar("T")
 
 
 class ClusterError(GuisweepError):
@@ -106,14 +108,14 @@ def live_nodes() -> list[Node]:
     ]
 
 
-def call_on(node: Node, function: Callable[[], str]) -> "Future[str]":
+def call_on(node: Node, function: Callable[[], T]) -> "Future[T]":
     """Needs none of the node's resources, so that it runs on a busy one too."""
     import ray
     from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
 
     there = NodeAffinitySchedulingStrategy(node.id, soft=False)
     task = ray.remote(function).options(num_cpus=0, max_retries=0, scheduling_strategy=there)
-    future: Future[str] = task.remote().future()
+    future: Future[T] = task.remote().future()
     return future
 
 

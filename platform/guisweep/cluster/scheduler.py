@@ -1,6 +1,7 @@
 """Keeps every actor busy, and sees that each run it opens is closed with a reason."""
 
 import time
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 from concurrent.futures import wait
 from dataclasses import replace
@@ -53,6 +54,7 @@ class Scheduler:
         self._retries = Retries(settings.retries)
         self._held: dict[Variant, list[PlannedTrial]] = {}  # as hopeless
         self._in_lane: dict[Slot, PlannedTrial] = {}
+        self._lost_on: dict[Slot, set[PlannedTrial]] = defaultdict(set)  # with its device
         self._stop_reason = ""
         self._told: set[str] = set()
         clerk.on_progress = pool.answered.set
@@ -118,13 +120,18 @@ class Scheduler:
             if outcome.cause is Cause.DISK:
                 advice = "Finished trials are whole. Free some space, then run `guisweep resume`."
                 self._pool.hosts.bar(slot.node, f"{outcome.reason} {advice}")
+            elif outcome.cause is Cause.DEVICE:
+                self._lost_on[slot].add(job.planned)
             elif job.receipt and isinstance(job.receipt.error, DiskFullError):
                 raise job.receipt.error
-        if slot.is_free and (planned := self._next()):
+        if slot.is_free and (planned := self._next(slot)):
             self._start(slot, planned)
 
-    def _next(self) -> PlannedTrial | None:
-        while planned := self._backlog.take():
+    def _next(self, slot: Slot) -> PlannedTrial | None:
+        # A device that comes and goes must not use up a trial's attempts, while another works.
+        others = [self._lost_on[s] for s in self._pool.slots if s is not slot and s.is_usable]
+        shunned = {p for p in self._lost_on[slot] if any(p not in lost for lost in others)}
+        while planned := self._backlog.take(shunned):
             if not self._early_stop.why_hopeless(planned.variant):
                 return planned
             self._backlog.release(planned)
@@ -176,16 +183,19 @@ class Scheduler:
 
     def _watch_waits(self) -> None:
         patience, homeless = self._settings.patience_seconds, self._pool.homeless_seconds
+        away = {f"device {s.index}": s.absence for s in self._pool.slots if s.absence}
         if len(self._backlog) and homeless > patience:
-            raise ClusterError(
-                f"no node has had room for an actor in {patience:g} s (cluster.patience_seconds)."
-            )
+            lack = "no device has answered" if away else "no node has had room for an actor"
+            raise ClusterError(f"{lack} in {patience:g} s (cluster.patience_seconds).")
         trouble = self._clerk.trouble or next(
             (s.trouble for s in self._pool.slots if s.trouble), ""
         )
         waits = {
             "store": trouble and f"{trouble.rstrip('.')}. Trials go on, and their results wait.",
-            "node": homeless > NOTICE_SECONDS and "waiting for a node with room for an actor.",
+            "node": homeless > NOTICE_SECONDS
+            and not away
+            and "waiting for a node with room for an actor.",
+            **{what: f"{why} It gets no trial until it is back." for what, why in away.items()},
         }
         for what, text in waits.items():
             if text and what not in self._told:

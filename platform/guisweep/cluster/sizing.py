@@ -3,14 +3,19 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
+import psutil
+
 from guisweep.cluster.backlog import Backlog, lane_of
-from guisweep.cluster.cores import default_workers
+from guisweep.cluster.cores import default_workers, usable_cores
+from guisweep.cluster.seating import named_serials
 from guisweep.config.sweep import PlannedTrial, Sweep, Variant
 
 # Rough figures, for the estimate alone.
 _LAUNCH_SECONDS = 15.0
-_SETUP_SECONDS = {True: 4.0, False: 0.5}  # of a trial, by whether it needs a browser
-_STEP_SECONDS = {True: 0.1, False: 0.001}
+_SETUP_SECONDS = {"web": 4.0, "android": 2.0, "simulated": 0.5}  # of a trial, by its kind of app
+_STEP_SECONDS = {"web": 0.1, "android": 0.03, "simulated": 0.001}
+_REAL_DEVICE_STEP_SECONDS = 1.0
+_EMULATOR_BYTES = 5_000_000_000  # with its actor
 
 
 def local_workers(sweep: Sweep) -> int:
@@ -18,8 +23,20 @@ def local_workers(sweep: Sweep) -> int:
 
     The number of trials plays no part, so that those added later get the same share of the cores.
     """
+    on_devices = any(variant.facts.needs_device for variant in sweep.variants)
+    if on_devices and (devices := len(named_serials(sweep.cluster))):
+        return min(devices, sweep.cluster.workers or devices)
     if sweep.cluster.workers:
         return sweep.cluster.workers
+    if on_devices:
+        return max(
+            1,
+            min(
+                default_workers(),
+                len(usable_cores()) // 2,
+                psutil.virtual_memory().total // _EMULATOR_BYTES,
+            ),
+        )
     if all(variant.facts.parallel_limit for variant in sweep.variants):
         return min(default_workers(), sum(Backlog(sweep.trials).limits.values()))
     return default_workers()
@@ -37,6 +54,7 @@ def estimate_seconds(trials: Sequence[PlannedTrial], workers: int) -> float:
 
 
 def _trial_seconds(variant: Variant) -> float:
-    budget, in_browser = variant.base.budget, variant.facts.needs_browser
-    by_steps = budget.steps and budget.steps * _STEP_SECONDS[in_browser]
-    return _SETUP_SECONDS[in_browser] + min(s for s in (budget.seconds, by_steps) if s)
+    budget, kind = variant.base.budget, variant.facts.kind
+    step = _REAL_DEVICE_STEP_SECONDS if variant.facts.needs_device else _STEP_SECONDS[kind]
+    by_steps = budget.steps and budget.steps * step
+    return _SETUP_SECONDS[kind] + min(s for s in (budget.seconds, by_steps) if s)

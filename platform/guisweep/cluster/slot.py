@@ -12,12 +12,14 @@ from guisweep.cluster.ray_cluster import ActorHandle, loss_of
 from guisweep.config.sweep import PlannedTrial
 from guisweep.tracking.courier import Receipt
 from guisweep.tracking.store import Status
+from guisweep_workers.drivers.android.seat import Seat
 from guisweep_workers.trial import Trial
 
 # An actor waits this long for its results to be stored before it starts the next trial, so that
 # uploads take nothing from a budget, and a crash costs one attempt, unless the store is slow.
 DELIVERY_SECONDS = 3.0
 MAX_UNDELIVERED = 200
+REATTACH_SECONDS = 5.0  # between looks for a device that is away
 FAREWELL_SECONDS = 10.0  # for an actor that is stuck to hand in what it has
 
 
@@ -51,9 +53,13 @@ class Job:
 class Slot:
     """Nothing here waits for the actor: `poll` takes in the answers that have come."""
 
-    def __init__(self, index: int, actor: ActorHandle, wake: Callable[[], None]) -> None:
+    def __init__(
+        self, index: int, actor: ActorHandle, wake: Callable[[], None], seat: Seat | None
+    ) -> None:
         self.index = index
         self.actor = actor
+        self.seat = seat
+        self.absence = ""  # why its device is away, if it is
         self.node = ""  # once Ray has placed the actor
         self.is_ready = False
         self.loss = ""  # why the actor is of no more use, and may be killed at once
@@ -64,6 +70,7 @@ class Slot:
         self._calls: dict[str, Future[Any]] = {}
         self._retiring_since: float | None = None
         self._last_ticket = ""
+        self._attach_at: float | None = None
         self._ask("node_id")
 
     @property
@@ -76,9 +83,13 @@ class Slot:
         return "run" in self._calls
 
     @property
+    def is_usable(self) -> bool:
+        is_sound = not self.loss and not self.absence and self._retiring_since is None
+        return bool(self.node) and self.is_ready and is_sound
+
+    @property
     def is_free(self) -> bool:
-        is_usable = self.node and self.is_ready and not self.loss and self._retiring_since is None
-        if self.job or not is_usable:
+        if self.job or not self.is_usable:
             return False
         store_is_slow = self.undelivered_seconds > DELIVERY_SECONDS
         return not self.jobs or (store_is_slow and len(self.jobs) < MAX_UNDELIVERED)
@@ -102,6 +113,9 @@ class Slot:
                     self._take(method, call.result())
         if self.loss:
             return
+        if self._attach_at is not None and time.monotonic() >= self._attach_at:
+            self._attach_at = None
+            self._ask("attach")
         for job in self.jobs.values():
             if not job.is_addressed and job.run_id.done() and not job.run_id.exception():
                 job.is_addressed = True
@@ -149,8 +163,12 @@ class Slot:
     def _take(self, method: str, answer: Any) -> None:
         if method == "node_id":
             self.node = answer
-        elif method == "prepare":
-            self.loss, self.is_ready = answer, not answer
+        elif method == "prepare" and self.seat and not answer:
+            self._attach_at = 0
+        elif method == "attach" and answer and self.seat and self.seat.serial:
+            self._miss_device(answer)
+        elif method in ("prepare", "attach"):
+            self.loss, self.is_ready, self.absence = answer, not answer, ""
         elif method == "run":
             self._end_job(answer)
         else:
@@ -168,6 +186,15 @@ class Slot:
             job.outcome, job.ended, self.job = outcome, time.monotonic(), None
             if outcome.cause is Cause.DISK:  # It may have no spool, and so get no receipt.
                 self._retiring_since = job.ended
+            elif (
+                outcome.cause is Cause.DEVICE
+                and self.seat
+                and job.planned.variant.facts.needs_device
+            ):
+                self._miss_device(outcome.reason)
+
+    def _miss_device(self, reason: str) -> None:
+        self.absence, self._attach_at = reason, time.monotonic() + REATTACH_SECONDS
 
     def _ask(self, method: str, *arguments: object) -> None:
         self._calls[method] = self.actor.call(method, *arguments)

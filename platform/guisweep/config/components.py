@@ -11,14 +11,17 @@ from guisweep.config.catalog import Catalog
 from guisweep.config.interpolation import interpolate
 from guisweep.config.overrides import Override, parse_overrides, url_overrides
 from guisweep.config.trees import flatten, merge, nest, without
-from guisweep_workers.apps.spec import AppSpec
+from guisweep_workers.apps.android import apks_in
+from guisweep_workers.checks import kind_of, spec_class
 from guisweep_workers.errors import InputError, unknown
 from guisweep_workers.llm.settings import settings_class
 from guisweep_workers.loading import find_target
 from guisweep_workers.trial import Component
 
+# These have no file of the user's that their paths could be relative to.
+BLANK_APPS = ("url", "android")
 _MISSING = "???"  # Hydra's mark for a value that must be given
-_LOGIN_FILE_KEYS = ("login", "login.script")
+_FILE_KEYS = ("login", "login.script", "apk")
 
 
 class Template:
@@ -28,11 +31,10 @@ class Template:
         file = catalog.find(group, name)
         self.group = group
         self._working_directory = catalog.working_directory
-        # The `url` app has no file of the user's that its paths could be relative to.
-        from_command_line = file.shipped and (group, name) == ("app", "url")
+        from_command_line = file.shipped and group == "app" and name in BLANK_APPS
         folder = catalog.working_directory if from_command_line else file.path.parent
         self.component = Component(name, catalog.load(file), folder)
-        self._is_web_app = group == "app" and "_target_" not in self.component.config
+        self._kind = kind_of(self.component) if group == "app" else ""
 
     def known_keys(self) -> set[str]:
         """The keys of the file, and those that it could have."""
@@ -61,13 +63,21 @@ class Template:
             for override, value in zip(overrides, values, strict=True):
                 config = self._apply(config, override, value)
             self._check_complete(config)
-            yield replace(self.component, config=config)
+            yield from self._each_apk(replace(self.component, config=config))
+
+    def _each_apk(self, app: Component) -> list[Component]:
+        """A folder of APKs stands for an app for each."""
+        name = app.config.get("apk") if self._kind == "android" else None
+        files = apks_in(app.folder, name) if isinstance(name, str) else []
+        apps = [Component(f.stem, {**app.config, "apk": str(f)}, app.folder) for f in files]
+        return apps or [app]
 
     def _fields(self) -> set[str]:
         """The keys that a file without a `_target_` can have."""
         if self.group == "llm":
             return set(settings_class(self.component).model_fields)
-        return set(AppSpec.model_fields) if self._is_web_app else set()
+        spec = spec_class(self.component) if self._kind else None
+        return set(spec.model_fields) if spec else set()
 
     def _parameters(self) -> Iterable[inspect.Parameter]:
         target = find_target(self.component, f"{self.group} '{self.component.name}'")
@@ -77,8 +87,8 @@ class Template:
         key = _own_key(override)
         if override.removes:
             return without(config, key)
-        if self._is_web_app:
-            if key in _LOGIN_FILE_KEYS and isinstance(value, str):
+        if self._kind in ("web", "android"):
+            if key in _FILE_KEYS and isinstance(value, str):
                 value = self._from_working_directory(value)
             if key.startswith("login.") and isinstance(config.get("login"), str | list):
                 config = {**config, "login": {"script": config["login"]}}
@@ -86,11 +96,12 @@ class Template:
 
     def _from_working_directory(self, path: str) -> str:
         same = self.component.folder == self._working_directory
-        return path if same else str(self._working_directory / Path(path))
+        is_whole = path.startswith(("~", "${"))
+        return path if same or is_whole else str(self._working_directory / Path(path))
 
     def _check_complete(self, config: Mapping[str, Any]) -> None:
         missing = [key for key, value in flatten(config).items() if value == _MISSING]
-        if self._is_web_app and config.get("url") in (None, _MISSING):
+        if self._kind == "web" and config.get("url") in (None, _MISSING):
             fix = "Give it with --url URL." if self.component.name == "url" else "Add it."
             raise InputError(f"app '{self.component.name}': the key 'url' is missing. {fix}")
         if missing:
@@ -133,7 +144,9 @@ def resolve_app(
         raise no_app(catalog)
     template = Template("app", name, catalog)
     check_taken(changes, [template])
-    (app,) = template.variants(changes)
+    app, *others = template.variants(changes)
+    if others:
+        raise InputError("app.apk cannot be a folder here. Give one file.")
     return replace(app, config=interpolate({"app": app.config})["app"])
 
 

@@ -16,10 +16,12 @@ from guisweep.config.fingerprints import Fingerprinter
 from guisweep.config.grids import Grid, build_grids
 from guisweep.config.masking import MASK, mask, mask_text
 from guisweep.config.overrides import MAX_TRIALS, Override, parse_overrides, too_many
+from guisweep.config.pairing import check_settings, idle_settings, misfit
 from guisweep.config.schema import MAX_SEED, SweepSettings, TrialSettings
 from guisweep.config.sweep import PlannedTrial, Sweep, Variant
 from guisweep.config.trees import map_texts, nest
 from guisweep.config.variants import VariantMaker
+from guisweep_workers.checks import kind_of
 from guisweep_workers.errors import InputError, unknown
 from guisweep_workers.trial import Trial
 
@@ -60,10 +62,19 @@ def expand(words: Sequence[str], url: str | None = None, catalog: Catalog | None
     maker = VariantMaker(Fingerprinter())
     variants: dict[str, Variant] = {}
     seeds: dict[str, dict[int, None]] = {}
+    skipped: dict[str, None] = {}
     for axes in all_axes:
         for variant in (maker.variant(axes.label, trial) for trial in _trials(axes)):
+            if reason := misfit(variant):
+                skipped[reason] = None
+                continue
+            check_settings(variant)
             variants.setdefault(variant.key, variant)
             seeds.setdefault(variant.key, {}).update(dict.fromkeys(axes.seeds))
+    if not variants:
+        raise InputError(f"no tool fits an app. {'; '.join(skipped)}.")
+    if (size := sum(map(len, seeds.values()))) > MAX_TRIALS:  # A folder of APKs counted as one.
+        raise too_many("this sweep", size)
     bases = [variant.base for variant in variants.values()]
     return Sweep(
         name=settings.name or f"sweep-{datetime.now():%Y%m%d-%H%M%S}",
@@ -76,7 +87,11 @@ def expand(words: Sequence[str], url: str | None = None, catalog: Catalog | None
         config_files=tuple(catalog.used.values()),
         working_directory=catalog.working_directory,
         variables=frozenset(maker.variables),
-        notes=tuple(_notes(catalog, grids, overrides, drawn)),
+        notes=(
+            *_notes(catalog, grids, overrides, drawn),
+            *(f"Skipping {reason}." for reason in skipped),
+            *idle_settings(variants.values()),
+        ),
     )
 
 
@@ -148,7 +163,7 @@ def _unquoted(value: Any) -> Any:
 
 def _check_not_started(all_axes: Sequence[_Axes]) -> None:
     for app in (template.component for axes in all_axes for template, _ in axes.apps):
-        if "_target_" in app.config or app.config.get("start"):
+        if kind_of(app) != "web" or app.config.get("start"):
             raise InputError(
                 f"--url is for an app that is already running, and guisweep starts '{app.name}' "
                 f"itself. Leave out --url or app={app.name}."

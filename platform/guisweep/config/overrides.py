@@ -20,6 +20,7 @@ MAX_TRIALS = 100_000
 _KEY = re.compile(r"(?P<prefix>\+{1,2}|~)?(?P<key>[\w-]+(\.[\w-]+)*)")
 _GRAMMAR = re.compile(r"""[,'"\[\]()]|^\{""")
 _TEXT_KEYS = ("name", "app.version")  # 1.10 is not 1.1
+_DEVICES = "cluster.devices"  # several are a list, and no sweep
 
 
 class Verbatim(str):
@@ -60,6 +61,8 @@ def parse_override(word: str, catalog: Catalog) -> Override:
         values = (text,)  # Hydra's grammar lacks = & # and accents, but nothing is ambiguous.
     if key in _TEXT_KEYS and len(values) == 1 and isinstance(values[0], int | float):
         values = (text.strip(),)
+    if key == _DEVICES and values != (None,):  # A serial such as 0012 or 1e5 is no number.
+        values = ([serial.strip(" '\"") for serial in text.strip().strip("[]").split(",")],)
     return Override(key, values, adds=bool(match["prefix"]))
 
 
@@ -76,6 +79,8 @@ def file_overrides(data: Mapping[str, Any], catalog: Catalog) -> list[Override]:
         values = tuple(value) if isinstance(value, list) else (value,)
         if isinstance(value, str) and ("," in value or "(" in value):
             values = _parse_values(key, value, catalog) or values
+        if key == _DEVICES:
+            values = ([s for item in values for s in (item if isinstance(item, list) else [item])],)
         if not values:
             raise InputError(f"'{key}' is swept over nothing. Write an empty list as [[]].")
         overrides.append(Override(key, values, adds=key != name))

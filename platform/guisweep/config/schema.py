@@ -1,9 +1,17 @@
 """The keys of config.yaml, and what each accepts."""
 
+import re
 from collections.abc import Iterable
-from typing import Annotated, Any
+from typing import Annotated, Any, Self
 
-from pydantic import Field, NonNegativeFloat, PositiveFloat, PositiveInt, field_validator
+from pydantic import (
+    Field,
+    NonNegativeFloat,
+    PositiveFloat,
+    PositiveInt,
+    field_validator,
+    model_validator,
+)
 
 from guisweep_workers.drivers.web.programs import BROWSERS
 from guisweep_workers.errors import unknown
@@ -71,9 +79,26 @@ class ClusterSettings(Group):
     cpus: PositiveFloat = 1
     memory_gb: NonNegativeFloat = 1.5
     resource: str | None = None
+    devices: tuple[str, ...] = ()
+    avd: str | None = None
     retries: Annotated[int, Field(ge=0, le=100)] = 2
     grace_seconds: PositiveFloat = 60
     patience_seconds: PositiveFloat = 900
+
+    @field_validator("devices", mode="before")
+    @classmethod
+    def _are_serials(cls, given: Any) -> tuple[str, ...]:
+        listed = given if isinstance(given, list | tuple) else [given]
+        serials = [str(serial).strip() for serial in listed if serial is not None]
+        if not all(re.fullmatch(r"[^\s'{}]+", serial) for serial in serials):
+            raise ValueError("should be serials from `adb devices`, such as emulator-5554,R58M.")
+        return tuple(dict.fromkeys(serials))
+
+    @model_validator(mode="after")
+    def _has_one_source(self) -> Self:
+        if self.devices and self.avd:
+            raise ValueError("give cluster.devices or cluster.avd, not both.")
+        return self
 
 
 class TrackingSettings(Group):

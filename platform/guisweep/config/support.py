@@ -26,7 +26,7 @@ def support_files(variants: Iterable[Variant]) -> set[Path]:
     commands: set[tuple[Path, str]] = set()
     for variant in variants:
         tool, app = variant.base.tool, variant.base.app
-        # The folder of the `url` app is the working directory, which may be anything.
+        # The folder of the `url` or `android` app is the working directory, which may be anything.
         folders.update(c.folder for c in (tool, app) if c.folder.parent.name == "conf")
         commands.update((app.folder, str(app.config.get(key) or "")) for key in _COMMANDS)
     beside = (path for folder in folders for path in islice(_tree(folder), MAX_FILES))

@@ -9,7 +9,7 @@ from guisweep.config.catalog import ConfigFile
 from guisweep.config.fingerprints import Content, digest
 from guisweep.config.interpolation import interpolate
 from guisweep.config.schema import ClusterSettings
-from guisweep_workers.checks import AppFacts
+from guisweep_workers.checks import AppFacts, ToolFacts
 from guisweep_workers.trial import Trial
 
 
@@ -22,6 +22,7 @@ class Variant:
     base: Trial
     interpolated: bool  # its configs still hold `${key}`, to be filled in for each seed
     facts: AppFacts
+    tool_facts: ToolFacts
     app_version: str | None
     tool_content: Content
     app_content: Content

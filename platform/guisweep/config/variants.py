@@ -8,7 +8,7 @@ from guisweep.config.fingerprints import Content, Fingerprinter
 from guisweep.config.interpolation import has_interpolation
 from guisweep.config.sweep import Variant, filled_in, variant_key
 from guisweep.config.trees import texts
-from guisweep_workers.checks import AppFacts, check_app, check_tool
+from guisweep_workers.checks import AppFacts, ToolFacts, check_app, check_tool
 from guisweep_workers.errors import InputError
 from guisweep_workers.llm.settings import model_settings
 from guisweep_workers.perception.classifier import Weights
@@ -24,13 +24,13 @@ class VariantMaker:
     def __init__(self, fingerprinter: Fingerprinter) -> None:
         self.variables: set[str] = set()
         self._fingerprinter = fingerprinter
-        self._tools: dict[str, Content] = {}
+        self._tools: dict[str, tuple[ToolFacts, Content]] = {}
         self._classifiers: dict[str, Content] = {}
         self._apps: dict[str, tuple[AppFacts, Content]] = {}
 
     def variant(self, label: str, template: Trial) -> Variant:
         first = filled_in(template)
-        tool_content = self._tool(first.tool)
+        tool_facts, tool_content = self._tool(first.tool)
         facts, app_content = self._app(first.app)
         version = first.app.config.get("version")
         version = None if version is None else reveal(str(version))
@@ -42,7 +42,7 @@ class VariantMaker:
         classifier = self._classifier(base) if base.clickability == "classifier" else None
         contents = (tool_content, app_content, classifier)
         key = variant_key(base, version, tuple(c.digest for c in contents if c))
-        return Variant(key, label, base, interpolated, facts, version, *contents)
+        return Variant(key, label, base, interpolated, facts, tool_facts, version, *contents)
 
     def _classifier(self, trial: Trial) -> Content:
         if trial.classifier not in self._classifiers:
@@ -51,13 +51,13 @@ class VariantMaker:
             self._classifiers[trial.classifier] = self._fingerprinter.classifier(trial.classifier)
         return self._classifiers[trial.classifier]
 
-    def _tool(self, tool: Component) -> Content:
+    def _tool(self, tool: Component) -> tuple[ToolFacts, Content]:
         if (identity := repr(tool)) not in self._tools:
             self._check_variables(f"tool '{tool.name}'", tool.config)
-            seeds = check_tool(tool)
-            for step in (s for path in seeds for test in read_seeds(path) for s in test):
+            facts = check_tool(tool)
+            for step in (s for path in facts.seeds for test in read_seeds(path) for s in test):
                 self._check_variables(step.where, step.value)
-            self._tools[identity] = self._fingerprinter.content(tool, seeds=seeds)
+            self._tools[identity] = (facts, self._fingerprinter.content(tool, seeds=facts.seeds))
         return self._tools[identity]
 
     def _app(self, app: Component) -> tuple[AppFacts, Content]:
@@ -67,7 +67,8 @@ class VariantMaker:
             for path in facts.files:
                 if path.suffix.lower() in (".yaml", ".yml"):
                     self._check_variables(str(path), read_yaml(path, as_text=True))
-            self._apps[identity] = (facts, self._fingerprinter.content(app, facts.files))
+            content = self._fingerprinter.content(app, (*facts.files, *facts.packed))
+            self._apps[identity] = (facts, content)
         return self._apps[identity]
 
     def _check_variables(self, where: str, config: Any) -> None:

@@ -25,7 +25,7 @@ class Sighting:
     seconds: float
     planted: str
     verdict: Verdict
-    actions: int
+    actions: int | None  # None for an outside tool, which leaves no script
     minimal: bool
 
     @property
@@ -43,7 +43,10 @@ class SweepFault:
     @cached_property
     def best(self) -> Sighting:
         """The sighting with the firmest verdict, and then the shortest script."""
-        return min(self.sightings, key=lambda s: (list(Verdict).index(s.verdict), s.actions))
+        return min(
+            self.sightings,
+            key=lambda s: (list(Verdict).index(s.verdict), s.actions is None, s.actions),
+        )
 
     @property
     def tools(self) -> list[str]:

@@ -58,7 +58,7 @@ def _sightings(artifacts: Artifacts, run: Run) -> Iterator[Sighting]:
 def _dossier(artifacts: Artifacts, best: Sighting) -> tuple[Any, ...]:
     return (
         *(best.id, bool(best.planted), best.kind, best.message, best.stack),
-        *(best.verdict.value, best.actions, best.minimal),
+        *(best.verdict.value, best.actions or 0, best.minimal),
         artifacts.text(best.run, f"{best.folder}/script.yaml"),
         artifacts.text(best.run, f"{best.folder}/test_fault_{best.id}.py"),
         f"{best.run.id}/{best.folder}/screenshot.jpg",

@@ -12,7 +12,15 @@ from guisweep_dashboards.results import table_of
 from guisweep_dashboards.wording import count
 
 _WARNING = "warning/"
-_TAGS = ("guisweep_version", "browser_version", "app_version", "host", "hardware", "cores")
+_TAGS = (
+    "guisweep_version",
+    "browser_version",
+    "device",
+    "app_version",
+    "host",
+    "hardware",
+    "cores",
+)
 
 
 def trials_of(entries: Sequence[Entry]) -> pd.DataFrame:

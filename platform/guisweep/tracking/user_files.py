@@ -26,10 +26,11 @@ def user_files(sweep: Sweep) -> Iterator[tuple[str, StoredFile, bytes]]:
     scripts = {Path(os.path.normpath(p)) for v in sweep.variants for p in v.facts.files}
     # A recorder spells passwords out, and only the page tells which of the values they are.
     seeds = {Path(os.path.normpath(p)) for v in sweep.variants for p in v.tool_content.seeds}
+    packed = {path for variant in sweep.variants for path in variant.facts.packed}
     code = {path for path in support_files(sweep.variants) if path.suffix in _CODE}
     for path in sorted(configs | needed_files(sweep.variants) | code):
         content: bytes | None
-        if path in seeds or path.stat().st_size > MAX_BYTES:
+        if path in seeds or path in packed or path.stat().st_size > MAX_BYTES:
             content = None
         elif path in configs:
             content = _dump(mask(read_yaml(path)))

@@ -74,6 +74,7 @@ class Shell:
     environment: Mapping[str, str]
     log: Path
     secrets: Secrets
+    owner: str = "the app's"
 
     def spawn(self, command: str) -> Job:
         text, variables = fill_command(command, self.values)
@@ -99,7 +100,7 @@ class Shell:
             status = job.leader.wait(seconds)
         except subprocess.TimeoutExpired:
             job.end()
-            raise self.error(f"the app's '{key}' command ran for over {seconds:g} s.") from None
+            raise self.error(f"{self.owner} '{key}' command ran for over {seconds:g} s.") from None
         except BaseException:
             job.end()
             raise
@@ -117,7 +118,7 @@ class Shell:
 
     def failed(self, key: str, status: int) -> AppError:
         ending = f"exited with status {status}" if status >= 0 else f"died of signal {-status}"
-        return self.error(f"the app's '{key}' command {ending}.")
+        return self.error(f"{self.owner} '{key}' command {ending}.")
 
     def error(self, message: str) -> AppError:
         tail = self.tail()

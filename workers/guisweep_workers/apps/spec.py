@@ -3,10 +3,17 @@
 import re
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any, Literal, Self
+from typing import Annotated, Any, Literal, Self
 from urllib.parse import urlsplit
 
-from pydantic import Field, PositiveFloat, PositiveInt, field_validator, model_validator
+from pydantic import (
+    BeforeValidator,
+    Field,
+    PositiveFloat,
+    PositiveInt,
+    field_validator,
+    model_validator,
+)
 
 from guisweep_workers.errors import InputError
 from guisweep_workers.model import Action
@@ -57,8 +64,40 @@ class Coverage(Settings):
     jacoco: JavaCoverage | None = None
 
 
-class AppSpec(Settings):
-    """A web app. Secrets stay references here, and are revealed where they are used."""
+def listed_measures(coverage: object) -> object:
+    """Each entry of an app file's `coverage` is a name, or a name with its options."""
+    measures: dict[object, object] = {}
+    for entry in coverage if isinstance(coverage, list) else [coverage]:
+        named = entry if isinstance(entry, Mapping) else {str(entry).lower(): {}}
+        measures |= {name: options or {} for name, options in named.items()}
+    return measures
+
+
+class AppFile(Settings):
+    """The keys of every app. Secrets stay references here, and are revealed where they are used."""
+
+    version: str | None = None
+    inputs: dict[str, list[str]] = Field(default_factory=dict)
+    ignore_faults: list[str] = Field(default_factory=list)
+    planted: dict[str, str] = Field(default_factory=dict)  # name -> regex for a fault's message
+
+    @model_validator(mode="before")
+    @classmethod
+    def _null_means_default(cls, data: Any) -> Any:
+        if not isinstance(data, Mapping):
+            return data
+        return {k: v for k, v in data.items() if v is not None or k not in cls.model_fields}
+
+    @field_validator("inputs", mode="before")
+    @classmethod
+    def _single_values(cls, inputs: object) -> object:
+        if not isinstance(inputs, Mapping):
+            return inputs
+        return {name: v if isinstance(v, list) else [v] for name, v in inputs.items()}
+
+
+class AppSpec(AppFile):
+    """A web app."""
 
     url: str
     install: str | None = None
@@ -68,17 +107,15 @@ class AppSpec(Settings):
     env: dict[str, str] = Field(default_factory=dict)
     start_seconds: PositiveFloat = 60
     wait_seconds: PositiveFloat = 5
-    version: str | None = None
     max_parallel: PositiveInt | None = None
     login: Login = Login()
     origins: Origins = Origins()
     verify_tls: bool = True
     exclude: Exclude = Exclude()
-    inputs: dict[str, list[str]] = Field(default_factory=dict)
-    coverage: Coverage = Coverage(javascript=JavaScriptCoverage())
-    ignore_faults: list[str] = Field(default_factory=list)
+    coverage: Annotated[Coverage, BeforeValidator(listed_measures)] = Coverage(
+        javascript=JavaScriptCoverage()
+    )
     extra_faults: list[Literal["console", "broken_link"]] = Field(default_factory=list)
-    planted: dict[str, str] = Field(default_factory=dict)  # name -> regex for a fault's message
 
     @property
     def parallel_limit(self) -> int | None:
@@ -96,13 +133,6 @@ class AppSpec(Settings):
             return read_script(folder / script).steps
         return parse_script(script or [], "login").steps
 
-    @model_validator(mode="before")
-    @classmethod
-    def _null_means_default(cls, data: Any) -> Any:
-        if not isinstance(data, Mapping):
-            return data
-        return {k: v for k, v in data.items() if v is not None or k not in cls.model_fields}
-
     @field_validator("url")
     @classmethod
     def _is_address(cls, url: str) -> str:
@@ -112,23 +142,6 @@ class AppSpec(Settings):
     @classmethod
     def _bare_script(cls, login: object) -> object:
         return {"script": login} if isinstance(login, str | list) else login
-
-    @field_validator("inputs", mode="before")
-    @classmethod
-    def _single_values(cls, inputs: object) -> object:
-        if not isinstance(inputs, Mapping):
-            return inputs
-        return {name: v if isinstance(v, list) else [v] for name, v in inputs.items()}
-
-    @field_validator("coverage", mode="before")
-    @classmethod
-    def _list_of_measures(cls, coverage: object) -> object:
-        entries = coverage if isinstance(coverage, list) else [coverage]
-        measures: dict[object, object] = {}
-        for entry in entries:
-            named = entry if isinstance(entry, Mapping) else {str(entry).lower(): {}}
-            measures |= {name: options or {} for name, options in named.items()}
-        return measures
 
     @model_validator(mode="after")
     def _needs_start(self) -> Self:

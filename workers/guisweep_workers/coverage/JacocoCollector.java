@@ -1,8 +1,11 @@
 import java.io.BufferedInputStream;
 import java.io.BufferedOutputStream;
 import java.io.BufferedReader;
+import java.io.EOFException;
 import java.io.File;
+import java.io.FileInputStream;
 import java.io.IOException;
+import java.io.InputStream;
 import java.io.InputStreamReader;
 import java.io.PrintStream;
 import java.net.InetAddress;
@@ -26,6 +29,7 @@ import org.jacoco.cli.internal.core.analysis.IClassCoverage;
 import org.jacoco.cli.internal.core.analysis.ICounter;
 import org.jacoco.cli.internal.core.analysis.IMethodCoverage;
 import org.jacoco.cli.internal.core.data.ExecutionData;
+import org.jacoco.cli.internal.core.data.ExecutionDataReader;
 import org.jacoco.cli.internal.core.data.ExecutionDataStore;
 import org.jacoco.cli.internal.core.runtime.RemoteControlReader;
 import org.jacoco.cli.internal.core.runtime.RemoteControlWriter;
@@ -34,8 +38,9 @@ import org.jacoco.cli.internal.core.runtime.RemoteControlWriter;
  * Stays beside an app for a whole trial, and turns its JaCoCo probes into covered lines and methods.
  *
  * <p>The arguments are the app's class folders and archives. It prints the port that agents should
- * connect to. For each line of input it then prints the source files that changed, as rows of
- * measure, file, unit, weight and covered weight, and an empty line. It ends with its input.
+ * connect to. A line of input is empty, or names a file of probes. For each, it prints the source
+ * files that changed, as rows of measure, file, unit, weight and covered weight, and an empty line.
+ * It ends with its input.
  */
 public final class JacocoCollector {
   private static final long ANSWER_SECONDS = 2;
@@ -62,8 +67,12 @@ public final class JacocoCollector {
     out.flush();
     BufferedReader requests = new BufferedReader(new InputStreamReader(System.in, "UTF-8"));
     // Classes are read at the first request, since the app's start may be what builds them.
-    for (boolean first = true; requests.readLine() != null; first = false) {
+    String file;
+    for (boolean first = true; (file = requests.readLine()) != null; first = false) {
       Set<String> sources = first ? collector.load(locations) : new HashSet<>();
+      if (!file.isEmpty()) {
+        collector.read(file);
+      }
       for (Agent agent : collector.agents) {
         agent.dump();
       }
@@ -75,6 +84,17 @@ public final class JacocoCollector {
     while (true) {
       Socket socket = listener.accept();
       inBackground(() -> new Agent(socket).listen());
+    }
+  }
+
+  private void read(String file) throws IOException {
+    try (InputStream in = new BufferedInputStream(new FileInputStream(file))) {
+      ExecutionDataReader reader = new ExecutionDataReader(in);
+      reader.setSessionInfoVisitor(session -> {});
+      reader.setExecutionDataVisitor(this::merge);
+      reader.read();
+    } catch (EOFException cutShort) {
+      // It was pulled while it was being written. What came before is kept.
     }
   }
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Protocol
+from typing import Protocol, runtime_checkable
 
 
 @dataclass(slots=True)
@@ -44,3 +44,11 @@ class Meter(Protocol):
         Called about once a second from the sampler's thread, and so is safe to call from any.
         Raises `MeterError` if nothing could be measured so far.
         """
+
+
+@runtime_checkable
+class Collecting(Protocol):
+    """A meter whose readings may lag behind the app."""
+
+    def collect(self) -> None:
+        """Fetches what has run from processes that are about to be ended."""

@@ -4,15 +4,12 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Protocol
 
-from guisweep_workers.coverage.meter import Meter
+from guisweep_workers.coverage.meter import Collecting, Meter
 
 
-class ServerMeter(Meter, Protocol):
+class ServerMeter(Meter, Collecting, Protocol):
     def open(self, workspace: Path, environment: Mapping[str, str]) -> Mapping[str, str]:
         """Gets ready, and returns the variables that make the app's processes report to it."""
-
-    def collect(self) -> None:
-        """Fetches what has run from processes that are about to be ended."""
 
     def close(self) -> None:
         """Lets go of the app and the workspace. `read` keeps its last answer."""

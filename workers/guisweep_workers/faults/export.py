@@ -41,11 +41,14 @@ class WebTarget:
         secret = _referenced({"url_password": password})["url_password"]
         return url.replace(f"{user}:{password}@", f"{user}:{secret}@", 1) if password else url
 
+    def test(self, fault: Fault, steps: Sequence[Action]) -> str:
+        return export_test(fault, steps, self)
+
 
 def export_test(fault: Fault, steps: Sequence[Action], target: WebTarget) -> str:
     spec = target.spec
     typed = {text for step in steps for text in (step.value, *dict(step.fields).values())}
-    return _template().render(
+    return template("test.py.jinja").render(
         fault=fault,
         sign=_sign(fault, target.browser),
         url=target.fixed_url,
@@ -96,7 +99,7 @@ def _referenced(values: Mapping[str, str]) -> dict[str, str]:
 
 
 @cache
-def _template() -> jinja2.Template:
+def template(name: str) -> jinja2.Template:
     environment = jinja2.Environment(
         loader=jinja2.FileSystemLoader(_TEMPLATES),
         undefined=jinja2.StrictUndefined,
@@ -105,4 +108,4 @@ def _template() -> jinja2.Template:
         keep_trailing_newline=True,
     )
     environment.filters["literal"] = repr
-    return environment.get_template("test.py.jinja")
+    return environment.get_template(name)

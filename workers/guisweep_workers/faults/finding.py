@@ -15,11 +15,13 @@ class Move:
     next_url: str
     next_state: str = ""
     is_link: bool = False  # it followed a link to another address
+    state: str = ""
 
     @classmethod
     def between(cls, before: Screen, action: Action, after: Screen) -> Self:
         widget = before.find(action.target) if before.url != after.url else None
-        return cls(before.url, action, after.url, after.state, bool(widget and widget.tag == "a"))
+        is_link = bool(widget and widget.tag == "a")
+        return cls(before.url, action, after.url, after.state, is_link, before.state)
 
 
 @dataclass(frozen=True, slots=True)

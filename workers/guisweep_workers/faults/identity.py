@@ -1,6 +1,7 @@
 """Makes faults. Each kind says what makes two of its faults the same."""
 
 import re
+from collections.abc import Iterable
 from hashlib import blake2b
 from urllib.parse import unquote, urlsplit
 
@@ -40,6 +41,15 @@ def stall(kind: str, what: str, url: str) -> Fault:
     return _fault(kind, f"{what} on {path}", "", f"{what} {stable_route(path)}")
 
 
+def crash(kind: str, message: str, stack: str, key: str) -> Fault:
+    """A crash or an ANR of an Android app, whose log has given its key."""
+    return _fault(kind, message, stack, key)
+
+
+def is_noise(fault: Fault, ignored: Iterable[str]) -> bool:
+    return any(_mentions(f"{fault.message}\n{fault.stack}", noise) for noise in ignored)
+
+
 def stable_message(message: str) -> str:
     """The first line, less all that differs between runs, builds and inputs."""
     line = message.strip().partition("\n")[0][:MAX_MESSAGE]
@@ -53,6 +63,14 @@ def stable_message(message: str) -> str:
 def stable_route(path: str) -> str:
     segments = _BUNDLE_HASH.sub("", unquote(path)).split("/")
     return "/".join(MASK if is_echo(segment) else mask_ids(segment) for segment in segments)
+
+
+def _mentions(text: str, noise: str) -> bool:
+    """`noise` is plain text or a regular expression."""
+    try:
+        return noise in text or re.search(noise, text) is not None
+    except re.error:
+        return False
 
 
 def _thrower(stack: str) -> str:

@@ -26,7 +26,8 @@ class Take:
 class Rehearsal:
     """Any subset of a trial's moves can be tried: each is taken on the page where it was made."""
 
-    def __init__(self, driver: Driver) -> None:
+    def __init__(self, driver: Driver, has_addresses: bool = True) -> None:
+        self.has_addresses = has_addresses  # else a move is taken wherever the one before led
         self.deadline = 0.0
         self.last_cost = 0.0  # seconds of the last attempt
         self._driver = driver
@@ -91,7 +92,7 @@ class Rehearsal:
         """Where to look for the move's widget: its own page, then the latest one like it."""
         here = self._driver.observe().url
         renamed.setdefault("", here)
-        if move.action.kind in (Kind.GOTO, Kind.RESET):
+        if move.action.kind in (Kind.GOTO, Kind.RESET) or not self.has_addresses:
             return [here]
         own = renamed.get(move.url, move.url)
         return list(dict.fromkeys((own, renamed.get(mask_ids(move.url), own))))

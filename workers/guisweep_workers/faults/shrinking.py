@@ -1,7 +1,7 @@
 """Finds a short script for a fault: cheap guesses first, then delta debugging."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 from guisweep_workers.faults.finding import Move
@@ -40,6 +40,31 @@ def guesses(moves: Sequence[Move]) -> Iterator[Sequence[Move]]:
             yield [*part, last]
 
 
+def walks(moves: Sequence[Move]) -> Iterator[Sequence[Move]]:
+    """Likewise for an app without addresses, where each move must be walked to."""
+    deeds = [n for n, move in enumerate(moves) if move.action.kind is not Kind.BACK][:-1]
+    # A switch or a field often matters, though it leaves the state as it was.
+    inputs = [n for n in deeds if moves[n].state == moves[n].next_state]
+    kinds = {(moves[n].state, moves[n].action.opened()): n for n in deeds}
+    stops = [[], *(inputs[-size:] for size in (2, 8)), *(deeds[-size:] for size in (3, 10, 30))]
+    made = [_by_way_of(moves, own) for own in (*stops, sorted(kinds.values()))]
+    yield from dict.fromkeys(map(tuple, [*sorted(made, key=len), moves]))
+
+
+def _by_way_of(moves: Sequence[Move], stops: Sequence[int]) -> list[Move]:
+    """The moves at `stops` and the last one, with every loop between them cut out."""
+    walk: list[Move] = []
+    fixed, kept = 0, {*stops, len(moves) - 1}
+    for number, move in enumerate(moves):
+        walk.append(move)
+        if number in kept:
+            fixed = len(walk)
+        else:
+            starts = (n for n in range(fixed, len(walk)) if walk[n].state == move.next_state)
+            del walk[next(starts, len(walk)) :]
+    return walk
+
+
 def shrink(reproduction: Reproduction, fault: Fault, rehearsal: Rehearsal) -> None:
     """Improves `reproduction` in place, so that running out of time loses nothing."""
     failed: set[tuple[Move, ...]] = set()
@@ -54,6 +79,8 @@ def shrink(reproduction: Reproduction, fault: Fault, rehearsal: Rehearsal) -> No
         reproduction.take = take
         return True
 
+    if not rehearsal.has_addresses:
+        _cut_loops(reproduction, keeps_fault)
     size = max(len(reproduction.take.moves) // 2, 1)
     while True:
         length = len(reproduction.take.moves)
@@ -68,6 +95,16 @@ def shrink(reproduction: Reproduction, fault: Fault, rehearsal: Rehearsal) -> No
             break
         size = max(min(size, len(reproduction.take.moves)) // 2, 1)
     reproduction.is_minimal = True
+
+
+def _cut_loops(reproduction: Reproduction, keeps_fault: Callable[[Sequence[Move]], bool]) -> None:
+    """A detour that comes back to its state can only go as a whole. The longest are tried first."""
+    start = 0
+    while start < len(moves := reproduction.take.moves) - 1:
+        ends = [n for n in range(start + 2, len(moves)) if moves[n].state == moves[start].state]
+        tried = dict.fromkeys([*ends[-1:], *ends[:1]])
+        if not any(keeps_fault(moves[:start] + moves[end:]) for end in tried):
+            start += 1
 
 
 def _kind_of(move: Move) -> tuple[Action, str]:

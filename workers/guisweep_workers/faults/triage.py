@@ -8,7 +8,7 @@ from enum import StrEnum
 
 from guisweep_workers.faults.finding import Finding, Move
 from guisweep_workers.faults.rehearsal import OutOfTimeError, Rehearsal
-from guisweep_workers.faults.shrinking import Reproduction, guesses, shrink
+from guisweep_workers.faults.shrinking import Reproduction, guesses, shrink, walks
 from guisweep_workers.model import Action
 
 CONFIRMATIONS = 3
@@ -32,9 +32,9 @@ class Case:
     untried: list[Sequence[Move]] = field(default_factory=list)
 
 
-def open_case(finding: Finding) -> Case:
+def open_case(finding: Finding, has_addresses: bool = True) -> Case:
     steps = tuple(move.action for move in finding.moves)
-    return Case(finding, steps, untried=list(guesses(finding.moves)))
+    return Case(finding, steps, untried=list((guesses if has_addresses else walks)(finding.moves)))
 
 
 def triage(

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from guisweep_workers.llm.backend import Message
 from guisweep_workers.llm.model import LanguageModel
 from guisweep_workers.model import Markup
-from guisweep_workers.perception.sources import CLICKABLE_TAGS, Source, View
+from guisweep_workers.perception.sources import Source, View, is_control_tag
 
 MAX_TOKENS = 4
 _MAX_REMEMBERED = 20_000
@@ -77,7 +77,7 @@ class ByModel(Source):
                     self._answered += 1
                     self._unreadable += verdict is None
         return [
-            element.tag in CLICKABLE_TAGS if (said := self._verdicts.get(q)) is None else said
+            is_control_tag(element.tag) if (said := self._verdicts.get(q)) is None else said
             for element, q in zip(elements, questions, strict=True)
         ]
 

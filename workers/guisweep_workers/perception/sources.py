@@ -7,6 +7,12 @@ from guisweep_workers.model import Markup, Widget
 
 SOURCES = ("listeners", "tags", "classifier", "llm", "none")
 CLICKABLE_TAGS = frozenset({"a", "button", "input", "select", "summary", "textarea"})
+# The endings of Android's class names.
+_CONTROLS = ("Button", "CheckBox", "CheckedTextView", "EditText", "SeekBar", "Spinner", "Switch")
+
+
+def is_control_tag(tag: str) -> bool:
+    return tag in CLICKABLE_TAGS or tag.endswith(_CONTROLS)
 
 
 class View(NamedTuple):
@@ -33,7 +39,7 @@ class Source:
 
 class ByTags(Source):
     def judge(self, view: View) -> list[bool]:
-        return [widget.tag in CLICKABLE_TAGS for widget in view.widgets]
+        return [is_control_tag(widget.tag) for widget in view.widgets]
 
 
 class Everything(Source):

@@ -19,7 +19,7 @@ from guisweep_workers.drivers.web.territory import Territory
 from guisweep_workers.drivers.web.widgets import ScreenReader
 from guisweep_workers.errors import AppError
 from guisweep_workers.faults import identity
-from guisweep_workers.model import Action, Fault, Kind, Markup, Screen, Widget
+from guisweep_workers.model import ONLY_ON_ANDROID, Action, Fault, Kind, Markup, Screen, Widget
 from guisweep_workers.secrets import Secrets, reveal
 from guisweep_workers.seeds.recording import Recorded
 
@@ -78,6 +78,8 @@ class WebDriver:
         return self.matcher.match(step, self._session, self.observe())
 
     def perform(self, action: Action) -> bool:
+        if action.kind in ONLY_ON_ANDROID:
+            return False
         if action.kind is Kind.RESTART:
             self._restart()
             return True
@@ -114,6 +116,9 @@ class WebDriver:
             reason = self._secrets.hide(trouble.partition("\n")[0])
             tags["warning/unreadable_page"] = f"A page could not be read and was left: {reason}"
         return tags
+
+    def learn_from(self, other: "WebDriver") -> None:
+        self.matcher.learn_from(other.matcher)
 
     def close(self) -> None:
         try:

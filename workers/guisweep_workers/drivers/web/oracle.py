@@ -45,10 +45,7 @@ class Oracle:
         return self.unignored(faults)
 
     def unignored(self, faults: Iterable[Fault]) -> list[Fault]:
-        noise = self._spec.ignore_faults
-        return [
-            f for f in faults if not any(_mentions(f"{f.message}\n{f.stack}", n) for n in noise)
-        ]
+        return [f for f in faults if not identity.is_noise(f, self._spec.ignore_faults)]
 
     def _note(self, refused: Refused) -> None:
         if len(self._refused) < 10 * _MAX_LISTED:
@@ -87,11 +84,3 @@ class Oracle:
 
 def _path(url: str) -> str:
     return urlsplit(url).path
-
-
-def _mentions(text: str, noise: str) -> bool:
-    """`noise` is plain text or a regular expression."""
-    try:
-        return noise in text or re.search(noise, text) is not None
-    except re.error:
-        return False

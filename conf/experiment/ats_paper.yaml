@@ -1,0 +1,7 @@
+# ATS against its paper's five rivals, on app.apk=FOLDER. The paper gives no budget; ours is an hour.
+tool: [monkey, sapienz, stoat, droidbot, droidbotx, ats]
+baseline: ats
+app: android
+trials: 5
+budget: {seconds: 3600}
+shrink: {seconds: 0}

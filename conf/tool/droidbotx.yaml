@@ -1,0 +1,3 @@
+# DroidbotX's policy: our Q-learning with the upper confidence bound, and not its own program.
+defaults: [qlearning]
+policy: ucb

@@ -1,0 +1,7 @@
+# Android's own Monkey, which every device has.
+_target_: guisweep_workers.tools.outside.OutsideTool
+command: >
+  adb shell monkey -p {package} -s {seed} --throttle 200
+  --ignore-crashes --ignore-timeouts --ignore-security-exceptions 100000000
+clean:
+  processes: [com.android.commands.monkey]

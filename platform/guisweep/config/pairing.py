@@ -1,0 +1,40 @@
+"""Which tools go with which apps and settings."""
+
+from collections.abc import Iterable, Iterator
+
+from guisweep.config.sweep import Variant
+from guisweep_workers.errors import InputError
+
+
+def misfit(variant: Variant) -> str:
+    """Why the tool cannot run on the app, if it cannot. Such a pair is skipped."""
+    tool, app, facts = variant.base.tool, variant.base.app, variant.tool_facts
+    pair = f"{tool.name} on {app.name}"
+    if variant.facts.kind not in facts.kinds:
+        return f"{pair}: the tool takes only {' and '.join(facts.kinds)} apps"
+    if facts.needs_apk and not app.config.get("apk"):
+        return f"{pair}: the tool needs the app's file, as app.apk"
+    return ""
+
+
+def check_settings(variant: Variant) -> None:
+    trial = variant.base
+    if variant.tool_facts.is_outside and not trial.budget.seconds:
+        raise InputError(
+            f"tool '{trial.tool.name}' is another program, whose steps cannot be counted. "
+            "Give budget.seconds."
+        )
+    if variant.facts.kind == "android" and trial.clickability == "classifier":
+        raise InputError(
+            f"clickability=classifier reads HTML, and '{trial.app.name}' is an Android app."
+        )
+
+
+def idle_settings(variants: Iterable[Variant]) -> Iterator[str]:
+    unaffected = (
+        v.base.tool.name
+        for v in variants
+        if v.tool_facts.is_outside and (v.base.noise or v.base.clickability != "listeners")
+    )
+    for name in dict.fromkeys(unaffected):
+        yield f"{name} reads the screen itself, so 'noise' and 'clickability' do not affect it."

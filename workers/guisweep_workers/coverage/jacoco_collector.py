@@ -1,0 +1,96 @@
+"""The JVM that turns JaCoCo's probes into tallies. It analyses only the classes that changed."""
+
+import contextlib
+import os
+import subprocess
+import tempfile
+import threading
+from collections import defaultdict
+from collections.abc import Sequence
+from pathlib import Path
+
+from guisweep_workers.coverage.jacoco_tools import COLLECTOR, ensure_tools
+from guisweep_workers.coverage.meter import Tally
+from guisweep_workers.errors import AppError
+
+_LIGHT = ("-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1", "-XX:-UsePerfData")
+
+
+class Collector:
+    def __init__(self) -> None:
+        self.tallies = {"instructions": Tally(), "methods": Tally()}
+        self.problem = ""  # why it has ended, if that was not our doing
+        self._lock = threading.Lock()
+        self._process: subprocess.Popen[str] | None = None
+
+    def start(self, classes: Sequence[str]) -> int:
+        """Gives the port on which agents can reach it."""
+        tools = ensure_tools()
+        class_path = f"{tools.cli}{os.pathsep}{tools.collector}"
+        with self._lock:
+            self._log = tempfile.TemporaryFile()  # noqa: SIM115 - closed with the process
+            # It ends when its input does, so it cannot outlive this process.
+            self._process = subprocess.Popen(
+                ["java", *_LIGHT, "-cp", class_path, COLLECTOR.stem, *classes],
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=self._log,
+                encoding="utf-8",
+                env={k: v for k, v in os.environ.items() if k != "JAVA_TOOL_OPTIONS"},
+                start_new_session=True,
+            )
+            assert self._process.stdout
+            port = self._process.stdout.readline().strip()
+        if not port.isdigit():
+            raise AppError(f"the JaCoCo collector did not start: {port or self._complaint()}")
+        return int(port)
+
+    def collect(self, probes: Path | None = None) -> None:
+        """Brings the tallies up to date with the agents, and with a file of probes."""
+        with self._lock:
+            if self._process is None:
+                return
+            rows = self._ask(self._process, probes)
+            if rows is None:
+                self.problem = self._complaint()
+                self._end()
+            else:
+                self._take(rows)
+
+    def close(self) -> None:
+        with self._lock:
+            self._end()
+
+    def _ask(self, process: "subprocess.Popen[str]", probes: Path | None) -> list[list[str]] | None:
+        """None if the collector has ended."""
+        assert process.stdin
+        assert process.stdout
+        rows: list[list[str]] = []
+        with contextlib.suppress(BrokenPipeError):
+            print(probes or "", file=process.stdin, flush=True)
+            for line in process.stdout:
+                if line == "\n":
+                    return rows
+                rows.append(line.rstrip("\n").split("\t"))
+        return None
+
+    def _take(self, rows: list[list[str]]) -> None:
+        files: dict[tuple[str, str], dict[str, int]] = defaultdict(dict)
+        for measure, file, unit, weight, _ in rows:
+            files[measure, file][unit] = int(weight)
+        for (measure, file), units in files.items():
+            self.tallies[measure].declare(file, units)
+        for measure, file, unit, _, covered in rows:
+            if covered != "0":
+                self.tallies[measure].mark(file, unit, int(covered))
+
+    def _end(self) -> None:
+        if self._process:
+            with contextlib.suppress(BrokenPipeError), self._log, self._process:
+                self._process.kill()
+        self._process = None
+
+    def _complaint(self) -> str:
+        self._log.seek(0)
+        first_line = self._log.read().decode(errors="replace").strip().partition("\n")[0]
+        return first_line.removeprefix('Exception in thread "main" ') or "its collector ended."

@@ -1,0 +1,1 @@
+"""Drives an Android app through adb and uiautomator2."""

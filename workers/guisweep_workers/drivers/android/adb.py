@@ -1,0 +1,140 @@
+"""The adb server, and connections to it that a watchdog can cut."""
+
+import contextlib
+import os
+import socket
+import subprocess
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cached_property
+
+import adbutils
+
+from guisweep_workers.drivers.android.sdk import find_adb
+from guisweep_workers.errors import DriverError, InputError
+
+DEFAULT_PORT = 5037
+PORT_VARIABLE = "ANDROID_ADB_SERVER_PORT"
+START_SECONDS = 30
+
+
+class TroubleError(DriverError):
+    """One call to a device failed. The device may yet be brought back."""
+
+
+class Server(adbutils.AdbClient):  # type: ignore[misc]
+    """adbutils would wait ten minutes for an answer, and start the default server at any error."""
+
+    def __init__(self, port: int, *, is_shared: bool) -> None:
+        super().__init__("127.0.0.1", port)
+        self._is_shared = is_shared
+        self._calls = threading.local()
+
+    @classmethod
+    def shared(cls) -> "Server":
+        """The one that the user's own `adb` talks to."""
+        port = os.environ.get(PORT_VARIABLE) or str(DEFAULT_PORT)
+        if not port.isdecimal() or not 0 < int(port) < 2**16:
+            raise InputError(f"{PORT_VARIABLE} should be a port number, not '{port}'.")
+        return cls(int(port), is_shared=True)
+
+    @property
+    def environment(self) -> dict[str, str]:
+        """Makes another program's adb use this server."""
+        return {PORT_VARIABLE: str(self.port)}
+
+    def is_running(self) -> bool:
+        with socket.socket() as probe:
+            probe.settimeout(1)
+            return probe.connect_ex((self.host, self.port)) == 0
+
+    def ensure_running(self) -> None:
+        """Starts the shared server as any adb command would. It stays, since others may use it."""
+        if self._is_shared and not self.is_running():
+            # Without this, the server asks the local network for devices.
+            environment = {"ADB_MDNS": "0", **os.environ, **self.environment}
+            with contextlib.suppress(subprocess.TimeoutExpired):
+                subprocess.run(
+                    [find_adb(), "start-server"],
+                    stdin=subprocess.DEVNULL,
+                    stdout=subprocess.DEVNULL,
+                    stderr=subprocess.DEVNULL,
+                    env=environment,
+                    start_new_session=True,
+                    timeout=START_SECONDS,
+                    check=False,
+                )
+
+    def states(self) -> dict[str, str]:
+        """By serial: "device", "offline", "unauthorized" and so on."""
+        with self.watched(5):
+            return {entry.serial: entry.state for entry in self.list()}
+
+    @contextmanager
+    def watched(self, seconds: float) -> Iterator[None]:
+        """Cuts the connections of this thread when time is up. Any failure is a `TroubleError`."""
+        if getattr(self._calls, "current", None):
+            yield
+            return
+        call = self._calls.current = _Call()
+        timer = threading.Timer(seconds, call.cut)
+        timer.daemon = True
+        timer.start()
+        try:
+            yield
+        except Exception as error:  # The two libraries raise many kinds, and let others through.
+            if not call.is_late:
+                raise error if isinstance(error, DriverError) else _trouble(error) from None
+        finally:
+            timer.cancel()
+            self._calls.current = None
+        if call.is_late:
+            raise TroubleError(f"it gave no answer in {seconds:g} s")
+
+    def make_connection(self, timeout: float | None = None) -> adbutils.AdbConnection:
+        call: _Call = self._calls.current
+        if call.is_late:
+            raise TroubleError("too late")
+        connection = _Connection(self.host, self.port)
+        call.sockets.append(connection.conn)
+        return connection
+
+    def server_version(self) -> int:
+        return self._version
+
+    @cached_property
+    def _version(self) -> int:
+        """adbutils asks for it before every call."""
+        return int(super().server_version())
+
+
+class _Call:
+    def __init__(self) -> None:
+        self.sockets: list[socket.socket] = []
+        self.is_late = False
+
+    def cut(self) -> None:
+        self.is_late = True
+        for connection in self.sockets:
+            with contextlib.suppress(OSError):
+                connection.shutdown(socket.SHUT_RDWR)
+
+
+class _Connection(adbutils.AdbConnection):  # type: ignore[misc]
+    def _safe_connect(self) -> socket.socket:
+        connection: socket.socket = self._create_socket()
+        connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        return connection
+
+    def close(self) -> None:
+        """Without the original's pause of 10 ms."""
+        with contextlib.suppress(OSError):
+            self.conn.shutdown(socket.SHUT_RDWR)
+        self.conn.close()
+
+
+def _trouble(error: Exception) -> TroubleError:
+    # Further arguments may repeat the call's own, and so a password.
+    first = str(error.args[0] if error.args and not isinstance(error, OSError) else error)
+    return TroubleError(first.strip().partition("\n")[0][:200] or type(error).__name__)

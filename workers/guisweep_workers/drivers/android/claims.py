@@ -1,0 +1,26 @@
+"""Keeps two actors, also of two sweeps, off one device."""
+
+import re
+import socket
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from filelock import FileLock, Timeout
+
+from guisweep_workers.apps.cache import cache_root, made
+from guisweep_workers.errors import DriverError
+
+
+@contextmanager
+def claimed(serial: str, seconds: float = 0) -> Iterator[None]:
+    """The claim ends with its process, however that ends."""
+    name = re.sub(r"[^\w.-]", "_", f"{socket.gethostname()} {serial}")
+    lock = FileLock(made(cache_root() / "devices") / name, thread_local=False)
+    try:
+        lock.acquire(seconds)
+    except Timeout:
+        raise DriverError(f"device {serial} is in use by another guisweep.") from None
+    try:
+        yield
+    finally:
+        lock.release()

@@ -1,0 +1,175 @@
+"""One Android device. Every call has a time limit, and none is repeated behind our back."""
+
+import atexit
+import contextlib
+import re
+import time
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar
+
+import uiautomator2
+from uiautomator2.core import DEFAULT_SERVER_PORT, _jsonrpc_call
+from uiautomator2.exceptions import UiObjectNotFoundError
+
+from guisweep_workers.drivers.android.adb import Server, TroubleError
+from guisweep_workers.errors import DeviceLostError
+
+TRIES = 3
+TRANSFER_SECONDS = 600
+_AUTOMATION = "com.wetest.uia2.Main"
+_LAUNCH_SECONDS = 45
+_PAUSE_SECONDS = 0.3
+_ADVICE = {
+    "unauthorized": "it is unauthorized. Accept the USB debugging prompt on its screen",
+    "": "it is not attached",
+}
+
+T = TypeVar("T")
+
+
+def is_address(serial: str) -> bool:
+    """Whether `adb connect` reaches it."""
+    return re.fullmatch(r".+:\d+", serial) is not None
+
+
+def describe_state(state: str) -> str:
+    return _ADVICE.get(state, f"it is {state}")
+
+
+class Device:
+    def __init__(
+        self, server: Server, serial: str, is_running: Callable[[], bool] = lambda: True
+    ) -> None:
+        """`is_running` is false once the process behind a device that we booted has ended."""
+        self.server = server
+        self.serial = serial
+        self.is_running = is_running
+        self.call_seconds = 20.0
+        self.offline_seconds = 60.0
+        self.away_seconds = 0.0  # spent on bringing it back
+        self.installed: dict[str, Path] = {}  # by package, the APK that we put there
+        self._adb = server.device(serial)
+        self._automator: Automator | None = None
+
+    def shell(self, command: str, seconds: float | None = None) -> str:
+        with self.server.watched(seconds or self.call_seconds):
+            # The exit status that it appends shows that the output is whole.
+            return str(self._adb.shell2(command).output).replace("\r\n", "\n")
+
+    def read(self, command: str, seconds: float | None = None) -> bytes:
+        """A command's output, which no terminal has changed."""
+        with self.server.watched(seconds or self.call_seconds), self._adb.open_transport() as link:
+            link.send_command(f"exec:{command}")
+            link.check_okay()
+            return b"".join(iter(lambda: link.recv(1 << 20), b""))
+
+    def push(self, file: Path, destination: str) -> None:
+        with self.server.watched(TRANSFER_SECONDS):
+            self._adb.sync.push(file, destination, check=True)
+
+    def processes(self, name: str) -> set[int]:
+        """The ids of the processes whose command holds `name`."""
+        lines = self.shell("ps -A -o USER,PID,ARGS").splitlines()
+        if len(lines) < 2:  # before Android 8
+            lines = self.shell("ps").splitlines()
+        rows = (line.split() for line in lines if name in line)
+        return {int(row[1]) for row in rows if len(row) > 2 and row[1].isdecimal()}
+
+    def end(self, ids: set[int]) -> None:
+        if ids:
+            self.shell(f"kill -9 {' '.join(map(str, sorted(ids)))}")
+
+    @property
+    def automator(self) -> "Automator":
+        if self._automator is None:
+            self.release()
+            try:
+                with self.server.watched(_LAUNCH_SECONDS):
+                    self._automator = Automator(self, self._adb)
+                    # Or each dump of a screen that never idles would take ten seconds.
+                    self._automator.jsonrpc.setConfigurator(
+                        {"waitForIdleTimeout": 100, "waitForSelectorTimeout": 0}
+                    )
+            except TroubleError as error:
+                self._automator = None
+                raise TroubleError(
+                    f"uiautomator2 did not start ({error}). Another tool, such as Appium, may "
+                    "hold the device's UiAutomation"
+                ) from None
+        return self._automator
+
+    def release(self) -> None:
+        """Frees UiAutomation, which only one client can hold, also from a leftover server."""
+        self._forget_automator()
+        self.end(self.processes(_AUTOMATION))
+
+    def insist(self, work: Callable[[], T]) -> T:
+        """For work that may be done twice. Brings the device back between tries."""
+        for _ in range(TRIES - 1):
+            try:
+                return work()
+            except TroubleError:
+                self.revive()
+        try:
+            return work()
+        except TroubleError as error:
+            raise DeviceLostError(f"device {self.serial} keeps failing: {error}.") from None
+
+    def revive(self, seconds: float | None = None) -> None:
+        """Waits until the device is connected, booted and unlocked."""
+        began = time.monotonic()
+        self._forget_automator()
+        try:
+            while True:
+                try:
+                    return self._wake()
+                except TroubleError as error:
+                    if not self.is_running():
+                        raise DeviceLostError(f"device {self.serial} has shut down.") from None
+                    if time.monotonic() - began > (seconds or self.offline_seconds):
+                        raise DeviceLostError(f"device {self.serial}: {error}.") from None
+                time.sleep(_PAUSE_SECONDS)
+        finally:
+            self.away_seconds += time.monotonic() - began
+
+    def close(self) -> None:
+        with contextlib.suppress(TroubleError):
+            self.release()
+
+    def _wake(self) -> None:
+        self.server.ensure_running()
+        state = self.server.states().get(self.serial, "")
+        if state in ("", "offline") and is_address(self.serial):
+            with self.server.watched(self.call_seconds):
+                self.server.disconnect(self.serial)
+                self.server.connect(self.serial)
+            state = self.server.states().get(self.serial, "")
+        if state != "device":
+            raise TroubleError(describe_state(state))
+        if self.shell("getprop sys.boot_completed").strip() != "1":
+            raise TroubleError("it has not finished booting")
+        self.shell("input keyevent WAKEUP; wm dismiss-keyguard")
+
+    def _forget_automator(self) -> None:
+        if automator := self._automator:
+            self._automator = None
+            automator.stop_uiautomator(wait=False)
+
+
+class Automator(uiautomator2.Device):  # type: ignore[misc]
+    def __init__(self, owner: Device, adb: Any) -> None:
+        self._owner = owner
+        super().__init__(adb)
+        atexit.unregister(self.stop_uiautomator)
+
+    def jsonrpc_call(self, method: str, params: Any = None, timeout: float = 0) -> Any:
+        """The original sends a call again after a failure, and so may click twice."""
+        with self._owner.server.watched(self._owner.call_seconds):
+            try:
+                return _jsonrpc_call(self._dev, DEFAULT_SERVER_PORT, method, params, timeout, False)
+            except UiObjectNotFoundError:
+                return False
+
+    def shell(self, cmdargs: str, timeout: float = 0) -> tuple[str, int]:
+        return self._owner.shell(cmdargs), 0

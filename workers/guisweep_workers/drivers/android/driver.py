@@ -1,0 +1,244 @@
+"""An app on an Android device, as the referee's driver."""
+
+import base64
+import contextlib
+import re
+import shlex
+import time
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from guisweep_workers.apps.android import AndroidSpec
+from guisweep_workers.coverage.android import ActivityMeter, PulledJacocoMeter
+from guisweep_workers.coverage.meter import Meter
+from guisweep_workers.drivers.android.adb import TroubleError
+from guisweep_workers.drivers.android.crashes import Crash
+from guisweep_workers.drivers.android.device import Device
+from guisweep_workers.drivers.android.hierarchy import Node, locate
+from guisweep_workers.drivers.android.installing import provide
+from guisweep_workers.drivers.android.journal import Journal
+from guisweep_workers.drivers.android.pilot import BlindError, Pilot, StrayedError
+from guisweep_workers.drivers.android.widgets import markup_of, read_screen
+from guisweep_workers.errors import AppError, DriverError
+from guisweep_workers.faults import identity
+from guisweep_workers.model import ON_ANDROID, Action, Fault, Kind, Markup, Screen, Widget
+from guisweep_workers.secrets import REFERENCE, Secrets, reference_for, reveal
+from guisweep_workers.seeds.recording import Recorded, UnmatchedError
+
+_SCREENSHOT_SCALE, _SCREENSHOT_QUALITY = 0.5, 70
+_AUTO_ROTATION = "system accelerometer_rotation"
+
+
+class AndroidDriver:
+    def __init__(self, device: Device, spec: AndroidSpec, folder: Path) -> None:
+        """Installs the app, clears its data, starts it and logs in."""
+        self.device = device
+        self.login = spec.login_steps(folder)  # once it has run, a password in it is a reference
+        self.apk_file = spec.apk_file(folder)
+        self._spec = spec
+        self._secrets = Secrets(spec, self.login)
+        device.call_seconds, device.offline_seconds = spec.call_seconds, spec.offline_seconds
+        self.apk = apk = device.insist(lambda: provide(device, spec, folder))
+        self.pilot = Pilot(
+            lambda: device.automator,
+            apk.package,
+            spec.launcher(apk),
+            spec.permissions,
+            spec.pause_seconds,
+            spec.wait_seconds,
+            spec.start_seconds,
+        )
+        self._faults: list[Fault] = []
+        self._is_lent = False
+        self._passwords = 0
+        self._jacoco: PulledJacocoMeter | None = None
+        device.insist(self._prepare)
+        try:
+            if options := spec.jacoco_options(folder):
+                self._jacoco = PulledJacocoMeter(options, device, apk)
+            self._restart()
+        except BaseException:
+            self.close()
+            raise
+        device.away_seconds = 0
+
+    @property
+    def meters(self) -> Sequence[Meter]:
+        return [meter for meter in (self._activities, self._jacoco) if meter]
+
+    def observe(self) -> Screen:
+        return self._screen
+
+    def markup(self, widgets: Sequence[Widget]) -> list[Markup]:
+        return [markup_of(self._behind[w.locator], self._secrets.hide) for w in widgets]
+
+    def match(self, step: Recorded) -> Action:
+        if step.kind not in ON_ANDROID:
+            raise UnmatchedError(f"Android has no {step.kind}")
+        self._secrets.add_references(step.value or "")
+        for finder in (finder for finder in step.finders if finder.how == "locator"):
+            node = locate(self.pilot.nodes, self._secrets.restore(finder.what))
+            for locator in (name for name, own in self._behind.items() if own is node):
+                value = step.value and node and self._kept_secret(step.value, node, "seed_password")
+                return Action(step.kind, locator, value or step.value)
+        raise UnmatchedError(f"nothing on {self._screen.url} fits it")
+
+    def perform(self, action: Action) -> bool:
+        if action.kind not in ON_ANDROID:
+            return False
+        if action.kind is Kind.RESTART:
+            self._restart()
+            return True
+        try:
+            if action.kind is Kind.RESET:
+                self._relaunch()
+                return True
+            return self._act(action)
+        except StrayedError:
+            self._restart()  # Its data may make the app crash as it starts.
+            return True
+
+    def faults(self) -> list[Fault]:
+        faults, self._faults = self._faults, []
+        return faults
+
+    def screenshot(self) -> bytes | None:
+        if self._is_lent:
+            return None
+        with contextlib.suppress(TroubleError):
+            rpc = self.device.automator.jsonrpc
+            return base64.b64decode(
+                rpc.takeScreenshot(_SCREENSHOT_SCALE, _SCREENSHOT_QUALITY) or ""
+            )
+        return None
+
+    def tags(self) -> Mapping[str, str]:
+        tags = {"device": self._description, "serial": self.device.serial}
+        if self.apk.version and not self._spec.version:
+            tags["app_version"] = self.apk.version
+        if self.device.away_seconds >= 1:
+            tags["warning/device"] = "The device was away for a while, which a timed trial lost."
+        return tags
+
+    def learn_from(self, other: "AndroidDriver") -> None:
+        """A replay must know the secrets that the seeds brought to another driver."""
+        self._secrets = other._secrets
+
+    def close(self) -> None:
+        if self._jacoco:
+            self._jacoco.close()
+        with contextlib.suppress(DriverError):
+            self.device.shell(
+                f"am force-stop {shlex.quote(self.apk.package)}; "
+                "settings put system user_rotation 0; "
+                f"settings put {_AUTO_ROTATION} {int(self._rotates)}"
+            )
+
+    def lend(self) -> None:
+        """Leaves the device to an outside tool, which answers no request for a permission."""
+        package, wanted = shlex.quote(self.apk.package), self._spec.permissions == "allow"
+        for permission in self.apk.permissions if wanted else ():
+            self.device.shell(f"pm grant {package} {shlex.quote(permission)}")
+        self.device.insist(self.device.release)
+        self._is_lent = True
+
+    def watch(self, reported: Sequence[Crash] = ()) -> None:
+        """Notes the app's crashes: those in the log, and those that an outside tool reported."""
+        crashes = self.device.insist(self._journal.crashes) + self._journal.own(reported)
+        hide = self._secrets.hide
+        for crash in crashes:
+            fault = identity.crash(crash.kind, hide(crash.message), hide(crash.stack), crash.key)
+            if not identity.is_noise(fault, self._spec.ignore_faults):
+                self._faults.append(fault)
+
+    def _prepare(self) -> None:
+        device, package = self.device, self.apk.package
+        device.shell(f"am force-stop {shlex.quote(package)}")
+        self._journal = Journal(device, package)
+        counted = self._spec.coverage.activities
+        self._activities = ActivityMeter(self._journal, self.apk) if counted else None
+        self._rotates = device.shell(f"settings get {_AUTO_ROTATION}").strip() == "1"
+        names = device.shell("getprop ro.product.model; getprop ro.build.version.release")
+        self._description = ", Android ".join(names.strip().splitlines())
+
+    def _act(self, action: Action) -> bool:
+        plain = action.rewritten(self._secrets.restore, self._reveal)
+        if plain.target and not locate(self.pilot.nodes, plain.target):
+            self._look()  # It may have come since.
+        try:
+            done = self.pilot.act(plain.kind.value, plain.target, plain.value, dict(plain.fields))
+        except TroubleError:
+            done = True  # It may have landed, so it is not sent again.
+            self.device.revive()
+        if done:
+            self._look()
+        return done
+
+    def _look(self) -> None:
+        def look() -> str:
+            try:
+                self.pilot.settle()
+            except BlindError:
+                raise TroubleError("its dumps are empty or broken") from None
+            return self._journal.front_activity()
+
+        try:
+            activity = self.device.insist(look)
+        finally:
+            self.watch()
+        nodes = self.pilot.nodes
+        roots = (locate(nodes, locator) for locator in self._spec.exclude)
+        excluded = {node for root in roots if root for node in root.walk()}
+        name = re.sub(r"^.*\.", "", activity)
+        self._screen, self._behind = read_screen(name, nodes, self._secrets.hide, excluded)
+
+    def _relaunch(self, *, clearing: bool = False) -> None:
+        if self._jacoco:
+            self._jacoco.collect()  # The probes go with the process.
+        if clearing:
+            command = f"pm clear {shlex.quote(self.apk.package)}"
+            if "Success" not in (answer := self.device.insist(lambda: self.device.shell(command))):
+                reason = answer.strip().partition("\n")[0]
+                raise AppError(
+                    f"the app's data cannot be cleared on {self.device.serial}: {reason}"
+                )
+        self.device.insist(self.pilot.relaunch)
+        self._look()
+
+    def _restart(self) -> None:
+        try:
+            self._relaunch(clearing=True)
+            self.login = tuple(self._log_in(n, step) for n, step in enumerate(self.login, 1))
+        except StrayedError as front:
+            why = (
+                f"It crashes: {self._faults[-1].message}" if self._faults else f"In front: {front}."
+            )
+            raise AppError(f"{self.apk.package} does not come to the front. {why}") from None
+
+    def _log_in(self, number: int, step: Action) -> Action:
+        def typed(locator: str, text: str) -> str:
+            node = locate(self.pilot.nodes, locator)
+            return self._kept_secret(text, node, "password") if node else text
+
+        deadline = time.monotonic() + self._spec.wait_seconds
+        while step.target and not locate(self.pilot.nodes, step.target):
+            if time.monotonic() > deadline:
+                where = f"'{step.target}' is not on {self._screen.url}"
+                raise AppError(f"the login failed at step {number}: {where}.")
+            self._look()
+        fields = tuple((locator, typed(locator, text)) for locator, text in step.fields)
+        step = Action(step.kind, step.target, step.value and typed(step.target, step.value), fields)
+        self._act(step)
+        return step
+
+    def _kept_secret(self, text: str, node: Node, name: str) -> str:
+        """A password that a script spells out is a reference from here on."""
+        if node.has("password") and not REFERENCE.search(self._secrets.hide(text)):
+            self._passwords += 1
+            reference = reference_for(name + f"_{self._passwords}" * (self._passwords > 1))
+            self._secrets.add(text, reference)
+            return reference
+        return self._secrets.hide(text)
+
+    def _reveal(self, text: str) -> str:
+        return reveal(self._secrets.restore(text))

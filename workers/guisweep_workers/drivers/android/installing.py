@@ -1,0 +1,60 @@
+"""Puts the app on a device, or finds it there."""
+
+import contextlib
+import io
+import re
+import shlex
+from pathlib import Path
+
+from guisweep_workers.apps.android import AndroidSpec
+from guisweep_workers.apps.apk import Apk, read_apk
+from guisweep_workers.drivers.android.adb import TroubleError
+from guisweep_workers.drivers.android.device import TRANSFER_SECONDS, Device
+from guisweep_workers.errors import AppError
+
+_COPY = "/data/local/tmp/guisweep.apk"
+_CONFLICT = re.compile(r"UPDATE_INCOMPATIBLE|VERSION_DOWNGRADE|PERMISSION_MODEL_DOWNGRADE")
+
+
+def provide(device: Device, spec: AndroidSpec, folder: Path) -> Apk:
+    """`folder` holds the app's file."""
+    file = spec.apk_file(folder)
+    if file is None:
+        return _installed(device, spec.package or "")
+    apk = read_apk(file)
+    if device.installed.get(apk.package) != file or not _paths(device, apk.package):
+        _install(device, file, apk.package)
+        device.installed[apk.package] = file
+    return apk
+
+
+def _paths(device: Device, package: str) -> list[str]:
+    return re.findall(r"^package:(.+)", device.shell(f"pm path {shlex.quote(package)}"), re.M)
+
+
+def _installed(device: Device, package: str) -> Apk:
+    if not (paths := _paths(device, package)):
+        raise AppError(f"{package} is not installed on {device.serial}. Give its file as app.apk.")
+    base = next((path for path in paths if path.endswith("/base.apk")), paths[0])
+    content = device.read(f"cat {shlex.quote(base)}", TRANSFER_SECONDS)
+    return read_apk(io.BytesIO(content), f"{package} on {device.serial}")
+
+
+def _install(device: Device, file: Path, package: str) -> None:
+    def install(options: str = "") -> str:
+        return device.shell(f"pm install -r -t {options}{_COPY}", TRANSFER_SECONDS)
+
+    device.push(file, _COPY)
+    try:
+        answer = install()
+        if _CONFLICT.search(answer):
+            device.shell(f"pm uninstall {shlex.quote(package)}")
+            answer = install()
+        if "DEPRECATED_SDK_VERSION" in answer:  # Android 14 turns old apps away.
+            answer = install("--bypass-low-target-sdk-block ")
+    finally:
+        with contextlib.suppress(TroubleError):
+            device.shell(f"rm -f {_COPY}")
+    if not re.search(r"^Success", answer, re.M):
+        reason = answer.strip().rpartition("\n")[2]
+        raise AppError(f"{file.name} cannot be installed on {device.serial}: {reason}")

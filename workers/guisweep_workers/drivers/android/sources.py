@@ -1,0 +1,62 @@
+"""Gets the device that an actor was given: a named one, an emulator or the stand-in."""
+
+import contextlib
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+
+from guisweep_workers.drivers.android.adb import Server, TroubleError
+from guisweep_workers.drivers.android.claims import claimed
+from guisweep_workers.drivers.android.device import Device, describe_state, is_address
+from guisweep_workers.drivers.android.emulator import booted
+from guisweep_workers.drivers.android.seat import Seat
+from guisweep_workers.drivers.android.stand_in.launching import own_stand_in
+from guisweep_workers.errors import DriverError
+
+ATTACH_SECONDS = 5
+
+
+@contextmanager
+def opened(seat: Seat) -> Iterator[Device]:
+    source = (
+        _named(seat.serial) if seat.serial else booted(seat.avd) if seat.avd else own_stand_in()
+    )
+    with source as device, contextlib.closing(device):
+        yield device
+
+
+def check_named(serials: Sequence[str]) -> None:
+    """Raises `DriverError` unless each is attached to this machine, ready and free."""
+    states = states_of(serials)
+    for serial in serials:
+        if (state := states.get(serial, "")) != "device":
+            others = f" Attached: {', '.join(states)}." if states and not state else ""
+            raise DriverError(f"device {serial}: {describe_state(state)}.{others}")
+        with claimed(serial):
+            pass
+
+
+def states_of(serials: Iterable[str] = ()) -> dict[str, str]:
+    """Of all of this machine's devices, after connecting to those serials that are addresses."""
+    server = Server.shared()
+    server.ensure_running()
+    known = server.states()
+    for serial in serials:
+        if is_address(serial) and known.get(serial, "offline") == "offline":
+            with contextlib.suppress(TroubleError), server.watched(ATTACH_SECONDS):
+                server.disconnect(serial)
+                server.connect(serial)
+    return server.states()
+
+
+def attached() -> list[str]:
+    """Starts no server."""
+    server = Server.shared()
+    return list(server.states()) if server.is_running() else []
+
+
+@contextmanager
+def _named(serial: str) -> Iterator[Device]:
+    with claimed(serial, ATTACH_SECONDS):  # The actor that had it may still be ending.
+        device = Device(Server.shared(), serial)
+        device.revive(ATTACH_SECONDS)
+        yield device

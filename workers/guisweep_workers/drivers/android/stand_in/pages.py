@@ -1,0 +1,75 @@
+"""The parts that the simulated app is described with."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Literal
+
+
+@dataclass(frozen=True, slots=True)
+class Failure:
+    """A planted fault. `place` is the class and method, or the native function."""
+
+    style: Literal["fatal", "acra", "custom", "native", "anr", "caught"]
+    what: str
+    place: str
+
+
+@dataclass(frozen=True, slots=True)
+class If:
+    """Takes `then` if the field's text passes the test, or with no test, if the flag is set."""
+
+    name: str
+    then: "Effect"
+    otherwise: "Effect" = ""
+    test: Callable[[str], object] | None = None
+
+
+# Text holds commands such as "add notes title; back". A page's bare name opens it.
+Effect = str | Failure | If
+
+
+@dataclass(frozen=True, slots=True)
+class Item:
+    kind: Literal["label", "button", "field", "password", "switch", "rows", "spinner"]
+    text: str  # also the name of a field, of a switch's flag, and of the rows' list
+    effect: Effect = ""
+    needs: str = ""  # the flag or the list without which it is not shown
+    on_hold: Effect = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Page:
+    activity: str  # empty for a dialog over the page below
+    title: str
+    items: tuple[Item, ...]
+    on_menu: Effect = ""
+    on_turn: Effect = ""
+    on_swipe: Effect = ""  # to the left
+
+
+def label(text: str, needs: str = "") -> Item:
+    return Item("label", text, needs=needs)
+
+
+def button(text: str, effect: Effect = "", needs: str = "") -> Item:
+    return Item("button", text, effect, needs)
+
+
+def field(hint: str, on_enter: Effect = "") -> Item:
+    return Item("field", hint, on_enter)
+
+
+def switch(text: str) -> Item:
+    return Item("switch", text)
+
+
+def rows(name: str, effect: Effect, on_hold: Effect = "") -> Item:
+    return Item("rows", name, effect, on_hold=on_hold)
+
+
+def page(activity: str, title: str, *items: Item, **effects: Effect) -> Page:
+    return Page(activity, title, items, **effects)
+
+
+def dialog(title: str, *items: Item) -> Page:
+    return Page("", title, (*items, button("Cancel", "back")))
