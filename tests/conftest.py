@@ -24,6 +24,9 @@ LIBRARIES = {
 
 def pytest_addoption(parser):
     parser.addoption("--browser", default="chromium", help="the browser for the driver's tests")
+    parser.addoption("--device", help="a real Android device to test on")
+    parser.addoption("--avd", help="or a virtual device to boot")
+    parser.addoption("--package", help="an app of several activities there, whose data is wiped")
 
 
 def pytest_runtest_setup(item):
@@ -41,7 +44,7 @@ def browser_name(request):
 
 @pytest.fixture(scope="session")
 def station():
-    """Holds the one browser that the tests share."""
+    """Holds the one browser, and the one stand-in device, that the tests share."""
     with contextlib.closing(Station()) as station:
         yield station
 
@@ -80,6 +83,19 @@ def visit(station, browser_name, site, tmp_path):
             return drivers.enter_context(contextlib.closing(station.open(app, browser_name)))
 
         yield visit
+
+
+@pytest.fixture
+def notes(station, shipped):
+    """Opens a driver on the simulated Android app. Keywords are the keys of an app file."""
+    with contextlib.ExitStack() as drivers:
+
+        def notes(**keys):
+            drivers.close()
+            app = shipped("app", "android_sim", **keys)
+            return drivers.enter_context(contextlib.closing(station.open(app, "")))
+
+        yield notes
 
 
 @pytest.fixture(scope="session")

@@ -17,3 +17,9 @@ def do(driver, step, value=None, **more):
     """Takes a step such as "click #go", which must succeed."""
     verb, _, target = step.partition(" ")
     assert driver.perform(Action(Kind(verb), target, value, **more)), f"could not {step}"
+
+
+def follow(driver, steps):
+    """Takes steps such as "type #name=Ada"."""
+    for step in steps:
+        do(driver, *step.split("="))

@@ -99,7 +99,7 @@ def test_seeds_count_in_the_key_and_travel_but_are_not_stored(project, monkeypat
 
     monkeypatch.chdir(mirror.path(project.folder))
     trial = mirror.trial(sweep.trials[0].trial)
-    assert [path.read_text() for path in check_tool(trial.tool)] == [SEED]
+    assert [path.read_text() for path in check_tool(trial.tool).seeds] == [SEED]
     assert Path(trial.classifier).parent == Path.cwd()
 
 
@@ -109,7 +109,7 @@ def test_a_corpus_is_fetched_and_seeds_the_next_sweep(project, location, guiswee
     output = sweep.communicate()[0]
     assert sweep.returncode == 0, output
     assert guisweep("fetch", "first", "tool/corpus.yaml", "--out", "seeds")[0] == 0
-    assert len(check_tool(sweep_of("tool=fuzzer tool.seeds=seeds").trials[0].trial.tool)) == 2
+    assert len(check_tool(sweep_of("tool=fuzzer tool.seeds=seeds").trials[0].trial.tool).seeds) == 2
     status, output = guisweep("fetch", "first", "tool/corpus.yml")
     assert (status, "Did you mean 'tool/corpus.yaml'" in output) == (2, True)
 

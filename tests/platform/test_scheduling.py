@@ -10,6 +10,7 @@ from collections import Counter
 import psutil
 import pytest
 import yaml
+from phones import as_shared_server
 from waiting import alive, eventually
 
 from guisweep.cli.progress import PlainProgress
@@ -25,6 +26,10 @@ from guisweep.tracking.ledger import Ledger
 from guisweep.tracking.location import Location
 from guisweep.tracking.server import serving
 from guisweep.tracking.store import Status, Store
+from guisweep_workers.drivers.android.device import Device
+from guisweep_workers.drivers.android.sources import states_of
+from guisweep_workers.drivers.android.stand_in.launching import stand_in
+from guisweep_workers.drivers.android.stand_in.phone import APK
 from guisweep_workers.processes import free_port
 
 
@@ -253,3 +258,33 @@ def test_trials_go_on_while_the_server_is_away(project, location, cluster):
             assert (
                 len(Store(remote).read(run.id, "trace.jsonl").splitlines()) == run.metrics["steps"]
             )
+
+
+def test_a_dead_devices_trial_goes_to_a_spare_and_no_other_is_touched(run, monkeypatch, guisweep):
+    with (
+        as_shared_server(monkeypatch) as server,
+        stand_in() as (doomed, process),
+        stand_in() as (spare, _),
+        stand_in() as (unnamed, _),
+    ):
+        states_of([unnamed])
+
+        class Killer(Watcher):
+            def tick(self, jobs):
+                if any(job and job.progress.phase == "exploring" for job in jobs):
+                    process.kill()
+
+        sweep = run(
+            f"app=android app.apk={APK} app.offline_seconds=1 app.pause_seconds=0 seed=0 "
+            "tool=ats,monkey budget.seconds=2 shrink.seconds=0 cluster.workers=1 "
+            f"cluster.devices={doomed},{spare}",
+            Killer(),
+        )
+        assert Device(server, unnamed).shell("logcat -d") == ""
+    assert [(run.status, run.tags["serial"]) for run in sweep.runs] == [
+        (Status.FINISHED, spare)
+    ] * 2
+    (lost,) = [r for runs in sweep.attempts.values() for r in runs if r.status is Status.FAILED]
+    assert doomed in lost.reason
+    assert all(run.metrics["coverage/activities"] > 0 for run in sweep.runs)
+    assert "the APK is not instrumented" in guisweep("status", "it's")[1]

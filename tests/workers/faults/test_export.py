@@ -13,6 +13,7 @@ from sites import PAGES, PASSWORD
 from trials import Record
 
 from guisweep_workers.apps.spec import AppSpec
+from guisweep_workers.drivers.android.seat import Seat
 from guisweep_workers.faults import identity
 from guisweep_workers.faults.export import WebTarget, export_test
 from guisweep_workers.model import Action, Kind
@@ -116,3 +117,23 @@ def test_a_spelled_out_secret_becomes_a_reference(spec):
     target = WebTarget(AppSpec.parse({"url": "http://b/"} | spec, "app"), ())
     source = export_test(identity.exception("Error"), [], target)
     assert ("hunter2" in source, "${oc.env:APP_" in source) == (False, True)
+
+
+def test_an_android_crash_shrinks_and_fails_its_test(station, shipped, tmp_path):
+    seed = tmp_path / "seed.yaml"
+    seed.write_text(
+        "- click: '#library'\n- back\n- rotate\n- click: '#search'\n"
+        "- {enter: '#words', value: \"O'Neil\"}\n"
+    )
+    tool, app = shipped("tool", "fuzzer", seeds=[str(seed)]), shipped("app", "android_sim")
+    run_trial(Trial(tool, app, Budget(7), shrink_seconds=120), station, record := Record())
+    (fault,) = record.faults
+    assert (fault["kind"], fault["verdict"], fault["actions"]) == ("java_crash", "reproducible", 2)
+
+    source = record.files[f"faults/{fault['id']}/test_fault_{fault['id']}.py"].decode()
+    device = station.device(Seat())
+    device.release()
+    environment = device.server.environment | {"ANDROID_SERIAL": device.serial}
+    status, output = run_exported(tmp_path, source, **environment)
+    assert (status, "AssertionError: android.database.sqlite" in output) == (1, True), output
+    assert run_exported(tmp_path, source.replace("O'Neil", "Neil"), **environment)[0] == 0

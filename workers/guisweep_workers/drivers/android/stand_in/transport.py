@@ -20,12 +20,14 @@ class Stream:
 
     def __init__(self, link: "_Link", own_id: int, their_id: int) -> None:
         self.closed = threading.Event()
+        self.is_accepted = False
         self._link, self._ids = link, (own_id, their_id)
         self._incoming: queue.SimpleQueue[bytes] = queue.SimpleQueue()
         self._buffer = b""
         self._acknowledged = threading.Semaphore(0)
 
     def accept(self) -> None:
+        self.is_accepted = True
         self._link.send(b"OKAY", *self._ids)
 
     def read(self, size: int) -> bytes:
@@ -138,6 +140,6 @@ class _Link:
             with contextlib.suppress(OSError):
                 self._serve(service, self._streams[ours])
         finally:
-            del self._streams[ours]
+            is_accepted = self._streams.pop(ours).is_accepted
             with contextlib.suppress(OSError):
-                self.send(b"CLSE", ours, theirs)
+                self.send(b"CLSE", ours if is_accepted else 0, theirs)  # 0 is a refusal.

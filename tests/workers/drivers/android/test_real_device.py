@@ -1,0 +1,49 @@
+"""Runs only when asked to, with --package APP and either --device SERIAL or --avd NAME."""
+
+from contextlib import closing
+
+import pytest
+from driving import do
+from trials import Record
+
+from guisweep_workers.drivers.android.seat import Seat
+from guisweep_workers.runner import run_trial
+from guisweep_workers.station import Station
+from guisweep_workers.trial import Budget, Component, Trial
+
+pytestmark = pytest.mark.timeout(900)
+
+
+@pytest.fixture(scope="module")
+def app(request):
+    if not (package := request.config.getoption("--package")):
+        pytest.skip("needs --package")
+    return Component("real", {"package": package, "coverage": ["activities"]})
+
+
+@pytest.fixture(scope="module")
+def owner(request, app):
+    seat = Seat(request.config.getoption("--device") or "", request.config.getoption("--avd") or "")
+    if seat == Seat():
+        pytest.skip("needs --device or --avd")
+    with closing(Station(seat)) as station:
+        yield station
+
+
+@pytest.mark.parametrize(
+    ("tool", "budget"), [("crawler", Budget(25)), ("monkey", Budget(None, 60))]
+)
+def test_a_tool_gets_past_the_first_screen(owner, app, shipped, tool, budget):
+    run_trial(Trial(shipped("tool", tool), app, budget), owner, record := Record())
+    assert record.series("covered/activities")[-1] > 1
+    assert "Stand-in" not in record.tags["device"]
+
+
+def test_a_crash_is_found_and_the_app_comes_back(owner, app):
+    with closing(owner.open(app, "")) as driver:
+        assert driver.screenshot().startswith(b"\xff\xd8")
+        driver.device.shell(f"am crash {app.config['package']}")
+        do(driver, "rotate")
+        do(driver, "reset")
+        assert [fault.kind for fault in driver.faults()] == ["java_crash"]
+        assert any(widget.clickable for widget in driver.observe().widgets)
