@@ -7,8 +7,10 @@ from pathlib import Path
 
 import pytest
 
+from guisweep_workers.apps.android import AndroidSpec
 from guisweep_workers.apps.spec import AppSpec
 from guisweep_workers.scripts.format import read_script
+from guisweep_workers.tools.outside import OutsideTool
 
 ROOT = Path(__file__).parents[2]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
@@ -64,9 +66,15 @@ def test_the_documented_script_is_valid(project):
     assert (script.app, len(script.steps)) == ("shop", 3)
 
 
-def test_every_key_of_the_app_file_is_documented():
-    page = (ROOT / "docs/adding-an-app.md").read_text()
-    assert [key for key in AppSpec.model_fields if f"| `{key}" not in page] == []
+@pytest.mark.parametrize(
+    ("file", "name"),
+    [(AppSpec, "adding-an-app"), (AndroidSpec, "android"), (OutsideTool, "android")],
+)
+def test_every_key_of_a_file_is_documented(file, name):
+    page = (ROOT / f"docs/{name}.md").read_text()
+    assert [
+        key for key in file.model_fields if not re.search(rf"^\|[^|]* `{key}", page, re.M)
+    ] == []
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
