@@ -50,6 +50,8 @@ _OTHERS = (
     Measure("success", "success rate", decimals=2, has_curve=False),
     Measure("optimal", "share of optimal plans", decimals=2, has_curve=False),
     Measure("plan_length", "plan length", direction=-1, has_curve=False),
+    Measure("excess_length", "steps over the shortest plan", -1, decimals=2, has_curve=False),
+    Measure("success_strict", "success under strict rules", decimals=2, has_curve=False),
     Measure("llm_calls", "model calls", direction=-1, has_curve=False),
     Measure("states", "states"),
     Measure("faults", "faults"),

@@ -37,8 +37,10 @@ class Mirror:
         return self.root / os.path.normpath(Path("/", original)).lstrip("/")
 
     def component(self, component: Component) -> Component:
-        # A tool's value may name a folder of seeds. A web app's "/srv" is rather an address.
-        folders = {str(Path(f).parent) for f in self.files if "_target_" in component.config}
+        # A tool's value may name a folder of seeds, and a domain's one of folders.
+        # A web app's "/srv" is rather an address.
+        files = self.files if "_target_" in component.config else ()
+        folders = {str(folder) for file in files for folder in Path(file).parents[:2]} - {"/"}
 
         def moved(text: str) -> str:
             path = os.path.normpath(os.path.expanduser(text))  # noqa: PTH111 - any text may come

@@ -10,6 +10,7 @@ from guisweep.config.masking import mask_text
 from guisweep.config.sweep import PlannedTrial, Sweep, Variant
 from guisweep_workers.checks import check_reachable, install_model
 from guisweep_workers.errors import GuisweepError, InputError
+from guisweep_workers.llm.settings import is_model
 from guisweep_workers.trial import Component
 
 
@@ -56,4 +57,4 @@ def distinct_apps(variants: Iterable[Variant]) -> list[Component]:
 
 
 def distinct_models(variants: Iterable[Variant]) -> list[Component]:
-    return list({repr(v.base.llm): v.base.llm for v in variants if v.base.llm}.values())
+    return list({repr(v.base.llm): v.base.llm for v in variants if is_model(v.base.llm)}.values())

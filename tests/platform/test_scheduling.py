@@ -6,10 +6,12 @@ import os
 import shutil
 import sys
 from collections import Counter
+from pathlib import Path
 
 import psutil
 import pytest
 import yaml
+from exported import run_exported
 from phones import as_shared_server
 from waiting import alive, eventually
 
@@ -31,6 +33,7 @@ from guisweep_workers.drivers.android.sources import states_of
 from guisweep_workers.drivers.android.stand_in.launching import stand_in
 from guisweep_workers.drivers.android.stand_in.phone import APK
 from guisweep_workers.processes import free_port
+from guisweep_workers.scripts.format import read_script
 
 
 class Watcher(PlainProgress):
@@ -288,3 +291,37 @@ def test_a_dead_devices_trial_goes_to_a_spare_and_no_other_is_touched(run, monke
     assert doomed in lost.reason
     assert all(run.metrics["coverage/activities"] > 0 for run in sweep.runs)
     assert "the APK is not instrumented" in guisweep("status", "it's")[1]
+
+
+def test_planners_share_the_sweep_the_store_and_the_report(run, guisweep):
+    sweep = run(
+        "tool=saycanpay,topdown tool.score=say app=hanoi,maze llm=none trials=2 budget.steps=3"
+    )
+    assert [(r.params["tool"], r.params["llm"], r.metrics["steps"]) for r in sweep.runs] == [
+        ("saycanpay", "none", 3)
+    ] * 2
+    assert {"success", "optimal", "llm_calls"} <= set(sweep.runs[0].metrics)
+    assert "success  optimal" in guisweep("status", "it's")[1]
+    assert guisweep("report", "it's", "--out", "out")[0] == 0
+    assert "Success rate" in Path("out/index.html").read_text()
+
+
+def test_a_goal_in_words_becomes_a_test_that_passes(run, guisweep, site, project):
+    url = f"{site.url}/planning/kiosk.html"
+    run(f"tool=crawler app=url app.url={url} seed=0 budget.steps=40 cluster.workers=1")
+    # The graph does not show that paying needs a newspaper in the basket.
+    goal = "see the opening hours, then pay"
+    status, output = guisweep("plan", "it's", "--goal", goal, "--out", "out")
+    assert status == 0, output
+    (script,), (test,) = (list(project.folder.glob(f"out/*.{end}")) for end in ("yaml", "py"))
+    assert [step.target for step in read_script(script).steps][-1] == "#pay"
+    assert guisweep("run", "tool=fuzzer", f"tool.seeds={script}", "app=maze", "--dry-run")[0] == 0
+    source = test.read_text()
+    test.unlink()
+    assert run_exported(project.folder / "out", source)[0] == 0
+    site.replaced["/planning/till.html"] = '<button id="pay">Pay</button>'
+    status, output = run_exported(project.folder / "out", source)
+    assert (status, 'payment") is not on' in output) == (1, True), output
+
+    status, output = guisweep("plan", "it's", "--goal", "launch a rocket")
+    assert (status, "found no plan that holds" in output) == (1, True), output

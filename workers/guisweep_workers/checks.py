@@ -14,7 +14,7 @@ from guisweep_workers.apps.spec import AppSpec
 from guisweep_workers.errors import InputError
 from guisweep_workers.llm.model import backend_of
 from guisweep_workers.llm.settings import model_settings
-from guisweep_workers.loading import instantiate
+from guisweep_workers.loading import find_target, instantiate
 from guisweep_workers.model import Action
 from guisweep_workers.secrets import reveal
 from guisweep_workers.tools.outside import OutsideTool
@@ -30,7 +30,7 @@ class AppFacts:
     shared_state: bool = False  # nothing makes it fresh between trials
     files: tuple[Path, ...] = ()  # scripts, whose content affects a trial's result
     needs_device: bool = False  # a real one, or an emulator
-    packed: tuple[Path, ...] = ()  # an APK and its classes, which affect the result too
+    packed: tuple[Path, ...] = ()  # an APK or problems, which do too, and of which no copy is kept
     kind: str = "simulated"
 
 
@@ -40,16 +40,20 @@ class ToolFacts:
     seeds: tuple[Path, ...] = ()
     is_outside: bool = False
     needs_apk: bool = False
+    needs_model: bool = False
+    misfit: str = ""  # why its keys do not go together, which a sweep over them skips
 
 
 def kind_of(app: Component) -> str:
     if "_target_" in app.config:
-        return "simulated"
+        return str(getattr(find_target(app, f"app '{app.name}'"), "kind", "simulated"))
     return "android" if is_android(app.config) else "web"
 
 
 def spec_class(app: Component) -> type[AppSpec] | type[AndroidSpec] | None:
-    return {"web": AppSpec, "android": AndroidSpec}.get(kind_of(app))  # type: ignore[return-value]
+    if "_target_" in app.config:
+        return None
+    return AndroidSpec if is_android(app.config) else AppSpec
 
 
 def spec_of(app: Component) -> AppSpec | AndroidSpec | None:
@@ -67,11 +71,18 @@ def check_tool(tool: Component) -> ToolFacts:
     made = instantiate(tool, "tool")
     if isinstance(made, OutsideTool):
         return ToolFacts(made.kinds, is_outside=True, needs_apk=made.needs.apk)
+    if "planning" in (kinds := tuple(getattr(made, "kinds", GUI_KINDS))):
+        if not callable(getattr(made, "plan", None)):
+            raise InputError(
+                f"tool '{tool.name}': its class needs a method plan(self, task, referee)."
+            )
+        needs_model, misfit = getattr(made, "needs_model", False), getattr(made, "misfit", "")
+        return ToolFacts(kinds, needs_model=needs_model, misfit=misfit)
     if not callable(getattr(made, "run", None)):
         raise InputError(f"tool '{tool.name}': its class needs a method run(self, exploration).")
     seeds = getattr(made, "seeds", ())
     files = tuple(seed for seed in seeds if isinstance(seed, Path)) if type(seeds) is tuple else ()
-    return ToolFacts(tuple(getattr(made, "kinds", GUI_KINDS)), files)
+    return ToolFacts(kinds, files)
 
 
 def lack_of(tool: Component) -> str:
@@ -82,6 +93,8 @@ def lack_of(tool: Component) -> str:
 
 
 def check_app(app: Component) -> AppFacts:
+    if kind_of(app) == "planning":
+        return AppFacts(packed=instantiate(app, "app").files, kind="planning")
     spec = spec_of(app)
     if spec is None:
         instantiate(app, "app").close()

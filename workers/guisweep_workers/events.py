@@ -1,14 +1,19 @@
 """Events are all that leaves a trial."""
 
+import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from pathlib import PurePosixPath
 
 from guisweep_workers.model import Action, Fault
 
 
 @dataclass(frozen=True, slots=True)
 class Phase:
-    """The trial has begun "starting", "exploring" (the budget runs) or "shrinking"."""
+    """The trial has begun "starting", "exploring" (the budget runs) or "shrinking".
+
+    A planner's has "training" and "planning" in place of the last two.
+    """
 
     name: str
 
@@ -29,7 +34,7 @@ class Stepped:
 
 @dataclass(frozen=True, slots=True)
 class Watched:
-    """The referee has had a look at what an outside tool does. It stands in for a step."""
+    """A sign of life where no step is seen: of an outside tool, or of a planner."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -68,3 +73,20 @@ class Tagged:
 Event = Phase | Stepped | Watched | Sampled | FaultFound | Artifact | Tagged
 # Called from the tool's thread and from the sampler's, but never from both at once.
 Listener = Callable[[Event], None]
+
+
+def own_metric(name: str, value: float, step: int) -> Sampled:
+    """A tool's own, which goes under `train/`."""
+    if not re.fullmatch(r"[\w. -]+(/[\w -][\w. -]*)*", name):
+        raise ValueError(f"'{name}' is no metric name: use letters, digits and _ - . /")
+    return Sampled(step, {f"train/{name.removeprefix('train/')}": float(value)})
+
+
+def own_artifact(name: str, data: bytes | str) -> Artifact:
+    """A tool's own, which goes under `tool/`."""
+    path = PurePosixPath(name)
+    if path.is_absolute() or ".." in path.parts or not path.name:
+        raise ValueError(f"'{name}' is no artifact name: use a relative path without '..'")
+    return Artifact(
+        f"tool/{path}", data.encode(errors="replace") if isinstance(data, str) else data
+    )

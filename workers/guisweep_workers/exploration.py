@@ -1,15 +1,13 @@
 """The referee. A tool acts only through it."""
 
-import re
 import time
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from pathlib import PurePosixPath
 from random import Random
 from typing import Protocol, Self
 
 from guisweep_workers.drivers.driver import Driver
-from guisweep_workers.events import Artifact, Listener, Sampled, Tagged
+from guisweep_workers.events import Listener, Tagged, own_artifact, own_metric
 from guisweep_workers.inputs.filler import Filler
 from guisweep_workers.model import (
     RESET,
@@ -181,16 +179,11 @@ class Exploration:
 
     def log(self, name: str, value: float) -> None:
         """Records a metric of the tool's own, as `train/NAME`."""
-        if not re.fullmatch(r"[\w. -]+(/[\w -][\w. -]*)*", name):
-            raise ValueError(f"'{name}' is no metric name: use letters, digits and _ - . /")
-        self.board.emit(Sampled(self.steps, {f"train/{name.removeprefix('train/')}": float(value)}))
+        self.board.emit(own_metric(name, value, self.steps))
 
     def save(self, name: str, data: bytes | str) -> None:
         """Keeps a file with the trial, as `tool/NAME`."""
-        path = PurePosixPath(name)
-        if path.is_absolute() or ".." in path.parts or not path.name:
-            raise ValueError(f"'{name}' is no artifact name: use a relative path without '..'")
-        self.board.emit(Artifact(f"tool/{path}", data.encode() if isinstance(data, str) else data))
+        self.board.emit(own_artifact(name, data))
 
     def warn(self, topic: str, message: str) -> None:
         """Tells the user, in the sweep's summary, of something that weakens this trial's result."""

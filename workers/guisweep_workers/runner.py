@@ -16,10 +16,12 @@ from guisweep_workers.faults.export import WebTarget
 from guisweep_workers.faults.export_android import AndroidTarget
 from guisweep_workers.faults.rehearsal import Rehearsal
 from guisweep_workers.faults.triage import Case, Verdict, open_case, triage
+from guisweep_workers.llm.settings import is_model
 from guisweep_workers.loading import instantiate
 from guisweep_workers.perception.asking import ByModel
 from guisweep_workers.perception.classifier import SHIPPED, ByClassifier, Weights
 from guisweep_workers.perception.sources import RULES, Source
+from guisweep_workers.planning.referee import Referee
 from guisweep_workers.station import Station
 from guisweep_workers.tools.outside import OutsideTool, Stage
 from guisweep_workers.trial import Trial
@@ -31,6 +33,10 @@ def run_trial(trial: Trial, station: Station, listener: Listener) -> None:
     made = instantiate(trial.tool, "tool")
     if prepare := getattr(made, "prepare", None):
         prepare()
+    if kind_of(trial.app) == "planning":
+        model = station.language_model(trial.llm) if is_model(trial.llm) else None
+        Referee(instantiate(trial.app, "app"), trial.budget, listener, model, trial.seed).run(made)
+        return
     is_outside = isinstance(made, OutsideTool)
     source = _source(trial, station)
     spec = spec_of(trial.app)

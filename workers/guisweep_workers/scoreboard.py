@@ -10,11 +10,13 @@ from dataclasses import dataclass
 from guisweep_workers.events import Artifact, Event, FaultFound, Listener, Stepped, Watched
 from guisweep_workers.faults.finding import Finding, Move
 from guisweep_workers.model import RESTART, Action, Fault, Screen
+from guisweep_workers.states import MAX_NEWS_LENGTH, news
 
 STATE_REWARD = 1
 FAULT_REWARD = 100
 MAX_SCREENSHOTS = 500
 GRAPH_FORMAT = 1
+MAX_NEWS = 4
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,6 +49,7 @@ class Scoreboard:
         self._lock = threading.RLock()
         self._states: dict[str, dict[str, object]] = {}
         self._transitions: Counter[tuple[str, Action, str]] = Counter()
+        self._wording: dict[tuple[str, Action, str], dict[str, object]] = {}
         self._moves: list[Move] = []  # since the app was last fresh
 
     def emit(self, event: Event) -> None:
@@ -76,7 +79,7 @@ class Scoreboard:
                 self._moves = []
             elif performed:
                 self._moves.append(Move.between(before, action, after))
-                self._transitions[before.state, action.opened(), after.state] += 1
+                self._note_transition(before, action, after)
             gain = self._arrive(after, faults, seconds)
             ids = tuple(fault.id for fault in faults)
             self.emit(
@@ -103,10 +106,24 @@ class Scoreboard:
     def graph(self) -> Artifact:
         transitions = [
             {"from": start, "action": action.kind, "target": action.target, "to": end, "count": n}
+            | self._wording[start, action, end]
             for (start, action, end), n in self._transitions.items()
         ]
         graph = {"format": GRAPH_FORMAT, "states": self._states, "transitions": transitions}
         return Artifact("graph.json", json.dumps(graph).encode())
+
+    def _note_transition(self, before: Screen, action: Action, after: Screen) -> None:
+        """Keeps its words too, by which a goal can later be matched to it."""
+        key = before.state, action.opened(), after.state
+        self._transitions[key] += 1
+        if key not in self._wording:
+            widget = before.find(action.target)
+            self._wording[key] = {
+                "step": self.steps,
+                "label": widget.text[:MAX_NEWS_LENGTH] if widget else "",
+                "link": bool(widget and widget.tag == "a"),
+                "news": [widget.text for widget in news(before, after)[:MAX_NEWS]],
+            }
 
     def _arrive(self, screen: Screen, faults: Sequence[Fault], seconds: float) -> Gain:
         self.urls.add(screen.url)

@@ -13,6 +13,7 @@ from guisweep_workers.inputs.values import is_echo
 from guisweep_workers.masking import MASK, mask_ids, mask_prose
 from guisweep_workers.model import Screen, Widget
 
+MAX_NEWS_LENGTH = 100
 _RECORD_KEY = re.compile(r"(?:^|&|_)(?:id|pk|sku)=|[a-z]Id=")
 
 
@@ -21,6 +22,18 @@ def state_of(screen: Screen) -> str:
     parts = {_describe(widget, about_a_record) for widget in screen.widgets}
     text = "\n".join([route, *sorted(parts)])
     return blake2b(text.encode(errors="replace"), digest_size=6).hexdigest()
+
+
+def news(before: Screen, after: Screen) -> list[Widget]:
+    """The widgets with a short text that is new: messages first, then plain text, then controls."""
+    old = {widget.text for widget in before.widgets}
+    new = {
+        widget.text: widget
+        for widget in after.widgets
+        if widget.text not in old and 2 < len(widget.text) <= MAX_NEWS_LENGTH
+    }
+    worded = (widget for widget in new.values() if not is_echo(widget.text))
+    return sorted(worded, key=lambda w: (w.clickable, not w.salient, w.repeated))
 
 
 @lru_cache(maxsize=256)

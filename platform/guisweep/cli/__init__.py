@@ -11,6 +11,7 @@ from guisweep.cli import (
     faults,
     fetch,
     listing,
+    plan,
     replay,
     report,
     resume,
@@ -37,6 +38,7 @@ app.command("status")(status.status)
 app.command("report")(report.report)
 app.command("faults")(faults.faults)
 app.command("replay")(replay.replay)
+app.command("plan")(plan.plan)
 app.command("fetch")(fetch.fetch)
 app.command("train")(train.train)
 app.command("serve")(serve.serve)

@@ -73,7 +73,7 @@ class LiveProgress(PlainProgress):
             if job is None:
                 table.add_row(str(number), plain("waiting", "dim"))
                 continue
-            exploring = job.progress.phase == "exploring"
+            exploring = job.progress.phase in ("exploring", "planning")
             bar = ProgressBar(1, _spent(job), width=10) if exploring else plain(job.progress.phase)
             table.add_row(str(number), plain(job.title), bar, *_numbers(job.progress).values())
         footer = f"{self._ended} of {self._total} trials ended in {duration(now - self._began)}"
@@ -98,6 +98,8 @@ def _numbers(progress: Progress) -> dict[str, str]:
 
 
 def _counts(progress: Progress) -> str:
+    if "success" in progress.metrics:
+        return f"problems {progress.steps:,}, solved {progress.metrics['success']:.0%}"
     return ", ".join(f"{name} {value}" for name, value in _numbers(progress).items() if value)
 
 

@@ -63,15 +63,7 @@ def print_next_steps(sweep: StoredSweep, manifest: Manifest, location: Location)
 
 def _print_app(app: str, rows: Sequence[Row]) -> None:
     coverage = main_coverage(rows)
-    measures = {"reward": "reward", "states": "states"}
-    measures |= {coverage: "coverage"} if coverage else {}
-    measures["faults"] = "faults"
-    if any("planted_faults" in row.measures for row in rows):
-        measures["planted_faults"] = "planted"
-    if all(_EPISODE in row.measures for row in rows):
-        measures[_EPISODE] = "episode"
-    if any(_AGREEMENT in row.measures and row.measures[_AGREEMENT].low < 1 for row in rows):
-        measures[_AGREEMENT] = "agreement"
+    measures = _measures(rows, coverage)
     noisy = any(row.noise for row in rows)
     lines = [
         [
@@ -86,6 +78,27 @@ def _print_app(app: str, rows: Sequence[Row]) -> None:
     say()
     out.print(Text.assemble(plain(app, "bold"), plain(f"  median (range){legend}", "dim")))
     out.print(_fitted(["tool", *(["noise"] if noisy else []), "n", *measures.values()], lines))
+
+
+def _measures(rows: Sequence[Row], coverage: str | None) -> dict[str, str]:
+    """The columns' metrics, and their headings."""
+    if any("success" in row.measures for row in rows):
+        return {
+            "success": "success",
+            "optimal": "optimal",
+            "plan_length": "length",
+            "llm_calls": "calls",
+        }
+    measures = {"reward": "reward", "states": "states"}
+    measures |= {coverage: "coverage"} if coverage else {}
+    measures["faults"] = "faults"
+    if any("planted_faults" in row.measures for row in rows):
+        measures["planted_faults"] = "planted"
+    if all(_EPISODE in row.measures for row in rows):
+        measures[_EPISODE] = "episode"
+    if any(_AGREEMENT in row.measures and row.measures[_AGREEMENT].low < 1 for row in rows):
+        measures[_AGREEMENT] = "agreement"
+    return measures
 
 
 def _fitted(headings: Sequence[str], lines: Sequence[Sequence[Text]]) -> Table:

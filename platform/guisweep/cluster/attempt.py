@@ -41,7 +41,7 @@ class Attempt:
         self._thread = threading.get_ident()
         self._printed: Callable[[], str] = str
         self._phase = "starting"
-        self._steps = 0
+        self._steps = self._beats = 0
         self._metrics: dict[str, float] = {}
 
     def __call__(self, event: Event) -> None:
@@ -49,15 +49,17 @@ class Attempt:
         if isinstance(event, Stepped):
             self._steps = event.step
         if isinstance(event, Stepped | Watched):
+            self._beats += 1
             if self._cancelled.is_set() or self._recorder.spool.is_full:
                 raise Cancelled
         elif isinstance(event, Sampled) and "seconds" in event.metrics:
             self._metrics = dict(event.metrics)
+            self._steps = max(self._steps, int(event.metrics.get("steps", 0)))
         elif isinstance(event, Phase):
             self._phase = event.name
 
     def progress(self) -> Progress:
-        return Progress(self._ticket, self._phase, self._steps, self._metrics)
+        return Progress(self._ticket, self._phase, self._steps, self._metrics, self._beats)
 
     def run(self, station: Station, scratch: Path) -> Outcome:
         with captured_output() as self._printed:

@@ -1,12 +1,12 @@
 """When a trial has overrun. The launcher judges this, since a stuck actor cannot."""
 
+from guisweep_workers.apps.android import is_android
 from guisweep_workers.apps.spec import AppSpec
-from guisweep_workers.checks import kind_of
 from guisweep_workers.trial import Trial
 
 # Starting, saving and a step with no time budget have no length of their own to overrun.
 _OPEN_ENDED_GRACES = 5
-_INSTALL_SECONDS = 600  # of a large APK, over Wi-Fi
+_INSTALL_SECONDS = 600  # of a large APK over Wi-Fi, or of an encoder
 
 
 def overrun(
@@ -14,7 +14,10 @@ def overrun(
 ) -> str | None:
     """Why the trial must be stopped, if it must. Times are in seconds."""
     open_ended = _OPEN_ENDED_GRACES * grace
-    if phase == "exploring":
+    if phase == "training":  # which may begin with a download
+        limit = open_ended + _INSTALL_SECONDS
+        return f"its training stood still for {limit:g} s" if since_step > limit else None
+    if phase in ("exploring", "planning"):
         seconds = trial.budget.seconds
         if seconds is not None and in_phase > seconds + grace:
             return f"it overran its budget of {seconds:g} s by more than {grace:g} s"
@@ -24,7 +27,7 @@ def overrun(
     limit = open_ended
     if phase == "starting":
         default = AppSpec.model_fields["start_seconds"].default
-        if kind_of(trial.app) == "android":
+        if is_android(trial.app.config):
             limit += _INSTALL_SECONDS
         limit += float(trial.app.config.get("start_seconds") or default)
     elif phase == "shrinking":

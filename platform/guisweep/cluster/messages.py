@@ -32,6 +32,7 @@ class Progress:
     phase: str = "starting"  # the trial's phases, then "saving"
     steps: int = 0
     metrics: Mapping[str, float] = field(default_factory=dict)
+    beats: int = 0  # steps and other signs of life
 
 
 @dataclass(frozen=True, slots=True)

@@ -114,7 +114,9 @@ def call_on(node: Node, function: Callable[[], T]) -> "Future[T]":
     from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
 
     there = NodeAffinitySchedulingStrategy(node.id, soft=False)
-    task = ray.remote(lambda: function()).options(num_cpus=0, max_retries=0, scheduling_strategy=there)
+    task = ray.remote(lambda: function()).options(
+        num_cpus=0, max_retries=0, scheduling_strategy=there
+    )
     future: Future[T] = task.remote().future()
     return future
 

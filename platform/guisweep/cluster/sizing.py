@@ -9,12 +9,19 @@ from guisweep.cluster.backlog import Backlog, lane_of
 from guisweep.cluster.cores import default_workers, usable_cores
 from guisweep.cluster.seating import named_serials
 from guisweep.config.sweep import PlannedTrial, Sweep, Variant
+from guisweep_workers.llm.settings import is_model
 
 # Rough figures, for the estimate alone.
 _LAUNCH_SECONDS = 15.0
-_SETUP_SECONDS = {"web": 4.0, "android": 2.0, "simulated": 0.5}  # of a trial, by its kind of app
-_STEP_SECONDS = {"web": 0.1, "android": 0.03, "simulated": 0.001}
+_SETUP_SECONDS = {
+    "web": 4.0,
+    "android": 2.0,
+    "simulated": 0.5,
+    "planning": 10.0,
+}  # of a trial, by its kind of app
+_STEP_SECONDS = {"web": 0.1, "android": 0.03, "simulated": 0.001, "planning": 0.2}
 _REAL_DEVICE_STEP_SECONDS = 1.0
+_MODEL_PROBLEM_SECONDS = 15.0
 _EMULATOR_BYTES = 5_000_000_000  # with its actor
 
 
@@ -43,7 +50,7 @@ def local_workers(sweep: Sweep) -> int:
 
 
 def estimate_seconds(trials: Sequence[PlannedTrial], workers: int) -> float:
-    """Without the time for installing apps and for shrinking faults."""
+    """Without the time for installing apps, training and shrinking faults."""
     backlog = Backlog(trials)
     lanes: dict[str, float] = defaultdict(float)
     for planned in trials:
@@ -56,5 +63,7 @@ def estimate_seconds(trials: Sequence[PlannedTrial], workers: int) -> float:
 def _trial_seconds(variant: Variant) -> float:
     budget, kind = variant.base.budget, variant.facts.kind
     step = _REAL_DEVICE_STEP_SECONDS if variant.facts.needs_device else _STEP_SECONDS[kind]
+    if kind == "planning" and is_model(variant.base.llm):
+        step = _MODEL_PROBLEM_SECONDS
     by_steps = budget.steps and budget.steps * step
     return _SETUP_SECONDS[kind] + min(s for s in (budget.seconds, by_steps) if s)

@@ -45,7 +45,7 @@ class Job:
             return  # the actor has yet to begin this one
         if progress.phase != self.progress.phase:
             self.phase_began = self.stepped = time.monotonic()
-        if progress.steps != self.progress.steps:
+        if progress.beats != self.progress.beats:
             self.stepped = time.monotonic()
         self.progress = progress
 

@@ -14,7 +14,7 @@ from guisweep.config.trees import flatten, merge, nest, without
 from guisweep_workers.apps.android import apks_in
 from guisweep_workers.checks import kind_of, spec_class
 from guisweep_workers.errors import InputError, unknown
-from guisweep_workers.llm.settings import settings_class
+from guisweep_workers.llm.settings import is_model, settings_class
 from guisweep_workers.loading import find_target
 from guisweep_workers.trial import Component
 
@@ -34,7 +34,7 @@ class Template:
         from_command_line = file.shipped and group == "app" and name in BLANK_APPS
         folder = catalog.working_directory if from_command_line else file.path.parent
         self.component = Component(name, catalog.load(file), folder)
-        self._kind = kind_of(self.component) if group == "app" else ""
+        self.kind = kind_of(self.component) if group == "app" else ""
 
     def known_keys(self) -> set[str]:
         """The keys of the file, and those that it could have."""
@@ -67,7 +67,7 @@ class Template:
 
     def _each_apk(self, app: Component) -> list[Component]:
         """A folder of APKs stands for an app for each."""
-        name = app.config.get("apk") if self._kind == "android" else None
+        name = app.config.get("apk") if self.kind == "android" else None
         files = apks_in(app.folder, name) if isinstance(name, str) else []
         apps = [Component(f.stem, {**app.config, "apk": str(f)}, app.folder) for f in files]
         return apps or [app]
@@ -75,8 +75,9 @@ class Template:
     def _fields(self) -> set[str]:
         """The keys that a file without a `_target_` can have."""
         if self.group == "llm":
-            return set(settings_class(self.component).model_fields)
-        spec = spec_class(self.component) if self._kind else None
+            is_set = is_model(self.component)
+            return set(settings_class(self.component).model_fields) if is_set else {"backend"}
+        spec = spec_class(self.component) if self.kind else None
         return set(spec.model_fields) if spec else set()
 
     def _parameters(self) -> Iterable[inspect.Parameter]:
@@ -87,7 +88,7 @@ class Template:
         key = _own_key(override)
         if override.removes:
             return without(config, key)
-        if self._kind in ("web", "android"):
+        if self.kind in ("web", "android"):
             if key in _FILE_KEYS and isinstance(value, str):
                 value = self._from_working_directory(value)
             if key.startswith("login.") and isinstance(config.get("login"), str | list):
@@ -101,7 +102,7 @@ class Template:
 
     def _check_complete(self, config: Mapping[str, Any]) -> None:
         missing = [key for key, value in flatten(config).items() if value == _MISSING]
-        if self._kind == "web" and config.get("url") in (None, _MISSING):
+        if self.kind == "web" and config.get("url") in (None, _MISSING):
             fix = "Give it with --url URL." if self.component.name == "url" else "Add it."
             raise InputError(f"app '{self.component.name}': the key 'url' is missing. {fix}")
         if missing:
@@ -148,6 +149,14 @@ def resolve_app(
     if others:
         raise InputError("app.apk cannot be a folder here. Give one file.")
     return replace(app, config=interpolate({"app": app.config})["app"])
+
+
+def resolve_model(overrides: Sequence[Override], default: str) -> Component:
+    """The one model that `llm=NAME` and `llm.KEY=VALUE` describe."""
+    names = [str(override.values[0]) for override in overrides if override.key == "llm"]
+    template = Template("llm", names[-1] if names else default, Catalog())
+    check_taken(changes := [o for o in overrides if o.key != "llm"], [template])
+    return next(template.variants(changes))
 
 
 def no_app(catalog: Catalog) -> InputError:

@@ -17,13 +17,13 @@ from guisweep.config.grids import Grid, build_grids
 from guisweep.config.masking import MASK, mask, mask_text
 from guisweep.config.overrides import MAX_TRIALS, Override, parse_overrides, too_many
 from guisweep.config.pairing import check_settings, idle_settings, misfit
-from guisweep.config.schema import MAX_SEED, SweepSettings, TrialSettings
+from guisweep.config.schema import DEFAULT_PROBLEMS, MAX_SEED, SweepSettings, TrialSettings
 from guisweep.config.sweep import PlannedTrial, Sweep, Variant
 from guisweep.config.trees import map_texts, nest
 from guisweep.config.variants import VariantMaker
 from guisweep_workers.checks import kind_of
 from guisweep_workers.errors import InputError, unknown
-from guisweep_workers.trial import Trial
+from guisweep_workers.trial import Budget, Trial
 
 _Choice = tuple[Template, list[Override]]  # a swept tool, app or model, and its overrides
 
@@ -88,7 +88,7 @@ def expand(words: Sequence[str], url: str | None = None, catalog: Catalog | None
         working_directory=catalog.working_directory,
         variables=frozenset(maker.variables),
         notes=(
-            *_notes(catalog, grids, overrides, drawn),
+            *_notes(catalog, grids, overrides, drawn, bases),
             *(f"Skipping {reason}." for reason in skipped),
             *idle_settings(variants.values()),
         ),
@@ -120,12 +120,16 @@ def _axes(grids: Sequence[Grid], catalog: Catalog, drawn: int) -> list[_Axes]:
             grid.label,
             own_tools,
             own_apps,
-            own_models if "llm" in grid.values("clickability") else [],
+            own_models if "llm" in grid.values("clickability") or _plans(own_apps) else [],
             grid.under(*keys),
             _seeds(grid, drawn),
         )
         for grid, own_tools, own_apps, own_models in zip(grids, tools, apps, models, strict=True)
     ]
+
+
+def _plans(apps: Sequence[_Choice]) -> bool:
+    return any(template.kind == "planning" for template, _ in apps)
 
 
 def _choices(group: str, grids: Sequence[Grid], catalog: Catalog) -> list[list[_Choice]]:
@@ -181,7 +185,12 @@ def _trials(axes: _Axes) -> Iterator[Trial]:
         [component for template, own in choices for component in template.variants(own)]
         for choices in (axes.tools, axes.apps, axes.models)
     )
+    kinds = {app.name: kind_of(app) for app in apps}
     for app, settings, tool in product(apps, all_settings, tools):
+        if kinds[app.name] == "planning":  # which has no screen, no browser and no faults
+            budget = settings.budget.limits(Budget(steps=DEFAULT_PROBLEMS))
+            yield from (Trial(tool, app, budget, axes.seeds[0], llm=llm) for llm in models)
+            continue
         trial = Trial(
             tool,
             app,
@@ -228,7 +237,11 @@ def _command(words: Sequence[str], overrides: Sequence[Override], url: str | Non
 
 
 def _notes(
-    catalog: Catalog, grids: Sequence[Grid], overrides: Sequence[Override], drawn: int
+    catalog: Catalog,
+    grids: Sequence[Grid],
+    overrides: Sequence[Override],
+    drawn: int,
+    bases: Sequence[Trial],
 ) -> Iterator[str]:
     for file in catalog.used.values():
         if file.hides_shipped:
@@ -236,7 +249,7 @@ def _notes(
             yield f"Your {file.path} wins over the shipped {shipped}."
     if any("random" in grid.values("seed") for grid in grids):
         yield f"Drew seed {drawn}. To repeat it: seed={drawn}"
-    for source in ("llm", "classifier"):
+    for source in ("classifier",) if any(base.llm for base in bases) else ("llm", "classifier"):
         is_given = any(override.key.partition(".")[0] == source for override in overrides)
         if is_given and not any(source in grid.values("clickability") for grid in grids):
             yield f"'{source}' has no effect without clickability={source}."

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 
 from guisweep.config.sweep import Variant
 from guisweep_workers.errors import InputError
+from guisweep_workers.llm.settings import is_model
 
 
 def misfit(variant: Variant) -> str:
@@ -11,7 +12,11 @@ def misfit(variant: Variant) -> str:
     tool, app, facts = variant.base.tool, variant.base.app, variant.tool_facts
     pair = f"{tool.name} on {app.name}"
     if variant.facts.kind not in facts.kinds:
-        return f"{pair}: the tool takes only {' and '.join(facts.kinds)} apps"
+        return f"{pair}: the tool takes only {', '.join(facts.kinds)} apps"
+    if facts.misfit:
+        return f"some trials of {tool.name}: {facts.misfit}"
+    if facts.needs_model and not is_model(variant.base.llm):
+        return f"the trials of {tool.name} that need a model, with llm=none"
     if facts.needs_apk and not app.config.get("apk"):
         return f"{pair}: the tool needs the app's file, as app.apk"
     return ""
@@ -24,6 +29,8 @@ def check_settings(variant: Variant) -> None:
             f"tool '{trial.tool.name}' is another program, whose steps cannot be counted. "
             "Give budget.seconds."
         )
+    if trial.clickability == "llm" and not is_model(trial.llm):
+        raise InputError("clickability=llm needs a model, and llm is none.")
     if variant.facts.kind == "android" and trial.clickability == "classifier":
         raise InputError(
             f"clickability=classifier reads HTML, and '{trial.app.name}' is an Android app."

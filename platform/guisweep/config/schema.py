@@ -21,6 +21,8 @@ from guisweep_workers.trial import Budget
 
 LEAST_SHRINK_SECONDS = 30.0
 DEFAULT_SECONDS = 60.0
+DEFAULT_PROBLEMS = 50
+_DEFAULT_BUDGET = Budget(seconds=DEFAULT_SECONDS)
 MAX_SEED = 2**32 - 1  # NumPy's limit
 
 
@@ -38,8 +40,8 @@ class BudgetSettings(Group):
     steps: PositiveInt | None = None
     seconds: PositiveFloat | None = None
 
-    def limits(self) -> Budget:
-        return Budget(self.steps, self.seconds or (None if self.steps else DEFAULT_SECONDS))
+    def limits(self, default: Budget = _DEFAULT_BUDGET) -> Budget:
+        return Budget(self.steps, self.seconds) if self.steps or self.seconds else default
 
 
 class ShrinkSettings(Group):

@@ -10,7 +10,7 @@ from guisweep.config.sweep import Variant, filled_in, variant_key
 from guisweep.config.trees import texts
 from guisweep_workers.checks import AppFacts, ToolFacts, check_app, check_tool
 from guisweep_workers.errors import InputError
-from guisweep_workers.llm.settings import model_settings
+from guisweep_workers.llm.settings import is_model, model_settings
 from guisweep_workers.perception.classifier import Weights
 from guisweep_workers.secrets import REFERENCE, reveal
 from guisweep_workers.seeds.files import read_seeds
@@ -36,7 +36,7 @@ class VariantMaker:
         version = None if version is None else reveal(str(version))
         interpolated = has_interpolation([template.tool.config, template.app.config])
         base = replace(template if interpolated else first, seed=0)
-        if base.llm:
+        if is_model(base.llm):
             self._check_variables(f"llm '{base.llm.name}'", base.llm.config)
             model_settings(base.llm)
         classifier = self._classifier(base) if base.clickability == "classifier" else None

@@ -11,7 +11,7 @@ from guisweep.config.catalog import Catalog
 from guisweep.config.fingerprints import Fingerprinter, digest_of
 from guisweep.config.overrides import parse_overrides
 from guisweep.config.schema import ClusterSettings
-from guisweep.config.sweep import PlannedTrial, Sweep, Variant, variant_key
+from guisweep.config.sweep import PlannedTrial, Sweep, Variant, filled_in, variant_key
 from guisweep.config.variants import VariantMaker
 from guisweep.mirror import Mirror
 from guisweep.resumption.files import restore_files
@@ -48,6 +48,12 @@ def missing_part(store: Store, stored: StoredSweep, overrides: Sequence[str]) ->
         * bool(mirror.files),
         is_resumed=True,
     )
+
+
+def stored_trial(store: Store, stored: StoredSweep, key: str) -> Trial:
+    """Of the variant `key`, with the user's files and secrets as they were."""
+    old = stored.manifest.variants[key]
+    return filled_in(restore_files(store, stored, [old.origin]).trial(_with_secrets(key, old)))
 
 
 def _cluster_settings(manifest: Manifest, words: Sequence[str]) -> ClusterSettings:

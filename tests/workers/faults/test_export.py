@@ -1,12 +1,10 @@
 """Exported tests, run by pytest in a process of their own."""
 
 import ast
-import os
-import subprocess
-import sys
 
 import psutil
 import pytest
+from exported import run_exported
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from sites import PAGES, PASSWORD
@@ -19,17 +17,6 @@ from guisweep_workers.faults.export import WebTarget, export_test
 from guisweep_workers.model import Action, Kind
 from guisweep_workers.runner import run_trial
 from guisweep_workers.trial import Budget, Component, Trial
-
-NO_GUISWEEP = "import sys; sys.modules.update(guisweep=None, guisweep_workers=None)\n"
-
-
-def run_exported(folder, source, **environment):
-    (folder / "conftest.py").write_text(NO_GUISWEEP)
-    (folder / "test_exported.py").write_text(source, "utf-8")
-    environment |= {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"}
-    options = {"cwd": folder, "env": os.environ | environment, "capture_output": True, "text": True}
-    result = subprocess.run([sys.executable, "-m", "pytest", "-q"], check=False, **options)
-    return result.returncode, result.stdout
 
 
 def test_a_found_fault_fails_its_test_until_it_is_mended(station, shipped, site, tmp_path):

@@ -10,6 +10,7 @@ from pathlib import Path
 
 import psutil
 import pytest
+import torch
 from trials import Record
 from waiting import eventually
 
@@ -98,6 +99,23 @@ def test_the_http_back_end_talks_to_transformers_serve(folder):
             with closing(Station()) as station:
                 model = station.language_model(replace(llm, config=llm.config | {"cache": False}))
                 assert "Paris" in model.ask(CONTEXT, QUESTIONS, 8)[0]
+                assert any("Paris" in text for text in model.propose(CONTEXT, QUESTIONS[0], 2, 8))
             assert model.metrics()["llm_prompt_tokens"] > 3 * 20
         finally:
             server.kill()
+
+
+def test_proposals_come_with_the_probabilities_of_their_tokens(smollm, folder):
+    generator = Generator(folder, "cpu")
+    replies = generator.propose(CONTEXT, QUESTIONS[0], 3, 12)
+    assert len({reply.text for reply in replies}) == 3
+    assert "Paris" in replies[0].text
+    prompt = generator._encode(CONTEXT, QUESTIONS[0])
+    tokens = generator._tokenizer.encode(replies[0].text + "<|im_end|>")
+    with torch.no_grad():
+        logits = generator._model(torch.tensor([prompt + tokens])).logits[0, len(prompt) - 1 : -1]
+    plain = logits.log_softmax(1)[range(len(tokens)), tokens].sum().item()
+    assert replies[0].score == pytest.approx(plain, abs=0.01)
+    with closing(Station()) as station:
+        proposed = station.language_model(smollm).propose(CONTEXT, QUESTIONS[0], 3, 12)
+    assert proposed == pytest.approx({reply.text: reply.score for reply in replies}, abs=0.01)

@@ -1,6 +1,7 @@
 """The HTTP back end against a scripted server, for the answers that a real one seldom gives."""
 
 import json
+import math
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
@@ -113,3 +114,16 @@ def test_failures_are_bounded_and_explained(server, answer, requests, message):
     with pytest.raises(ModelError, match=message):
         model.ask(CONTEXT, ["a"], 4)
     assert len(server.requests) == requests
+
+
+def test_proposals_take_the_servers_probabilities_or_else_their_own_counts(server):
+    def said(text, **more):
+        return 200, {}, json.dumps({"choices": [{"message": {"content": text}, **more}]})
+
+    model = model_on(server, batch_size=1)
+    server.script = [said("go\nsince"), said("stay"), said("go"), said("go")]
+    assert model.propose(CONTEXT, "a", 4, 9) == {"go": math.log(0.75), "stay": math.log(0.25)}
+    assert [request["temperature"] for _, _, request in server.requests] == [0, 1, 1, 1]
+    server.script = [said("go", logprobs={"content": [{"logprob": -0.5}, {"logprob": -1}]})]
+    assert model.propose(CONTEXT, "b", 1, 9) == model.propose(CONTEXT, "b", 1, 9) == {"go": -1.5}
+    assert (model.metrics()["llm_calls"], model.metrics()["llm_cached"]) == (2, 1)

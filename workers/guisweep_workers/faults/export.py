@@ -46,11 +46,21 @@ class WebTarget:
 
 
 def export_test(fault: Fault, steps: Sequence[Action], target: WebTarget) -> str:
-    spec = target.spec
-    typed = {text for step in steps for text in (step.value, *dict(step.fields).values())}
-    return template("test.py.jinja").render(
+    return web_test(
+        "fault_test.py.jinja",
+        steps,
+        target,
+        name=f"test_fault_{fault.id}",
         fault=fault,
         sign=_sign(fault, target.browser),
+    )
+
+
+def web_test(file: str, steps: Sequence[Action], target: WebTarget, **own: object) -> str:
+    spec = target.spec
+    typed = {text for step in steps for text in (step.value, *dict(step.fields).values())}
+    return template(file).render(
+        **own,
         url=target.fixed_url,
         start_path=urlsplit(spec.url.replace("{port}", "1")).path,
         origins=[*spec.origins.request, *spec.origins.login],
@@ -58,13 +68,19 @@ def export_test(fault: Fault, steps: Sequence[Action], target: WebTarget) -> str
         wait_seconds=spec.wait_seconds,
         cookies=_referenced(spec.login.cookies),
         headers=_referenced(spec.login.headers),
-        login=[_call(step) for step in target.login],
-        steps=[_call(step) for step in steps],
+        login=[call_of(step) for step in target.login],
+        steps=[call_of(step) for step in steps],
         files={path.name: path.read_bytes() for path in UPLOADS.iterdir() if path.name in typed},
         page_script=source_of("locate") + "\n" + (_TEMPLATES / "page.js").read_text("utf-8"),
         prompt_answer=MARK,
         size=(WIDTH, HEIGHT),
     )
+
+
+def route_pattern(path: str) -> str:
+    """A regular expression for the path with any ids. A file's name may have a hash in it too."""
+    route = re.escape(identity.stable_route(path)).replace(re.escape(MASK), "[^/]*")
+    return route.replace(re.escape("."), ".*")
 
 
 def _sign(fault: Fault, browser: str) -> str:
@@ -73,16 +89,14 @@ def _sign(fault: Fault, browser: str) -> str:
         return "^stalled"
     if fault.kind in ("server_error", "broken_link"):
         status, method, path = fault.message.split(" ", 2)
-        route = re.escape(identity.stable_route(path)).replace(re.escape(MASK), "[^/]*")
-        # Any 5xx is the fault still, and a bundle's name may have a hash before its ending.
-        route = route.replace(re.escape("."), ".*")
+        route = route_pattern(path)  # Any 5xx is the fault still.
         return f"^{'5..' if fault.kind == 'server_error' else status} {method} {route}$"
     words = re.findall(r"[^\W\d]+", identity.stable_message(REFERENCE.sub("", fault.message)))
     # The test runs in Chromium, which words another browser's error differently.
     return "^error .*" + ".*".join(words[: _MAX_WORDS if browser == "chromium" else 1])
 
 
-def _call(action: Action) -> str:
+def call_of(action: Action) -> str:
     """Text from the app reaches the file only as `repr` writes it."""
     arguments = [repr(action.target)] if action.target else []
     if action.kind is Kind.SUBMIT:

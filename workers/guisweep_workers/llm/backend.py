@@ -21,6 +21,7 @@ class Reply:
     text: str
     prompt_tokens: int = 0
     completion_tokens: int = 0
+    score: float = 0.0  # of a proposal: the logarithm of its probability
 
 
 class Backend(Protocol):
@@ -34,5 +35,10 @@ class Backend(Protocol):
         self, context: Sequence[Message], questions: Sequence[str], max_tokens: int
     ) -> list[Reply]:
         """Asks each question on its own after `context`, and takes the likeliest tokens."""
+
+    def propose(
+        self, context: Sequence[Message], question: str, count: int, max_tokens: int
+    ) -> list[Reply]:
+        """Up to `count` likely first lines of an answer."""
 
     def close(self) -> None: ...

@@ -12,22 +12,24 @@ from guisweep_workers.secrets import reveal
 _WANTED = ["*.json", "*.safetensors", "*.txt", "*.model", "*.jinja"]
 
 
-def model_folder(settings: LocalSettings, announce: Callable[[str], None]) -> Path:
-    """Contacts the hub only for a model that is not on this machine."""
+def model_folder(
+    settings: LocalSettings, announce: Callable[[str], None], key: str = "llm.model"
+) -> Path:
+    """Contacts the hub only for a model that is not on this machine. `key` names it to the user."""
     name = reveal(settings.model)
     folder = Path(name).expanduser()
     if folder.is_dir():
         folder = folder.resolve()
     elif name.startswith((".", "/", "~")):
-        raise ModelError(f"llm.model: there is no folder {name}.")
+        raise ModelError(f"{key}: there is no folder {name}.")
     else:
-        folder = _download(name, settings.revision, announce)
+        folder = _download(name, settings.revision, announce, key)
     if not _is_whole(folder):
-        raise ModelError(f"llm.model: {name} has no config.json with weights in safetensors files.")
+        raise ModelError(f"{key}: {name} has no config.json with weights in safetensors files.")
     return folder
 
 
-def _download(name: str, revision: str | None, announce: Callable[[str], None]) -> Path:
+def _download(name: str, revision: str | None, announce: Callable[[str], None], key: str) -> Path:
     os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
     os.environ.setdefault("HF_HUB_DISABLE_PROGRESS_BARS", "1")
     from huggingface_hub import snapshot_download
@@ -54,8 +56,7 @@ def _download(name: str, revision: str | None, announce: Callable[[str], None]) 
     except Exception as error:  # The hub's client raises those of its HTTP library too.
         reason = str(error).strip().partition("\n")[0]
         raise ModelError(
-            f"cannot download the model {name}: {reason} Choose another with llm=NAME, or give a "
-            "folder as llm.model."
+            f"cannot download the model {name}: {reason} Give another, or a folder, as {key}."
         ) from None
 
 

@@ -1,4 +1,4 @@
-"""Greedy generation with Transformers, in batches that share the work on their common start."""
+"""Generation with Transformers, in batches that share the work on their common start."""
 
 import copy
 from collections.abc import Sequence
@@ -54,6 +54,42 @@ class Generator:
         return [
             self._reply(prompt, tokens[width:], padding)
             for prompt, tokens in zip(prompts, output.tolist(), strict=True)
+        ]
+
+    @torch.inference_mode()
+    def propose(
+        self, context: Sequence[Message], question: str, count: int, max_tokens: int
+    ) -> list[Reply]:
+        """A beam search over tokens, up to the end of the line."""
+        prompt = self._encode(context, question)
+        prefix = _common_start([prompt, *(self._encode(context, text) for text in "a0")])
+        # The question is read once, and not once for each beam.
+        rest = torch.tensor([prompt[len(prefix) : -1]], device=self._device)
+        cache = self._cache_of(prefix, 1)
+        cache = self._model.base_model(rest, past_key_values=cache, use_cache=True).past_key_values
+        beams = max(count, 2)  # with one, no score comes back
+        cache.batch_repeat_interleave(beams)
+        end = self._tokenizer.eos_token_id
+        output = self._model.generate(
+            input_ids=torch.tensor([prompt], device=self._device),
+            attention_mask=torch.ones(1, len(prompt), dtype=torch.long, device=self._device),
+            past_key_values=cache,
+            max_new_tokens=max_tokens,
+            do_sample=False,
+            num_beams=beams,
+            num_return_sequences=count,
+            length_penalty=0.0,
+            early_stopping=True,
+            repetition_penalty=1.0,
+            eos_token_id=[end, self._tokenizer.encode("\n", add_special_tokens=False)[-1]],
+            pad_token_id=end,
+            return_dict_in_generate=True,
+            output_scores=True,
+        )
+        replies = (self._reply([], row[len(prompt) :], end) for row in output.sequences.tolist())
+        return [
+            Reply(r.text.strip().partition("\n")[0], len(prompt) * (n == 0), r.completion_tokens, s)
+            for n, (r, s) in enumerate(zip(replies, output.sequences_scores.tolist(), strict=True))
         ]
 
     def _encode(self, context: Sequence[Message], question: str) -> list[int]:

@@ -46,11 +46,12 @@ class Host:
     def _attend(self, connection: Connection, generator: "Generator") -> None:
         with connection, contextlib.suppress(EOFError, OSError):
             while True:
-                request = json.loads(connection.recv_bytes())
+                verb, *request = json.loads(connection.recv_bytes())
+                work = generator.propose if verb == "propose" else generator.answer
                 answer: object
                 with self._generating:
                     try:
-                        answer = [astuple(reply) for reply in generator.answer(*request)]
+                        answer = [astuple(reply) for reply in work(*request)]
                     except Exception as error:
                         answer = _describe(error)
                 connection.send_bytes(json.dumps(answer).encode())

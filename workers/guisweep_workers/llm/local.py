@@ -37,18 +37,25 @@ class LocalBackend:
     def answer(
         self, context: Sequence[Message], questions: Sequence[str], max_tokens: int
     ) -> list[Reply]:
-        request = json.dumps([context, questions, max_tokens]).encode()
-        for _ in range(2):  # The host may have gone down with the actor that started it.
-            try:
-                return self._exchange(request)
-            except (OSError, EOFError):
-                self.close()
-        raise ModelError(f"the process of model {self._settings.model} died. Is memory short?")
+        return self._insist("answer", context, questions, max_tokens)
+
+    def propose(
+        self, context: Sequence[Message], question: str, count: int, max_tokens: int
+    ) -> list[Reply]:
+        return self._insist("propose", context, question, count, max_tokens)
 
     def close(self) -> None:
         if self._connection:
             self._connection.close()
             self._connection = None
+
+    def _insist(self, *request: object) -> list[Reply]:
+        for _ in range(2):  # The host may have gone down with the actor that started it.
+            try:
+                return self._exchange(json.dumps(request).encode())
+            except (OSError, EOFError):
+                self.close()
+        raise ModelError(f"the process of model {self._settings.model} died. Is memory short?")
 
     def _exchange(self, request: bytes) -> list[Reply]:
         connection, seconds = self._connected(), self._settings.timeout_seconds

@@ -1,11 +1,12 @@
 """A language model, with its cache and its counts."""
 
+import json
 import time
 from collections.abc import Callable, Sequence
 
 from guisweep_workers.apps.cache import cache_root
 from guisweep_workers.llm.answers import Answers
-from guisweep_workers.llm.backend import Backend, Message
+from guisweep_workers.llm.backend import Backend, Message, Reply
 from guisweep_workers.llm.local import LocalBackend
 from guisweep_workers.llm.server import ServerBackend
 from guisweep_workers.llm.settings import LocalSettings, ModelSettings, ServerSettings
@@ -52,14 +53,33 @@ class LanguageModel:
                     stored.put(question, text)
         return [texts[question] for question in questions]
 
+    def propose(
+        self, context: Sequence[Message], question: str, count: int, max_tokens: int
+    ) -> dict[str, float]:
+        """Likely one-line answers, each with the logarithm of its probability."""
+        stored = Answers(cache_root() / "answers", f"{self._identity} {count}", context, max_tokens)
+        if self._settings.cache and (text := stored.get(question)):
+            self._counts["cached"] += 1
+            return dict(json.loads(text))
+        replies = self._counted(lambda: self._backend.propose(context, question, count, max_tokens))
+        self._counts["calls"] += 1
+        scores = {reply.text: reply.score for reply in sorted(replies, key=lambda r: r.score)}
+        if self._settings.cache:
+            stored.put(question, json.dumps(scores))
+        return scores
+
     def metrics(self) -> dict[str, float]:
         return {f"llm_{name}": count for name, count in self._counts.items()}
 
     def _answer(self, context: Sequence[Message], batch: list[str], max_tokens: int) -> list[str]:
-        started = time.monotonic()
-        replies = self._backend.answer(context, batch, max_tokens)
-        self._counts["seconds"] += time.monotonic() - started
+        replies = self._counted(lambda: self._backend.answer(context, batch, max_tokens))
         self._counts["calls"] += len(replies)
+        return [reply.text for reply in replies]
+
+    def _counted(self, call: Callable[[], list[Reply]]) -> list[Reply]:
+        started = time.monotonic()
+        replies = call()
+        self._counts["seconds"] += time.monotonic() - started
         self._counts["prompt_tokens"] += sum(reply.prompt_tokens for reply in replies)
         self._counts["completion_tokens"] += sum(reply.completion_tokens for reply in replies)
-        return [reply.text for reply in replies]
+        return replies

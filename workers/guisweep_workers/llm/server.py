@@ -1,8 +1,11 @@
 """A model behind an OpenAI-compatible server."""
 
 import json
+import math
+from collections import Counter
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from email.utils import parsedate_to_datetime
 from time import sleep, time
 
@@ -67,21 +70,40 @@ class ServerBackend:
         with ThreadPoolExecutor(self._settings.batch_size) as threads:
             return list(threads.map(ask, questions))
 
+    def propose(
+        self, context: Sequence[Message], question: str, count: int, max_tokens: int
+    ) -> list[Reply]:
+        """The API has no beam search, so it is the likeliest answer, and samples for the rest."""
+
+        def ask(number: int) -> Reply:
+            options = {"temperature": min(number, 1), "seed": number, "logprobs": True}
+            reply = self._insist(
+                [*context, {"role": "user", "content": question}], max_tokens, **options
+            )
+            return replace(reply, text=reply.text.strip().partition("\n")[0])
+
+        with ThreadPoolExecutor(self._settings.batch_size) as threads:
+            replies = list(threads.map(ask, range(count)))
+        if any(reply.score for reply in replies):
+            return replies
+        times = Counter(reply.text for reply in replies)  # for a server that gives no probabilities
+        return [replace(reply, score=math.log(times[reply.text] / count)) for reply in replies]
+
     def close(self) -> None:
         self._pool.clear()
 
-    def _insist(self, messages: Sequence[Message], max_tokens: int) -> Reply:
+    def _insist(self, messages: Sequence[Message], max_tokens: int, **options: object) -> Reply:
         for retry in range(self._settings.retries):
             try:
-                return self._request(messages, max_tokens)
+                return self._request(messages, max_tokens, **options)
             except _PassingError as error:
                 if (error.pause or 0) > MAX_PAUSE:
                     raise ModelError(f"{error} It asks to wait {error.pause:.0f} s.") from None
                 sleep(error.pause or min(FIRST_PAUSE * 2**retry, MAX_PAUSE))
-        return self._request(messages, max_tokens)
+        return self._request(messages, max_tokens, **options)
 
-    def _request(self, messages: Sequence[Message], max_tokens: int) -> Reply:
-        ours = {"model": self._model, "max_tokens": max_tokens, "temperature": 0}
+    def _request(self, messages: Sequence[Message], max_tokens: int, **options: object) -> Reply:
+        ours = {"model": self._model, "max_tokens": max_tokens, "temperature": 0, **options}
         body = {k: v for k, v in (ours | self._settings.extra).items() if v is not None}
         server = f"the model server at {self._settings.url}"
         try:
@@ -115,8 +137,11 @@ def _reply(data: bytes, server: str) -> Reply:
     try:
         body = json.loads(data)
         usage = body.get("usage") or {}
-        counts = (int(usage.get(f"{side}_tokens") or 0) for side in ("prompt", "completion"))
-        return Reply(str(body["choices"][0]["message"].get("content") or ""), *counts)
+        read, made = (int(usage.get(f"{side}_tokens") or 0) for side in ("prompt", "completion"))
+        choice = body["choices"][0]
+        tokens = (choice.get("logprobs") or {}).get("content") or ()
+        score = sum(float(token["logprob"]) for token in tokens)
+        return Reply(str(choice["message"].get("content") or ""), read, made, score)
     except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
         raise ModelError(
             f"{server} did not answer with a chat completion. Check llm.url."

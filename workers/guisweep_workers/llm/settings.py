@@ -1,7 +1,7 @@
 """The keys of the files in conf/llm."""
 
 from collections.abc import Mapping
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, TypeGuard
 from urllib.parse import urlsplit
 
 from pydantic import Field, PositiveFloat, field_validator
@@ -52,6 +52,11 @@ class ServerSettings(ModelSettings):
 
 
 BACKENDS: Mapping[str, type[ModelSettings]] = {"local": LocalSettings, "server": ServerSettings}
+
+
+def is_model(llm: Component | None) -> TypeGuard[Component]:
+    """False for `llm=none`."""
+    return llm is not None and llm.config.get("backend") != "none"
 
 
 def settings_class(llm: Component) -> type[ModelSettings]:

@@ -1,0 +1,7 @@
+# Top-down against chain of thought with a tiny model, on two cores.
+defaults: [topdown_paper]
+llm: smollm
+tool.max_tokens: 120
+tool.max_calls: 20
+tool.judge: [model, simulator]
+app.split: [test, larger]

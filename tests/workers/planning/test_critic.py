@@ -1,0 +1,72 @@
+"""Can and Pay, on the real encoder."""
+
+import pytest
+from trials import Record
+
+from guisweep_workers.planning.critic.critic import Critic
+from guisweep_workers.planning.domain import Domain
+from guisweep_workers.planning.planners.saycanpay import SayCanPay
+from guisweep_workers.planning.problem import Problem
+from guisweep_workers.planning.referee import Referee
+from guisweep_workers.trial import Budget
+
+FRUIT = ("apple", "pear", "plum", "lemon", "melon", "cherry", "mango", "peach", "fig", "lime")
+
+
+class Salad(Problem):
+    """Wash the fruit that the goal names, then cut it."""
+
+    start = 0
+
+    def __init__(self, wanted, other):
+        self.goal, self.there = (f"slice the {wanted}",), sorted((wanted, other))
+        self.actions = tuple(f"{verb} the {own}" for verb in ("cut", "wash") for own in self.there)
+        self.steps = [f"wash the {wanted}", f"cut the {wanted}"]
+
+    def after(self, state, action):
+        return state + 1 if self.steps[state : state + 1] == [action] else None
+
+    def is_goal(self, state):
+        return state == 2
+
+    def facts(self, state):
+        return tuple(f"there is a {fruit}" for fruit in self.there)
+
+
+class Kitchen(Domain):
+    @property
+    def instructions(self):
+        return ""
+
+    def draw(self, rng, larger):
+        return Salad(*rng.sample(FRUIT, 2))
+
+
+@pytest.fixture(autouse=True)
+def own_cache(tmp_path, monkeypatch):
+    monkeypatch.setenv("GUISWEEP_CACHE", str(tmp_path))
+
+
+def run(domain, **keys):
+    Referee(domain, Budget(10), record := Record()).run(SayCanPay(**keys))
+    return record
+
+
+@pytest.mark.parametrize("negatives", ["all", "paper"])
+def test_they_learn_a_toy_and_are_trained_once(monkeypatch, negatives):
+    keys = {"updates": 250, "batch_size": 16, "negatives": negatives}
+    learned = run(Kitchen(), **keys)
+    assert learned.series("optimal")[-1] >= 0.8
+    assert learned.series("train/can_loss")[-1] < learned.series("train/can_loss")[0] / 4
+    assert learned.series("train/held_out_can_accuracy")[-1] > 0.9
+    assert run(Kitchen(), score="say").series("success")[-1] <= 0.2
+
+    monkeypatch.setattr(Critic, "train", None)
+    assert run(Kitchen(), score="saycan", **keys).series("success")[-1] >= 0.8
+
+
+def test_the_papers_fine_tuning_lowers_both_losses():
+    keys = {"fine_tune": True, "negatives": "paper", "learning_rate": 0.0003, "plans": 1}
+    record = run(Kitchen(), updates=20, batch_size=1, max_steps=2, search="action", **keys)
+    for name in ("train/can_loss", "train/pay_loss"):
+        assert record.series(name)[-1] < record.series(name)[0] * 0.8

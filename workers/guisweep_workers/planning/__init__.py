@@ -1,0 +1,1 @@
+"""Planners, and the domains that they are measured on."""

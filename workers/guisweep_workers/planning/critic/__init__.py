@@ -1,0 +1,1 @@
+"""Can and Pay: the two learned scores of SayCanPay."""

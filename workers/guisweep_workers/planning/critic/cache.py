@@ -1,0 +1,53 @@
+"""Trains Can and Pay once on each machine for each subject and setting."""
+
+import hashlib
+import json
+import time
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+from safetensors import SafetensorError, safe_open
+from safetensors.torch import load_model, save_model
+
+from guisweep_workers.apps.cache import cache_root, made
+from guisweep_workers.planning.critic.critic import Critic, History
+from guisweep_workers.planning.critic.lessons import Lesson, Training
+from guisweep_workers.planning.encoder import Encoder
+
+
+def trained(
+    settings: Training,
+    subject: str,
+    lessons: Callable[[], tuple[Sequence[Lesson], Sequence[Lesson]]],
+    beat: Callable[[], None] = lambda: None,
+) -> tuple[Critic, History]:
+    """`subject` identifies `lessons`, which gives those to learn and those to hold out."""
+    encoder = Encoder(settings.encoder)
+    own = settings.model_dump(include=set(Training.model_fields))
+    code = [path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py"))]
+    key = hashlib.sha256(repr((subject, own, encoder.folder, code)).encode()).hexdigest()[:16]
+    file = made(cache_root() / "critics") / f"{key}.safetensors"
+    lock = FileLock(file.with_suffix(".lock"))
+    while not lock.is_locked:  # Another actor may be training the same.
+        try:
+            lock.acquire(1)
+        except Timeout:
+            beat()
+    try:
+        critic = Critic(settings, encoder)
+        try:
+            with safe_open(file, "pt") as stored:
+                history: History = json.loads(stored.metadata()["history"])
+            load_model(critic.network, file)
+        except (FileNotFoundError, SafetensorError):
+            began = time.monotonic()
+            history = critic.train(*lessons(), beat)
+            history[-1][1]["seconds"] = time.monotonic() - began
+            save_model(
+                critic.network, str(file.with_suffix(".draft")), {"history": json.dumps(history)}
+            )
+            file.with_suffix(".draft").replace(file)
+        return critic, history
+    finally:
+        lock.release()

@@ -1,0 +1,114 @@
+"""Trains Can by InfoNCE and Pay by mean squared error, and rates actions with both."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from random import Random
+from statistics import fmean
+
+import torch
+from torch.nn.functional import logsigmoid
+
+from guisweep_workers.planning.critic.lessons import Lesson, Training
+from guisweep_workers.planning.critic.networks import FineTuned, OnSentences
+from guisweep_workers.planning.encoder import Encoder
+from guisweep_workers.planning.problem import Plan
+
+REPORTS = 20
+WEIGHT_DECAY = 0.5
+History = list[tuple[int, dict[str, float]]]  # the metrics after each number of updates
+
+
+class Critic:
+    def __init__(self, settings: Training, encoder: Encoder) -> None:
+        self._settings = settings
+        with torch.random.fork_rng():
+            torch.manual_seed(0)
+            self.network = (FineTuned if settings.fine_tune else OnSentences)(encoder)
+        self.network.to(torch.accelerator.current_accelerator(check_available=True) or "cpu")
+
+    @torch.no_grad()
+    def rate(
+        self, goal: tuple[str, ...], facts: tuple[str, ...], history: Plan, actions: Sequence[str]
+    ) -> dict[str, tuple[float, float]]:
+        """The logarithms of Can and Pay for each action after `history`."""
+        lesson = Lesson(goal, facts, history, (*[()] * len(history), tuple(actions)))
+        rows = logsigmoid(self.network.eval()([lesson])).tolist()
+        return {action: (can, pay) for action, (can, pay) in zip(actions, rows, strict=True)}
+
+    def train(
+        self, lessons: Sequence[Lesson], held_out: Sequence[Lesson], beat: Callable[[], None]
+    ) -> History:
+        settings, rng = self._settings, Random(0)
+        self.network.fit(lessons)
+        optimizer = torch.optim.AdamW(
+            self.network.parameters(), weight_decay=WEIGHT_DECAY, fused=True
+        )
+        schedule = torch.optim.lr_scheduler.OneCycleLR(
+            optimizer, settings.learning_rate, total_steps=settings.updates + 20, pct_start=0.1
+        )
+        history: History = []
+        losses: list[list[float]] = []
+        for update in range(1, settings.updates + 1):
+            beat()
+            batch = rng.choices(lessons, k=settings.batch_size)
+            if settings.negatives == "paper":
+                batch = [_with_two_negatives(lesson, lessons, rng) for lesson in batch]
+            self.network.train()
+            can, pay, _ = self._measure(batch)
+            optimizer.zero_grad()
+            torch.autograd.backward(can + pay)
+            torch.nn.utils.clip_grad_norm_(self.network.parameters(), 1)
+            optimizer.step()
+            schedule.step()
+            losses.append([can.item(), pay.item()])
+            if update % max(settings.updates // REPORTS, 1) == 0 or update == settings.updates:
+                means = map(fmean, zip(*losses, strict=True))
+                history.append((update, dict(zip(("can_loss", "pay_loss"), means, strict=True))))
+                losses.clear()
+        history[-1][1].update(self._examine(held_out, beat))
+        return history
+
+    @torch.no_grad()
+    def _examine(self, lessons: Sequence[Lesson], beat: Callable[[], None]) -> dict[str, float]:
+        self.network.eval()
+        rows = []
+        for lesson in lessons:
+            beat()
+            can, pay, firsts = self._measure([lesson])
+            rows += [(can.item(), pay.item(), *own) for own in firsts.tolist()]
+        names = ("can_loss", "pay_loss", "can_accuracy", "pay_accuracy")
+        return {
+            f"held_out_{n}": fmean(own)
+            for n, own in zip(names, zip(*rows, strict=True), strict=False)
+        }
+
+    def _measure(self, lessons: Sequence[Lesson]) -> tuple[torch.Tensor, ...]:
+        """Both losses, and for each step whether Can and Pay put the expert's action first."""
+        sizes = [len(choices) for lesson in lessons for choices in lesson.choices]
+        # The padding has a probability of 0, and so adds to neither loss.
+        logits = _padded(self.network(lessons), sizes)
+        can = -torch.log_softmax(logsigmoid(logits[..., 0]), 1)[:, 0].mean()
+        left = [n for lesson in lessons for n in reversed(range(len(lesson.choices)))]
+        wanted = torch.zeros_like(logits[..., 1])
+        wanted[:, 0] = self._settings.discount ** torch.tensor(left)
+        pay = (logits[..., 1].sigmoid() - wanted).square().sum(1).mean()
+        return can, pay, logits.argmax(1) == 0
+
+
+def _padded(rows: torch.Tensor, sizes: list[int]) -> torch.Tensor:
+    is_real = torch.arange(max(sizes)) < torch.tensor(sizes)[:, None]
+    padded = rows.new_full((*is_real.shape, 2), -1e4)
+    padded[is_real] = rows
+    return padded
+
+
+def _with_two_negatives(lesson: Lesson, lessons: Sequence[Lesson], rng: Random) -> Lesson:
+    """One action from another step of the same plan, and one from another plan."""
+    own = [choices[0] for choices in lesson.choices]
+
+    def choices(right: str) -> tuple[str, ...]:
+        others = [action for action in own if action != right] or [right]
+        foreign = rng.choice(rng.choice(lessons).choices)[0]
+        return tuple(dict.fromkeys((right, rng.choice(others), foreign)))
+
+    return replace(lesson, choices=tuple(map(choices, own)))

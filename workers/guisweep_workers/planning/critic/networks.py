@@ -1,0 +1,122 @@
+"""Two ways to rate actions from a pretrained encoder. Each gives the logits of Can and of Pay."""
+
+import math
+from collections.abc import Sequence
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+
+from guisweep_workers.planning.critic.lessons import Lesson
+from guisweep_workers.planning.encoder import Encoder
+
+WIDTH, LAYERS, HEADS = 64, 3, 4
+MAX_POSITIONS = 64
+_GOAL, _FACT, _FIRST_STEP = 0, 1, 2
+
+
+class Network(nn.Module):
+    def fit(self, lessons: Sequence[Lesson]) -> None:
+        """Looks at all the training data, before the first update."""
+
+    def forward(self, lessons: Sequence[Lesson]) -> Tensor:
+        """A row for each choice of each step of each lesson, in that order."""
+        raise NotImplementedError
+
+
+class FineTuned(Network):
+    """The paper's: two encoders, each of which reads the goal, the history and one action."""
+
+    def __init__(self, encoder: Encoder) -> None:
+        super().__init__()
+        self._tokenizer = encoder.tokenizer
+        self.encoders = nn.ModuleList(encoder.new_model().train() for _ in range(2))
+        self.heads = nn.ModuleList(nn.Linear(encoder.width, 1) for _ in range(2))
+
+    def forward(self, lessons: Sequence[Lesson]) -> Tensor:
+        pairs = [
+            (
+                f"Goal: {'. '.join(lesson.goal)}. {'. '.join(lesson.facts)}. "
+                f"History: {'. '.join(lesson.history[:step])}",
+                f"Next: {action}",
+            )
+            for lesson in lessons
+            for step, choices in enumerate(lesson.choices)
+            for action in choices
+        ]
+        tokens = self._tokenizer(pairs, padding=True, truncation=True, return_tensors="pt")
+        tokens = tokens.to(next(self.parameters()).device)
+        both = zip(self.encoders, self.heads, strict=True)
+        return torch.cat([head(own(**tokens).last_hidden_state[:, 0]) for own, head in both], 1)
+
+
+class OnSentences(Network):
+    """The encoder stays as it is, and reads each sentence once. A small transformer learns.
+
+    One pass rates every action at every step of a plan, which is what lets a CPU train it.
+    """
+
+    mean: Tensor
+    whitening: Tensor
+
+    def __init__(self, encoder: Encoder) -> None:
+        super().__init__()
+        self._embed = encoder.embed
+        self.register_buffer("mean", torch.zeros(encoder.width))
+        self.register_buffer("whitening", torch.zeros(encoder.width, WIDTH))
+        self.reader, self.chooser = _perceptron(WIDTH), _perceptron(2 * WIDTH)
+        self.places = nn.Embedding(MAX_POSITIONS, WIDTH)
+        options: dict[str, Any] = {"dropout": 0, "batch_first": True, "norm_first": True}
+        self.layers = nn.ModuleList(
+            nn.TransformerEncoderLayer(WIDTH, HEADS, 2 * WIDTH, **options) for _ in range(LAYERS)
+        )
+        self.head = nn.Sequential(nn.LayerNorm(WIDTH), nn.Linear(WIDTH, 2 * WIDTH))
+
+    def fit(self, lessons: Sequence[Lesson]) -> None:
+        """A domain's sentences are much alike, so what tells them apart is scaled up."""
+        vectors = self._embed(sorted(_sentences(lessons)))
+        self.mean.copy_(vectors.mean(0))
+        _, spreads, axes = torch.linalg.svd(vectors - vectors.mean(0), full_matrices=False)
+        scales = len(vectors) ** 0.5 / (spreads[:WIDTH] + 0.1 * spreads[0] + 1e-6)
+        self.whitening[:, : len(scales)] = axes[:WIDTH].T * scales
+
+    def forward(self, lessons: Sequence[Lesson]) -> Tensor:
+        rows = {text: row for row, text in enumerate(_sentences(lessons))}
+        vectors = (self._embed(list(rows)).to(self.mean) - self.mean) @ self.whitening
+        states = self._read(lessons, rows, self.reader(vectors))
+        steps = [choices for lesson in lessons for choices in lesson.choices]
+        actions = {text: n for n, text in enumerate(dict.fromkeys(a for own in steps for a in own))}
+        keys = self.chooser(vectors[[rows[text] for text in actions]]).view(-1, 2, WIDTH)
+        logits = torch.einsum("shw,ahw->sah", self.head(states).view(-1, 2, WIDTH), keys)
+        chosen = [n * len(actions) + actions[a] for n, own in enumerate(steps) for a in own]
+        return logits.reshape(-1, 2)[torch.tensor(chosen)] / math.sqrt(WIDTH)
+
+    def _read(self, lessons: Sequence[Lesson], rows: dict[str, int], vectors: Tensor) -> Tensor:
+        """The state before each step. It knows the problem, and no later action."""
+        texts = [(*own.goal, *own.facts, "", *own.history) for own in lessons]
+        length = max(map(len, texts))
+        ids = [[rows[t] for t in own] + [rows[""]] * (length - len(own)) for own in texts]
+        times = [
+            [_GOAL] * len(own.goal)
+            + [_FACT] * len(own.facts)
+            + list(range(_FIRST_STEP, length + 2))
+            for own in lessons
+        ]
+        time = torch.tensor([own[:length] for own in times], device=vectors.device)
+        hidden = time[:, None, :] > time[:, :, None].clamp(min=_FACT)
+        states = vectors[torch.tensor(ids)] + self.places(time.clamp(max=MAX_POSITIONS - 1))
+        mask = hidden.repeat_interleave(HEADS, 0)
+        for layer in self.layers:
+            states = layer(states, mask)
+        is_real = torch.arange(length) < torch.tensor([len(own) for own in texts])[:, None]
+        steps: Tensor = states[(time >= _FIRST_STEP) & is_real.to(time.device)]
+        return steps
+
+
+def _sentences(lessons: Sequence[Lesson]) -> dict[str, None]:
+    parts = (part for own in lessons for part in (own.goal, own.facts, own.history, *own.choices))
+    return dict.fromkeys(["", *(text for part in parts for text in part)])
+
+
+def _perceptron(outputs: int) -> nn.Module:
+    return nn.Sequential(nn.Linear(WIDTH, 2 * WIDTH), nn.GELU(), nn.Linear(2 * WIDTH, outputs))

@@ -1,0 +1,124 @@
+"""Carries out high-level actions in minigrid, by its own turns and steps."""
+
+import os
+from collections import deque
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
+
+os.environ.setdefault("PYGAME_HIDE_SUPPORT_PROMPT", "1")
+
+from minigrid.core.actions import Actions
+from minigrid.core.constants import DIR_TO_VEC
+from minigrid.core.mission import MissionSpace
+from minigrid.core.roomgrid import RoomGrid
+from minigrid.core.world_object import Ball, Box, Key
+
+if TYPE_CHECKING:
+    from guisweep_workers.planning.domains.babyai import PickupProblem
+
+ROOM_SIZE = 8
+_KINDS = {"ball": Ball, "box": Box, "key": Key}
+_AHEAD = [(int(x), int(y)) for x, y in DIR_TO_VEC]
+
+Cell = tuple[int, int]
+
+
+class Grid(RoomGrid):
+    def __init__(self, problem: "PickupProblem") -> None:
+        self._problem = problem
+        mission = MissionSpace(lambda: problem.goal[0])
+        columns = len(problem.doors) + 1
+        super().__init__(ROOM_SIZE, 1, columns, max_steps=10**6, mission_space=mission)
+        self.reset(seed=problem.seed)
+
+    def gen_obs(self) -> dict[str, Any]:
+        """The planner never looks, and the agent's view takes most of a step's time."""
+        return {}
+
+    def holds(self, name: str) -> bool:
+        return _name(self.carrying) == name
+
+    def carry_out(self, action: str) -> bool:
+        """Walks there and tries. Minigrid decides whether it works."""
+        verb, _, name = action.partition(" the ")
+        if verb == "drop":
+            return self.holds(name) and self._use(self._is_out_of_the_way, Actions.drop)
+        if verb == "pick up":
+            return self._use(lambda cell: _name(self.grid.get(*cell)) == name, Actions.pickup)
+        return self._use(lambda cell: _is_shut(self.grid.get(*cell), name), Actions.toggle)
+
+    def _gen_grid(self, width: int, height: int) -> None:
+        super()._gen_grid(width, height)  # type: ignore[no-untyped-call]
+        self._doorways: set[Cell] = set()
+        for room, door in enumerate(self._problem.doors):
+            _, (x, y) = self.add_door(room, 0, 0, door.colour, door.is_locked)
+            self._doorways |= {(x - 1, y), (x + 1, y)}
+            if door.blocker:
+                self.put_obj(_thing(door.blocker), x - 1, y)
+        self.place_agent(0, 0)
+        blockers = {door.blocker for door in self._problem.doors}
+        for name, room in self._problem.things.items():
+            if name not in blockers:
+                place = self.get_room(room, 0)
+                self.place_obj(
+                    _thing(name),
+                    place.top,
+                    place.size,
+                    lambda _, cell: not self._is_out_of_the_way(cell),
+                )
+
+    def _is_out_of_the_way(self, cell: Cell) -> bool:
+        """Free, with no thing or door around it, so that a thing there shuts no way."""
+        x, y = cell
+        if self.grid.get(x, y) is not None or cell in self._doorways:
+            return False
+        around = (self.grid.get(x + dx, y + dy) for dx in (-1, 0, 1) for dy in (-1, 0, 1))
+        return all(thing is None or thing.type == "wall" for thing in around)
+
+    def _use(self, is_wanted: Callable[[Cell], bool], command: int) -> bool:
+        if (route := self._route(is_wanted)) is None:
+            return False
+        for move in route:
+            self.step(move)
+        before = self._ahead()
+        self.step(command)
+        return self._ahead() != before
+
+    def _ahead(self) -> object:
+        thing = self.grid.get(*self.front_pos)
+        return thing and thing.encode()
+
+    def _route(self, is_wanted: Callable[[Cell], bool]) -> list[int] | None:
+        """The fewest turns and steps after which the agent faces such a cell."""
+        start = (int(self.agent_pos[0]), int(self.agent_pos[1]), int(self.agent_dir))
+        routes: dict[tuple[int, int, int], list[int]] = {start: []}
+        waiting = deque([start])
+        while waiting:
+            x, y, heading = pose = waiting.popleft()
+            front = (x + _AHEAD[heading][0], y + _AHEAD[heading][1])
+            if is_wanted(front):
+                return routes[pose]
+            moves = {
+                Actions.left: (x, y, (heading - 1) % 4),
+                Actions.right: (x, y, (heading + 1) % 4),
+            }
+            if (thing := self.grid.get(*front)) is None or thing.can_overlap():
+                moves[Actions.forward] = (*front, heading)
+            for move, reached in moves.items():
+                if reached not in routes:
+                    routes[reached] = [*routes[pose], move]
+                    waiting.append(reached)
+        return None
+
+
+def _thing(name: str) -> Any:
+    colour, kind = name.split()
+    return _KINDS[kind](colour)
+
+
+def _is_shut(thing: Any, door: str) -> bool:
+    return _name(thing) == door and not thing.is_open
+
+
+def _name(thing: Any) -> str:
+    return f"{thing.color} {thing.type}" if thing else ""

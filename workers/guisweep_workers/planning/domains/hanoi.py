@@ -1,0 +1,52 @@
+"""Ravens' Tower of Hanoi as symbols: no robot, no camera."""
+
+from random import Random
+
+from guisweep_workers.planning.domain import Domain
+from guisweep_workers.planning.problem import Problem
+
+DISKS = ("red", "green", "blue", "yellow", "gray")  # from the smallest
+RODS = (1, 2, 3)
+
+Rods = tuple[int, ...]  # of each disk. Its place on a rod follows from its size.
+
+
+class HanoiProblem(Problem[Rods]):
+    def __init__(self, start: Rods, disk: int, rod: int) -> None:
+        self.start, self._wanted = start, (disk, rod)
+        self.goal = (f"move the {DISKS[disk]} disk to rod {rod}",)
+        self._moves = {
+            f"put the {DISKS[own]} disk in rod {to}": (own, to)
+            for own in range(len(start))
+            for to in RODS
+        }
+        self.actions = tuple(self._moves)
+
+    def after(self, state: Rods, action: str) -> Rods | None:
+        disk, rod = self._moves[action]
+        if rod == state[disk] or {rod, state[disk]} & set(state[:disk]):
+            return None
+        return (*state[:disk], rod, *state[disk + 1 :])
+
+    def is_goal(self, state: Rods) -> bool:
+        return state[self._wanted[0]] == self._wanted[1]
+
+    def facts(self, state: Rods) -> tuple[str, ...]:
+        return tuple(f"the {DISKS[disk]} disk is in rod {rod}" for disk, rod in enumerate(state))
+
+
+class Hanoi(Domain):
+    @property
+    def instructions(self) -> str:
+        return (
+            f"Disks are stacked in rods 1, 2 and 3. From small to large: {', '.join(DISKS)}. "
+            "Only the smallest disk in a rod can move, and never onto a smaller disk. "
+            "The action is: put the COLOUR disk in rod NUMBER."
+        )
+
+    def draw(self, rng: Random, larger: bool) -> HanoiProblem:
+        disks = 5 if larger else rng.choice((3, 4, 4))
+        start = tuple(rng.choices(RODS, k=disks))
+        # The larger the disk that is to move, the longer the plan.
+        (disk,) = rng.choices(range(disks), [size**3 for size in range(disks)])
+        return HanoiProblem(start, disks - 1 if larger else disk, rng.choice(RODS))

@@ -1,0 +1,45 @@
+"""From a model's words to the actions of a grammar."""
+
+import re
+from collections.abc import Sequence
+
+from rapidfuzz import process
+from rapidfuzz.distance import Levenshtein
+
+DONE = "done"
+_MARKER = re.compile(r"^\s*(?:[-*\u2022]|(?:step\s*)?\d+\s*[.):])\s+", re.IGNORECASE)
+_IDLE_WORDS = {"the", "a", "an", "top", "of"}
+_SAME_WORDS = {"onto": "on", "into": "in"}
+
+
+def nearest(text: str, actions: Sequence[str]) -> str:
+    """By edit distance, however far."""
+    found = process.extractOne(text, actions, scorer=Levenshtein.distance, processor=_plain)
+    assert found
+    return found[0]
+
+
+def exact(text: str, actions: Sequence[str]) -> str | None:
+    """The action that `text` spells, but for case, punctuation and words that every action has."""
+    common = set.intersection(*(set(_plain(action).split()) for action in actions))
+
+    def telling(own: str) -> list[str]:
+        return [word for word in _plain(own).split() if word not in common]
+
+    wanted = telling(text)
+    return next((action for action in actions if telling(action) == wanted), None)
+
+
+def listed(text: str) -> list[str]:
+    """The entries of a list with numbers or bullets."""
+    lines = (_MARKER.sub("", line) for line in text.splitlines() if _MARKER.match(line))
+    return [entry for line in lines if (entry := line.strip(" \t*`.\r"))]
+
+
+def numbered(entries: Sequence[str]) -> str:
+    return "\n".join(f"{number}. {entry}" for number, entry in enumerate(entries, 1))
+
+
+def _plain(text: str) -> str:
+    words = re.findall(r"\w+", _MARKER.sub("", text).lower())
+    return " ".join(_SAME_WORDS.get(word, word) for word in words if word not in _IDLE_WORDS)

@@ -1,0 +1,81 @@
+"""Tries plans on the live app, and finds the earlier steps that a transition depends on."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, cast
+
+from guisweep_workers.drivers.driver import Driver
+from guisweep_workers.faults.finding import Finding
+from guisweep_workers.faults.rehearsal import Rehearsal
+from guisweep_workers.faults.triage import Verdict, open_case, triage
+from guisweep_workers.masking import family_of, mask_prose
+from guisweep_workers.model import RESET, RESTART, Action, Fault, Screen
+from guisweep_workers.planning.gui.atlas import Edge
+from guisweep_workers.states import news, state_of
+
+_ARRIVED = Fault("arrived", "", "")
+
+
+@dataclass(frozen=True, slots=True)
+class Proof:
+    """Steps that did on a fresh app what the transition did in the sweep."""
+
+    steps: tuple[Action, ...]
+    before: Screen  # the last step
+    after: Screen
+
+
+def prove(driver: Driver, steps: Sequence[Action], target: Edge) -> Proof | None:
+    driver.perform(RESTART)
+    driver.faults()
+    before = driver.observe()
+    for step in steps:
+        before = driver.observe()
+        if not driver.perform(step) or driver.faults():
+            return None
+    after = driver.observe()
+    return Proof(tuple(steps), before, after) if _has_effect(target, before, after) else None
+
+
+def repair(driver: Driver, done: Sequence[Action], target: Edge, seconds: float) -> Proof | None:
+    """A state does not tell what is in a cart. So the walk that took the transition is shrunk."""
+    lookout = _Lookout(driver, done, target)
+    lookout.perform(RESTART)
+    case = open_case(Finding(_ARRIVED, 0, 0, tuple(target.walk[: target.place + 1])))
+    list(triage([case], Rehearsal(cast(Driver, lookout)), seconds, {}))
+    if case.verdict is not Verdict.REPRODUCIBLE:
+        return None
+    return prove(driver, (*done, *[RESET] * bool(done), *case.steps), target)
+
+
+def _has_effect(target: Edge, before: Screen, after: Screen) -> bool:
+    shown = {mask_prose(widget.text) for widget in news(before, after)}
+    if target.news:
+        return mask_prose(target.news[0]) in shown
+    return state_of(after) == target.move.next_state
+
+
+class _Lookout:
+    """A driver that reports the transition as a fault, which is what shrinking looks for."""
+
+    def __init__(self, driver: Driver, done: Sequence[Action], target: Edge) -> None:
+        self._driver, self._done, self._target = driver, done, target
+        self._has_arrived = self._is_spoilt = False
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._driver, name)
+
+    def perform(self, action: Action) -> bool:
+        before = self._driver.observe()
+        performed = self._driver.perform(action)
+        if action == RESTART:
+            for step in (*self._done, *[RESET] * bool(self._done)):
+                self._driver.perform(step)
+        self._is_spoilt = bool(self._driver.faults()) or (self._is_spoilt and action != RESTART)
+        is_target = performed and family_of(action) == family_of(self._target.move.action)
+        self._has_arrived = is_target and _has_effect(self._target, before, self._driver.observe())
+        return performed
+
+    def faults(self) -> list[Fault]:
+        has_arrived, self._has_arrived = self._has_arrived, False
+        return [_ARRIVED] if has_arrived and not self._is_spoilt else []

@@ -1,0 +1,51 @@
+"""Judges a plan, and classes a failure as the top-down paper does."""
+
+from collections.abc import Hashable, Sequence
+from enum import StrEnum
+from typing import Any
+
+from guisweep_workers.planning.problem import Problem
+
+MAX_REORDERINGS = 20_000  # partial ones, after which a plan counts as lacking an action
+
+
+class Failure(StrEnum):
+    FEASIBILITY = "feasibility"  # an action was taken for feasible, and is not
+    SPLITTING = "splitting"  # the actions do not add up to the goal, or there is no end of them
+    ORDER = "order"  # the same actions reach the goal in another order
+    MALFORMED = "malformed"  # the model's answer could not be read
+
+
+class NoPlanError(Exception):
+    """A planner gives a problem up. The trial goes on."""
+
+    def __init__(self, failure: Failure, reason: str) -> None:
+        super().__init__(reason)
+        self.failure = failure
+
+
+def check(problem: Problem[Any], plan: Sequence[str]) -> None:
+    """Raises `NoPlanError` unless the plan reaches the goal."""
+    run = problem.run(plan)
+    if run.steps < len(plan):
+        reason = f"step {run.steps + 1}, '{plan[run.steps]}', cannot be done"
+        raise NoPlanError(Failure.FEASIBILITY, reason)
+    if not run.reached and _has_working_order(problem, plan):
+        raise NoPlanError(Failure.ORDER, "the goal is reached only in another order")
+    if not run.reached:
+        raise NoPlanError(Failure.SPLITTING, "the goal does not hold at the end")
+
+
+def _has_working_order(problem: Problem[Any], plan: Sequence[str]) -> bool:
+    waiting = [(problem.start, tuple(sorted(plan)))]
+    seen: set[Hashable] = set(waiting)
+    while waiting and len(seen) < MAX_REORDERINGS:
+        state, left = waiting.pop()
+        if not left and problem.is_goal(state):
+            return True
+        for place, action in enumerate(left):
+            entry = (problem.after(state, action), left[:place] + left[place + 1 :])
+            if entry[0] is not None and entry not in seen:
+                seen.add(entry)
+                waiting.append(entry)
+    return False

@@ -1,0 +1,1 @@
+"""Each planner is a tool for planning apps."""

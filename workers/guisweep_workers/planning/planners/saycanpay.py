@@ -1,0 +1,84 @@
+"""SayCanPay (Hazra, Zuidberg Dos Martires and De Raedt, 2024)."""
+
+from functools import partial
+from itertools import islice
+from typing import TYPE_CHECKING, ClassVar, Literal
+
+from pydantic import NonNegativeInt, PositiveInt
+
+from guisweep_workers.planning.critic.lessons import Lesson, Training
+from guisweep_workers.planning.grammar import DONE
+from guisweep_workers.planning.judging import Failure, NoPlanError
+from guisweep_workers.planning.planners.beam import beam_search
+from guisweep_workers.planning.planners.say import Say
+from guisweep_workers.planning.problem import Plan, Task
+from guisweep_workers.planning.referee import Referee
+
+if TYPE_CHECKING:
+    from guisweep_workers.planning.critic.critic import Critic
+
+HELD_OUT_PLANS = 100
+
+
+class SayCanPay(Training):
+    kinds: ClassVar[tuple[str, ...]] = ("planning",)
+
+    score: Literal["say", "saycan", "saycanpay"] = "saycanpay"
+    search: Literal["token", "action", "beam"] = "beam"
+    width: PositiveInt = 3
+    candidates: PositiveInt = 6
+    perfect_say: bool = False
+    examples: NonNegativeInt = 3
+    max_steps: PositiveInt = 20
+    plans: PositiveInt = 4000
+
+    _say: Say
+    _critic: "Critic | None" = None
+
+    @property
+    def needs_model(self) -> bool:
+        return self.search == "token"
+
+    @property
+    def misfit(self) -> str:
+        is_idle = self.search == "token" and (self.score != "say" or self.perfect_say)
+        return "search=token takes only score=say, with no perfect_say" if is_idle else ""
+
+    def train(self, referee: Referee) -> None:
+        self._say = Say(referee, islice(referee.solved(), self.examples * referee.has_model))
+        if self.score == "say":
+            return
+        from guisweep_workers.planning.critic.cache import trained
+
+        def lessons(split: Literal["train", "validation"], count: int) -> list[Lesson]:
+            return [Lesson.of(*solved) for solved in islice(referee.solved(split), count)]
+
+        self._critic, history = trained(
+            self,
+            f"{referee.domain_identity} {self.plans}",
+            lambda: (lessons("train", self.plans), lessons("validation", HELD_OUT_PLANS)),
+            referee.beat,
+        )
+        for update, metrics in history:
+            for name, value in metrics.items():
+                referee.log(name, value, update)
+
+    def plan(self, task: Task, referee: Referee) -> Plan:
+        if self.search == "token":
+            return self._say.whole_plan(task, self.max_steps)
+        width = self.width if self.search == "beam" else 1
+        if plans := beam_search(partial(self._scored, task, referee), width, self.max_steps):
+            return plans[0]
+        raise NoPlanError(Failure.SPLITTING, f"no plan ended within {self.max_steps} steps")
+
+    def _scored(self, task: Task, referee: Referee, history: Plan) -> dict[str, float]:
+        scores = self._say.next_actions(task, history, self.candidates)
+        if self.perfect_say:
+            expert = (*(referee.simulator().shortest or ()), DONE)
+            if expert[: len(history)] == history:
+                scores[expert[len(history)]] = max(scores.values(), default=0)
+        if self._critic and scores:
+            rated = self._critic.rate(task.goal, task.facts, history, list(scores))
+            for action, (can, pay) in rated.items():
+                scores[action] += can + pay * (self.score == "saycanpay")
+        return scores

@@ -1,0 +1,126 @@
+"""Top-down planning (Murakami, Kagaya and Kinose): split a goal until its parts can be done."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import count
+from typing import Annotated, ClassVar, Literal
+
+from pydantic import Field, PositiveInt
+
+from guisweep_workers.llm.backend import Message
+from guisweep_workers.planning.grammar import exact, numbered
+from guisweep_workers.planning.judging import Failure, NoPlanError
+from guisweep_workers.planning.planners.advisers import (
+    ModelWitness,
+    SimulatorWitness,
+    Status,
+    Witness,
+    split,
+)
+from guisweep_workers.planning.problem import Task, prose
+from guisweep_workers.planning.referee import Referee
+from guisweep_workers.settings import Settings
+
+
+@dataclass(slots=True)
+class Node:
+    action: str
+    rank: int = 0
+    status: str = "open"
+    reason: str = ""
+    children: list["Node"] = field(default_factory=list)
+
+    def lines(self, depth: int = 0) -> Iterator[str]:
+        head = f"{self.rank}." if self.rank else "Goal:"
+        reason = f" ({self.reason})" if self.reason else ""
+        yield f"{'    ' * depth}{head} {self.action} [{self.status}]{reason}"
+        for child in self.children:
+            yield from child.lines(depth + 1)
+
+
+class Tree:
+    def __init__(
+        self,
+        goal: str,
+        split: Callable[[str, str], Sequence[str]],
+        witness: Witness,
+        action_of: Callable[[str], str | None],
+        max_depth: int,
+    ) -> None:
+        """`split` takes a goal and the situation. `action_of` gives None for a mere subgoal."""
+        self.root = Node(goal)
+        self.plan: list[str] = []
+        self._split, self._witness = split, witness
+        self._action_of, self._max_depth = action_of, max_depth
+
+    def grow(self, node: Node, above: tuple[tuple[str, str], ...] = ()) -> None:
+        place = (node.action, self._witness.situation)
+        if place in above:
+            raise NoPlanError(Failure.SPLITTING, f"'{node.action[:80]}' is split into itself")
+        if len(above) >= self._max_depth:
+            raise NoPlanError(Failure.SPLITTING, f"the tree is deeper than {self._max_depth}")
+        parts = (self._action_of(part) or part for part in self._split(*place))
+        node.children = [Node(part, rank) for rank, part in enumerate(parts, 1)]
+        while left := self._take_feasible(node.children):
+            self.grow(left[0], (*above, place))
+        node.status = "done by its parts"
+
+    def _take_feasible(self, nodes: list[Node]) -> list[Node]:
+        """Judges them again whenever the situation has changed. Gives those that are left."""
+        while True:
+            left, taken = [node for node in nodes if node.status == "open"], len(self.plan)
+            for node in left:
+                status, node.reason = self._witness.judge(node.action)
+                if status is Status.NEEDLESS:
+                    node.status = "so already"
+                elif status is Status.FEASIBLE and self._action_of(node.action):
+                    self.plan.append(node.action)
+                    node.status = f"step {len(self.plan)}"
+                    self._witness.take(node.action)
+            if len(self.plan) == taken:
+                return [node for node in left if node.status == "open"]
+
+
+class TopDown(Settings):
+    kinds: ClassVar[tuple[str, ...]] = ("planning",)
+    needs_model: ClassVar[bool] = True
+
+    judge: Literal["model", "simulator"] = "model"
+    max_depth: Annotated[int, Field(ge=1, le=50)] = 6
+    max_calls: PositiveInt = 100
+    max_tokens: PositiveInt = 400
+
+    def plan(self, task: Task, referee: Referee) -> list[str]:
+        context: list[Message] = [{"role": "system", "content": referee.instructions}]
+        calls, answers = count(1), [""]
+
+        def ask(question: str) -> str:
+            if next(calls) > self.max_calls:
+                raise NoPlanError(Failure.SPLITTING, f"it takes over {self.max_calls} calls")
+            answers.append(referee.ask(context, question, self.max_tokens))
+            return answers[-1]
+
+        witness: Witness = ModelWitness(ask, prose(task.facts))
+        if self.judge == "simulator":
+            witness = SimulatorWitness(referee.simulator())
+        tree = Tree(
+            prose(task.goal),
+            lambda goal, situation: split(ask, goal, situation),
+            witness,
+            lambda text: exact(text, task.actions),
+            self.max_depth,
+        )
+        ending = ""
+        try:
+            tree.grow(tree.root)
+        except NoPlanError as error:
+            ending = f"Given up: {error}. The last answer was:\n{answers[-1]}"
+            raise
+        finally:
+            parts = (
+                str(task),
+                "\n".join(tree.root.lines()),
+                ending or f"Plan:\n{numbered(tree.plan)}",
+            )
+            referee.save(f"trees/{referee.number:03}.txt", "\n\n".join(parts) + "\n")
+        return tree.plan

@@ -1,0 +1,91 @@
+"""A planning problem, with its simulator and its expert."""
+
+import hashlib
+from abc import ABC, abstractmethod
+from collections import deque
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Generic, TypeVar
+
+State = TypeVar("State", bound=Hashable)
+Plan = tuple[str, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Task:
+    """All that a planner is told of a problem."""
+
+    goal: tuple[str, ...]
+    facts: tuple[str, ...]  # the situation at the start
+    actions: tuple[str, ...]  # the grammar: every action that can be said, feasible or not
+
+    def __str__(self) -> str:
+        return f"Situation: {prose(self.facts)}\nGoal: {prose(self.goal)}"
+
+
+@dataclass(frozen=True, slots=True)
+class Run:
+    """What the simulator made of a plan."""
+
+    steps: int  # that it could carry out
+    reached: bool  # It carried out all, and the goal then held.
+
+
+class Problem(ABC, Generic[State]):
+    start: State
+    goal: tuple[str, ...]
+    actions: tuple[str, ...]
+
+    @abstractmethod
+    def after(self, state: State, action: str) -> State | None:
+        """None if the action is not feasible. It must be one of `actions`."""
+
+    @abstractmethod
+    def is_goal(self, state: State) -> bool: ...
+
+    @abstractmethod
+    def facts(self, state: State) -> tuple[str, ...]: ...
+
+    @cached_property
+    def task(self) -> Task:
+        return Task(self.goal, self.facts(self.start), self.actions)
+
+    @cached_property
+    def key(self) -> str:
+        """The same for two problems that read the same."""
+        content = repr((sorted(self.goal), sorted(self.facts(self.start))))
+        return hashlib.sha256(content.encode()).hexdigest()[:12]
+
+    @cached_property
+    def shortest(self) -> Plan | None:
+        """The expert's plan, by breadth-first search. None if there is no plan."""
+        plans: dict[State, Plan] = {self.start: ()}
+        waiting = deque([self.start])
+        if self.is_goal(self.start):
+            return ()
+        while waiting:
+            state = waiting.popleft()
+            for action in self.actions:
+                if (reached := self.after(state, action)) is not None and reached not in plans:
+                    plans[reached] = (*plans[state], action)
+                    if self.is_goal(reached):
+                        return plans[reached]
+                    waiting.append(reached)
+        return None
+
+    def run(self, plan: Sequence[str]) -> Run:
+        state = self.start
+        for number, action in enumerate(plan):
+            if action not in self.actions or (reached := self.after(state, action)) is None:
+                return Run(number, reached=False)
+            state = reached
+        return Run(len(plan), self.is_goal(state))
+
+    def marks(self, plan: Sequence[str]) -> dict[str, bool]:
+        """The domain's own measures of a plan, by metric name."""
+        return {}
+
+
+def prose(sentences: Sequence[str]) -> str:
+    return " ".join(f"{sentence[:1].upper()}{sentence[1:]}." for sentence in sentences)

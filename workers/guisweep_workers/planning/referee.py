@@ -1,0 +1,175 @@
+"""The referee of a planning trial. A planner acts only through it, and never scores itself."""
+
+import json
+import time
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from itertools import islice
+from random import Random
+from statistics import fmean
+from typing import Any, Literal, Protocol
+
+from guisweep_workers.events import (
+    Artifact,
+    Listener,
+    Phase,
+    Sampled,
+    Tagged,
+    Watched,
+    own_artifact,
+    own_metric,
+)
+from guisweep_workers.exploration import BudgetSpent
+from guisweep_workers.llm.backend import Message
+from guisweep_workers.llm.model import LanguageModel
+from guisweep_workers.planning.domain import Domain
+from guisweep_workers.planning.judging import Failure, NoPlanError, check
+from guisweep_workers.planning.problem import Plan, Problem, Task
+from guisweep_workers.trial import Budget
+
+PLANS_FORMAT = 1
+
+
+class Planner(Protocol):
+    """A planner may also have `train(referee)`, which is not on the clock."""
+
+    def plan(self, task: Task, referee: "Referee") -> Sequence[str]:
+        """Actions of the task's grammar. May raise `NoPlanError`."""
+
+
+class Referee:
+    def __init__(
+        self,
+        domain: Domain,
+        budget: Budget,
+        listener: Listener = lambda event: None,
+        model: LanguageModel | None = None,
+        seed: int = 0,
+    ) -> None:
+        """A step of the budget is a problem. The seed draws the problems."""
+        self.rng = Random(f"tool {seed}")
+        self.instructions = domain.instructions
+        self.has_model = model is not None
+        self._domain, self._budget, self._emit = domain, budget, listener
+        self._model, self._seed = model, seed
+        self._records: list[dict[str, Any]] = []
+        self._started: float | None = None
+        self._has_peeked = False
+        self._problem: Problem[Any]
+
+    @property
+    def domain_identity(self) -> str:
+        """For the key of whatever is learned from `solved`."""
+        return self._domain.identity()
+
+    @property
+    def number(self) -> int:
+        """Of the current problem, from 1."""
+        return len(self._records) + 1
+
+    def solved(
+        self, split: Literal["train", "validation"] = "train"
+    ) -> Iterator[tuple[Task, Plan]]:
+        """Problems with the expert's plans, the same in every trial. None of them is judged."""
+        if split not in ("train", "validation"):
+            raise ValueError(f"a planner is not shown the plans of the split '{split}'.")
+        for problem in self._domain.problems(split, 0):
+            self.beat()
+            yield problem.task, problem.shortest or ()
+
+    def ask(self, context: Sequence[Message], question: str, max_tokens: int) -> str:
+        assert self._model
+        self.beat()
+        return self._model.ask(context, [question], max_tokens)[0] or ""
+
+    def propose(
+        self, context: Sequence[Message], question: str, count: int, max_tokens: int
+    ) -> dict[str, float]:
+        """Up to `count` one-line answers, each with the logarithm of its probability."""
+        assert self._model
+        self.beat()
+        return self._model.propose(context, question, count, max_tokens)
+
+    def simulator(self) -> Problem[Any]:
+        """The current problem itself. Tags the trial as having had its help."""
+        if not self._has_peeked:
+            self._has_peeked = True
+            self._emit(Tagged("simulator_feedback", "true"))
+            self._emit(Tagged("warning/simulator", "The simulator helped this planner."))
+        return self._problem
+
+    def log(self, name: str, value: float, step: int | None = None) -> None:
+        self._emit(own_metric(name, value, len(self._records) if step is None else step))
+
+    def save(self, name: str, data: bytes | str) -> None:
+        self._emit(own_artifact(name, data))
+
+    def beat(self) -> None:
+        """Call it often in long work. It shows that the trial lives, and ends it when it must."""
+        self._emit(Watched())
+        if self._budget.seconds and self._seconds() >= self._budget.seconds:
+            raise BudgetSpent
+
+    def run(self, planner: Planner) -> None:
+        self._emit(Phase("training"))
+        self._domain.install()
+        if train := getattr(planner, "train", None):
+            train(self)
+        self._emit(Phase("planning"))
+        self._started = time.monotonic()
+        problems = self._domain.problems(self._domain.split, self._seed)
+        try:
+            for problem in islice(problems, self._budget.steps):
+                self._problem = problem
+                self.beat()
+                self._records.append(self._attempt(planner))
+                self._emit(Sampled(len(self._records), self._metrics()))
+            if len(self._records) < (self._budget.steps or 0):
+                news = f"The split has only {len(self._records)} problems."
+                self._emit(Tagged("warning/problems", news))
+        except BudgetSpent:
+            news = "Time ran out. The shares are of the problems that were finished, if any."
+            self._emit(Tagged("warning/problems", news))
+        finally:
+            lines = (json.dumps(record, ensure_ascii=True) + "\n" for record in self._records)
+            self._emit(Artifact("plans.jsonl", "".join(lines).encode()))
+
+    def _attempt(self, planner: Planner) -> dict[str, Any]:
+        problem, failure, reason = self._problem, "", ""
+        plan: list[str] = []
+        try:
+            plan = list(planner.plan(problem.task, self))
+            check(problem, plan)
+        except NoPlanError as error:
+            failure, reason = error.failure.value, str(error)
+        return {
+            "format": PLANS_FORMAT,
+            "problem": problem.key,
+            "text": str(problem.task),
+            "plan": plan,
+            "shortest": problem.shortest,
+            "failure": failure,
+            "reason": reason,
+            "marks": problem.marks(plan),
+        }
+
+    def _metrics(self) -> dict[str, float]:
+        records, count = self._records, len(self._records)
+        solved = [(len(r["plan"]), len(r["shortest"])) for r in records if not r["failure"]]
+        failures = Counter(record["failure"] for record in records)
+        metrics = {
+            "steps": count,
+            "seconds": self._seconds(),
+            "success": len(solved) / count,
+            "optimal": sum(own <= least for own, least in solved) / count,
+            **{name: fmean(r["marks"][name] for r in records) for name in records[0]["marks"]},
+            **{f"failures/{failure}": failures[failure] for failure in Failure},
+            **(self._model.metrics() if self._model else {"llm_calls": 0}),
+        }
+        if solved:
+            metrics["plan_length"] = fmean(own for own, _ in solved)
+            metrics["excess_length"] = fmean(own - least for own, least in solved)
+        return metrics
+
+    def _seconds(self) -> float:
+        return 0.0 if self._started is None else time.monotonic() - self._started
