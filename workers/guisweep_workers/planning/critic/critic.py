@@ -11,10 +11,13 @@ from torch.nn.functional import logsigmoid
 from guisweep_workers.planning.critic.lessons import Lesson, Training
 from guisweep_workers.planning.critic.networks import FineTuned, OnSentences
 from guisweep_workers.planning.encoder import Encoder
+from guisweep_workers.planning.grammar import DONE
 from guisweep_workers.planning.problem import Plan
 
 REPORTS = 20
 WEIGHT_DECAY = 0.5
+ASTRAY = 0.25  # the share of plans that are given a wrong turn
+ANCHOR = 0.2
 History = list[tuple[int, dict[str, float]]]  # the metrics after each number of updates
 
 
@@ -53,6 +56,8 @@ class Critic:
             batch = rng.choices(lessons, k=settings.batch_size)
             if settings.negatives == "paper":
                 batch = [_with_two_negatives(lesson, lessons, rng) for lesson in batch]
+            else:
+                batch = [_led_astray(own, rng) if rng.random() < ASTRAY else own for own in batch]
             self.network.train()
             can, pay, _ = self._measure(batch)
             optimizer.zero_grad()
@@ -87,10 +92,15 @@ class Critic:
         sizes = [len(choices) for lesson in lessons for choices in lesson.choices]
         # The padding has a probability of 0, and so adds to neither loss.
         logits = _padded(self.network(lessons), sizes)
-        can = -torch.log_softmax(logsigmoid(logits[..., 0]), 1)[:, 0].mean()
-        left = [n for lesson in lessons for n in reversed(range(len(lesson.choices)))]
+        steps = [(n, n >= own.astray) for own in lessons for n in reversed(range(len(own.choices)))]
+        left, is_right = torch.tensor(steps, device=logits.device).T
+        chances = logsigmoid(logits[is_right.bool(), :, 0])
+        can = -torch.log_softmax(chances, 1)[:, 0].mean()
+        if self._settings.negatives == "all":
+            # InfoNCE fixes only ratios within a step, and a beam compares steps of unlike plans.
+            can = can - ANCHOR * chances[:, 0].mean()
         wanted = torch.zeros_like(logits[..., 1])
-        wanted[:, 0] = self._settings.discount ** torch.tensor(left)
+        wanted[:, 0] = self._settings.discount**left * is_right
         pay = (logits[..., 1].sigmoid() - wanted).square().sum(1).mean()
         return can, pay, logits.argmax(1) == 0
 
@@ -100,6 +110,16 @@ def _padded(rows: torch.Tensor, sizes: list[int]) -> torch.Tensor:
     padded = rows.new_full((*is_real.shape, 2), -1e4)
     padded[is_real] = rows
     return padded
+
+
+def _led_astray(lesson: Lesson, rng: Random) -> Lesson:
+    """Nothing pays after a wrong action. Untaught, Pay would rate such plans at random."""
+    step = rng.randrange(len(lesson.history))
+    wrong = [action for action in lesson.choices[step][1:] if action != DONE]
+    if not wrong:
+        return lesson
+    history = (*lesson.history[:step], rng.choice(wrong), *lesson.history[step + 1 :])
+    return replace(lesson, history=history, astray=len(history) - step)
 
 
 def _with_two_negatives(lesson: Lesson, lessons: Sequence[Lesson], rng: Random) -> Lesson:

@@ -28,6 +28,7 @@ class Lesson:
     facts: tuple[str, ...]
     history: Plan
     choices: tuple[tuple[str, ...], ...]  # in training, the first of each is the expert's
+    astray: int = 0  # how many of the last steps come after a wrong action
 
     @classmethod
     def of(cls, task: Task, plan: Plan) -> Self:

@@ -8,6 +8,7 @@ from typing import Any
 from urllib.parse import unquote, urlsplit
 
 from guisweep_workers.faults.finding import Move
+from guisweep_workers.inputs.values import is_echo
 from guisweep_workers.model import RESTART, Action, Kind
 from guisweep_workers.scripts.format import parse_step
 
@@ -87,4 +88,5 @@ def words_of(text: str) -> str:
 
 def page_of(url: str) -> str:
     parts = urlsplit(url)
-    return words_of(f"{parts.path} {parts.fragment}") or "home"
+    segments = f"{parts.path}/{parts.fragment}".split("/")
+    return words_of(" ".join(own for own in segments if not is_echo(own))) or "home"
