@@ -16,9 +16,9 @@ grids:
     llm: smollm
     tool.score: say
     tool.search: token
-    tool.max_steps: 12
+    tool.max_steps: 10
   - label: the model's Say
     app: [hanoi, babyai]
     llm: smollm
-    tool.max_steps: 12
+    tool.max_steps: 10
     budget: {steps: 10}

@@ -17,7 +17,6 @@ from guisweep_workers.planning.problem import Plan
 REPORTS = 20
 WEIGHT_DECAY = 0.5
 ASTRAY = 0.25  # the share of plans that are given a wrong turn
-ANCHOR = 0.2
 History = list[tuple[int, dict[str, float]]]  # the metrics after each number of updates
 
 
@@ -33,10 +32,14 @@ class Critic:
     def rate(
         self, goal: tuple[str, ...], facts: tuple[str, ...], history: Plan, actions: Sequence[str]
     ) -> dict[str, tuple[float, float]]:
-        """The logarithms of Can and Pay for each action after `history`."""
+        """The logarithms of Can and Pay for each action after `history`.
+
+        With `negatives=all`, Can is a share among `actions`, which must then be the whole grammar.
+        """
         lesson = Lesson(goal, facts, history, (*[()] * len(history), tuple(actions)))
-        rows = logsigmoid(self.network.eval()([lesson])).tolist()
-        return {action: (can, pay) for action, (can, pay) in zip(actions, rows, strict=True)}
+        can, pay = self.network.eval()([lesson]).T
+        rows = zip(self._can(can).tolist(), logsigmoid(pay).tolist(), strict=True)
+        return dict(zip(actions, rows, strict=True))
 
     def train(
         self, lessons: Sequence[Lesson], held_out: Sequence[Lesson], beat: Callable[[], None]
@@ -87,6 +90,10 @@ class Critic:
             for n, own in zip(names, zip(*rows, strict=True), strict=False)
         }
 
+    def _can(self, logits: torch.Tensor) -> torch.Tensor:
+        """InfoNCE fixes only ratios, so a sigmoid's values do not compare between plans."""
+        return logits.log_softmax(-1) if self._settings.negatives == "all" else logsigmoid(logits)
+
     def _measure(self, lessons: Sequence[Lesson]) -> tuple[torch.Tensor, ...]:
         """Both losses, and for each step whether Can and Pay put the expert's action first."""
         sizes = [len(choices) for lesson in lessons for choices in lesson.choices]
@@ -94,11 +101,7 @@ class Critic:
         logits = _padded(self.network(lessons), sizes)
         steps = [(n, n >= own.astray) for own in lessons for n in reversed(range(len(own.choices)))]
         left, is_right = torch.tensor(steps, device=logits.device).T
-        chances = logsigmoid(logits[is_right.bool(), :, 0])
-        can = -torch.log_softmax(chances, 1)[:, 0].mean()
-        if self._settings.negatives == "all":
-            # InfoNCE fixes only ratios within a step, and a beam compares steps of unlike plans.
-            can = can - ANCHOR * chances[:, 0].mean()
+        can = -self._can(logits[is_right.bool(), :, 0]).log_softmax(1)[:, 0].mean()
         wanted = torch.zeros_like(logits[..., 1])
         wanted[:, 0] = self._settings.discount**left * is_right
         pay = (logits[..., 1].sigmoid() - wanted).square().sum(1).mean()

@@ -30,7 +30,7 @@ class SayCanPay(Training):
     perfect_say: bool = False
     examples: NonNegativeInt = 3
     max_steps: PositiveInt = 20
-    plans: PositiveInt = 4000
+    plans: PositiveInt = 2500
 
     _say: Say
     _critic: "Critic | None" = None
@@ -78,7 +78,9 @@ class SayCanPay(Training):
             if expert[: len(history)] == history:
                 scores[expert[len(history)]] = max(scores.values(), default=0)
         if self._critic and scores:
-            rated = self._critic.rate(task.goal, task.facts, history, list(scores))
-            for action, (can, pay) in rated.items():
+            choices = [*task.actions, DONE] if self.negatives == "all" else list(scores)
+            rated = self._critic.rate(task.goal, task.facts, history, choices)
+            for action in scores:
+                can, pay = rated[action]
                 scores[action] += can + pay * (self.score == "saycanpay")
         return scores
