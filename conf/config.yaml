@@ -8,7 +8,7 @@ baseline: null  # `random` if it is swept, else the first tool
 noise: 0
 clickability: listeners
 classifier: null  # a file from `guisweep train`, for clickability=classifier; null: the shipped one
-llm: local  # the model for clickability=llm
+llm: local  # the model for planners, and for clickability=llm
 browser: chromium
 budget:  # whichever is set and ends first; 60 s if neither is
   steps: null

@@ -48,13 +48,15 @@ def test_a_tool_and_an_app_of_ones_own_run_as_documented(project, location, guis
         "language-models",
         "ppo",
         "fuzzer",
+        "android",
+        "planning",
     ],
 )
 def test_the_documented_sweeps_are_valid(project, guisweep, page):
     write_examples(project, f"docs/{page}.md")
     commands = re.findall(r"^guisweep (run .*)", "".join(blocks(f"docs/{page}.md")), re.MULTILINE)
-    # Those with an address would look for a server that is not ours.
-    commands = [command for command in commands if "://" not in command]
+    # Those with an address would look for a server that is not ours, and `android` for a device.
+    commands = [command for command in commands if not re.search("://|app=android |apk", command)]
     assert commands
     for command in commands:
         status, output = guisweep(*shlex.split(command), "--dry-run")

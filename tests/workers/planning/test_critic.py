@@ -4,7 +4,9 @@ import pytest
 from trials import Record
 
 from guisweep_workers.planning.critic.critic import Critic
+from guisweep_workers.planning.critic.lessons import Lesson, Training
 from guisweep_workers.planning.domain import Domain
+from guisweep_workers.planning.encoder import Encoder
 from guisweep_workers.planning.planners.saycanpay import SayCanPay
 from guisweep_workers.planning.problem import Problem
 from guisweep_workers.planning.referee import Referee
@@ -18,8 +20,8 @@ class Salad(Problem):
 
     start = 0
 
-    def __init__(self, wanted, other):
-        self.goal, self.there = (f"slice the {wanted}",), sorted((wanted, other))
+    def __init__(self, wanted, *others):
+        self.goal, self.there = (f"slice the {wanted}",), sorted((wanted, *others))
         self.actions = tuple(f"{verb} the {own}" for verb in ("cut", "wash") for own in self.there)
         self.steps = [f"wash the {wanted}", f"cut the {wanted}"]
 
@@ -39,7 +41,7 @@ class Kitchen(Domain):
         return ""
 
     def draw(self, rng, larger):
-        return Salad(*rng.sample(FRUIT, 2))
+        return Salad(*rng.sample(FRUIT, 3))
 
 
 @pytest.fixture(autouse=True)
@@ -52,9 +54,8 @@ def run(domain, **keys):
     return record
 
 
-@pytest.mark.parametrize("negatives", ["all", "paper"])
-def test_they_learn_a_toy_and_are_trained_once(monkeypatch, negatives):
-    keys = {"updates": 250, "batch_size": 16, "negatives": negatives}
+def test_they_learn_a_toy_and_are_trained_once(monkeypatch):
+    keys = {"updates": 250, "batch_size": 16}
     learned = run(Kitchen(), **keys)
     assert learned.series("optimal")[-1] >= 0.8
     assert learned.series("train/can_loss")[-1] < learned.series("train/can_loss")[0] / 4
@@ -65,8 +66,17 @@ def test_they_learn_a_toy_and_are_trained_once(monkeypatch, negatives):
     assert run(Kitchen(), score="saycan", **keys).series("success")[-1] >= 0.8
 
 
-def test_the_papers_fine_tuning_lowers_both_losses():
-    keys = {"fine_tune": True, "negatives": "paper", "learning_rate": 0.0003, "plans": 1}
-    record = run(Kitchen(), updates=20, batch_size=1, max_steps=2, search="action", **keys)
-    for name in ("train/can_loss", "train/pay_loss"):
-        assert record.series(name)[-1] < record.series(name)[0] * 0.8
+@pytest.mark.parametrize(("fine_tune", "rate"), [(True, 0.0002), (False, 0.001)])
+def test_the_papers_two_negatives_teach_a_plan(fine_tune, rate):
+    problem = Salad("plum", "fig")
+    lesson = Lesson.of(problem.task, problem.shortest)
+    settings = Training(
+        fine_tune=fine_tune, negatives="paper", learning_rate=rate, updates=40, batch_size=1
+    )
+    critic = Critic(settings, Encoder(settings.encoder))
+    history = critic.train([lesson], [], lambda: None)
+    assert history[-1][1]["pay_loss"] < history[0][1]["pay_loss"] / 2
+    own = [*problem.shortest, "done"]
+    for step, right in enumerate(own):
+        rated = critic.rate(lesson.goal, lesson.facts, problem.shortest[:step], own)
+        assert max(rated, key=lambda action: sum(rated[action])) == right
