@@ -24,6 +24,8 @@ demo: setup
 	$(BIN)/guisweep run experiment=demo
 
 # Side by side, as both halves often wait: one shares a Ray, and the other a browser.
+# PyTorch's threads would spin against the other half, at several times the cost.
+test: export OMP_NUM_THREADS = 1
 test: setup
 	@$(MAKE) --no-print-directory -k -j2 test-platform test-rest
 

@@ -3,7 +3,15 @@ import pytest
 
 from guisweep_dashboards.results import Results, table_of
 
-UNKNOWN = ("guisweep_version", "browser_version", "app_version", "host", "hardware", "cores")
+UNKNOWN = (
+    "guisweep_version",
+    "browser_version",
+    "device",
+    "app_version",
+    "host",
+    "hardware",
+    "cores",
+)
 
 
 @pytest.fixture

@@ -29,7 +29,7 @@ def values(word):
         ("app.env.A=${oc.env:A}", ("${oc.env:A}",)),
         ("name=café", ("café",)),
         ("name=1.10", ("1.10",)),
-        ("tool=glob(*r,exclude=fuzzer)", ("crawler", "ppo_paper")),
+        ("tool=glob(*er,exclude=*paper)", ("crawler", "fuzzer")),
     ],
 )
 def test_values(word, expected):

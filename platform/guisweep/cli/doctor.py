@@ -128,6 +128,7 @@ def _apps() -> Iterator[Finding]:
     from guisweep.config.components import BLANK_APPS, Template
     from guisweep.config.interpolation import has_interpolation
     from guisweep_workers.checks import check_app, is_installed
+    from guisweep_workers.planning.domain import NEEDS_EXTRA
 
     catalog = Catalog()
     ready: list[str] = []
@@ -139,7 +140,9 @@ def _apps() -> Iterator[Finding]:
                 check_app(app)
                 (ready if is_installed(app) else absent).append(name)
         except GuisweepError as error:
-            yield Finding("problem", f"app {name}", str(error))
+            yield Finding(
+                "note" if NEEDS_EXTRA in str(error) else "problem", f"app {name}", str(error)
+            )
     yield Finding("ok", "apps", ", ".join(ready))
     if absent:
         yield Finding("note", "apps that are installed on first use", ", ".join(absent))

@@ -71,7 +71,7 @@ def test_the_papers_two_negatives_teach_a_plan(fine_tune, rate):
     problem = Salad("plum", "fig")
     lesson = Lesson.of(problem.task, problem.shortest)
     settings = Training(
-        fine_tune=fine_tune, negatives="paper", learning_rate=rate, updates=40, batch_size=1
+        fine_tune=fine_tune, negatives="paper", learning_rate=rate, updates=25, batch_size=1
     )
     critic = Critic(settings, Encoder(settings.encoder))
     history = critic.train([lesson], [], lambda: None)

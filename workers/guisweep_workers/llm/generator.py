@@ -45,7 +45,7 @@ class Generator:
         output = self._model.generate(
             input_ids=torch.tensor(rows, device=self._device),
             attention_mask=torch.tensor(mask, device=self._device),
-            past_key_values=self._cache_of(prefix, len(prompts)),
+            cache=self._cache_of(prefix, len(prompts)),
             max_new_tokens=max_tokens,
             do_sample=False,
             repetition_penalty=1.0,  # A model's own default would count the padding.
@@ -66,14 +66,14 @@ class Generator:
         # The question is read once, and not once for each beam.
         rest = torch.tensor([prompt[len(prefix) : -1]], device=self._device)
         cache = self._cache_of(prefix, 1)
-        cache = self._model.base_model(rest, past_key_values=cache, use_cache=True).past_key_values
+        cache = self._model.base_model(rest, cache=cache, use_cache=True).past_key_values
         beams = max(count, 2)  # with one, no score comes back
         cache.batch_repeat_interleave(beams)
         end = self._tokenizer.eos_token_id
         output = self._model.generate(
             input_ids=torch.tensor([prompt], device=self._device),
             attention_mask=torch.ones(1, len(prompt), dtype=torch.long, device=self._device),
-            past_key_values=cache,
+            cache=cache,
             max_new_tokens=max_tokens,
             do_sample=False,
             num_beams=beams,

@@ -73,6 +73,7 @@ def main(folder: str, device: str, dtype: str, *cores: str) -> None:
     if cores and sys.platform == "linux":
         os.sched_setaffinity(0, map(int, cores))
     os.environ.pop("OMP_NUM_THREADS", None)  # Ray sets it to one actor's share.
+    os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")  # Spinning threads would starve the actors.
     os.environ["HF_HUB_OFFLINE"] = "1"
     host = Host()
     threading.Thread(target=host.watch_starter, daemon=True).start()

@@ -6,6 +6,7 @@ import os
 import socket
 import subprocess
 import sys
+import time
 from collections.abc import Callable, Sequence
 from multiprocessing.connection import Client, Connection
 from pathlib import Path
@@ -50,11 +51,12 @@ class LocalBackend:
             self._connection = None
 
     def _insist(self, *request: object) -> list[Reply]:
-        for _ in range(2):  # The host may have gone down with the actor that started it.
+        for _ in range(3):  # The host may have gone down with the actor that started it.
             try:
                 return self._exchange(json.dumps(request).encode())
             except (OSError, EOFError):
                 self.close()
+                time.sleep(0.5)  # While it dies, its socket still takes connections.
         raise ModelError(f"the process of model {self._settings.model} died. Is memory short?")
 
     def _exchange(self, request: bytes) -> list[Reply]:

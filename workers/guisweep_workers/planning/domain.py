@@ -13,6 +13,7 @@ from guisweep_workers.settings import Settings
 
 Split = Literal["train", "validation", "test", "larger"]
 LEAST_STEPS = 2
+NEEDS_EXTRA = "it needs guisweep's extra 'planning'. In the checkout: pip install '.[planning]'"
 _BY_HASH: tuple[Split, ...] = (*["train"] * 7, "validation", "test", "test")  # type: ignore[arg-type]
 _MAX_MISSES = 2000  # in a row, after which a small domain has no more
 

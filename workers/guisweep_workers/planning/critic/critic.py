@@ -23,6 +23,8 @@ History = list[tuple[int, dict[str, float]]]  # the metrics after each number of
 class Critic:
     def __init__(self, settings: Training, encoder: Encoder) -> None:
         self._settings = settings
+        if not settings.fine_tune:
+            torch.set_num_threads(1)  # Its matrices are too small to share out.
         with torch.random.fork_rng():
             torch.manual_seed(0)
             self.network = (FineTuned if settings.fine_tune else OnSentences)(encoder)

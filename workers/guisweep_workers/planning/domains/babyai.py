@@ -8,7 +8,7 @@ from typing import NamedTuple, Self
 
 from pydantic import model_validator
 
-from guisweep_workers.planning.domain import Domain
+from guisweep_workers.planning.domain import NEEDS_EXTRA, Domain
 from guisweep_workers.planning.problem import Plan, Problem, Run
 
 COLOURS = ("red", "green", "blue", "purple", "yellow", "grey")
@@ -100,9 +100,7 @@ class BabyAI(Domain):
     @model_validator(mode="after")
     def _has_minigrid(self) -> Self:
         if find_spec("minigrid") is None:
-            raise ValueError(
-                "it needs guisweep's extra 'planning'. In the checkout: pip install '.[planning]'"
-            )
+            raise ValueError(NEEDS_EXTRA)
         return self
 
     @property
