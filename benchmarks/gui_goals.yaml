@@ -1,5 +1,4 @@
 # Goals in words, each with a regular expression for the last screen's address and texts.
-# The planner was tuned on those of ihatemoney alone.
 ihatemoney:
   add a bill: bill has been added
   add a person to the project: has been added

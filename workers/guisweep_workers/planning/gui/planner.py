@@ -6,9 +6,12 @@ import re
 import time
 from collections.abc import Iterator
 from dataclasses import dataclass
+from random import Random
 
 from guisweep_workers.drivers.driver import Driver
 from guisweep_workers.errors import GuisweepError
+from guisweep_workers.faults.finding import Move
+from guisweep_workers.inputs.filler import Filler
 from guisweep_workers.llm.backend import Message
 from guisweep_workers.llm.model import LanguageModel
 from guisweep_workers.masking import mask_prose
@@ -16,17 +19,25 @@ from guisweep_workers.model import RESET, Action, Kind
 from guisweep_workers.planning.critic.lessons import Training
 from guisweep_workers.planning.encoder import Encoder
 from guisweep_workers.planning.gui.atlas import Atlas, Edge
-from guisweep_workers.planning.gui.grounding import description, ground
+from guisweep_workers.planning.gui.grounding import (
+    SAME_WORDS,
+    complains,
+    description,
+    ground,
+    only_looks,
+)
 from guisweep_workers.planning.gui.navigator import Navigator
-from guisweep_workers.planning.gui.proving import Proof, prove, repair
+from guisweep_workers.planning.gui.proving import Proof, follow, prove, repair
 from guisweep_workers.planning.judging import NoPlanError
 from guisweep_workers.planning.planners.advisers import Status, split
 from guisweep_workers.planning.planners.topdown import Tree
+from guisweep_workers.scoreboard import MAX_NEWS
 from guisweep_workers.states import news, state_of
 
 MAX_TARGETS = 3
 MAX_DEPTH = 3
 MAX_SIGNS = 2
+_PRESSES = (Kind.CLICK, Kind.SUBMIT)
 _JOINT = re.compile(
     r"(?i)\s*(?:;|,? and then |,? then |,? and (?=\w+ (?:\w+ )?(?:an?|the|my|its?)\b))\s*"
 )
@@ -104,6 +115,7 @@ class _LiveWitness:
             share = (deadline - time.monotonic()) / min(len(targets) - number, 2)
             for source, proof in self._attempts(target, share) if share > 0 else ():
                 if proof:
+                    target, proof = self._finished(goal, target, proof) or (target, proof)
                     return Leg(goal, target, source, proof, self._signs(proof, target))
         self.refusals[goal] = (
             f"'{goal}' may mean '{description(targets[0])}', which no replay brought about."
@@ -141,6 +153,31 @@ class _LiveWitness:
                 tried.add(steps)
                 yield source, prove(self._driver, steps, target)
         yield "recorded walk", repair(self._driver, done, target, seconds)
+
+    def _finished(self, goal: str, target: Edge, proof: Proof) -> tuple[Edge, Proof] | None:
+        """The sweep may have stopped just short of a button that says the goal itself."""
+        screen = proof.after
+        buttons = [
+            w for w in screen.widgets if w.clickable and w.text and w.tag != "a" and not w.input
+        ]
+        texts = [goal, target.label, *(button.text for button in buttons)]
+        wanted, *vectors = self._planner.encoder.embed(texts)
+        taken, *offered = (float(vector @ wanted) for vector in vectors)
+        if only_looks(goal) or max(offered, default=0) <= max(taken + 0.01, SAME_WORDS):
+            return None
+        button = buttons[offered.index(max(offered))]
+        filler = Filler(Random(0), None)
+        for action in [own for own in button.actions if own.kind in _PRESSES] * 2:
+            step = filler.complete(action, button, screen)
+            if (done := follow(self._driver, (*proof.steps, step))) is None:
+                continue
+            shown = tuple(widget.text for widget in news(done.before, done.after)[:MAX_NEWS])
+            if shown and not complains(shown[:2]):
+                return Edge(
+                    Move.between(done.before, step, done.after), button.text, shown, ()
+                ), done
+        follow(self._driver, proof.steps)
+        return None
 
     def _signs(self, proof: Proof, target: Edge) -> tuple[str, ...]:
         """Texts that showed in the sweep too, and that the clock and the ids do not change."""

@@ -11,14 +11,14 @@ from guisweep_workers.faults.triage import Verdict, open_case, triage
 from guisweep_workers.masking import family_of, mask_prose
 from guisweep_workers.model import RESET, RESTART, Action, Fault, Screen
 from guisweep_workers.planning.gui.atlas import Edge
-from guisweep_workers.states import news, state_of
+from guisweep_workers.states import news
 
 _ARRIVED = Fault("arrived", "", "")
 
 
 @dataclass(frozen=True, slots=True)
 class Proof:
-    """Steps that did on a fresh app what the transition did in the sweep."""
+    """Steps that were taken on a fresh app."""
 
     steps: tuple[Action, ...]
     before: Screen  # the last step
@@ -26,6 +26,12 @@ class Proof:
 
 
 def prove(driver: Driver, steps: Sequence[Action], target: Edge) -> Proof | None:
+    proof = follow(driver, steps)
+    return proof if proof and _has_effect(target, proof.before, proof.after) else None
+
+
+def follow(driver: Driver, steps: Sequence[Action]) -> Proof | None:
+    """On a fresh app. None if a widget is missing, or a fault shows."""
     driver.perform(RESTART)
     driver.faults()
     before = driver.observe()
@@ -33,8 +39,7 @@ def prove(driver: Driver, steps: Sequence[Action], target: Edge) -> Proof | None
         before = driver.observe()
         if not driver.perform(step) or driver.faults():
             return None
-    after = driver.observe()
-    return Proof(tuple(steps), before, after) if _has_effect(target, before, after) else None
+    return Proof(tuple(steps), before, driver.observe())
 
 
 def repair(driver: Driver, done: Sequence[Action], target: Edge, seconds: float) -> Proof | None:
@@ -50,9 +55,7 @@ def repair(driver: Driver, done: Sequence[Action], target: Edge, seconds: float)
 
 def _has_effect(target: Edge, before: Screen, after: Screen) -> bool:
     shown = {mask_prose(widget.text) for widget in news(before, after)}
-    if target.news:
-        return mask_prose(target.news[0]) in shown
-    return state_of(after) == target.move.next_state
+    return mask_prose(target.news[0]) in shown
 
 
 class _Lookout:
