@@ -10,7 +10,7 @@ from guisweep_workers.faults.rehearsal import Rehearsal
 from guisweep_workers.faults.triage import Verdict, open_case, triage
 from guisweep_workers.masking import family_of, mask_prose
 from guisweep_workers.model import RESET, RESTART, Action, Fault, Screen
-from guisweep_workers.planning.gui.atlas import Edge
+from guisweep_workers.planning.gui.atlas import Edge, page_of
 from guisweep_workers.states import news
 
 _ARRIVED = Fault("arrived", "", "")
@@ -54,6 +54,8 @@ def repair(driver: Driver, done: Sequence[Action], target: Edge, seconds: float)
 
 
 def _has_effect(target: Edge, before: Screen, after: Screen) -> bool:
+    if target.move.is_link:  # What a page lists depends on what was done before.
+        return page_of(after.url) == page_of(target.move.next_url) and before.url != after.url
     shown = {mask_prose(widget.text) for widget in news(before, after)}
     return mask_prose(target.news[0]) in shown
 
