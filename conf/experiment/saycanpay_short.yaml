@@ -26,7 +26,8 @@ grids:
     tool.max_steps: 10
     budget: {steps: 20}
   - label: the model's Say
-    app: [hanoi, babyai]
+    app: hanoi
     llm: smollm
-    tool.max_steps: 10
-    budget: {steps: 5}
+    tool.search: action
+    tool.max_steps: 8
+    budget: {steps: 3}  # Each action takes seconds.

@@ -2,6 +2,7 @@
 
 import copy
 from collections.abc import Sequence
+from functools import lru_cache
 from itertools import takewhile
 from typing import Any
 
@@ -9,6 +10,8 @@ import torch
 from transformers import AutoModelForCausalLM, AutoTokenizer
 
 from guisweep_workers.llm.backend import Message, Reply
+
+_PREFIXES = 4
 
 
 class Generator:
@@ -25,8 +28,8 @@ class Generator:
             )
         model: Any = AutoModelForCausalLM.from_pretrained(folder, dtype=dtype, use_safetensors=True)
         self._model = model.to(device).eval()
-        self._prefix: list[int] = []
-        self._prefix_cache: Any = None
+        # Actors on different apps take turns, each with a start of its own.
+        self._read_prefix = lru_cache(_PREFIXES)(self._read)
 
     @torch.inference_mode()
     def answer(
@@ -107,13 +110,13 @@ class Generator:
     def _cache_of(self, prefix: list[int], rows: int) -> Any:
         if not prefix:
             return None
-        if prefix != self._prefix:
-            tokens = torch.tensor([prefix], device=self._device)
-            self._prefix_cache = self._model.base_model(tokens, use_cache=True).past_key_values
-            self._prefix = prefix
-        cache = copy.deepcopy(self._prefix_cache)
+        cache = copy.deepcopy(self._read_prefix(tuple(prefix)))
         cache.batch_repeat_interleave(rows)
         return cache
+
+    def _read(self, prefix: tuple[int, ...]) -> Any:
+        tokens = torch.tensor([prefix], device=self._device)
+        return self._model.base_model(tokens, use_cache=True).past_key_values
 
     def _reply(self, prompt: list[int], tokens: list[int], padding: int) -> Reply:
         made = tokens.index(padding) + 1 if padding in tokens else len(tokens)
