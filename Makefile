@@ -2,12 +2,14 @@
 VENV := .venv
 BIN := $(VENV)/bin
 INSTALLED := $(VENV)/.installed
+CHOSEN := not slow
 
-.PHONY: help setup demo test test-platform test-rest lint format clean
+.PHONY: help setup demo test test-all test-platform test-rest lint format clean
 
 help:
 	@echo "make demo    set up, then compare four tools on two apps"
 	@echo "make test    set up, then run the linters and the tests"
+	@echo "make test-all  the same, with the few slow tests too"
 	@echo "make setup   make $(VENV) and find or install a browser"
 	@echo "make lint    run only the linters"
 	@echo "make format  format the code"
@@ -29,12 +31,15 @@ test: export OMP_NUM_THREADS = 1
 test: setup
 	@$(MAKE) --no-print-directory -k -j2 test-platform test-rest
 
+test-all:
+	@$(MAKE) --no-print-directory test CHOSEN=
+
 test-platform:
-	$(BIN)/pytest -q -p no:cacheprovider tests/platform
+	$(BIN)/pytest -q -m "$(CHOSEN)" -p no:cacheprovider tests/platform
 
 test-rest: lint
 	@sh scripts/firefox.sh $(BIN)/python
-	$(BIN)/pytest -q --ignore tests/platform
+	$(BIN)/pytest -q -m "$(CHOSEN)" --ignore tests/platform
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check .

@@ -11,6 +11,7 @@ CHECKS = Path(__file__).parents[2] / "benchmarks/cluster_checks.py"
 PROBE = ("unshare", "--net", "--pid", "--fork", "ip", "link", "add", "hub", "type", "bridge")
 
 
+@pytest.mark.slow
 def test_unfit_nodes_are_named_and_a_fit_one_runs_the_users_files():
     if not shutil.which("unshare") or subprocess.run(PROBE, capture_output=True).returncode:
         pytest.skip("needs ip, and root's right to make namespaces")

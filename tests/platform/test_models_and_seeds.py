@@ -103,6 +103,7 @@ def test_seeds_count_in_the_key_and_travel_but_are_not_stored(project, monkeypat
     assert Path(trial.classifier).parent == Path.cwd()
 
 
+@pytest.mark.slow
 def test_a_corpus_is_fetched_and_seeds_the_next_sweep(project, location, guisweep):
     words = ["app=maze", "tool=fuzzer", "trials=2", "budget.steps=60", "clickability=classifier"]
     sweep = project.start("run", "name=first", *words)

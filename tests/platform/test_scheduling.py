@@ -226,6 +226,7 @@ def test_resume_needs_only_the_store_and_closes_what_was_left_open(
     assert store.client.get_run(resumed.run_id).info.status == "FINISHED"
 
 
+@pytest.mark.slow
 def test_trials_go_on_while_the_server_is_away(project, location, cluster):
     project.add_tool()
     port, server = free_port(), contextlib.ExitStack()

@@ -3,6 +3,7 @@
 from contextlib import closing
 from pathlib import Path
 
+import pytest
 from trials import Record
 
 from guisweep_workers.apps.bundled import shop
@@ -38,6 +39,7 @@ def run(station, shipped, app, steps, seed=0):
     return record
 
 
+@pytest.mark.slow
 def test_the_same_seed_gives_the_same_actions_on_the_shop(station, shipped):
     first, again = (run(station, shipped, "shop", 60) for _ in range(2))
     assert first.actions == again.actions
@@ -54,6 +56,7 @@ def test_roundup_is_explored_logged_in_and_its_coverage_grows(station, shipped):
     assert 0 < lines[0] < lines[-1] < 100
 
 
+@pytest.mark.slow
 def test_every_step_of_oscars_seeds_matches_and_the_order_is_placed(station, shipped):
     app = shipped("app", "oscar", login=None, exclude={"logout": False}, coverage=[])
     install_app(app, print)

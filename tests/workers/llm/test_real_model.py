@@ -75,6 +75,7 @@ def test_a_folder_without_a_model_is_refused(smollm, tmp_path):
             install_model(replace(smollm, config=smollm.config | {"model": str(name)}), print)
 
 
+@pytest.mark.slow
 def test_the_http_back_end_talks_to_transformers_serve(folder):
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]

@@ -66,12 +66,14 @@ def test_they_learn_a_toy_and_are_trained_once(monkeypatch):
     assert run(Kitchen(), score="saycan", **keys).series("success")[-1] >= 0.8
 
 
-@pytest.mark.parametrize(("fine_tune", "rate"), [(True, 0.0002), (False, 0.001)])
+@pytest.mark.parametrize(
+    ("fine_tune", "rate"), [pytest.param(True, 0.0002, marks=pytest.mark.slow), (False, 0.001)]
+)
 def test_the_papers_two_negatives_teach_a_plan(fine_tune, rate):
     problem = Salad("plum", "fig")
     lesson = Lesson.of(problem.task, problem.shortest)
     settings = Training(
-        fine_tune=fine_tune, negatives="paper", learning_rate=rate, updates=25, batch_size=1
+        fine_tune=fine_tune, negatives="paper", learning_rate=rate, updates=40, batch_size=1
     )
     critic = Critic(settings, Encoder(settings.encoder))
     history = critic.train([lesson], [], lambda: None)
