@@ -25,13 +25,16 @@ GUI_KINDS = ("web", "android", "simulated")
 
 @dataclass(frozen=True, slots=True)
 class AppFacts:
-    needs_browser: bool = False
+    kind: str = "simulated"
     parallel_limit: int | None = None
     shared_state: bool = False  # nothing makes it fresh between trials
     files: tuple[Path, ...] = ()  # scripts, whose content affects a trial's result
     needs_device: bool = False  # a real one, or an emulator
     packed: tuple[Path, ...] = ()  # an APK or problems, which do too, and of which no copy is kept
-    kind: str = "simulated"
+
+    @property
+    def needs_browser(self) -> bool:
+        return self.kind == "web"
 
 
 @dataclass(frozen=True, slots=True)
@@ -104,7 +107,7 @@ def check_app(app: Component) -> AppFacts:
         return _check_android(spec, app.folder)
     script = spec.login.script
     files = (app.folder / script,) if isinstance(script, str) else ()
-    return AppFacts(True, spec.parallel_limit, not (spec.start or spec.restart), files, kind="web")
+    return AppFacts("web", spec.parallel_limit, not (spec.start or spec.restart), files)
 
 
 def _check_android(spec: AndroidSpec, folder: Path) -> AppFacts:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from contextlib import ExitStack, closing
 from pathlib import Path
 
-from guisweep_workers.apps.spec import AppSpec
+from guisweep_workers.apps.spec import AppFile, AppSpec
 from guisweep_workers.checks import kind_of, spec_of
 from guisweep_workers.drivers.driver import Driver
 from guisweep_workers.drivers.web.driver import WebDriver
@@ -42,7 +42,8 @@ def run_trial(trial: Trial, station: Station, listener: Listener) -> None:
     spec = spec_of(trial.app)
     with ExitStack() as stack:
         driver = stack.enter_context(closing(station.open(trial.app, trial.browser)))
-        dossier = Dossier(trial.app.name, _exporter(trial, driver), has_scripts=not is_outside)
+        exporter = _exporter(spec, driver, trial.browser)
+        dossier = Dossier(trial.app.name, exporter, has_scripts=not is_outside)
         exploration = Exploration(
             driver,
             trial.budget,
@@ -73,10 +74,9 @@ def run_trial(trial: Trial, station: Station, listener: Listener) -> None:
         _shrink(trial, station, listener, dossier, cases, driver)
 
 
-def _exporter(trial: Trial, driver: Driver) -> Exporter | None:
-    spec = spec_of(trial.app)
+def _exporter(spec: AppFile | None, driver: Driver, browser: str) -> Exporter | None:
     if isinstance(driver, WebDriver) and isinstance(spec, AppSpec):
-        return WebTarget(spec, driver.doorkeeper.steps, trial.browser)
+        return WebTarget(spec, driver.doorkeeper.steps, browser)
     if spec is None:
         return None
     from guisweep_workers.drivers.android.driver import AndroidDriver

@@ -57,11 +57,12 @@ class Pool:
         taken = {slot.index for slot in self.slots}
         indexes = (index for index in count() if index not in taken)
         # An actor that waits for a named device does not count, so that a spare one steps in.
-        while sum(not (s.absence and s.seat and s.seat.serial) for s in self.slots) < wanted:
-            seat = self._free_seat()
+        present = sum(not (s.absence and s.seat and s.seat.serial) for s in self.slots)
+        for _ in range(wanted - present):
+            seat = self._free_seat() if self._seats else None
             if self._seats and seat is None:
                 break
-            actor = ActorHandle(self.hosts.placement(seat.host if seat else ""))
+            actor = ActorHandle(self.hosts.placement(seat.host) if seat else placement)
             slot = Slot(next(indexes), actor, self.answered.set, seat)
             setup = replace(self._setup, cores=self.hosts.cores(slot.index), seat=seat)
             slot.prepare(setup, self._bundle)

@@ -1,7 +1,6 @@
 """Keeps every actor busy, and sees that each run it opens is closed with a reason."""
 
 import time
-from collections import defaultdict
 from collections.abc import Callable, Sequence
 from concurrent.futures import wait
 from dataclasses import replace
@@ -54,7 +53,6 @@ class Scheduler:
         self._retries = Retries(settings.retries)
         self._held: dict[Variant, list[PlannedTrial]] = {}  # as hopeless
         self._in_lane: dict[Slot, PlannedTrial] = {}
-        self._lost_on: dict[Slot, set[PlannedTrial]] = defaultdict(set)  # with its device
         self._stop_reason = ""
         self._told: set[str] = set()
         clerk.on_progress = pool.answered.set
@@ -121,7 +119,7 @@ class Scheduler:
                 advice = "Finished trials are whole. Free some space, then run `guisweep resume`."
                 self._pool.hosts.bar(slot.node, f"{outcome.reason} {advice}")
             elif outcome.cause is Cause.DEVICE:
-                self._lost_on[slot].add(job.planned)
+                slot.lost_with_device.add(job.planned)
             elif job.receipt and isinstance(job.receipt.error, DiskFullError):
                 raise job.receipt.error
         if slot.is_free and (planned := self._next(slot)):
@@ -129,8 +127,11 @@ class Scheduler:
 
     def _next(self, slot: Slot) -> PlannedTrial | None:
         # A device that comes and goes must not use up a trial's attempts, while another works.
-        others = [self._lost_on[s] for s in self._pool.slots if s is not slot and s.is_usable]
-        shunned = {p for p in self._lost_on[slot] if any(p not in lost for lost in others)}
+        shunned = {
+            planned
+            for planned in slot.lost_with_device
+            if any(s.is_usable and planned not in s.lost_with_device for s in self._pool.slots)
+        }
         while planned := self._backlog.take(shunned):
             if not self._early_stop.why_hopeless(planned.variant):
                 return planned

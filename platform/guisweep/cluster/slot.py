@@ -60,6 +60,7 @@ class Slot:
         self.actor = actor
         self.seat = seat
         self.absence = ""  # why its device is away, if it is
+        self.lost_with_device: set[PlannedTrial] = set()
         self.node = ""  # once Ray has placed the actor
         self.is_ready = False
         self.loss = ""  # why the actor is of no more use, and may be killed at once
