@@ -5,5 +5,4 @@ fine_tune: true
 negatives: paper
 plans: 800
 batch_size: 4
-updates: 4000
 learning_rate: 0.00005

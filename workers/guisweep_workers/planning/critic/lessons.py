@@ -15,7 +15,7 @@ class Training(Settings):
     fine_tune: bool = False
     negatives: Literal["paper", "all"] = "all"
     discount: Annotated[float, Field(gt=0, le=1)] = 0.6
-    updates: PositiveInt = 3000
+    updates: PositiveInt = 4000
     batch_size: PositiveInt = 32  # plans
     learning_rate: PositiveFloat = 0.004
 
