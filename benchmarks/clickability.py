@@ -14,7 +14,7 @@ from random import Random
 
 from guisweep.config.components import resolve_app
 from guisweep.config.expansion import expand
-from guisweep_workers.checks import install_app, install_model
+from guisweep_workers.checks import install, install_model
 from guisweep_workers.model import Markup
 from guisweep_workers.perception.asking import ByModel
 from guisweep_workers.perception.sources import CLICKABLE_TAGS
@@ -35,7 +35,7 @@ def gathered(keep: Path | None, seed: int) -> Examples:
     examples = {}
     with closing(Station()) as station:
         for name in APPS:
-            install_app(app := resolve_app([], default=name), print)
+            install(app := resolve_app([], default=name), print)
             examples[name] = gather(app, station, STEPS, seed)
     if keep:
         keep.write_bytes(pickle.dumps(examples))

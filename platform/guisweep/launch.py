@@ -30,7 +30,7 @@ from guisweep.tracking.lock import Lock, locked
 from guisweep.tracking.manifest import Manifest
 from guisweep.tracking.orphans import close_orphans
 from guisweep.tracking.store import Status, Store, StoredSweep
-from guisweep_workers.checks import install_app
+from guisweep_workers.checks import install
 from guisweep_workers.errors import GuisweepError
 
 
@@ -95,8 +95,8 @@ def _start_pool(
 ) -> Pool:
     sweep, width = plan.sweep, Backlog(plan.lacking).width
     variants = list(dict.fromkeys(planned.variant for planned in plan.lacking))
-    apps = distinct_apps(variants)
     needs = Needs.of(variants, sweep.cluster)
+    installs = [*distinct_apps(variants), *needs.outside_tools]
     on_devices = any(variant.facts.needs_device for variant in variants)
     # The nodes of a cluster do not have the launcher's environment.
     names = [n for n in os.environ if n in sweep.variables or n.startswith("MLFLOW_TRACKING_")]
@@ -106,7 +106,7 @@ def _start_pool(
     if sweep.cluster.address:
         bundle = Bundle.of(variants, sweep.working_directory)
         stack.enter_context(joined_cluster(sweep.cluster.address))
-        setup = Setup(*common, apps, environment, models=distinct_models(variants))
+        setup = Setup(*common, installs, environment, models=distinct_models(variants))
         nodes = Nodes(sweep.cluster, setup, needs, observer.warn)
         nodes.check()
         seats = cluster_seats(sweep.cluster, nodes.fit()) if on_devices else []
@@ -116,8 +116,8 @@ def _start_pool(
         seats = local_seats(sweep.cluster) if on_devices else []
         if seats and seats[0].avd:
             announce(f"Each actor boots an emulator of {seats[0].avd}, read-only.")
-        for app in apps:
-            install_app(app, announce)
+        for component in installs:
+            install(component, announce)
         wait_for_store = stack.enter_context(creating(plan.location))
         if cluster is None:
             announce("Starting Ray.")

@@ -8,7 +8,7 @@ from trials import Record
 
 from guisweep_workers.apps.bundled import shop
 from guisweep_workers.apps.placeholders import BUNDLED
-from guisweep_workers.checks import install_app
+from guisweep_workers.checks import install
 from guisweep_workers.events import Stepped
 from guisweep_workers.exploration import Exploration
 from guisweep_workers.runner import run_trial
@@ -59,7 +59,7 @@ def test_roundup_is_explored_logged_in_and_its_coverage_grows(station, shipped):
 @pytest.mark.slow
 def test_every_step_of_oscars_seeds_matches_and_the_order_is_placed(station, shipped):
     app = shipped("app", "oscar", login=None, exclude={"logout": False}, coverage=[])
-    install_app(app, print)
+    install(app, print)
     files = sorted(BUNDLED.glob("oscar/seeds/*.yaml"))
     with (
         closing(station.open(app, "chromium")) as driver,

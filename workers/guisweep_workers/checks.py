@@ -10,7 +10,7 @@ from guisweep_workers.apps.apk import read_apk
 from guisweep_workers.apps.install import ensure_installed
 from guisweep_workers.apps.install import is_installed as _is_installed
 from guisweep_workers.apps.instance import check_answers
-from guisweep_workers.apps.spec import AppSpec
+from guisweep_workers.apps.spec import AppSpec, Installable
 from guisweep_workers.errors import InputError
 from guisweep_workers.llm.model import backend_of
 from guisweep_workers.llm.settings import model_settings
@@ -138,14 +138,23 @@ def check_reachable(app: Component) -> None:
         check_answers(spec)
 
 
-def is_installed(app: Component) -> bool:
-    spec = web_spec(app)
-    return spec is None or _is_installed(spec, app.folder)
+def is_installed(component: Component) -> bool:
+    spec = _installable(component)
+    return spec is None or _is_installed(spec, component.folder)
 
 
-def install_app(app: Component, announce: Callable[[str], None]) -> None:
-    if spec := web_spec(app):
-        ensure_installed(spec, app.folder, announce)
+def install(component: Component, announce: Callable[[str], None]) -> None:
+    """Installs an app or an outside tool, unless that has been done."""
+    if spec := _installable(component):
+        what = "the tool" if isinstance(spec, OutsideTool) else "the app"
+        ensure_installed(spec, component.folder, announce, what)
+
+
+def _installable(component: Component) -> Installable | None:
+    if "_target_" in component.config and "install" in component.config:
+        made = instantiate(component, "tool")
+        return made if isinstance(made, OutsideTool) else None
+    return web_spec(component)
 
 
 def install_model(llm: Component, announce: Callable[[str], None]) -> None:

@@ -7,7 +7,9 @@ from pathlib import Path
 from guisweep_workers.apps.spec import AppFile, AppSpec
 from guisweep_workers.checks import kind_of, spec_of
 from guisweep_workers.drivers.driver import Driver
+from guisweep_workers.drivers.web.chromium.browser import LentChromium
 from guisweep_workers.drivers.web.driver import WebDriver
+from guisweep_workers.drivers.web.stage import WebStage
 from guisweep_workers.errors import GuisweepError, InputError
 from guisweep_workers.events import Event, Listener, Phase, Tagged
 from guisweep_workers.exploration import Exploration, Tool
@@ -41,7 +43,9 @@ def run_trial(trial: Trial, station: Station, listener: Listener) -> None:
     source = _source(trial, station)
     spec = spec_of(trial.app)
     with ExitStack() as stack:
-        driver = stack.enter_context(closing(station.open(trial.app, trial.browser)))
+        # Another program may change any setting of a browser, so it never gets the station's.
+        lent = stack.enter_context(closing(LentChromium())) if is_outside else None
+        driver = stack.enter_context(closing(station.open(trial.app, lent or trial.browser)))
         exporter = _exporter(spec, driver, trial.browser)
         dossier = Dossier(trial.app.name, exporter, has_scripts=not is_outside)
         exploration = Exploration(
@@ -57,7 +61,9 @@ def run_trial(trial: Trial, station: Station, listener: Listener) -> None:
         )
         tool: Tool = made
         if is_outside:
-            staged = made.staged(_stage(driver), trial.seed, trial.budget.seconds)
+            staged = made.staged(
+                _stage(driver), trial.tool.folder, trial.seed, trial.budget.seconds
+            )
             tool = stack.enter_context(staged)
         listener(Phase("exploring"))
         try:
@@ -90,11 +96,13 @@ def _has_addresses(trial: Trial) -> bool:
 
 
 def _stage(driver: Driver) -> Stage:
+    if isinstance(driver, WebDriver):
+        return WebStage(driver)
     from guisweep_workers.drivers.android.driver import AndroidDriver
     from guisweep_workers.drivers.android.stage import AndroidStage
 
     if not isinstance(driver, AndroidDriver):
-        raise InputError("an outside tool needs an Android app.")
+        raise InputError("an outside tool needs a web or an Android app.")
     return AndroidStage(driver)
 
 

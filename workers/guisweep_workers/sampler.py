@@ -23,6 +23,7 @@ class Sampler:
         self._meters = meters
         self._gauges = gauges
         self._tallies: dict[str, Tally] = {}
+        self._at_start: dict[str, int] | None = None
         self._troubles: dict[Meter, str] = {}
         self._lock = threading.RLock()
         self._stopped = threading.Event()
@@ -49,7 +50,10 @@ class Sampler:
         with self._lock:
             self.covered()
             metrics = self._board.metrics() | self._gauges()
+            if self._at_start is None:
+                self._at_start = {name: tally.covered for name, tally in self._tallies.items()}
             for measure, tally in self._tallies.items():
+                metrics[f"gained/{measure}"] = tally.covered - self._at_start.get(measure, 0)
                 metrics[f"covered/{measure}"] = tally.covered
                 metrics[f"coverage/{measure}"] = 100 * tally.covered / tally.total
             # An outside tool's steps are not known, so its samples go by seconds.

@@ -56,7 +56,7 @@ class Station:
         while self._devices:
             self._devices.popitem()[1][1].close()
 
-    def open(self, app: Component, browser: str, *, measure: bool = True) -> Driver:
+    def open(self, app: Component, browser: "str | Browser", *, measure: bool = True) -> Driver:
         """A fresh instance of the app, logged in, in a clean profile."""
         spec = spec_of(app)
         if spec is None:
@@ -71,7 +71,8 @@ class Station:
             return AndroidDriver(self.device(seat), measured, app.folder)
         from guisweep_workers.drivers.web.driver import WebDriver
 
-        return WebDriver(self.browser(browser), spec if measure else spec.unmeasured(), app.folder)
+        running = self.browser(browser) if isinstance(browser, str) else browser
+        return WebDriver(running, spec if measure else spec.unmeasured(), app.folder)
 
     def language_model(self, llm: Component) -> LanguageModel:
         """The back end stays open, so that a local model is not loaded anew for each trial."""

@@ -51,7 +51,7 @@ def plan(
     store = Store.existing(tracking_uri)
     app, atlas = read_atlas(store, store.sweep(name), app_name)
     checks.check_reachable(app)
-    checks.install_app(app, say)
+    checks.install(app, say)
     if is_model(llm):
         checks.install_model(llm, say)
     say(f"Learning the ways to {count(len(atlas.edges), 'transition')} of {app.name}.")

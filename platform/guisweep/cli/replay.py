@@ -57,7 +57,7 @@ def replay(
         checks.check_reachable(app)
     except GuisweepError as error:
         raise InputError(str(error)) from None  # whatever its kind, nothing was started
-    checks.install_app(app, say)
+    checks.install(app, say)
     with (
         closing(Station(seat)) as station,
         closing(station.open(app, browser, measure=False)) as driver,

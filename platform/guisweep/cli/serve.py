@@ -19,7 +19,7 @@ def serve(overrides: AppOverrides = None) -> None:
     from guisweep.config.components import resolve_app
     from guisweep_workers.apps.android import AndroidSpec
     from guisweep_workers.apps.instance import AppInstance
-    from guisweep_workers.checks import install_app, spec_of, web_spec
+    from guisweep_workers.checks import install, spec_of, web_spec
     from guisweep_workers.secrets import Secrets
 
     app = resolve_app(overrides or [])
@@ -30,7 +30,7 @@ def serve(overrides: AppOverrides = None) -> None:
     spec = web_spec(app)
     if spec is None or spec.start is None:
         raise InputError(f"app '{app.name}' has no 'start' command, so there is nothing to serve.")
-    install_app(app, say)
+    install(app, say)
     instance = AppInstance(spec.unmeasured(), app.folder)
     try:
         with contextlib.suppress(KeyboardInterrupt):

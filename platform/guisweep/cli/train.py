@@ -50,7 +50,7 @@ def train(
     examples = {}
     with closing(Station()) as station:
         for app in apps:
-            checks.install_app(app, say)
+            checks.install(app, say)
             examples[app.name] = own = gather(app, station, steps)
             say(f"{app.name}: {len(own):,} elements, {sum(e.clickable for e in own):,} clickable")
     out.write_text(fit(examples).dump(), "utf-8")

@@ -18,7 +18,7 @@ from guisweep.tracking.client import TrackingError, import_mlflow
 from guisweep.tracking.courier import Courier
 from guisweep.tracking.recorder import Recorder
 from guisweep.tracking.spool import Spool
-from guisweep_workers.checks import install_app, install_model
+from guisweep_workers.checks import install, install_model
 from guisweep_workers.errors import GuisweepError
 from guisweep_workers.events import Tagged
 from guisweep_workers.processes import Watchdog
@@ -50,8 +50,8 @@ class Actor:
             self._cleaner = Watchdog(f"rm -rf {shlex.quote(str(self._scratch))}")
             self._mirror = mirror = bundle.unpack() if bundle else None
             os.chdir(mirror.path(setup.working_directory) if mirror else setup.working_directory)
-            for app in setup.apps:
-                install_app(mirror.component(app) if mirror else app, lambda _: None)
+            for component in setup.installs:
+                install(mirror.component(component) if mirror else component, lambda _: None)
             for llm in setup.models:
                 install_model(llm, lambda _: None)
             if setup.browser:

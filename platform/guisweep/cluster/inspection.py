@@ -36,7 +36,7 @@ class Needs:
     def of(cls, variants: Iterable[Variant], settings: ClusterSettings) -> Self:
         variants = list(variants)
         browsers = dict.fromkeys(v.base.browser for v in variants if v.facts.needs_browser)
-        tools = {v.base.tool.name: v.trial(0).tool for v in variants if v.tool_facts.is_outside}
+        tools = {repr(v.base.tool): v.trial(0).tool for v in variants if v.tool_facts.is_outside}
         avd = settings.avd if any(v.facts.needs_device for v in variants) else None
         return cls(list(browsers), list(tools.values()), avd)
 

@@ -19,7 +19,7 @@ class Setup:
     location: Location
     working_directory: Path
     browser: str | None  # to start before the first trial
-    apps: Sequence[Component] = field(default=(), repr=False)  # to install before it
+    installs: Sequence[Component] = field(default=(), repr=False)  # to install before it
     environment: Mapping[str, str] = field(default_factory=dict, repr=False)
     cores: tuple[int, ...] = ()
     models: Sequence[Component] = field(default=(), repr=False)  # to install too

@@ -17,6 +17,8 @@ def misfit(variant: Variant) -> str:
         return f"some trials of {tool.name}: {facts.misfit}"
     if facts.needs_model and not is_model(variant.base.llm):
         return f"the trials of {tool.name} that need a model, with llm=none"
+    if facts.is_outside and variant.facts.needs_browser and variant.base.browser != "chromium":
+        return f"{pair} in {variant.base.browser}: the tool attaches only to Chromium"
     if facts.needs_apk and not app.config.get("apk"):
         return f"{pair}: the tool needs the app's file, as app.apk"
     return ""

@@ -13,7 +13,7 @@ from pathlib import Path
 import psutil
 
 from guisweep_workers.apps.placeholders import fill_command, fill_text
-from guisweep_workers.apps.spec import AppSpec
+from guisweep_workers.apps.spec import Installable
 from guisweep_workers.errors import AppError
 from guisweep_workers.processes import ProcessGroup, Watchdog
 from guisweep_workers.secrets import Secrets
@@ -22,7 +22,7 @@ TAIL_LINES = 20
 TAIL_BYTES = 8000
 
 
-def app_environment(spec: AppSpec, values: Mapping[str, str]) -> dict[str, str]:
+def app_environment(spec: Installable, values: Mapping[str, str]) -> dict[str, str]:
     # Without cached bytecode a Python app starts twice as slowly.
     inherited = {k: v for k, v in os.environ.items() if k != "PYTHONDONTWRITEBYTECODE"}
     return inherited | {name: fill_text(text, values) for name, text in spec.env.items()}

@@ -1,4 +1,4 @@
-"""Runs an app's `install` command once for each machine."""
+"""Runs an app's or a tool's `install` command once for each machine."""
 
 import hashlib
 import re
@@ -13,20 +13,23 @@ from filelock import FileLock
 from guisweep_workers.apps.cache import cache_root, made
 from guisweep_workers.apps.commands import Shell, app_environment
 from guisweep_workers.apps.placeholders import BUNDLED, CONSTANTS
-from guisweep_workers.apps.spec import AppSpec
+from guisweep_workers.apps.spec import Installable
 from guisweep_workers.secrets import Secrets, reveal
 
 INSTALL_SECONDS = 3600
 
 
-def is_installed(spec: AppSpec, folder: Path) -> bool:
+def is_installed(spec: Installable, folder: Path) -> bool:
     return spec.install is None or _finished(_home(spec, folder), spec, folder) is not None
 
 
 def ensure_installed(
-    spec: AppSpec, folder: Path, announce: Callable[[str], None] | None = None
+    spec: Installable,
+    folder: Path,
+    announce: Callable[[str], None] | None = None,
+    what: str = "the app",
 ) -> Path:
-    """Returns the folder that `{cache}` stands for. `folder` holds the app file."""
+    """Returns the folder that `{cache}` stands for. `folder` holds the YAML file."""
     home = _home(spec, folder)
     if spec.install is None:
         return made(home)
@@ -42,9 +45,10 @@ def ensure_installed(
         log = target.with_suffix(".log")
         log.unlink(missing_ok=True)
         if announce:
-            announce(f"Installing the app into {target}. This happens once.")
+            announce(f"Installing {what} into {target}. This happens once.")
         values = CONSTANTS | {"cache": str(made(target))}
-        shell = Shell(folder, values, app_environment(spec, values), log, Secrets(spec))
+        environment = app_environment(spec, values)
+        shell = Shell(folder, values, environment, log, Secrets(spec), f"{what}'s")
         try:
             shell.run("install", spec.install, INSTALL_SECONDS).end()
         finally:
@@ -55,7 +59,7 @@ def ensure_installed(
     return target
 
 
-def _finished(home: Path, spec: AppSpec, folder: Path) -> Path | None:
+def _finished(home: Path, spec: Installable, folder: Path) -> Path | None:
     try:
         name = (home / f"{_fingerprint(spec, folder)}.done").read_text()
     except OSError:
@@ -64,7 +68,7 @@ def _finished(home: Path, spec: AppSpec, folder: Path) -> Path | None:
     return home / name if whole else None
 
 
-def _home(spec: AppSpec, folder: Path) -> Path:
+def _home(spec: Installable, folder: Path) -> Path:
     """Holds the lock, and one install for each content of the files that the command names."""
     command = spec.install or ""
     # `npm ci` means something else in each project, and an environment is tied to its Python.
@@ -73,7 +77,7 @@ def _home(spec: AppSpec, folder: Path) -> Path:
     return cache_root() / "apps" / _digest([command, reveal(spec.version or ""), project, python])
 
 
-def _fingerprint(spec: AppSpec, folder: Path) -> str:
+def _fingerprint(spec: Installable, folder: Path) -> str:
     digests = []
     for word in _words(spec.install or ""):
         path = folder / word.replace("{bundled}", str(BUNDLED))

@@ -73,6 +73,21 @@ def listed_measures(coverage: object) -> object:
     return measures
 
 
+class Installable(Settings):
+    """The keys of an app or a tool that is installed on first use."""
+
+    version: str | None = None
+    install: str | None = None
+    env: dict[str, str] = Field(default_factory=dict)
+
+    @field_validator("install")
+    @classmethod
+    def _is_shared(cls, install: str | None) -> str | None:
+        if own := re.search(r"(?<!\$)\{(port|dir)\}", install or ""):
+            raise ValueError(f"runs once for all trials, so it has no {own[0]}. Use {{cache}}.")
+        return install
+
+
 class AppFile(Settings):
     """The keys of every app. Secrets stay references here, and are revealed where they are used."""
 
@@ -96,15 +111,13 @@ class AppFile(Settings):
         return {name: v if isinstance(v, list) else [v] for name, v in inputs.items()}
 
 
-class AppSpec(AppFile):
+class AppSpec(AppFile, Installable):
     """A web app."""
 
     url: str
-    install: str | None = None
     start: str | None = None
     restart: str | None = None
     stop: str | None = None
-    env: dict[str, str] = Field(default_factory=dict)
     start_seconds: PositiveFloat = 60
     wait_seconds: PositiveFloat = 5
     max_parallel: PositiveInt | None = None
@@ -152,13 +165,6 @@ class AppSpec(AppFile):
         if self.start is None and self.stop:
             raise ValueError("'stop' needs 'start', or the next trial would find no app.")
         return self
-
-    @field_validator("install")
-    @classmethod
-    def _is_shared(cls, install: str | None) -> str | None:
-        if own := re.search(r"(?<!\$)\{(port|dir)\}", install or ""):
-            raise ValueError(f"runs once for all trials, so it has no {own[0]}. Use {{cache}}.")
-        return install
 
 
 def _checked_address(address: str) -> str:

@@ -8,10 +8,12 @@ import tempfile
 import time
 from collections.abc import Iterator, Mapping
 from pathlib import Path
-from typing import ClassVar, Protocol
+from typing import Literal, Protocol
 
-from guisweep_workers.apps.commands import Job, Shell
+from guisweep_workers.apps.commands import Job, Shell, app_environment
+from guisweep_workers.apps.install import ensure_installed
 from guisweep_workers.apps.placeholders import CONSTANTS, fill_text
+from guisweep_workers.apps.spec import Installable
 from guisweep_workers.exploration import Exploration
 from guisweep_workers.processes import free_port
 from guisweep_workers.secrets import Secrets, reveal
@@ -43,21 +45,31 @@ class Stage(Protocol):
 
     def lend(
         self, cleaning: Cleaning, scratch: Path
-    ) -> contextlib.AbstractContextManager[tuple[Mapping[str, str], Mapping[str, str]]]:
-        """Gives the values of the placeholders, and variables for the tool's environment."""
+    ) -> contextlib.AbstractContextManager[Mapping[str, str]]:
+        """Gives variables for the tool's environment."""
 
-    def watch(self, output: str) -> None:
-        """Looks for faults, also in what the tool has printed since the last call."""
+    def prepare(self) -> Mapping[str, str]:
+        """Before each start of the command. Gives the values of its placeholders."""
+
+    def watch(self, output: str) -> bool:
+        """Looks for faults, also in the tool's new output. False if it must be started anew."""
+
+    def hide(self, text: str) -> str:
+        """Takes the app's secrets out of the tool's output."""
+
+    @property
+    def was_used(self) -> bool:
+        """False if the tool has surely done nothing to the app."""
 
 
-class OutsideTool(Settings):
-    kinds: ClassVar[tuple[str, ...]] = ("android",)
-
+class OutsideTool(Installable):
+    kinds: tuple[Literal["android", "web"], ...] = ("android",)
     command: str
+    ready: str = ""  # what it prints once it has loaded; the clock waits for that
     setup: str | None = None  # before the clock starts
     folder: str = ""  # where its commands run; by default, a scratch folder
     needs: Needs = Needs()
-    get: str = ""  # how to install it
+    get: str = ""  # how to get what it needs
     clean: Cleaning = Cleaning()
 
     def lack(self) -> str:
@@ -68,20 +80,28 @@ class OutsideTool(Settings):
         return f"{', '.join(absent)} cannot be found. {self.get}".strip() if absent else ""
 
     @contextlib.contextmanager
-    def staged(self, stage: Stage, seed: int, seconds: float) -> Iterator["OutsideRun"]:
+    def staged(self, stage: Stage, home: Path, seed: int, seconds: float) -> Iterator["OutsideRun"]:
+        """`home` holds the tool's file."""
         with contextlib.ExitStack() as stack:
+            values = CONSTANTS | {"here": str(home.resolve()), "port": str(free_port())}
+            if self.install:
+                values["cache"] = str(ensure_installed(self, home, what="the tool"))
             scratch = Path(
                 stack.enter_context(tempfile.TemporaryDirectory(prefix="guisweep-tool-"))
             )
-            values, variables = stack.enter_context(stage.lend(self.clean, scratch))
+            variables = stack.enter_context(stage.lend(self.clean, scratch))
             (work := scratch / "out").mkdir()
-            values = {**CONSTANTS, **values, "dir": str(work), "port": str(free_port())}
-            environment = {**os.environ, **variables}
+            values |= {"dir": str(work), **stage.prepare()}
+            environment = {**app_environment(self, values), **variables}
             log, secrets = scratch / "output", Secrets(self)
             shell = Shell(self._folder() or work, values, environment, log, secrets, "the tool's")
             if self.setup:
                 shell.run("setup", self.setup, _SETUP_SECONDS).end()
-            yield OutsideRun(self.command, shell, values, stage, seed, seconds)
+            run = OutsideRun(self, shell, values, stage, seed, seconds)
+            stack.callback(run.end)
+            if self.ready:
+                run.start(seconds)
+            yield run
 
     def _folder(self) -> Path | None:
         name = fill_text(reveal(self.folder), CONSTANTS)
@@ -93,60 +113,91 @@ class OutsideRun:
 
     def __init__(
         self,
-        command: str,
+        tool: OutsideTool,
         shell: Shell,
         values: dict[str, str],
         stage: Stage,
         seed: int,
         seconds: float,
     ) -> None:
-        self._command, self._shell, self._values = command, shell, values
+        self._tool, self._shell, self._values = tool, shell, values
         self._stage, self._seed, self._seconds = stage, seed, seconds
-        self._read = 0
+        self._job: Job | None = None
+        self._starts = self._read = 0
 
     def run(self, exploration: Exploration) -> None:
-        starts = quick_failures = 0
+        quick_failures = 0
         try:
             while exploration.has_budget:
-                left = math.ceil(self._seconds - exploration.seconds)
-                self._values["seed"] = str(self._seed + starts * _SEED_STRIDE)
-                self._values["seconds"], self._values["minutes"] = str(left), str(-(-left // 60))
-                self._values["half"] = str(-(-left // 2))
-                began, starts = time.monotonic(), starts + 1
-                status = self._follow(self._shell.spawn(self._command), exploration)
+                began = time.monotonic()
+                job = self._job or self.start(self._seconds - exploration.seconds)
+                self._follow(job, exploration)
+                status = job.leader.poll()
+                self.end()
                 is_quick = exploration.has_budget and time.monotonic() - began < QUICK_SECONDS
-                quick_failures = quick_failures + 1 if is_quick else 0
-                if quick_failures >= MAX_QUICK_FAILURES:
+                quick_failures = quick_failures + 1 if is_quick and status is not None else 0
+                if quick_failures >= MAX_QUICK_FAILURES and (status or not self._stage.was_used):
                     raise self._shell.error(f"the tool keeps ending at once, with status {status}.")
-                if starts > 1:
-                    exploration.warn("restarts", "The tool ended early, and was started again.")
+            if self._starts > 1:
+                news = "The tool ended early, or lost the app or its login, and was started again."
+                exploration.warn("restarts", news)
+            if not self._stage.was_used:
+                exploration.warn("idle", "The tool did nothing to the app. Read tool/output.log.")
         finally:
-            exploration.save("output.log", self._output(MAX_OUTPUT_BYTES))
+            self.end()
+            exploration.log("starts", self._starts)
+            exploration.save("output.log", self._output())
 
-    def _follow(self, job: Job, exploration: Exploration) -> int | None:
-        try:
-            while exploration.has_budget and job.running():
-                time.sleep(min(WATCH_SECONDS, max(self._seconds - exploration.seconds, 0)))
-                self._stage.watch(self._news())
-                exploration.watch()
-        finally:
+    def end(self) -> None:
+        job, self._job = self._job, None
+        if job:
             job.end()
-        return job.leader.poll()
+
+    def start(self, seconds: float) -> Job:
+        if self._starts:
+            self._values |= self._stage.prepare()
+        left = math.ceil(seconds)
+        self._values["seed"] = str(self._seed + self._starts * _SEED_STRIDE)
+        self._values["seconds"], self._values["minutes"] = str(left), str(-(-left // 60))
+        self._values["half"] = str(-(-left // 2))
+        self._starts += 1
+        if self._tool.ready and self._starts > 1:
+            self._unread()  # or the last start's sign would be taken for this one's
+        self._job = self._shell.spawn(self._tool.command)
+        if self._tool.ready:
+            self._await_ready(self._job)
+        return self._job
+
+    def _await_ready(self, job: Job) -> None:
+        sign, printed, deadline = self._tool.ready, "", time.monotonic() + _SETUP_SECONDS
+        while sign not in (printed := printed[-len(sign) :] + self._unread()):
+            if job.leader.poll() is not None or time.monotonic() > deadline:
+                raise self._shell.error(f"the tool did not print '{sign}' ('ready').")
+            time.sleep(0.02)
+
+    def _follow(self, job: Job, exploration: Exploration) -> None:
+        may_go_on = True
+        while may_go_on and exploration.has_budget and job.running():
+            time.sleep(min(WATCH_SECONDS, max(self._seconds - exploration.seconds, 0)))
+            may_go_on = self._stage.watch(self._news())
+            exploration.watch()
 
     def _news(self) -> str:
         """Waits for a pause in the output, so that no report is read in halves."""
-        if time.time() - self._shell.log.stat().st_mtime < WATCH_SECONDS / 10:
-            return ""
+        is_printing = time.time() - self._shell.log.stat().st_mtime < WATCH_SECONDS / 10
+        return "" if is_printing else self._unread()
+
+    def _unread(self) -> str:
         with self._shell.log.open("rb") as log:
             log.seek(self._read)
             data = log.read()
         self._read += len(data)
         return data.decode(errors="replace")
 
-    def _output(self, size: int) -> str:
+    def _output(self) -> str:
         with contextlib.suppress(FileNotFoundError), self._shell.log.open("rb") as log:
-            start = log.seek(max(0, log.seek(0, os.SEEK_END) - size))
+            start = log.seek(max(0, log.seek(0, os.SEEK_END) - MAX_OUTPUT_BYTES))
             # A line that is cut may hold half a secret.
             data = log.read().partition(b"\n")[2] if start else log.read()
-            return self._shell.secrets.hide(data.decode(errors="replace"))
+            return self._stage.hide(self._shell.secrets.hide(data.decode(errors="replace")))
         return ""

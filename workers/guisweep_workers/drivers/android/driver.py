@@ -36,7 +36,7 @@ class AndroidDriver:
         self.login = spec.login_steps(folder)  # once it has run, a password in it is a reference
         self.apk_file = spec.apk_file(folder)
         self._spec = spec
-        self._secrets = Secrets(spec, self.login)
+        self.secrets = Secrets(spec, self.login)
         device.call_seconds, device.offline_seconds = spec.call_seconds, spec.offline_seconds
         self.apk = apk = device.insist(lambda: provide(device, spec, folder))
         self.pilot = Pilot(
@@ -70,14 +70,14 @@ class AndroidDriver:
         return self._screen
 
     def markup(self, widgets: Sequence[Widget]) -> list[Markup]:
-        return [markup_of(self._behind[w.locator], self._secrets.hide) for w in widgets]
+        return [markup_of(self._behind[w.locator], self.secrets.hide) for w in widgets]
 
     def match(self, step: Recorded) -> Action:
         if step.kind not in ON_ANDROID:
             raise UnmatchedError(f"Android has no {step.kind}")
-        self._secrets.add_references(step.value or "")
+        self.secrets.add_references(step.value or "")
         for finder in (finder for finder in step.finders if finder.how == "locator"):
-            node = locate(self.pilot.nodes, self._secrets.restore(finder.what))
+            node = locate(self.pilot.nodes, self.secrets.restore(finder.what))
             for locator in (name for name, own in self._behind.items() if own is node):
                 value = step.value and node and self._kept_secret(step.value, node, "seed_password")
                 return Action(step.kind, locator, value or step.value)
@@ -122,7 +122,7 @@ class AndroidDriver:
 
     def learn_from(self, other: "AndroidDriver") -> None:
         """A replay must know the secrets that the seeds brought to another driver."""
-        self._secrets = other._secrets
+        self.secrets = other.secrets
 
     def close(self) -> None:
         if self._jacoco:
@@ -145,7 +145,7 @@ class AndroidDriver:
     def watch(self, reported: Sequence[Crash] = ()) -> None:
         """Notes the app's crashes: those in the log, and those that an outside tool reported."""
         crashes = self.device.insist(self._journal.crashes) + self._journal.own(reported)
-        hide = self._secrets.hide
+        hide = self.secrets.hide
         for crash in crashes:
             fault = identity.crash(crash.kind, hide(crash.message), hide(crash.stack), crash.key)
             if not identity.is_noise(fault, self._spec.ignore_faults):
@@ -162,7 +162,7 @@ class AndroidDriver:
         self._description = ", Android ".join(names.strip().splitlines())
 
     def _act(self, action: Action) -> bool:
-        plain = action.rewritten(self._secrets.restore, self._reveal)
+        plain = action.rewritten(self.secrets.restore, self._reveal)
         if plain.target and not locate(self.pilot.nodes, plain.target):
             self._look()  # It may have come since.
         try:
@@ -190,7 +190,7 @@ class AndroidDriver:
         roots = (locate(nodes, locator) for locator in self._spec.exclude)
         excluded = {node for root in roots if root for node in root.walk()}
         name = re.sub(r"^.*\.", "", activity)
-        self._screen, self._behind = read_screen(name, nodes, self._secrets.hide, excluded)
+        self._screen, self._behind = read_screen(name, nodes, self.secrets.hide, excluded)
 
     def _relaunch(self, *, clearing: bool = False) -> None:
         if self._jacoco:
@@ -233,12 +233,12 @@ class AndroidDriver:
 
     def _kept_secret(self, text: str, node: Node, name: str) -> str:
         """A password that a script spells out is a reference from here on."""
-        if node.has("password") and not REFERENCE.search(self._secrets.hide(text)):
+        if node.has("password") and not REFERENCE.search(self.secrets.hide(text)):
             self._passwords += 1
             reference = reference_for(name + f"_{self._passwords}" * (self._passwords > 1))
-            self._secrets.add(text, reference)
+            self.secrets.add(text, reference)
             return reference
-        return self._secrets.hide(text)
+        return self.secrets.hide(text)
 
     def _reveal(self, text: str) -> str:
-        return reveal(self._secrets.restore(text))
+        return reveal(self.secrets.restore(text))

@@ -18,6 +18,8 @@ _GUARD = Path(__file__).with_name("adb_guard.sh")
 
 
 class AndroidStage:
+    was_used = True  # A device does not say.
+
     def __init__(self, driver: AndroidDriver) -> None:
         self._driver = driver
         self._device = driver.device
@@ -25,16 +27,8 @@ class AndroidStage:
         self._reaper: tuple[set[int], Watchdog] | None = None
 
     @contextlib.contextmanager
-    def lend(
-        self, cleaning: Cleaning, scratch: Path
-    ) -> Iterator[tuple[Mapping[str, str], Mapping[str, str]]]:
-        device = self._device
-        values = {
-            "serial": device.serial,
-            "console_port": device.serial.removeprefix("emulator-"),
-            "package": self._driver.apk.package,
-            "apk": str(self._driver.apk_file or ""),
-        }
+    def lend(self, cleaning: Cleaning, scratch: Path) -> Iterator[Mapping[str, str]]:
+        device, values = self._device, self.prepare()
         (guard := scratch / "adb").write_bytes(_GUARD.read_bytes())
         guard.chmod(0o700)
         variables = device.server.environment | {
@@ -52,15 +46,27 @@ class AndroidStage:
         self._theirs = device.insist(lambda: {n: device.processes(n) for n in cleaning.processes})
         device.insist(clean)
         try:
-            yield values, variables
+            yield variables
         finally:
             with contextlib.suppress(DriverError):
                 clean()
             self._reap(set())
 
-    def watch(self, output: str) -> None:
+    def prepare(self) -> Mapping[str, str]:
+        return {
+            "serial": self._device.serial,
+            "console_port": self._device.serial.removeprefix("emulator-"),
+            "package": self._driver.apk.package,
+            "apk": str(self._driver.apk_file or ""),
+        }
+
+    def hide(self, text: str) -> str:
+        return self._driver.secrets.hide(text)
+
+    def watch(self, output: str) -> bool:
         self._driver.watch(list(crashes_in_monkey_output(output)))
         self._reap(self._device.insist(self._started))
+        return True
 
     def _started(self) -> set[int]:
         found = (self._device.processes(name) - ids for name, ids in self._theirs.items())

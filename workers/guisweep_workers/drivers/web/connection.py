@@ -38,7 +38,8 @@ class Connection:
         self._waiting: dict[int, Future[Message]] = {}
         self._trouble: str | None = None
         self.on_event: Callable[[Message], None] = lambda event: None
-        threading.Thread(target=self._read, name="browser-socket", daemon=True).start()
+        self._reader = threading.Thread(target=self._read, name="browser-socket", daemon=True)
+        self._reader.start()
 
     @property
     def is_open(self) -> bool:
@@ -63,6 +64,9 @@ class Connection:
         except TimeoutError:
             self.close()
             raise DriverError(f"the browser stopped answering, at {method}.") from None
+
+    def wait_until_closed(self) -> None:
+        self._reader.join()
 
     def close(self) -> None:
         self._trouble = self._trouble or "the browser was closed."

@@ -29,18 +29,18 @@ _LEAVES_PAGE = {Kind.BACK, Kind.GOTO, Kind.RESET}
 class WebDriver:
     def __init__(self, browser: Browser, spec: AppSpec, folder: Path) -> None:
         """Starts the app and logs in. `folder` holds the app's file."""
-        self._browser = browser
-        self._spec = spec
+        self.browser = browser
+        self.spec = spec
         self.app = AppInstance(spec, folder)
         steps = spec.login_steps(folder)
-        self._secrets = Secrets(spec, steps)
+        self.secrets = Secrets(spec, steps)
         for name, value in (spec.login.cookies | spec.login.headers).items():
-            self._secrets.add_literal(value, name)
+            self.secrets.add_literal(value, name)
         self._territory = Territory.of(spec, self.app.expand)
-        self.doorkeeper = Doorkeeper(spec.login, steps, self._secrets, self.app.expand)
-        self._oracle = Oracle(spec, self._territory, self._secrets.hide)
-        self._reader = ScreenReader(self._territory, self._secrets, spec.exclude.logout)
-        self.matcher = Matcher(self._secrets)
+        self.doorkeeper = Doorkeeper(spec.login, steps, self.secrets, self.app.expand)
+        self._oracle = Oracle(spec, self._territory, self.secrets.hide)
+        self._reader = ScreenReader(self._territory, self.secrets, spec.exclude.logout)
+        self.matcher = Matcher(self.secrets)
         javascript = spec.coverage.javascript
         self._meter = (
             browser.javascript_meter(self._territory, javascript.omit) if javascript else None
@@ -49,7 +49,7 @@ class WebDriver:
         self._window = contextlib.ExitStack()
         try:
             self.app.start()
-            self._session = self._open()
+            self.session = self._open()
         except BaseException:
             self.close()
             raise
@@ -59,11 +59,11 @@ class WebDriver:
         return [*self.app.meters, *([self._meter] if self._meter else [])]
 
     def observe(self) -> Screen:
-        return self._reader.read(self._session.scan)
+        return self._reader.read(self.session.scan)
 
     def markup(self, widgets: Sequence[Widget]) -> list[Markup]:
-        locators = [self._secrets.restore(widget.locator) for widget in widgets]
-        found = self._session.query("markup", locators) or [None] * len(widgets)
+        locators = [self.secrets.restore(widget.locator) for widget in widgets]
+        found = self.session.query("markup", locators) or [None] * len(widgets)
         return [
             self._reader.markup(own) if own else Markup(widget.tag, text=widget.text)
             for widget, own in zip(widgets, found, strict=True)
@@ -71,11 +71,11 @@ class WebDriver:
 
     def labelled(self) -> list[tuple[Markup, bool, bool]]:
         """Every element that is shown, whether it is clickable, and whether it is a widget."""
-        found = self._session.query("labelled", self._spec.exclude.selectors) or []
+        found = self.session.query("labelled", self.spec.exclude.selectors) or []
         return [(self._reader.markup(own), clickable, widget) for own, clickable, widget in found]
 
     def match(self, step: Recorded) -> Action:
-        return self.matcher.match(step, self._session, self.observe())
+        return self.matcher.match(step, self.session, self.observe())
 
     def perform(self, action: Action) -> bool:
         if action.kind in ONLY_ON_ANDROID:
@@ -83,11 +83,11 @@ class WebDriver:
         if action.kind is Kind.RESTART:
             self._restart()
             return True
-        session, performed = self._session, True
+        session, performed = self.session, True
         if action.kind is Kind.RESET:
             self._go_home()
         else:
-            performed = session.perform(action.rewritten(self._secrets.restore, self._reveal))
+            performed = session.perform(action.rewritten(self.secrets.restore, self._reveal))
             if session.page.profile.dialogs.asked:
                 self._reader.note_question(action)
         signals = self._judge(session, interrupted=action.kind in _LEAVES_PAGE)
@@ -95,16 +95,21 @@ class WebDriver:
         self._stay_in_app(signals)
         return performed
 
+    def watch(self) -> None:
+        """Judges what an outside tool has caused. It may have left a page at any time."""
+        self._judge(self.session, interrupted=True)
+        self._check_server()
+
     def faults(self) -> list[Fault]:
         faults, self._faults = self._faults, []
         return faults
 
     def screenshot(self) -> bytes | None:
-        return self._session.page.window.screenshot()
+        return self.session.page.window.screenshot()
 
     def tags(self) -> Mapping[str, str]:
         tags = {
-            "browser_version": f"{self._browser.name} {self._browser.version}",
+            "browser_version": f"{self.browser.name} {self.browser.version}",
             "blocked_origins": " ".join(sorted(self._oracle.blocked_origins)),
         }
         if errors := sorted(self._oracle.set_aside):
@@ -112,8 +117,8 @@ class WebDriver:
                 "Errors that may come from blocked requests were not counted as faults, such as: "
                 + errors[0]
             )
-        if trouble := self._session.page.scan_trouble:
-            reason = self._secrets.hide(trouble.partition("\n")[0])
+        if trouble := self.session.page.scan_trouble:
+            reason = self.secrets.hide(trouble.partition("\n")[0])
             tags["warning/unreadable_page"] = f"A page could not be read and was left: {reason}"
         return tags
 
@@ -127,11 +132,11 @@ class WebDriver:
             self.app.stop()
 
     def _open(self) -> Session:
-        spec = self._spec
+        spec = self.spec
         start_url, headers = _split_credentials(self.app.url)
         headers |= {name: reveal(value) for name, value in spec.login.headers.items()}
         profile = Profile(self._territory, spec.wait_seconds, spec.verify_tls, headers)
-        window = self._browser.open(profile, self._meter)
+        window = self.browser.open(profile, self._meter)
         self._window.callback(window.close)
         session = Session(Page(window, profile), start_url, spec.exclude.selectors)
         session.check_locators([*spec.exclude.selectors, *filter(None, [spec.login.check])])
@@ -141,38 +146,38 @@ class WebDriver:
                 raise AppError(self._why_no_start_page(session))
         except AppError as error:
             self._judge(session)
-            raise AppError(self._secrets.hide(f"{error}{self._blocking_advice()}")) from None
+            raise AppError(self.secrets.hide(f"{error}{self._blocking_advice()}")) from None
         self._judge(session)
         return session
 
     def _restart(self) -> None:
         self._window.close()
         self.app.restart()
-        self._session = self._open()
+        self.session = self._open()
 
     def _go_home(self) -> None:
         try:
-            self.doorkeeper.go_home(self._session)
+            self.doorkeeper.go_home(self.session)
         except AppError as error:
             self._start_over(error)
 
     def _stay_in_app(self, signals: Sequence[Signal]) -> None:
         try:
-            self.doorkeeper.keep(self._session, signals)
-            if not self._session.return_to_app():
-                self.doorkeeper.go_home(self._session)
-            if not self._session.is_in_app:
-                raise AppError(self._why_no_start_page(self._session))
+            self.doorkeeper.keep(self.session, signals)
+            if not self.session.return_to_app():
+                self.doorkeeper.go_home(self.session)
+            if not self.session.is_in_app:
+                raise AppError(self._why_no_start_page(self.session))
         except AppError as error:
             self._start_over(error)
-        self._judge(self._session, interrupted=True)
+        self._judge(self.session, interrupted=True)
 
     def _start_over(self, error: AppError) -> None:
         """The explorer may have broken the app or changed its password. A fresh app mends that."""
         self._check_server()
-        if not (self._spec.start or self._spec.restart):
-            raise AppError(self._secrets.hide(str(error))) from None
-        self._judge(self._session, interrupted=True)
+        if not (self.spec.start or self.spec.restart):
+            raise AppError(self.secrets.hide(str(error))) from None
+        self._judge(self.session, interrupted=True)
         self._restart()
 
     def _check_server(self) -> None:
@@ -184,13 +189,13 @@ class WebDriver:
         self._faults += self._oracle.judge(signals, interrupted=interrupted)
         stalls, session.stalls = session.stalls, []
         self._faults += self._oracle.unignored(
-            identity.stall(kind, what, self._secrets.hide(urlsplit(url).path))
+            identity.stall(kind, what, self.secrets.hide(urlsplit(url).path))
             for kind, what, url in stalls
         )
         return signals
 
     def _reveal(self, text: str) -> str:
-        return reveal(self._secrets.restore(text))
+        return reveal(self.secrets.restore(text))
 
     def _why_no_start_page(self, session: Session) -> str:
         if session.stalls:

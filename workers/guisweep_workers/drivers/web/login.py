@@ -19,6 +19,7 @@ class Doorkeeper:
         self, login: Login, steps: Sequence[Action], secrets: Secrets, expand: Callable[[str], str]
     ) -> None:
         self.steps = tuple(steps)  # once they have run, a literal password in them is a reference
+        self.entries = 0
         self._login = login
         self._script = [step.rewritten(expand, reveal) for step in steps]
         self._secrets = secrets
@@ -28,6 +29,7 @@ class Doorkeeper:
 
     def enter(self, session: Session) -> None:
         """Ends on the start page, logged in."""
+        self.entries += 1
         session.page.window.ensure_cookies(self._cookies)
         session.go_home()
         if self._script and session.scan.url:
@@ -59,6 +61,17 @@ class Doorkeeper:
             self._false_alarms.add(mask_ids(url))
             session.perform(Action(Kind.GOTO, url))
 
+    def is_shown_out(self, session: Session) -> bool:
+        """Whether the page offers the login. Unlike `keep`, it needs no scan and moves nothing."""
+        if self._cookies and session.page.window.ensure_cookies(self._cookies):
+            return True
+        if not self._script:
+            return False
+        first = self._script[0]
+        if first.kind is Kind.GOTO:
+            return any(map(session.shows, self._password_fields))
+        return all(session.shows(name) for name in (first.target, *dict(first.fields)))
+
     def _looks_lost(self, session: Session, signals: Sequence[Signal]) -> bool:
         if any(isinstance(signal, Answered) and signal.status == 401 for signal in signals):
             return True
@@ -76,10 +89,8 @@ class Doorkeeper:
             return False
         if self._login.check:
             return not session.shows(self._login.check)
-        first = self._script[0]
-        if first.kind is not Kind.GOTO:
-            return all(session.shows(name) for name in (first.target, *dict(first.fields)))
-        return not session.is_in_app or any(map(session.shows, self._password_fields))
+        opens_page = self._script[0].kind is Kind.GOTO
+        return (opens_page and not session.is_in_app) or self.is_shown_out(session)
 
     def _run_script(self, session: Session) -> None:
         session.gestures.passwords.clear()

@@ -8,7 +8,7 @@ from importlib.resources import files
 SCRIPT_NAME = "guisweep-page-script"
 _PARTS = (
     *("locate", "listeners", "activity", "geometry", "naming", "hover"),
-    *("affordances", "shape", "forms", "scan", "aim", "markup", "identify", "api"),
+    *("affordances", "shape", "forms", "scan", "aim", "markup", "identify", "fence", "api"),
 )
 
 

@@ -14,7 +14,7 @@ from guisweep_workers.secrets import Secrets
 
 _MAX_REMEMBERED = 5000
 _MAX_MARKUP_TEXT = 80
-_LOG_OUT = re.compile(
+LOG_OUT = re.compile(
     r"(?<![a-z])(log|sign)[\s_-]?(me )?(out|off)(?![a-z])|abmelden|ausloggen|d[ée]connexion|"
     r"déconnecter|cerrar sesi[óo]n|uitloggen|ログアウト|サインアウト|退出登录|登出|로그아웃|выйти",
     re.IGNORECASE,
@@ -97,4 +97,4 @@ class ScreenReader:
         # A longer text only mentions logging out.
         label = text if len(text) < 30 else ""
         name = locator.partition(":text(")[0]
-        return self._avoids_logout and _LOG_OUT.search(f"{label} {name} {route}") is not None
+        return self._avoids_logout and LOG_OUT.search(f"{label} {name} {route}") is not None

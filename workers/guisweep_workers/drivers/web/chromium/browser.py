@@ -11,7 +11,7 @@ from selenium.webdriver import ChromeOptions, Remote
 from guisweep_workers.coverage.meter import Meter
 from guisweep_workers.drivers.web.browser import HEIGHT, WIDTH, Profile, Window
 from guisweep_workers.drivers.web.chromium.profiler import COLLECTOR, V8Meter
-from guisweep_workers.drivers.web.chromium.window import ChromiumWindow
+from guisweep_workers.drivers.web.chromium.window import ChromiumWindow, bypass_list
 from guisweep_workers.drivers.web.connection import BROWSER_SECONDS, Connection
 from guisweep_workers.drivers.web.launch import Launch
 from guisweep_workers.drivers.web.programs import find_programs
@@ -67,13 +67,16 @@ _ARGUMENTS = (
 class Chromium:
     name = "chromium"
 
-    def __init__(self) -> None:
+    def __init__(self, direct: str = "") -> None:
+        """With `direct`, the origins that its default profile may reach, it opens that profile."""
         self._launch = Launch()
         self.folder = self._launch.folder
-        selenium = start_selenium(self._launch)
+        self._dead_end = None if direct else self._launch.dead_end
+        selenium = start_selenium(self._launch, direct)
         self.version: str = selenium.capabilities["browserVersion"]
         address = selenium.capabilities["goog:chromeOptions"]["debuggerAddress"]
-        self._connection = Connection(_socket_address(address))
+        self.devtools_address: str = address.replace("localhost", "127.0.0.1")
+        self._connection = Connection(_socket_address(self.devtools_address))
 
     def alive(self) -> bool:
         try:
@@ -84,7 +87,7 @@ class Chromium:
 
     def open(self, profile: Profile, coverage: Meter | None) -> Window:
         meter = coverage if isinstance(coverage, V8Meter) else None
-        return ChromiumWindow(self._connection, self._launch.dead_end, profile, meter)
+        return ChromiumWindow(self._connection, self._dead_end, profile, meter)
 
     def javascript_meter(self, territory: Territory, omit: Sequence[str]) -> Meter:
         return V8Meter(territory, omit)
@@ -94,7 +97,34 @@ class Chromium:
         self._launch.close()
 
 
-def start_selenium(launch: Launch) -> Remote:
+class LentChromium:
+    """For an outside tool: a browser for each window, so that any tab is in the app's profile."""
+
+    name = Chromium.name
+
+    def __init__(self) -> None:
+        self.version = self.devtools_address = ""
+        self._browser: Chromium | None = None
+
+    def alive(self) -> bool:
+        return self._browser is None or self._browser.alive()
+
+    def open(self, profile: Profile, coverage: Meter | None) -> Window:
+        self.close()
+        self._browser = Chromium(bypass_list(profile.territory))
+        self.version, self.devtools_address = self._browser.version, self._browser.devtools_address
+        return self._browser.open(profile, coverage)
+
+    def javascript_meter(self, territory: Territory, omit: Sequence[str]) -> Meter:
+        return V8Meter(territory, omit)
+
+    def close(self) -> None:
+        browser, self._browser = self._browser, None
+        if browser:
+            browser.close()
+
+
+def start_selenium(launch: Launch, direct: str = "") -> Remote:
     try:
         programs = find_programs(Chromium.name)
     except DriverError:
@@ -106,6 +136,9 @@ def start_selenium(launch: Launch) -> Remote:
         options.add_argument(argument)
     options.add_argument(f"--user-data-dir={launch.folder / 'profile'}")
     options.add_argument(f"--proxy-server={launch.dead_end}")
+    if direct:
+        options.add_argument(f"--proxy-bypass-list={direct}")
+        options.add_argument("--keep-alive-for-test")  # An outside tool may close the last tab.
     # With no scheme to answer a 401 in, there is no password prompt to block all input.
     options.add_experimental_option("localState", {"auth": {"schemes": "none"}})
     if os.geteuid() == 0:

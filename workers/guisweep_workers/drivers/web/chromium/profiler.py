@@ -44,6 +44,7 @@ class V8Meter:
         self._reports: queue.SimpleQueue[tuple[_Script, list[Message]]] = queue.SimpleQueue()
         self._counting = threading.Lock()
         self._documents = 0
+        self._holds: dict[Tab, Future[Message]] = {}
 
     def watch(self, tab: Tab) -> None:
         scripts = self._watched[tab] = {}
@@ -54,13 +55,26 @@ class V8Meter:
         _start(tab)
         tab.handlers["Page.domContentEventFired"] = lambda _: self._on_document(tab)
         tab.handlers["Debugger.paused"] = lambda event: self._on_pause(tab, event)
-        tab.send("Page.addScriptToEvaluateOnNewDocument", source=_HOLD)
+        self._holds[tab] = tab.send("Page.addScriptToEvaluateOnNewDocument", source=_HOLD)
+
+    def never_pause(self, tab: Tab) -> None:
+        """Another client's debugger would stop at the hold too. The tab then has no renewals."""
+
+        def remove(added: Future[Message]) -> None:
+            if added.exception() is None:
+                tab.send("Page.removeScriptToEvaluateOnNewDocument", **added.result())
+
+        tab.handlers.pop("Page.domContentEventFired")
+        tab.handlers.pop("Debugger.paused")
+        tab.send("Debugger.setSkipAllPauses", skip=True)
+        self._holds.pop(tab).add_done_callback(remove)
 
     def release(self, tabs: Sequence[Tab], *, measure: bool) -> None:
         if measure:
             self._take(tabs)
         for tab in tabs:
             self._watched.pop(tab, None)
+            self._holds.pop(tab, None)
 
     def read(self) -> Mapping[str, Tally]:
         self._take(list(self._watched))

@@ -19,6 +19,7 @@ from guisweep_workers.drivers.web.page_script import page_script
 from guisweep_workers.drivers.web.territory import origin_of
 
 _AWAITED_TYPES = {"Document", "Fetch", "XHR", "Script", "Stylesheet"}
+_CALLS = ("Document", "Fetch", "XHR")
 _MAX_OPEN_REQUESTS = 2000
 
 
@@ -32,6 +33,7 @@ class Tab:
         self._connection = connection
         self._profile = profile
         self._methods: dict[str, str] = {}
+        self._is_barred: Callable[[str, bool], bool] = lambda url, is_page: False
         self.handlers: dict[str, Callable[[Message], object]] = {
             "Fetch.requestPaused": self._on_paused,
             "Inspector.targetCrashed": self._on_crash,
@@ -69,9 +71,20 @@ class Tab:
         self.send("Emulation.setDeviceMetricsOverride", **size)
         if not self._profile.verify_tls:
             self.send("Security.setIgnoreCertificateErrors", ignore=True)
-        if self._profile.headers or self._profile.territory.excluded:
-            # This costs a round trip for each request, so it is on only where it is needed.
+        if self._sees_every_request:
             self.send("Fetch.enable", patterns=[{"urlPattern": "*"}])
+
+    def fence(self, script: str, is_barred: Callable[[str, bool], bool]) -> None:
+        """Runs `script` in every document, and refuses the pages and calls that are barred."""
+        self._is_barred = is_barred
+        self.send("Page.addScriptToEvaluateOnNewDocument", source=script, runImmediately=True)
+        if not self._sees_every_request:
+            self.send("Fetch.enable", patterns=[{"resourceType": kind} for kind in _CALLS])
+
+    @property
+    def _sees_every_request(self) -> bool:
+        """That costs a round trip for each, so it is on only where it is needed."""
+        return bool(self._profile.headers or self._profile.territory.excluded)
 
     def send(self, method: str, /, **params: object) -> Future[Message]:
         return self._connection.send(method, self.session, **params)
@@ -154,10 +167,13 @@ class Tab:
 
     def _on_paused(self, event: Message) -> None:
         request, profile = event["request"], self._profile
-        if profile.territory.excludes(request["url"]):
-            profile.report(Refused(request["url"]))
+        is_call, is_top = event["resourceType"] in _CALLS, event["frameId"] == self.target
+        is_page = is_top and event["resourceType"] == "Document"
+        url = request["url"]
+        if profile.territory.excludes(url) or (is_call and self._is_barred(url, is_page)):
+            profile.report(Refused(url))
             self.send("Fetch.failRequest", requestId=event["requestId"], errorReason="Aborted")
-        elif profile.headers and origin_of(request["url"]) == profile.territory.home:
+        elif profile.headers and origin_of(url) == profile.territory.home:
             headers = {name.lower(): value for name, value in request["headers"].items()}
             headers |= {name.lower(): value for name, value in profile.headers.items()}
             listed = [{"name": name, "value": value} for name, value in headers.items()]

@@ -3,7 +3,7 @@
 import base64
 import contextlib
 import threading
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -24,40 +24,64 @@ from guisweep_workers.drivers.web.connection import (
     Connection,
     Message,
 )
-from guisweep_workers.drivers.web.territory import origin_of, with_port
+from guisweep_workers.drivers.web.territory import Territory, origin_of, with_port
 from guisweep_workers.errors import DriverError
 
 _KEY_CODES = {"Backspace": 8, "Enter": 13, "Escape": 27, "ArrowUp": 38, "ArrowDown": 40}
 _PAGES = [{"type": "page"}]
 
 
+def bypass_list(territory: Territory) -> str:
+    """What goes past the proxy that refuses all."""
+    direct = [with_port(origin) for origin in territory.origins]
+    return ";".join(
+        ["<-loopback>", *direct, *(origin.replace("http", "ws", 1) for origin in direct)]
+    )
+
+
 class ChromiumWindow:
     def __init__(
-        self, connection: Connection, dead_end: str, profile: Profile, meter: V8Meter | None
+        self, connection: Connection, dead_end: str | None, profile: Profile, meter: V8Meter | None
     ) -> None:
+        """Without `dead_end`, the refusing proxy, it takes over the default profile."""
         self._connection = connection
         self._profile = profile
         self._meter = meter
         self._tabs: list[Tab] = []
         self._tabs_changed = threading.Condition()
-        direct = [with_port(origin) for origin in profile.territory.origins]
-        direct += [origin.replace("http", "ws", 1) for origin in direct]
-        self._context = connection.call(
-            "Target.createBrowserContext",
-            proxyServer=dead_end,
-            proxyBypassList=";".join(["<-loopback>", *direct]),
-        )["browserContextId"]
+        self._fence: tuple[str, Callable[[str, bool], bool]] | None = None
+        self._context: Message = {}
+        if dead_end:
+            proxy = {"proxyServer": dead_end, "proxyBypassList": bypass_list(profile.territory)}
+            self._context = connection.call("Target.createBrowserContext", **proxy)
         connection.on_event = self._on_event
-        connection.call(
-            "Browser.setDownloadBehavior", behavior="deny", browserContextId=self._context
-        )
+        connection.call("Browser.setDownloadBehavior", behavior="deny", **self._context)
         hold = {"waitForDebuggerOnStart": True, "flatten": True, "filter": _PAGES}
         connection.call("Target.setAutoAttach", autoAttach=True, **hold)
         self._open_tab()
+        self._close(self._tabs[:-1], measure=False)
 
     @property
     def crashed(self) -> bool:
         return any(tab.crashed for tab in self._tabs)
+
+    @property
+    def tab_id(self) -> str:
+        return self._tab.target
+
+    def address(self) -> str:
+        """What the newest tab shows. The page is not asked, as another client may hold it."""
+        try:
+            info = self._connection.call("Target.getTargetInfo", targetId=self.tab_id)
+        except CommandError:
+            return ""
+        return str(info["targetInfo"]["url"])
+
+    def lend(self, script: str, is_barred: Callable[[str, bool], bool]) -> None:
+        """Readies it for another DevTools client. See `Tab.fence`."""
+        self._fence = script, is_barred
+        for tab in self._tabs:
+            self._guard(tab)
 
     def evaluate(self, expression: str, extra_seconds: float = 0) -> Any:
         return self._evaluate(expression, extra_seconds, returnByValue=True).get("value")
@@ -78,7 +102,11 @@ class ChromiumWindow:
             self._profile.traffic.navigation_announced(pages[-1]["url"])
             self._tab.send("Page.navigateToHistoryEntry", entryId=pages[-1]["id"])
             return True
-        if len(self._tabs) == 1:
+        return self.close_newest_tab()
+
+    def close_newest_tab(self) -> bool:
+        """False if it is the only one."""
+        if len(self._tabs) <= 1:
             return False
         self._close(self._tabs[-1:])
         return True
@@ -130,14 +158,14 @@ class ChromiumWindow:
             self._tab.send("Runtime.releaseObject", objectId=handle)
 
     def ensure_cookies(self, cookies: Mapping[str, str]) -> bool:
-        context, url = self._context, f"{self._profile.territory.home}/"
-        stored = self._connection.call("Storage.getCookies", browserContextId=context)["cookies"]
+        url = f"{self._profile.territory.home}/"
+        stored = self._connection.call("Storage.getCookies", **self._context)["cookies"]
         present = {cookie["name"] for cookie in stored if cookie["value"]}
         absent = [
             {"name": n, "value": v, "url": url} for n, v in cookies.items() if n not in present
         ]
         if absent:
-            self._connection.call("Storage.setCookies", cookies=absent, browserContextId=context)
+            self._connection.call("Storage.setCookies", cookies=absent, **self._context)
         return bool(absent)
 
     def screenshot(self) -> bytes | None:
@@ -157,7 +185,8 @@ class ChromiumWindow:
             self._connection.call(
                 "Target.setAutoAttach", autoAttach=False, waitForDebuggerOnStart=False, flatten=True
             )
-            self._connection.call("Target.disposeBrowserContext", browserContextId=self._context)
+            if self._context:
+                self._connection.call("Target.disposeBrowserContext", **self._context)
 
     @property
     def _tab(self) -> Tab:
@@ -176,10 +205,14 @@ class ChromiumWindow:
             raise PageGoneError(failure.get("exception", {}).get("description", failure["text"]))
         return dict(answer["result"])
 
+    def _guard(self, tab: Tab) -> None:
+        if self._fence:
+            tab.fence(*self._fence)
+            if self._meter:
+                self._meter.never_pause(tab)
+
     def _open_tab(self) -> None:
-        made = self._connection.call(
-            "Target.createTarget", url="about:blank", browserContextId=self._context
-        )
+        made = self._connection.call("Target.createTarget", url="about:blank", **self._context)
         with self._tabs_changed:
             attached = self._tabs_changed.wait_for(
                 lambda: any(tab.target == made["targetId"] for tab in self._tabs), BROWSER_SECONDS
@@ -223,15 +256,17 @@ class ChromiumWindow:
     def _attach(self, event: Message) -> None:
         info = event["targetInfo"]
         tab = Tab(self._connection, self._profile, info["targetId"], event["sessionId"])
-        if info.get("browserContextId") == self._context:
+        if self._context.items() <= info.items():
             tab.set_up()
             if self._meter:
                 self._meter.watch(tab)
+            self._guard(tab)
             with self._tabs_changed:
                 for other in self._tabs:
                     other.is_current = False
                 self._tabs = [*self._tabs, tab]
                 self._tabs_changed.notify_all()
             if len(self._tabs) > MAX_TABS:
-                self._close(self._tabs[1:2], measure=False)
+                kept = 2 if self._fence else 1  # An outside tool may have opened one of its own.
+                self._close(self._tabs[kept : kept + 1], measure=False)
         tab.send("Runtime.runIfWaitingForDebugger")

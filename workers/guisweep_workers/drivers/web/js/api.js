@@ -25,6 +25,8 @@ const api = {
   wheelPlan: (locator) => elementAt(locator) && wheelPlan(elementAt(locator)),
   markup: (locators) => locators.map((locator) => (scanned.has(locator) ? markupOf(scanned.get(locator)) : null)),
   identify,
+  fence,
+  wasTouched: () => wasTouched,
   optionValue: (locator, choice) => optionValue(elementAt(locator), choice),
   labelled: labelledElements,
   isField: (locator) => Boolean(elementAt(locator) && controlOf(elementAt(locator))),

@@ -1,0 +1,44 @@
+"""Runs an in-page tool in every document of a tab: inject.py TAB URL SEED FILE ...
+
+The last file is one function, which is called once the document has loaded, with a seed of its own
+and the start page's address. The other files are its libraries.
+"""
+
+import itertools
+import json
+import sys
+from concurrent.futures import Future
+from pathlib import Path
+
+from guisweep_workers.drivers.web.connection import Connection, Message
+from guisweep_workers.drivers.web.page_script import SCRIPT_NAME
+
+
+def inject(tab: str, url: str, seed: str, *files: str) -> None:
+    *libraries, function = (Path(file).read_text(encoding="utf-8") for file in files)
+    # Under this name, the tool's frames are cut from the stacks of the app's faults.
+    name = f"\n//# sourceURL={SCRIPT_NAME}"
+    connection, seeds = Connection(tab), itertools.count(int(seed) * 1_000_000 % 2**31)
+
+    def report(answer: Future[Message]) -> None:
+        if not answer.exception() and (failure := answer.result().get("exceptionDetails")):
+            print(failure.get("exception", {}).get("description", failure["text"]), flush=True)
+
+    def on_event(event: Message) -> None:
+        if event["method"] == "Page.loadEventFired":
+            call = f"(\n{function}\n)({next(seeds)}, {json.dumps(url)}){name}"
+            answer = connection.send("Runtime.evaluate", expression=call, awaitPromise=True)
+            answer.add_done_callback(report)
+
+    connection.call("Page.enable")
+    for library in libraries:
+        source = f"if (window === top) {{\n{library}\n}}{name}"
+        connection.call("Page.addScriptToEvaluateOnNewDocument", source=source)
+    connection.on_event = on_event
+    connection.call("Page.navigate", url=url)
+    print("injected", flush=True)
+    connection.wait_until_closed()
+
+
+if __name__ == "__main__":
+    inject(*sys.argv[1:])

@@ -1,0 +1,27 @@
+// Keeps an outside tool from the controls that our own tools are never offered.
+
+const FENCED_EVENTS = [
+  "click", "dblclick", "auxclick", "contextmenu", "mousedown", "mouseup", "pointerdown", "pointerup",
+  "touchstart", "touchend", "keydown", "keypress", "beforeinput",
+];
+const LONGEST_LOGOUT_LABEL = 30; // a longer text only mentions logging out
+let wasTouched = false;
+
+function fence(excluded, logoutWords) {
+  const logout = logoutWords && new RegExp(logoutWords, "i");
+  const logsOut = (element) => {
+    if (!logout || !element.matches("a, button, input[type=submit], [role=button], [role=menuitem]")) return false;
+    const label = textOf(element) || captionOf(element);
+    return logout.test(`${label.length < LONGEST_LOGOUT_LABEL ? label : ""} ${element.id}`);
+  };
+  const isExcluded = (element) => excluded.some((locator) => excludedIn(element.getRootNode(), locator).includes(element));
+  for (const type of FENCED_EVENTS) {
+    listen(window, type, (event) => {
+      wasTouched = true;
+      if (event.composedPath().some((node) => node instanceof Element && (logsOut(node) || isExcluded(node)))) {
+        event.preventDefault();
+        event.stopImmediatePropagation();
+      }
+    }, { capture: true, passive: false });
+  }
+}
