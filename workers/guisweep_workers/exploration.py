@@ -109,6 +109,11 @@ class Exploration:
         return 0.0 if self._started is None else time.monotonic() - self._started
 
     @property
+    def is_timed(self) -> bool:
+        """Whether the budget is in seconds, and not in steps alone."""
+        return self._budget.seconds is not None
+
+    @property
     def has_budget(self) -> bool:
         return (self._budget.steps is None or self.steps < self._budget.steps) and self._has_time()
 
@@ -141,7 +146,7 @@ class Exploration:
         return self.step(RESTART).screen
 
     def goto(self, url: str) -> Screen:
-        """Opens the `url` of a screen that was seen before."""
+        """Opens an address that was seen before: a screen's `url`, or a widget's `link`."""
         return self.step(Action(Kind.GOTO, url)).screen
 
     def watch(self) -> None:
@@ -152,6 +157,10 @@ class Exploration:
         """Draws the input of an open action on this screen, without taking it. Costs nothing."""
         widget = self._truth.find(action.target)
         return self._filler.complete(action, widget, self._truth) if widget else action
+
+    def value_for(self, widget: Widget, *, odd: bool = False) -> str:
+        """Draws a value for a field: a valid one, or one at or past its edge. Costs nothing."""
+        return self._filler.value(widget, odd)
 
     def markup(self, widgets: Sequence[Widget]) -> list[Markup]:
         """The markup of widgets on this screen. Costs no step."""

@@ -97,6 +97,7 @@ class Field:
     accept: str = ""
     options: tuple[str, ...] = ()
     filled: bool = False  # it holds a value already
+    value: str = field(default="", compare=False)  # unless that is a password, or very long
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -114,6 +115,8 @@ class Widget:
     shape: str = ""  # its place in the layout; the same for every row of a list
     repeated: bool = False  # it is in a list, so its text is data
     salient: bool = False  # its text tells screens apart even so: a message, the chosen tab
+    link: str = ""  # the address that it links to, which `goto` takes from then on
+    complaint: bool = False  # it is, or is in, a message that is marked as an error
 
 
 @dataclass(frozen=True, slots=True)
@@ -142,6 +145,7 @@ class Screen:
     widgets: tuple[Widget, ...]
     actions: tuple[Action, ...] = ()
     state: str = ""  # equal for screens that the referee counts as one state
+    is_popup: bool = False  # another window opened it, and it may not work without that one
 
     def find(self, locator: str) -> Widget | None:
         return next((widget for widget in self.widgets if widget.locator == locator), None)

@@ -127,6 +127,7 @@ class Scoreboard:
 
     def _arrive(self, screen: Screen, faults: Sequence[Fault], seconds: float) -> Gain:
         self.urls.add(screen.url)
+        self.urls.update(widget.link for widget in screen.widgets if widget.link)
         new_state = screen.state not in self._states
         new_faults = tuple(
             fault for fault in dict.fromkeys(faults) if fault.id not in self.findings

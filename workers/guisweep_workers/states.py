@@ -18,8 +18,8 @@ _RECORD_KEY = re.compile(r"(?:^|&|_)(?:id|pk|sku)=|[a-z]Id=")
 
 
 def state_of(screen: Screen) -> str:
-    route, about_a_record = _route(screen.url)
-    parts = {_describe(widget, about_a_record) for widget in screen.widgets}
+    route, about_a_record = route_of(screen.url)
+    parts = {describe(widget, about_a_record) for widget in screen.widgets}
     text = "\n".join([route, *sorted(parts)])
     return blake2b(text.encode(errors="replace"), digest_size=6).hexdigest()
 
@@ -36,8 +36,9 @@ def news(before: Screen, after: Screen) -> list[Widget]:
     return sorted(worded, key=lambda w: (w.clickable, not w.salient, w.repeated))
 
 
-@lru_cache(maxsize=256)
-def _route(url: str) -> tuple[str, bool]:
+@lru_cache(maxsize=4096)
+def route_of(url: str) -> tuple[str, bool]:
+    """The path without its ids, and whether it had one: whether the page is about a record."""
     address, _, fragment = url.partition("#")
     path, _, query = address.partition("?")
     # Single-page apps keep their route in the fragment; any other fragment only scrolls.
@@ -55,7 +56,7 @@ def _segment(segment: str) -> str:
 
 
 @lru_cache(maxsize=8192)
-def _describe(widget: Widget, about_a_record: bool) -> str:
+def describe(widget: Widget, about_a_record: bool) -> str:
     is_data = widget.repeated or (about_a_record and not widget.clickable)
     silent = is_echo(widget.text) or (is_data and not widget.salient)
     return f"{mask_ids(widget.shape)}|{'' if silent else mask_prose(widget.text)}"

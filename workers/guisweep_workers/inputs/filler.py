@@ -29,9 +29,9 @@ class Filler:
         if action.kind is Kind.SUBMIT:
             return replace(action, fields=self._fill_form(widget.form, screen))
         if action.kind in (Kind.TYPE, Kind.SELECT, Kind.UPLOAD):
-            return replace(action, value=self._value(widget, self._rng.random() < ODD_SHARE))
+            return replace(action, value=self.value(widget, self._rng.random() < ODD_SHARE))
         if action.kind is Kind.ENTER and widget.input and not widget.input.filled:
-            return replace(action, value=self._value(widget, self._rng.random() < ODD_SHARE))
+            return replace(action, value=self.value(widget, self._rng.random() < ODD_SHARE))
         if action.kind is Kind.DRAG:
             places = [w.locator for w in screen.widgets if w.takes_drops and w is not widget]
             return replace(action, value=self._rng.choice(places or [widget.locator]))
@@ -48,12 +48,12 @@ class Filler:
         values: dict[str, str] = {}
         earlier: list[tuple[Widget, Field]] = []
         for widget, field in fields:
-            original = _confirmed_by(field, earlier)
+            original = confirmed_by(field, earlier)
             if original and widget is not odd:
                 if original.locator in values:
                     values[widget.locator] = values[original.locator]
             elif widget is odd or self._wants_value(widget, field):
-                values[widget.locator] = self._value(widget, widget is odd)
+                values[widget.locator] = self.value(widget, widget is odd)
             earlier.append((widget, field))
         return tuple(values.items())
 
@@ -73,7 +73,7 @@ class Filler:
         is_choice = bool(field.options) or field.type == "checkbox"
         return not is_choice or self._rng.random() < OPTIONAL_SHARE
 
-    def _value(self, widget: Widget, odd: bool) -> str:
+    def value(self, widget: Widget, odd: bool) -> str:
         field = widget.input or Field()
         given = self._given_values(widget, field)
         if given and not odd:
@@ -89,7 +89,7 @@ class Filler:
         return next((self._given[name] for name in names if name in self._given), ())
 
 
-def _confirmed_by(field: Field, earlier: list[tuple[Widget, Field]]) -> Widget | None:
+def confirmed_by(field: Field, earlier: list[tuple[Widget, Field]]) -> Widget | None:
     """The earlier field that `field` asks to have repeated."""
     if field.options or field.type in ("checkbox", "radio", "file"):
         return None

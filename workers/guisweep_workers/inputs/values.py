@@ -44,6 +44,7 @@ _BY_NAME = tuple(
         (r"\b(expiry|expiration|cc exp)\b", ("12/40",)),
         (r"\b(card|cc) ?(number|no|num)\b|credit card|^text card\b", ("4242424242424242",)),
         (r"\b(birth|birthday|dob)\b", ("1990-06-15",)),
+        (r"\bdate ?time\b", ("2030-06-15 10:30",)),
         (r"\b(date|deadline|due)\b", ("2030-06-15",)),
         (r"\byear\b", ("2030",)),
         (r"\btime\b", ("10:30",)),

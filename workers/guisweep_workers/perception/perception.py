@@ -37,7 +37,7 @@ class Perception:
             for widget, answer in zip(truth.widgets, answers, strict=True)
         )
         offered = [action for widget in widgets if widget.clickable for action in widget.actions]
-        return Screen(truth.url, widgets, (*offered, *truth.actions, BACK), truth.state)
+        return replace(truth, widgets=widgets, actions=(*offered, *truth.actions, BACK))
 
     def metrics(self) -> dict[str, float]:
         """The agreement is the source's own, before any noise."""

@@ -23,6 +23,7 @@ class Scan:
     rows: str = ""  # a line of JSON for each widget
     escape: bool = False
     scroll: bool = False
+    popup: bool = False
 
 
 class Page:

@@ -42,7 +42,6 @@ class Session:
         self._guarded(lambda: True)
 
     def go_home(self) -> None:
-        self._window.close_extra_tabs()
         # Without this, an address that differs only in its fragment would not load the page anew.
         if "#" in self.start_url and self.scan.url:
             self.perform(Action(Kind.GOTO, "about:blank"))
@@ -82,6 +81,7 @@ class Session:
         if action.kind is Kind.BACK:
             self._window.back()
         elif action.kind is Kind.GOTO:
+            self._window.close_extra_tabs()
             is_path = action.target.startswith("/")
             self._window.navigate(self._territory.home * is_path + action.target)
         else:

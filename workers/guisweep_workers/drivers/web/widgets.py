@@ -45,7 +45,8 @@ class ScreenReader:
             if widget := known[row]:
                 widgets.append(widget)
         actions = (_ESCAPE,) * scan.escape + (_SCROLL,) * scan.scroll
-        return Screen(self._secrets.hide(path_of(scan.url)), tuple(widgets), actions)
+        url = self._secrets.hide(path_of(scan.url))
+        return Screen(url, tuple(widgets), actions, is_popup=scan.popup)
 
     def markup(self, found: dict[str, Any]) -> Markup:
         def clean(text: str) -> str:
@@ -68,8 +69,8 @@ class ScreenReader:
             self._widgets.clear()
 
     def _parse(self, row: str) -> Widget | None:
-        locator, tag, text, usable, verbs, field, form, drops, shape, repeated, salient, address = (
-            json.loads(row)
+        locator, tag, text, usable, verbs, field, *layout, address, is_link, complaint = json.loads(
+            row
         )
         if self._is_off_limits(address, text, locator) if verbs else False:
             return None
@@ -80,10 +81,31 @@ class ScreenReader:
         actions += [replace(a, dismiss=True) for a in actions if family_of(a) in self._asking]
         if field:
             options = tuple(self._secrets.hide(option) for option in field["options"])
-            field = Field(**field | {"options": options})
+            value = _LONE_HALF.sub("", self._secrets.hide(field["value"]))
+            field = Field(**field | {"options": options, "value": value})
+        form, drops, shape, repeated, salient = layout
         return Widget(
-            locator, tag, text, usable, tuple(actions), field, form, drops, shape, repeated, salient
+            locator,
+            tag,
+            text,
+            usable,
+            tuple(actions),
+            field,
+            form,
+            drops,
+            shape,
+            repeated,
+            salient,
+            link=self._link(address) if is_link else "",
+            complaint=complaint,
         )
+
+    def _link(self, address: str) -> str:
+        # A fragment that is no route belongs to a control, such as a tab, or only scrolls.
+        is_control = "#" in address and not address.partition("#")[2].startswith(("/", "!"))
+        if is_control or not self._territory.explores(address):
+            return ""
+        return self._secrets.hide(path_of(address))
 
     def _is_off_limits(self, address: str, text: str, locator: str) -> bool:
         scheme = urlsplit(address).scheme if not origin_of(address) else ""

@@ -5,6 +5,7 @@ const BUTTON_TYPES = /^(submit|image|button|reset)$/;
 const PICKER_TYPES = /^(range|color|date|time|month|week|datetime-local)$/;
 const DRAG_SIGNS = /\b(ui-draggable|ui-sortable-handle|draggable|sortable-item|drag-handle)\b/;
 const DROP_SIGNS = /\b(ui-droppable|droppable|drop-?(zone|target|area))\b/;
+const MAX_VALUE = 5000;
 const MIN_SURFACE = 80; // px; a smaller drawing is an icon
 
 const isToggle = (element) => element.localName === "input" && /^(checkbox|radio)$/.test(element.type);
@@ -63,6 +64,7 @@ function fieldOf(control) {
     accept: attribute("accept"),
     options: options.slice(0, 300).map((option) => option.value),
     filled: isToggle(control) ? control.checked : Boolean(control.value ?? control.textContent.trim()),
+    value: control.type !== "password" && control.value?.length <= MAX_VALUE ? control.value : "",
   };
 }
 

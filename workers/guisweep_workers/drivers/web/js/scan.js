@@ -30,7 +30,7 @@ class Scan {
     this.loadsOnScroll ||= doc === document && Boolean(bits & SCROLL);
     const layout = new Layout(doc);
     const own = { layout, view: doc.defaultView, clip: layout.viewport, hearsKeys: Boolean(bits & KEY) };
-    this.#root(doc, prefix, { cursor: "auto", path: "", message: 0, ...outer, ...own });
+    this.#root(doc, prefix, { cursor: "auto", path: "", message: 0, complaint: 0, ...outer, ...own });
   }
 
   #root(root, prefix, outer) {
@@ -63,6 +63,7 @@ class Scan {
       off: place.off || attributes.has("inert") || place.excluded.has(element),
       repeated: place.repeated || place.amongRows || isRow(element, attributes),
       message: isMessage(attributes) ? MESSAGE_DEPTH : Math.max(place.message - 1, 0),
+      complaint: isComplaint(attributes) ? MESSAGE_DEPTH : Math.max(place.complaint - 1, 0),
     };
     if (/absolute|fixed|sticky/.test(style.position)) place.layout.noteFloating(node.box);
     if (shown) place.names.add(element, node.text, attributes);
@@ -98,6 +99,9 @@ class Scan {
     const widget = {
       element, box, control, verbs, drops, shape, form: "", usable: verbs.length > 0 && !disabled,
       style: node.style, repeated: node.repeated, salient: node.message > 0 || tab > 0,
+      // With a handler of its own, a link may do something else than open its address.
+      isPlainLink: element.localName === "a" && !(bits & (CLICK | DOWN)) && !place.inControl && place.view === window,
+      complaint: node.complaint > 0 || (control !== null && control === activity.invalid),
       text: label.slice(0, MAX_TEXT), names: place.names, layout: place.layout, clip: place.clip,
     };
     this.widgets.push(widget);
@@ -106,11 +110,11 @@ class Scan {
 }
 
 /** What the children of an element inherit from it. */
-function placeBelow({ element, bits, box, style, text, cursor, off, repeated, message }, widget, place) {
+function placeBelow({ element, bits, box, style, text, cursor, off, repeated, message, complaint }, widget, place) {
   const draws = Boolean(widget?.verbs.includes("draw"));
   const isSmallControl = widget?.verbs.includes("click") && (text || !element.textContent.trim());
   return {
-    ...place, cursor, off, repeated, message,
+    ...place, cursor, off, repeated, message, complaint,
     clip: place.clip && (style.overflow === "visible" ? place.clip : overlap(box, place.clip)),
     amongRows: !repeated && holdsRows(element),
     path: `${place.path.slice(place.path.lastIndexOf(">", place.path.length - 2) + 1)}${element.localName}>`,
@@ -157,6 +161,7 @@ function scanPage(excluded) {
     return JSON.stringify([
       locator, element.localName, widget.text, usable, widget.verbs, field, widget.form,
       widget.drops, widget.shape, Boolean(widget.repeated), widget.salient, addressOf(element),
+      usable && widget.isPlainLink, widget.complaint,
     ]);
   });
   const popUps = "dialog[open], [role=dialog], [role=alertdialog], [role=menu], [aria-modal=true], :popover-open";
@@ -164,6 +169,7 @@ function scanPage(excluded) {
   return {
     rows: rows.join("\n"),
     escape: scan.hearsEscape || scan.roots.some((root) => matchesIn(root, popUps).length > 0),
+    popup: Boolean(window.opener),
     scroll: scan.loadsOnScroll && page !== null && canScrollDown(page),
   };
 }

@@ -3,6 +3,8 @@
 const ROW_ROLES = /^(row|listitem|option|treeitem|article)$/;
 const ROW_CLASS = /(^|[\s_-])(item|entry|card|todo|post|comment|product)s?($|\s)|(^|\s)row$/i;
 const MESSAGE = /error|invalid|warning|alert|danger|success|notice|flash|toast|feedback|validation/i;
+const COMPLAINT = /error|invalid|(alert|text|is)-danger/i;
+const GOOD_NEWS = /success|info|\bok\b/i;
 const MESSAGE_ID = /^(msg|message|status|result)$/i;
 const CHOSEN_CLASS = /(^|[\s_-])(active|current|selected|pressed)($|\s)/;
 const MESSAGE_DEPTH = 3;
@@ -28,6 +30,10 @@ const isRow = (element, attributes) =>
 const isMessage = (attributes) =>
   says(attributes, "role", /^(alert|status|alertdialog)$/) || says(attributes, "id", MESSAGE_ID) ||
   says(attributes, "class", MESSAGE) || says(attributes, "id", MESSAGE);
+
+const isComplaint = (attributes) =>
+  says(attributes, "class", COMPLAINT) || says(attributes, "id", COMPLAINT) || says(attributes, "aria-invalid", /true/) ||
+  (says(attributes, "role", /^alert$/) && !says(attributes, "class", GOOD_NEWS));
 
 const isChosen = (attributes) =>
   says(attributes, "class", CHOSEN_CLASS) || says(attributes, "aria-selected", /true/) ||

@@ -1,0 +1,304 @@
+"""Fills in a form until the app takes it, and from then on changes one field at a time."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from enum import Enum, auto
+from typing import NamedTuple
+
+from guisweep_workers.exploration import Exploration
+from guisweep_workers.inputs.filler import confirmed_by
+from guisweep_workers.inputs.values import MARK, words_of
+from guisweep_workers.masking import mask_ids
+from guisweep_workers.model import Field, Screen, Widget
+from guisweep_workers.secrets import REFERENCE
+from guisweep_workers.tools.scout.shown import Shown
+from guisweep_workers.tools.scout.sorts import stems
+
+MAX_REPAIRS = 5
+_MAX_CHOICES = 4  # of one field, that each get a try of their own
+_MAX_TICKS = 2
+_REACH = 2  # widgets between a field and the complaint about it
+_HOSTILE = f'{MARK}\'s "é漢🙂" <b>(%[\\'
+_NO_CHOICE = ("", "-1")
+_LONG = f"{MARK} " + "x" * 300
+_REFUSAL = re.compile(r"\b(error|invalid|required|must|cannot|not valid|unknown|no such)\b", re.I)
+_NUMERIC = re.compile(r"\b(number|numeric|integer|digits?|decimal)\b", re.IGNORECASE)
+_TEMPORAL = re.compile(r"\b(date|time)\b", re.IGNORECASE)
+_DESTROYS = re.compile(r"delete|remove|clear")
+
+Control = tuple[Widget, Field]
+
+
+class Fill(Enum):
+    """How a field gets its value."""
+
+    KEEP = auto()
+    VALID = auto()
+    EDIT = auto()  # one word of what it holds is changed
+    EMPTY = auto()
+    SHOWN = auto()
+    NUMBER = auto()
+    WORD = auto()
+    MOMENT = auto()
+
+
+class Variant(NamedTuple):
+    """What a try does differently from the accepted one, and the share of its worth."""
+
+    share: float
+    name: str = ""  # of the field; none stands for every field that is empty
+    value: str | None = None  # None: one that the app has shown
+    is_choice: bool = False
+
+
+def controls_of(screen: Screen, form: str) -> list[Control]:
+    return [(w, w.input) for w in screen.widgets if w.form == form and w.input]
+
+
+def name_of(control: Control) -> str:
+    return mask_ids(control[1].name or control[0].locator)
+
+
+class Form:
+    def __init__(self, exploration: Exploration, shown: Shown) -> None:
+        self.is_accepted = False
+        self.variant: Variant | None = None  # of the last try
+        self._exploration, self._shown, self._rng = exploration, shown, exploration.rng
+        self._fills: dict[str, Fill] = {}
+        self._spent: defaultdict[str, set[Fill]] = defaultdict(set)
+        self._used: defaultdict[str, set[str]] = defaultdict(set)
+        self._refusals = 0
+        self._variants: list[Variant] | None = None
+        self._sent: dict[str, str] = {}
+
+    @property
+    def share(self) -> float:
+        """Of a first try's worth, for the next one. 0 if none is planned."""
+        if self._variants is None:
+            return 0.7**self._refusals
+        return self._variants[-1].share if self._variants else 0.0
+
+    @property
+    def needs_repair(self) -> bool:
+        return self._variants is None and self._refusals > 0
+
+    def next_try(self, controls: Sequence[Control]) -> dict[str, str]:
+        """The values by locator."""
+        if self._variants is None:
+            return self.usual(controls)
+        values = self.usual(controls)
+        if self._variants:
+            self.variant = self._variants.pop()
+            values |= self._varied(controls, self.variant)
+        elif controls and self._rng.random() < 0.7:
+            widget = self._rng.choice(controls)[0]
+            self.variant = Variant(0.0, "any")
+            values[widget.locator] = self._exploration.value_for(widget, odd=True)
+        self._sent = values
+        return values
+
+    def usual(self, controls: Sequence[Control]) -> dict[str, str]:
+        """As the app took it, or as it is thought to, with fresh values."""
+        if not self._fills:
+            self._fills = self._first_fills(controls)
+        values: dict[str, str] = {}
+        groups: set[str] = set()
+        for place, (widget, field) in enumerate(controls):
+            name = name_of((widget, field))
+            fill = self._fills.get(name, Fill.VALID if field.required else Fill.KEEP)
+            if original := confirmed_by(field, list(controls[:place])):
+                if original.locator in values:
+                    values[widget.locator] = values[original.locator]
+            elif _is_toggle(field):
+                if fill is Fill.VALID and name not in groups:
+                    groups.add(name)
+                    alike = [w for w, f in controls if name_of((w, f)) == name]
+                    values[self._rng.choice(alike).locator] = "true"
+            elif (value := self._value(widget, field, fill)) is not None:
+                values[widget.locator] = value
+        self.variant, self._sent = None, values
+        return values
+
+    def learn(self, controls: Sequence[Control], before: Screen, after: Screen) -> bool:
+        """Whether the app took what was last sent."""
+        names = {name_of(control) for control in controls}
+        again = [(w, w.input) for w in after.widgets if w.input and name_of((w, w.input)) in names]
+        complaints = [w for w in after.widgets if _is_complaint(w)]
+        is_refused = bool(complaints) and (bool(again) or after.url == before.url)
+        if not is_refused:
+            self._remember(controls, before)
+        elif self.variant is None:
+            self._refusals += 1
+            self._repair(controls, set(_blamed(again, complaints, after, self._sent)), complaints)
+        if self._variants is None and (not is_refused or self._refusals >= MAX_REPAIRS):
+            self._variants = sorted(self._plan(controls), key=lambda variant: variant.share)
+        self.is_accepted |= not is_refused and self.variant is None
+        return not is_refused
+
+    def _first_fills(self, controls: Sequence[Control]) -> dict[str, Fill]:
+        """A form that marks some fields as required is believed about the others."""
+        first = next((c for c in controls if _is_typed(c[1])), None)
+        is_edit = first is not None and first[1].filled
+        says_required = is_edit or any(field.required for _, field in controls)
+        filled = {name_of(control) for control in controls if control[1].filled}
+        fills = {}
+        for control in controls:
+            name, field = name_of(control), control[1]
+            if field.type == "checkbox":
+                is_list = control[0].repeated and len(controls) > 1 and first is None
+                wanted = field.required or (is_list and not _DESTROYS.search(name.lower()))
+            elif field.options:
+                wanted = field.value in _NO_CHOICE or len(field.options) < 10
+            elif field.filled or (field.type == "radio" and name in filled):
+                wanted = control is first and field.type != "password"
+            else:
+                is_main = control is first or field.type in ("textarea", "file", "radio")
+                wanted = field.required or is_main or not says_required
+            is_edited = control is first and field.value and field.type in ("text", "textarea")
+            fills[name] = Fill.EDIT if is_edited else Fill.VALID if wanted else Fill.KEEP
+        return fills
+
+    def _value(self, widget: Widget, field: Field, fill: Fill) -> str | None:
+        if fill is Fill.KEEP or (fill is Fill.EMPTY and not (field.filled and _is_typed(field))):
+            return None
+        if field.options:
+            real = (o for o in field.options if o not in (*_NO_CHOICE, field.value))
+            options = [option for option in real if not REFERENCE.search(option)]
+            is_given = len(field.options) > 20 or not options
+            return self._exploration.value_for(widget) if is_given else self._rng.choice(options)
+        if fill is Fill.EDIT:
+            return self._edited(field.value)
+        if fill is Fill.VALID or not _is_typed(field):
+            return self._exploration.value_for(widget)
+        if fill is Fill.SHOWN:
+            return self._shown_for(widget, field, again=self.is_accepted)
+        number = self._rng.randint(1, 9)
+        words = {Fill.WORD: f"{MARK}{self._rng.randrange(1000)}", Fill.NUMBER: str(number)}
+        return (words | {Fill.MOMENT: f"2030-06-1{number}", Fill.EMPTY: ""})[fill]
+
+    def _edited(self, text: str) -> str | None:
+        """Keeps the form of the text, which may be a table or a program."""
+        words = list(re.finditer(r"[^\W\d_]{3,}", text))
+        if not words or REFERENCE.search(text):
+            return None
+        end = self._rng.choice(words[len(words) // 2 :]).end()
+        return f"{text[:end]}{MARK}{text[end:]}"
+
+    def _shown_for(self, widget: Widget, field: Field, again: bool = False) -> str | None:
+        used = self._used[name_of((widget, field))]
+        value = self._shown.fitting(stems(field.name, field.label), set() if again else used)
+        used.update(filter(None, [value]))
+        return value
+
+    def _repair(
+        self, controls: Sequence[Control], blamed: set[str], complaints: Sequence[Widget]
+    ) -> None:
+        said = " ".join(widget.text for widget in complaints)
+        first = next((name_of(c) for c in controls if _is_typed(c[1])), "")
+        for name, field in {name_of(control): control[1] for control in controls}.items():
+            fill = self._fills.get(name, Fill.KEEP)
+            if name in blamed or len(controls) == 1 or fill is Fill.EDIT:
+                self._spent[name].add(fill)
+                order = self._remedies(field, fill, said, is_alone=len(controls) <= 2)
+                fresh = [other for other in order if other not in self._spent[name]]
+                self._fills[name] = fresh[0] if fresh else Fill.VALID
+            elif name in self._spent or field.required or name == first:
+                continue
+            elif fill is Fill.VALID and field.type in ("text", "tel", "file"):
+                # An app may name one bad field at a time, so the others go now.
+                self._fills[name] = Fill.EMPTY if self._refusals > 1 or not blamed else fill
+            elif not blamed and fill is not Fill.VALID and self._refusals % 2 == 0:
+                self._fills[name] = Fill.VALID
+
+    def _remedies(self, field: Field, fill: Fill, said: str, is_alone: bool) -> list[Fill]:
+        if not _is_typed(field) or fill is Fill.EDIT:
+            return [Fill.VALID, Fill.KEEP]
+        order = [Fill.VALID] * (fill in (Fill.KEEP, Fill.EMPTY))
+        order += [Fill.NUMBER] * bool(_NUMERIC.search(said))
+        order += [Fill.MOMENT] * bool(_TEMPORAL.search(said))
+        has_shown = self._shown.fitting(stems(field.name, field.label), set()) is not None
+        order += [Fill.SHOWN] * (has_shown and is_alone)
+        order += [Fill.EMPTY] * (not field.required and not is_alone)
+        return [*order, Fill.WORD, *[Fill.SHOWN] * has_shown, Fill.NUMBER, Fill.MOMENT]
+
+    def _remember(self, controls: Sequence[Control], screen: Screen) -> None:
+        for widget, field in controls:
+            value = self._sent.get(widget.locator, "")
+            if field.type in ("text", "email") and self.variant is None:
+                self._shown.add(value, stems(field.name, field.label, screen.url.partition("?")[0]))
+
+    def _plan(self, controls: Sequence[Control]) -> Iterator[Variant]:
+        if any(_is_typed(f) and w.locator not in self._sent and not f.filled for w, f in controls):
+            yield Variant(0.2)
+        by_name: defaultdict[str, list[Control]] = defaultdict(list)
+        for control in controls:
+            by_name[name_of(control)].append(control)
+        # Each of many fields is less likely to matter than each of a few.
+        scale = min(1.0, 3 / len(by_name)) ** 0.5 if by_name else 0.0
+        for name, alike in self._rng.sample(list(by_name.items()), len(by_name)):
+            for share, value, is_choice in self._changes(alike):
+                yield Variant(share * scale, name, value, is_choice)
+
+    def _changes(self, alike: Sequence[Control]) -> Iterator[tuple[float, str | None, bool]]:
+        widget, field = alike[0]
+        if _is_toggle(field) or field.options:
+            choices = [w.locator for w, _ in alike] if _is_toggle(field) else list(field.options)
+            unsent = [c for c in choices if c not in (self._sent.get(widget.locator), *self._sent)]
+            safe = [choice for choice in unsent if not REFERENCE.search(choice)]
+            for choice in self._rng.sample(safe, min(len(safe), _MAX_CHOICES)):
+                yield 0.25 / len(choices) ** 0.5, choice, True
+        elif field.type in ("number", "range") or self._sent.get(widget.locator, "").isdigit():
+            yield from ((0.15, "0", False), (0.15, "-1", False), (0.05, "9" * 20, False))
+        elif _is_typed(field):
+            yield from ((0.15, _HOSTILE, False), (0.1, "", False), (0.1, _LONG, False))
+            yield 0.12, None, False
+
+    def _varied(self, controls: Sequence[Control], variant: Variant) -> dict[str, str]:
+        if not variant.name:
+            empty = [w for w, f in controls if _is_typed(f) and not f.filled]
+            boxes = [w for w, f in controls if f.type == "checkbox" and not f.filled]
+            ticks = self._rng.sample(boxes, min(len(boxes), _MAX_TICKS))
+            values = {w.locator: self._exploration.value_for(w) for w in empty}
+            return values | self._sent | {widget.locator: "true" for widget in ticks}
+        for widget, field in (c for c in controls if name_of(c) == variant.name):
+            if not _is_toggle(field):
+                value = self._shown_for(widget, field) if variant.value is None else variant.value
+                return {} if value is None else {widget.locator: value}
+            if widget.locator == variant.value:
+                is_on = field.type == "checkbox" and field.filled
+                return {widget.locator: "false" if is_on else "true"}
+        return {}
+
+
+def _blamed(
+    controls: Sequence[Control], complaints: Sequence[Widget], screen: Screen, sent: dict[str, str]
+) -> Iterator[str]:
+    """The fields that are marked, or that a complaint names, quotes or stands next to."""
+    places = {widget: place for place, widget in enumerate(screen.widgets)}
+    yield from (name_of(control) for control in controls if control[0].complaint)
+    for complaint in (widget for widget in complaints if not widget.input):
+        words = f" {words_of(complaint.text)} "
+        named = [
+            (widget, field)
+            for widget, field in controls
+            if any(f" {words_of(clue)} " in words for clue in (field.name, field.label) if clue)
+            or (len(value := sent.get(widget.locator, "")) > 3 and value in complaint.text)
+        ]
+        near = sorted(controls, key=lambda control: abs(places[control[0]] - places[complaint]))
+        beside = [c for c in near[:1] if abs(places[c[0]] - places[complaint]) <= _REACH]
+        yield from map(name_of, named or beside)
+
+
+def _is_complaint(widget: Widget) -> bool:
+    if widget.input or widget.clickable:
+        return widget.complaint and widget.input is not None
+    return widget.complaint or (widget.salient and _REFUSAL.search(widget.text) is not None)
+
+
+def _is_toggle(field: Field) -> bool:
+    return field.type in ("checkbox", "radio")
+
+
+def _is_typed(field: Field) -> bool:
+    return not (_is_toggle(field) or field.options or field.type in ("file", "select"))
