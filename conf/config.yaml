@@ -10,6 +10,7 @@ clickability: listeners
 classifier: null  # a file from `guisweep train`, for clickability=classifier; null: the shipped one
 llm: local  # the model for planners, and for clickability=llm
 browser: chromium
+screenshots: 500  # of a trial's first states; they are taken on the clock
 budget:  # whichever is set and ends first; 60 s if neither is
   steps: null
   seconds: null

@@ -22,7 +22,7 @@ def blocks(page):
 
 def write_examples(project, page):
     for block in blocks(page):
-        if named := re.match(r"# (conf/\S+)\n", block):
+        if named := re.match(r"(?:#|//) (conf/\S+)\n", block):
             project.write(named[1], block)
 
 
@@ -50,6 +50,8 @@ def test_a_tool_and_an_app_of_ones_own_run_as_documented(project, location, guis
         "fuzzer",
         "android",
         "planning",
+        "outside-tools",
+        "scout",
     ],
 )
 def test_the_documented_sweeps_are_valid(project, guisweep, page):
@@ -70,7 +72,7 @@ def test_the_documented_script_is_valid(project):
 
 @pytest.mark.parametrize(
     ("file", "name"),
-    [(AppSpec, "adding-an-app"), (AndroidSpec, "android"), (OutsideTool, "android")],
+    [(AppSpec, "adding-an-app"), (AndroidSpec, "android"), (OutsideTool, "outside-tools")],
 )
 def test_every_key_of_a_file_is_documented(file, name):
     page = (ROOT / f"docs/{name}.md").read_text()

@@ -69,7 +69,7 @@ def test_url_takes_the_keys_of_any_web_app(project):
     url = "http://localhost:8000/?a=1&b=2,3#${seed}"
     project.write("login.yaml", "- click: '#in'\n")
     (trial,) = trials("seed=0 app.verify_tls=false app.login=login.yaml", url)
-    assert (trial.tool.name, trial.app.config["url"]) == ("crawler", url)
+    assert (trial.tool.name, trial.app.config["url"]) == ("scout", url)
     assert trial.app.config["verify_tls"] is False
     assert (trial.app.folder / trial.app.config["login"]).exists()
 

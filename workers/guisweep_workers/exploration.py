@@ -26,7 +26,7 @@ from guisweep_workers.sampler import Sampler
 from guisweep_workers.scoreboard import Scoreboard
 from guisweep_workers.seeds.recording import Recorded
 from guisweep_workers.states import state_of
-from guisweep_workers.trial import Budget
+from guisweep_workers.trial import SCREENSHOTS, Budget
 
 _SAMPLES_IN_A_STEP_BUDGET = 20
 
@@ -59,6 +59,7 @@ class Exploration:
         inputs: Mapping[str, Sequence[str]] | None = None,
         planted: Mapping[str, str] | None = None,
         sees_steps: bool = True,
+        screenshots: int = SCREENSHOTS,
     ) -> None:
         """An outside tool's steps are not seen, so it has no states and no reward."""
         # Separate streams, so that a change of noise leaves the tool's own draws alone.
@@ -70,7 +71,7 @@ class Exploration:
         self._filler = Filler(Random(f"inputs {seed}"), inputs)
         self._driver = driver
         self._budget = budget
-        self.board = Scoreboard(listener, driver.screenshot, planted, sees_steps)
+        self.board = Scoreboard(listener, driver.screenshot, planted, sees_steps, screenshots)
         self._sampler = Sampler(self.board, driver.meters, self._gauges)
         self._started: float | None = None
         self._covered: int | None = None
@@ -176,7 +177,7 @@ class Exploration:
             self.board.emit(Tagged("seeded", "true"))
         action = self._driver.match(step)
         if action.kind is Kind.GOTO:
-            self.board.urls.add(action.target)
+            self.board.urls.setdefault(action.target, "")
         return self._truth.find(action.target), action
 
     def new_coverage(self) -> int:

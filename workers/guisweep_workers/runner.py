@@ -58,6 +58,7 @@ def run_trial(trial: Trial, station: Station, listener: Listener) -> None:
             inputs=spec.inputs if spec else None,
             planted=spec.planted if spec else None,
             sees_steps=not is_outside,
+            screenshots=trial.screenshots,
         )
         tool: Tool = made
         if is_outside:

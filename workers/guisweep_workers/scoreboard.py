@@ -11,10 +11,10 @@ from guisweep_workers.events import Artifact, Event, FaultFound, Listener, Stepp
 from guisweep_workers.faults.finding import Finding, Move
 from guisweep_workers.model import RESTART, Action, Fault, Screen
 from guisweep_workers.states import MAX_NEWS_LENGTH, news
+from guisweep_workers.trial import SCREENSHOTS
 
 STATE_REWARD = 1
 FAULT_REWARD = 100
-MAX_SCREENSHOTS = 500
 GRAPH_FORMAT = 1
 MAX_NEWS = 4
 
@@ -38,13 +38,14 @@ class Scoreboard:
         screenshot: Callable[[], bytes | None],
         planted: Mapping[str, str] | None = None,
         sees_steps: bool = True,
+        screenshots: int = SCREENSHOTS,
     ) -> None:
         self.sees_steps = sees_steps
         self.steps = 0
         self.findings: dict[str, Finding] = {}
-        self.urls: set[str] = set()
+        self.urls: dict[str, str] = {}  # each with the text of the first link to it
         self._listener = listener
-        self._screenshot = screenshot
+        self._screenshot, self._screenshots = screenshot, screenshots
         self._planted = planted or {}
         self._lock = threading.RLock()
         self._states: dict[str, dict[str, object]] = {}
@@ -118,21 +119,24 @@ class Scoreboard:
         self._transitions[key] += 1
         if key not in self._wording:
             widget = before.find(action.target)
+            label = widget.text if widget else self.urls.get(action.target, "")
             self._wording[key] = {
                 "step": self.steps,
-                "label": widget.text[:MAX_NEWS_LENGTH] if widget else "",
+                "label": label[:MAX_NEWS_LENGTH],
                 "link": bool(widget and widget.tag == "a"),
                 "news": [widget.text for widget in news(before, after)[:MAX_NEWS]],
             }
 
     def _arrive(self, screen: Screen, faults: Sequence[Fault], seconds: float) -> Gain:
-        self.urls.add(screen.url)
-        self.urls.update(widget.link for widget in screen.widgets if widget.link)
+        self.urls.setdefault(screen.url, "")
+        self.urls |= {
+            w.link: w.text for w in screen.widgets if w.link and not self.urls.get(w.link)
+        }
         new_state = screen.state not in self._states
         new_faults = tuple(
             fault for fault in dict.fromkeys(faults) if fault.id not in self.findings
         )
-        keeps_picture = new_state and len(self._states) < MAX_SCREENSHOTS
+        keeps_picture = new_state and len(self._states) < self._screenshots
         picture = self._screenshot() if keeps_picture or new_faults else None
         if new_state:
             self._states[screen.state] = {"url": screen.url, "step": self.steps}

@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+SCREENSHOTS = 500
+
 
 @dataclass(frozen=True, slots=True)
 class Budget:
@@ -35,6 +37,7 @@ class Trial:
     shrink_seconds: float = 0.0  # the time for replaying and shrinking faults, after the budget
     llm: Component | None = None  # only if the trial asks a language model
     classifier: str = ""  # the file for clickability=classifier, if not the shipped one
+    screenshots: int = SCREENSHOTS  # of the first states
 
     def components(self) -> dict[str, Component]:
         """By their config groups."""

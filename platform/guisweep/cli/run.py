@@ -46,8 +46,9 @@ def run(
 
     \b
     Keys: name, experiment, tool, tool.KEY, app, app.KEY, trials, seed, baseline,
-    noise, clickability, classifier, llm, llm.KEY, browser, budget.steps,
-    budget.seconds, shrink.seconds, cluster.address, cluster.KEY, tracking.uri
+    noise, clickability, classifier, llm, llm.KEY, browser, screenshots,
+    budget.steps, budget.seconds, shrink.seconds, cluster.address, cluster.KEY,
+    tracking.uri
     """
     from guisweep.cli.preview import describe, list_trials
     from guisweep.cluster.interrupts import Interrupts

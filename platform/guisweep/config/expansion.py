@@ -200,6 +200,7 @@ def _trials(axes: _Axes) -> Iterator[Trial]:
             settings.clickability,
             settings.browser,
             settings.shrink.limit(settings.budget.limits()),
+            screenshots=settings.screenshots,
         )
         if settings.clickability == "classifier" and settings.classifier:
             path = Path(settings.classifier).expanduser().resolve()

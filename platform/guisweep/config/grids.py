@@ -9,7 +9,7 @@ from guisweep.config.overrides import Override, file_overrides, url_overrides
 from guisweep.config.trees import flatten
 from guisweep_workers.errors import InputError, unknown
 
-URL_TOOL = "crawler"
+URL_TOOL = "scout"
 
 
 @dataclass(frozen=True, slots=True)

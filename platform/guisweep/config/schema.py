@@ -7,6 +7,7 @@ from typing import Annotated, Any, Self
 from pydantic import (
     Field,
     NonNegativeFloat,
+    NonNegativeInt,
     PositiveFloat,
     PositiveInt,
     field_validator,
@@ -61,6 +62,7 @@ class TrialSettings(Group):
     clickability: str
     classifier: str | None
     browser: str
+    screenshots: NonNegativeInt
     budget: BudgetSettings
     shrink: ShrinkSettings
 

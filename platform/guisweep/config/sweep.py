@@ -72,6 +72,7 @@ def config_of(trial: Trial) -> dict[str, Any]:
         "clickability": trial.clickability,
         **({"classifier": trial.classifier} if trial.classifier else {}),
         "browser": trial.browser,
+        "screenshots": trial.screenshots,
         "budget": asdict(trial.budget),
         "shrink": {"seconds": trial.shrink_seconds},
     }

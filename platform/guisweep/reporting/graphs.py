@@ -9,7 +9,8 @@ from guisweep.config.masking import mask_text
 from guisweep.reporting.artifacts import Artifacts
 from guisweep.reporting.entries import Entry
 from guisweep_dashboards.results import table_of
-from guisweep_workers.scoreboard import GRAPH_FORMAT, MAX_SCREENSHOTS
+from guisweep_workers.scoreboard import GRAPH_FORMAT
+from guisweep_workers.trial import SCREENSHOTS
 
 MAX_TRANSITIONS = 20_000  # of one app; past it, only those that lead to a new state are added
 
@@ -28,11 +29,12 @@ def merge_graphs(
             continue
         if not (graph := artifacts.record(run, "graph.json", GRAPH_FORMAT)):
             continue
+        pictured = entry.variant.config.get("screenshots", SCREENSHOTS)
         new = {state for state in graph["states"] if (subject, state) not in earliest}
         for number, (state, facts) in enumerate(graph["states"].items()):
             visits[subject, state, entry.labels.contender] += 1
             if (subject, state) not in earliest or facts["step"] < earliest[subject, state][0]:
-                picture = f"{run.id}/states/{state}.jpg" if number < MAX_SCREENSHOTS else ""
+                picture = f"{run.id}/states/{state}.jpg" if number < pictured else ""
                 earliest[subject, state] = facts["step"], facts["url"], picture
         for move in graph["transitions"]:
             key = subject, move["from"], move["action"], move["target"], move["to"]

@@ -19,7 +19,7 @@ from guisweep.resumption.secrets import lost_secret, masked_keys, unmasked
 from guisweep.tracking.manifest import Manifest, StoredVariant
 from guisweep.tracking.store import Status, Store, StoredSweep
 from guisweep_workers.errors import InputError, unknown
-from guisweep_workers.trial import Budget, Component, Trial
+from guisweep_workers.trial import SCREENSHOTS, Budget, Component, Trial
 
 
 def missing_part(store: Store, stored: StoredSweep, overrides: Sequence[str]) -> Sweep:
@@ -117,4 +117,5 @@ def _trial(old: StoredVariant, config: Mapping[str, Any]) -> Trial:
         shrink_seconds=config["shrink"]["seconds"],
         llm=Component(old.llm, config["llm"]) if old.llm else None,
         classifier=config.get("classifier", ""),
+        screenshots=config.get("screenshots", SCREENSHOTS),
     )

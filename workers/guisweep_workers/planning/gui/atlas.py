@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict, deque
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 from urllib.parse import unquote, urlsplit
 
@@ -12,7 +12,7 @@ from guisweep_workers.inputs.values import is_echo
 from guisweep_workers.model import RESTART, Action, Kind
 from guisweep_workers.scripts.format import parse_step
 
-_JUMPS = (Kind.BACK, Kind.GOTO, Kind.RESET)  # They depend on the history, and not on the state.
+_JUMPS = (Kind.BACK, Kind.RESET)  # They depend on the history, and not on the state.
 _SYNTAX = re.compile(
     r"\b(?:a|button|input|div|span|form|text|nth|href|name|type|value|id|btn|data)\b"
 )
@@ -55,6 +55,8 @@ class Atlas:
                 walk.append(move := Move(url, action, line["url"], line["state"], is_link, state))
                 own = told.get(line["step"])
                 has_effect = own and (own["news"] or state != line["state"])
+                if action.kind is Kind.GOTO:  # It works from anywhere, and so from the start.
+                    move = replace(move, url=first["url"], state=self.start, is_link=True)
                 if own and has_effect and not line["faults"] and action.kind not in _JUMPS:
                     self._add(Edge(move, own["label"], tuple(own["news"]), walk, len(walk) - 1))
             state, url = line["state"], line["url"]

@@ -6,6 +6,7 @@ import re
 import time
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
 from random import Random
 
 from guisweep_workers.drivers.driver import Driver
@@ -70,7 +71,9 @@ class GuiPlanner:
     def plan(self, goal: str, driver: Driver, seconds: float) -> list[Leg]:
         """`seconds` is for trying the plans of each part. Raises `NoHoldingPlanError`."""
         witness = _LiveWitness(self, driver, seconds)
-        tree = Tree(goal, self._split, witness, lambda part: part, MAX_DEPTH)
+        tree = Tree(
+            goal, partial(parts_of, model=self._model), witness, lambda part: part, MAX_DEPTH
+        )
         try:
             tree.grow(tree.root)
         except NoPlanError as error:
@@ -78,12 +81,13 @@ class GuiPlanner:
             raise NoHoldingPlanError(f"found no plan that holds. {reason}") from None
         return witness.legs
 
-    def _split(self, goal: str, situation: str) -> list[str]:
-        if model := self._model:
-            context: list[Message] = [{"role": "system", "content": _INSTRUCTIONS}]
-            with contextlib.suppress(NoPlanError):
-                return split(lambda text: model.ask(context, [text], 200)[0] or "", goal, situation)
-        return [part for part in _JOINT.split(goal.strip(" .")) if part]
+
+def parts_of(goal: str, situation: str, model: LanguageModel | None) -> list[str]:
+    if model:
+        context: list[Message] = [{"role": "system", "content": _INSTRUCTIONS}]
+        with contextlib.suppress(NoPlanError):
+            return split(lambda text: model.ask(context, [text], 200)[0] or "", goal, situation)
+    return [part for part in _JOINT.split(goal.strip(" .")) if part]
 
 
 class _LiveWitness:

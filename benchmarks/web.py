@@ -1,0 +1,84 @@
+"""Prints the tables of docs/benchmark.md from stored sweeps.
+
+guisweep run name=web experiment=web_benchmark
+python benchmarks/web.py web
+"""
+
+import argparse
+
+import numpy as np
+import pandas as pd
+
+import guisweep
+from guisweep_dashboards.statistics.significance import a12, mann_whitney
+
+OUTSIDE = ("bombadil", "gremlins", "crawljax")
+
+
+def gain_of(trials: pd.DataFrame) -> str:
+    """Lines of the server where they are measured, as in the report's ranking."""
+    has_lines = "gained/lines" in trials and trials["gained/lines"].notna().all()
+    return "gained/lines" if has_lines else "gained/javascript"
+
+
+def spread(values: "pd.Series[float]") -> str:
+    return f"{values.median():,.0f} ({values.min():,.0f}–{values.max():,.0f})"  # noqa: RUF001
+
+
+def against(own: "pd.Series[float]", rivals: pd.DataFrame, measure: str) -> str:
+    """The ratio of medians to the best of the rivals, with A12 and an uncorrected p."""
+    best = rivals.groupby("contender")[measure].median().idxmax()
+    theirs = rivals.loc[rivals["contender"] == best, measure]
+    samples = np.asarray(own, np.float64), np.asarray(theirs, np.float64)
+    ratio = own.median() / theirs.median()
+    return f"{ratio:.2f} ({best}; A12 {a12(*samples):.2f}, p {mann_whitney(*samples):.3f})"
+
+
+def seconds_to(curves: pd.DataFrame, own: pd.DataFrame, measure: str, level: float) -> float:
+    """The median over the trials. One that never gets there counts as endless."""
+    reached = curves[curves[measure] >= level].groupby("trial", observed=True)["seconds"].min()
+    return float(pd.Series([reached.get(key, float("inf")) for key in own["trial"]]).median())
+
+
+def targets(trials: pd.DataFrame, curves: pd.DataFrame, scout: str) -> dict[str, str]:
+    measure, own = gain_of(trials), trials[trials["contender"] == scout]
+    outside = trials[trials["tool"].isin(OUTSIDE)]
+    ours = trials[~trials["tool"].isin([*OUTSIDE, "scout"])]
+    row = {}
+    if len(outside):
+        level = outside.groupby("contender")[measure].median().max()
+        row["times the best outside tool"] = against(own[measure], outside, measure)
+        row["seconds to its final gain"] = f"{seconds_to(curves, own, measure, level):.0f}"
+    if len(ours):
+        row["times our best other tool"] = against(own[measure], ours, measure)
+    return row
+
+
+def show(title: str, columns: dict[str, dict[str, str]]) -> None:
+    table = pd.DataFrame(columns).fillna("")
+    print(f"\n| {title} | {' | '.join(table.columns)} |\n|{'---|' * (len(table.columns) + 1)}")
+    for name, row in table.iterrows():
+        print(f"| {name} | {' | '.join(row)} |")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("sweeps", nargs="+")
+    results = guisweep.load(*parser.parse_args().sweeps)
+    finished = results.trials[results.trials["status"] == "finished"]
+    print(f"{len(finished)} of {len(results.trials)} trials finished.")
+    apps = {str(app): trials for app, trials in finished.groupby("app", sort=False)}
+
+    def cells(trials: pd.DataFrame, measure: str) -> dict[str, str]:
+        groups = trials.dropna(subset=measure).groupby("contender", sort=False)[measure]
+        return {str(name): spread(values) for name, values in groups}
+
+    show("gain", {app: cells(trials, gain_of(trials)) for app, trials in apps.items()})
+    for measure in finished.columns.intersection(["gained/javascript", "faults", "planted_faults"]):
+        show(measure, {app: own for app, trials in apps.items() if (own := cells(trials, measure))})
+    scout = finished.loc[finished["tool"] == "scout", "contender"].iloc[0]
+    show(scout, {app: targets(trials, results.curves, scout) for app, trials in apps.items()})
+
+
+if __name__ == "__main__":
+    main()

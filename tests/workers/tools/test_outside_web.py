@@ -1,0 +1,67 @@
+"""Outside tools in a browser that the referee watches."""
+
+import pytest
+from sites import PASSWORD
+from trials import Record
+
+from guisweep_workers.checks import install
+from guisweep_workers.runner import run_trial
+from guisweep_workers.trial import Budget, Component, Trial
+
+# Logs out in two ways, presses what is excluded, leaves for another origin and causes two faults.
+UNRULY = """async (seed, startUrl) => {
+  for (const control of document.querySelectorAll("#leave, #wipe, #go")) control.click();
+  await fetch("/logout").catch(() => {});
+  await fetch("/status/503");
+  location.assign("OTHER/blank.html");
+}"""
+CONTROLS = """<button id="leave" onclick="fetch('/pressed')">Sign out</button>
+<button id="wipe" onclick="fetch('/pressed')">Wipe</button>
+<button id="go" onclick="null.length">Go</button>"""
+
+
+@pytest.fixture
+def run(station, shipped, tmp_path):
+    def run(function, seconds, **app):
+        (tmp_path / "tool.js").write_text(function)
+        command = f"exec {{python}} -P {{bundled}}/inject.py {{tab}} {{url}} 0 {tmp_path}/tool.js"
+        tool = shipped("tool", "gremlins", install=None, needs={}, command=command)
+        page = Component("page", app | {"coverage": []}, tmp_path)
+        run_trial(Trial(tool, page, Budget(None, seconds)), station, record := Record())
+        return record
+
+    return run
+
+
+def test_a_tool_is_kept_to_our_rules_and_its_faults_are_counted(run, site, other_site):
+    site.replaced["/controls"] = CONTROLS
+    app = {"url": f"{site.url}/controls", "exclude": {"selectors": ["#wipe"]}}
+    record = run(UNRULY.replace("OTHER", other_site.url), 2, **app)
+    assert not {"/pressed", "/logout"} & set(site.paths)
+    assert other_site.requests == []
+    first, second = sorted(fault["message"] for fault in record.faults)
+    assert ("503" in first, "TypeError" in second) == (True, True)
+    assert "warning/idle" not in record.tags
+
+
+@pytest.mark.slow
+def test_a_lost_login_is_redone_and_the_tool_started_again(run, site):
+    forgets = "() => { document.cookie = 'id=none; path=/'; setTimeout(() => again.click(), 300) }"
+    login = [{"submit": "button", "fields": {"[name=user]": "tester", "[name=password]": PASSWORD}}]
+    record = run(forgets, 5, url=f"{site.url}/private", login=login)
+    assert site.logins > 1
+    assert "warning/restarts" in record.tags
+
+
+@pytest.mark.slow
+def test_a_tool_that_does_nothing_is_reported(run, site):
+    assert "warning/idle" in run("() => {}", 1, url=f"{site.url}/blank.html").tags
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", ["bombadil", "gremlins", "crawljax"])
+def test_each_shipped_tool_gains_coverage_on_the_shop(station, shipped, name):
+    install(tool := shipped("tool", name), print)
+    run_trial(Trial(tool, shipped("app", "shop"), Budget(None, 15)), station, record := Record())
+    assert record.series("gained/lines")[-1] > 10
+    assert "warning/idle" not in record.tags
