@@ -117,6 +117,7 @@ class Widget:
     salient: bool = False  # its text tells screens apart even so: a message, the chosen tab
     link: str = ""  # the address that it links to, which `goto` takes from then on
     complaint: bool = False  # it is, or is in, a message that is marked as an error
+    posts: bool = False  # it sends a form by POST, and so is meant to change something
 
 
 @dataclass(frozen=True, slots=True)

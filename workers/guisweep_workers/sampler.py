@@ -2,6 +2,8 @@
 
 import json
 import threading
+import time
+from collections import deque
 from collections.abc import Callable, Sequence
 
 from guisweep_workers.coverage.meter import Collecting, Meter, MeterError, Tally
@@ -12,6 +14,9 @@ COVERAGE_FORMAT = 1
 FIRST_INTERVAL = 1.0
 # The interval grows with the time spent, so that a night gives hundreds of points, not 30,000.
 INTERVAL_SHARE = 0.01
+# Reading a heavy page's coverage holds that page up, so such readings are spaced out.
+PAUSE_FOR_EACH_SECOND_OF_READING = 20
+LONGEST_PAUSE = 4.0
 
 
 class Sampler:
@@ -71,10 +76,17 @@ class Sampler:
             return sum(tally.covered for tally in self._tallies.values())
 
     def _tick(self) -> None:
-        while not self._stopped.wait(
-            max(FIRST_INTERVAL, INTERVAL_SHARE * self._gauges()["seconds"])
-        ):
+        # The least of the last few, as a reading may only have waited for a busy page.
+        durations = deque([0.0], maxlen=3)
+        while not self._stopped.wait(interval(self._gauges()["seconds"], min(durations))):
+            began = time.monotonic()
             self.sample()
+            durations.append(time.monotonic() - began)
+
+
+def interval(seconds_spent: float, seconds_to_read: float) -> float:
+    pause = min(PAUSE_FOR_EACH_SECOND_OF_READING * seconds_to_read, LONGEST_PAUSE)
+    return max(FIRST_INTERVAL, INTERVAL_SHARE * seconds_spent, pause)
 
 
 def _dump(tally: Tally) -> bytes:

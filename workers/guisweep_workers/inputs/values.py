@@ -72,6 +72,8 @@ def words_of(*names: str) -> str:
 
 
 def valid_value(field: Field, rng: Random) -> str:
+    if "US" in field.options and "GB" in field.options:
+        return "US"  # as the postal codes and telephone numbers above
     if field.options:
         return rng.choice([option for option in field.options if option] or field.options)
     if field.type in ("checkbox", "radio"):

@@ -69,9 +69,8 @@ class ScreenReader:
             self._widgets.clear()
 
     def _parse(self, row: str) -> Widget | None:
-        locator, tag, text, usable, verbs, field, *layout, address, is_link, complaint = json.loads(
-            row
-        )
+        locator, tag, text, usable, verbs, field, *rest = json.loads(row)
+        form, drops, shape, repeated, salient, address, is_link, complaint, posts = rest
         if self._is_off_limits(address, text, locator) if verbs else False:
             return None
         locator, text = self._secrets.hide(locator), _LONE_HALF.sub("", self._secrets.hide(text))
@@ -83,7 +82,6 @@ class ScreenReader:
             options = tuple(self._secrets.hide(option) for option in field["options"])
             value = _LONE_HALF.sub("", self._secrets.hide(field["value"]))
             field = Field(**field | {"options": options, "value": value})
-        form, drops, shape, repeated, salient = layout
         return Widget(
             locator,
             tag,
@@ -98,6 +96,7 @@ class ScreenReader:
             salient,
             link=self._link(address) if is_link else "",
             complaint=complaint,
+            posts=posts,
         )
 
     def _link(self, address: str) -> str:

@@ -4,28 +4,30 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from enum import Enum, auto
+from itertools import count
 from typing import NamedTuple
 
 from guisweep_workers.exploration import Exploration
 from guisweep_workers.inputs.filler import confirmed_by
-from guisweep_workers.inputs.values import MARK, words_of
+from guisweep_workers.inputs.values import MARK, is_echo, words_of
 from guisweep_workers.masking import mask_ids
 from guisweep_workers.model import Field, Screen, Widget
 from guisweep_workers.secrets import REFERENCE
 from guisweep_workers.tools.scout.shown import Shown
-from guisweep_workers.tools.scout.sorts import stems
+from guisweep_workers.tools.scout.sorts import DESTROYS, stems
 
 MAX_REPAIRS = 5
 _MAX_CHOICES = 4  # of one field, that each get a try of their own
 _MAX_TICKS = 2
+_DRAWS = 8
 _REACH = 2  # widgets between a field and the complaint about it
 _HOSTILE = f'{MARK}\'s "é漢🙂" <b>(%[\\'
+_ROW_NUMBER = re.compile(r"(?<![^\W_])\d+")
 _NO_CHOICE = ("", "-1")
 _LONG = f"{MARK} " + "x" * 300
 _REFUSAL = re.compile(r"\b(error|invalid|required|must|cannot|not valid|unknown|no such)\b", re.I)
 _NUMERIC = re.compile(r"\b(number|numeric|integer|digits?|decimal)\b", re.IGNORECASE)
 _TEMPORAL = re.compile(r"\b(date|time)\b", re.IGNORECASE)
-_DESTROYS = re.compile(r"delete|remove|clear")
 
 Control = tuple[Widget, Field]
 
@@ -35,12 +37,14 @@ class Fill(Enum):
 
     KEEP = auto()
     VALID = auto()
+    OTHER = auto()  # valid too, but not what was refused
     EDIT = auto()  # one word of what it holds is changed
     EMPTY = auto()
     SHOWN = auto()
     NUMBER = auto()
     WORD = auto()
     MOMENT = auto()
+    LOCAL_MOMENT = auto()
 
 
 class Variant(NamedTuple):
@@ -57,7 +61,9 @@ def controls_of(screen: Screen, form: str) -> list[Control]:
 
 
 def name_of(control: Control) -> str:
-    return mask_ids(control[1].name or control[0].locator)
+    """The same in every row of a table. The digit of `line2` is no row's."""
+    name = control[1].name
+    return _ROW_NUMBER.sub("#", name) if name else mask_ids(control[0].locator)
 
 
 class Form:
@@ -69,6 +75,8 @@ class Form:
         self._spent: defaultdict[str, set[Fill]] = defaultdict(set)
         self._used: defaultdict[str, set[str]] = defaultdict(set)
         self._refusals = 0
+        self._moments = count()
+        self._codes: dict[tuple[str, Fill], str] = {}
         self._variants: list[Variant] | None = None
         self._sent: dict[str, str] = {}
 
@@ -130,7 +138,10 @@ class Form:
             self._remember(controls, before)
         elif self.variant is None:
             self._refusals += 1
+            fills = dict(self._fills)
             self._repair(controls, set(_blamed(again, complaints, after, self._sent)), complaints)
+            if fills == self._fills:
+                self._refusals += 2 if any(_is_typed(f) for _, f in controls) else MAX_REPAIRS
         if self._variants is None and (not is_refused or self._refusals >= MAX_REPAIRS):
             self._variants = sorted(self._plan(controls), key=lambda variant: variant.share)
         self.is_accepted |= not is_refused and self.variant is None
@@ -147,9 +158,10 @@ class Form:
             name, field = name_of(control), control[1]
             if field.type == "checkbox":
                 is_list = control[0].repeated and len(controls) > 1 and first is None
-                wanted = field.required or (is_list and not _DESTROYS.search(name.lower()))
+                wanted = field.required or (is_list and not DESTROYS.search(name))
             elif field.options:
-                wanted = field.value in _NO_CHOICE or len(field.options) < 10
+                is_unchosen = field.value in _NO_CHOICE or field.value == field.options[0]
+                wanted = is_unchosen or len(field.options) < 10
             elif field.filled or (field.type == "radio" and name in filled):
                 wanted = control is first and field.type != "password"
             else:
@@ -169,13 +181,29 @@ class Form:
             return self._exploration.value_for(widget) if is_given else self._rng.choice(options)
         if fill is Fill.EDIT:
             return self._edited(field.value)
-        if fill is Fill.VALID or not _is_typed(field):
+        if not _is_typed(field):
             return self._exploration.value_for(widget)
+        if fill in (Fill.VALID, Fill.OTHER):
+            return self._valid(widget, field, fill)
         if fill is Fill.SHOWN:
             return self._shown_for(widget, field, again=self.is_accepted)
         number = self._rng.randint(1, 9)
         words = {Fill.WORD: f"{MARK}{self._rng.randrange(1000)}", Fill.NUMBER: str(number)}
-        return (words | {Fill.MOMENT: f"2030-06-1{number}", Fill.EMPTY: ""})[fill]
+        # Each is later than the last, so that an end follows its start.
+        year = 2030 + next(self._moments) % 60
+        moments = {Fill.MOMENT: f"{year}-06-06", Fill.LOCAL_MOMENT: f"06/06/{year} 10:30"}
+        return (words | moments | {Fill.EMPTY: ""})[fill]
+
+    def _valid(self, widget: Widget, field: Field, fill: Fill) -> str:
+        """Free text is fresh, as it may have to be unique. A code or a number stays as it was."""
+        name = name_of((widget, field))
+        drawn = (self._exploration.value_for(widget) for _ in range(_DRAWS))
+        value = next(drawn)
+        if is_echo(value):
+            return value
+        first = self._codes.setdefault((name, Fill.VALID), value)
+        other = next((text for text in drawn if text != first), first)
+        return self._codes.setdefault((name, fill), other)
 
     def _edited(self, text: str) -> str | None:
         """Keeps the form of the text, which may be a table or a program."""
@@ -200,7 +228,8 @@ class Form:
             fill = self._fills.get(name, Fill.KEEP)
             if name in blamed or len(controls) == 1 or fill is Fill.EDIT:
                 self._spent[name].add(fill)
-                order = self._remedies(field, fill, said, is_alone=len(controls) <= 2)
+                is_code = (name, fill) in self._codes and not _TEMPORAL.search(said)
+                order = self._remedies(field, fill, said, len(controls) <= 2, is_code)
                 fresh = [other for other in order if other not in self._spent[name]]
                 self._fills[name] = fresh[0] if fresh else Fill.VALID
             elif name in self._spent or field.required or name == first:
@@ -211,12 +240,17 @@ class Form:
             elif not blamed and fill is not Fill.VALID and self._refusals % 2 == 0:
                 self._fills[name] = Fill.VALID
 
-    def _remedies(self, field: Field, fill: Fill, said: str, is_alone: bool) -> list[Fill]:
+    def _remedies(
+        self, field: Field, fill: Fill, said: str, is_alone: bool, is_code: bool
+    ) -> list[Fill]:
         if not _is_typed(field) or fill is Fill.EDIT:
             return [Fill.VALID, Fill.KEEP]
         order = [Fill.VALID] * (fill in (Fill.KEEP, Fill.EMPTY))
+        order += [Fill.OTHER] * (fill is Fill.VALID and is_code)
         order += [Fill.NUMBER] * bool(_NUMERIC.search(said))
-        order += [Fill.MOMENT] * bool(_TEMPORAL.search(said))
+        if _TEMPORAL.search(said):
+            order += [Fill.MOMENT] * (not _TEMPORAL.search(words_of(field.name, field.label)))
+            order += [Fill.LOCAL_MOMENT]
         has_shown = self._shown.fitting(stems(field.name, field.label), set()) is not None
         order += [Fill.SHOWN] * (has_shown and is_alone)
         order += [Fill.EMPTY] * (not field.required and not is_alone)
@@ -287,7 +321,9 @@ def _blamed(
         ]
         near = sorted(controls, key=lambda control: abs(places[control[0]] - places[complaint]))
         beside = [c for c in near[:1] if abs(places[c[0]] - places[complaint]) <= _REACH]
-        yield from map(name_of, named or beside)
+        is_heading = bool(controls) and places[complaint] < places[controls[0][0]]
+        is_summary = is_heading and len(complaints) > 1
+        yield from map(name_of, named or ([] if is_summary else beside))
 
 
 def _is_complaint(widget: Widget) -> bool:

@@ -5,8 +5,12 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from random import Random
 
+from guisweep_workers.tools.scout.sorts import LINK, Sort
+
 _PRIOR_PAID, _PRIOR_UNPAID = 2.0, 1.5
-_FIRST_COST = 0.2
+_FIRST_SECONDS = 0.2
+_FIRST_LOADING = 1.5
+_LEAST_SECONDS = 0.03  # so that nothing seems free
 
 
 @dataclass(slots=True)
@@ -28,6 +32,16 @@ class Odds:
             self._rewards[group].total += reward
             self._rewards[group].count += 1
 
+    def record_of(self, group: str) -> float:
+        """1 until a try has not paid."""
+        seen = self._rewards.get(group) or _Mean()
+        return (1 + seen.total) / (1 + seen.count)
+
+    def is_worth_trying(self, group: str, patience: int) -> bool:
+        """It gets so many tries, and as many more for each that pays."""
+        seen = self._rewards.get(group) or _Mean()
+        return seen.count < patience * (1 + seen.total)
+
     def redraw(self) -> None:
         self._drawn.clear()
 
@@ -41,17 +55,28 @@ class Odds:
 
 
 class Costs:
-    def __init__(self) -> None:
+    """In seconds, or 1 for every step."""
+
+    def __init__(self, in_seconds: bool) -> None:
+        self._in_seconds = in_seconds
         self._spent: defaultdict[str, _Mean] = defaultdict(_Mean)
 
-    def learn(self, groups: Iterable[str], cost: float) -> None:
-        for group in groups:
-            self._spent[group].total += cost
+    def learn(self, sort: Sort, seconds: float) -> None:
+        for group in (sort.name, *sort.groups, sort.verb):
+            self._spent[group].total += seconds
             self._spent[group].count += 1
 
-    def of(self, *groups: str) -> float:
-        """The mean of the first of these groups that has one."""
+    def of(self, sort: Sort) -> float:
+        return self._first_mean(sort.name, *sort.groups, sort.verb)
+
+    def of_loading(self) -> float:
+        return self._first_mean(LINK) if LINK in self._spent else self.of_seconds(_FIRST_LOADING)
+
+    def of_seconds(self, seconds: float) -> float:
+        return seconds + _LEAST_SECONDS if self._in_seconds else 1.0
+
+    def _first_mean(self, *groups: str) -> float:
         for group in groups:
             if mean := self._spent.get(group):
-                return mean.total / mean.count
-        return _FIRST_COST
+                return self.of_seconds(mean.total / mean.count)
+        return self.of_seconds(_FIRST_SECONDS)

@@ -1,27 +1,30 @@
 """Scout's loop: choose a lead, go to it, try it, and learn from every step on the way."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Sequence
 from dataclasses import replace
 
 from guisweep_workers.exploration import Exploration
-from guisweep_workers.model import RESET, Action, Kind, Screen, Step
+from guisweep_workers.model import RESET, Action, Kind, Screen, Step, Widget
+from guisweep_workers.secrets import REFERENCE
 from guisweep_workers.seeds.files import SeedFiles
 from guisweep_workers.seeds.following import follow_seeds
 from guisweep_workers.settings import Settings
 from guisweep_workers.states import describe, news, route_of
+from guisweep_workers.tools.scout.choice import Chooser
 from guisweep_workers.tools.scout.forms import Form, controls_of
-from guisweep_workers.tools.scout.leads import FIRST, Lead, Leads
-from guisweep_workers.tools.scout.odds import Costs, Odds
+from guisweep_workers.tools.scout.leads import FIRST, MAX_OPTIONS, Lead, Leads
+from guisweep_workers.tools.scout.odds import Costs
 from guisweep_workers.tools.scout.shown import Shown
-from guisweep_workers.tools.scout.sorts import LINK, sort_of_link, stems
+from guisweep_workers.tools.scout.sorts import CONFIRMS, LINK, sort_of_link, stems
 from guisweep_workers.tools.scout.strokes import Strokes
-from guisweep_workers.tools.scout.ways import Routes, Way, Ways
+from guisweep_workers.tools.scout.ways import Way
 
-_MAX_WEIGHED = 600  # leads that are not on the screen, in one choice
 _MAX_ONWARD = 6
+_PATIENCE_WITH_BUTTONS = 10
+_STEPS_BEFORE_RELOAD = 150
+_LEADS_OF_A_PANEL = 3
 _MAX_REPAIRS_AT_ONCE = 3
-_LEAST_COST = 0.03  # seconds; so that nothing seems free
 
 
 class Scout(Settings):
@@ -43,7 +46,11 @@ class _Search:
     def __init__(self, parts: Scout, exploration: Exploration) -> None:
         self._parts, self._exploration, self._rng = parts, exploration, exploration.rng
         self._leads = Leads(parts.sharing, parts.sequences)
-        self._odds, self._costs, self._ways = Odds(self._rng), Costs(), Ways()
+        self._costs = Costs(in_seconds=exploration.is_timed and parts.learning)
+        self._chooser = Chooser(self._leads, self._costs, self._rng)
+        self._ways = self._chooser.ways
+        self._last_way: Way | None = None
+        self._steps_in_page, self._patience = 0, _STEPS_BEFORE_RELOAD
         self._shown, self._strokes = Shown(self._rng), Strokes(self._rng)
         self._seen: set[str] = set()
         self._onward: dict[str, Lead] = {}  # by route, the button that first led to a new one
@@ -57,60 +64,21 @@ class _Search:
     def run(self) -> None:
         self._reward(Step(RESET, self._screen))
         self._leads.read(self._screen)
-        self._ways.record(self._screen, RESET, self._screen, 2 * self._cost_of_loading())
+        self._ways.record(self._screen, RESET, self._screen, 2 * self._costs.of_loading())
         if self._parts.seeds:
             follow_seeds(self._exploration, self._parts.seeds, self._take)
         while self._exploration.has_budget:
-            lead, route = self._choose()
+            lead, route = self._chooser.choose(self._screen)
             if self._reach(lead, route):
                 self._try(lead)
             else:
                 lead.misses += 1
+            if self._parts.sequences and self._steps_in_page > self._patience:
+                # A page that has been worked in for long may have stored something to restore.
+                self._patience *= 3
+                self._take(RESET)
 
-    def _choose(self) -> tuple[Lead, list[Way]]:
-        self._odds.redraw()
-        routes = self._ways.routes_from(self._screen.state)
-        _, lead, state = max(self._rates(routes), key=lambda rate: rate[0])
-        return lead, routes.to(state)
-
-    def _rates(self, routes: Routes) -> Iterator[tuple[float, Lead, str]]:
-        """Worth for each unit of the budget, with the state in which to try the lead."""
-        here, offers = self._screen, self._leads.offers
-        leads = list(self._leads.all.values())
-        if len(leads) > _MAX_WEIGHED:
-            untried = [lead for lead in leads if not lead.tries][-_MAX_WEIGHED:]
-            leads = untried + self._rng.sample(leads, _MAX_WEIGHED)
-        for lead in (*offers, *(lead for lead in leads if lead not in offers)):
-            travel, state = 0.0, here.state
-            if lead not in offers and not self._is_addressable(lead):
-                known = [s for s in lead.places if s in routes.last_ways]
-                if not known:
-                    continue
-                untried_in = [s for s in known if s not in lead.tried] if lead.tries else []
-                state = min(untried_in or known, key=routes.costs.__getitem__)
-                travel = routes.costs[state]
-            worth = self._worth(lead, here if lead in offers else None)
-            yield worth * self._rng.uniform(0.9, 1) / (travel + self._cost(lead)), lead, state
-
-    def _worth(self, lead: Lead, screen: Screen | None) -> float:
-        share, occasion = self._leads.freshness(lead, screen)
-        groups = _groups(lead, occasion)
-        chance = math.prod(map(self._odds.chance, groups)) ** (1 / len(groups))
-        return lead.sort.worth * share * chance * (1 if screen else 0.4**lead.misses)
-
-    def _cost(self, lead: Lead) -> float:
-        if not (self._exploration.is_timed and self._parts.learning):
-            return 1.0
-        return self._costs.of(lead.sort.name, *lead.sort.groups, lead.sort.verb) + _LEAST_COST
-
-    def _cost_of_loading(self) -> float:
-        is_timed = self._exploration.is_timed and self._parts.learning
-        return self._costs.of(LINK) + _LEAST_COST if is_timed else 1.0
-
-    def _is_addressable(self, lead: Lead) -> bool:
-        return self._ways.has_addresses and lead.sort.verb == LINK and not lead.needs_context
-
-    def _reach(self, lead: Lead, route: list[Way]) -> bool:
+    def _reach(self, lead: Lead, route: Sequence[Way]) -> bool:
         """States change with the data, so a route holds as long as its widgets are there."""
         for way in route:
             screen, action = self._screen, way.action
@@ -119,7 +87,7 @@ class _Search:
             self._take(self._filled(action, is_try=False))
             if lead in self._leads.offers and (not lead.tries or way is route[-1]):
                 return True
-        return lead in self._leads.offers or self._is_addressable(lead)
+        return lead in self._leads.offers or self._chooser.is_addressable(lead)
 
     def _try(self, lead: Lead) -> None:
         is_first, known = not lead.tries, len(self._leads.all)
@@ -130,6 +98,8 @@ class _Search:
             return
         if lead.form and lead.form.variant and lead.form.variant.is_choice:
             self._go_on(lead.route)
+        elif step.action.kind is Kind.SELECT:
+            self._confirm(lead)
         elif is_first and step.action.kind is Kind.CLICK and len(self._leads.all) == known:
             self._use_tool(lead)
 
@@ -151,14 +121,28 @@ class _Search:
             if (lead := self._onward.get(route)) in self._leads.offers:
                 self._take(self._filled(self._leads.offers[lead][0], is_try=False))
 
+    def _confirm(self, choice: Lead) -> None:
+        """A choice in a dialog tells only once a button that came with it is pressed."""
+        for lead, (action, *_) in self._leads.offers.items():
+            widget = self._screen.find(action.target) if lead.birth == choice.birth else None
+            if widget and action.kind is Kind.CLICK and CONFIRMS.match(widget.text):
+                choice.is_confirmed = True
+                self._take(action)
+                return
+
     def _use_tool(self, lead: Lead) -> None:
         """A click that shows nothing new beside a drawing surface may have chosen a tool."""
         draw = next((a for a in self._screen.actions if a.kind is Kind.DRAW), None)
-        group = f"draw after {lead.sort.groups[0]}"
-        if draw and self._rng.random() < 2 * self._odds.chance(group):
-            seen = len(self._seen)
-            self._take(replace(draw, value=self._strokes.fresh()))
-            self._odds.learn([group], len(self._seen) > seen)
+        group, odds = f"draw after {lead.sort.groups[-1]}", self._chooser.odds
+        patience = _PATIENCE_WITH_BUTTONS if "button" in group else 1
+        if not (draw and lead.sort.may_be_tool and odds.is_worth_trying(group, patience)):
+            return
+        click, offered, known = self._last_way, self._leads.offers, len(self._leads.all)
+        self._take(replace(draw, value=self._strokes.fresh()))
+        has_paid = len(self._leads.offers.keys() - offered) >= _LEADS_OF_A_PANEL
+        odds.learn([group], has_paid and len(self._leads.all) > known)
+        if has_paid and click and self._last_way:
+            self._chooser.openers.record(lead, (click, self._last_way), offered, self._leads.offers)
 
     def _action_for(self, lead: Lead) -> Action:
         actions = self._leads.offers.get(lead, [])
@@ -167,7 +151,7 @@ class _Search:
             address = next(reversed(lead.unopened), lead.address)
             links = {w.locator for w in self._screen.widgets if w.link == address}
             actions = [action for action in actions if action.target in links] or actions
-            if self._is_addressable(lead) and not links:
+            if self._chooser.is_addressable(lead) and not links:
                 return Action(Kind.GOTO, address)
         untried = [action for action in actions if action.target not in lead.tried]
         return self._rng.choice(untried or actions) if actions else Action(Kind.GOTO, lead.address)
@@ -176,6 +160,8 @@ class _Search:
         widget, lead = self._screen.find(action.target), self._lead_of(action)
         if action.kind is Kind.DRAW and is_try and self._parts.sequences:
             return replace(action, value=self._strokes.any())
+        if action.kind is Kind.SELECT and is_try and widget and lead and not widget.form:
+            return replace(action, value=self._next_option(lead, widget))
         if action.kind is not Kind.SUBMIT or not (widget and lead and self._parts.forms):
             return action
         lead.form = lead.form or Form(self._exploration, self._shown)
@@ -183,6 +169,13 @@ class _Search:
         values = (lead.form.next_try if is_try else lead.form.usual)(controls)
         # With no fields, the referee would draw its own.
         return replace(action, fields=tuple(values.items()), value=None if values else "")
+
+    def _next_option(self, lead: Lead, widget: Widget) -> str | None:
+        if lead.options is None and widget.input and self._parts.forms:
+            others = [o for o in widget.input.options if o != widget.input.value]
+            safe = [option for option in others if not REFERENCE.search(option)]
+            lead.options = self._rng.sample(safe, min(len(safe), MAX_OPTIONS))
+        return lead.options.pop() if lead.options else None
 
     def _lead_of(self, action: Action) -> Lead | None:
         if action.kind is Kind.GOTO:
@@ -205,13 +198,19 @@ class _Search:
             is_first = not lead.tries
             self._leads.note_try(lead, before, step.action)
             reward = max(reward, self._review(lead, before, step, is_first))
-            self._costs.learn((lead.sort.name, *lead.sort.groups, lead.sort.verb), spent)
+            self._costs.learn(lead.sort, spent)
             if is_try and self._parts.learning:
-                self._odds.learn(_groups(lead, occasion), reward)
+                self._chooser.learn(lead, occasion, reward)
         self._map(before, step, spent)
-        self._leads.read(
-            step.screen, by_link=bool(lead and lead.sort.verb == LINK) or action == RESET
-        )
+        widget = before.find(action.target)
+        by_link = bool(lead and lead.sort.verb == LINK) or action == RESET
+        offered = self._leads.offers
+        self._leads.read(step.screen, by_link, by_post=bool(widget and widget.posts))
+        has_stayed = not by_link and route_of(before.url) == route_of(step.screen.url)
+        self._steps_in_page = self._steps_in_page + 1 if has_stayed else 0
+        self._last_way = Way(step.action, step.screen.state, self._costs.of_seconds(spent))
+        if lead and has_stayed and not lead.form and action.kind is not Kind.DRAW:
+            self._chooser.openers.record(lead, (self._last_way,), offered, self._leads.offers)
         return step
 
     def _review(self, lead: Lead, before: Screen, step: Step, is_first: bool) -> float:
@@ -232,20 +231,18 @@ class _Search:
             self._leads.note_change(stems(widget.text, *last, *messages), after.url)
         elif is_taken:
             self._leads.note_change(frozenset(), after.url)
-        return float(is_taken and not was_accepted)
+        return float(is_taken and not was_accepted and (widget.posts or not lead.sort.twins))
 
     def _map(self, before: Screen, step: Step, spent: float) -> None:
-        is_timed = self._exploration.is_timed and self._parts.learning
         if step.performed:
-            cost = spent + _LEAST_COST if is_timed else 1.0
-            self._ways.record(before, step.action, step.screen, cost)
+            self._ways.record(before, step.action, step.screen, self._costs.of_seconds(spent))
         elif step.action.kind is Kind.GOTO:
             self._ways.give_up_addresses()
         else:
             self._ways.forget(before.state, step.action)
         if step.screen.url != before.url:
-            self._ways.assume_address(before, self._cost_of_loading())
-            self._ways.assume_address(step.screen, self._cost_of_loading())
+            self._ways.assume_address(before, self._costs.of_loading())
+            self._ways.assume_address(step.screen, self._costs.of_loading())
 
     def _reward(self, step: Step) -> float:
         """From 0 to 1, by how many widgets are of a shape or a wording that was never seen."""
@@ -269,9 +266,3 @@ def _has_bounced(lead: Lead, step: Step, before: Screen, known: set[str]) -> boo
         return False
     route = route_of(step.screen.url)[0]
     return route != lead.route and route in known and step.screen.url != before.url
-
-
-def _groups(lead: Lead, occasion: str) -> tuple[str, ...]:
-    if occasion == FIRST:
-        return lead.sort.groups
-    return f"{occasion} {lead.sort.name}", f"{occasion} {lead.sort.groups[0]}"

@@ -7,6 +7,7 @@ from itertools import count
 from typing import NamedTuple
 
 from guisweep_workers.model import RESET, RESTART, Action, Kind, Screen
+from guisweep_workers.states import route_of
 
 ANYWHERE = ""  # in place of the state that an action starts from
 MAX_STATES = 3000  # the oldest are forgotten, so that a night's search stays quick
@@ -55,7 +56,9 @@ class Ways:
     def assume_address(self, screen: Screen, cost: float) -> None:
         """Until it is tried, an address is taken to show what it first showed."""
         goto, ways = Action(Kind.GOTO, screen.url), self._from[ANYWHERE]
-        if self.has_addresses and goto not in ways and not screen.is_popup:
+        only_scrolls = route_of(screen.url) == route_of(screen.url.partition("#")[0])
+        is_vain = screen.is_popup or ("#" in screen.url and only_scrolls)
+        if self.has_addresses and goto not in ways and not is_vain:
             ways[goto] = Way(goto, screen.state, cost)
             if len(ways) > MAX_STATES:
                 del ways[next(action for action in ways if action != RESET)]

@@ -12,6 +12,10 @@ const isToggle = (element) => element.localName === "input" && /^(checkbox|radio
 const isEditor = (element) => element.isContentEditable && !element.parentElement?.isContentEditable;
 const isDisabled = (element) => element.matches(":disabled, [aria-disabled=true]");
 const submits = (element) => /^(button|input)$/.test(element.localName) && /^(submit|image)$/.test(element.type);
+const posts = (element) => submits(element) && /^post$/i.test(element.formMethod || element.form?.getAttribute("method"));
+
+/** What a library shows in place of a select that it has shrunk to a dot, as Select2 does. */
+const standInOf = (control) => (control?.localName === "select" && control.offsetWidth <= 1 ? control.nextElementSibling : null);
 
 /** The input that an element is, or that it stands in for as the label of a hidden checkbox. */
 function controlOf(element) {

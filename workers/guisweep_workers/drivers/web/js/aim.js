@@ -84,6 +84,7 @@ function fillPlan(element, value) {
     const point = pointAt(element);
     return point && { point };
   }
+  if (standInOf(control)) return optionFor(control, value) ? { keys: [] } : null;
   if (!pointAt(element)) return null;
   control.focus();
   if (control.localName === "select") return selectPlan(control, value);

@@ -145,10 +145,16 @@ function addressOf(element) {
   return (address && URL.parse(address, element.baseURI)?.href) ?? "";
 }
 
+function isWithinReach(widget) {
+  const standIn = standInOf(widget.control);
+  if (standIn) return widget.layout.canReach(standIn, standIn.getBoundingClientRect(), true);
+  return widget.control?.type === "file" || widget.layout.shows(widget);
+}
+
 function scanPage(excluded) {
   const scan = new Scan(excluded);
   scan.document(document, "", {});
-  const widgets = scan.widgets.filter((widget) => widget.control?.type === "file" || widget.layout.shows(widget));
+  const widgets = scan.widgets.filter(isWithinReach);
   groupIntoForms(widgets);
   scanned = new Map();
   scannedRoots = scan.roots;
@@ -161,7 +167,7 @@ function scanPage(excluded) {
     return JSON.stringify([
       locator, element.localName, widget.text, usable, widget.verbs, field, widget.form,
       widget.drops, widget.shape, Boolean(widget.repeated), widget.salient, addressOf(element),
-      usable && widget.isPlainLink, widget.complaint,
+      usable && widget.isPlainLink, widget.complaint, posts(element),
     ]);
   });
   const popUps = "dialog[open], [role=dialog], [role=alertdialog], [role=menu], [aria-modal=true], :popover-open";
