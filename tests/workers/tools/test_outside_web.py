@@ -18,6 +18,10 @@ UNRULY = """async (seed, startUrl) => {
 CONTROLS = """<button id="leave" onclick="fetch('/pressed')">Sign out</button>
 <button id="wipe" onclick="fetch('/pressed')">Wipe</button>
 <button id="go" onclick="null.length">Go</button>"""
+CLOSER = """import sys, time
+from guisweep_workers.drivers.web.connection import Connection
+Connection(sys.argv[1]).send("Browser.close")
+time.sleep(60)"""
 
 
 @pytest.fixture
@@ -65,3 +69,13 @@ def test_each_shipped_tool_gains_coverage_on_the_shop(station, shipped, name):
     run_trial(Trial(tool, shipped("app", "shop"), Budget(None, 15)), station, record := Record())
     assert record.series("gained/lines")[-1] > 10
     assert "warning/idle" not in record.tags
+
+
+@pytest.mark.slow
+def test_a_tool_that_closes_the_browser_gets_another(station, shipped, site, tmp_path):
+    (tmp_path / "closer.py").write_text(CLOSER)
+    command = f"exec {{python}} {tmp_path}/closer.py {{tab}}"
+    tool = shipped("tool", "gremlins", install=None, needs={}, command=command, ready="")
+    page = Component("page", {"url": f"{site.url}/blank.html"}, tmp_path)
+    run_trial(Trial(tool, page, Budget(None, 4)), station, record := Record())
+    assert record.series("train/starts")[-1] > 1

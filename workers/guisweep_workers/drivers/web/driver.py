@@ -100,6 +100,11 @@ class WebDriver:
         self._judge(self.session, interrupted=True)
         self._check_server()
 
+    def reopen(self) -> None:
+        """A new window on the app as it is."""
+        self._window.close()
+        self.session = self._open()
+
     def faults(self) -> list[Fault]:
         faults, self._faults = self._faults, []
         return faults

@@ -13,6 +13,7 @@ from guisweep_workers.drivers.web.page_script import call_expression
 from guisweep_workers.drivers.web.programs import find_programs
 from guisweep_workers.drivers.web.territory import path_of
 from guisweep_workers.drivers.web.widgets import LOG_OUT
+from guisweep_workers.errors import DriverError
 from guisweep_workers.masking import mask_ids
 from guisweep_workers.model import RESET
 from guisweep_workers.tools.outside import Cleaning
@@ -37,7 +38,9 @@ class WebStage:
 
     def prepare(self) -> Mapping[str, str]:
         driver, exclude = self._driver, self._driver.spec.exclude
-        if self._lent:
+        if not self._browser.alive():
+            driver.reopen()
+        elif self._lent:
             entries = driver.doorkeeper.entries
             driver.perform(RESET)
             if driver.doorkeeper.entries == entries:
@@ -61,6 +64,15 @@ class WebStage:
         return self._driver.secrets.hide(text)
 
     def watch(self, output: str) -> bool:
+        try:
+            return self._watch()
+        except DriverError:
+            # A tool may close the browser as it ends.
+            if self._browser.alive():
+                raise
+            return False
+
+    def _watch(self) -> bool:
         assert self._lent
         driver, session, now = self._driver, self._driver.session, time.monotonic()
         self.was_used |= session.page.profile.traffic.last_page not in ("", session.start_url)

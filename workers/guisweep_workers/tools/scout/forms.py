@@ -2,34 +2,27 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from enum import Enum, auto
 from itertools import count
-from typing import NamedTuple
 
 from guisweep_workers.exploration import Exploration
 from guisweep_workers.inputs.filler import confirmed_by
 from guisweep_workers.inputs.values import MARK, is_echo, words_of
-from guisweep_workers.masking import mask_ids
 from guisweep_workers.model import Field, Screen, Widget
 from guisweep_workers.secrets import REFERENCE
+from guisweep_workers.tools.scout.complaints import blamed_by, is_complaint
+from guisweep_workers.tools.scout.controls import Control, is_toggle, is_typed, name_of, safe
 from guisweep_workers.tools.scout.shown import Shown
 from guisweep_workers.tools.scout.sorts import DESTROYS, stems
+from guisweep_workers.tools.scout.variants import Variant, plan_variants
 
 MAX_REPAIRS = 5
-_MAX_CHOICES = 4  # of one field, that each get a try of their own
 _MAX_TICKS = 2
 _DRAWS = 8
-_REACH = 2  # widgets between a field and the complaint about it
-_HOSTILE = f'{MARK}\'s "é漢🙂" <b>(%[\\'
-_ROW_NUMBER = re.compile(r"(?<![^\W_])\d+")
 _NO_CHOICE = ("", "-1")
-_LONG = f"{MARK} " + "x" * 300
-_REFUSAL = re.compile(r"\b(error|invalid|required|must|cannot|not valid|unknown|no such)\b", re.I)
 _NUMERIC = re.compile(r"\b(number|numeric|integer|digits?|decimal)\b", re.IGNORECASE)
 _TEMPORAL = re.compile(r"\b(date|time)\b", re.IGNORECASE)
-
-Control = tuple[Widget, Field]
 
 
 class Fill(Enum):
@@ -45,25 +38,6 @@ class Fill(Enum):
     WORD = auto()
     MOMENT = auto()
     LOCAL_MOMENT = auto()
-
-
-class Variant(NamedTuple):
-    """What a try does differently from the accepted one, and the share of its worth."""
-
-    share: float
-    name: str = ""  # of the field; none stands for every field that is empty
-    value: str | None = None  # None: one that the app has shown
-    is_choice: bool = False
-
-
-def controls_of(screen: Screen, form: str) -> list[Control]:
-    return [(w, w.input) for w in screen.widgets if w.form == form and w.input]
-
-
-def name_of(control: Control) -> str:
-    """The same in every row of a table. The digit of `line2` is no row's."""
-    name = control[1].name
-    return _ROW_NUMBER.sub("#", name) if name else mask_ids(control[0].locator)
 
 
 class Form:
@@ -118,7 +92,7 @@ class Form:
             if original := confirmed_by(field, list(controls[:place])):
                 if original.locator in values:
                     values[widget.locator] = values[original.locator]
-            elif _is_toggle(field):
+            elif is_toggle(field):
                 if fill is Fill.VALID and name not in groups:
                     groups.add(name)
                     alike = [w for w, f in controls if name_of((w, f)) == name]
@@ -132,24 +106,24 @@ class Form:
         """Whether the app took what was last sent."""
         names = {name_of(control) for control in controls}
         again = [(w, w.input) for w in after.widgets if w.input and name_of((w, w.input)) in names]
-        complaints = [w for w in after.widgets if _is_complaint(w)]
+        complaints = [w for w in after.widgets if is_complaint(w)]
         is_refused = bool(complaints) and (bool(again) or after.url == before.url)
         if not is_refused:
             self._remember(controls, before)
         elif self.variant is None:
             self._refusals += 1
             fills = dict(self._fills)
-            self._repair(controls, set(_blamed(again, complaints, after, self._sent)), complaints)
+            self._repair(controls, set(blamed_by(again, complaints, after, self._sent)), complaints)
             if fills == self._fills:
-                self._refusals += 2 if any(_is_typed(f) for _, f in controls) else MAX_REPAIRS
+                self._refusals += 2 if any(is_typed(f) for _, f in controls) else MAX_REPAIRS
         if self._variants is None and (not is_refused or self._refusals >= MAX_REPAIRS):
-            self._variants = sorted(self._plan(controls), key=lambda variant: variant.share)
+            self._variants = plan_variants(controls, self._sent, self._rng)
         self.is_accepted |= not is_refused and self.variant is None
         return not is_refused
 
     def _first_fills(self, controls: Sequence[Control]) -> dict[str, Fill]:
         """A form that marks some fields as required is believed about the others."""
-        first = next((c for c in controls if _is_typed(c[1])), None)
+        first = next((c for c in controls if is_typed(c[1])), None)
         is_edit = first is not None and first[1].filled
         says_required = is_edit or any(field.required for _, field in controls)
         filled = {name_of(control) for control in controls if control[1].filled}
@@ -172,16 +146,15 @@ class Form:
         return fills
 
     def _value(self, widget: Widget, field: Field, fill: Fill) -> str | None:
-        if fill is Fill.KEEP or (fill is Fill.EMPTY and not (field.filled and _is_typed(field))):
+        if fill is Fill.KEEP or (fill is Fill.EMPTY and not (field.filled and is_typed(field))):
             return None
         if field.options:
-            real = (o for o in field.options if o not in (*_NO_CHOICE, field.value))
-            options = [option for option in real if not REFERENCE.search(option)]
+            options = safe(o for o in field.options if o not in (*_NO_CHOICE, field.value))
             is_given = len(field.options) > 20 or not options
             return self._exploration.value_for(widget) if is_given else self._rng.choice(options)
         if fill is Fill.EDIT:
             return self._edited(field.value)
-        if not _is_typed(field):
+        if not is_typed(field):
             return self._exploration.value_for(widget)
         if fill in (Fill.VALID, Fill.OTHER):
             return self._valid(widget, field, fill)
@@ -223,7 +196,7 @@ class Form:
         self, controls: Sequence[Control], blamed: set[str], complaints: Sequence[Widget]
     ) -> None:
         said = " ".join(widget.text for widget in complaints)
-        first = next((name_of(c) for c in controls if _is_typed(c[1])), "")
+        first = next((name_of(c) for c in controls if is_typed(c[1])), "")
         for name, field in {name_of(control): control[1] for control in controls}.items():
             fill = self._fills.get(name, Fill.KEEP)
             if name in blamed or len(controls) == 1 or fill is Fill.EDIT:
@@ -243,7 +216,7 @@ class Form:
     def _remedies(
         self, field: Field, fill: Fill, said: str, is_alone: bool, is_code: bool
     ) -> list[Fill]:
-        if not _is_typed(field) or fill is Fill.EDIT:
+        if not is_typed(field) or fill is Fill.EDIT:
             return [Fill.VALID, Fill.KEEP]
         order = [Fill.VALID] * (fill in (Fill.KEEP, Fill.EMPTY))
         order += [Fill.OTHER] * (fill is Fill.VALID and is_code)
@@ -262,79 +235,18 @@ class Form:
             if field.type in ("text", "email") and self.variant is None:
                 self._shown.add(value, stems(field.name, field.label, screen.url.partition("?")[0]))
 
-    def _plan(self, controls: Sequence[Control]) -> Iterator[Variant]:
-        if any(_is_typed(f) and w.locator not in self._sent and not f.filled for w, f in controls):
-            yield Variant(0.2)
-        by_name: defaultdict[str, list[Control]] = defaultdict(list)
-        for control in controls:
-            by_name[name_of(control)].append(control)
-        # Each of many fields is less likely to matter than each of a few.
-        scale = min(1.0, 3 / len(by_name)) ** 0.5 if by_name else 0.0
-        for name, alike in self._rng.sample(list(by_name.items()), len(by_name)):
-            for share, value, is_choice in self._changes(alike):
-                yield Variant(share * scale, name, value, is_choice)
-
-    def _changes(self, alike: Sequence[Control]) -> Iterator[tuple[float, str | None, bool]]:
-        widget, field = alike[0]
-        if _is_toggle(field) or field.options:
-            choices = [w.locator for w, _ in alike] if _is_toggle(field) else list(field.options)
-            unsent = [c for c in choices if c not in (self._sent.get(widget.locator), *self._sent)]
-            safe = [choice for choice in unsent if not REFERENCE.search(choice)]
-            for choice in self._rng.sample(safe, min(len(safe), _MAX_CHOICES)):
-                yield 0.25 / len(choices) ** 0.5, choice, True
-        elif field.type in ("number", "range") or self._sent.get(widget.locator, "").isdigit():
-            yield from ((0.15, "0", False), (0.15, "-1", False), (0.05, "9" * 20, False))
-        elif _is_typed(field):
-            yield from ((0.15, _HOSTILE, False), (0.1, "", False), (0.1, _LONG, False))
-            yield 0.12, None, False
-
     def _varied(self, controls: Sequence[Control], variant: Variant) -> dict[str, str]:
         if not variant.name:
-            empty = [w for w, f in controls if _is_typed(f) and not f.filled]
+            empty = [w for w, f in controls if is_typed(f) and not f.filled]
             boxes = [w for w, f in controls if f.type == "checkbox" and not f.filled]
             ticks = self._rng.sample(boxes, min(len(boxes), _MAX_TICKS))
             values = {w.locator: self._exploration.value_for(w) for w in empty}
             return values | self._sent | {widget.locator: "true" for widget in ticks}
         for widget, field in (c for c in controls if name_of(c) == variant.name):
-            if not _is_toggle(field):
+            if not is_toggle(field):
                 value = self._shown_for(widget, field) if variant.value is None else variant.value
                 return {} if value is None else {widget.locator: value}
             if widget.locator == variant.value:
                 is_on = field.type == "checkbox" and field.filled
                 return {widget.locator: "false" if is_on else "true"}
         return {}
-
-
-def _blamed(
-    controls: Sequence[Control], complaints: Sequence[Widget], screen: Screen, sent: dict[str, str]
-) -> Iterator[str]:
-    """The fields that are marked, or that a complaint names, quotes or stands next to."""
-    places = {widget: place for place, widget in enumerate(screen.widgets)}
-    yield from (name_of(control) for control in controls if control[0].complaint)
-    for complaint in (widget for widget in complaints if not widget.input):
-        words = f" {words_of(complaint.text)} "
-        named = [
-            (widget, field)
-            for widget, field in controls
-            if any(f" {words_of(clue)} " in words for clue in (field.name, field.label) if clue)
-            or (len(value := sent.get(widget.locator, "")) > 3 and value in complaint.text)
-        ]
-        near = sorted(controls, key=lambda control: abs(places[control[0]] - places[complaint]))
-        beside = [c for c in near[:1] if abs(places[c[0]] - places[complaint]) <= _REACH]
-        is_heading = bool(controls) and places[complaint] < places[controls[0][0]]
-        is_summary = is_heading and len(complaints) > 1
-        yield from map(name_of, named or ([] if is_summary else beside))
-
-
-def _is_complaint(widget: Widget) -> bool:
-    if widget.input or widget.clickable:
-        return widget.complaint and widget.input is not None
-    return widget.complaint or (widget.salient and _REFUSAL.search(widget.text) is not None)
-
-
-def _is_toggle(field: Field) -> bool:
-    return field.type in ("checkbox", "radio")
-
-
-def _is_typed(field: Field) -> bool:
-    return not (_is_toggle(field) or field.options or field.type in ("file", "select"))

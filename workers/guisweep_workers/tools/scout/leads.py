@@ -6,7 +6,8 @@ from dataclasses import dataclass, field
 
 from guisweep_workers.model import Action, Kind, Screen, Widget
 from guisweep_workers.states import route_of
-from guisweep_workers.tools.scout.forms import Form, controls_of, name_of
+from guisweep_workers.tools.scout.controls import controls_of, name_of
+from guisweep_workers.tools.scout.forms import Form
 from guisweep_workers.tools.scout.sorts import (
     LINK,
     Sort,
@@ -20,7 +21,6 @@ FIRST, ELSEWHERE, AGAIN = "first", "elsewhere", "again"  # the occasions of a tr
 MAX_LEADS = 20_000
 _MAX_PLACES = 6
 _MAX_ADDRESSES = 20
-MAX_OPTIONS = 6  # of a select with no form, that each get a try
 _STAYS_OF_A_FIXTURE = 2  # links after which it was still there
 
 # What a try is worth, as a share of the first, by what is new about it.
@@ -75,6 +75,7 @@ class Leads:
         self._fixtures: dict[str, Lead] = {}  # by sort: those of a navigation bar and its like
         self._queries: defaultdict[str, set[tuple[str, str]]] = defaultdict(set)  # by route
         self._stays: Counter[str] = Counter()
+        self._arrivals: defaultdict[str, set[str]] = defaultdict(set)  # routes, by sort
         self._route = ""
         self._sections: set[str] = set()
         self._query_tries: Counter[str] = Counter()  # by route
@@ -104,7 +105,8 @@ class Leads:
             lead = self._lead(action, widget, forms[form], action.target in wrappers, screen.state)
             self.offers.setdefault(lead, []).append(action)
         for lead, actions in self.offers.items():
-            if lead.sort.name in stayers and lead.sort.verb != LINK:
+            is_alike_everywhere = len(self._arrivals.get(lead.sort.name, ())) < 2
+            if lead.sort.name in stayers and lead.sort.verb != LINK and is_alike_everywhere:
                 self._stays[lead.sort.name] += 1
                 if self._stays[lead.sort.name] == _STAYS_OF_A_FIXTURE:
                     self._fixtures[lead.sort.name] = lead
@@ -160,6 +162,16 @@ class Leads:
             self._queries[lead.route] |= query_of(address)
             self._query_tries[lead.route] += bool(query_of(address))
             lead.unopened.pop(address, None)
+
+    def note_arrival(self, lead: Lead, route: str) -> None:
+        """What leads to several routes, as a Next button does, is no fixture wherever it stands."""
+        if lead.sort.verb != Kind.CLICK or route == self._route:
+            return
+        arrivals = self._arrivals[lead.sort.name]
+        arrivals.add(route)
+        if len(arrivals) > 1:
+            self._fixtures.pop(lead.sort.name, None)
+            del self._stays[lead.sort.name]
 
     def note_change(self, words: frozenset[str], arrival: str) -> None:
         """A form was taken, so pages about the same things may now show more."""

@@ -39,17 +39,18 @@ class Ways:
         self.has_addresses = True  # until a `goto` is refused, as on Android
         self._from: defaultdict[str, dict[Action, Way]] = defaultdict(dict)
 
-    def record(self, before: Screen, action: Action, after: Screen, cost: float) -> None:
+    def record(self, before: Screen, way: Way) -> None:
         """An action leads where it led last."""
+        action = way.action
         if action == RESTART:
             return
         start = ANYWHERE if action == RESET or action.kind is Kind.GOTO else before.state
         # A form is filled in anew each time, as an app may refuse the same values twice.
         action = action.opened() if action.kind is Kind.SUBMIT else action
-        if start == after.state:
+        if start == way.arrival:
             self._from[start].pop(action, None)
         else:
-            self._from[start][action.opened()] = Way(action, after.state, cost)
+            self._from[start][action.opened()] = way._replace(action=action)
         if len(self._from) > MAX_STATES:
             del self._from[next(state for state in self._from if state != ANYWHERE)]
 
