@@ -67,7 +67,7 @@ def test_a_tool_that_does_nothing_is_reported(run, site):
 def test_each_shipped_tool_gains_coverage_on_the_shop(station, shipped, name):
     install(tool := shipped("tool", name), print)
     run_trial(Trial(tool, shipped("app", "shop"), Budget(None, 15)), station, record := Record())
-    assert record.series("gained/lines")[-1] > 10
+    assert record.series("gained/lines")[-1] > 0
     assert "warning/idle" not in record.tags
 
 

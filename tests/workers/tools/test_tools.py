@@ -9,7 +9,7 @@ from guisweep_workers.apps.maze import Maze
 from guisweep_workers.errors import InputError
 from guisweep_workers.loading import instantiate
 
-TOOLS = ["random", "crawler", "qlearning", "ats", "ppo", "fuzzer"]
+TOOLS = ["random", "crawler", "qlearning", "ats", "ppo", "fuzzer", "scout"]
 
 
 @pytest.fixture
@@ -61,7 +61,7 @@ def test_the_crawler_opens_every_door(tool):
     assert (record.series("states")[-1], record.series("coverage/doors")[-1]) == (30, 100)
 
 
-@pytest.mark.parametrize("name", ["qlearning", "ats", "ppo", "fuzzer"])
+@pytest.mark.parametrize("name", ["qlearning", "ats", "ppo", "fuzzer", "scout"])
 def test_the_shipped_file_spells_out_the_defaults(tool, shipped, name):
     made = tool(name)
     assert made == type(made)()

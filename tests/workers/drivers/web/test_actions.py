@@ -16,6 +16,7 @@ from guisweep_workers.trial import Budget
         ("shadow", "click x-panel >>> x-tool >>> button", None, "clicked"),
         ("frame", "click iframe >>> #live", None, "clicked"),
         ("select", 'select select[name="size"]', "medium", "chose medium"),
+        ("replaced_select", 'select select[name="size"]', "medium", "chose medium"),
         ("hover_script", "hover #menu", None, "opened"),
         ("double_click", "double_click #file", None, "opened"),
         ("right_click", "right_click #file", None, "menu"),

@@ -40,3 +40,11 @@ def test_a_form_whose_button_is_disabled_is_sent_from_its_field(visit):
     assert offered(driver) == ['type input[name="word"]', 'submit input[name="word"]']
     do(driver, 'submit input[name="word"]', fields=(("input", "hello"),))
     assert "sent" in texts(driver)
+
+
+def test_a_button_says_whether_it_posts(visit, site):
+    site.replaced["/methods"] = """<form method="POST"><input name="method" type="hidden">
+    <button>yes</button><button formmethod="get">no</button><button type="button">no</button></form>
+    <form><button>no</button><button formmethod="post">yes</button></form>"""
+    widgets = visit("methods").observe().widgets
+    assert [widget.posts for widget in widgets] == [True, False, False, False, True]

@@ -105,8 +105,7 @@ class Leads:
             lead = self._lead(action, widget, forms[form], action.target in wrappers, screen.state)
             self.offers.setdefault(lead, []).append(action)
         for lead, actions in self.offers.items():
-            is_alike_everywhere = len(self._arrivals.get(lead.sort.name, ())) < 2
-            if lead.sort.name in stayers and lead.sort.verb != LINK and is_alike_everywhere:
+            if lead.sort.name in stayers and self._may_be_fixture(lead.sort):
                 self._stays[lead.sort.name] += 1
                 if self._stays[lead.sort.name] == _STAYS_OF_A_FIXTURE:
                     self._fixtures[lead.sort.name] = lead
@@ -181,6 +180,10 @@ class Leads:
         self._subjects |= dict.fromkeys(words, self._changes)
         if arrival not in self._opened and route_of(arrival)[1]:
             self._own_records.add(arrival)
+
+    def _may_be_fixture(self, sort: Sort) -> bool:
+        """A key such as Menu, whose sort is only its verb, is always there and differs by page."""
+        return sort.verb not in (LINK, sort.name) and len(self._arrivals.get(sort.name, ())) < 2
 
     def _link_freshness(self, lead: Lead) -> tuple[float, str]:
         query = query_of(lead.address)

@@ -14,7 +14,7 @@ LINK = "link"
 
 # What the first try of an action is worth, before anything is learned. A new page is worth 1.
 _WORTH = {Kind.SUBMIT: 0.8, Kind.CLICK: 0.5, Kind.DRAW: 0.7, Kind.DRAG: 0.5, Kind.UPLOAD: 0.5}
-_WORTH |= {Kind.SELECT: 0.8, Kind.DOUBLE_CLICK: 0.15}
+_WORTH |= {Kind.SELECT: 0.8, Kind.DOUBLE_CLICK: 0.15, Kind.MENU: 0.6}
 _WORTH |= {Kind.BACK: 0.02, Kind.ESCAPE: 0.1, Kind.SCROLL: 0.2, Kind.HOVER: 0.1}
 _OTHER_WORTH = 0.3
 _POST_WORTH = 3.0
@@ -33,7 +33,7 @@ class Sort(NamedTuple):
     verb: str
     groups: tuple[str, ...]  # of sorts that probably pay alike, the narrowest first
     worth: float
-    twins: str = ""  # the same for the one part of all instances of a component
+    twins: str = ""  # the same for rows that share an id, and for one part of like components
     stays: bool = False  # it probably loads no page and sends no form
     may_be_tool: bool = False  # for a drawing surface
 
@@ -66,12 +66,7 @@ def sort_of_action(action: Action, widget: Widget | None, fields: str, wraps_fie
     label = "" if widget.repeated or widget.input else mask_ids(widget.text[:30])
     name = f"{verb} {target} {place} {label} {'' if widget.input else fields}"
     group = f"{verb} {fields}" if action.kind is Kind.SUBMIT else f"{verb} {place}"
-    part = target.rpartition(" >>> ")[2]
-    twins = (
-        f"{verb} {part} {label} {fields}"
-        if part != target and action.kind is not Kind.SELECT
-        else ""
-    )
+    twins = _twins(action, widget, target, f"{label} {fields}")
     worth = _FIELD_WORTH if wraps_field else _worth(action, widget)
     stays = action.kind is not Kind.SUBMIT and not widget.posts and widget.tag != "a"
     may_be_tool = len(widget.actions) == 1 and not (widget.text and twins) and not widget.form
@@ -83,6 +78,15 @@ def stems(*texts: str) -> frozenset[str]:
     """Enough of each word to match its plural."""
     words = words_of(*texts).split()
     return frozenset(word.removesuffix("s")[:6] for word in words if len(word) > 2)
+
+
+def _twins(action: Action, widget: Widget, target: str, label: str) -> str:
+    name, has_text, _ = target.partition(":text(")
+    if has_text and name.startswith("#") and " " not in name:
+        return f"{action.kind} {name} {widget.shape}"
+    part = target.rpartition(" >>> ")[2]
+    is_part = part != target and action.kind is not Kind.SELECT
+    return f"{action.kind} {part} {label}" if is_part else ""
 
 
 def _worth(action: Action, widget: Widget) -> float:

@@ -52,7 +52,7 @@ class Walker:
         reward = self._look(step)
         if lead and _has_bounced(lead, step, before, self.leads.routes):
             lead.needs_context = True
-        elif lead:
+        elif lead and (step.performed or action.kind is not Kind.GOTO):
             is_first = not lead.tries
             self.leads.note_try(lead, before, step.action)
             reward = max(reward, self._review(lead, before, step, is_first))
@@ -124,6 +124,8 @@ class Walker:
         else:
             ways.forget(before.state, step.action)
         if step.screen.url != before.url:
+            if step.new_state and step.action.kind is Kind.CLICK and not ways.has_addresses:
+                ways.assume_back(before, self.last_way)
             for screen in (before, step.screen):
                 ways.assume_address(screen, self._costs.of_loading())
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import count
 from typing import NamedTuple
 
-from guisweep_workers.model import RESET, RESTART, Action, Kind, Screen
+from guisweep_workers.model import BACK, RESET, RESTART, Action, Kind, Screen
 from guisweep_workers.states import route_of
 
 ANYWHERE = ""  # in place of the state that an action starts from
@@ -63,6 +63,10 @@ class Ways:
             ways[goto] = Way(goto, screen.state, cost)
             if len(ways) > MAX_STATES:
                 del ways[next(action for action in ways if action != RESET)]
+
+    def assume_back(self, before: Screen, way: Way) -> None:
+        """Until it is tried, going back from a new page is taken to undo the way to it."""
+        self._from[way.arrival].setdefault(BACK, Way(BACK, before.state, way.cost))
 
     def forget(self, state: str, action: Action) -> None:
         self._from[state].pop(action.opened(), None)

@@ -2,8 +2,15 @@
 // The mogwais are left out: one would stop the horde after ten errors, and one cancels every dialog.
 async (seed, startUrl) => {
   const quiet = { log() {}, info() {}, warn() {}, error() {} };
+  // They rest while a page loads. Or they would call for the next one before any had arrived.
+  let restUntil = 0;
+  addEventListener("beforeunload", () => (restUntil = performance.now() + 2000));
+  const patient = (species) => (horde) => {
+    const act = species(horde);
+    return () => performance.now() > restUntil && act();
+  };
   const settings = {
-    species: Object.values(gremlins.species).map((kind) => kind({ showAction() {} })),
+    species: Object.values(gremlins.species).map((kind) => patient(kind({ showAction() {} }))),
     strategies: [gremlins.strategies.allTogether({ nb: 10000 })],
     randomizer: new gremlins.Chance(seed),
     mogwais: [],
