@@ -3,7 +3,7 @@
 from typing import Any, Protocol
 
 from guisweep.cluster.cores import share_of, usable_cores
-from guisweep.cluster.ray_cluster import ClusterError
+from guisweep.cluster.ray_calls import ClusterError
 
 
 class Hosts(Protocol):

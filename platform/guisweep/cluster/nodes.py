@@ -9,7 +9,7 @@ from typing import Any
 from guisweep.cluster import inspection
 from guisweep.cluster.inspection import Needs
 from guisweep.cluster.messages import Setup
-from guisweep.cluster.ray_cluster import ClusterError, Node, call_on, live_nodes, loss_of
+from guisweep.cluster.ray_calls import ClusterError, Node, call_on, live_nodes, loss_of
 from guisweep.config.schema import ClusterSettings
 from guisweep_workers.errors import InputError
 

@@ -10,7 +10,7 @@ from typing import Any
 
 from guisweep.cluster.hosts import Hosts
 from guisweep.cluster.messages import Setup
-from guisweep.cluster.ray_cluster import ActorHandle, ClusterError, shared
+from guisweep.cluster.ray_calls import ActorHandle, ClusterError, shared
 from guisweep.cluster.slot import Slot
 from guisweep.mirror import Bundle
 from guisweep_workers.drivers.android.seat import Seat

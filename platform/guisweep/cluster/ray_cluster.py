@@ -1,4 +1,4 @@
-"""Starts a private Ray, or joins one. No other module imports Ray, which must be set up first."""
+"""Starts a private Ray, or joins one. Ray is imported late, as it must be set up first."""
 
 import contextlib
 import logging
@@ -11,19 +11,17 @@ import signal
 import site
 import socket
 import tempfile
-from collections.abc import Callable, Iterator, Mapping
-from concurrent.futures import Future
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from functools import cache
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 from urllib.parse import urlsplit
 
 import psutil
 
-from guisweep.config.masking import mask_text
-from guisweep_workers.errors import GuisweepError, InputError
+from guisweep.cluster.ray_calls import ClusterError
+from guisweep_workers.errors import InputError
 from guisweep_workers.processes import Watchdog
 
 _QUIET = {
@@ -41,108 +39,13 @@ _PRIVATE = {
     "RAY_worker_niceness": "0",
 }
 _AGENT = re.compile(r"^ray::\w+Agent|/(dashboard/agent|runtime_env/agent/main)\.py")
-_NODE_DEATH = re.compile(r"node (has died|was terminated)|node it was running on")
-_ACTOR_THREADS = 4  # a trial, a report that waits, and short calls
 _MAX_FOLDER_LENGTH = 39  # Ray's sockets are below it, and their paths are limited
 _OBJECT_STORE_BYTES = 100_000_000  # only small messages pass through it
-
-T = TypeVar("T")
-
-
-class ClusterError(GuisweepError):
-    """Ray could not be started, or could not start an actor."""
-
-
-class ActorHandle:
-    """An `Actor` in another process. A call's future fails if the actor is lost."""
-
-    def __init__(self, placement: Mapping[str, Any]) -> None:
-        self._actor = _actor_class().options(max_concurrency=_ACTOR_THREADS, **placement).remote()
-
-    def call(self, method: str, *arguments: object) -> "Future[Any]":
-        future: Future[Any] = getattr(self._actor, method).remote(*arguments).future()
-        return future
-
-    def kill(self) -> None:
-        import ray
-
-        ray.kill(self._actor)
-
-
-@cache
-def _actor_class() -> Any:
-    import ray
-
-    from guisweep.cluster.actor import Actor
-
-    class SweepActor(Actor):
-        def node_id(self) -> str:
-            return str(ray.get_runtime_context().get_node_id())
-
-    return ray.remote(SweepActor)
 
 
 @dataclass(frozen=True, slots=True)
 class Cluster:
-    is_private: bool
     environment: Mapping[str, str] = field(default_factory=dict)  # for actors to restore
-
-
-@dataclass(frozen=True, slots=True)
-class Node:
-    id: str
-    name: str
-    resources: Mapping[str, float]
-    is_here: bool  # it shares the launcher's files
-
-
-def live_nodes() -> list[Node]:
-    import ray
-
-    nodes = [node for node in ray.nodes() if node["Alive"]]  # type: ignore[no-untyped-call]
-    own_id = ray.get_runtime_context().get_node_id()
-    places = {n["NodeID"]: (n["NodeManagerHostname"], n["NodeManagerAddress"]) for n in nodes}
-    return [
-        Node(id_, "{} ({})".format(*place), node["Resources"], place == places.get(own_id))
-        for node, (id_, place) in zip(nodes, places.items(), strict=True)
-    ]
-
-
-def call_on(node: Node, function: Callable[[], T]) -> "Future[T]":
-    """Needs none of the node's resources, so that it runs on a busy one too."""
-    import ray
-    from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
-
-    there = NodeAffinitySchedulingStrategy(node.id, soft=False)
-    task = ray.remote(lambda: function()).options(
-        num_cpus=0, max_retries=0, scheduling_strategy=there
-    )
-    future: Future[T] = task.remote().future()
-    return future
-
-
-def shared(value: object) -> object:
-    """Stands for `value` as an argument, which then crosses the network once for each node."""
-    import ray
-
-    return ray.put(value)
-
-
-def loss_of(error: BaseException) -> str:
-    """Why a call failed. Ray's messages run to pages, so only the kind is kept."""
-    from ray import exceptions
-
-    if isinstance(error, exceptions.RayTaskError):
-        return mask_text(str(error).strip().rpartition("\n")[2])
-    if isinstance(error, exceptions.OutOfMemoryError) or "low on memory" in str(error):
-        return "its node ran out of memory"
-    if isinstance(error, exceptions.NodeDiedError) or _NODE_DEATH.search(str(error)):
-        return "its node died"
-    if isinstance(error, exceptions.ActorUnavailableError):
-        return "its process or its node stopped answering"
-    if isinstance(error, exceptions.ActorDiedError | exceptions.WorkerCrashedError):
-        return "its process died"
-    return type(error).__name__
 
 
 def check_address(address: str) -> None:
@@ -184,7 +87,7 @@ def joined_cluster(address: str) -> Iterator[Cluster]:
                 raise InputError(
                     f"cannot join the Ray cluster '{address}': {_line(error)}"
                 ) from None
-            yield Cluster(is_private=False)
+            yield Cluster()
         finally:
             ray.shutdown()
 
@@ -214,7 +117,7 @@ def private_cluster(cpus: int) -> Iterator[Cluster]:
             except Exception as error:
                 raise ClusterError(f"Ray did not start: {_line(error)}") from None
             reaper = _agents_reaper(_family(set(psutil.Process().children()) - others))
-            yield Cluster(is_private=True, environment={"HOME": home})
+            yield Cluster(environment={"HOME": home})
         finally:
             started = _family(set(psutil.Process().children()) - others)
             try:

@@ -9,7 +9,7 @@ from typing import Protocol
 from guisweep.cluster.backlog import Backlog
 from guisweep.cluster.messages import Cause, Outcome
 from guisweep.cluster.pool import Pool
-from guisweep.cluster.ray_cluster import ClusterError
+from guisweep.cluster.ray_calls import ClusterError
 from guisweep.cluster.retries import EarlyStop, Retries
 from guisweep.cluster.slot import Job, Slot
 from guisweep.config.schema import ClusterSettings

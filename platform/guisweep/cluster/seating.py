@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 
-from guisweep.cluster.ray_cluster import Node, call_on, loss_of
+from guisweep.cluster.ray_calls import Node, call_on, loss_of
 from guisweep.config.schema import ClusterSettings
 from guisweep_workers.drivers.android.sdk import check_virtual_device, virtual_devices
 from guisweep_workers.drivers.android.seat import Seat

@@ -8,7 +8,7 @@ from typing import Any
 
 from guisweep.cluster.deadlines import overrun
 from guisweep.cluster.messages import Cause, Outcome, Progress, Report
-from guisweep.cluster.ray_cluster import ActorHandle, loss_of
+from guisweep.cluster.ray_calls import ActorHandle, loss_of
 from guisweep.config.sweep import PlannedTrial
 from guisweep.tracking.courier import Receipt
 from guisweep.tracking.store import Status

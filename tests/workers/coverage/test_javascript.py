@@ -32,7 +32,7 @@ def test_measuring_does_not_keep_old_documents_alive(visit, site, monkeypatch):
     driver = visit("page", coverage=["javascript"])
     for _ in range(12):
         do(driver, "click button")
-    tab = driver._session.page.window._tab
+    tab = driver.session.page.window._tab
     tab.call("HeapProfiler.collectGarbage")
     assert site.paths.count("/page") >= 13
     assert tab.call("Memory.getDOMCounters")["documents"] < 7

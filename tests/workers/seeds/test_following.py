@@ -45,7 +45,7 @@ def test_every_format_becomes_the_drivers_own_actions(visit, name):
         Action(Kind.CLICK, '#host >>> button:text("Finish")'),
     ]
     assert record.tags == {"seeded": "true"}
-    assert "correct horse" in driver._session.gestures.passwords.values()
+    assert "correct horse" in driver.session.gestures.passwords.values()
     assert "correct horse" not in repr(record)
 
 

@@ -1,0 +1,106 @@
+"""Actors, nodes and remote calls on a running Ray, which `ray_cluster` must have set up first."""
+
+import re
+from collections.abc import Callable, Mapping
+from concurrent.futures import Future
+from dataclasses import dataclass
+from functools import cache
+from typing import Any, TypeVar
+
+from guisweep.config.masking import mask_text
+from guisweep_workers.errors import GuisweepError
+
+_NODE_DEATH = re.compile(r"node (has died|was terminated)|node it was running on")
+_ACTOR_THREADS = 4  # a trial, a report that waits, and short calls
+
+T = TypeVar("T")
+
+
+class ClusterError(GuisweepError):
+    """Ray could not be started, or could not start an actor."""
+
+
+class ActorHandle:
+    """An `Actor` in another process. A call's future fails if the actor is lost."""
+
+    def __init__(self, placement: Mapping[str, Any]) -> None:
+        self._actor = _actor_class().options(max_concurrency=_ACTOR_THREADS, **placement).remote()
+
+    def call(self, method: str, *arguments: object) -> "Future[Any]":
+        future: Future[Any] = getattr(self._actor, method).remote(*arguments).future()
+        return future
+
+    def kill(self) -> None:
+        import ray
+
+        ray.kill(self._actor)
+
+
+@cache
+def _actor_class() -> Any:
+    import ray
+
+    from guisweep.cluster.actor import Actor
+
+    class SweepActor(Actor):
+        def node_id(self) -> str:
+            return str(ray.get_runtime_context().get_node_id())
+
+    return ray.remote(SweepActor)
+
+
+@dataclass(frozen=True, slots=True)
+class Node:
+    id: str
+    name: str
+    resources: Mapping[str, float]
+    is_here: bool  # it shares the launcher's files
+
+
+def live_nodes() -> list[Node]:
+    import ray
+
+    nodes = [node for node in ray.nodes() if node["Alive"]]  # type: ignore[no-untyped-call]
+    own_id = ray.get_runtime_context().get_node_id()
+    places = {n["NodeID"]: (n["NodeManagerHostname"], n["NodeManagerAddress"]) for n in nodes}
+    return [
+        Node(id_, "{} ({})".format(*place), node["Resources"], place == places.get(own_id))
+        for node, (id_, place) in zip(nodes, places.items(), strict=True)
+    ]
+
+
+def call_on(node: Node, function: Callable[[], T]) -> "Future[T]":
+    """Needs none of the node's resources, so that it runs on a busy one too."""
+    import ray
+    from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
+
+    there = NodeAffinitySchedulingStrategy(node.id, soft=False)
+    task = ray.remote(lambda: function()).options(
+        num_cpus=0, max_retries=0, scheduling_strategy=there
+    )
+    future: Future[T] = task.remote().future()
+    return future
+
+
+def shared(value: object) -> object:
+    """Stands for `value` as an argument, which then crosses the network once for each node."""
+    import ray
+
+    return ray.put(value)
+
+
+def loss_of(error: BaseException) -> str:
+    """Why a call failed. Ray's messages run to pages, so only the kind is kept."""
+    from ray import exceptions
+
+    if isinstance(error, exceptions.RayTaskError):
+        return mask_text(str(error).strip().rpartition("\n")[2])
+    if isinstance(error, exceptions.OutOfMemoryError) or "low on memory" in str(error):
+        return "its node ran out of memory"
+    if isinstance(error, exceptions.NodeDiedError) or _NODE_DEATH.search(str(error)):
+        return "its node died"
+    if isinstance(error, exceptions.ActorUnavailableError):
+        return "its process or its node stopped answering"
+    if isinstance(error, exceptions.ActorDiedError | exceptions.WorkerCrashedError):
+        return "its process died"
+    return type(error).__name__
