@@ -1,7 +1,7 @@
 # Scout as a whole, and with each of its parts switched off.
 tool: scout
 app: [roundup, oscar, svgedit, shop]
-trials: 3
+seed: [10, 11, 12]  # neither those of the benchmark nor those of tuning
 budget: {seconds: 60}
 screenshots: 0
 shrink: {seconds: 0}
