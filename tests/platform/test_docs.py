@@ -52,6 +52,7 @@ def test_a_tool_and_an_app_of_ones_own_run_as_documented(project, location, guis
         "planning",
         "outside-tools",
         "scout",
+        "benchmark",
     ],
 )
 def test_the_documented_sweeps_are_valid(project, guisweep, page):

@@ -13,8 +13,11 @@ from guisweep_workers.events import Stepped
 from guisweep_workers.exploration import Exploration
 from guisweep_workers.runner import run_trial
 from guisweep_workers.scripts.format import read_script
+from guisweep_workers.scripts.replay import replay
 from guisweep_workers.seeds.following import follow_seeds
 from guisweep_workers.trial import Budget, Trial
+
+REAL_FAULTS = sorted(Path(__file__).parents[2].glob("benchmarks/faults/*.yaml"))
 
 
 def test_each_planted_script_fires_its_fault_and_no_other(station, shipped):
@@ -68,3 +71,13 @@ def test_every_step_of_oscars_seeds_matches_and_the_order_is_placed(station, shi
         follow_seeds(exploration, files, exploration.step)
     assert (len(files), record.tags) == (6, {"seeded": "true"})
     assert "/checkout/thank-you/" in [step.url for step in record.of(Stepped)]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("file", REAL_FAULTS, ids=lambda file: file.stem)
+def test_the_script_of_a_real_fault_shows_it(station, shipped, file):
+    script = read_script(file)
+    install(app := shipped("app", script.app), print)
+    with closing(station.open(app, "chromium", measure=False)) as driver:
+        *_, last = replay(driver, script.steps)
+    assert script.fault in last.faults
