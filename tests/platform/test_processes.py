@@ -68,7 +68,9 @@ def test_a_first_sweep_addresses_nothing_but_loopback(project):
     assert not outside
 
 
-@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+@pytest.mark.parametrize(
+    "number", [signal.SIGINT, pytest.param(signal.SIGTERM, marks=pytest.mark.slow)]
+)
 def test_an_interrupt_closes_the_runs_and_leaves_no_process(project, location, number):
     store = Store(location)
     project.add_tool()
