@@ -46,7 +46,7 @@ class Lead:
 
     sort: Sort
     route: str
-    places: dict[str, Action] = field(default_factory=dict)  # by state, the latest last
+    places: dict[str, None] = field(default_factory=dict)  # states that offer it, the latest last
     address: str = ""  # a link's
     unopened: dict[str, None] = field(default_factory=dict)  # its other addresses
     needs_context: bool = False  # its address alone has led elsewhere
@@ -104,7 +104,7 @@ class Leads:
                 forms[form] = " ".join(sorted(set(map(name_of, controls_of(screen, form)))))
             lead = self._lead(action, widget, forms[form], action.target in wrappers, screen.state)
             self.offers.setdefault(lead, []).append(action)
-        for lead, actions in self.offers.items():
+        for lead in self.offers:
             if lead.sort.name in stayers and self._may_be_fixture(lead.sort):
                 self._stays[lead.sort.name] += 1
                 if self._stays[lead.sort.name] == _STAYS_OF_A_FIXTURE:
@@ -113,7 +113,7 @@ class Leads:
                 lead.birth, lead.is_unlocked = self._screens, by_post and self._revisits
                 lead.needs_context = screen.is_popup
             lead.places.pop(screen.state, None)
-            lead.places[screen.state] = actions[0]
+            lead.places[screen.state] = None
             if len(lead.places) > _MAX_PLACES:
                 del lead.places[next(iter(lead.places))]
         while len(self.all) > MAX_LEADS:

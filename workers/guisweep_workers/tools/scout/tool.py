@@ -53,14 +53,14 @@ class _Search:
             screen, action = self._walker.screen, way.action
             if action.target and action.kind is not Kind.GOTO and not screen.find(action.target):
                 return False
-            self._walker.take(self._walker.filled(action, is_try=False))
+            self._walker.fill_and_take(action)
             if lead in self._leads.offers and (not lead.tries or way is route[-1]):
                 return True
         return lead in self._leads.offers or self._chooser.is_addressable(lead)
 
     def _try(self, lead: Lead) -> None:
         is_first, known = not lead.tries, len(self._leads.all)
-        step = self._walker.take(self._walker.filled(self._action_for(lead), is_try=True), lead)
+        step = self._walker.fill_and_take(self._action_for(lead), lead)
         if lead.form:
             self._repair(lead, lead.form)
         if not self._parts.sequences:
@@ -80,17 +80,17 @@ class _Search:
             if not (again and form.needs_repair):
                 return
             again.form = form
-            self._walker.take(self._walker.filled(offers[again][0], is_try=True), again)
+            self._walker.fill_and_take(offers[again][0], again)
 
     def _go_on(self, route: str) -> None:
         """A choice on one page of a wizard may tell only after the last."""
         passed = {route}
-        while (route := route_of(self._walker.screen.url)[0]) not in passed and len(
-            passed
-        ) < _MAX_ONWARD:
+        while len(passed) < _MAX_ONWARD:
+            if (route := route_of(self._walker.screen.url)[0]) in passed:
+                return
             passed.add(route)
             if (lead := self._walker.onward.get(route)) in self._leads.offers:
-                self._walker.take(self._walker.filled(self._leads.offers[lead][0], is_try=False))
+                self._walker.fill_and_take(self._leads.offers[lead][0])
 
     def _confirm(self, choice: Lead) -> None:
         """A choice in a dialog tells only once a button that came with it is pressed."""

@@ -64,10 +64,16 @@ class Walker:
         self._read(before, step, lead)
         return step
 
-    def filled(self, action: Action, *, is_try: bool) -> Action:
-        widget, lead = self.screen.find(action.target), self._lead_of(action)
+    def fill_and_take(self, action: Action, tried: Lead | None = None) -> Step:
+        """A try gets the next input that is planned, and a step on the way the usual one."""
+        return self.take(self._filled(action, is_try=tried is not None), tried)
+
+    def _filled(self, action: Action, *, is_try: bool) -> Action:
         if action.kind is Kind.DRAW and is_try and self._parts.sequences:
             return replace(action, value=self.strokes.any())
+        if action.kind not in (Kind.SELECT, Kind.SUBMIT):
+            return action
+        widget, lead = self.screen.find(action.target), self._lead_of(action)
         if action.kind is Kind.SELECT and is_try and widget and lead and not widget.form:
             return replace(action, value=self._next_option(lead, widget))
         if action.kind is not Kind.SUBMIT or not (widget and lead and self._parts.forms):
