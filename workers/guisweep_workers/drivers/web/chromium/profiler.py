@@ -20,6 +20,7 @@ from guisweep_workers.masking import mask_ids
 MEASURE = "javascript"
 COLLECTOR = "__guisweepCollectGarbage"
 _ANSWER_SECONDS = 1.0  # a busy page's report is counted at the next reading
+_LAST_ANSWER_SECONDS = 5.0  # a closing tab has no next reading
 # While it measures, V8 keeps alive every document that has run. Only a new start lets them go.
 _DOCUMENTS_BETWEEN_RENEWALS = 20
 _HOLD = "if (window === top) (function guisweepHold() { debugger; })();"
@@ -71,13 +72,13 @@ class V8Meter:
 
     def release(self, tabs: Sequence[Tab], *, measure: bool) -> None:
         if measure:
-            self._take(tabs)
+            self._take(tabs, _LAST_ANSWER_SECONDS)
         for tab in tabs:
             self._watched.pop(tab, None)
             self._holds.pop(tab, None)
 
     def read(self) -> Mapping[str, Tally]:
-        self._take(list(self._watched))
+        self._take(list(self._watched), _ANSWER_SECONDS)
         with self._counting:
             for _ in range(self._reports.qsize()):
                 self._count(*self._reports.get())
@@ -91,16 +92,22 @@ class V8Meter:
 
     def _on_pause(self, tab: Tab, event: Message) -> None:
         """The next document is held before any of its scripts, so none of them is missed."""
-        if event["callFrames"][0]["functionName"] == "guisweepHold":
-            if list(self._watched) == [tab]:
-                self._documents = 0
-                self._ask(tab).add_done_callback(lambda _: self._watched.get(tab, {}).clear())
-                tab.send("Profiler.stopPreciseCoverage")
-                # Or the start would find the old documents on the heap, and hold them anew.
-                tab.send("Runtime.evaluate", expression=f"{COLLECTOR}()")
-                _start(tab)
-            tab.send("Debugger.setSkipAllPauses", skip=True)
-        tab.send("Debugger.resume")
+        if event["callFrames"][0]["functionName"] != "guisweepHold":
+            tab.send("Debugger.resume")
+            return
+        if list(self._watched) == [tab]:
+            self._renew(tab)
+        # Chromium lets a resume overtake other commands, so it waits for the last one's answer.
+        last = tab.send("Debugger.setSkipAllPauses", skip=True)
+        last.add_done_callback(lambda _: tab.send("Debugger.resume"))
+
+    def _renew(self, tab: Tab) -> None:
+        self._documents = 0
+        self._ask(tab).add_done_callback(lambda _: self._watched.get(tab, {}).clear())
+        tab.send("Profiler.stopPreciseCoverage")
+        # Or the start would find the old documents on the heap, and hold them anew.
+        tab.send("Runtime.evaluate", expression=f"{COLLECTOR}()")
+        _start(tab)
 
     def _on_script(self, tab: Tab, scripts: dict[str, _Script], event: Message) -> None:
         url = event.get("embedderName") or event["url"]
@@ -115,8 +122,8 @@ class V8Meter:
             self._by_content[event["hash"]] = _Script(path, is_inline, source)
         scripts[event["scriptId"]] = self._by_content[event["hash"]]
 
-    def _take(self, tabs: Sequence[Tab]) -> None:
-        wait([self._ask(tab) for tab in tabs], _ANSWER_SECONDS)
+    def _take(self, tabs: Sequence[Tab], seconds: float) -> None:
+        wait([self._ask(tab) for tab in tabs], seconds)
 
     def _ask(self, tab: Tab) -> Future[None]:
         """V8 gives each count once, so a report that comes late must still be kept."""
