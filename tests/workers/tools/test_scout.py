@@ -1,5 +1,6 @@
 """Each of scout's parts, on an app that needs it."""
 
+from dataclasses import replace
 from statistics import median
 
 import pytest
@@ -102,7 +103,8 @@ def test_a_refused_field_is_mended_and_the_others_are_left(name, is_good, compla
     app = picky(lambda values: is_good(values[f"#{name}"]), complaint, *fields)
     record = explore(Scout(), app, 3)
     assert "/thanks" in urls(record)
-    assert all(values["#title"].startswith("quokka ") for values in sent(record))
+    taken = next(n for n, values in enumerate(sent(record)) if is_good(values[f"#{name}"]))
+    assert all(values["#title"].startswith("quokka ") for values in sent(record)[: taken + 1])
 
 
 def test_only_the_required_of_numbered_fields_are_filled_at_first():
@@ -116,6 +118,34 @@ def test_an_accepted_form_then_gets_one_bad_field_at_a_time():
     bad = [{item for item in values.items() if not 0 < int(item[1] or 0) < 99} for values in tries]
     assert (bad[0], max(map(len, bad))) == (set(), 1)
     assert {(f.locator, value) for f in fields for value in ("0", "-1")} <= set().union(*bad)
+
+
+def long_fields(is_good):
+    fields = [field(name, required=True) for name in ("title", "note", "remark")]
+    tries = sent(explore(Scout(), picky(is_good, "Too long", *fields), 40))
+    return [long for values in tries if (long := {k for k, v in values.items() if len(v) > 200})]
+
+
+def test_all_free_text_is_made_long_at_once():
+    assert long_fields(bool)[0] == {"#title", "#note", "#remark"}
+
+
+def test_each_field_is_made_long_alone_if_all_together_were_refused():
+    tries = long_fields(lambda values: len(values["#title"]) < 200)
+    assert {"#note"} in tries
+    assert {"#remark"} in tries
+
+
+def test_a_search_box_goes_on_with_its_tries_on_the_next_page():
+    def site(place, action):
+        onward = f"/{NAMES[len(seen) % len(NAMES)]}" if action else place
+        seen.extend(filter(None, [action]))
+        return onward, [field("query"), replace(submit(), posts=False)]
+
+    seen = []
+    first, second = sent(explore(Scout(), Sketch(site), 2))
+    assert "'" not in first["#query"]
+    assert "'" in second["#query"]
 
 
 def test_a_code_that_the_app_has_shown_is_entered():

@@ -15,7 +15,7 @@ from guisweep_workers.tools.scout.complaints import blamed_by, is_complaint
 from guisweep_workers.tools.scout.controls import Control, is_toggle, is_typed, name_of, safe
 from guisweep_workers.tools.scout.shown import Shown
 from guisweep_workers.tools.scout.sorts import DESTROYS, stems
-from guisweep_workers.tools.scout.variants import Variant, plan_variants
+from guisweep_workers.tools.scout.variants import Variant, after_tolerance, plan_variants
 
 MAX_REPAIRS = 5
 _MAX_TICKS = 2
@@ -75,7 +75,7 @@ class Form:
             values |= self._varied(controls, self.variant)
         elif controls and self._rng.random() < 0.7:
             widget = self._rng.choice(controls)[0]
-            self.variant = Variant(0.0, "any")
+            self.variant = Variant(0.0)
             values[widget.locator] = self._exploration.value_for(widget, odd=True)
         self._sent = values
         return values
@@ -110,6 +110,8 @@ class Form:
         is_refused = bool(complaints) and (bool(again) or after.url == before.url)
         if not is_refused:
             self._remember(controls, before)
+            if self.variant and self._variants:
+                self._variants = after_tolerance(self._variants, self.variant)
         elif self.variant is None:
             self._refusals += 1
             fills = dict(self._fills)
@@ -236,13 +238,16 @@ class Form:
                 self._shown.add(value, stems(field.name, field.label, screen.url.partition("?")[0]))
 
     def _varied(self, controls: Sequence[Control], variant: Variant) -> dict[str, str]:
-        if not variant.name:
+        if not variant.names:
             empty = [w for w, f in controls if is_typed(f) and not f.filled]
             boxes = [w for w, f in controls if f.type == "checkbox" and not f.filled]
             ticks = self._rng.sample(boxes, min(len(boxes), _MAX_TICKS))
             values = {w.locator: self._exploration.value_for(w) for w in empty}
             return values | self._sent | {widget.locator: "true" for widget in ticks}
-        for widget, field in (c for c in controls if name_of(c) == variant.name):
+        varied = [control for control in controls if name_of(control) in variant.names]
+        if len(variant.names) > 1 and variant.value:
+            return {widget.locator: variant.value for widget, _ in varied}
+        for widget, field in varied:
             if not is_toggle(field):
                 value = self._shown_for(widget, field) if variant.value is None else variant.value
                 return {} if value is None else {widget.locator: value}

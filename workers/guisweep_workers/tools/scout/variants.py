@@ -1,23 +1,24 @@
-"""Plans the tries of a form that each change one thing."""
+"""Plans the tries of a form that follow the one that the app took."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from random import Random
 from typing import NamedTuple
 
-from guisweep_workers.inputs.values import MARK
+from guisweep_workers.inputs.values import MARK, is_echo
 from guisweep_workers.tools.scout.controls import Control, is_toggle, is_typed, name_of, safe
 
 _MAX_CHOICES = 4  # of one field, that each get a try of their own
 _HOSTILE = f'{MARK}\'s "é漢🙂" <b>(%[\\'
 _LONG = f"{MARK} " + "x" * 300
+_AFTER_TOLERANCE = 0.2  # of its share, for a value that the field has taken along with others
 
 
 class Variant(NamedTuple):
     """What a try does differently from the accepted one, and the share of its worth."""
 
     share: float
-    name: str = ""  # of the field; none stands for every field that is empty
+    names: tuple[str, ...] = ()  # of the fields; none stands for every field that is empty
     value: str | None = None  # None: one that the app has shown
     is_choice: bool = False
 
@@ -33,8 +34,32 @@ def plan_variants(controls: Sequence[Control], sent: dict[str, str], rng: Random
         # Each of many fields is less likely to matter than each of a few.
         scale = min(1.0, 3 / len(by_name)) ** 0.5
         for share, value, is_choice in _changes(alike, sent, rng):
-            variants.append(Variant(share * scale, name, value, is_choice))
+            variants.append(Variant(share * scale, (name,), value, is_choice))
+    free = tuple(name_of(c) for c in controls if _is_free_text(c, sent))
+    if free:
+        # One try clears all the fields that take anything. If it is refused, each gets its own.
+        variants = [v for v in variants if v.names != free or v.value not in (_HOSTILE, _LONG)]
+        variants += [Variant(0.3, free, _LONG), Variant(0.4, free, _HOSTILE)]
+    return _by_share(variants)
+
+
+def after_tolerance(variants: Iterable[Variant], taken: Variant) -> list[Variant]:
+    """Puts off the tries that repeat a part of one that the app took."""
+    return _by_share(
+        v._replace(share=v.share * _AFTER_TOLERANCE)
+        if v.value == taken.value and v.names and set(v.names) < set(taken.names)
+        else v
+        for v in variants
+    )
+
+
+def _by_share(variants: Iterable[Variant]) -> list[Variant]:
     return sorted(variants, key=lambda variant: variant.share)
+
+
+def _is_free_text(control: Control, sent: dict[str, str]) -> bool:
+    widget, field = control
+    return field.type in ("text", "textarea", "search") and is_echo(sent.get(widget.locator, ""))
 
 
 def _changes(

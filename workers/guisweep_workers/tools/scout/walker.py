@@ -26,6 +26,7 @@ class Walker:
         self._costs = Costs(in_seconds=exploration.is_timed and parts.learning)
         self._novelty = Novelty(exploration, parts.coverage)
         self._shown = Shown(self._rng)
+        self._queries: dict[str, Form] = {}  # by sort
         self.leads = Leads(parts.sharing, parts.sequences)
         self.chooser = Chooser(self.leads, self._costs, self._rng)
         self.strokes = Strokes(self._rng)
@@ -78,11 +79,17 @@ class Walker:
             return replace(action, value=self._next_option(lead, widget))
         if action.kind is not Kind.SUBMIT or not (widget and lead and self._parts.forms):
             return action
-        lead.form = lead.form or Form(self._exploration, self._shown)
+        lead.form = lead.form or self._form_for(lead, widget)
         controls = controls_of(self.screen, widget.form)
         values = (lead.form.next_try if is_try else lead.form.usual)(controls)
         # With no fields, the referee would draw its own.
         return replace(action, fields=tuple(values.items()), value=None if values else "")
+
+    def _form_for(self, lead: Lead, button: Widget) -> Form:
+        """A form that only asks, such as a search box, is the same on every route."""
+        form = Form(self._exploration, self._shown)
+        is_shared = self._parts.sharing and not button.posts
+        return self._queries.setdefault(lead.sort.name, form) if is_shared else form
 
     def _next_option(self, lead: Lead, widget: Widget) -> str | None:
         if lead.options is None and widget.input and self._parts.forms:
