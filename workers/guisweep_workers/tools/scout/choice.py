@@ -6,7 +6,9 @@ from collections.abc import Iterator, Sequence
 from random import Random
 
 from guisweep_workers.model import Kind, Screen
-from guisweep_workers.tools.scout.leads import FIRST, Lead, Leads
+from guisweep_workers.tools.scout.history import FIRST
+from guisweep_workers.tools.scout.lead import Lead
+from guisweep_workers.tools.scout.leads import Leads
 from guisweep_workers.tools.scout.odds import Costs, Odds
 from guisweep_workers.tools.scout.openers import Approach, Openers
 from guisweep_workers.tools.scout.sorts import LINK
@@ -49,7 +51,7 @@ class Chooser:
             lead.birth for lead in leads if not lead.tries and lead.sort.verb == Kind.CLICK
         )
         unvisited = {lead.route for lead in leads if lead.sort.verb == LINK and not lead.tries}
-        staying = 1 / (1 + len(unvisited - self._leads.routes) / _PAGES_THAT_HALVE)
+        staying = 1 / (1 + len(unvisited - self._leads.history.routes) / _PAGES_THAT_HALVE)
         for lead in (*offers, *(lead for lead in leads if lead not in offers)):
             travel = 0.0
             way: str | Approach = here.state
@@ -64,7 +66,7 @@ class Chooser:
             yield worth / (travel + self._costs.of(lead.sort)), lead, way
 
     def _worth(self, lead: Lead, screen: Screen | None) -> float:
-        share, occasion = self._leads.freshness(lead, screen)
+        share, occasion = self._leads.history.freshness(lead, screen, self._leads.offers)
         groups = _groups(lead, occasion)
         chance = math.prod(map(self.odds.chance, groups)) ** (1 / len(groups))
         worth: float = lead.sort.worth * share * chance

@@ -1,4 +1,4 @@
-"""Fills in a form until the app takes it, and from then on changes one field at a time."""
+"""Fills in a form until the app takes it, and from then on varies it."""
 
 import re
 from collections import defaultdict

@@ -9,7 +9,7 @@ from collections.abc import Collection
 from itertools import count
 from typing import NamedTuple
 
-from guisweep_workers.tools.scout.leads import Lead
+from guisweep_workers.tools.scout.lead import Lead
 from guisweep_workers.tools.scout.ways import Way
 
 _MAX_OPENERS = 2000

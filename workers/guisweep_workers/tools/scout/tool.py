@@ -8,7 +8,7 @@ from guisweep_workers.model import RESET, Action, Kind
 from guisweep_workers.seeds.following import follow_seeds
 from guisweep_workers.states import route_of
 from guisweep_workers.tools.scout.forms import Form
-from guisweep_workers.tools.scout.leads import Lead
+from guisweep_workers.tools.scout.lead import Lead
 from guisweep_workers.tools.scout.parts import Parts
 from guisweep_workers.tools.scout.sorts import CONFIRMS, LINK
 from guisweep_workers.tools.scout.walker import Walker

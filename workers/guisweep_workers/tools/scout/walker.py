@@ -8,7 +8,9 @@ from guisweep_workers.states import news, route_of
 from guisweep_workers.tools.scout.choice import Chooser
 from guisweep_workers.tools.scout.controls import controls_of, safe
 from guisweep_workers.tools.scout.forms import Form
-from guisweep_workers.tools.scout.leads import FIRST, Lead, Leads
+from guisweep_workers.tools.scout.history import FIRST
+from guisweep_workers.tools.scout.lead import Lead
+from guisweep_workers.tools.scout.leads import Leads
 from guisweep_workers.tools.scout.novelty import Novelty
 from guisweep_workers.tools.scout.odds import Costs
 from guisweep_workers.tools.scout.parts import Parts
@@ -46,16 +48,16 @@ class Walker:
     def take(self, action: Action, tried: Lead | None = None) -> Step:
         """`tried` is given if the action is that lead's try."""
         before, lead = self.screen, tried or self._lead_of(action)
-        occasion = self.leads.freshness(lead, None)[1] if lead else FIRST
+        occasion = self.leads.history.freshness(lead, None, {})[1] if lead else FIRST
         began = self._exploration.seconds
         step = self._exploration.step(action)
         spent = self._exploration.seconds - began
         reward = self._look(step)
-        if lead and _has_bounced(lead, step, before, self.leads.routes):
+        if lead and _has_bounced(lead, step, before, self.leads.history.routes):
             lead.needs_context = True
         elif lead and (step.performed or action.kind is not Kind.GOTO):
             is_first = not lead.tries
-            self.leads.note_try(lead, before, step.action)
+            self.leads.history.note_try(lead, before, step.action)
             reward = max(reward, self._review(lead, before, step, is_first))
             self._costs.learn(lead.sort, spent)
             if tried and self._parts.learning:
@@ -116,16 +118,16 @@ class Walker:
             is_taken = lead.form.learn(controls_of(before, widget.form), before, after)
         if not is_taken:
             return 0.0
-        if route not in self.leads.routes:
+        if route not in self.leads.history.routes:
             self.onward.setdefault(route_of(before.url)[0], lead)
         messages = [w.text for w in news(before, after) if w.salient and not w.clickable]
         if not (messages or widget.posts or step.action.kind is Kind.SUBMIT):
             return 0.0
         if is_first or not was_accepted:
             last = route_of(before.url)[0].split("/")[-2:]
-            self.leads.note_change(stems(widget.text, *last, *messages), after.url)
+            self.leads.history.note_change(stems(widget.text, *last, *messages), after.url)
         else:
-            self.leads.note_change(frozenset(), after.url)
+            self.leads.history.note_change(frozenset(), after.url)
         return float(not was_accepted and (widget.posts or not lead.sort.twins))
 
     def _map(self, before: Screen, step: Step) -> None:
