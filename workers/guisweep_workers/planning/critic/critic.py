@@ -22,6 +22,7 @@ History = list[tuple[int, dict[str, float]]]  # the metrics after each number of
 
 class Critic:
     def __init__(self, settings: Training, encoder: Encoder) -> None:
+        self.encoder = encoder
         self._settings = settings
         if not settings.fine_tune:
             torch.set_num_threads(1)  # Its matrices are too small to share out.

@@ -27,6 +27,7 @@ class Navigator:
         subject = hashlib.sha256(repr(lessons).encode(errors="replace")).hexdigest()
         updates = min(MAX_UPDATES, UPDATES_FOR_EACH * len(lessons))
         self._critic, _ = trained(Training(updates=updates), subject, lambda: (lessons, []))
+        self.encoder = self._critic.encoder
 
     def plans(self, target: Edge) -> list[list[Edge]]:
         """Ways from the start that end in this transition or its like, the best first."""

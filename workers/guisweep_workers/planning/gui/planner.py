@@ -17,8 +17,6 @@ from guisweep_workers.llm.backend import Message
 from guisweep_workers.llm.model import LanguageModel
 from guisweep_workers.masking import mask_prose
 from guisweep_workers.model import RESET, Action, Kind
-from guisweep_workers.planning.critic.lessons import Training
-from guisweep_workers.planning.encoder import Encoder
 from guisweep_workers.planning.gui.atlas import Atlas, Edge
 from guisweep_workers.planning.gui.grounding import (
     SAME_WORDS,
@@ -66,7 +64,7 @@ class Leg:
 class GuiPlanner:
     def __init__(self, atlas: Atlas, navigator: Navigator, model: LanguageModel | None) -> None:
         self.atlas, self.navigator, self._model = atlas, navigator, model
-        self.encoder = Encoder(Training().encoder)
+        self.encoder = navigator.encoder
 
     def plan(self, goal: str, driver: Driver, seconds: float) -> list[Leg]:
         """`seconds` is for trying the plans of each part. Raises `NoHoldingPlanError`."""
