@@ -1,3 +1,6 @@
+from concurrent.futures import Future
+from unittest.mock import Mock
+
 import pytest
 from driving import do
 
@@ -36,6 +39,30 @@ def test_measuring_does_not_keep_old_documents_alive(visit, site, monkeypatch):
     tab.call("HeapProfiler.collectGarbage")
     assert site.paths.count("/page") >= 13
     assert tab.call("Memory.getDOMCounters")["documents"] < 7
+
+
+@pytest.mark.chromium_only
+def test_a_named_module_that_the_app_evaluates_is_measured(visit, site):
+    module = r"if (window.absent)\n  absent();\n//# sourceURL=pack:///main.js"
+    site.replaced["/page"] = f"<!doctype html><script>eval('{module}'); eval('0')</script>"
+    driver = visit("page", coverage=["javascript"])
+    driver.session.page.window.evaluate("0\n//# sourceURL=pack:///not-the-apps.js")
+    tally = driver.meters[0].read()["javascript"]
+    assert {name for name in tally.known if "inline" not in name} == {"/main.js"}
+    assert (set(tally.hit["/main.js"]), len(tally.known["/main.js"])) == ({"1"}, 2)
+
+
+def test_a_held_page_is_resumed_only_once_all_else_is_answered():
+    sent = {}
+    tab = Mock(handlers={}, send=lambda method, **_: sent.setdefault(method, Future()))
+    profiler.V8Meter(Mock(), []).watch(tab)
+    sent.clear()
+    tab.handlers["Debugger.paused"]({"callFrames": [{"functionName": "guisweepHold"}]})
+    assert "Profiler.startPreciseCoverage" in sent
+    for answer in list(sent.values()):
+        assert "Debugger.resume" not in sent
+        answer.set_result({"result": []})
+    assert "Debugger.resume" in sent
 
 
 def test_a_minified_line_is_split_into_statements():

@@ -111,7 +111,7 @@ class V8Meter:
 
     def _on_script(self, tab: Tab, scripts: dict[str, _Script], event: Message) -> None:
         url = event.get("embedderName") or event["url"]
-        if not self._territory.belongs_to_app(url):
+        if not (self._territory.belongs_to_app(url) or self._is_module(scripts, event)):
             return
         path = urlsplit(url).path
         if any(fnmatchcase(name, glob) for glob in self._omit for name in (path, path[1:])):
@@ -121,6 +121,15 @@ class V8Meter:
             is_inline = bool(event["startLine"] or event["startColumn"])
             self._by_content[event["hash"]] = _Script(path, is_inline, source)
         scripts[event["scriptId"]] = self._by_content[event["hash"]]
+
+    def _is_module(self, scripts: Mapping[str, _Script], event: Message) -> bool:
+        """Text that the app's own code evaluates under a name, as a module loader does."""
+        if event.get("embedderName") or not event.get("hasSourceURL"):
+            return False
+        return any(
+            caller["scriptId"] in scripts or self._territory.belongs_to_app(caller["url"])
+            for caller in event.get("stackTrace", {}).get("callFrames", ())
+        )
 
     def _take(self, tabs: Sequence[Tab], seconds: float) -> None:
         wait([self._ask(tab) for tab in tabs], seconds)
