@@ -21,6 +21,7 @@ from guisweep_workers.yaml_files import read_yaml
 
 FOLDER = files("guisweep_conf") / "app"
 STARTED = ["tabs", "shop", "roundup", "oscar", "ihatemoney", "todomvc", "svgedit"]
+STARTED += ["wagtail", "tiddlywiki"]
 
 
 def spec_of(name):

@@ -27,6 +27,12 @@ class Handler(SimpleHTTPRequestHandler):
         else:
             super().do_GET()
 
+    def do_OPTIONS(self) -> None:
+        # An app may ask whether it can save here. The default, 501, would count as its fault.
+        self.send_response(HTTPStatus.NO_CONTENT)
+        self.send_header("Allow", "GET, HEAD, OPTIONS")
+        self.end_headers()
+
     def log_message(self, format: str, *args: object) -> None:
         """Requests are not logged."""
 
