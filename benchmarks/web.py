@@ -76,7 +76,8 @@ def main() -> None:
     show("gain", {app: cells(trials, gain_of(trials)) for app, trials in apps.items()})
     for measure in finished.columns.intersection(["gained/javascript", "faults", "planted_faults"]):
         show(measure, {app: own for app, trials in apps.items() if (own := cells(trials, measure))})
-    scout = finished.loc[finished["tool"] == "scout", "contender"].iloc[0]
+    is_blind_scout = (finished["tool"] == "scout") & ~finished["coverage_feedback"]
+    scout = finished.loc[is_blind_scout, "contender"].iloc[0]
     show(scout, {app: targets(trials, results.curves, scout) for app, trials in apps.items()})
 
 
