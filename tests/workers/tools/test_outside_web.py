@@ -10,13 +10,14 @@ from guisweep_workers.trial import Budget, Component, Trial
 
 # Logs out in two ways, presses what is excluded, leaves for another origin and causes two faults.
 UNRULY = """async (seed, startUrl) => {
-  for (const control of document.querySelectorAll("#leave, #wipe, #go")) control.click();
+  for (const control of document.querySelectorAll("#leave, #wipe, a, #go")) control.click();
   await fetch("/logout").catch(() => {});
   await fetch("/status/503");
   location.assign("OTHER/blank.html");
 }"""
 CONTROLS = """<button id="leave" onclick="fetch('/pressed')">Sign out</button>
 <button id="wipe" onclick="fetch('/pressed')">Wipe</button>
+<a href="/billing/pay?now" onclick="fetch('/pressed')">Pay</a>
 <button id="go" onclick="null.length">Go</button>"""
 CLOSER = """import sys, time
 from guisweep_workers.drivers.web.connection import Connection
@@ -39,7 +40,8 @@ def run(station, shipped, tmp_path):
 
 def test_a_tool_is_kept_to_our_rules_and_its_faults_are_counted(run, site, other_site):
     site.replaced["/controls"] = CONTROLS
-    app = {"url": f"{site.url}/controls", "exclude": {"selectors": ["#wipe"]}}
+    exclude = {"selectors": ["#wipe"], "urls": ["/billing/*"]}
+    app = {"url": f"{site.url}/controls", "exclude": exclude}
     record = run(UNRULY.replace("OTHER", other_site.url), 2, **app)
     assert not {"/pressed", "/logout"} & set(site.paths)
     assert other_site.requests == []

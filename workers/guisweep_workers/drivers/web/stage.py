@@ -1,6 +1,7 @@
 """Leaves a browser to an outside tool, and keeps that tool to the rules that ours obey."""
 
 import contextlib
+import re
 import time
 from collections.abc import Iterator, Mapping
 from pathlib import Path
@@ -49,7 +50,9 @@ class WebStage:
         assert isinstance(window, ChromiumWindow)
         if window is not self._lent:
             words = LOG_OUT.pattern if exclude.logout else None
-            window.lend(call_expression("fence", exclude.selectors, words), self._is_barred)
+            addresses = list(map(_pattern_of, driver.session.page.profile.territory.excluded))
+            fence = call_expression("fence", exclude.selectors, words, addresses)
+            window.lend(fence, self._is_barred)
             self._lent = window
         self._looked = self._in_app = time.monotonic()
         address = self._browser.devtools_address
@@ -101,3 +104,8 @@ class WebStage:
             return True
         is_wanted = self._driver.spec.exclude.logout and urlsplit(url).scheme.startswith("http")
         return is_wanted and LOG_OUT.search(path_of(url)) is not None
+
+
+def _pattern_of(glob: str) -> str:
+    """For JavaScript, which cannot read what `fnmatch.translate` writes."""
+    return re.escape(glob).replace(r"\*", ".*").replace(r"\?", ".")

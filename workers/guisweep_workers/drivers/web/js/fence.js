@@ -7,7 +7,7 @@ const FENCED_EVENTS = [
 const LONGEST_LOGOUT_LABEL = 30; // a longer text only mentions logging out
 let wasTouched = false;
 
-function fence(excluded, logoutWords) {
+function fence(excluded, logoutWords, excludedAddresses) {
   const logout = logoutWords && new RegExp(logoutWords, "i");
   const logsOut = (element) => {
     if (!logout || !element.matches("a, button, input[type=submit], [role=button], [role=menuitem]")) return false;
@@ -15,10 +15,19 @@ function fence(excluded, logoutWords) {
     return logout.test(`${label.length < LONGEST_LOGOUT_LABEL ? label : ""} ${element.id}`);
   };
   const isExcluded = (element) => excluded.some((locator) => excludedIn(element.getRootNode(), locator).includes(element));
+  // The request would be refused anyway, but a tool may then wait long for the page.
+  const addresses = excludedAddresses.map((pattern) => new RegExp(`^${pattern}$`));
+  const leadsToExcluded = (link) => {
+    if (!(link instanceof HTMLAnchorElement) || link.getAttribute("href")?.startsWith("#")) return false;
+    const { origin, pathname, search } = link;
+    const spellings = [pathname, `${pathname}/`, pathname + search, origin + pathname + search];
+    return addresses.some((address) => spellings.some((text) => address.test(text)));
+  };
+  const isFenced = (node) => node instanceof Element && (logsOut(node) || isExcluded(node) || leadsToExcluded(node));
   for (const type of FENCED_EVENTS) {
     listen(window, type, (event) => {
       wasTouched = true;
-      if (event.composedPath().some((node) => node instanceof Element && (logsOut(node) || isExcluded(node)))) {
+      if (event.composedPath().some(isFenced)) {
         event.preventDefault();
         event.stopImmediatePropagation();
       }
