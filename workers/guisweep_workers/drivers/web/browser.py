@@ -12,7 +12,6 @@ from guisweep_workers.drivers.web.traffic import Traffic
 from guisweep_workers.inputs.values import MARK
 
 WIDTH, HEIGHT = 1280, 900
-MAX_TABS = 4
 _MAX_SIGNALS = 200  # in one step; a page may throw in a loop
 
 

@@ -101,6 +101,9 @@ class Tab:
         except (CommandError, TimeoutError) as error:
             raise PageGoneError(str(error)) from None
 
+    def bring_to_front(self) -> None:
+        self.send("Page.bringToFront")
+
     def detach(self) -> None:
         self.is_current = False
         if not self._gone.done():

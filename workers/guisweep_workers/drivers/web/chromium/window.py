@@ -2,13 +2,11 @@
 
 import base64
 import contextlib
-import threading
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 from guisweep_workers.drivers.web.browser import (
-    MAX_TABS,
     PageGoneError,
     PageStuckError,
     Pointer,
@@ -24,6 +22,7 @@ from guisweep_workers.drivers.web.connection import (
     Connection,
     Message,
 )
+from guisweep_workers.drivers.web.tabs import Tabs
 from guisweep_workers.drivers.web.territory import Territory, origin_of, with_port
 from guisweep_workers.errors import DriverError
 
@@ -47,8 +46,7 @@ class ChromiumWindow:
         self._connection = connection
         self._profile = profile
         self._meter = meter
-        self._tabs: list[Tab] = []
-        self._tabs_changed = threading.Condition()
+        self._tabs = Tabs[Tab](profile.traffic, self._open_tab)
         self._fence: tuple[str, Callable[[str, bool], bool]] | None = None
         self._context: Message = {}
         if dead_end:
@@ -59,11 +57,11 @@ class ChromiumWindow:
         hold = {"waitForDebuggerOnStart": True, "flatten": True, "filter": _PAGES}
         connection.call("Target.setAutoAttach", autoAttach=True, **hold)
         self._open_tab()
-        self._close(self._tabs[:-1], measure=False)
+        self._close(self._tabs.all[:-1], measure=False)
 
     @property
     def crashed(self) -> bool:
-        return any(tab.crashed for tab in self._tabs)
+        return self._tabs.crashed
 
     @property
     def tab_id(self) -> str:
@@ -80,7 +78,7 @@ class ChromiumWindow:
     def lend(self, script: str, is_barred: Callable[[str, bool], bool]) -> None:
         """Readies it for another DevTools client. See `Tab.fence`."""
         self._fence = script, is_barred
-        for tab in self._tabs:
+        for tab in self._tabs.all:
             self._guard(tab)
 
     def evaluate(self, expression: str, extra_seconds: float = 0) -> Any:
@@ -106,20 +104,19 @@ class ChromiumWindow:
 
     def close_newest_tab(self) -> bool:
         """False if it is the only one."""
-        if len(self._tabs) <= 1:
+        if len(self._tabs.all) <= 1:
             return False
-        self._close(self._tabs[-1:])
+        self._close(self._tabs.all[-1:])
         return True
 
     def forget_history(self) -> None:
         self._tab.send("Page.resetNavigationHistory")
 
     def close_extra_tabs(self) -> None:
-        self._close(self._tabs[1:])
+        self._close(self._tabs.all[1:])
 
     def replace_tabs(self) -> None:
-        stuck = self._tabs.copy()
-        self._close(stuck, measure=False)
+        self._close(self._tabs.all, measure=False)
         self._open_tab()
         self._profile.traffic.navigation_ended(new_document=True)
 
@@ -179,7 +176,7 @@ class ChromiumWindow:
 
     def close(self) -> None:
         if self._meter:
-            self._meter.release(self._tabs, measure=True)
+            self._meter.release(self._tabs.all, measure=True)
         self._connection.on_event = lambda event: None
         with contextlib.suppress(DriverError, CommandError):
             self._connection.call(
@@ -190,12 +187,7 @@ class ChromiumWindow:
 
     @property
     def _tab(self) -> Tab:
-        """The newest. If the page has closed the last one, a blank one takes its place."""
-        with self._tabs_changed:
-            if self._tabs:
-                return self._tabs[-1]
-        self._open_tab()
-        return self._tab
+        return self._tabs.newest
 
     def _evaluate(self, expression: str, extra_seconds: float = 0, **options: object) -> Message:
         tab = self._tab
@@ -213,12 +205,7 @@ class ChromiumWindow:
 
     def _open_tab(self) -> None:
         made = self._connection.call("Target.createTarget", url="about:blank", **self._context)
-        with self._tabs_changed:
-            attached = self._tabs_changed.wait_for(
-                lambda: any(tab.target == made["targetId"] for tab in self._tabs), BROWSER_SECONDS
-            )
-        if not attached:
-            raise DriverError("the browser did not open a tab.")
+        self._tabs.wait_for(lambda tab: tab.target == made["targetId"])
         # Nothing of the blank page's loading must be taken for the app's.
         with contextlib.suppress(PageGoneError, PageStuckError):
             self._evaluate("0", BROWSER_SECONDS)
@@ -231,14 +218,7 @@ class ChromiumWindow:
     def _drop(self, tab: Tab, *, measure: bool = False) -> None:
         if self._meter:
             self._meter.release([tab], measure=measure)
-        with self._tabs_changed:
-            if tab.is_current:
-                self._profile.traffic.navigation_ended(new_document=True)
-            tab.detach()
-            self._tabs = [other for other in self._tabs if other is not tab]
-            if self._tabs:
-                self._tabs[-1].is_current = True
-                self._tabs[-1].send("Page.bringToFront")
+        self._tabs.drop(tab)
 
     def _on_event(self, event: Message) -> None:
         method, params = event["method"], event.get("params", {})
@@ -247,7 +227,7 @@ class ChromiumWindow:
             return
         is_detach = method == "Target.detachedFromTarget"
         session = params["sessionId"] if is_detach else event.get("sessionId")
-        tab = next((tab for tab in self._tabs if tab.session == session), None)
+        tab = next((tab for tab in self._tabs.all if tab.session == session), None)
         if tab and is_detach:
             self._drop(tab)
         elif tab and (handler := tab.handlers.get(method)):
@@ -261,12 +241,7 @@ class ChromiumWindow:
             if self._meter:
                 self._meter.watch(tab)
             self._guard(tab)
-            with self._tabs_changed:
-                for other in self._tabs:
-                    other.is_current = False
-                self._tabs = [*self._tabs, tab]
-                self._tabs_changed.notify_all()
-            if len(self._tabs) > MAX_TABS:
-                kept = 2 if self._fence else 1  # An outside tool may have opened one of its own.
-                self._close(self._tabs[kept : kept + 1], measure=False)
+            self._tabs.add(tab)
+            kept = 2 if self._fence else 1  # An outside tool may have opened one of its own.
+            self._close(self._tabs.surplus(kept), measure=False)
         tab.send("Runtime.runIfWaitingForDebugger")

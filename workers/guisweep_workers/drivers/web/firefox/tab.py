@@ -84,6 +84,9 @@ class Tab:
         self._shell.stop_loading(self.context)
         self._end_navigation()
 
+    def bring_to_front(self) -> None:
+        self.send("browsingContext.activate")
+
     def detach(self) -> None:
         self.is_current = False
         if not self._gone.done():

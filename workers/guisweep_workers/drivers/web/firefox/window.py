@@ -10,7 +10,6 @@ from urllib.parse import urlsplit
 
 from guisweep_workers.drivers.web.browser import (
     HEIGHT,
-    MAX_TABS,
     WIDTH,
     PageGoneError,
     PageStuckError,
@@ -18,17 +17,13 @@ from guisweep_workers.drivers.web.browser import (
     Profile,
     split_last_key,
 )
-from guisweep_workers.drivers.web.connection import (
-    BROWSER_SECONDS,
-    CommandError,
-    Connection,
-    Message,
-)
+from guisweep_workers.drivers.web.connection import CommandError, Connection, Message
 from guisweep_workers.drivers.web.firefox import actions
 from guisweep_workers.drivers.web.firefox.gate import Gate
 from guisweep_workers.drivers.web.firefox.scripts import input_expression, plain, preload_function
 from guisweep_workers.drivers.web.firefox.shell import Shell
 from guisweep_workers.drivers.web.firefox.tab import Tab
+from guisweep_workers.drivers.web.tabs import Tabs
 from guisweep_workers.drivers.web.territory import origin_of
 from guisweep_workers.errors import DriverError
 
@@ -42,9 +37,9 @@ class FirefoxWindow:
         self._shell = shell
         self._profile = profile
         self._gate = Gate(connection, profile)
-        self._tabs: list[Tab] = []
+        self._tabs = Tabs[Tab](profile.traffic, self._open_tab)
         self._tab_of: dict[str, Tab] = {}  # by the context of the tab, or of a frame in it
-        self._tabs_changed = threading.Condition()
+        self._changing_contexts = threading.Lock()
         self._undo: list[tuple[str, Message]] = []
         self._user = connection.call(
             "browser.createUserContext", acceptInsecureCerts=not profile.verify_tls
@@ -55,7 +50,7 @@ class FirefoxWindow:
 
     @property
     def crashed(self) -> bool:
-        return any(tab.crashed for tab in self._tabs)
+        return self._tabs.crashed
 
     def evaluate(self, expression: str, extra_seconds: float = 0) -> Any:
         return plain(self._tab.evaluate(expression, extra_seconds))
@@ -73,7 +68,7 @@ class FirefoxWindow:
                 self._profile.traffic.navigation_announced(url)
                 tab.send("browsingContext.traverseHistory", delta=-steps)
                 return True
-        if len(self._tabs) == 1:
+        if len(self._tabs.all) == 1:
             return False
         self._close([tab])
         return True
@@ -82,10 +77,10 @@ class FirefoxWindow:
         self._shell.forget_history(self._tab.context)
 
     def close_extra_tabs(self) -> None:
-        self._close(self._tabs[1:])
+        self._close(self._tabs.all[1:])
 
     def replace_tabs(self) -> None:
-        stuck = self._tabs.copy()
+        stuck = self._tabs.all
         for tab in stuck:
             self._shell.end_renderer(tab.context)
         for tab in stuck:
@@ -156,12 +151,7 @@ class FirefoxWindow:
 
     @property
     def _tab(self) -> Tab:
-        """The newest. If the page has closed the last one, a blank one takes its place."""
-        with self._tabs_changed:
-            if self._tabs:
-                return self._tabs[-1]
-        self._open_tab()
-        return self._tab
+        return self._tabs.newest
 
     def _set_up(self) -> None:
         call, ours = self._connection.call, {"userContexts": [self._user]}
@@ -186,11 +176,7 @@ class FirefoxWindow:
 
     def _open_tab(self) -> None:
         made = self._connection.call("browsingContext.create", type="tab", userContext=self._user)
-        with self._tabs_changed:
-            if not self._tabs_changed.wait_for(
-                lambda: made["context"] in self._tab_of, BROWSER_SECONDS
-            ):
-                raise DriverError("the browser did not open a tab.")
+        self._tabs.wait_for(lambda tab: tab.context == made["context"])
 
     def _close(self, tabs: Sequence[Tab]) -> None:
         for tab in tabs:
@@ -198,15 +184,9 @@ class FirefoxWindow:
             tab.send("browsingContext.close")
 
     def _drop(self, tab: Tab) -> None:
-        with self._tabs_changed:
-            if tab.is_current:
-                self._profile.traffic.navigation_ended(new_document=True)
-            tab.detach()
-            self._tabs = [other for other in self._tabs if other is not tab]
+        self._tabs.drop(tab)
+        with self._changing_contexts:
             self._tab_of = {id_: t for id_, t in self._tab_of.items() if t is not tab}
-            if self._tabs:
-                self._tabs[-1].is_current = True
-                self._tabs[-1].send("browsingContext.activate")
 
     def _on_event(self, event: Message) -> None:
         method, params = event["method"], event["params"]
@@ -223,24 +203,20 @@ class FirefoxWindow:
 
     def _attach(self, event: Message) -> None:
         context = event["context"]
-        with self._tabs_changed:
+        with self._changing_contexts:
             if parent := self._tab_of.get(event.get("parent", "")):
                 self._tab_of[context] = parent
             if event.get("parent") or event["userContext"] != self._user:
                 return
-            for other in self._tabs:
-                other.is_current = False
             tab = self._tab_of[context] = Tab(self._connection, self._shell, self._profile, context)
-            self._tabs = [*self._tabs, tab]
-            self._tabs_changed.notify_all()
-        if len(self._tabs) > MAX_TABS:
-            self._close(self._tabs[1:2])
+        self._tabs.add(tab)
+        self._close(self._tabs.surplus())
 
     def _detach(self, tab: Tab, event: Message) -> None:
         if event["context"] == tab.context:
             self._drop(tab)
             return
-        with self._tabs_changed:
+        with self._changing_contexts:
             self._tab_of.pop(event["context"], None)
         for child in event["children"] or ():
             self._detach(tab, child)
