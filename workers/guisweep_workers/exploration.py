@@ -1,11 +1,11 @@
 """The referee. A tool acts only through it."""
 
-import time
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from random import Random
 from typing import Protocol, Self
 
+from guisweep_workers.clock import Clock
 from guisweep_workers.drivers.driver import Driver
 from guisweep_workers.events import Listener, Tagged, own_artifact, own_metric
 from guisweep_workers.inputs.filler import Filler
@@ -65,15 +65,15 @@ class Exploration:
         # Separate streams, so that a change of noise leaves the tool's own draws alone.
         self.rng = Random(f"tool {seed}")
         source = RULES[clickability] if isinstance(clickability, str) else clickability
+        self._clock = Clock(budget.seconds)
         self._perception = Perception(
-            source, noise, Random(f"noise {seed}"), driver.markup, self._has_time
+            source, noise, Random(f"noise {seed}"), driver.markup, self._clock.has_time
         )
         self._filler = Filler(Random(f"inputs {seed}"), inputs)
         self._driver = driver
         self._budget = budget
         self.board = Scoreboard(listener, driver.screenshot, planted, sees_steps, screenshots)
         self._sampler = Sampler(self.board, driver.meters, self._gauges)
-        self._started: float | None = None
         self._covered: int | None = None
         self._is_seeded = False
         self._truth = self._observe()
@@ -82,7 +82,7 @@ class Exploration:
     def __enter__(self) -> Self:
         self.board.begin(self._truth, self._driver.faults())
         self._sampler.sample()
-        self._started = time.monotonic()
+        self._clock.start()
         self._sampler.start()
         return self
 
@@ -107,7 +107,7 @@ class Exploration:
 
     @property
     def seconds(self) -> float:
-        return 0.0 if self._started is None else time.monotonic() - self._started
+        return self._clock.seconds
 
     @property
     def is_timed(self) -> bool:
@@ -116,7 +116,8 @@ class Exploration:
 
     @property
     def has_budget(self) -> bool:
-        return (self._budget.steps is None or self.steps < self._budget.steps) and self._has_time()
+        has_steps = self._budget.steps is None or self.steps < self._budget.steps
+        return has_steps and self._clock.has_time()
 
     def step(self, action: Action) -> Step:
         """Takes an action. One whose widget is not on the screen costs a step and does nothing."""
@@ -198,9 +199,6 @@ class Exploration:
     def warn(self, topic: str, message: str) -> None:
         """Tells the user, in the sweep's summary, of something that weakens this trial's result."""
         self.board.emit(Tagged(f"warning/{topic}", message))
-
-    def _has_time(self) -> bool:
-        return self._budget.seconds is None or self.seconds < self._budget.seconds
 
     def _gauges(self) -> dict[str, float]:
         return {"seconds": self.seconds} | self._perception.metrics()

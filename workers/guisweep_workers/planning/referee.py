@@ -1,7 +1,6 @@
 """The referee of a planning trial. A planner acts only through it, and never scores itself."""
 
 import json
-import time
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import islice
@@ -9,6 +8,7 @@ from random import Random
 from statistics import fmean
 from typing import Any, Literal, Protocol
 
+from guisweep_workers.clock import Clock
 from guisweep_workers.events import (
     Artifact,
     Listener,
@@ -53,7 +53,7 @@ class Referee:
         self._domain, self._budget, self._emit = domain, budget, listener
         self._model, self._seed = model, seed
         self._records: list[dict[str, Any]] = []
-        self._started: float | None = None
+        self._clock = Clock(budget.seconds)
         self._has_peeked = False
         self._problem: Problem[Any]
 
@@ -107,7 +107,7 @@ class Referee:
     def beat(self) -> None:
         """Call it often in long work. It shows that the trial lives, and ends it when it must."""
         self._emit(Watched())
-        if self._budget.seconds and self._seconds() >= self._budget.seconds:
+        if not self._clock.has_time():
             raise BudgetSpent
 
     def run(self, planner: Planner) -> None:
@@ -116,7 +116,7 @@ class Referee:
         if train := getattr(planner, "train", None):
             train(self)
         self._emit(Phase("planning"))
-        self._started = time.monotonic()
+        self._clock.start()
         problems = self._domain.problems(self._domain.split, self._seed)
         try:
             for problem in islice(problems, self._budget.steps):
@@ -159,7 +159,7 @@ class Referee:
         failures = Counter(record["failure"] for record in records)
         metrics = {
             "steps": count,
-            "seconds": self._seconds(),
+            "seconds": self._clock.seconds,
             "success": len(solved) / count,
             "optimal": sum(own <= least for own, least in solved) / count,
             **{name: fmean(r["marks"][name] for r in records) for name in records[0]["marks"]},
@@ -170,6 +170,3 @@ class Referee:
             metrics["plan_length"] = fmean(own for own, _ in solved)
             metrics["excess_length"] = fmean(own - least for own, least in solved)
         return metrics
-
-    def _seconds(self) -> float:
-        return 0.0 if self._started is None else time.monotonic() - self._started
