@@ -191,6 +191,8 @@ def test_one_app_from_overrides():
     assert resolve_app([], "http://h/", default="maze").config["url"] == "http://h/"
     with pytest.raises(InputError, match="cannot be swept"):
         resolve_app(["app=maze,tabs"])
+    with pytest.raises(InputError, match=r"no effect here\. Use app=NAME or app\.KEY=VALUE\."):
+        resolve_app(["app=maze", "apple=1"])
 
 
 def test_every_shipped_experiment_expands():

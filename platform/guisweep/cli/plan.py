@@ -84,18 +84,11 @@ def plan(
 def _choices(words: list[str]) -> "tuple[str | None, Component]":
     from guisweep.config.catalog import Catalog
     from guisweep.config.components import resolve_model
-    from guisweep.config.overrides import parse_overrides
+    from guisweep.config.overrides import parse_overrides, single_choices
 
     overrides = parse_overrides(words, Catalog())
-    for override in overrides:
-        if override.key != "app" and override.key.partition(".")[0] != "llm":
-            raise InputError(f"'{override.key}' has no effect here. Use app=NAME or llm=NAME.")
-        if len(override.values) > 1:
-            raise InputError(f"'{override.key}' cannot be swept here. Give one value.")
-    apps = [str(override.values[0]) for override in overrides if override.key == "app"]
-    return apps[-1] if apps else None, resolve_model(
-        [o for o in overrides if o.key != "app"], "none"
-    )
+    chosen = single_choices(overrides, "app", "llm", "llm.*")
+    return chosen.get("app"), resolve_model(chosen.get("llm", "none"), overrides)
 
 
 def _show(legs: "list[Leg]") -> None:

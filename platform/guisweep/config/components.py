@@ -9,7 +9,7 @@ from typing import Any
 
 from guisweep.config.catalog import Catalog
 from guisweep.config.interpolation import interpolate
-from guisweep.config.overrides import Override, parse_overrides, url_overrides
+from guisweep.config.overrides import Override, parse_overrides, single_choices, url_overrides
 from guisweep.config.trees import flatten, merge, nest, without
 from guisweep_workers.apps.android import apks_in
 from guisweep_workers.checks import kind_of, spec_class
@@ -131,16 +131,8 @@ def resolve_app(
     """The one app that `app=NAME`, `app.KEY=VALUE` and `--url` describe, else app `default`."""
     catalog = catalog or Catalog()
     overrides = [*(url_overrides(url) if url is not None else ()), *parse_overrides(words, catalog)]
-    name, changes = default, []
-    for override in overrides:
-        if override.key.partition(".")[0] != "app":
-            raise InputError(f"'{override.key}' has no effect here. Use app=NAME or app.KEY=VALUE.")
-        if len(override.values) > 1:
-            raise InputError(f"'{override.key}' cannot be swept here. Give one value.")
-        if override.key == "app":
-            name = str(override.values[0])
-        else:
-            changes.append(override)
+    name = single_choices(overrides, "app", "app.*").get("app", default)
+    changes = [override for override in overrides if override.key != "app"]
     if not name:
         raise no_app(catalog)
     template = Template("app", name, catalog)
@@ -151,11 +143,10 @@ def resolve_app(
     return replace(app, config=interpolate({"app": app.config})["app"])
 
 
-def resolve_model(overrides: Sequence[Override], default: str) -> Component:
-    """The one model that `llm=NAME` and `llm.KEY=VALUE` describe."""
-    names = [str(override.values[0]) for override in overrides if override.key == "llm"]
-    template = Template("llm", names[-1] if names else default, Catalog())
-    check_taken(changes := [o for o in overrides if o.key != "llm"], [template])
+def resolve_model(name: str, overrides: Sequence[Override]) -> Component:
+    """The model of that name, as changed by the overrides of the form `llm.KEY=VALUE`."""
+    template = Template("llm", name, Catalog())
+    check_taken(changes := [o for o in overrides if o.key.startswith("llm.")], [template])
     return next(template.variants(changes))
 
 

@@ -1,9 +1,10 @@
 """Reads Hydra's overrides, each as a key and the values that it is swept over."""
 
 import re
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
+from fnmatch import fnmatchcase
 from functools import cache
 from math import ceil
 from typing import Any
@@ -64,6 +65,17 @@ def parse_override(word: str, catalog: Catalog) -> Override:
     if key == _DEVICES and values != (None,):  # A serial such as 0012 or 1e5 is no number.
         values = ([serial.strip(" '\"") for serial in text.strip().strip("[]").split(",")],)
     return Override(key, values, adds=bool(match["prefix"]))
+
+
+def single_choices(overrides: Sequence[Override], *keys: str) -> dict[str, str]:
+    """The files chosen for a command that runs no sweep. `app.*` allows an app's own keys."""
+    for override in overrides:
+        if not any(fnmatchcase(override.key, key) for key in keys):
+            forms = [key.replace("*", "KEY=VALUE") if "*" in key else f"{key}=NAME" for key in keys]
+            raise InputError(f"'{override.key}' has no effect here. Use {' or '.join(forms)}.")
+        if len(override.values) > 1:
+            raise InputError(f"'{override.key}' cannot be swept here. Give one value.")
+    return {o.key: str(o.values[0]) for o in overrides if o.key in GROUPS}
 
 
 def url_overrides(url: str) -> list[Override]:
