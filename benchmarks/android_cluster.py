@@ -5,7 +5,7 @@ sudo .venv/bin/python benchmarks/android_cluster.py    # needs iproute2
 
 import shutil
 
-from testbed import Node, answers, isolate, testbed, until
+from testbed import Node, isolate, testbed, until
 
 from guisweep_workers.drivers.android.stand_in.phone import APK
 
@@ -27,7 +27,6 @@ def main() -> None:
     with testbed() as bed:
         bed.start_mlflow(f"sqlite:///{bed.folder}/mlflow.db")
         bed.start_head("--include-dashboard=false")
-        until(lambda: answers(bed.head.address, 6379), "the head")
         nodes = [bed.add_worker(), bed.add_worker()]
         (serial,) = {attach_stand_in(node) for node in nodes}
         bed.head.outside("work/apks").mkdir()

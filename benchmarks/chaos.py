@@ -45,7 +45,6 @@ class Chaos:
         bed.start_postgres()
         bed.start_mlflow()
         bed.start_head(env=self.secret)
-        until(lambda: answers(bed.head.address, 6379), "the head")
         for _ in range(2):
             bed.add_worker()
         bed.wait_until_ready()

@@ -6,7 +6,7 @@ sudo .venv/bin/python benchmarks/cluster_checks.py    # needs iproute2
 import shutil
 from pathlib import Path
 
-from testbed import HUB, Testbed, answers, isolate, testbed, until
+from testbed import HUB, Testbed, isolate, testbed
 
 import guisweep
 
@@ -34,7 +34,6 @@ def main() -> None:
     with testbed() as bed:
         bed.start_mlflow(f"sqlite:///{bed.folder}/mlflow.db")
         bed.start_head("--include-dashboard=false")
-        until(lambda: answers(bed.head.address, 6379), "the head")
         cut_off = bed.add_worker()
         cut_off.run("ip", "route", "add", "prohibit", HUB)
         bed.add_worker({"GUISWEEP_CHROMIUM": "/no/such/chromium"})

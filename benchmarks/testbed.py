@@ -203,6 +203,7 @@ class Testbed:
     def start_head(self, *options: str, env: Mapping[str, str] | None = None) -> None:
         self.head = Node(self, "head", next(self._numbers))
         self._start_ray(self.head, "head", *options, env=env or {})
+        until(lambda: answers(self.head.address, 6379), "the head")
 
     def add_worker(self, env: Mapping[str, str] | None = None) -> Node:
         number = next(self._numbers)

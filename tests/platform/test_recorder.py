@@ -1,5 +1,4 @@
 import json
-import time
 
 import pytest
 from waiting import eventually
@@ -48,10 +47,7 @@ def recording(location, tmp_path, monkeypatch):
 
 def test_metrics_arrive_while_the_trial_runs(recording):
     recording.recorder(Sampled(3, {"states": 2}))
-    deadline = time.monotonic() + 30
-    while not recording.stored().metrics and time.monotonic() < deadline:
-        time.sleep(0.05)
-    assert recording.stored().metrics == {"states": 2}
+    assert eventually(lambda: recording.stored().metrics, 30) == {"states": 2}
 
 
 def test_a_long_trial_stores_its_artifacts_as_it_goes(recording, monkeypatch):

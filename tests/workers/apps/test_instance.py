@@ -9,6 +9,7 @@ from urllib.request import ProxyHandler, build_opener
 
 import psutil
 import pytest
+from waiting import eventually
 
 from guisweep_workers.apps.instance import AppInstance
 from guisweep_workers.apps.spec import AppSpec
@@ -47,13 +48,6 @@ def gone(pid):
         return True
 
 
-def soon(condition):
-    deadline = time.monotonic() + 10
-    while not condition() and time.monotonic() < deadline:
-        time.sleep(0.02)
-    return condition()
-
-
 @pytest.mark.parametrize("start", [SERVE, f"{SERVE} &"], ids=["stays", "returns"])
 def test_restart_gives_a_fresh_server_on_the_same_port_and_stop_leaves_nothing(started, start):
     app = started(start=start)
@@ -81,7 +75,7 @@ def test_a_restart_command_keeps_the_server_unless_it_has_died(started):
     assert (state(app.url)["pid"], state(app.url)["files"]) == (pid, [])
 
     os.kill(pid, signal.SIGKILL)
-    assert soon(lambda: not app.alive())
+    assert eventually(lambda: not app.alive(), 10)
     app.restart()
     assert app.alive()
 
@@ -104,7 +98,7 @@ def test_stop_ends_a_server_that_left_our_process_group(started):
     pid = state(app.url)["pid"]
     assert app.alive()
     app.stop()
-    assert soon(lambda: gone(pid))
+    assert eventually(lambda: gone(pid), 10)
 
 
 def test_the_server_gets_secrets_and_no_message_does(started, monkeypatch):
@@ -159,6 +153,6 @@ def test_nothing_outlives_a_killed_owner(tmp_path):
         pid = state(url)["pid"]
         assert Path(scratch).is_dir()
         owner.kill()
-    assert soon(lambda: gone(pid))
-    assert soon((tmp_path / "stopped").exists)
-    assert soon(lambda: not Path(scratch).parent.exists())
+    assert eventually(lambda: gone(pid), 10)
+    assert eventually((tmp_path / "stopped").exists, 10)
+    assert eventually(lambda: not Path(scratch).parent.exists(), 10)

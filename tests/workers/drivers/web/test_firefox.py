@@ -9,6 +9,7 @@ from pathlib import Path
 import psutil
 import pytest
 from driving import do, offered, texts
+from waiting import alive, eventually
 
 from guisweep_workers.coverage.meter import MeterError
 from guisweep_workers.drivers.web.programs import find_programs
@@ -219,14 +220,4 @@ def test_nothing_outlives_a_killed_owner():
         assert len(started) > 2
         owner.kill()
 
-    def left():
-        running = []
-        for process in started:
-            with contextlib.suppress(psutil.NoSuchProcess):
-                running += [process] * (process.status() != psutil.STATUS_ZOMBIE)
-        return running + [folder] * folder.exists()
-
-    deadline = time.monotonic() + 10
-    while left() and time.monotonic() < deadline:
-        time.sleep(0.1)
-    assert left() == []
+    assert eventually(lambda: not alive(started) and not folder.exists(), 10)
