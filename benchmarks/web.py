@@ -5,6 +5,7 @@ python benchmarks/web.py web
 """
 
 import argparse
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -13,6 +14,7 @@ import guisweep
 from guisweep_dashboards.statistics.significance import a12, mann_whitney
 
 OUTSIDE = ("bombadil", "gremlins", "crawljax")
+OTHER_SCORES = ["gained/javascript", "faults", "planted_faults"]
 
 
 def gain_of(trials: pd.DataFrame) -> str:
@@ -61,12 +63,23 @@ def show(title: str, columns: dict[str, dict[str, str]]) -> None:
         print(f"| {name} | {' | '.join(row)} |")
 
 
+def write_scores(trials: pd.DataFrame, path: Path) -> None:
+    """One row for each trial, so that the statistics can be checked without the store."""
+    scores = trials.columns.intersection(["gained/lines", *OTHER_SCORES])
+    rows = trials.set_index(["app", "contender", "seed"])[scores].sort_index()
+    rows.to_csv(path, float_format="%.0f")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("sweeps", nargs="+")
-    results = guisweep.load(*parser.parse_args().sweeps)
+    parser.add_argument("--scores", type=Path, help="a CSV file for each trial's scores")
+    arguments = parser.parse_args()
+    results = guisweep.load(*arguments.sweeps)
     finished = results.trials[results.trials["status"] == "finished"]
     print(f"{len(finished)} of {len(results.trials)} trials finished.")
+    if arguments.scores:
+        write_scores(finished, arguments.scores)
     apps = {str(app): trials for app, trials in finished.groupby("app", sort=False)}
 
     def cells(trials: pd.DataFrame, measure: str) -> dict[str, str]:
@@ -74,7 +87,7 @@ def main() -> None:
         return {str(name): spread(values) for name, values in groups}
 
     show("gain", {app: cells(trials, gain_of(trials)) for app, trials in apps.items()})
-    for measure in finished.columns.intersection(["gained/javascript", "faults", "planted_faults"]):
+    for measure in finished.columns.intersection(OTHER_SCORES):
         show(measure, {app: own for app, trials in apps.items() if (own := cells(trials, measure))})
     is_blind_scout = (finished["tool"] == "scout") & ~finished["coverage_feedback"]
     scout = finished.loc[is_blind_scout, "contender"].iloc[0]
