@@ -8,7 +8,7 @@ CHOSEN := not slow
 
 help:
 	@echo "make demo    set up, then compare four tools on two apps"
-	@echo "make test    set up, then run the linters and the tests"
+	@echo "make test    set up, then run the tests and the linters"
 	@echo "make test-all  the same, with the few slow tests too"
 	@echo "make setup   make $(VENV) and find or install a browser"
 	@echo "make lint    run only the linters"
@@ -26,10 +26,11 @@ demo: setup
 	$(BIN)/guisweep run experiment=demo
 
 # Side by side, as both halves often wait: one shares a Ray, and the other a browser.
+# The linters take the place of the half that ends first.
 # PyTorch's threads would spin against the other half, at several times the cost.
 test: export OMP_NUM_THREADS = 1
 test: setup
-	@$(MAKE) --no-print-directory -k -j2 test-platform test-rest
+	@$(MAKE) --no-print-directory -k -j2 test-platform test-rest lint
 
 test-all:
 	@$(MAKE) --no-print-directory test CHOSEN=
@@ -37,7 +38,7 @@ test-all:
 test-platform:
 	$(BIN)/pytest -q -m "$(CHOSEN)" -p no:cacheprovider tests/platform
 
-test-rest: lint
+test-rest:
 	@sh scripts/firefox.sh $(BIN)/python
 	$(BIN)/pytest -q -m "$(CHOSEN)" --ignore tests/platform
 

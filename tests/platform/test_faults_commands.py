@@ -20,6 +20,7 @@ SWEEP = (
 )
 
 
+@pytest.mark.slow
 def test_a_nightly_job_fails_on_new_faults_only(project, location, guisweep):
     night = project.start(*SWEEP, "--fail-on-fault")
     output = night.communicate()[0]

@@ -108,6 +108,7 @@ FILLER = """
 """
 
 
+@pytest.mark.slow
 def test_a_full_disk_is_named_and_finished_trials_stay_whole(project, empty_store):
     small = ("unshare", "--map-root-user", "--mount", "sh", "-c")
     mount = "mkdir -p .guisweep && mount -t tmpfs -o size=12m small .guisweep"

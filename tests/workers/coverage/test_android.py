@@ -17,6 +17,7 @@ SOURCE = Path(__file__).parent / "data" / "jvm_app" / "Notes.java"
 
 
 @pytest.mark.skipif(not all(map(shutil.which, ["javac", "mvn"])), reason="needs a JDK and Maven")
+@pytest.mark.slow
 def test_probes_add_up_over_restarts_and_start_anew_in_each_trial(notes, tmp_path):
     classes = tmp_path / "notes.classes"
     subprocess.run(["javac", "-d", classes, SOURCE], check=True)

@@ -73,6 +73,7 @@ def test_every_kind_of_action_works_in_an_exported_test(site, tmp_path):
     assert (status, "AssertionError: 500 GET" in output) == (1, True), output
 
 
+@pytest.mark.slow
 def test_a_hang_fails_its_test(site, tmp_path):
     target = WebTarget(AppSpec(url=f"{site.url}/stuck/spin.html", wait_seconds=1), ())
     fault = identity.stall("hang", "The page froze", "/")

@@ -53,6 +53,7 @@ def test_a_batch_on_the_cached_prefix_says_what_plain_generation_says(folder, mo
     assert "Paris" in batched[0].text
 
 
+@pytest.mark.slow
 def test_actors_share_one_process_which_ends_with_the_last(smollm, shipped):
     with closing(Station()) as first, closing(Station()) as second:
         first.language_model(smollm)
