@@ -41,9 +41,7 @@ class Sampler:
         """Takes the last sample, and stores what was covered."""
         self._stopped.set()
         self._thread.join()
-        for meter in self._meters:
-            if isinstance(meter, Collecting):
-                meter.collect()
+        self._collect()
         self.sample()
         for measure, tally in self._tallies.items():
             self._board.emit(Artifact(f"coverage/{measure}.json", _dump(tally)))
@@ -53,6 +51,8 @@ class Sampler:
 
     def sample(self) -> None:
         with self._lock:
+            if self._at_start is None:
+                self._collect()  # or a late report of the start page would count as a gain
             self.covered()
             metrics = self._board.metrics() | self._gauges()
             if self._at_start is None:
@@ -74,6 +74,11 @@ class Sampler:
                 except MeterError as error:
                     self._troubles[meter] = str(error)
             return sum(tally.covered for tally in self._tallies.values())
+
+    def _collect(self) -> None:
+        for meter in self._meters:
+            if isinstance(meter, Collecting):
+                meter.collect()
 
     def _tick(self) -> None:
         # The least of the last few, as a reading may only have waited for a busy page.

@@ -6,6 +6,9 @@ from driving import do
 
 from guisweep_workers.coverage.javascript import ScriptLines
 from guisweep_workers.drivers.web.chromium import profiler
+from guisweep_workers.events import Sampled
+from guisweep_workers.exploration import Exploration
+from guisweep_workers.trial import Budget
 
 
 def lines_hit(driver):
@@ -26,6 +29,17 @@ def test_lines_are_kept_across_navigations_and_restarts(visit, monkeypatch, betw
     known = driver.meters[0].read()["javascript"].known
     assert list(known["/coverage/app.js"]) == ["2", "3", "6", "7", "8", "10"]
     assert {name for name in known if name.endswith(".js")} == {"/coverage/app.js", "/say.js"}
+
+
+@pytest.mark.chromium_only
+def test_a_late_report_of_the_start_page_is_no_gain(visit, monkeypatch):
+    monkeypatch.setattr(profiler, "_ANSWER_SECONDS", 0)
+    driver, events = visit("coverage/first.html", coverage=["javascript"]), []
+    with Exploration(driver, Budget(), listener=events.append):
+        lines = driver.meters[0].read()["javascript"]
+    first, *_, last = (event.metrics for event in events if isinstance(event, Sampled))
+    assert first["covered/javascript"] == lines.covered > 0
+    assert last["gained/javascript"] == 0
 
 
 @pytest.mark.chromium_only

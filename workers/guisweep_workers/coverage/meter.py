@@ -51,4 +51,4 @@ class Collecting(Protocol):
     """A meter whose readings may lag behind the app."""
 
     def collect(self) -> None:
-        """Fetches what has run from processes that are about to be ended."""
+        """Waits for all that has run, where the next reading would be too late for it."""

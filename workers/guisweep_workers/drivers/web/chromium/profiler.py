@@ -20,7 +20,7 @@ from guisweep_workers.masking import mask_ids
 MEASURE = "javascript"
 COLLECTOR = "__guisweepCollectGarbage"
 _ANSWER_SECONDS = 1.0  # a busy page's report is counted at the next reading
-_LAST_ANSWER_SECONDS = 5.0  # a closing tab has no next reading
+_PATIENT_SECONDS = 5.0  # for a closing tab, and for the first and last readings
 # While it measures, V8 keeps alive every document that has run. Only a new start lets them go.
 _DOCUMENTS_BETWEEN_RENEWALS = 20
 _HOLD = "if (window === top) (function guisweepHold() { debugger; })();"
@@ -72,10 +72,13 @@ class V8Meter:
 
     def release(self, tabs: Sequence[Tab], *, measure: bool) -> None:
         if measure:
-            self._take(tabs, _LAST_ANSWER_SECONDS)
+            self._take(tabs, _PATIENT_SECONDS)
         for tab in tabs:
             self._watched.pop(tab, None)
             self._holds.pop(tab, None)
+
+    def collect(self) -> None:
+        self._take(list(self._watched), _PATIENT_SECONDS)
 
     def read(self) -> Mapping[str, Tally]:
         self._take(list(self._watched), _ANSWER_SECONDS)
