@@ -42,3 +42,13 @@ def test_console_lines_and_broken_links_count_only_when_asked_for(visit, kind):
 @pytest.mark.parametrize("noise", ["no such page", r"Range\w+: no"])
 def test_known_noise_is_ignored(visit, noise):
     assert faults_of(visit("faults/rejection.html", ignore_faults=["(unclosed", noise])) == []
+
+
+@pytest.mark.parametrize("leaves", [False, True])
+def test_a_request_cut_off_by_the_next_page_is_no_fault_but_a_failed_one_is(visit, site, leaves):
+    site.replaced["/calls.html"] = (
+        "<!doctype html><button id='go' onclick=\"fetch('/slow?3').catch(console.error);"
+        + ("setTimeout(() => location.assign('/blank.html'), 50)" if leaves else "window.stop()")
+        + '">Go</button>'
+    )
+    assert len(faults_of(visit("calls.html"))) == (0 if leaves else 1)

@@ -29,18 +29,21 @@ class Oracle:
         self._refused: set[Refused] = set()  # in the current document
 
     def judge(self, signals: Sequence[Signal], *, interrupted: bool = False) -> list[Fault]:
-        """`interrupted` says that we cut the page's requests off, by leaving it."""
+        """Leaving a page cuts its requests off. `interrupted` says that we set out to leave it."""
         faults = []
         is_loading = False
+        pages_ahead = signals.count(Loaded())
         for signal in signals:
+            is_left = interrupted or pages_ahead > 0
             if isinstance(signal, Loaded):
                 self._refused.clear()
                 is_loading, interrupted = True, False
+                pages_ahead -= 1
             elif isinstance(signal, Refused):
                 self._note(signal)
             elif isinstance(signal, Answered):
                 faults += self._of_answer(signal)
-            elif not (interrupted and _NETWORK_FAILURE.search(signal.message)):
+            elif not (is_left and _NETWORK_FAILURE.search(signal.message)):
                 faults += self._of_thrown(signal, is_loading)
         return self.unignored(faults)
 
