@@ -40,6 +40,17 @@ def test_a_trap_is_no_fault_and_the_trial_goes_on(visit, page):
     assert driver.faults() == []
 
 
+def test_no_click_is_lost_to_an_alert(visit, site):
+    site.replaced["/page"] = (
+        "<!doctype html><script>clicks = 0; setInterval(alert, 20)</script>"
+        "<button onclick='clicks++'>Count</button>"
+    )
+    driver = visit("page", wait_seconds=2)
+    for _ in range(60):
+        do(driver, "click button")
+    assert driver.session.page.window.evaluate("clicks") == 60
+
+
 @pytest.mark.parametrize(
     ("page", "message"),
     [

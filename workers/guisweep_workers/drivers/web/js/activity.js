@@ -131,6 +131,9 @@ new MutationObserver(() => activity.changes++).observe(document, {
 listen(window, "invalid", (event) => (activity.invalid ??= event.target), true);
 listen(window, "dragstart", (event) => (activity.dragStart = event), true);
 
+// While an alert shows, the browser drops input. It asks nothing, so nothing is lost with it.
+window.alert = () => {};
+
 // Each of these would open a window of the browser's own that nobody closes.
 window.print = () => {};
 if (window.navigation) {

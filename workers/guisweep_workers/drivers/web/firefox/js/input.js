@@ -1,8 +1,5 @@
 // Makes up for the input that Firefox cannot give.
 
-// While an alert shows, Firefox drops clicks. It asks nothing, so nothing is lost with it.
-window.alert = () => {};
-
 function focusedWithin(root) {
   const element = root.activeElement;
   const inner = element?.shadowRoot ?? element?.contentDocument;
