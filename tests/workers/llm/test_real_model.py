@@ -25,18 +25,34 @@ from guisweep_workers.trial import Budget, Component, Trial
 
 CONTEXT = [{"role": "system", "content": "Answer in one short sentence."}]
 QUESTIONS = ["What is the capital of France?", "Two plus two?", "Name a colour of the clear sky."]
+# The open quote makes a reply start with a word, and not with a space that is stripped.
+TEMPLATE = '{% for m in messages %}{{ m.role }}: {{ m.content }}\n{% endfor %}assistant: "'
 
 
 @pytest.fixture(scope="module")
-def smollm(shipped):
-    llm = shipped("llm", "smollm", cache=False)
-    install_model(llm, print)
-    return llm
+def folder(shipped, tmp_path_factory):
+    """DistilGPT2 with a chat template. It knows little, so it is compared with itself."""
+    settings = model_settings(shipped("llm", "local", model="distilbert/distilgpt2"))
+    folder = tmp_path_factory.mktemp("model")
+    for file in model_folder(settings, print).iterdir():
+        (folder / file.name).symlink_to(file)
+    (folder / "chat_template.jinja").write_text(TEMPLATE)
+    return str(folder)
 
 
 @pytest.fixture(scope="module")
-def folder(smollm):
-    return str(model_folder(model_settings(smollm), print))
+def local(shipped, folder):
+    return shipped("llm", "local", model=folder, cache=False)
+
+
+@pytest.fixture(scope="module")
+def generator(folder):
+    return Generator(folder, "cpu")
+
+
+@pytest.fixture(scope="module")
+def first_answer(generator):
+    return generator.answer(CONTEXT, QUESTIONS[:1], 4)[0].text
 
 
 def hosts():
@@ -44,40 +60,39 @@ def hosts():
     return [p for p in alive if "guisweep_workers.llm.host" in p.cmdline()]
 
 
-def test_a_batch_on_the_cached_prefix_says_what_plain_generation_says(folder, monkeypatch):
-    generator = Generator(folder, "cpu")
+def test_a_batch_on_the_cached_prefix_says_what_plain_generation_says(generator, monkeypatch):
     generator.answer([], ["Another context came first."], 1)
     batched = generator.answer(CONTEXT, QUESTIONS, 8)
     monkeypatch.setattr(generator, "_cache_of", lambda prefix, rows: None)
     assert batched == [generator.answer(CONTEXT, [question], 8)[0] for question in QUESTIONS]
-    assert "Paris" in batched[0].text
+    assert "France" in batched[0].text
 
 
 @pytest.mark.slow
-def test_actors_share_one_process_which_ends_with_the_last(smollm, shipped):
+def test_actors_share_one_process_which_ends_with_the_last(local, shipped, first_answer):
     with closing(Station()) as first, closing(Station()) as second:
-        first.language_model(smollm)
-        model = second.language_model(smollm)
+        first.language_model(local)
+        model = second.language_model(local)
         assert len(hosts()) == 1
         first.close()
-        assert "Paris" in model.ask(CONTEXT, QUESTIONS[:1], 8)[0]
+        assert model.ask(CONTEXT, QUESTIONS[:1], 4) == [first_answer]
 
         hosts()[0].kill()
         trial = Trial(shipped("tool", "random"), shipped("app", "maze"), Budget(5))
-        run_trial(replace(trial, clickability="llm", llm=smollm), second, record := Record())
+        run_trial(replace(trial, clickability="llm", llm=local), second, record := Record())
         assert record.series("llm_calls")[-1] >= 8
         assert 0 < record.series("clickability/agreement")[-1] <= 1
     eventually(lambda: not hosts())
 
 
-def test_a_folder_without_a_model_is_refused(smollm, tmp_path):
+def test_a_folder_without_a_model_is_refused(local, tmp_path):
     for name, message in ((tmp_path, "has no config.json"), (tmp_path / "none", "no folder")):
         with pytest.raises(ModelError, match=message):
-            install_model(replace(smollm, config=smollm.config | {"model": str(name)}), print)
+            install_model(replace(local, config=local.config | {"model": str(name)}), print)
 
 
 @pytest.mark.slow
-def test_the_http_back_end_talks_to_transformers_serve(folder):
+def test_the_http_back_end_talks_to_transformers_serve(folder, first_answer):
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
     program = Path(sys.executable).with_name("transformers")
@@ -100,24 +115,33 @@ def test_the_http_back_end_talks_to_transformers_serve(folder):
             install_model(llm, print)
             with closing(Station()) as station:
                 model = station.language_model(replace(llm, config=llm.config | {"cache": False}))
-                assert "Paris" in model.ask(CONTEXT, QUESTIONS, 8)[0]
-                assert any("Paris" in text for text in model.propose(CONTEXT, QUESTIONS[0], 2, 8))
+                assert model.ask(CONTEXT, QUESTIONS, 4)[0] == first_answer
+                assert any(
+                    first_answer in text for text in model.propose(CONTEXT, QUESTIONS[0], 2, 8)
+                )
             assert model.metrics()["llm_prompt_tokens"] > 3 * 20
         finally:
             server.kill()
 
 
-def test_proposals_come_with_the_probabilities_of_their_tokens(smollm, folder):
-    generator = Generator(folder, "cpu")
+def test_proposals_come_with_the_probabilities_of_their_tokens(local, generator):
     replies = generator.propose(CONTEXT, QUESTIONS[0], 3, 12)
     assert len({reply.text for reply in replies}) == 3
-    assert "Paris" in replies[0].text
+    assert "France" in replies[0].text
     prompt = generator._encode(CONTEXT, QUESTIONS[0])
-    tokens = generator._tokenizer.encode(replies[0].text + "<|im_end|>")
+    tokens = generator._tokenizer.encode(replies[0].text + "\n")
     with torch.no_grad():
         logits = generator._model(torch.tensor([prompt + tokens])).logits[0, len(prompt) - 1 : -1]
     plain = logits.log_softmax(1)[range(len(tokens)), tokens].sum().item()
     assert replies[0].score == pytest.approx(plain, abs=0.01)
     with closing(Station()) as station:
-        proposed = station.language_model(smollm).propose(CONTEXT, QUESTIONS[0], 3, 12)
+        proposed = station.language_model(local).propose(CONTEXT, QUESTIONS[0], 3, 12)
     assert proposed == pytest.approx({reply.text: reply.score for reply in replies}, abs=0.01)
+
+
+@pytest.mark.slow
+def test_the_shipped_chat_model_answers_a_question(shipped):
+    smollm = shipped("llm", "smollm", cache=False)
+    install_model(smollm, print)
+    with closing(Station()) as station:
+        assert "Paris" in station.language_model(smollm).ask(CONTEXT, QUESTIONS, 8)[0]
