@@ -1,6 +1,6 @@
 """Everything that the page and the exported files say, worked out once."""
 
-from guisweep_dashboards import tables
+from guisweep_dashboards import tables, verdict_tables
 from guisweep_dashboards.answer import Answer
 from guisweep_dashboards.curves import charts_of
 from guisweep_dashboards.exclusive import exclusive_code
@@ -9,6 +9,7 @@ from guisweep_dashboards.palette import looks_of
 from guisweep_dashboards.ranking import rankings_of
 from guisweep_dashboards.results import Results
 from guisweep_dashboards.settings import measures_of
+from guisweep_dashboards.text_table import Table
 
 
 class Analysis:
@@ -22,11 +23,13 @@ class Analysis:
         self.faults = fault_records(results)
         self.exclusive = exclusive_code(results)
 
-    def paper_tables(self) -> list[tables.Table]:
+    def paper_tables(self) -> list[Table]:
         results = self.results
         by_ranking = (tables.ranking_table, tables.ranks_table)
         by_measure = (tables.means_table, tables.values_table, tables.tests_table)
+        by_contest = (verdict_tables.standings_table, verdict_tables.pairs_table)
         made = [
+            *(make(contest) for contest in results.verdict.compared for make in by_contest),
             *(make(ranking) for ranking in self.rankings for make in by_ranking),
             *(make(results, measure) for measure in self.measures for make in by_measure),
             tables.faults_table(results, self.faults, planted=False),

@@ -1,4 +1,4 @@
-"""Says in plain sentences which tool did better, what that rests on, and what weakens it."""
+"""The sentences around the verdict: each app's own tests, the faults, and what weakens it."""
 
 from collections.abc import Iterator, Sequence
 from typing import Any
@@ -9,7 +9,7 @@ from guisweep_dashboards.measures import Measure
 from guisweep_dashboards.ranking import Ranking
 from guisweep_dashboards.results import Results
 from guisweep_dashboards.settings import Setting
-from guisweep_dashboards.statistics.power import ALPHA, can_be_significant, trials_needed
+from guisweep_dashboards.statistics.power import ALPHA, can_be_decided, trials_needed
 from guisweep_dashboards.wording import count, listing, p_value, shortened, trials_span
 
 _MAX_DETAILED = 3  # apps whose numbers one sentence spells out
@@ -29,20 +29,7 @@ class Answer:
         }
 
     def headline(self) -> str:
-        contests = [ranking for ranking in self._rankings if len(ranking.standings) > 1]
-        if not self._rankings:
-            return "No trial has finished, so there is no ranking."
-        if not contests:
-            first_tool, *others = {ranking.leaders[0] for ranking in self._rankings}
-            why = "No two tools ran alike" if others else f"Only {first_tool} has results"
-            return f"{why}, so there is no ranking."
-        leaders = {tuple(ranking.leaders) for ranking in contests}
-        if len(leaders) > 1:
-            return f"No tool ranks first everywhere: the lead is split between {_all(leaders)}."
-        (first,) = leaders
-        if len(first) > 1:
-            return f"{listing(first)} share the first rank."
-        return f"{first[0]} ranks first{self._certainty(first[0], contests)}."
+        return self._results.verdict.headline
 
     def sentences(self, ranking: Ranking) -> Iterator[str]:
         subjects: dict[str, list[str]] = {}
@@ -54,8 +41,8 @@ class Answer:
             yield f"Only {ranking.leaders[0]} has results here, from {trials_span(sizes)} an app."
             return
         yield (
-            f"The ranking orders the tools by their mean over {trials_span(sizes)} each: {basis}. "
-            f"Each tool is tested against {self._baseline}; the order of the rest is not tested."
+            f"The mean ranks order the tools by their mean over {trials_span(sizes)} each: "
+            f"{basis}. Here each tool is tested against {self._baseline} on each app alone."
         )
         for standing in ranking.standings:
             if tests := self._tests(standing.contender, [ranking]):
@@ -90,6 +77,7 @@ class Answer:
                 "Trials and left out of every number, which can flatter a tool that fails often."
             )
         yield from self._on_power()
+        yield from self._on_apps()
         finished = trials[trials["status"] == "finished"]
         if guided := listing(finished.loc[finished["coverage_feedback"], "contender"]):
             yield f"Coverage feedback guided {guided}, and the other tools ran without it."
@@ -110,22 +98,6 @@ class Answer:
             if (row := self._rows.get((s.subject, s.condition, m.name, contender)))
         ]
 
-    def _certainty(self, leader: str, contests: Sequence[Ranking]) -> str:
-        """How the leader fared against the baseline, or the baseline against all the others."""
-        leads = leader == self._baseline
-        names = self._results.contenders[1:] if leads else [leader]
-        rows = [row for name in names for _, _, row in self._tests(name, contests)]
-        if not rows:
-            return f", but was not tested against {self._baseline}"
-        wins = sum(row.verdict == (WORSE if leads else BETTER) for row in rows)
-        losses = sum(row.verdict == (BETTER if leads else WORSE) for row in rows)
-        over = "" if leads else f" over {self._baseline}"
-        if not wins and not losses:
-            return f", but its lead{over} is inconclusive at {_sizes(rows)}"
-        behind = f"; it is significantly behind in {losses}" if losses else ""
-        share = f"{wins} of {count(len(rows), 'comparison')}"
-        return f", and its lead{over} is significant in {share}{behind}"
-
     def _against_baseline(self, contender: str, tests: Sequence[Test]) -> str:
         by_verdict: dict[str, list[Test]] = {BETTER: [], WORSE: [], "": []}
         for test in tests:
@@ -140,14 +112,23 @@ class Answer:
         return f"{contender} against {self._baseline}: {'; '.join(clauses)}."
 
     def _on_power(self) -> Iterator[str]:
-        names = self._results.contenders
-        rows = [row for name in names for _, _, row in self._tests(name, self._rankings)]
-        if weak := [r for r in rows if not can_be_significant(r.n, r.baseline_n, r.family)]:
-            needed = trials_needed(max(row.family for row in weak))
-            which = "no comparison can" if len(weak) == len(rows) else "some comparisons cannot"
+        pairs = [pair for contest in self._results.verdict.compared for pair in contest.pairs()]
+        sizes = [[(len(own), len(other)) for own, other in pair.blocks] for pair in pairs]
+        if weak := [own for own in sizes if not can_be_decided(own, pairs[0].family)]:
+            needed = trials_needed(pairs[0].family, min(map(len, weak)))
+            which = "no comparison can" if len(weak) == len(pairs) else "some comparisons cannot"
             yield (
-                f"At {_sizes(weak)}, {which} reach p = {ALPHA}, however large the gap. "
-                f"That takes at least {needed} trials of each tool."
+                f"At {trials_span(n for own in weak for both in own for n in both)}, {which} reach "
+                f"p = {ALPHA}, however large the gap. That takes at least {needed} trials of each "
+                "tool."
+            )
+
+    def _on_apps(self) -> Iterator[str]:
+        subjects = self._results.trials.groupby("app", sort=False)["subject"].nunique()
+        if self._results.verdict.compared and (repeated := listing(subjects[subjects > 1].index)):
+            yield (
+                f"Each setting of {repeated} counts as an app. If two behave alike, their trials "
+                "of one seed do too, and the verdict counts the same evidence twice."
             )
 
     def _warnings(self) -> Iterator[str]:
@@ -158,10 +139,6 @@ class Answer:
             yield f"{count(len(own), 'trial')} ({where}): {shortened(own['message'].iloc[0], 300)}"
         if (rest := len(topics) - _MAX_WARNINGS) > 0:
             yield f"The runs' tags hold {count(rest, 'more kind')} of warning."
-
-
-def _all(groups: set[tuple[str, ...]]) -> str:
-    return listing(sorted(name for group in groups for name in group))
 
 
 def _sizes(rows: Sequence[Any]) -> str:

@@ -13,7 +13,7 @@ from guisweep_dashboards.settings import Setting, measures_of
 from guisweep_dashboards.statistics.estimates import welch_margin
 from guisweep_dashboards.statistics.significance import Floats
 
-POINTS = 40
+POINTS = 40  # A line has up to twice as many.
 MOST_TRIALS_FOR_RANGE = 10  # with more, one odd trial would set the band
 EPISODES_SMOOTHED = 10
 AXES = {"seconds": "Time (s)", "steps": "Steps"}
@@ -29,6 +29,15 @@ class Line:
     y: Floats
     low: Floats
     high: Floats
+    is_stepped: bool = False  # each value holds until the next
+
+    def corners(self, values: Floats) -> Floats:
+        """The points to join, for `y`, `low` or `high`."""
+        if not self.is_stepped:
+            return np.column_stack([self.x, values])
+        corners = np.c_[np.repeat(self.x, 2)[1:], np.repeat(values, 2)[:-1]]
+        is_level = corners[1:, 1] == corners[:-1, 1]
+        return np.asarray(corners[np.r_[True, ~(is_level[1:] & is_level[:-1]), True]])
 
 
 @dataclass(frozen=True, slots=True)
@@ -81,7 +90,8 @@ class _Plotter:
         view = "Against time" if axis == "seconds" else "Against steps"
         shown = [panel for panel in panels if panel.lines]
         name = f"{measure.name}-by-{axis}"
-        return Chart(name, measure.title, view, AXES[axis], measure.label, self._legend, shown)
+        caption = f"{self._legend} A value holds until the next one was measured."
+        return Chart(name, measure.title, view, AXES[axis], measure.label, caption, shown)
 
     def difference(self, measure: Measure) -> Chart:
         baseline = self._results.baseline
@@ -111,7 +121,7 @@ class _Plotter:
                 look = self._looks[name].variation(conditions.index(setting.condition))
                 label = ", ".join(filter(None, (name, setting.condition)))
                 own = [tracks[key] for key in cell.finished if key in tracks]
-                if own and (line := self._spread(label, look, own)):
+                if own and (line := self._spread(label, look, own, is_stepped=False)):
                     panels.setdefault(f"{name} on {setting.subject}", []).append(line)
         caption = (
             f"Each learner's own reward, as the mean of the last {EPISODES_SMOOTHED} episodes that "
@@ -135,20 +145,23 @@ class _Plotter:
                         tracks.setdefault(name, []).append(track)
             yield setting, tracks
 
-    def _spread(self, label: str, look: Look, tracks: Sequence[Track]) -> Line | None:
+    def _spread(
+        self, label: str, look: Look, tracks: Sequence[Track], is_stepped: bool = True
+    ) -> Line | None:
         if (grid := _common_grid(tracks)) is None:
             return None
-        middle, low, high = np.percentile(_on_grid(tracks, grid), self._percentiles, axis=0)
-        return Line(label, look, grid, middle, low, high)
+        values = _held(tracks, grid) if is_stepped else [np.interp(grid, *t) for t in tracks]
+        middle, low, high = np.percentile(values, self._percentiles, axis=0)
+        return Line(label, look, grid, middle, low, high, is_stepped)
 
 
 def _gap(label: str, look: Look, own: Sequence[Track], base: Sequence[Track]) -> Line | None:
     if (grid := _common_grid([*own, *base])) is None:
         return None
-    first, second = _on_grid(own, grid), _on_grid(base, grid)
+    first, second = _held(own, grid), _held(base, grid)
     gap = first.mean(axis=0) - second.mean(axis=0)
     margin = welch_margin(first, second) if min(len(own), len(base)) > 1 else 0
-    return Line(label, look, grid, gap, gap - margin, gap + margin)
+    return Line(label, look, grid, gap, gap - margin, gap + margin, is_stepped=True)
 
 
 def _episode_rewards(learning: pd.DataFrame) -> Mapping[str, Track]:
@@ -172,10 +185,20 @@ def _track(x: Floats, y: Floats) -> Track | None:
 
 
 def _common_grid(tracks: Sequence[Track]) -> Floats | None:
-    """Spans only what every one of the trials measured."""
+    """Where some trial's value changed, within what every one of the trials measured."""
     start, end = max(x[0] for x, _ in tracks), min(x[-1] for x, _ in tracks)
-    return np.linspace(start, end, POINTS) if start < end else None
+    if start >= end:
+        return None
+    changes = np.unique(np.concatenate([x[1:][y[1:] != y[:-1]] for x, y in tracks]))
+    changes = changes[(start < changes) & (changes < end)]
+    if len(changes) > 2 * POINTS:
+        # Evenly among the changes, for a steep start, and along the axis, for a long plateau.
+        among = np.linspace(0, len(changes) - 1, POINTS).astype(int)
+        along = changes.searchsorted(np.linspace(start, end, POINTS), "right") - 1
+        changes = changes[np.union1d(among, along.clip(0))]
+    return np.asarray(np.r_[start, changes, end])
 
 
-def _on_grid(tracks: Sequence[Track], grid: Floats) -> Floats:
-    return np.array([np.interp(grid, x, y) for x, y in tracks])
+def _held(tracks: Sequence[Track], grid: Floats) -> Floats:
+    """Each trial's last sample at each point of the grid."""
+    return np.array([y[x.searchsorted(grid, "right") - 1] for x, y in tracks])

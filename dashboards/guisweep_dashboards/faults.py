@@ -50,6 +50,23 @@ class FaultRecord:
     def headline(self) -> str:
         return str(self.fault.message).strip().partition("\n")[0]
 
+    @property
+    def why_no_test(self) -> str:
+        if self.fault.test:
+            return ""
+        if self.fault.script:
+            return "It has no test, since its app is simulated: guisweep replay runs its script."
+        return "It has no script or test, since the outside tool that found it hides its actions."
+
+    @property
+    def why_no_screenshot(self) -> str:
+        """For a fault that is shown without one."""
+        if self.fault.screenshot:
+            return "The page has no room for its screenshot: guisweep faults writes it."
+        if self.fault.script and not self.fault.test:
+            return "A simulated app has no screen to take a screenshot of."
+        return "It has no screenshot, since the screen could not be captured when it showed."
+
 
 def fault_records(results: Results) -> list[FaultRecord]:
     """By app, with those that most trials found first."""

@@ -4,6 +4,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 COVERAGE = "coverage/"
+GAIN = "gained/"
+AUC = "auc/"  # before the name of a curve: the area under it
 
 
 @dataclass(frozen=True, slots=True)
@@ -17,6 +19,10 @@ class Measure:
     @property
     def is_coverage(self) -> bool:
         return self.name.startswith(COVERAGE)
+
+    @property
+    def is_gain(self) -> bool:
+        return self.name.startswith(GAIN)
 
     @property
     def title(self) -> str:
@@ -60,13 +66,22 @@ _OTHERS = (
     Measure("train/mean_episode_reward", "final episode reward", decimals=2, has_curve=False),
     Measure("steps", "steps", direction=0, has_curve=False),
 )
+_UNITS = {"javascript": "JavaScript lines"}
 
 
 def measures_among(names: Iterable[str]) -> list[Measure]:
     """The measures with these names. The first is the one that says most about a tool."""
     present = set(names)
-    kinds = {name.removeprefix(COVERAGE) for name in present if name.startswith(COVERAGE)}
+    kinds = {name.partition("/")[2] for name in present if name.startswith((GAIN, COVERAGE))}
     ordered = [kind for kind in _COVERAGE_NOUNS if kind in kinds]
     ordered += sorted(kinds - set(ordered))
+    gains = [Measure(GAIN + k, f"{_UNITS.get(k, k)} gained") for k in ordered]
     coverage = [Measure(COVERAGE + k, f"{_COVERAGE_NOUNS.get(k, k)} coverage") for k in ordered]
-    return coverage + [measure for measure in _OTHERS if measure.name in present]
+    known = [*gains, *coverage, *_OTHERS]
+    speeds = [speed_of(measure) for measure in known]
+    return [measure for measure in (*known, *speeds) if measure.name in present]
+
+
+def speed_of(measure: Measure) -> Measure:
+    """The area under the measure's curve: its mean over the budget."""
+    return Measure(AUC + measure.name, f"speed in {measure.noun}", has_curve=False)

@@ -1,10 +1,16 @@
 """Gives each contender one look for the whole report."""
 
+import colorsys
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-# Grey for the baseline, Okabe and Ito's colours without the yellow, and Tol's indigo.
-COLOURS = ("#5f6368", "#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#332288")
+# Grey for the baseline, then Okabe and Ito's colours without the yellow. All show on black too.
+COLOURS = (
+    *("#7a8087", "#1479c0", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#7d5bd9"),
+    *("#8fa31e", "#d6336c", "#a9713c", "#20c4b8"),
+)
+_SOLID_LINES = 8
+_GOLDEN_ANGLE = 0.382  # of the circle of hues
 DASHES: tuple[tuple[float, ...], ...] = ((), (4, 2), (1, 1.5), (5, 1.5, 1, 1.5), (8, 2), (2, 3))
 
 
@@ -19,8 +25,15 @@ class Look:
 
 
 def looks_of(contenders: Sequence[str]) -> dict[str, Look]:
-    """When the colours run out, they come again with a dash."""
+    """No two share a colour. From the ninth on they have a dash too, as colours grow alike."""
     return {
-        name: Look(COLOURS[index % len(COLOURS)]).variation(index // len(COLOURS))
+        name: Look(_colour(index)).variation(index // _SOLID_LINES)
         for index, name in enumerate(contenders)
     }
+
+
+def _colour(index: int) -> str:
+    if index < len(COLOURS):
+        return COLOURS[index]
+    channels = colorsys.hls_to_rgb(index * _GOLDEN_ANGLE % 1, 0.4 + index % 3 / 10, 0.6)
+    return "#" + bytes(round(255 * channel) for channel in channels).hex()

@@ -1,15 +1,14 @@
-"""Ranks the contenders across apps."""
+"""Mean ranks and scores across apps. They describe the trials, and `contests` tests them."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import stats
 
 from guisweep_dashboards.measures import Measure
 from guisweep_dashboards.settings import Setting, measures_of
 from guisweep_dashboards.statistics.estimates import bootstrap_interval, interquartile_mean
-from guisweep_dashboards.statistics.significance import Floats
+from guisweep_dashboards.statistics.significance import Floats, doubled_ranks
 
 Basis = Mapping[Setting, Measure]
 
@@ -33,6 +32,7 @@ class Ranking:
 
     @property
     def leaders(self) -> list[str]:
+        """Those with the best mean rank, whether or not a test supports it."""
         best = self.standings[0].mean_rank
         return [standing.contender for standing in self.standings if standing.mean_rank == best]
 
@@ -58,7 +58,7 @@ def mean_ranks(basis: Basis) -> dict[str, float]:
     for setting, measure in basis.items():
         samples = setting.samples(measure)
         merits = [-measure.direction * mean_of(sample) for sample in samples.values()]
-        for name, rank in zip(samples, stats.rankdata(merits), strict=True):
+        for name, rank in zip(samples, doubled_ranks(np.array(merits)) / 2, strict=True):
             ranks.setdefault(name, []).append(rank)
     return {name: float(np.mean(own)) for name, own in ranks.items()}
 

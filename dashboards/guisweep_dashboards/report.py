@@ -16,16 +16,21 @@ from guisweep_dashboards.results import Results
 def write_report(results: Results, fetch: Fetch, folder: Path, *, for_paper: bool = True) -> str:
     """Gives the report's headline. `fetch` gives the picture that a `screenshot` names, if any."""
     analysis = Analysis(results)
-    for name, text in _texts(analysis, fetch, for_paper):
-        path = folder / name
-        path.parent.mkdir(parents=True, exist_ok=True)
-        # An app's text may hold half of a surrogate pair.
-        path.write_bytes(text.encode(errors="replace"))
+
+    def write_texts() -> None:
+        for name, text in _texts(analysis, fetch, for_paper):
+            path = folder / name
+            path.parent.mkdir(parents=True, exist_ok=True)
+            # An app's text may hold half of a surrogate pair.
+            path.write_bytes(text.encode(errors="replace"))
+
     if for_paper:
         # Late, since matplotlib takes longer to import than a small page takes to make.
         from guisweep_dashboards.exports.figures import write_figures
 
-        write_figures(analysis, folder / "figures")
+        write_figures(analysis, folder / "figures", meanwhile=write_texts)
+    else:
+        write_texts()
     return analysis.answer.headline()
 
 
@@ -34,6 +39,7 @@ def _texts(analysis: Analysis, fetch: Fetch, for_paper: bool) -> Iterator[tuple[
     yield "index.html", render_page(analysis, fetch)
     yield "trials.csv", as_csv(results.trials)
     yield "comparisons.csv", as_csv(results.comparisons)
+    yield "pairs.csv", as_csv(results.pairs)
     if for_paper:
         if len(results.exclusive):
             yield "exclusive-code.csv", as_csv(results.exclusive)

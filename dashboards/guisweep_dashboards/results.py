@@ -6,8 +6,12 @@ from functools import cached_property
 
 import pandas as pd
 
+from guisweep_dashboards.contests import contests_of
 from guisweep_dashboards.contrasts import contrast_all
 from guisweep_dashboards.settings import Setting, settings_of
+from guisweep_dashboards.verdict import Verdict
+from guisweep_dashboards.verdict_tables import pairs_frame, standings_frame
+from guisweep_dashboards.wording import set_aside_notes
 
 COLUMNS = {
     "lost": ["trial", "attempt", "status", "reason", "run_id"],
@@ -24,6 +28,7 @@ COLUMNS = {
     "visits": ["subject", "state", "contender", "trials"],
     "transitions": ["subject", "source", "action", "target", "destination", "count"],
     "launches": ["sweep", "time", "command", "guisweep"],
+    "set_aside": ["sweep", "trial", "tool", "app", "seed", "reason", "run_id"],
 }
 
 
@@ -55,9 +60,11 @@ class Results:
     transitions: pd.DataFrame = field(default_factory=lambda: table_of("transitions"))
     launches: pd.DataFrame = field(default_factory=lambda: table_of("launches"))
     notes: tuple[str, ...] = ()  # what the reader must know about how the tables were made
+    set_aside: pd.DataFrame = field(default_factory=lambda: table_of("set_aside"))
+    store_option: str = ""  # ends a command, so that it finds these sweeps' store
 
     def __repr__(self) -> str:
-        tables = ", ".join(["trials", "comparisons", *COLUMNS])
+        tables = ", ".join(["trials", "standings", "pairs", "comparisons", *COLUMNS])
         return f"<Results of {', '.join(self.names)}: {len(self.trials)} trials. Tables: {tables}>"
 
     @cached_property
@@ -73,3 +80,23 @@ class Results:
     def comparisons(self) -> pd.DataFrame:
         """Each contender against the baseline, in each setting, on each measure and fault."""
         return contrast_all(self.settings, self.baseline, self.findings)
+
+    @cached_property
+    def verdict(self) -> Verdict:
+        """Which tool did better over the apps. Print it, or take its `headline`."""
+        return Verdict(contests_of(self.settings, self.baseline), self.trials, self.store_option)
+
+    @property
+    def set_aside_notes(self) -> list[str]:
+        reasons = list(self.set_aside["reason"])
+        return set_aside_notes(reasons, self.names, self.store_option)
+
+    @cached_property
+    def standings(self) -> pd.DataFrame:
+        """Each contender's groups, and its ratios to the baseline over the apps."""
+        return standings_frame(self.verdict.contests)
+
+    @cached_property
+    def pairs(self) -> pd.DataFrame:
+        """Each contender against each other one, over the apps."""
+        return pairs_frame(self.verdict.contests)

@@ -1,7 +1,6 @@
 """The report's tables as text, for the page, LaTeX and Markdown alike."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -14,26 +13,8 @@ from guisweep_dashboards.ranking import Ranking, mean_of
 from guisweep_dashboards.results import Results
 from guisweep_dashboards.settings import Setting
 from guisweep_dashboards.statistics.significance import Floats
+from guisweep_dashboards.text_table import ABSENT, Strong, Table, ToolName
 from guisweep_dashboards.wording import p_value, shortened
-
-ABSENT = "-"
-
-
-class Strong(str):
-    """An entry to set in bold."""
-
-
-class ToolName(str):
-    """An entry that names a contender, which the page shows with its colour."""
-
-
-@dataclass(frozen=True, slots=True)
-class Table:
-    name: str  # for its files
-    caption: str
-    alignment: str  # "l" or "r" for each column
-    headings: Sequence[str]
-    rows: Sequence[Sequence[str]]
 
 
 def best_in(setting: Setting, measure: Measure) -> set[str]:
@@ -56,14 +37,14 @@ def ranking_table(ranking: Ranking) -> Table:
         rows.append(
             [
                 ToolName(name),
-                _marked(f"{standing.mean_rank:.2f}", name in ranking.leaders),
+                f"{standing.mean_rank:.2f}",
                 f"{standing.score:.1f}",
                 f"{interval[0]:.1f}\u2013{interval[1]:.1f}" if interval else ABSENT,
             ]
         )
     caption = (
-        f"Ranking{_of(ranking)}. IQM is the interquartile mean of the trials, in percent of each "
-        "app's best trial, with a 95% stratified bootstrap interval."
+        f"Mean ranks{_of(ranking)}, which are not tested. IQM is the interquartile mean of the "
+        "trials, in percent of each app's best trial, with a 95% stratified bootstrap interval."
     )
     headings = ["Tool", "Mean rank", "IQM", "95% interval"]
     return Table(f"ranking {ranking.title}", caption, "lrrr", headings, rows)
@@ -123,7 +104,7 @@ def tests_table(results: Results, measure: Measure) -> Table:
     caption = (
         f"{measure.label} against {results.baseline}: the difference in means, Vargha and "
         "Delaney's A12, and the two-sided Mann-Whitney p, raw and after Holm's correction over "
-        "the tools of each app."
+        "the tools of each app. Each app is asked alone here, so a row may differ from the verdict."
     )
     headings = ["App", "Tool", "Verdict", "Difference", "A12", "p", "Holm p"]
     return Table(f"{measure.name} tests", caption, "lllrrrr", headings, rows)

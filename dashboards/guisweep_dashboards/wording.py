@@ -1,6 +1,9 @@
 """Numbers and lists as they read in a sentence."""
 
+import shlex
+from collections import Counter
 from collections.abc import Iterable
+from math import isinf
 
 
 def count(number: int, noun: str) -> str:
@@ -21,6 +24,13 @@ def listing(items: Iterable[str], limit: int = 8) -> str:
     return " and ".join(filter(None, (", ".join(names[:-1]), *names[-1:])))
 
 
+def factor(ratio: float) -> str:
+    """Two digits, or three near 1, where two would hide which side of it a ratio is on."""
+    if isinf(ratio):
+        return "\u221e"
+    return f"{ratio:,.{0 if ratio >= 10 or not ratio else 1 if ratio >= 1.15 else 2}f}"
+
+
 def p_value(p: float) -> str:
     return "<0.0001" if p < 0.0001 else f"{p:#.2g}"
 
@@ -33,3 +43,13 @@ def shortened(text: str, limit: int) -> str:
 def printable(text: str) -> str:
     """One line, without control characters."""
     return "".join(sign if sign.isprintable() else "\ufffd" for sign in " ".join(text.split()))
+
+
+def set_aside_notes(reasons: Iterable[str], sweeps: Iterable[str], store_option: str) -> list[str]:
+    """`reasons` has one entry for each trial."""
+    command = f"guisweep report {shlex.join(sweeps)} --all-versions{store_option}"
+    return [
+        f"Set aside: {count(trials, 'finished trial')}, because {reason}. To compare the versions "
+        f"as contenders of their own: {command}"
+        for reason, trials in Counter(reasons).items()
+    ]

@@ -7,6 +7,7 @@ from pytest import approx  # noqa: PT013
 from guisweep_dashboards.analysis import Analysis
 from guisweep_dashboards.exclusive import as_ranges
 from guisweep_dashboards.page.graph import MAX_STATES, graphs_of
+from guisweep_dashboards.page.rendering import render_page
 from guisweep_dashboards.palette import looks_of
 from guisweep_dashboards.tables import Strong, means_table
 
@@ -56,38 +57,6 @@ def test_an_app_on_which_a_tool_has_no_result_is_ranked_apart(results_of):
     assert [(r.title, len(r.standings)) for r in rankings] == [("a", 2), ("b", 1)]
 
 
-@pytest.mark.parametrize(
-    ("samples", "headline"),
-    [
-        (
-            {"random a": LOW, "ats a": HIGH, "random b": LOW, "ats b": MIXED},
-            "ats ranks first, and its lead over random is significant in 1 of 2 comparisons.",
-        ),
-        (
-            {"random a": LOW, "ats a": MIXED},
-            "ats ranks first, but its lead over random is inconclusive at 5 trials.",
-        ),
-        (
-            {"random a": HIGH, "ats a": LOW},
-            "random ranks first, and its lead is significant in 1 of 1 comparison.",
-        ),
-        (
-            {"random a x": LOW, "ats a x": HIGH, "random a y": HIGH, "ats a y": LOW},
-            "No tool ranks first everywhere: the lead is split between ats and random.",
-        ),
-        ({"random a": LOW, "ats a": LOW}, "random and ats share the first rank."),
-        (
-            {"random a": [None], "ats a": HIGH, "ppo a": LOW},
-            "ats ranks first, but was not tested against random.",
-        ),
-        ({"random a": LOW}, "Only random has results, so there is no ranking."),
-        ({"random a": [None]}, "No trial has finished, so there is no ranking."),
-    ],
-)
-def test_the_headline(results_of, samples, headline):
-    assert Analysis(results_of(samples)).answer.headline() == headline
-
-
 def test_a_fault_is_counted_only_in_finished_trials(results_of):
     findings = [(f"ats shop {seed}", "f", 10 * seed, seed, True) for seed in range(5)]
     findings.append(("random shop 0", "f", 1, 1, False))
@@ -102,7 +71,7 @@ def test_a_fault_is_counted_only_in_finished_trials(results_of):
 def test_a_curve_ends_with_its_shortest_trial(results_of):
     ends = {"random a 0": 10, "random a 1": 20, "ats a 0": 40, "ats a 1": 40, "ats a 2": 1}
     slopes = {"random a 0": 1, "random a 1": 3, "ats a 0": 5, "ats a 1": 5, "ats a 2": 0}
-    samples = [(key, t, 7 * t, slopes[key] * t) for key, end in ends.items() for t in (0, end)]
+    samples = [(k, t, 7 * t, slopes[k] * t) for k, end in ends.items() for t in range(end + 1)]
     curves = pd.DataFrame(samples, columns=["trial", "seconds", "steps", "coverage/lines"])
     trials = {"random a": [10, 60], "ats a": [200, 200, None]}
     by_time, by_steps, gap = Analysis(results_of(trials, "coverage/lines", curves=curves)).charts
@@ -114,6 +83,31 @@ def test_a_curve_ends_with_its_shortest_trial(results_of):
     # The baseline's standard error is 10, with one degree of freedom, where t is 12.706.
     assert (line.x[-1], line.y[-1], line.high[-1]) == (10, 30, approx(30 + 127.06, abs=0.01))
     assert line.look == ats.look != random.look
+
+
+def test_a_count_is_drawn_as_steps_between_its_samples(results_of):
+    samples = [("random a 0", steps, steps, n) for steps, n in ((0, 1), (3, 9), (1000, 10))]
+    curves = pd.DataFrame(samples, columns=["trial", "seconds", "steps", "states"])
+    (line,) = Analysis(results_of({"random a": [10]}, curves=curves)).charts[0].panels[0].lines
+    assert line.corners(line.y).tolist() == [[0, 1], [3, 1], [3, 9], [1000, 9], [1000, 10]]
+
+
+@pytest.mark.parametrize(
+    ("script", "test", "why_no_test", "why_no_screenshot"),
+    [
+        ("steps", "def test", "", "could not be captured"),
+        ("steps", "", "its app is simulated", "has no screen"),
+        ("", "", "outside tool", "could not be captured"),
+    ],
+)
+def test_a_fault_says_why_it_lacks_a_file(results_of, script, test, why_no_test, why_no_screenshot):
+    fault = ("shop", "f", "f", False, "exception", "boom", "", "flaky", 1, False, script, test, "")
+    findings = [("random shop 0", "f", 1, 1, True)]
+    results = results_of({"random shop": LOW}, "faults", findings=findings, faults=[fault])
+    analysis = Analysis(results)
+    (record,) = analysis.faults
+    assert why_no_test in record.why_no_test if why_no_test else not record.why_no_test
+    assert why_no_screenshot in render_page(analysis, lambda name: None)
 
 
 def test_a_learner_has_one_curve_for_each_condition(results_of):
@@ -147,7 +141,7 @@ def test_a_large_graph_keeps_a_path_to_its_most_visited_states(results_of):
 
 
 def test_no_two_of_many_tools_look_alike():
-    assert len(set(looks_of([str(number) for number in range(40)]).values())) == 40
+    assert len({look.colour for look in looks_of(list(map(str, range(60)))).values()}) == 60
 
 
 def test_line_numbers_are_joined_into_ranges():

@@ -3,7 +3,7 @@
 import unicodedata
 from collections.abc import Sequence
 
-from guisweep_dashboards.tables import Strong, Table
+from guisweep_dashboards.text_table import Strong, Table
 from guisweep_dashboards.wording import printable
 
 _LONGEST_UNWRAPPED = 40  # characters
@@ -20,6 +20,7 @@ _SIGNS = {
     '"': r"\texttt{\char34}",
     "`": r"\textasciigrave{}",
     "\u2013": "--",
+    "\u221e": r"$\infty$",
 }
 # Those that LaTeX's default font encoding can set.
 _ACCENTS = tuple("\u0300\u0301\u0302\u0303\u0308\u030a\u0327")

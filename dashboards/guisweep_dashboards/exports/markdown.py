@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from guisweep_dashboards.tables import Strong, Table
+from guisweep_dashboards.text_table import Strong, Table
 from guisweep_dashboards.wording import printable
 
 # The colon and the dot keep an address from becoming a link.

@@ -30,8 +30,9 @@ class Album:
         small = io.BytesIO()
         try:
             with Image.open(io.BytesIO(data), formats=["JPEG", "PNG"]) as picture:
-                # With no gap, a JPEG is decoded straight at half its size, which is much faster.
-                picture.thumbnail((side, side), reducing_gap=1.0)
+                # Given its own shape, a JPEG is decoded straight at half its size, which is fast.
+                width, height = (max(1, n * side // max(picture.size)) for n in picture.size)
+                picture.thumbnail((width, height), reducing_gap=1.0)
                 picture.convert("RGB").save(small, "JPEG", quality=55)
         except (OSError, Image.DecompressionBombError):
             return ""

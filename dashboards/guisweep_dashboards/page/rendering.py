@@ -10,16 +10,20 @@ from typing import Any
 import jinja2
 import numpy as np
 
-from guisweep_dashboards import tables, wording
+from guisweep_dashboards import tables, verdict_tables, wording
 from guisweep_dashboards.analysis import Analysis
 from guisweep_dashboards.curves import Chart
 from guisweep_dashboards.exclusive import as_ranges
+from guisweep_dashboards.exports.file_names import slug
 from guisweep_dashboards.faults import FaultRecord
 from guisweep_dashboards.measures import Measure
 from guisweep_dashboards.page.graph import graphs_of
 from guisweep_dashboards.page.pictures import Album, Fetch
+from guisweep_dashboards.ratio_plot import ratio_plot
 from guisweep_dashboards.settings import Setting
 from guisweep_dashboards.statistics.significance import Floats
+from guisweep_dashboards.text_table import Strong, ToolName
+from guisweep_dashboards.verdict import finding
 
 SCRIPTS = ("elements.js", "charts.js", "graph.js", "page.js")
 MAX_DOSSIERS = 100  # faults that are shown with their screenshot, script and test
@@ -62,8 +66,11 @@ def _environment() -> jinja2.Environment:
     )
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "allow_nan": False}
     environment.globals.update(tables=tables, wording=wording, as_ranges=as_ranges, span=_span)
-    environment.tests["strong"] = lambda entry: isinstance(entry, tables.Strong)
-    environment.tests["tool"] = lambda entry: isinstance(entry, tables.ToolName)
+    environment.globals.update(
+        verdict_tables=verdict_tables, finding=finding, ratio_plot=ratio_plot, slug=slug
+    )
+    environment.tests["strong"] = lambda entry: isinstance(entry, Strong)
+    environment.tests["tool"] = lambda entry: isinstance(entry, ToolName)
     return environment
 
 
@@ -73,15 +80,16 @@ def _span(setting: Setting, measure: Measure) -> tuple[float, float]:
 
 
 def _opening_panels(analysis: Analysis) -> list[list[tuple[int, int]]]:
-    """For each ranking, the chart and panel of each app's main measure against time."""
+    """For each contest, the chart and panel of each app's main measure, against its budget."""
     places = {
         (chart.name, panel.title): (chart_index, panel_index)
         for chart_index, chart in enumerate(analysis.charts)
         for panel_index, panel in enumerate(chart.panels)
     }
+    axis = "steps" if analysis.results.trials["budget"].str.contains("step").all() else "seconds"
     wanted = (
-        [(f"{measure.name}-by-seconds", setting.title) for setting, measure in r.basis.items()]
-        for r in analysis.rankings
+        [(f"{measure.name}-by-{axis}", setting.title) for setting, measure in c.basis.items()]
+        for c in analysis.results.verdict.contests
     )
     return [[places[key] for key in keys if key in places] for keys in wanted]
 
@@ -104,9 +112,8 @@ def _chart_data(chart: Chart) -> dict[str, Any]:
                 {
                     "label": line.label,
                     "look": asdict(line.look),
-                    "start": float(line.x[0]),  # the points between are evenly spaced
-                    "end": float(line.x[-1]),
-                    **{name: _rounded(getattr(line, name)) for name in ("y", "low", "high")},
+                    "isStepped": line.is_stepped,
+                    **{name: _rounded(getattr(line, name)) for name in ("x", "y", "low", "high")},
                 }
                 for line in panel.lines
             ],
@@ -117,4 +124,5 @@ def _chart_data(chart: Chart) -> dict[str, Any]:
 
 
 def _rounded(values: Floats) -> list[float]:
-    return list(np.round(values, 2 if np.abs(values).max() > 1 else 4).tolist())
+    rounded = np.round(values, 2 if np.abs(values).max() > 1 else 4)
+    return list((rounded if (rounded % 1).any() else rounded.astype(int)).tolist())

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 import numpy as np
-from scipy import stats
+from scipy.special import stdtrit
 
 from guisweep_dashboards.statistics.significance import Floats
 
@@ -41,4 +41,9 @@ def welch_margin(first: Floats, second: Floats) -> Floats:
     variance = parts[0] + parts[1]
     spread = parts[0] ** 2 / (len(first) - 1) + parts[1] ** 2 / (len(second) - 1)
     freedom = np.divide(variance**2, spread, out=np.ones_like(variance), where=spread > 0)
-    return np.asarray(stats.t.ppf(0.975, freedom) * np.sqrt(variance))
+    return np.asarray(stdtrit(freedom, 0.975) * np.sqrt(variance))
+
+
+def area_under_curve(x: Floats, y: Floats, end: float) -> float:
+    """The mean of `y` from 0 to `end`. Each sample holds until the next, and the last to `end`."""
+    return float((y * np.diff(np.minimum(x, end), append=end)).sum() / end)

@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 from functools import lru_cache
+from math import comb
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import stats
 
 Floats = NDArray[np.float64]
 
@@ -25,13 +25,21 @@ def mann_whitney(first: Floats, second: Floats) -> float:
     if np.ptp(pooled) == 0:
         return 1.0
     if not is_exact(first, second):
+        from scipy import stats  # Late, since it takes a second to import.
+
         return float(stats.mannwhitneyu(first, second, method="asymptotic").pvalue)
     size = min(len(first), len(second))
-    ranks = (2 * stats.rankdata(pooled)).astype(int)  # doubled, so that tied ranks are whole
-    splits = _rank_sums(tuple(sorted(ranks.tolist())), size)
+    ranks = doubled_ranks(pooled)
+    splits = rank_sum_counts(tuple(sorted(ranks.tolist())), size)
     observed = ranks[:size].sum()
     tail = min(splits[: observed + 1].sum(), splits[observed:].sum())
     return min(1.0, float(2 * tail / splits.sum()))
+
+
+def doubled_ranks(values: Floats) -> NDArray[np.intp]:
+    """Twice each value's rank from 1 up, so that the shared ranks of ties are whole numbers."""
+    ordered = np.sort(values)
+    return ordered.searchsorted(values, "left") + ordered.searchsorted(values, "right") + 1
 
 
 def a12(first: Floats, second: Floats) -> float:
@@ -43,20 +51,23 @@ def a12(first: Floats, second: Floats) -> float:
 
 @lru_cache(maxsize=4096)
 def fisher(found: int, trials: int, other_found: int, other_trials: int) -> float:
-    table = [[found, trials - found], [other_found, other_trials - other_found]]
-    return float(stats.fisher_exact(table).pvalue)
+    """The chance of a split of the finds that is no likelier than this one."""
+    finds = found + other_found
+    ways = [comb(trials, own) * comb(other_trials, finds - own) for own in range(finds + 1)]
+    return sum(own for own in ways if own <= ways[found]) / sum(ways)
 
 
-def holm(p_values: Sequence[float]) -> list[float]:
+def holm(p_values: Sequence[float], family: int | None = None) -> list[float]:
+    """`family` counts the comparisons, if some were left untested. Those count as p = 1."""
     adjusted, highest = [0.0] * len(p_values), 0.0
     for done, index in enumerate(np.argsort(p_values)):
-        highest = max(highest, (len(p_values) - done) * p_values[index])
+        highest = max(highest, ((family or len(p_values)) - done) * p_values[index])
         adjusted[index] = min(1.0, highest)
     return adjusted
 
 
 @lru_cache(maxsize=256)
-def _rank_sums(ranks: tuple[int, ...], size: int) -> Floats:
+def rank_sum_counts(ranks: tuple[int, ...], size: int) -> Floats:
     """For each sum, the number of ways to choose `size` of the ascending `ranks` with that sum."""
     ways = np.zeros((size + 1, sum(ranks[-size:]) + 1))
     ways[0, 0] = 1

@@ -22,7 +22,7 @@ function scalesFor(panel, width) {
   if (panel.isDifference) values.push(0);
   const [low, high] = [Math.min(...values), Math.max(...values)];
   const room = (high - low) * 0.04;
-  const end = Math.max(...panel.lines.map((line) => line.end));
+  const end = Math.max(...panel.lines.map((line) => line.x.at(-1)));
   return {
     x: scale(0, end, MARGIN.left, width - MARGIN.right, Math.max(3, width / 70)),
     y: scale(low - room, high + room, HEIGHT - MARGIN.bottom, MARGIN.top, 6),
@@ -47,8 +47,11 @@ function axes(chart, panel, { x, y }, width) {
 }
 
 function marks(panel, { x, y }) {
-  const xOf = (line, index) => line.start + ((line.end - line.start) * index) / (line.y.length - 1);
-  const points = (line, values) => values.map((v, i) => `${x.place(xOf(line, i))},${y.place(v)}`);
+  const points = (line, values) =>
+    values.flatMap((value, index) => {
+      const at = (height) => `${x.place(line.x[index])},${y.place(height)}`;
+      return line.isStepped && index ? [at(values[index - 1]), at(value)] : [at(value)];
+    });
   const bands = panel.lines.map((line) => {
     const outline = [...points(line, line.low), ...points(line, line.high).reverse()];
     return svg("polygon", { points: outline.join(" "), fill: line.look.colour, opacity: 0.13 });
@@ -60,14 +63,14 @@ function marks(panel, { x, y }) {
 }
 
 function readingAt(line, at) {
-  if (at < line.start || at > line.end) return "not measured";
-  const index = Math.round(((at - line.start) / (line.end - line.start)) * (line.y.length - 1));
+  if (at < line.x[0] || at > line.x.at(-1)) return "not measured";
+  const index = line.x.findLastIndex((x) => x <= at);
   const [middle, low, high] = [line.y, line.low, line.high].map((own) => VALUE.format(own[index]));
   return `${middle} (${low} to ${high})`;
 }
 
 function followPointer(picture, tip, chart, panel, x) {
-  picture.addEventListener("pointermove", (event) => {
+  const show = (event) => {
     const { left, width } = picture.getBoundingClientRect();
     const pixel = event.clientX - left;
     const at = x.valueAt(pixel);
@@ -79,8 +82,11 @@ function followPointer(picture, tip, chart, panel, x) {
         html("div", {}, keyFor(line.label, line.look), ` ${readingAt(line, at)}`),
       ),
     );
-  });
-  picture.addEventListener("pointerleave", () => (tip.hidden = true));
+  };
+  picture.addEventListener("pointerdown", show);
+  picture.addEventListener("pointermove", show);
+  // A finger leaves as soon as it is lifted, so its tip stays until the next tap elsewhere.
+  picture.addEventListener("pointerleave", (event) => (tip.hidden ||= event.pointerType === "mouse"));
 }
 
 function drawPanel(box, chart, panel) {

@@ -27,11 +27,35 @@ for (const chart of document.querySelectorAll(".chart")) resizes.observe(chart);
 
 for (const figure of document.querySelectorAll(".graph")) new StateMap(figure);
 
+document.addEventListener("pointerdown", (event) => {
+  for (const tip of document.querySelectorAll(".tip")) {
+    tip.hidden ||= !tip.parentElement.contains(event.target);
+  }
+});
+
+function goTo(hash) {
+  const target = document.getElementById(decodeURIComponent(hash.slice(1)));
+  if (target?.matches("details")) target.open = true;
+  target?.scrollIntoView();
+}
+
 // MLflow shows the page in a sandboxed frame, where links to anchors and the clipboard API fail.
-for (const link of document.querySelectorAll("nav a")) {
+for (const link of document.querySelectorAll("a[href^='#']")) {
   link.addEventListener("click", (event) => {
     event.preventDefault();
-    document.querySelector(link.getAttribute("href")).scrollIntoView();
+    goTo(link.getAttribute("href"));
+    if (window === top) history.pushState(null, "", link.getAttribute("href"));
+  });
+}
+// The charts above the target get their height only once they are drawn.
+addEventListener("load", () => setTimeout(() => goTo(location.hash), 100));
+addEventListener("hashchange", () => goTo(location.hash));
+
+for (const button of document.querySelectorAll(".download")) {
+  button.addEventListener("click", () => {
+    const test = button.previousElementSibling.querySelector("pre").textContent;
+    const href = URL.createObjectURL(new Blob([test], { type: "text/x-python" }));
+    html("a", { href, download: button.dataset.file }).click();
   });
 }
 

@@ -1,0 +1,89 @@
+"""Simulates benchmarks from the committed scores: how often is the verdict wrong, or missed?
+
+python benchmarks/power.py --write
+
+A simulated app has the spread of one tool on one app in `scores/`, drawn at random. A trial is that
+spread times one of all the scores' own deviations, on a scale of logarithms. Every tool draws from
+the same distribution, and the first one's scores are then raised by its lead.
+"""
+
+import argparse
+import json
+from importlib.resources import files
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from guisweep_dashboards.contests import contests_of
+from guisweep_dashboards.measures import measures_among
+from guisweep_dashboards.settings import Cell, Setting
+from guisweep_dashboards.statistics.power import TABLE_FILE, TABLE_TRIALS
+from guisweep_dashboards.statistics.significance import Floats
+
+SCORES = Path(__file__).with_name("scores")
+TOOLS = (2, 5, 11)
+APPS = (1, 2, 4, 8)
+LEADS = (0, 25, 50)  # percent
+(GAIN,) = measures_among(["gained/lines"])
+
+
+class Simulator:
+    """Draws sweeps, and puts them through the tests that the report makes."""
+
+    def __init__(self, folder: Path = SCORES, seed: int = 0) -> None:
+        scores = pd.concat(map(pd.read_csv, sorted(folder.glob("web_*.csv"))), ignore_index=True)
+        logs = scores["gained/lines"].fillna(scores["gained/javascript"]).apply(np.log)
+        cells = logs.groupby([scores["app"], scores["contender"]])
+        self._levels, self._spreads = cells.mean().to_numpy(), cells.std().to_numpy()
+        deviations = (logs - cells.transform("mean")) / cells.transform("std")
+        self._deviations = (deviations / deviations.std()).to_numpy()
+        self._rng = np.random.default_rng(seed)
+
+    def scores(self, tools: int, apps: int, lead: int) -> Floats:
+        """By app, tool and trial."""
+        cells = self._rng.integers(len(self._spreads), size=(apps, 1, 1))
+        deviations = self._rng.choice(self._deviations, (apps, tools, TABLE_TRIALS))
+        scores = np.exp(self._levels[cells] + self._spreads[cells] * deviations)
+        scores[:, 0] *= 1 + lead / 100
+        return np.asarray(scores.round())
+
+    def share_found(self, tools: int, apps: int, lead: int, sweeps: int) -> float:
+        """With a lead: that tool is called better than the baseline. Without: any two differ."""
+        found = 0
+        for _ in range(sweeps):
+            settings = [
+                _setting(str(n), own) for n, own in enumerate(self.scores(tools, apps, lead))
+            ]
+            (contest,) = contests_of(settings, baseline="1")
+            found += "1" in contest.beaten["0"] if lead else any(contest.beaten.values())
+        return found / sweeps
+
+
+def _setting(app: str, scores: Floats) -> Setting:
+    cells = {str(n): Cell(str(n), len(own), (), {GAIN: own}) for n, own in enumerate(scores)}
+    return Setting(app, app, "", cells)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--sweeps", type=int, default=2000, help="for each entry of the table")
+    parser.add_argument("--write", action="store_true", help="also the table that `run` warns by")
+    options = parser.parse_args()
+    simulator = Simulator()
+    found: dict[int, dict[int, dict[int, float]]] = {tools: {} for tools in TOOLS}
+    print(
+        "| tools | apps | false alarms | 25% lead found | 50% lead found |\n|---|---|---|---|---|"
+    )
+    for tools in TOOLS:
+        for apps in APPS:
+            shares = {n: simulator.share_found(tools, apps, n, options.sweeps) for n in LEADS}
+            found[tools][apps] = shares
+            print(f"| {tools} | {apps} | {shares[0]:.1%} | {shares[25]:.0%} | {shares[50]:.0%} |")
+    if options.write:
+        table = json.dumps({"format": 1, "sweeps": options.sweeps, "found": found}, indent=1)
+        Path(str(files("guisweep_dashboards.statistics") / TABLE_FILE)).write_text(f"{table}\n")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,42 @@
+"""Prints the verdict on committed scores.
+
+python benchmarks/verdict.py benchmarks/scores/web_benchmark.csv
+"""
+
+import argparse
+from pathlib import Path
+
+import pandas as pd
+
+from guisweep_dashboards.exports.markdown import as_markdown
+from guisweep_dashboards.results import Results
+from guisweep_dashboards.verdict_tables import standings_table
+
+
+def results_of(scores: pd.DataFrame, baseline: str = "random") -> Results:
+    """`scores` has a row for each trial: `app`, `contender`, `seed` and its metrics."""
+    trials = scores.assign(
+        tool=scores["contender"],
+        subject=scores["app"],
+        condition="",
+        status="finished",
+        budget="60 s",
+        trial=range(len(scores)),
+    )
+    return Results(("scores",), baseline, trials)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("files", type=Path, nargs="+")
+    parser.add_argument("--baseline", default="random")
+    options = parser.parse_args()
+    scores = pd.concat(map(pd.read_csv, options.files), ignore_index=True)
+    verdict = results_of(scores, options.baseline).verdict
+    print(verdict)
+    for contest in verdict.compared:
+        print(f"\n{as_markdown(standings_table(contest))}")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,50 @@
+"""Each contender's ratio to the baseline on a scale of logarithms, for the page and the figures."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from math import log
+
+from guisweep_dashboards.contests import Contest
+
+_FARTHEST = 16.0  # A ratio beyond this, either way, is drawn at the edge.
+_NEAREST = 1.25
+
+
+@dataclass(frozen=True, slots=True)
+class Mark:
+    ratio: float
+    low: float
+    high: float
+
+
+@dataclass(frozen=True, slots=True)
+class RatioPlot:
+    marks: Mapping[str, Mark]  # by contender
+    low: float
+    high: float
+
+    @property
+    def ticks(self) -> Sequence[float]:
+        span = self.high / self.low
+        rounds = (
+            (0.0625, 0.25, 1, 4, 16)
+            if span > 20
+            else (0.125, 0.25, 0.5, 1, 2, 4, 8)
+            if span > 4
+            else (0.4, 0.6, 0.8, 1, 1.25, 1.5, 2, 3)
+        )
+        return [tick for tick in rounds if self.low <= tick <= self.high]
+
+    def percent(self, ratio: float) -> float:
+        """The place along the scale."""
+        return round(100 * log(ratio / self.low) / log(self.high / self.low), 1)
+
+
+def ratio_plot(contest: Contest) -> RatioPlot:
+    marks = {contest.baseline: Mark(1, 1, 1)} if contest.baseline in contest.order else {}
+    for name in contest.order:
+        if pair := contest.pair(name, contest.baseline):
+            values = (pair.ratio.estimate, *(pair.ratio.interval or [pair.ratio.estimate] * 2))
+            marks[name] = Mark(*(min(max(value, 1 / _FARTHEST), _FARTHEST) for value in values))
+    low = min([1 / _NEAREST, *(mark.low for mark in marks.values())])
+    return RatioPlot(marks, low, max([_NEAREST, *(mark.high for mark in marks.values())]))

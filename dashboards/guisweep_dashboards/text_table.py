@@ -1,0 +1,23 @@
+"""A table whose entries are text, which the page, LaTeX, Markdown and the terminal each set."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+ABSENT = "-"
+
+
+class Strong(str):
+    """An entry to set in bold."""
+
+
+class ToolName(str):
+    """An entry that names a contender, which the page shows with its colour."""
+
+
+@dataclass(frozen=True, slots=True)
+class Table:
+    name: str  # for its files
+    caption: str
+    alignment: str  # "l" or "r" for each column
+    headings: Sequence[str]
+    rows: Sequence[Sequence[str]]

@@ -1,0 +1,141 @@
+"""The verdict's tests as tables: tidy ones for a notebook, and text for a page or a terminal."""
+
+from collections.abc import Sequence
+
+import pandas as pd
+
+from guisweep_dashboards.contests import FAULTS, MAIN, SPEED, Contest, Pair
+from guisweep_dashboards.contrasts import BETTER
+from guisweep_dashboards.measures import measures_among
+from guisweep_dashboards.statistics.power import MOST_TRIALS_ADVISED
+from guisweep_dashboards.text_table import ABSENT, Strong, Table, ToolName
+from guisweep_dashboards.verdict import interval, quantity
+from guisweep_dashboards.wording import factor, p_value
+
+PAIR_COLUMNS = [
+    *("condition", "question", "contender", "rival", "verdict", "ratio", "low", "high"),
+    *("apps", "ahead", "behind", "a12", "p", "p_holm", "family", "trials_needed"),
+]
+STANDING_COLUMNS = [
+    *("condition", "contender", "groups", "verdict", "ratio", "low", "high", "speed", "faults")
+]
+
+
+def pairs_frame(contests: Sequence[Contest]) -> pd.DataFrame:
+    """Every pair both ways round, so that a reader need not guess which comes first."""
+    rows = [
+        (
+            *(contest.condition, question, pair.contender, pair.rival, pair.verdict),
+            *_ratio_columns(pair),
+            *(len(pair.blocks), pair.apps_ahead, pair.apps_behind, pair.a12),
+            *(pair.p, pair.p_holm, pair.family, None if pair.is_decided else pair.trials_needed),
+        )
+        for contest in contests
+        for question in contest.tests
+        for one_way in contest.pairs(question)
+        for pair in (one_way, one_way.turned())
+    ]
+    return pd.DataFrame(rows, columns=PAIR_COLUMNS)
+
+
+def standings_frame(contests: Sequence[Contest]) -> pd.DataFrame:
+    rows = []
+    for contest in contests:
+        for name in contest.order:
+            main, speed = (contest.pair(name, contest.baseline, q) for q in (MAIN, SPEED))
+            rows.append(
+                (
+                    *(contest.condition, name, contest.letters(name), main.verdict if main else ""),
+                    *(*_ratio_columns(main), _ratio_columns(speed)[0], _faults(contest, name)),
+                )
+            )
+    return pd.DataFrame(rows, columns=STANDING_COLUMNS)
+
+
+def standings_table(contest: Contest) -> Table:
+    baseline, noun = contest.baseline, quantity(contest)
+    rows = []
+    for name in contest.order:
+        main, speed, faults = (contest.pair(name, baseline, q) for q in (MAIN, SPEED, FAULTS))
+        found, blank = _faults(contest, name), "1" if name == baseline else ABSENT
+        rows.append(
+            {
+                "Tool": ToolName(name),
+                "Group": contest.letters(name),
+                "Verdict": _verdict(main) if main else "baseline" if name == baseline else ABSENT,
+                noun.capitalize(): _ratio(main) if main else blank,
+                "Ahead on": _apps(main) if main else ABSENT,
+                "Speed": _starred(factor(speed.ratio.estimate), speed) if speed else blank,
+                "Faults": ABSENT if found is None else _starred(f"{found:.1f}", faults),
+            }
+        )
+    unasked = [title for title, q in (("Speed", SPEED), ("Faults", FAULTS)) if not contest.tests[q]]
+    headings = [heading for heading in rows[0] if heading not in unasked]
+    legend = {
+        "Group": "Tools that share a group's letter cannot be told apart.",
+        "Verdict": f"The {noun} is in times {baseline}'s, with a 95% interval.",
+        "Speed": "Speed is the area under the curve, likewise.",
+        "Faults": "Faults are a trial's mean, added over the apps.",
+    }
+    sentences = [legend[heading] for heading in headings if heading in legend]
+    if any(row[heading].endswith("*") for row in rows for heading in ("Speed", "Faults")):
+        sentences.append(f"A star marks a significant difference from {baseline}.")
+    caption = " ".join([f"{contest.title}:"] * bool(contest.title) + sentences)
+    entries = [[row[heading] for heading in headings] for row in rows]
+    alignment = "lll" + "r" * (len(headings) - 3)
+    return Table(f"verdict {contest.title}", caption, alignment, headings, entries)
+
+
+def pairs_table(contest: Contest) -> Table:
+    rows = [
+        [
+            *(ToolName(pair.contender), ToolName(pair.rival), _verdict(pair), _ratio(pair)),
+            *(_apps(pair), p_value(pair.p), p_value(pair.p_holm), _needed(pair)),
+        ]
+        for pair in contest.pairs()
+    ]
+    family = max((pair.family for pair in contest.pairs()), default=0)
+    caption = (
+        f"Every pair{f' ({contest.title})' * bool(contest.title)}: the ratio in "
+        f"{quantity(contest)}, and the two-sided van Elteren p, blocked by app, raw and after "
+        f"Holm's correction for {family}. The intervals are not corrected, so one may leave out 1 "
+        "where the verdict is inconclusive. The last column estimates the trials on each app that "
+        "would decide it."
+    )
+    headings = ["Tool", "Against", "Verdict", "Ratio", "Ahead on", "p", "Holm p", "Trials needed"]
+    return Table(f"pairs {contest.title}", caption, "lllrrrrr", headings, rows)
+
+
+def _ratio_columns(pair: Pair | None) -> tuple[float | None, ...]:
+    if pair is None:
+        return None, None, None
+    return pair.ratio.estimate, *(pair.ratio.interval or (None, None))
+
+
+def _faults(contest: Contest, name: str) -> float | None:
+    """A tool that lacks one of the apps has no figure."""
+    samples = [setting.samples(*measures_among(["faults"])) for setting in contest.basis]
+    counted = [own for own in samples if own]
+    if not counted or any(name not in own for own in counted):
+        return None
+    return float(sum(own[name].mean() for own in counted))
+
+
+def _verdict(pair: Pair) -> str:
+    return Strong(pair.verdict) if pair.verdict == BETTER else pair.verdict
+
+
+def _ratio(pair: Pair) -> str:
+    return factor(pair.ratio.estimate) + (f" ({span})" if (span := interval(pair)) else "")
+
+
+def _apps(pair: Pair) -> str:
+    return f"{pair.apps_ahead} of {len(pair.blocks)}"
+
+
+def _starred(text: str, pair: Pair | None) -> str:
+    return f"{text}*" if pair and pair.is_decided else text
+
+
+def _needed(pair: Pair) -> str:
+    return "" if pair.is_decided else str(pair.trials_needed or f"over {MOST_TRIALS_ADVISED}")

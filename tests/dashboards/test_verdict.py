@@ -1,0 +1,167 @@
+"""The test over apps, and what is said of it."""
+
+import json
+import sys
+from itertools import combinations, product
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from pytest import approx  # noqa: PT013
+from scipy import stats
+
+from guisweep_dashboards.statistics.blocked import ratio_of, van_elteren
+from guisweep_dashboards.statistics.estimates import area_under_curve
+from guisweep_dashboards.statistics.significance import mann_whitney
+
+ROOT = Path(__file__).parents[2]
+LOW, HIGH, MIXED = [1, 2, 3, 4, 5], [6, 7, 8, 9, 10], [0, 2.5, 3.5, 4.5, 11]
+SEEDED = settings(derandomize=True, max_examples=40, deadline=None)
+
+
+def blocks_of(*pairs):
+    return [tuple(np.array(own, float) for own in pair) for pair in pairs]
+
+
+def samples(size, most=4):
+    return st.lists(st.integers(1, most), min_size=size, max_size=size)
+
+
+@pytest.fixture
+def benchmarks(monkeypatch):
+    monkeypatch.syspath_prepend(ROOT / "benchmarks")
+    yield
+    for name in ("verdict", "power"):
+        sys.modules.pop(name, None)
+
+
+@SEEDED
+@given(st.lists(st.tuples(samples(2), samples(3)), min_size=1, max_size=3))
+def test_van_elteren_counts_every_dealing_within_the_apps(pairs):
+    ranks = [stats.rankdata(first + second) for first, second in pairs]
+    sums = [sum(map(sum, own)) for own in product(*(combinations(r, 2) for r in ranks))]
+    observed = sum(own[:2].sum() for own in ranks)
+    tail = min(np.mean(np.array(sums) <= observed), np.mean(np.array(sums) >= observed))
+    assert van_elteren(blocks_of(*pairs)) == approx(min(1, 2 * tail))
+
+
+def test_on_one_app_it_is_mann_whitney_and_across_apps_their_levels_do_not_matter():
+    (block,) = blocks_of((MIXED, LOW))
+    assert van_elteren([block]) == approx(mann_whitney(*block))
+    far = [1000 * n for n in HIGH], [1000 * n for n in LOW]
+    assert van_elteren(blocks_of((HIGH, LOW), far)) == approx(2 / 252**2)
+
+
+def test_many_trials_are_approximated_closely():
+    rng = np.random.default_rng(0)
+    first, second = rng.normal(0.3, 1, 80), rng.normal(0, 1, 80)
+    assert van_elteren([(first, second)]) == approx(stats.mannwhitneyu(first, second).pvalue)
+
+
+@SEEDED
+@given(st.lists(st.tuples(samples(5, 999), samples(5, 999)), min_size=1, max_size=3))
+def test_the_interval_holds_the_factors_that_the_test_accepts(pairs):
+    # Without ties, as the interval assumes.
+    blocks = [(a + np.arange(5) / 97, b + np.arange(1, 6) / 89) for a, b in blocks_of(*pairs)]
+    ratio = ratio_of(blocks)
+    low, high = ratio.interval
+
+    def p_at(factor):
+        return van_elteren([(first, second * factor) for first, second in blocks])
+
+    assert low <= ratio.estimate <= high
+    assert p_at(low * (1 - 1e-9)) <= 0.05 < p_at(low * (1 + 1e-9))
+    assert p_at(high * (1 + 1e-9)) <= 0.05 < p_at(high * (1 - 1e-9))
+
+
+def test_an_area_holds_each_sample_and_stops_at_the_budget():
+    assert area_under_curve(np.array([0, 2, 11.0]), np.array([0, 5, 9.0]), 10) == 4
+
+
+@pytest.mark.parametrize(
+    ("trials", "headline"),
+    [
+        (
+            {"random a": LOW, "ats a": HIGH, "random b": LOW, "ats b": MIXED},
+            "ats is better than random. It has 2.1 times random's states (1.13 to 3.7), better on "
+            "2 of 2 apps.",
+        ),
+        (
+            {"random a": LOW, "ats a": MIXED},
+            "Inconclusive: 5 trials on 1 app cannot tell ats and random apart.",
+        ),
+        ({"random a": HIGH, "ats a": LOW}, "random is better than ats. It has 2.7 times ats's"),
+        (
+            {"random a": LOW, "ats a": HIGH, "ppo a": HIGH},
+            "ats and ppo are better than random, and no one of them is shown to be best.",
+        ),
+        (
+            {"random a": LOW, "ats a": HIGH, "ppo a": MIXED},
+            "ats is better than random, but no tool is shown to be best.",
+        ),
+        (
+            {"random a x": LOW, "ats a x": HIGH, "random a y": HIGH, "ats a y": LOW},
+            "For x: ats is better than random. For y: random is better than ats.",
+        ),
+        (
+            {"random a": LOW, "ats a": HIGH, "random b": HIGH, "ats b": LOW},
+            "Inconclusive: 5 trials on 2 apps",
+        ),
+        ({"random a": [0] * 5, "ats a": HIGH}, "ats is better than random. It has some states"),
+        ({"random a": [None], "ats a": HIGH, "ppo a": LOW}, "ats is better than ppo."),
+        ({"random a": LOW}, "Only random has results, so there is no ranking."),
+        ({"random a": [None]}, "No trial has finished, so there is no ranking."),
+    ],
+)
+def test_the_headline(results_of, trials, headline):
+    assert results_of(trials).verdict.headline.startswith(headline)
+
+
+def test_groups_overlap_where_a_tool_is_like_both_neighbours(results_of):
+    results = results_of({"random a": LOW, "ats a": HIGH, "ppo a": MIXED})
+    groups = results.standings.set_index("contender")["groups"].to_dict()
+    assert groups == {"ats": "a", "ppo": "a b", "random": "b"}
+    pairs = results.pairs.set_index(["contender", "rival"])
+    assert list(pairs.loc[("random", "ats"), ["verdict", "p_holm"]]) == ["worse", approx(6 / 252)]
+
+
+def test_the_correction_covers_every_condition(results_of):
+    conditions = [f"noise={n}" for n in range(7)]
+    trials = {f"{t} a {c}": own for c in conditions for t, own in (("random", LOW), ("ats", HIGH))}
+    assert results_of(trials).verdict.headline.startswith("Inconclusive")
+
+
+def test_the_advice_names_trials_that_would_decide_it(results_of):
+    trials = {"random a": LOW, "ats a": [2.5, 4.5, 6, 7, 8]}
+    results = results_of(trials)
+    results.trials["sweep"] = "my sweep"
+    command, _, needed = results.verdict.advice.command.partition("=")
+    assert command == "guisweep resume 'my sweep' trials"
+    more = {name: (own * 20)[: int(needed)] for name, own in trials.items()}
+    assert 5 < int(needed) < 20
+    assert results_of(more).verdict.headline.startswith("ats is better")
+    assert results_of(more).verdict.advice is None
+
+
+def test_the_web_benchmark_tells_scout_from_random_and_ats_not(benchmarks):
+    from verdict import results_of
+
+    results = results_of(pd.read_csv(ROOT / "benchmarks/scores/web_benchmark.csv"))
+    standings = results.standings.set_index("contender")
+    assert standings.loc["ats", "verdict"] == "inconclusive"
+    assert set(standings.loc[standings.index.str.startswith("scout"), "verdict"]) == {"better"}
+    assert "times random's gain (1.7 to 2.1), better on 4 of 4 apps" in results.verdict.headline
+
+
+def test_the_stored_power_table_is_what_the_tests_give(benchmarks):
+    from power import Simulator
+
+    file = ROOT / "dashboards/guisweep_dashboards/statistics/power.json"
+    found = json.loads(file.read_text())["found"]
+    assert max(cell["0"] for row in found.values() for cell in row.values()) <= 0.05
+    for lead in (0, 25):
+        again = Simulator(seed=1).share_found(tools=2, apps=2, lead=lead, sweeps=300)
+        assert again == approx(found["2"]["2"][str(lead)], abs=0.08 if lead else 0.03)
