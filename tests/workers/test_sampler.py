@@ -1,6 +1,14 @@
-import pytest
+import time
 
-from guisweep_workers.sampler import interval
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from trials import Record
+
+from guisweep_workers.coverage.meter import Tally
+from guisweep_workers.sampler import Sampler, interval
+from guisweep_workers.scoreboard import Scoreboard
+from guisweep_workers.step_grid import grid_step_from
 
 
 @pytest.mark.parametrize(
@@ -8,3 +16,28 @@ from guisweep_workers.sampler import interval
 )
 def test_samples_grow_rarer_with_the_time_spent_and_with_their_cost(spent, to_read, expected):
     assert interval(spent, to_read) == expected
+
+
+@given(st.integers(0, 10**9))
+def test_the_grid_is_never_far_ahead(step):
+    on_grid = grid_step_from(step)
+    assert step <= on_grid <= 1.25 * step
+    assert grid_step_from(on_grid) == on_grid
+
+
+class SlowMeter:
+    def read(self):
+        time.sleep(0.01)
+        return {"lines": Tally(covered=1, total=2)}
+
+
+@pytest.mark.parametrize(("is_timed", "readings"), [(True, 1), (False, 5)])
+def test_a_slow_meter_takes_little_of_a_timed_budget(is_timed, readings):
+    record = Record()
+    board = Scoreboard(record, lambda: None)
+    sampler = Sampler(board, [SlowMeter()], lambda: {"seconds": 0.1})
+    for _ in range(5):
+        board.steps += 1
+        sampler.after_step(was_rewarded=False, is_timed=is_timed)
+    assert record.series("steps") == [1, 2, 3, 4, 5]
+    assert len(record.series("covered/lines")) == readings

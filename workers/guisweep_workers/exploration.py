@@ -28,8 +28,6 @@ from guisweep_workers.seeds.recording import Recorded
 from guisweep_workers.states import state_of
 from guisweep_workers.trial import SCREENSHOTS, Budget
 
-_SAMPLES_IN_A_STEP_BUDGET = 20
-
 
 class BudgetSpent(BaseException):
     """A step was asked for after the budget ended. It ends the trial as finished.
@@ -134,7 +132,7 @@ class Exploration:
         faults = tuple(self._driver.faults())
         gain = self.board.record(before, action, performed, self._truth, faults, self.seconds)
         self._screen = self._perception.perceive(self._truth)
-        self._sample_by_steps()
+        self._sampler.after_step(gain.reward > 0, self.is_timed)
         return Step(
             action, self.screen, gain.reward, gain.new_state, faults, gain.new_faults, performed
         )
@@ -211,9 +209,3 @@ class Exploration:
         if action.kind in WITHOUT_TARGET or action.kind is Kind.GOTO:
             return True
         return action in self._truth.actions or self._truth.find(action.target) is not None
-
-    def _sample_by_steps(self) -> None:
-        """A fast app could spend a step budget between two ticks of the clock, and get no curve."""
-        steps = self._budget.steps
-        if steps and self.steps % max(steps // _SAMPLES_IN_A_STEP_BUDGET, 1) == 0:
-            self._sampler.sample()

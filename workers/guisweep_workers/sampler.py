@@ -1,4 +1,4 @@
-"""Samples a trial's metrics by the clock, whether or not the tool steps."""
+"""Samples a trial's metrics as the tool steps, and by the clock whether or not it does."""
 
 import json
 import threading
@@ -9,6 +9,7 @@ from collections.abc import Callable, Sequence
 from guisweep_workers.coverage.meter import Collecting, Meter, MeterError, Tally
 from guisweep_workers.events import Artifact, Sampled, Tagged
 from guisweep_workers.scoreboard import Scoreboard
+from guisweep_workers.step_grid import grid_step_from
 
 COVERAGE_FORMAT = 1
 FIRST_INTERVAL = 1.0
@@ -17,6 +18,9 @@ INTERVAL_SHARE = 0.01
 # Reading a heavy page's coverage holds that page up, so such readings are spaced out.
 PAUSE_FOR_EACH_SECOND_OF_READING = 20
 LONGEST_PAUSE = 4.0
+# Readings after a step are on the tool's time, and may take this share of it.
+READING_SHARE = 0.02
+FREE_READING_SECONDS = 0.001
 
 
 class Sampler:
@@ -30,6 +34,8 @@ class Sampler:
         self._tallies: dict[str, Tally] = {}
         self._at_start: dict[str, int] | None = None
         self._troubles: dict[Meter, str] = {}
+        self._grid_step = 1
+        self._last_reading = self._all_readings = 0.0  # seconds, after steps
         self._lock = threading.RLock()
         self._stopped = threading.Event()
         self._thread = threading.Thread(target=self._tick, name="sampler", daemon=True)
@@ -49,20 +55,34 @@ class Sampler:
             reasons = " ".join(self._troubles.values())
             self._board.emit(Tagged("warning/coverage", f"Coverage is missing: {reasons}"))
 
+    def after_step(self, was_rewarded: bool, is_timed: bool) -> None:
+        """Samples each step that scored, and each of the grid. A slow meter may be left out."""
+        is_on_grid = self._board.steps >= self._grid_step
+        if not (is_on_grid or was_rewarded):
+            return
+        self._grid_step = grid_step_from(self._board.steps + 1)
+        began, allowed = time.monotonic(), READING_SHARE * self._gauges()["seconds"]
+        is_cheap = self._last_reading < FREE_READING_SECONDS or self._all_readings < allowed
+        if is_cheap or (is_on_grid and not is_timed):
+            self.sample()
+            self._last_reading = time.monotonic() - began
+            self._all_readings += self._last_reading
+        else:
+            self._emit({})
+
     def sample(self) -> None:
         with self._lock:
             if self._at_start is None:
                 self._collect()  # or a late report of the start page would count as a gain
             self.covered()
-            metrics = self._board.metrics() | self._gauges()
+            metrics: dict[str, float] = {}
             if self._at_start is None:
                 self._at_start = {name: tally.covered for name, tally in self._tallies.items()}
             for measure, tally in self._tallies.items():
                 metrics[f"gained/{measure}"] = tally.covered - self._at_start.get(measure, 0)
                 metrics[f"covered/{measure}"] = tally.covered
                 metrics[f"coverage/{measure}"] = 100 * tally.covered / tally.total
-            # An outside tool's steps are not known, so its samples go by seconds.
-            self._board.emit(Sampled(int(metrics.get("steps", metrics["seconds"])), metrics))
+            self._emit(metrics)
 
     def covered(self) -> int:
         """Reads the meters, and counts the units hit over all measures."""
@@ -74,6 +94,12 @@ class Sampler:
                 except MeterError as error:
                     self._troubles[meter] = str(error)
             return sum(tally.covered for tally in self._tallies.values())
+
+    def _emit(self, coverage: dict[str, float]) -> None:
+        with self._board.lock:  # so that samples from both threads leave in order
+            metrics = self._board.metrics() | self._gauges() | coverage
+            # An outside tool's steps are not known, so its samples go by seconds.
+            self._board.emit(Sampled(int(metrics.get("steps", metrics["seconds"])), metrics))
 
     def _collect(self) -> None:
         for meter in self._meters:

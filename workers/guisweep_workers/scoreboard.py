@@ -47,21 +47,21 @@ class Scoreboard:
         self._listener = listener
         self._screenshot, self._screenshots = screenshot, screenshots
         self._planted = planted or {}
-        self._lock = threading.RLock()
+        self.lock = threading.RLock()
         self._states: dict[str, dict[str, object]] = {}
         self._transitions: Counter[tuple[str, Action, str]] = Counter()
         self._wording: dict[tuple[str, Action, str], dict[str, object]] = {}
         self._moves: list[Move] = []  # since the app was last fresh
 
     def emit(self, event: Event) -> None:
-        with self._lock:
+        with self.lock:
             self._listener(event)
 
     def begin(self, screen: Screen, faults: Sequence[Fault]) -> None:
         self._arrive(screen, faults, 0.0)
 
     def watch(self, screen: Screen, faults: Sequence[Fault], seconds: float) -> None:
-        with self._lock:
+        with self.lock:
             self._arrive(screen, faults, seconds)
             self.emit(Watched())
 
@@ -74,7 +74,7 @@ class Scoreboard:
         faults: Sequence[Fault],
         seconds: float,
     ) -> Gain:
-        with self._lock:
+        with self.lock:
             self.steps += 1
             if action == RESTART:
                 self._moves = []
@@ -91,7 +91,7 @@ class Scoreboard:
         return gain
 
     def metrics(self) -> dict[str, float]:
-        with self._lock:
+        with self.lock:
             states, faults = len(self._states), len(self.findings)
             metrics: dict[str, float] = {"steps": self.steps, "states": states, "faults": faults}
             metrics["reward"] = STATE_REWARD * states + FAULT_REWARD * faults
