@@ -22,6 +22,17 @@ install_uv() {
     fi
 }
 
+# On Linux, PyPI's PyTorch brings gigabytes of CUDA libraries, which only an NVIDIA GPU can use.
+wants_cpu_torch() {
+    [ -z "${UV_TORCH_BACKEND:-}" ] && [ "$(uname)" = Linux ] && ! nvidia-smi -L >/dev/null 2>&1
+}
+
+cpu_torch_answers() {
+    UV_HTTP_RETRIES=0 UV_HTTP_TIMEOUT=10 "$uv" pip install --python "$venv/bin/python" --quiet \
+        --dry-run --reinstall --no-deps --torch-backend=cpu "$(grep '^torch==' requirements.txt)" \
+        2>/dev/null
+}
+
 if works uv; then
     uv=uv
 else
@@ -34,5 +45,17 @@ else
 fi
 
 works "$venv/bin/python" || "$uv" venv --quiet --no-project --clear --python '>=3.11' "$venv"
-# Every actor imports Ray, MLflow and perhaps PyTorch, which takes twice as long without bytecode.
-"$uv" pip install --python "$venv/bin/python" --compile-bytecode -r requirements.txt -e .
+
+requirements=requirements.txt
+set --
+if wants_cpu_torch; then
+    if cpu_torch_answers; then
+        requirements=$venv/requirements-cpu.txt
+        grep -Ev '^(nvidia-|cuda-|triton==)' requirements.txt >"$requirements"
+        set -- --torch-backend=cpu
+    else
+        echo "PyTorch's own index does not answer, so its larger build for CUDA is installed."
+    fi
+fi
+# Every actor imports Ray and perhaps PyTorch, which takes twice as long without bytecode.
+"$uv" pip install --python "$venv/bin/python" --compile-bytecode "$@" -r "$requirements" -e .
