@@ -7,7 +7,7 @@ CHOSEN := not slow
 .PHONY: help setup demo test test-all test-platform test-rest lint format clean
 
 help:
-	@echo "make demo    set up, then compare four tools on two apps"
+	@echo "make demo    set up, then compare five tools on two apps"
 	@echo "make test    set up, then run the tests and the linters"
 	@echo "make test-all  the same, with the few slow tests too"
 	@echo "make setup   make $(VENV) and find or install a browser"
@@ -23,6 +23,7 @@ setup: $(INSTALLED)
 	@sh scripts/get-browser.sh $(BIN)/python
 
 demo: setup
+	$(BIN)/guisweep install experiment=demo
 	$(BIN)/guisweep run experiment=demo
 
 # Side by side, as both halves often wait: one shares a Ray, and the other a browser.

@@ -22,17 +22,18 @@ from guisweep.config.trees import flatten
 from guisweep.tracking.creation import creating
 from guisweep.tracking.ledger import Ledger
 from guisweep.tracking.location import Location
+from guisweep.tracking.samples import SAMPLES_FILE, SampleLog
 from guisweep.tracking.store import Store
+from guisweep.tracking.thinning import Point
+from guisweep_workers.events import Sampled
 
 TOOLS = ("random", "ats", "qlearning", "ppo", "fuzzer")
 APPS = ("shop", "roundup", "oscar", "ihatemoney")
-SAMPLES = 62
+SAMPLES = 150  # by the clock, on the grid of steps, and at each new state
 # measure: its files, the lines of each, and how many of those every trial runs
 CODE = {"lines": (100, 250, 70), "javascript": (10, 300, 100)}
 STATES, STATES_IN_A_TRIAL, TRANSITIONS = 600, 60, 300
 FAULTS, FAULTS_IN_A_TRIAL = 25, 4
-
-Point = tuple[str, float, int, int]  # name, value, timestamp, step
 
 
 def fill_store(home: Path, name: str, noise_rates: int, seeds: int) -> None:
@@ -51,7 +52,7 @@ def fill_store(home: Path, name: str, noise_rates: int, seeds: int) -> None:
             covered = {measure: _write_coverage(folder, measure, rng) for measure in CODE}
             _write_graph(folder, home / "pictures", rng)
             _write_faults(folder, home / "pictures", rng)
-            points = list(_points(planned.trial.tool.name, covered, rng))
+            points = _record(folder, _samples(planned.trial.tool.name, covered, rng))
             _insert(database, experiment, run, folder, planned, points)
 
 
@@ -86,19 +87,32 @@ def _insert(
         )
 
 
-def _points(tool: str, covered: dict[str, int], rng: Random) -> Iterator[Point]:
+def _samples(tool: str, covered: dict[str, int], rng: Random) -> Iterator[Sampled]:
     pace, states = rng.randint(8, 12), rng.randint(STATES_IN_A_TRIAL // 2, STATES_IN_A_TRIAL)
-    for second in range(SAMPLES):
-        done, step = (second / (SAMPLES - 1)) ** 0.4, second * pace
-        metrics: dict[str, float] = {"seconds": second, "steps": step}
+    for step in [0, *sorted(rng.sample(range(1, 60 * pace), SAMPLES - 2)), 60 * pace]:
+        done = (step / pace / 60) ** 0.4
+        metrics: dict[str, float] = {"seconds": step / pace, "steps": step}
         metrics |= {"states": int(done * states), "faults": int(done * FAULTS_IN_A_TRIAL)}
         metrics["reward"] = metrics["states"] + 100 * metrics["faults"]
-        for measure, (files, lines, _) in CODE.items():
-            metrics[f"covered/{measure}"] = count = int(done * covered[measure])
+        for measure, (files, lines, common) in CODE.items():
+            metrics[f"gained/{measure}"] = gain = int(done * (covered[measure] - files * common))
+            metrics[f"covered/{measure}"] = count = files * common + gain
             metrics[f"coverage/{measure}"] = 100 * count / (files * lines)
-        yield from ((name, value, 1000 * second, step) for name, value in metrics.items())
-        if tool in ("ats", "qlearning", "ppo"):
-            yield "train/episode_reward", done + rng.random(), 1000 * second + 1, step
+        yield Sampled(step, metrics)
+        if tool in ("ats", "qlearning", "ppo") and rng.random() < 0.4:
+            yield Sampled(step, {"train/episode_reward": done + rng.random()})
+
+
+def _record(folder: Path, samples: Iterator[Sampled]) -> list[Point]:
+    """Writes the file of samples, and gives the points that MLflow would hold."""
+    log, points = SampleLog(), []
+    for sample in samples:
+        if "seconds" in sample.metrics:
+            points += log.add(sample)
+        else:
+            points += [Point(*item, sample.step, sample.step) for item in sample.metrics.items()]
+    (folder / SAMPLES_FILE).write_bytes(log.dump() or b"")
+    return points + log.rest()
 
 
 def _write_coverage(folder: Path, measure: str, rng: Random) -> int:

@@ -1,9 +1,9 @@
-# Four tools on a shop with planted faults and on a real issue tracker, in a few minutes.
+# Five tools on a shop with planted faults and on a real issue tracker, in five minutes on two cores.
 name: demo
-tool: [random, ats, ppo, fuzzer]
+tool: [random, scout, ats, ppo, fuzzer]
 app: [shop, roundup]
-trials: 2
+trials: 5
 budget:
-  seconds: 10
+  seconds: 6
 shrink:
-  seconds: 3
+  seconds: 2

@@ -1,5 +1,6 @@
 """Launches sweeps: the command line, Ray scheduling and MLflow tracking."""
 
+import warnings
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -8,12 +9,22 @@ if TYPE_CHECKING:
 __all__ = ["load"]
 
 
-def load(*names: str, baseline: str | None = None, tracking_uri: str | None = None) -> "Results":
-    """The named sweeps as tidy pandas tables: `.trials`, `.comparisons`, `.curves` and more."""
+def load(
+    *names: str,
+    baseline: str | None = None,
+    tracking_uri: str | None = None,
+    all_versions: bool = False,
+) -> "Results":
+    """The named sweeps' `.verdict`, and tidy pandas tables: `.trials`, `.pairs` and more.
+
+    `all_versions` brings back the trials that were set aside when their tool or app was edited.
+    """
     # Late, since every command imports this package, and these take seconds.
     from guisweep.reporting.reading import find_sweeps, read_results
     from guisweep.tracking.store import Store
 
     store = Store.existing(tracking_uri)
-    results, _ = read_results(store, find_sweeps(store, names), baseline)
+    results, _ = read_results(store, find_sweeps(store, names, all_versions), baseline)
+    for note in results.set_aside_notes:
+        warnings.warn(f"{note}, or load(..., all_versions=True)", stacklevel=2)
     return results

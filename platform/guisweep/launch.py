@@ -2,7 +2,7 @@
 
 import contextlib
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
 
@@ -22,6 +22,7 @@ from guisweep.config.sweep import PlannedTrial, Sweep
 from guisweep.mirror import Bundle
 from guisweep.preflight import distinct_apps, distinct_models
 from guisweep.tracking.clerk import Clerk
+from guisweep.tracking.client import import_mlflow
 from guisweep.tracking.conflicts import check_compatible
 from guisweep.tracking.creation import creating
 from guisweep.tracking.ledger import Ledger
@@ -30,8 +31,10 @@ from guisweep.tracking.lock import Lock, locked
 from guisweep.tracking.manifest import Manifest
 from guisweep.tracking.orphans import close_orphans
 from guisweep.tracking.store import Status, Store, StoredSweep
+from guisweep.tracking.uploads import relaying
 from guisweep_workers.checks import install
-from guisweep_workers.errors import GuisweepError
+from guisweep_workers.drivers.android.seat import Seat
+from guisweep_workers.errors import GuisweepError, InputError
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,6 +45,7 @@ class Plan:
     location: Location
     earlier: StoredSweep | None
     lacking: tuple[PlannedTrial, ...]
+    in_process: bool = False  # the trials run in the launcher, without Ray
 
     @classmethod
     def of(cls, sweep: Sweep, location: Location) -> "Plan":
@@ -58,6 +62,15 @@ class Plan:
             if earlier is None or earlier.status_of(planned.key) is not Status.FINISHED
         )
         return cls(sweep, location, earlier, tuple(lacking))
+
+    def run_in_process(self) -> "Plan":
+        if self.sweep.cluster.address:
+            raise InputError("--in-process runs on this machine. Add cluster.address=null.")
+        return replace(self, in_process=True)
+
+    @property
+    def local_workers(self) -> int:
+        return 1 if self.in_process else local_workers(self.sweep)
 
 
 def launch(
@@ -78,7 +91,7 @@ def launch(
         lock = take_lock() if plan.earlier else None
         pool = None
         if plan.lacking:
-            pool = _start_pool(stack, plan, cluster, observer, announce)
+            pool = _start_pool(stack, plan, cluster, observer, interrupts, announce)
         lock = lock or take_lock()
         if pool and isinstance(pool.hosts, Nodes):
             pool.hosts.check_artifacts(lock.holder.artifact_uri)
@@ -91,6 +104,7 @@ def _start_pool(
     plan: Plan,
     cluster: Cluster | None,
     observer: Observer,
+    interrupts: Interrupts,
     announce: Callable[[str], None],
 ) -> Pool:
     sweep, width = plan.sweep, Backlog(plan.lacking).width
@@ -119,14 +133,35 @@ def _start_pool(
         for component in installs:
             install(component, announce)
         wait_for_store = stack.enter_context(creating(plan.location))
-        if cluster is None:
-            announce("Starting Ray.")
-            cluster = stack.enter_context(private_cluster(min(local_workers(sweep), width)))
-        setup = Setup(*common, (), {**environment, **cluster.environment})
-        pool = Pool(ThisMachine(local_workers(sweep)), setup, None, width, seats)
+        setup = Setup(*common, (), environment)
+        if plan.in_process:
+            from guisweep.cluster.in_process import InProcessActor, ThisProcess
+
+            import_mlflow()  # while the store is made
+            pool = Pool(ThisProcess(), setup, None, 1, seats, lambda _: InProcessActor(interrupts))
+        else:
+            pool = _local_pool(stack, plan, setup, cluster, seats, announce)
     stack.callback(pool.close)
     wait_for_store()
     return pool
+
+
+def _local_pool(
+    stack: ExitStack,
+    plan: Plan,
+    setup: Setup,
+    cluster: Cluster | None,
+    seats: Sequence[Seat],
+    announce: Callable[[str], None],
+) -> Pool:
+    workers, width = plan.local_workers, Backlog(plan.lacking).width
+    if cluster is None:
+        announce("Starting Ray.")
+        cluster = stack.enter_context(private_cluster(min(workers, width), announce, import_mlflow))
+    # Importing MLflow is most of an actor's start, and SQLite takes one writer at a time anyway.
+    relay = stack.enter_context(relaying(plan.location)) if plan.location.file else None
+    setup = replace(setup, environment={**setup.environment, **cluster.environment}, relay=relay)
+    return Pool(ThisMachine(workers), setup, None, width, seats)
 
 
 def _as_of(lock: Lock, plan: Plan) -> Plan:

@@ -123,7 +123,7 @@ def test_labelled_grids_and_the_command_line_over_them(project):
 
 def test_the_demo_is_sound():
     pairs = {(trial.tool.name, trial.app.name) for trial in trials("experiment=demo")}
-    tools = ("random", "ats", "ppo", "fuzzer")
+    tools = ("random", "scout", "ats", "ppo", "fuzzer")
     assert pairs == {(tool, app) for tool in tools for app in ("shop", "roundup")}
 
 

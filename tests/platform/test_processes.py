@@ -1,5 +1,6 @@
 """The real command in a process of its own: what it contacts, and what it leaves behind."""
 
+import contextlib
 import ipaddress
 import json
 import re
@@ -98,6 +99,19 @@ def test_a_killed_launcher_leaves_no_process_and_no_open_run(project, location):
     holder = store.sweep("long").run_id
     eventually(lambda: store.client.get_run(holder).info.status == "KILLED", seconds=60)
     assert [run.status for run in store.sweep("long").runs] == [Status.KILLED]
+
+
+@pytest.mark.slow
+def test_a_ray_that_times_out_is_started_again(project, location):
+    with ending(project.start("run", "app=maze", "seed=0", "budget.steps=5")) as process:
+        launcher, raylets = psutil.Process(process.pid), []
+        while not raylets:
+            with contextlib.suppress(psutil.Error):
+                raylets = [child for child in launcher.children() if child.name() == "raylet"]
+        raylets[0].suspend()
+        output = process.communicate()[0]
+    assert (process.returncode, output.count("Trying again.")) == (0, 1), output
+    assert not alive(raylets)
 
 
 FILLER = """

@@ -7,9 +7,11 @@ from guisweep.config.expansion import expand
 from guisweep.tracking import courier as couriers
 from guisweep.tracking.client import TrackingError
 from guisweep.tracking.courier import Courier
+from guisweep.tracking.description import describe_experiment
 from guisweep.tracking.ledger import Ledger
 from guisweep.tracking.manifest import Manifest
 from guisweep.tracking.recorder import Recorder
+from guisweep.tracking.samples import SampleLog
 from guisweep.tracking.spool import Spool
 from guisweep.tracking.store import Status, Store
 from guisweep_workers.errors import InputError
@@ -77,6 +79,34 @@ def test_a_flood_is_thinned_and_its_last_value_is_the_latest(recording):
     assert len(recording.store.client.get_metric_history(recording.run_id, "train/loss")) < 100
 
 
+def test_samples_reach_mlflow_once_at_steps_that_all_trials_share():
+    log, points = SampleLog(last_step=130), []
+    for step, covered, total in [(0, 5, 10), (11, 8, 10), (11, 9, 30), (13, 9, 30), (127, 20, 40)]:
+        shares = {"covered/javascript": covered, "coverage/javascript": 100 * covered / total}
+        points += log.add(Sampled(step, {"seconds": step / 10, "steps": step, **shares}))
+    points += log.rest()
+    series = {name: {} for name, *_ in points}
+    for point in points:
+        assert series[point.name].setdefault(point.step, point) is point
+    steps = [*range(11), 12, 14, 16, 18, *range(20, 40, 5), *range(40, 131, 10)]
+    assert all(list(own) == steps for own in series.values())
+    assert series["steps"][130].value == 127
+    shares = [point.value for point in series["coverage/javascript"].values()]
+    assert (shares, shares[0], shares[-1]) == (sorted(shares), 12.5, 50)
+    assert json.loads(log.dump())["samples"]["steps"] == [0, 11, 11, 13, 127]
+
+
+def test_a_users_description_is_kept_beside_the_verdict(recording):
+    client, experiment = recording.store.client, recording.ledger.experiment_id
+    ours = client.get_experiment(experiment).tags["mlflow.note.content"]
+    client.set_experiment_tag(experiment, "mlflow.note.content", f"{ours}\n\nFor the paper.")
+    for verdict in ("First.", "Second."):
+        describe_experiment(client, experiment, verdict)
+    assert client.get_experiment(experiment).tags["mlflow.note.content"] == (
+        "Second.\n\nFor the paper."
+    )
+
+
 def test_what_mlflow_refuses_does_not_cost_the_batch(recording):
     recording.recorder(Sampled(1, {"train/hit@5": 1, "train/../x/": 2, "train/n": float("nan")}))
     recording.recorder(Tagged("note", "\ud83d" + "x" * 9000))
@@ -124,7 +154,7 @@ def test_a_wide_table_fits_80_columns_with_every_number_whole(project, location,
             store.client.log_metric(run_id, name, 1000 + 2000 * planned.seed)
         store.client.log_metric(run_id, "coverage/python", 33.3 + planned.seed)
         ledger.close_run(run_id, Status.FINISHED)
-    table = guisweep("status", "w")[1].partition("median (range)")[2]
+    table = guisweep("status", "w")[1].partition("median (range)")[2].partition("finished")[0]
     assert max(map(len, table.splitlines())) <= 80
     assert (table.count("(1000-3000)"), table.count("(33.3-34.3)")) == (8, 2)
 

@@ -16,6 +16,7 @@ from guisweep.cli.report import close_with_report
 from guisweep.config.expansion import expand
 from guisweep.reporting import histories
 from guisweep.reporting.labels import label_variants
+from guisweep.tracking import store as stores
 from guisweep.tracking.client import OFFLINE
 from guisweep.tracking.ledger import Ledger
 from guisweep.tracking.location import Location
@@ -142,9 +143,9 @@ def test_sweeps_together_share_no_trial_and_pool_no_other_budget(location):
     Writer(location, "c", "tool=ats trials=1 budget.seconds=5").attempt("ats", 0, 4)
     results = load("a", "b", "c")
     assert results.trials[["sweep", "states", "budget.seconds"]].to_numpy().tolist() == [
-        ["a", 1, "60"],
-        ["b", 3, "60"],
-        ["c", 4, "5"],
+        ["a", 1, 60],
+        ["b", 3, 60],
+        ["c", 4, 5],
     ]
     assert {name.split()[0] for name in results.comparisons["condition"]} == {"budget.seconds=60"}
     assert "overlap in 2 trials" in results.notes[0]
@@ -176,17 +177,58 @@ def test_labels_tell_apart_whatever_must_not_be_pooled(project):
 @pytest.mark.parametrize(
     ("words", "warning"),
     [
-        ("tool=random,ats trials=3", "at 3 trials, 1 comparison with random cannot reach p = 0.05"),
+        ("tool=random,ats trials=3", "at 3 trials on 1 app, 1 comparison cannot reach p = 0.05"),
         ("tool=random,ats,crawler trials=4", "trials=5 is the least that can"),
-        ("tool=random,qlearning tool.epsilon=range(0,0.7,0.1)", "trials=6 is the least that can"),
-        ("tool=random,ats trials=4 noise=0,0.1,0.2", None),
+        ("tool=random,qlearning tool.epsilon=range(0,0.7,0.1)", "trials=7 is the least that can"),
+        ("tool=random,ats trials=4 noise=0,0.1,0.2", "3 comparisons cannot reach"),
+        ("tool=random,ats,crawler,scout", "would miss a lead of 50% about 9 times in 10"),
+        ("tool=random,ats trials=3 app=maze,shop", None),
+        ("tool=random,ats", None),
         ("tool=ats trials=1", None),
     ],
 )
 def test_run_warns_of_too_few_trials(guisweep, words, warning):
     status, printed = guisweep("run", "app=maze", *words.split(), "--dry-run")
     assert status == 0
-    assert warning in printed if warning else "cannot reach" not in printed
+    assert warning in printed if warning else "comparison" not in printed
+
+
+def test_a_run_without_a_file_of_samples_is_drawn_from_its_trace(location):
+    from mlflow.entities import Metric
+
+    writer = Writer(location, "s", "trials=1")
+    run = writer.ledger.open_run(writer.sweep.trials[0])
+    samples = {0: (0, 1, 0, 1), 9000: (1, 3, 1, 103)}
+    names = ("seconds", "states", "faults", "reward")
+    points = [
+        Metric(name, value, 1000 + step, step)
+        for step, values in samples.items()
+        for name, value in [("steps", step), *zip(names, values, strict=True)]
+    ]
+    writer.store.client.log_batch(run, metrics=points)
+    lines = [
+        json.dumps({"step": n, "seconds": n / 1e4, "reward": r, "faults": []}, separators=",:")
+        for n, r in ((1, 0), (2, 1), (3, 0), (7, 101), (9000, 0))
+    ]
+    writer.store.client.log_text(run, "\n".join(lines), "trace.jsonl")
+    writer.ledger.close_run(run, Status.FINISHED)
+    results = load("s")
+    assert results.curves[["steps", "states", "faults"]].to_numpy().tolist() == [
+        [0, 1, 0],
+        [2, 2, 0],
+        [7, 3, 1],
+        [9000, 3, 1],
+    ]
+    assert any("drawn from their traces" in note for note in results.notes)
+
+
+def test_sqlite_is_read_as_mlflow_reads_it(location, monkeypatch):
+    write_two_tools(location)
+    store = Store(location)
+    store.client.delete_run(store.sweep("s").runs[0].id)
+    direct = store.sweep("s")
+    monkeypatch.setattr(stores, "read_experiment", lambda *_: None)
+    assert (len(direct.runs), direct) == (3, store.sweep("s"))
 
 
 def test_bad_input_is_explained(project, location, guisweep):

@@ -7,6 +7,7 @@ from selenium import webdriver
 from selenium.webdriver.common.action_chains import ActionChains
 from selenium.webdriver.common.by import By
 from selenium.webdriver.support.ui import Select, WebDriverWait
+from waiting import eventually
 
 from guisweep.tracking.store import Store
 from guisweep_workers.drivers.web.programs import find_programs
@@ -60,11 +61,50 @@ def test_the_report_of_a_real_sweep_works_offline(project, location, site, chrom
         overflow = "const e = document.documentElement; return e.scrollWidth - e.clientWidth"
         assert chromium.execute_script(overflow) == 0
 
+    use_on_a_phone(chromium, page, project.folder)
+
     assert chromium.get_log("browser") == []
     events = (json.loads(entry["message"])["message"] for entry in chromium.get_log("performance"))
     sent = (event["params"] for event in events if event["method"] == "Network.requestWillBeSent")
     addresses = {request["request"]["url"] for request in sent if request["documentURL"] == page}
     assert {address for address in addresses if not address.startswith("data:")} == {page}
+
+
+def use_on_a_phone(browser, page, downloads):
+    def find(selector):
+        element = browser.find_element(By.CSS_SELECTOR, selector)
+        browser.execute_script("arguments[0].scrollIntoView({block: 'center'})", element)
+        return element
+
+    command = browser.execute_cdp_cmd
+    command("Emulation.setTouchEmulationEnabled", {"enabled": True})
+    dark = {"name": "prefers-color-scheme", "value": "dark"}
+    command("Emulation.setEmulatedMedia", {"features": [dark]})
+    command("Browser.setDownloadBehavior", {"behavior": "allow", "downloadPath": str(downloads)})
+    browser.get(page)
+    assert find("html").value_of_css_property("background-color") == "rgba(20, 23, 27, 1)"
+
+    table, first = find("#ranking .scroll"), find(".standings td")
+    before = first.rect["x"]
+    assert browser.execute_script(
+        "arguments[0].scrollLeft = 99; return arguments[0].scrollLeft", table
+    )
+    assert first.rect["x"] == before
+
+    box = browser.execute_script(
+        "return arguments[0].getBoundingClientRect()", find(".panel > svg")
+    )
+    touch = {"x": box["x"] + box["width"] / 2, "y": box["y"] + 50}
+    command("Input.dispatchTouchEvent", {"type": "touchStart", "touchPoints": [touch]})
+    command("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
+    assert "crawler" in find("#ranking .tip:not([hidden])").text
+
+    find("#faults .anchor").click()
+    assert browser.current_url == f"{page}#faults"
+    browser.get(f"{page}#{find('.fault').get_attribute('id')}")
+    find(".fault[open] .download").click()
+    (test,) = eventually(lambda: list(downloads.glob("test_fault_*.py")), 10)
+    assert "def test_" in test.read_text()
 
 
 def read_through(browser):
@@ -80,6 +120,9 @@ def read_through(browser):
         return WebDriverWait(browser, 10).until(lambda _: picture.get_property("naturalWidth"))
 
     assert "4 of 4 trials finished" in find("#ranking").text
+    assert find("h1").text.startswith("Inconclusive: 2 trials on 1 app")
+    assert "guisweep resume s trials=" in find(".advice").text
+    centred(browser.find_element(By.XPATH, "//summary[contains(., 'Each app')]")).click()
     assert "inconclusive at 2 trials" in find("#ranking .sentences").text
     assert "cores" in find("#trials dl").text
     assert "tool=random,crawler" in find("#trials pre").text
@@ -102,7 +145,7 @@ def read_through(browser):
     assert find(".state code").text == "/start.html"
     Select(find(".graph select")).select_by_value("crawler")
     other = browser.find_elements(By.CSS_SELECTOR, ".map .dot")[1]
-    assert other.value_of_css_property("fill") == "rgb(0, 114, 178)"
+    assert other.value_of_css_property("fill") == "rgb(20, 121, 192)"
     centred(other).click()
     assert find(".state code").text == "/next.html"
     assert has_picture(".state img")

@@ -197,7 +197,7 @@ def test_a_broken_tool_stops_early_and_the_others_go_on(project, run, guisweep):
     assert max(map(len, sweep.attempts.values())) == 2
     output = guisweep("status", "it's")[1]
     assert "all failed the same way: ValueError" in output
-    assert "guisweep resume" in output
+    assert "After a fix to your files: guisweep run" in output
 
 
 def test_resume_needs_only_the_store_and_closes_what_was_left_open(

@@ -1,5 +1,6 @@
 """The `guisweep` command. Each command imports its libraries late, so that `--help` is quick."""
 
+import gc
 import sys
 from importlib.metadata import version
 from typing import Annotated
@@ -10,6 +11,7 @@ from guisweep.cli import (
     doctor,
     faults,
     fetch,
+    install,
     listing,
     plan,
     replay,
@@ -39,6 +41,7 @@ app.command("report")(report.report)
 app.command("faults")(faults.faults)
 app.command("replay")(replay.replay)
 app.command("plan")(plan.plan)
+app.command("install")(install.install)
 app.command("fetch")(fetch.fetch)
 app.command("train")(train.train)
 app.command("serve")(serve.serve)
@@ -64,6 +67,7 @@ def _options(
 
 
 def main() -> None:
+    gc.set_threshold(100_000)  # The default scans fresh modules and rows again and again.
     try:
         app(prog_name="guisweep")
     except GuisweepError as error:

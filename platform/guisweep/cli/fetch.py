@@ -2,8 +2,9 @@
 
 import shutil
 import tempfile
+from collections.abc import Container, Iterator
 from pathlib import Path, PurePosixPath
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -12,18 +13,25 @@ from guisweep.cli.options import TrackingUri
 from guisweep.cli.terminal import say
 from guisweep_workers.errors import InputError, unknown
 
+if TYPE_CHECKING:
+    from guisweep.tracking.store import Run, StoredSweep
+
 
 def fetch(
     name: Annotated[str, typer.Argument(metavar="NAME", help="A sweep.")],
     artifact: Annotated[str, typer.Argument(metavar="FILE", help="A file that trials stored.")],
     out: Annotated[Path, typer.Option(metavar="DIR", help="Where to write.")] = Path(),
     tracking_uri: TrackingUri = None,
+    failed: Annotated[
+        bool, typer.Option("--failed", help="Take it from the attempts that did not finish.")
+    ] = False,
 ) -> None:
-    """Copy one file out of each finished trial that has it.
+    """Copy one file out of each finished trial that has it, or else out of each failed attempt.
 
     \b
     guisweep fetch first tool/corpus.yaml --out seeds
     guisweep fetch first tool/policy.npz
+    guisweep fetch first traceback.txt
     """
     from guisweep.tracking.store import Status, Store
 
@@ -31,21 +39,28 @@ def fetch(
     stored, path = store.sweep(name), PurePosixPath(artifact)
     if path.is_absolute() or ".." in path.parts:
         raise InputError(f"'{artifact}' is no file of a trial. Name one like tool/corpus.yaml.")
-    titles = stored.manifest.titles()
     seen: set[str] = set()
+    for statuses in [(Status.FINISHED,), (Status.FAILED, Status.KILLED)][failed:]:
+        for title, run in _attempts(stored, statuses):
+            seen.update(beside := store.artifacts(run.id, "/".join(path.parts[:-1]) or None))
+            if str(path) in beside:
+                copy = out / f"{file_name(title)[-200:]}_{file_name(path.name)}"
+                with tempfile.TemporaryDirectory(prefix="guisweep-") as scratch:
+                    _write(copy, store.download(run.id, str(path), Path(scratch)))
+                say(str(copy))
+        if str(path) in seen:
+            return
+    raise InputError(f"sweep '{name}': {unknown('stored file', str(path), seen)}")
+
+
+def _attempts(stored: "StoredSweep", statuses: Container[str]) -> Iterator[tuple[str, "Run"]]:
+    """Each with a title, which says so if the attempt did not finish."""
+    titles = stored.manifest.titles()
     for trial in stored.manifest.trials:
-        run = stored.run_of(trial.key)
-        if run is None or run.status is not Status.FINISHED:
-            continue
-        seen.update(beside := store.artifacts(run.id, "/".join(path.parts[:-1]) or None))
-        if str(path) in beside:
-            title = file_name(f"{titles[trial.variant]} seed {trial.seed}")[-200:]
-            copy = out / f"{title}_{file_name(path.name)}"
-            with tempfile.TemporaryDirectory(prefix="guisweep-") as scratch:
-                _write(copy, store.download(run.id, str(path), Path(scratch)))
-            say(str(copy))
-    if str(path) not in seen:
-        raise InputError(f"sweep '{name}': {unknown('stored file', str(path), seen)}")
+        for run in stored.attempts.get(trial.key, ()):
+            if run.status in statuses:
+                fate = "" if run.status == "finished" else f" {run.status} {run.attempt}"
+                yield f"{titles[trial.variant]} seed {trial.seed}{fate}", run
 
 
 def _write(copy: Path, original: Path) -> None:

@@ -25,3 +25,17 @@ AppOverrides = Annotated[
     list[str] | None,
     typer.Argument(metavar="[OVERRIDE]...", help="app=NAME or app.KEY=VALUE.", show_default=False),
 ]
+AllVersions = Annotated[
+    bool,
+    typer.Option(
+        "--all-versions", help="Include trials from before their tool or app was last edited."
+    ),
+]
+InProcess = Annotated[
+    bool,
+    typer.Option(
+        "--in-process",
+        help="Run the trials here, one by one and without Ray, for print, breakpoint() or a "
+        "profiler.",
+    ),
+]

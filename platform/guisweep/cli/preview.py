@@ -4,11 +4,13 @@ import typer
 
 from guisweep.cli.terminal import complain, count, duration, plain, say
 from guisweep.cluster.backlog import Backlog
-from guisweep.cluster.sizing import estimate_seconds, local_workers
+from guisweep.cluster.sizing import estimate_seconds
 from guisweep.launch import Plan
 from guisweep.preflight import cautions
 from guisweep.reporting.power import power_warning
+from guisweep.reporting.set_aside import reason_for, set_aside_runs
 from guisweep.tracking.manifest import Manifest, as_text
+from guisweep_dashboards.wording import set_aside_notes
 from guisweep_workers.trial import Budget
 
 
@@ -19,6 +21,13 @@ def describe(plan: Plan) -> None:
     budgets = {variant.base.budget for variant in sweep.variants}
     each = f" of {_budget(budgets.pop())}" if len(budgets) == 1 else ""
     say(f"Sweep {sweep.name}: {count(len(sweep.trials), 'trial')}{each}.", "bold")
+    manifest = Manifest.of_name(sweep, plan.earlier.manifest if plan.earlier else None)
+    if plan.earlier:
+        listed = {trial.key for trial in plan.earlier.manifest.trials}
+        dropped = (run for run in set_aside_runs(plan.earlier, manifest) if run.trial in listed)
+        reasons = (reason_for(run, manifest) for run in dropped)
+        for note in set_aside_notes(reasons, [sweep.name], plan.location.option):
+            say(note, "yellow")
     if not plan.lacking:
         say("All have finished under this name, so none runs. Another name runs them afresh.")
         return
@@ -30,16 +39,13 @@ def describe(plan: Plan) -> None:
             f"About {duration(estimate_seconds(plan.lacking, 1))}, divided by the number of actors."
         )
     else:
-        workers = min(local_workers(sweep), Backlog(plan.lacking).width)
+        workers = min(plan.local_workers, Backlog(plan.lacking).width)
         time = duration(estimate_seconds(plan.lacking, workers))
         shrink = max(variant.base.shrink_seconds for variant in sweep.variants)
         more = f", and up to {duration(shrink)} more for a trial with faults" if shrink else ""
         say(f"About {time} on {count(workers, 'actor')}{more}.")
     for caution in cautions(sweep):
         complain("warning", caution)
-    manifest = Manifest.of(sweep)
-    if plan.earlier:
-        manifest = manifest.after(plan.earlier.manifest, resumed=sweep.is_resumed)
     if warning := power_warning(manifest):
         complain("warning", warning)
 

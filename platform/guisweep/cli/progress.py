@@ -83,8 +83,8 @@ class LiveProgress(PlainProgress):
 
 
 @contextmanager
-def watching(total: int) -> Iterator[Observer]:
-    if out.is_terminal and not out.is_dumb_terminal:
+def watching(total: int, is_live: bool = True) -> Iterator[Observer]:
+    if is_live and out.is_terminal and not out.is_dumb_terminal:
         with Live(console=out, auto_refresh=False, transient=True) as live:
             yield LiveProgress(total, live)
     else:

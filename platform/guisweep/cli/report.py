@@ -1,14 +1,15 @@
 """`guisweep report`, and the report that ends `run`."""
 
-import gc
+import contextlib
 import shlex
 import shutil
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from guisweep.cli.options import TrackingUri
+from guisweep.cli.options import AllVersions, TrackingUri
 from guisweep.cli.terminal import complain, one_line, say
 from guisweep_workers.errors import InputError
 
@@ -30,47 +31,67 @@ def report(
         typer.Option("--baseline", metavar="TOOL", help="Default: that of the first sweep."),
     ] = None,
     tracking_uri: TrackingUri = None,
+    all_versions: AllVersions = False,
 ) -> None:
     """Write the report: one HTML page, CSV files, and figures and tables for a paper."""
     from guisweep.tracking.store import Store
 
-    gc.set_threshold(100_000)  # the default has it scan millions of fresh rows again and again
     store = Store.existing(tracking_uri)
 
     from guisweep.reporting.reading import find_sweeps, read_results
-    from guisweep.tracking.location import home_folder
-    from guisweep_dashboards.exports.file_names import slug
+    from guisweep.tracking.location import make_folder
     from guisweep_dashboards.report import write_report
 
-    results, fetch = read_results(store, find_sweeps(store, names), baseline)
-    folder = out or home_folder() / "reports" / slug(" ".join(results.names))
+    results, fetch = read_results(store, find_sweeps(store, names, all_versions), baseline)
+    folder = out or _default_folder(results.names)
     if out is None:
         # Only here, since a folder that the user names may hold figures of their own.
         shutil.rmtree(folder, ignore_errors=True)
     try:
-        folder.mkdir(parents=True, exist_ok=True)
-        headline = write_report(results, fetch, folder)
+        make_folder(folder)
+        write_report(results, fetch, folder)
     except OSError as error:
         raise InputError(f"cannot write the report to {folder}: {error.strerror}.") from None
-    say(headline, "bold")
+    say(results.verdict.headline, "bold")
+    for line in filter(None, (results.verdict.scope, results.verdict.advice)):
+        say(line)
+    for note in results.set_aside_notes:
+        say(note, "yellow")
     say(f"The report: {folder / 'index.html'}")
 
 
-def close_with_report(sweep: "StoredSweep", location: "Location") -> None:
-    """Logs the report to MLflow. Whatever goes wrong here, the sweep's outcome stands."""
+def close_with_report(sweep: "StoredSweep", location: "Location") -> Path | None:
+    """Prints the verdict and the faults, and stores the report. Gives its page, if it has one.
+
+    Whatever goes wrong here, the sweep's outcome stands.
+    """
     from guisweep.cluster.interrupts import Interrupts
+    from guisweep.tracking.location import make_folder
     from guisweep.tracking.store import Store
 
-    option = "" if location.is_default else f" --tracking-uri {shlex.quote(str(location))}"
-    command = f"guisweep report {shlex.quote(sweep.manifest.name)}{option}"
     try:
         # The sweep's own handler defers Ctrl-C, which would leave the user waiting.
         with Interrupts().handled():
+            from guisweep.cli.verdict import print_faults, print_verdict
             from guisweep.reporting.publishing import log_report
+            from guisweep.reporting.reading import read_scores
 
-            log_report(Store(location), sweep)
+            print_verdict(read_scores(Store(location), [sweep]))
+            folder = _default_folder([sweep.manifest.name])
+            with contextlib.suppress(OSError):  # A job on a cluster may have nowhere to write.
+                make_folder(folder)
+            copy = folder if folder.is_dir() else None
+            print_faults(log_report(Store(location), sweep, copy))
     except (Exception, KeyboardInterrupt) as error:
         reason = one_line(str(error)) or type(error).__name__
+        command = f"guisweep report {shlex.quote(sweep.manifest.name)}{location.option}"
         complain("warning", f"the report was not stored in MLflow ({reason}). Try: {command}")
-    else:
-        say(f"The report is in the MLflow run 'sweep'. To write it to a folder: {command}")
+        return None
+    return copy and copy / "index.html"
+
+
+def _default_folder(names: Sequence[str]) -> Path:
+    from guisweep.tracking.location import home_folder
+    from guisweep_dashboards.exports.file_names import slug
+
+    return home_folder() / "reports" / slug(" ".join(names))

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from guisweep.cli.exits import Exit
-from guisweep.cli.options import TrackingUri
+from guisweep.cli.options import InProcess, TrackingUri
 from guisweep.cli.terminal import complain, count, say
 from guisweep_workers.errors import GuisweepError, InputError
 
@@ -18,17 +18,20 @@ def resume(
     overrides: Annotated[
         list[str] | None,
         typer.Argument(
-            metavar="[cluster.KEY=VALUE]...",
-            help="Where to run. Default: as the last launch did.",
+            metavar="[trials=N] [cluster.KEY=VALUE]...",
+            help="How many trials each tool should have on each app, and where to run them. "
+            "Default: as the last launch did.",
             show_default=False,
         ),
     ] = None,
     tracking_uri: TrackingUri = None,
+    in_process: InProcess = False,
 ) -> None:
-    """Run the trials of a sweep that have not finished.
+    """Run the trials of a sweep that have not finished, or add more.
 
     \b
     guisweep resume nightly
+    guisweep resume nightly trials=10
     guisweep resume nightly cluster.address=null cluster.workers=2
     """
     from guisweep.cli.run import run_plan
@@ -36,7 +39,8 @@ def resume(
 
     with Interrupts().handled() as interrupts:
         try:
-            status = run_plan(_checked_plan(name, overrides or [], tracking_uri), interrupts)
+            plan = _checked_plan(name, overrides or [], tracking_uri)
+            status = run_plan(plan.run_in_process() if in_process else plan, interrupts)
         except KeyboardInterrupt:
             complain("error", "interrupted before the first trial.")
             status = Exit.INTERRUPTED
@@ -58,7 +62,8 @@ def _checked_plan(name: str, overrides: list[str], tracking_uri: str | None) -> 
         raise InputError(str(error)) from None  # whatever its kind, nothing was started
     if plan.lacking:
         check_world(plan.sweep, plan.lacking, say)
-    total, lacking = len(stored.manifest.trials), len(plan.lacking)
+    total = len({trial.key for trial in stored.manifest.trials} | {t.key for t in plan.lacking})
+    lacking = len(plan.lacking)
     for note in plan.sweep.notes:
         say(note)
     say(f"Sweep {name}: {count(total, 'trial')}, {lacking:,} to run.", "bold")

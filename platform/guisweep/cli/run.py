@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from guisweep.cli.exits import Exit
-from guisweep.cli.options import Known, TrackingUri, Url
+from guisweep.cli.options import InProcess, Known, TrackingUri, Url
 from guisweep.cli.report import close_with_report
 from guisweep.cli.terminal import complain, say
 from guisweep_workers.errors import GuisweepError, InputError
@@ -36,8 +36,9 @@ def run(
     known: Known = None,
     tracking_uri: TrackingUri = None,
     _multirun: Annotated[bool, typer.Option("-m", "--multirun", hidden=True)] = False,
+    in_process: InProcess = False,
 ) -> None:
-    """Run a sweep and print the comparison.
+    """Run a sweep and print the verdict.
 
     \b
     guisweep run tool=random,ats app=shop noise=0,0.2 budget.seconds=20
@@ -56,6 +57,7 @@ def run(
     with Interrupts().handled() as interrupts:
         try:
             plan = _checked_plan(overrides or [], url, tracking_uri, dry_run)
+            plan = plan.run_in_process() if in_process else plan
             known_faults = _known_faults(plan, fail_on_fault, known)
             describe(plan)
             if dry_run:
@@ -117,19 +119,23 @@ def _has_new_fault(plan: "Plan", known: set[str]) -> bool:
 
 def run_plan(plan: "Plan", interrupts: "Interrupts") -> Exit:
     from guisweep.cli.progress import watching
-    from guisweep.cli.summary import print_next_steps, print_summary
     from guisweep.launch import launch
     from guisweep.tracking.manifest import Manifest
     from guisweep.tracking.store import Status
 
-    with watching(len(plan.lacking)) as observer:
+    with watching(len(plan.lacking), is_live=not plan.in_process) as observer:
         stored = launch(plan, observer, interrupts, say)
+
+    from guisweep.cli.summary import print_next_steps, print_summary
+
     # Only what this command asked for.
     manifest = stored.manifest if plan.sweep.is_resumed else Manifest.of(plan.sweep)
     print_summary(stored, manifest)
-    if not interrupts.requested:
-        close_with_report(stored, plan.location)
+    page = None if interrupts.requested else close_with_report(stored, plan.location)
+    say()
     print_next_steps(stored, manifest, plan.location)
+    if page:
+        say(f"The report: {page}", "bold")
     if all(stored.status_of(trial.key) is Status.FINISHED for trial in manifest.trials):
         return Exit.OK
     return Exit.INTERRUPTED if interrupts.requested else Exit.FAILED

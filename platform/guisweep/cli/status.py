@@ -1,17 +1,17 @@
 """`guisweep status`."""
 
 import json
-import shlex
 from collections import Counter
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from guisweep.cli.options import TrackingUri
+from guisweep.cli.options import AllVersions, TrackingUri
 from guisweep.cli.terminal import new_table, out, plain, say
 
 if TYPE_CHECKING:
-    from guisweep.tracking.store import StoredSweep
+    from guisweep.tracking.store import Store, StoredSweep
+    from guisweep_dashboards.results import Results
 
 JSON_FORMAT = 1
 
@@ -22,13 +22,14 @@ def status(
     ] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
     tracking_uri: TrackingUri = None,
+    all_versions: AllVersions = False,
 ) -> None:
-    """Show how far sweeps have got, and one sweep's comparison."""
+    """Show how far sweeps have got, and one sweep's verdict."""
     from guisweep.tracking.location import Location
     from guisweep.tracking.store import Store
 
     if name is not None:
-        _show_one(Store.existing(tracking_uri).sweep(name), as_json)
+        _show_one(Store.existing(tracking_uri), name, as_json, all_versions)
         return
     location = Location.resolve(tracking_uri)
     sweeps = []
@@ -43,21 +44,28 @@ def status(
         say(f"No sweeps in {location}. Start one: guisweep run app=tabs budget.seconds=10")
 
 
-def _show_one(sweep: "StoredSweep", as_json: bool) -> None:
+def _show_one(store: "Store", name: str, as_json: bool, all_versions: bool) -> None:
+    from guisweep.reporting.reading import read_scores
+    from guisweep.reporting.set_aside import with_all_versions
+
+    sweep = with_all_versions(store, store.sweep(name)) if all_versions else store.sweep(name)
+    scores = read_scores(store, [sweep])
     if as_json:
-        _print_json({**_overview(sweep), "trials": _trials(sweep)})
+        _print_json({**_overview(sweep), **_verdict(scores), "trials": _trials(sweep)})
         return
-    from guisweep.cli.summary import print_summary
+    from guisweep.cli.summary import print_rerun, print_summary
+    from guisweep.cli.verdict import print_verdict
 
     say(f"Sweep {sweep.manifest.name}", "bold")
     for launch in sweep.manifest.launches:
         say(f"{launch.time.astimezone():%Y-%m-%d %H:%M}  {launch.command}")
     print_summary(sweep, sweep.manifest)
+    print_verdict(scores)
     overview = _overview(sweep)
     if overview["launcher"]:
         say(f"It is being run by {overview['launcher']}.")
     elif overview["finished"] < overview["planned"]:
-        say(f"No launcher is running it: guisweep resume {shlex.quote(sweep.manifest.name)}")
+        print_rerun(sweep, sweep.manifest, store.location, "No launcher is running it")
 
 
 def _show_all(sweeps: list["StoredSweep"]) -> None:
@@ -85,6 +93,16 @@ def _overview(sweep: "StoredSweep") -> dict[str, Any]:
         "reason": sweep.reason or None,
         "planned": len(manifest.trials),
         **{status.value: counts[status] for status in Status},
+    }
+
+
+def _verdict(scores: "Results") -> dict[str, Any]:
+    verdict = scores.verdict
+    tables = {"standings": scores.standings, "set_aside": scores.set_aside}
+    return {
+        "verdict": verdict.headline,
+        "advice": verdict.advice and str(verdict.advice),
+        **{name: json.loads(table.to_json(orient="records")) for name, table in tables.items()},
     }
 
 

@@ -16,6 +16,7 @@ from guisweep.tracking.tables import factor_columns, trials_table
 from guisweep_dashboards.comparison import Row, Spread, compare, main_coverage
 
 _MAX_REASONS = 10
+_STACK = "stack"
 _WARNING = "warning/"
 _EPISODE = "train/mean_episode_reward"
 _AGREEMENT = "clickability/agreement"
@@ -49,16 +50,33 @@ def tally(statuses: Iterable[Status]) -> str:
 
 
 def print_next_steps(sweep: StoredSweep, manifest: Manifest, location: Location) -> None:
-    name = shlex.quote(manifest.name)
-    option = "" if location.is_default else f" --tracking-uri {shlex.quote(str(location))}"
+    name, option = shlex.quote(manifest.name), location.option
     if any(sweep.status_of(trial.key) is not Status.FINISHED for trial in manifest.trials):
-        say(f"To run the rest: guisweep resume {name}{option}")
+        print_rerun(sweep, manifest, location, "To run the rest")
     if others := len(sweep.manifest.trials) - len(manifest.trials):
         say(f"This name holds {count(others, 'more trial')}: guisweep status {name}{option}")
     if location.is_server:
         say(f"The runs in MLflow: {runs_page(str(location), sweep.experiment_id)}")
     else:
         say(f"To open the runs in MLflow: guisweep ui{option}")
+
+
+def print_rerun(sweep: StoredSweep, manifest: Manifest, location: Location, lead: str) -> None:
+    """`resume` runs the user's files as they were at the launch, so a fix needs `run`."""
+    name, option = shlex.quote(manifest.name), location.option
+    runs = (sweep.run_of(trial.key) for trial in manifest.trials)
+    failed = [run for run in runs if run and run.status is Status.FAILED]
+    is_users_bug = any(_STACK in run.tags for run in failed)
+    if is_users_bug:
+        say(f"For the whole traceback: guisweep fetch {name} traceback.txt{option}")
+    else:
+        say(f"{lead}: guisweep resume {name}{option}")
+    commands = [own.command for own in sweep.manifest.launches if own.command.split()[1] == "run"]
+    if commands and (is_users_bug or (failed and sweep.manifest.files)):
+        words = [word for word in shlex.split(commands[-1]) if not word.startswith("name=")]
+        say(f"After a fix to your files: {shlex.join([*words, f'name={manifest.name}'])}{option}")
+    if is_users_bug:
+        say("Add --in-process to that for print and breakpoint().")
 
 
 def _print_app(app: str, rows: Sequence[Row]) -> None:
@@ -90,7 +108,10 @@ def _measures(rows: Sequence[Row], coverage: str | None) -> dict[str, str]:
             "llm_calls": "calls",
         }
     measures = {"reward": "reward", "states": "states"}
-    measures |= {coverage: "coverage"} if coverage else {}
+    if coverage:
+        gain = coverage.replace("coverage/", "gained/")
+        measures |= {gain: "gain"} if any(gain in row.measures for row in rows) else {}
+        measures[coverage] = "coverage"
     measures["faults"] = "faults"
     if any("planted_faults" in row.measures for row in rows):
         measures["planted_faults"] = "planted"
@@ -143,8 +164,11 @@ def _print_failures(runs: Sequence[tuple[StoredVariant, Run]]) -> None:
         for variant, run in runs
         if run.status is Status.FAILED
     )
+    stacks = {one_line(run.reason): run.tags[_STACK] for _, run in runs if _STACK in run.tags}
     for (pair, reason), times in failures.most_common(_MAX_REASONS):
         say(f"failed: {count(times, 'trial')} of {pair}: {reason}", "red")
+        if stack := stacks.pop(reason, ""):
+            say(stack)
     if (rest := len(failures) - _MAX_REASONS) > 0:
         say(f"For {count(rest, 'more reason')}, see `guisweep status NAME --json`.")
 

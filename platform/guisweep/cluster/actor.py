@@ -29,7 +29,8 @@ from guisweep_workers.trial import Trial
 class Actor:
     """The other methods are called on other threads while `run` is busy."""
 
-    def __init__(self) -> None:
+    def __init__(self, captures_output: bool = True) -> None:
+        self._captures_output = captures_output
         self._station = Station()
         self._cancelled = threading.Event()
         self._attempt: Attempt | None = None
@@ -58,8 +59,9 @@ class Actor:
                 self._station.warm_up(setup.browser)
         except (GuisweepError, OSError) as error:
             return str(error)
-        import_mlflow()  # now, or it would take its time from the first trial's budget
-        self._courier = Courier(setup.location)
+        if not setup.relay:
+            import_mlflow()  # now, or it would take its time from the first trial's budget
+        self._courier = Courier(setup.location, setup.relay)
         if not setup.location.is_new:  # else the launcher is still creating it
             self._connect()
         return ""
@@ -78,14 +80,14 @@ class Actor:
         self._connect()
         trial = self._mirror.trial(trial) if self._mirror else trial
         try:
-            recorder = Recorder(Spool(self._scratch / ticket, trial))
+            recorder = Recorder(Spool(self._scratch / ticket, trial), trial.budget.steps)
             self._courier.accept(ticket, recorder.spool)
             recorder(Tagged("host", socket.gethostname()))
             recorder(Tagged("hardware", describe_hardware()))
             if self._setup.cores:
                 recorder(Tagged("cores", " ".join(map(str, self._setup.cores))))
             self._attempt = Attempt(trial, ticket, recorder, self._cancelled)
-            return self._attempt.run(self._station, self._scratch)
+            return self._attempt.run(self._station, self._scratch, self._captures_output)
         except OSError as error:
             if not is_full_disk(error):
                 raise
@@ -117,5 +119,6 @@ class Actor:
         self._station.close()
 
     def _connect(self) -> None:
-        with contextlib.suppress(TrackingError):  # The courier tries again when it has to.
-            self._courier.connect()
+        if not self._setup.relay:
+            with contextlib.suppress(TrackingError):  # The courier tries again when it has to.
+                self._courier.connect()

@@ -4,18 +4,21 @@ import socket
 import sys
 import threading
 import traceback
+from bdb import BdbQuit
 from collections.abc import Callable
+from contextlib import nullcontext
 from pathlib import Path
 
 from guisweep.cluster.messages import Cause, Outcome, Progress
 from guisweep.cluster.output import captured_output
+from guisweep.cluster.tracebacks import one_line_reason, users_frames
 from guisweep.config.masking import mask_text, secrets_of
 from guisweep.disk import is_full_disk, is_nearly_full
 from guisweep.tracking.recorder import Recorder
 from guisweep.tracking.store import Status
 from guisweep_workers.checks import spec_of
 from guisweep_workers.errors import DeviceLostError, GuisweepError, InputError
-from guisweep_workers.events import Artifact, Event, Phase, Sampled, Stepped, Watched
+from guisweep_workers.events import Artifact, Event, Phase, Sampled, Stepped, Tagged, Watched
 from guisweep_workers.runner import run_trial
 from guisweep_workers.scripts.format import dump_steps
 from guisweep_workers.station import Station
@@ -53,7 +56,7 @@ class Attempt:
             if self._cancelled.is_set() or self._recorder.spool.is_full:
                 raise Cancelled
         elif isinstance(event, Sampled) and "seconds" in event.metrics:
-            self._metrics = dict(event.metrics)
+            self._metrics = {**self._metrics, **event.metrics}
             self._steps = max(self._steps, int(event.metrics.get("steps", 0)))
         elif isinstance(event, Phase):
             self._phase = event.name
@@ -61,8 +64,8 @@ class Attempt:
     def progress(self) -> Progress:
         return Progress(self._ticket, self._phase, self._steps, self._metrics, self._beats)
 
-    def run(self, station: Station, scratch: Path) -> Outcome:
-        with captured_output() as self._printed:
+    def run(self, station: Station, scratch: Path, captures_output: bool = True) -> Outcome:
+        with captured_output() if captures_output else nullcontext(str) as self._printed:
             status, reason, cause = self._try(station)
             self._seal()
         failed_for_space = status is Status.FAILED and is_nearly_full(scratch)
@@ -80,7 +83,7 @@ class Attempt:
     def _try(self, station: Station) -> tuple[Status, str, Cause]:
         try:
             run_trial(self._trial, station, self)
-        except Cancelled:
+        except (Cancelled, KeyboardInterrupt, BdbQuit):
             return Status.KILLED, "interrupted", Cause.LOST
         except DeviceLostError as error:
             station.drop_devices()
@@ -90,10 +93,11 @@ class Attempt:
             return Status.FAILED, str(error), cause
         except BaseException as error:  # also a tool's sys.exit()
             self._save("traceback.txt", traceback.format_exc())
-            place = traceback.extract_tb(error.__traceback__)[-1]
-            where = f"{Path(place.filename).name}, line {place.lineno}"
+            frames = users_frames(error, str(self._trial.tool.config.get("_target_")))
+            if frames:
+                self._recorder(Tagged("stack", self._hide("".join(frames.format()).rstrip())))
             cause = Cause.DISK if is_full_disk(error) else Cause.RAISED
-            return Status.FAILED, f"{type(error).__name__}: {error} ({where})", cause
+            return Status.FAILED, one_line_reason(error, frames), cause
         return Status.FINISHED, "", Cause.LOST
 
     def _seal(self) -> None:

@@ -31,6 +31,15 @@ class Interrupts:
         """From now on a signal only sets `requested`, so that no run is left half opened."""
         self._deferring = True
 
+    @contextmanager
+    def raising(self) -> Iterator[None]:
+        """Lifts `defer` around a trial in this process, which nothing else could stop."""
+        was_deferring, self._deferring = self._deferring, False
+        try:
+            yield
+        finally:
+            self._deferring = was_deferring
+
     def _receive(self, number: int, frame: FrameType | None) -> None:
         first, self.requested = not self.requested, True
         if first and not self._deferring:

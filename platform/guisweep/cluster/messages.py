@@ -8,6 +8,7 @@ from pathlib import Path
 from guisweep.tracking.courier import Receipt
 from guisweep.tracking.location import Location
 from guisweep.tracking.store import Status
+from guisweep.tracking.uploads import Relay
 from guisweep_workers.drivers.android.seat import Seat
 from guisweep_workers.trial import Component
 
@@ -24,6 +25,7 @@ class Setup:
     cores: tuple[int, ...] = ()
     models: Sequence[Component] = field(default=(), repr=False)  # to install too
     seat: Seat | None = None
+    relay: Relay | None = None
 
 
 @dataclass(frozen=True, slots=True)

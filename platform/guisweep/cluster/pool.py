@@ -3,14 +3,14 @@
 import threading
 import time
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from itertools import count
 from typing import Any
 
 from guisweep.cluster.hosts import Hosts
 from guisweep.cluster.messages import Setup
-from guisweep.cluster.ray_calls import ActorHandle, ClusterError, shared
+from guisweep.cluster.ray_calls import ActorHandle, ClusterError, Handle, shared
 from guisweep.cluster.slot import Slot
 from guisweep.mirror import Bundle
 from guisweep_workers.drivers.android.seat import Seat
@@ -26,9 +26,11 @@ class Pool:
         bundle: Bundle | None,
         most: int,
         seats: Sequence[Seat] = (),
+        start_actor: Callable[[Mapping[str, Any]], Handle] = ActorHandle,
     ) -> None:
         """With `seats`, each actor gets a device: a named one of its own, or an emulator."""
         self._seats = seats
+        self._start_actor = start_actor
         self.hosts = hosts
         self.slots: list[Slot] = []
         self.answered = threading.Event()  # set whenever an actor answers
@@ -62,7 +64,7 @@ class Pool:
             seat = self._free_seat() if self._seats else None
             if self._seats and seat is None:
                 break
-            actor = ActorHandle(self.hosts.placement(seat.host) if seat else placement)
+            actor = self._start_actor(self.hosts.placement(seat.host) if seat else placement)
             slot = Slot(next(indexes), actor, self.answered.set, seat)
             setup = replace(self._setup, cores=self.hosts.cores(slot.index), seat=seat)
             slot.prepare(setup, self._bundle)

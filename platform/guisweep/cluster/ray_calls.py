@@ -1,11 +1,12 @@
 """Actors, nodes and remote calls on a running Ray, which `ray_cluster` must have set up first."""
 
+import gc
 import re
 from collections.abc import Callable, Mapping
 from concurrent.futures import Future
 from dataclasses import dataclass
 from functools import cache
-from typing import Any, TypeVar
+from typing import Any, Protocol, TypeVar
 
 from guisweep.config.masking import mask_text
 from guisweep_workers.errors import GuisweepError
@@ -20,6 +21,14 @@ class ClusterError(GuisweepError):
     """Ray could not be started, or could not start an actor."""
 
 
+class Handle(Protocol):
+    """The launcher's hold on an `Actor`."""
+
+    def call(self, method: str, *arguments: object) -> "Future[Any]": ...
+
+    def kill(self) -> None: ...
+
+
 class ActorHandle:
     """An `Actor` in another process. A call's future fails if the actor is lost."""
 
@@ -27,7 +36,7 @@ class ActorHandle:
         self._actor = _actor_class().options(max_concurrency=_ACTOR_THREADS, **placement).remote()
 
     def call(self, method: str, *arguments: object) -> "Future[Any]":
-        future: Future[Any] = getattr(self._actor, method).remote(*arguments).future()
+        future: Future[Any] = self._actor.call.remote(method, *arguments).future()
         return future
 
     def kill(self) -> None:
@@ -40,11 +49,21 @@ class ActorHandle:
 def _actor_class() -> Any:
     import ray
 
-    from guisweep.cluster.actor import Actor
+    class SweepActor:
+        """Imports `Actor` in its own process, so that the launcher need not."""
 
-    class SweepActor(Actor):
-        def node_id(self) -> str:
-            return str(ray.get_runtime_context().get_node_id())
+        def __init__(self) -> None:
+            gc.disable()  # Collecting during imports takes a quarter of their time.
+            from guisweep.cluster.actor import Actor
+
+            gc.freeze()
+            gc.enable()
+            self._actor = Actor()
+
+        def call(self, method: str, *arguments: object) -> Any:
+            if method == "node_id":
+                return str(ray.get_runtime_context().get_node_id())
+            return getattr(self._actor, method)(*arguments)
 
     return ray.remote(SweepActor)
 

@@ -5,13 +5,10 @@ import logging
 import os
 import re
 import secrets
-import shlex
-import shutil
 import signal
 import site
 import socket
-import tempfile
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -21,6 +18,7 @@ from urllib.parse import urlsplit
 import psutil
 
 from guisweep.cluster.ray_calls import ClusterError
+from guisweep.socket_folder import socket_folder
 from guisweep_workers.errors import InputError
 from guisweep_workers.processes import Watchdog
 
@@ -37,9 +35,14 @@ _QUIET = {
 _PRIVATE = {
     "RAY_AUTH_MODE": "token",
     "RAY_worker_niceness": "0",
+    # On a busy machine, Ray's own limits on starting are too short.
+    "RAY_gcs_server_port_wait_time_s": "120",
+    "RAY_py_gcs_connect_timeout_s": "120",
+    "RAY_agent_register_timeout_ms": "300000",
+    "RAY_worker_register_timeout_seconds": "300",
 }
+START_TRIES = 3  # Ray's wait for its raylet, of 30 s, cannot be set.
 _AGENT = re.compile(r"^ray::\w+Agent|/(dashboard/agent|runtime_env/agent/main)\.py")
-_MAX_FOLDER_LENGTH = 39  # Ray's sockets are below it, and their paths are limited
 _OBJECT_STORE_BYTES = 100_000_000  # only small messages pass through it
 
 
@@ -93,39 +96,93 @@ def joined_cluster(address: str) -> Iterator[Cluster]:
 
 
 @contextmanager
-def private_cluster(cpus: int) -> Iterator[Cluster]:
-    """A Ray that listens on loopback, contacts nothing, and leaves no process or file."""
+def private_cluster(
+    cpus: int,
+    announce: Callable[[str], None] = lambda _: None,
+    meanwhile: Callable[[], object] = lambda: None,
+) -> Iterator[Cluster]:
+    """A Ray that listens on loopback, contacts nothing, and leaves no process or file.
+
+    `meanwhile` is called while its processes start, which takes a second.
+    """
     home = str(Path.home())
     with _private_folder() as folder, _environment(_QUIET | _PRIVATE | _paths(folder)):
-        import ray
         from ray._private import ray_constants
 
         if ray_constants.ENABLE_RAY_CLUSTER:
             raise ClusterError("Ray was imported too early for guisweep to keep it on loopback.")
         others = set(psutil.Process().children())
+
+        def started() -> list[psutil.Process]:
+            return _family(set(psutil.Process().children()) - others)
+
         reaper = None
         try:
-            try:
-                with _environment({"HOME": str(folder)}):
-                    _init(
-                        address="local",
-                        include_dashboard=False,
-                        num_cpus=cpus,
-                        num_gpus=0,
-                        object_store_memory=_OBJECT_STORE_BYTES,
-                    )
-            except Exception as error:
-                raise ClusterError(f"Ray did not start: {_line(error)}") from None
-            reaper = _agents_reaper(_family(set(psutil.Process().children()) - others))
+            for tries_left in reversed(range(START_TRIES)):
+                if not (failure := _start(cpus, folder, meanwhile)):
+                    break
+                if not tries_left:
+                    raise ClusterError(f"Ray did not start in {START_TRIES} tries: {failure}")
+                _shut_down(started())
+                announce(f"Ray did not start ({failure}) Trying again.")
+            reaper = _agents_reaper(started())
             yield Cluster(environment={"HOME": home})
         finally:
-            started = _family(set(psutil.Process().children()) - others)
-            try:
-                ray.shutdown()
-            finally:
-                _end(started)
-                if reaper:
-                    reaper.cancel()
+            _shut_down(started())
+            if reaper:
+                reaper.cancel()
+
+
+def _start(cpus: int, home: Path, meanwhile: Callable[[], object]) -> str:
+    """Says why, if it fails."""
+    try:
+        with _lean_ray(meanwhile), _environment({"HOME": str(home)}):
+            _init(
+                address="local",
+                include_dashboard=False,
+                num_cpus=cpus,
+                num_gpus=0,
+                object_store_memory=_OBJECT_STORE_BYTES,
+            )
+    except Exception as error:
+        return _line(error)
+    return ""
+
+
+@contextmanager
+def _lean_ray(meanwhile: Callable[[], object]) -> Iterator[None]:
+    """Leaves out the autoscaler, the dashboard and the log monitor, which `ray.init` cannot."""
+    from ray._private import utils
+    from ray._private.node import Node
+
+    start_raylet, home = Node.start_raylet, str(Path.home())
+
+    def start_raylet_then_work(*arguments: Any, **options: Any) -> None:
+        start_raylet(*arguments, **options)
+        with _environment({"HOME": home}):
+            meanwhile()
+
+    replacements: list[tuple[object, str, object]] = [
+        (Node, "start_monitor", lambda *_, **__: None),
+        (Node, "start_api_server", lambda *_, **__: None),
+        (Node, "start_log_monitor", lambda *_, **__: None),
+        (Node, "start_raylet", start_raylet_then_work),
+        (utils, "get_dashboard_dependency_error", ImportError),  # so its agent loads no modules
+    ]
+    with contextlib.ExitStack() as stack:
+        for owner, name, replacement in replacements:
+            stack.callback(setattr, owner, name, getattr(owner, name))
+            setattr(owner, name, replacement)
+        yield
+
+
+def _shut_down(processes: list[psutil.Process]) -> None:
+    import ray
+
+    try:
+        ray.shutdown()
+    finally:
+        _end(processes)
 
 
 def _init(**options: Any) -> None:
@@ -142,18 +199,11 @@ def _init(**options: Any) -> None:
 
 @contextmanager
 def _private_folder() -> Iterator[Path]:
-    prefix = "guisweep-"
-    fits = len(tempfile.gettempdir()) + len(f"/{prefix}12345678") <= _MAX_FOLDER_LENGTH
-    folder = Path(tempfile.mkdtemp(prefix=prefix, dir=None if fits else "/tmp"))
-    cleaner = Watchdog(f"sleep 2; rm -rf {shlex.quote(str(folder))}")
-    try:
+    with socket_folder() as folder:
         # Unless it finds this file in HOME, Ray asks metadata addresses which cloud it is on.
         (folder / "ray_bootstrap_config.yaml").write_text("{}")
         (folder / "token").write_text(secrets.token_hex(32))
         yield folder
-    finally:
-        shutil.rmtree(folder, ignore_errors=True)
-        cleaner.cancel()
 
 
 def _paths(folder: Path) -> dict[str, str]:

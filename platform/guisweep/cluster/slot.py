@@ -8,7 +8,7 @@ from typing import Any
 
 from guisweep.cluster.deadlines import overrun
 from guisweep.cluster.messages import Cause, Outcome, Progress, Report
-from guisweep.cluster.ray_calls import ActorHandle, loss_of
+from guisweep.cluster.ray_calls import Handle, loss_of
 from guisweep.config.sweep import PlannedTrial
 from guisweep.tracking.courier import Receipt
 from guisweep.tracking.store import Status
@@ -54,7 +54,7 @@ class Slot:
     """Nothing here waits for the actor: `poll` takes in the answers that have come."""
 
     def __init__(
-        self, index: int, actor: ActorHandle, wake: Callable[[], None], seat: Seat | None
+        self, index: int, actor: Handle, wake: Callable[[], None], seat: Seat | None
     ) -> None:
         self.index = index
         self.actor = actor

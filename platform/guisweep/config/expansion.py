@@ -83,6 +83,7 @@ def expand(words: Sequence[str], url: str | None = None, catalog: Catalog | None
         tracking_uri=settings.tracking.uri,
         variants=tuple(variants.values()),
         trials=_interleaved([(variants[key], list(own)) for key, own in seeds.items()]),
+        is_baseline_named=settings.baseline is not None,
         command=_command(words, overrides, url),
         config_files=tuple(catalog.used.values()),
         working_directory=catalog.working_directory,

@@ -61,6 +61,7 @@ class Sweep:
     variables: frozenset[str]  # the environment variables that the trials refer to
     notes: tuple[str, ...]  # for the user, before launch
     is_resumed: bool = False  # it is the missing part of a stored sweep
+    is_baseline_named: bool = False  # by the user
 
 
 def config_of(trial: Trial) -> dict[str, Any]:

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from pathlib import Path, PurePosixPath
 from typing import Any
 from urllib.parse import quote, urlsplit
-from urllib.request import url2pathname
+
+from pydantic_core import from_json
 
 from guisweep.reporting.server import ask
-from guisweep.tracking.client import explained
-from guisweep.tracking.store import Run, Store, StoredSweep
+from guisweep.tracking.store import Run, Store, StoredSweep, local_folder
 from guisweep_workers.errors import InputError
 
 _PROXY = "/api/2.0/mlflow-artifacts/artifacts"
@@ -21,8 +21,7 @@ class Artifacts:
         self._roots: dict[str, str] = {}
         self.incomplete: set[str] = set()  # the runs with a file that was missing or damaged
         for sweep in sweeps:
-            with explained(store.location):
-                root = store.client.get_experiment(sweep.experiment_id).artifact_location
+            root = sweep.artifact_root
             for attempts in sweep.attempts.values():
                 self._roots |= {run.id: f"{root}/{run.id}/artifacts" for run in attempts}
 
@@ -51,10 +50,12 @@ class Artifacts:
     def text(self, run: Run, path: str) -> str:
         return (self.read(run.id, path) or b"").decode(errors="replace")
 
-    def record(self, run: Run, path: str, known_format: int) -> Any:
+    def record(self, run: Run, path: str, known_format: int, *, is_optional: bool = False) -> Any:
         """A JSON file that the run ought to have, or None."""
+        if (data := self.read(run.id, path)) is None and is_optional:
+            return None
         try:
-            content = json.loads(self.read(run.id, path) or b"")
+            content = _parse(data or b"")
             stored_format = content["format"]
         except (ValueError, KeyError, TypeError):
             self.incomplete.add(run.id)
@@ -69,5 +70,11 @@ class Artifacts:
         return self.read(run_id, path)
 
     def _local(self, run_id: str) -> Path | None:
-        root = urlsplit(self._roots[run_id])
-        return Path(url2pathname(root.path)) if root.scheme in ("", "file") else None
+        return local_folder(self._roots[run_id])
+
+
+def _parse(data: bytes) -> Any:
+    try:
+        return from_json(data)  # twice as fast on coverage files
+    except ValueError:
+        return json.loads(data)  # which takes the half of a surrogate pair that an app may show

@@ -12,6 +12,8 @@ from guisweep.reporting.entries import Entry
 from guisweep.tracking.store import Run
 from guisweep_dashboards.results import table_of
 
+_PICTURE = "screenshot.jpg"
+
 
 def read_faults(
     artifacts: Artifacts, entries: Sequence[Entry]
@@ -33,7 +35,7 @@ def read_faults(
             counted = run is entry.finished
             findings += [(entry.key, n, s.step, s.seconds, counted) for n, s in first.items()]
     faults = [
-        (subject, name, *_dossier(artifacts, SweepFault(subject, tuple(own)).best))
+        (subject, name, *_dossier(artifacts, SweepFault(subject, tuple(own))))
         for (subject, name), own in sightings.items()
     ]
     unseen = ("", True, "", "", "", "", 0, False, "", "", "")
@@ -55,11 +57,17 @@ def _sightings(artifacts: Artifacts, run: Run) -> Iterator[Sighting]:
             artifacts.incomplete.add(run.id)
 
 
-def _dossier(artifacts: Artifacts, best: Sighting) -> tuple[Any, ...]:
+def _dossier(artifacts: Artifacts, fault: SweepFault) -> tuple[Any, ...]:
+    best = fault.best
+    pictures = (
+        f"{own.run.id}/{own.folder}/{_PICTURE}"
+        for own in (best, *fault.sightings)
+        if _PICTURE in artifacts.names(own.run.id, own.folder)
+    )
     return (
         *(best.id, bool(best.planted), best.kind, best.message, best.stack),
         *(best.verdict.value, best.actions or 0, best.minimal),
         artifacts.text(best.run, f"{best.folder}/script.yaml"),
         artifacts.text(best.run, f"{best.folder}/test_fault_{best.id}.py"),
-        f"{best.run.id}/{best.folder}/screenshot.jpg",
+        next(pictures, ""),
     )

@@ -1,14 +1,16 @@
 """Reads sweeps into the tables that a report, or a notebook, starts from."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from guisweep.reporting.artifacts import Artifacts
 from guisweep.reporting.coverage import MergedCoverage
+from guisweep.reporting.curves import areas_of, read_curves
 from guisweep.reporting.entries import Entry, entries_of
 from guisweep.reporting.faults import read_faults
 from guisweep.reporting.graphs import merge_graphs
-from guisweep.reporting.histories import read_histories
-from guisweep.reporting.trials import lost_of, trials_of, warnings_of
+from guisweep.reporting.set_aside import with_all_versions
+from guisweep.reporting.trials import lost_of, set_aside_of, trials_of, warnings_of
 from guisweep.tracking.store import Store, StoredSweep
 from guisweep_dashboards.page.pictures import Fetch
 from guisweep_dashboards.results import Results, table_of
@@ -16,10 +18,14 @@ from guisweep_dashboards.wording import count, listing
 from guisweep_workers.errors import InputError, unknown
 
 
-def find_sweeps(store: Store, names: Sequence[str]) -> list[StoredSweep]:
+def find_sweeps(
+    store: Store, names: Sequence[str], all_versions: bool = False
+) -> list[StoredSweep]:
     if not names:
         raise InputError("name a sweep. `guisweep status` lists them.")
     sweeps = [store.sweep(name) for name in dict.fromkeys(names)]
+    if all_versions:
+        sweeps = [with_all_versions(store, sweep) for sweep in sweeps]
     if not any(sweep.runs for sweep in sweeps):
         raise InputError(
             f"no trial of {listing(map(repr, names))} has started, so there is nothing to report."
@@ -27,42 +33,63 @@ def find_sweeps(store: Store, names: Sequence[str]) -> list[StoredSweep]:
     return sweeps
 
 
+def read_scores(
+    store: Store, sweeps: Sequence[StoredSweep], baseline: str | None = None
+) -> Results:
+    """The part of the results that the verdict rests on, which is quick to read."""
+    return _scores(store, sweeps, entries_of(sweeps), Artifacts(store, sweeps), baseline)
+
+
 def read_results(
     store: Store, sweeps: Sequence[StoredSweep], baseline: str | None = None
 ) -> tuple[Results, Fetch]:
     """The tables, and a way to fetch the screenshots that they name."""
-    entries = entries_of(sweeps)
-    contender = _baseline(entries, baseline or sweeps[0].manifest.baseline)
-    artifacts = Artifacts(store, sweeps)
-    trials = trials_of(entries)
-    curves, learning = read_histories(store, entries)
+    entries, artifacts = entries_of(sweeps), Artifacts(store, sweeps)
+    scores = _scores(store, sweeps, entries, artifacts, baseline)
     coverage = MergedCoverage(artifacts, entries)
-    rescaled = list(coverage.rescale(trials, curves))
+    rescaled = list(coverage.rescale(scores.trials, scores.curves))
     faults, findings = read_faults(artifacts, entries)
     states, visits, transitions = merge_graphs(artifacts, entries)
-    launches = (
-        (sweep.manifest.name, launch.time, launch.command, launch.guisweep)
-        for sweep in sweeps
-        for launch in sweep.manifest.launches
-    )
-    results = Results(
-        names=tuple(sweep.manifest.name for sweep in sweeps),
-        baseline=contender,
-        trials=trials,
-        lost=lost_of(entries),
-        warnings=warnings_of(entries),
-        curves=curves,
-        learning=learning,
+    results = replace(
+        scores,
         faults=faults,
         findings=findings,
         exclusive=coverage.exclusive,
         states=states,
         visits=visits,
         transitions=transitions,
-        launches=table_of("launches", launches),
-        notes=(*_notes(sweeps, entries, artifacts), *rescaled),
+        notes=(*_notes(sweeps, entries, artifacts), *rescaled, *scores.notes),
     )
     return results, artifacts.picture
+
+
+def _scores(
+    store: Store,
+    sweeps: Sequence[StoredSweep],
+    entries: Sequence[Entry],
+    artifacts: Artifacts,
+    baseline: str | None,
+) -> Results:
+    contender = _baseline(entries, baseline or sweeps[0].manifest.baseline)
+    curves, learning, notes = read_curves(store, artifacts, entries)
+    launches = (
+        (sweep.manifest.name, launch.time, launch.command, launch.guisweep)
+        for sweep in sweeps
+        for launch in sweep.manifest.launches
+    )
+    scores = Results(
+        names=tuple(sweep.manifest.name for sweep in sweeps),
+        baseline=contender,
+        trials=trials_of(entries, areas_of(entries, curves)),
+        lost=lost_of(entries),
+        warnings=warnings_of(entries),
+        curves=curves,
+        learning=learning,
+        launches=table_of("launches", launches),
+        set_aside=set_aside_of(sweeps),
+        store_option=store.location.option,
+    )
+    return replace(scores, notes=(*scores.set_aside_notes, *notes))
 
 
 def _baseline(entries: Sequence[Entry], wanted: str) -> str:

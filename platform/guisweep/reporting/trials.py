@@ -6,8 +6,9 @@ from typing import Any
 import pandas as pd
 
 from guisweep.reporting.entries import Entry
+from guisweep.reporting.set_aside import reason_for, set_aside_runs
 from guisweep.tracking.manifest import as_text
-from guisweep.tracking.store import Status
+from guisweep.tracking.store import Status, StoredSweep
 from guisweep_dashboards.results import table_of
 from guisweep_dashboards.wording import count
 
@@ -23,15 +24,17 @@ _TAGS = (
 )
 
 
-def trials_of(entries: Sequence[Entry]) -> pd.DataFrame:
+def trials_of(entries: Sequence[Entry], areas: pd.DataFrame | None = None) -> pd.DataFrame:
     """A trial that did not finish has no final metrics, so no mean can take them in by mistake."""
+    factors = {key: _factors(e) for key, e in {id(e.variant): e for e in entries}.items()}
     parts = [
         pd.DataFrame([_identity(entry) for entry in entries]),
-        pd.DataFrame([entry.labels.factors for entry in entries]),
+        pd.DataFrame([factors[id(entry.variant)] for entry in entries]),
         pd.DataFrame({"status": [entry.status.value for entry in entries]}),
         pd.DataFrame([e.finished.metrics if e.finished else {} for e in entries]).sort_index(
             axis=1
         ),
+        *([] if areas is None else [areas]),
         pd.DataFrame([_provenance(entry) for entry in entries]),
     ]
     trials = pd.concat(parts, axis=1)
@@ -60,6 +63,31 @@ def warnings_of(entries: Sequence[Entry]) -> pd.DataFrame:
     return table_of("warnings", rows)
 
 
+def set_aside_of(sweeps: Sequence[StoredSweep]) -> pd.DataFrame:
+    rows = (
+        (
+            *(sweep.manifest.name, run.trial, run.params["tool"], run.params["app"]),
+            *(int(run.params["seed"]), reason_for(run, sweep.manifest), run.id),
+        )
+        for sweep in sweeps
+        for run in set_aside_runs(sweep)
+    )
+    return table_of("set_aside", rows)
+
+
+def _factors(entry: Entry) -> dict[str, Any]:
+    """A number or a flag stays one, and null is a missing value. All else is text."""
+    settings = entry.variant.settings
+    values = {
+        name: None if text == "null" else settings.get(name, text)
+        for name, text in entry.labels.factors.items()
+    }
+    return {
+        name: value if isinstance(value, int | float | None) else entry.labels.factors[name]
+        for name, value in values.items()
+    }
+
+
 def _fate(status: Status) -> str:
     """A run that is still open after a later attempt began had lost its launcher."""
     return "abandoned" if status is Status.RUNNING else status.value
@@ -86,6 +114,7 @@ def _provenance(entry: Entry) -> dict[str, Any]:
         "condition": entry.labels.condition,
         "budget": " or ".join(limits),
         "sweep": entry.sweep,
+        "set_aside": entry.variant.is_set_aside,
         "grid": entry.variant.label,
         "trial": entry.key,
         "run_id": entry.run.id if entry.run else "",

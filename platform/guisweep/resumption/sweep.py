@@ -2,30 +2,39 @@
 
 import contextlib
 import shlex
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from guisweep.config.catalog import Catalog
-from guisweep.config.fingerprints import Fingerprinter, digest_of
-from guisweep.config.overrides import parse_overrides
+from guisweep.config.fingerprints import Fingerprinter, digest, digest_of
+from guisweep.config.overrides import MAX_TRIALS, Override, parse_overrides, too_many
 from guisweep.config.schema import ClusterSettings
 from guisweep.config.sweep import PlannedTrial, Sweep, Variant, filled_in, variant_key
 from guisweep.config.variants import VariantMaker
 from guisweep.mirror import Mirror
 from guisweep.resumption.files import restore_files
 from guisweep.resumption.secrets import lost_secret, masked_keys, unmasked
-from guisweep.tracking.manifest import Manifest, StoredVariant
+from guisweep.tracking.manifest import Manifest, StoredTrial, StoredVariant
 from guisweep.tracking.store import Status, Store, StoredSweep
 from guisweep_workers.errors import InputError, unknown
 from guisweep_workers.trial import SCREENSHOTS, Budget, Component, Trial
 
+_COPIES_USED = (
+    "Your files are not here as they were, so their copies are used. To try an edit, repeat the "
+    "`guisweep run` command."
+)
+
 
 def missing_part(store: Store, stored: StoredSweep, overrides: Sequence[str]) -> Sweep:
     manifest = stored.manifest
-    cluster = _cluster_settings(manifest, overrides)
-    missing = [t for t in manifest.trials if stored.status_of(t.key) is not Status.FINISHED]
+    parsed = parse_overrides(overrides, Catalog())
+    cluster = _cluster_settings(manifest, [own for own in parsed if own.key != "trials"])
+    counts = [own for own in parsed if own.key == "trials"]
+    trials = [*manifest.trials, *(_added_trials(manifest, counts[-1]) if counts else ())]
+    missing = [t for t in trials if stored.status_of(t.key) is not Status.FINISHED]
     wanted = {trial.variant: manifest.variants[trial.variant] for trial in missing}
     mirror = restore_files(store, stored, (variant.origin for variant in wanted.values()))
     # A script's copy has lost its comments, and stands for the original all the same.
@@ -44,8 +53,7 @@ def missing_part(store: Store, stored: StoredSweep, overrides: Sequence[str]) ->
         config_files=(),
         working_directory=places[-1] if places else Path.cwd(),
         variables=frozenset(maker.variables),
-        notes=("Your files are not here as they were, so their copies are used.",)
-        * bool(mirror.files),
+        notes=(_COPIES_USED,) * bool(mirror.files),
         is_resumed=True,
     )
 
@@ -56,13 +64,32 @@ def stored_trial(store: Store, stored: StoredSweep, key: str) -> Trial:
     return filled_in(restore_files(store, stored, [old.origin]).trial(_with_secrets(key, old)))
 
 
-def _cluster_settings(manifest: Manifest, words: Sequence[str]) -> ClusterSettings:
+def _added_trials(manifest: Manifest, override: Override) -> list[StoredTrial]:
+    """Brings each variant up to that many trials, with the smallest seeds that it has not used."""
+    wanted, *others = override.values
+    if others or type(wanted) is not int or wanted < 1:
+        raise InputError("trials should be one whole number above 0, such as trials=10.")
+    if wanted * len(manifest.variants) > MAX_TRIALS:
+        raise too_many(f"trials={wanted}", wanted * len(manifest.variants))
+    used = defaultdict(set)
+    for trial in manifest.trials:
+        used[trial.variant].add(trial.seed)
+    added = [
+        StoredTrial(key=digest(variant, seed), variant=variant, seed=seed)
+        for variant, seeds in used.items()
+        for seed in sorted(set(range(wanted)) - seeds)[: max(0, wanted - len(seeds))]
+    ]
+    return sorted(added, key=lambda trial: trial.seed)
+
+
+def _cluster_settings(manifest: Manifest, overrides: Sequence[Override]) -> ClusterSettings:
     settings = dict(manifest.launches[-1].cluster)
     keys = [f"cluster.{name}" for name in ClusterSettings.model_fields]
-    for override in parse_overrides(words, Catalog()):
+    for override in overrides:
         if override.key not in keys:
             raise InputError(
-                f"resume changes only the cluster: {unknown('key', override.key, keys)}"
+                "resume changes only the cluster and the number of trials: "
+                f"{unknown('key', override.key, [*keys, 'trials'])}"
             )
         if len(override.values) > 1:
             raise InputError(f"'{override.key}' has one value for the whole sweep. Give only one.")

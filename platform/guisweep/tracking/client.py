@@ -59,12 +59,17 @@ def connect(location: Location) -> "MlflowClient":
 @contextmanager
 def explained(location: Location) -> Iterator[None]:
     """Turns the failures of MLflow and of its database into one line without the password."""
-    from mlflow.exceptions import MlflowException
-    from sqlalchemy.exc import SQLAlchemyError
-
     try:
         yield
-    except (MlflowException, SQLAlchemyError, OSError, ImportError) as error:
+    except GuisweepError:
+        raise
+    except Exception as error:
+        import_mlflow()  # only now, since an actor with a relay can do without
+        from mlflow.exceptions import MlflowException
+        from sqlalchemy.exc import SQLAlchemyError
+
+        if not isinstance(error, MlflowException | SQLAlchemyError | OSError | ImportError):
+            raise
         if is_full_disk(error):
             raise DiskFullError(
                 f"the disk is full, so nothing more can be written to {location}. Finished trials "

@@ -6,18 +6,11 @@ import time
 from contextlib import suppress
 from dataclasses import dataclass, field
 
-from guisweep.tracking.client import (
-    StoreAwayError,
-    TrackingError,
-    explained,
-    safe_name,
-    safe_value,
-)
+from guisweep.tracking.client import StoreAwayError, TrackingError, explained
 from guisweep.tracking.location import Location
-from guisweep.tracking.spool import Entry, Spool
+from guisweep.tracking.spool import Spool
 from guisweep.tracking.store import Store
-from guisweep.tracking.thinning import Point
-from guisweep_workers.events import Tagged
+from guisweep.tracking.uploads import Relay, Uploader
 
 FLUSH_SECONDS = 3.0
 CHECKPOINT_SECONDS = 30.0
@@ -48,10 +41,11 @@ class _Parcel:
 class Courier:
     """An attempt goes by a ticket, since it may begin, and end, before MLflow can open its run."""
 
-    def __init__(self, location: Location) -> None:
+    def __init__(self, location: Location, relay: Relay | None = None) -> None:
         self.trouble = ""  # why the last delivery failed
         self._location = location
-        self._store: Store | None = None
+        self._uploader = Uploader(location)
+        self._upload = (relay or self._uploader).send
         self._parcels: dict[str, _Parcel] = {}
         self._run_ids: dict[str, str] = {}
         self._receipts: queue.SimpleQueue[Receipt] = queue.SimpleQueue()
@@ -60,8 +54,7 @@ class Courier:
         threading.Thread(target=self._work, name="courier", daemon=True).start()
 
     def connect(self) -> Store:
-        self._store = self._store or Store(self._location)
-        return self._store
+        return self._uploader.store
 
     def accept(self, ticket: str, spool: Spool) -> None:
         self._parcels[ticket] = _Parcel(spool)
@@ -118,20 +111,8 @@ class Courier:
         with explained(self._location):
             # A batch whose answer was lost goes again; MLflow stores an identical point once.
             for batch in parcel.spool.batches():
-                self._log(run_id, batch)
+                self._upload(run_id, batch)
             if is_last or parcel.wants_checkpoint:
                 with parcel.spool.outbox() as folder:
-                    self.connect().client.log_artifacts(run_id, str(folder))
+                    self._upload(run_id, folder)
                 parcel.checkpoint = time.monotonic()
-
-    def _log(self, run_id: str, batch: list[Entry]) -> None:
-        from mlflow.entities import Metric, RunTag
-
-        metrics = [
-            Metric(safe_name(point.name), point.value, point.milliseconds, point.step)
-            for point in batch
-            if isinstance(point, Point)
-        ]
-        tags = {safe_name(t.name): safe_value(t.value) for t in batch if isinstance(t, Tagged)}
-        run_tags = [RunTag(*item) for item in tags.items()]
-        self.connect().client.log_batch(run_id, metrics=metrics, tags=run_tags)

@@ -13,7 +13,7 @@ from pathlib import Path
 from filelock import FileLock
 
 from guisweep.tracking.client import TrackingError, connect
-from guisweep.tracking.location import Location, home_folder
+from guisweep.tracking.location import Location, make_folder
 from guisweep_workers.apps.cache import cache_root
 
 
@@ -23,11 +23,7 @@ def creating(location: Location) -> Iterator[Callable[[], None]]:
     if location.file is None or not location.is_new:
         yield lambda: None
         return
-    folder = location.file.parent
-    if not folder.exists():
-        folder.mkdir(parents=True, exist_ok=True)
-        if folder == home_folder():
-            (folder / ".gitignore").write_text("*\n")
+    make_folder(location.file.parent)
     # -P keeps a user's random.py in the working directory from hiding the standard library's.
     command = [sys.executable, "-P", "-m", __name__, str(location.file)]
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:

@@ -38,9 +38,9 @@ def holder_of(store: Store, name: str) -> "RunInfo":
 
 
 def _experiment(store: Store, name: str) -> str:
+    client, folder = store.client, store.location.artifact_folder
     from mlflow.exceptions import MlflowException
 
-    client, folder = store.client, store.location.artifact_folder
     # Without its kind, MLflow's UI opens the experiment on its page for GenAI traces.
     tags = {SWEEP_TAG: str(FORMAT), "mlflow.experimentKind": "custom_model_development"}
     if (experiment := client.get_experiment_by_name(name)) is None:

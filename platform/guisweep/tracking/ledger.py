@@ -8,11 +8,16 @@ from pathlib import Path
 from guisweep.config.masking import mask
 from guisweep.config.sweep import PlannedTrial, Sweep, config_of, names_of
 from guisweep.config.trees import flatten
+from guisweep.reporting.labels import label_variants
 from guisweep.tracking.client import explained, safe_name, safe_value
+from guisweep.tracking.description import describe_experiment
 from guisweep.tracking.holder import common_tags, holder_of
 from guisweep.tracking.manifest import FILE_NAME, SPARE_NAME, Manifest, as_text
 from guisweep.tracking.store import Status, Store, StoredSweep
 from guisweep.tracking.user_files import user_files
+from guisweep_dashboards.palette import looks_of
+
+_NO_VERDICT_YET = "The verdict comes here when the sweep ends. Until then: `guisweep status`."
 
 
 class Ledger:
@@ -26,14 +31,16 @@ class Ledger:
         self._attempts: Counter[str] = Counter()
         holder = holder_of(store, sweep.name)
         self.experiment_id, self._run_id = str(holder.experiment_id), str(holder.run_id)
-        manifest = Manifest.of(sweep)
+        manifest = Manifest.of_name(sweep, earlier.manifest if earlier else None)
         if earlier:
             self._attempts.update({key: runs[-1].attempt for key, runs in earlier.attempts.items()})
-            manifest = manifest.after(earlier.manifest, resumed=sweep.is_resumed)
         with explained(self.location):
             self._client.update_run(self._run_id, status="RUNNING")
             self._store_manifest(manifest, sweep)
+            describe_experiment(self._client, self.experiment_id, _NO_VERDICT_YET)
         self._titles = manifest.titles()
+        self._variants = manifest.variants
+        self._colours = _colours_of(manifest)
 
     def title(self, planned: PlannedTrial) -> str:
         return f"{self._titles[planned.variant.key]} seed={planned.seed}"
@@ -48,12 +55,17 @@ class Ledger:
         return run_id
 
     def create_run(self, planned: PlannedTrial, attempt: int, began: float) -> str:
+        stored = self._variants[planned.variant.key]
         own = {
             "trial": planned.key,
             "variant": planned.variant.key,
             "attempt": str(attempt),
             "grid": planned.variant.label,
             "app_version": planned.variant.app_version or "",
+            "tool_content": stored.tool_content,
+            "app_content": stored.app_content,
+            "classifier_content": stored.classifier_content,
+            "mlflow.runColor": self._colours[planned.variant.key],
         }
         tags = self._tags | {key: safe_value(value) for key, value in own.items() if value}
         name = self.title(planned) + (f" attempt={attempt}" if attempt > 1 else "")
@@ -97,6 +109,7 @@ class Ledger:
             "baseline": manifest.baseline,
             "command": sweep.command,
             "reason": "",
+            "verdict": "",
             "trials": str(len(manifest.trials)),
         }
         for key, value in tags.items():
@@ -110,3 +123,11 @@ class Ledger:
         spare.write_text(content, "utf-8")
         for path in (spare, draft):
             self._client.log_artifact(self._run_id, str(path))
+
+
+def _colours_of(manifest: Manifest) -> dict[str, str]:
+    """By variant: the colour that its contender has in the report."""
+    contenders = {key: own.contender for key, own in label_variants(manifest.variants).items()}
+    baseline = [contenders[k] for k, v in manifest.variants.items() if v.tool == manifest.baseline]
+    looks = looks_of(list(dict.fromkeys([*baseline[:1], *contenders.values()])))
+    return {key: looks[name].colour for key, name in contenders.items()}

@@ -1,6 +1,7 @@
 """Where the MLflow store is. Nothing here imports MLflow, which takes seconds."""
 
 import os
+import shlex
 import socket
 import sqlite3
 from contextlib import closing
@@ -20,6 +21,15 @@ _PORTS = {"http": 80, "https": 443, "postgresql": 5432, "mysql": 3306, "mssql": 
 
 def home_folder() -> Path:
     return Path(os.environ.get("GUISWEEP_HOME") or ".guisweep").expanduser().resolve()
+
+
+def make_folder(folder: Path) -> None:
+    """Keeps a new home folder out of the user's repository."""
+    home = home_folder()
+    is_new_home = folder.is_relative_to(home) and not home.exists()
+    folder.mkdir(parents=True, exist_ok=True)
+    if is_new_home:
+        (home / ".gitignore").write_text("*\n")
 
 
 @dataclass(frozen=True, slots=True, repr=False)
@@ -45,6 +55,11 @@ class Location:
             return self == Location.resolve()
         except InputError:
             return False
+
+    @property
+    def option(self) -> str:
+        """What a printed command needs at its end, to find this store."""
+        return "" if self.is_default else f" --tracking-uri {shlex.quote(str(self))}"
 
     def __str__(self) -> str:
         return mask_text(self.uri)

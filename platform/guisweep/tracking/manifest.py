@@ -9,7 +9,7 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any, Self
 
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel, Field, ValidationError
 
 from guisweep.config.fingerprints import digest_of
 from guisweep.config.masking import mask, mask_text
@@ -58,6 +58,7 @@ class StoredVariant(BaseModel):
     llm: str = ""
     classifier_content: str = ""
     origin: Origin = Origin()
+    is_set_aside: bool = Field(default=False, exclude=True)  # no stored manifest lists such a one
 
     @classmethod
     def of(cls, variant: Variant, working_directory: Path) -> Self:
@@ -125,6 +126,19 @@ class Manifest(BaseModel):
                 StoredTrial(key=t.key, variant=t.variant.key, seed=t.seed) for t in sweep.trials
             ],
         )
+
+    @classmethod
+    def of_name(cls, sweep: Sweep, earlier: "Manifest | None") -> "Manifest":
+        """What the sweep's name holds once it is launched."""
+        if earlier is None:
+            return cls.of(sweep)
+        manifest = cls.of(sweep).after(earlier, resumed=sweep.is_resumed)
+        # To run one tool again does not make that tool the baseline.
+        is_one_tool = len({variant.base.tool.name for variant in sweep.variants}) == 1
+        is_kept = any(variant.tool == earlier.baseline for variant in manifest.variants.values())
+        if is_one_tool and is_kept and not sweep.is_baseline_named:
+            manifest.baseline = earlier.baseline
+        return manifest
 
     @classmethod
     def parse(cls, data: bytes, name: str) -> Self:

@@ -2,6 +2,7 @@
 
 import math
 
+from guisweep.tracking.samples import SAMPLES_FILE, SampleLog
 from guisweep.tracking.spool import Spool
 from guisweep.tracking.thinning import Point, Thinner
 from guisweep_workers.events import Artifact, Event, Sampled, Stepped, Tagged
@@ -10,13 +11,16 @@ from guisweep_workers.events import Artifact, Event, Sampled, Stepped, Tagged
 class Recorder:
     """A listener that writes only to the spool, and so never waits for MLflow."""
 
-    def __init__(self, spool: Spool) -> None:
+    def __init__(self, spool: Spool, budget_steps: int | None = None) -> None:
         self.spool = spool
+        self._samples = SampleLog(budget_steps)
         self._thinner = Thinner()
 
     def __call__(self, event: Event) -> None:
         if isinstance(event, Stepped):
             self.spool.trace(event)
+        elif isinstance(event, Sampled) and "seconds" in event.metrics:  # the referee's
+            self._add(self._samples.add(event))
         elif isinstance(event, Sampled):
             self._add(self._thinner.offer(event))
         elif isinstance(event, Tagged):
@@ -25,7 +29,9 @@ class Recorder:
             self.spool.save(event.path, event.data)
 
     def close(self) -> None:
-        self._add(self._thinner.rest())
+        self._add(self._samples.rest() + self._thinner.rest())
+        if samples := self._samples.dump():
+            self.spool.save(SAMPLES_FILE, samples)
         self.spool.seal()
 
     def _add(self, points: list[Point]) -> None:

@@ -1,20 +1,26 @@
 """Reads sweeps, their runs and their artifacts."""
 
+import contextlib
 import tempfile
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from enum import StrEnum
+from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
+from urllib.parse import urlsplit
+from urllib.request import url2pathname
 
 from guisweep.tracking import manifest as manifests
 from guisweep.tracking.client import TrackingError, connect, explained
 from guisweep.tracking.launchers import Launcher
 from guisweep.tracking.location import Location
 from guisweep.tracking.manifest import Manifest
+from guisweep.tracking.sqlite_reads import ExperimentRows, RunRow, read_experiment
 from guisweep_workers.errors import InputError, unknown
 
 if TYPE_CHECKING:
+    from mlflow import MlflowClient
     from mlflow.entities import Experiment
     from mlflow.entities import Run as MlflowRun
 
@@ -55,6 +61,7 @@ class StoredSweep:
     attempts: Mapping[str, list[Run]]  # by trial key, oldest first; outdated trials too
     launcher: Launcher | None = None  # the last
     reason: str = ""  # why the last launch stopped early
+    artifact_root: str = ""  # the address of the folder that has a folder for each run
 
     def run_of(self, key: str) -> Run | None:
         """The attempt that counts: the one that finished, else the last."""
@@ -75,7 +82,12 @@ class StoredSweep:
 class Store:
     def __init__(self, location: Location) -> None:
         self.location = location
-        self.client = connect(location)
+        if not location.file:  # A sweep in SQLite can be read without MLflow's client.
+            self.client = connect(location)
+
+    @cached_property
+    def client(self) -> "MlflowClient":
+        return connect(self.location)
 
     @classmethod
     def existing(cls, uri: str | None) -> "Store":
@@ -103,29 +115,28 @@ class Store:
         return sweep
 
     def find(self, name: str) -> StoredSweep | None:
-        with explained(self.location):
-            experiment = self.client.get_experiment_by_name(name)
-            if experiment is None:
-                return None
-            if experiment.lifecycle_stage != "active":
-                raise InputError(
-                    f"sweep '{name}' was deleted in MLflow, which keeps its name. Choose another, "
-                    f"or: mlflow experiments restore --experiment-id {experiment.experiment_id}"
-                )
-            holder = self.holder(experiment.experiment_id)
-            # The tag is set once the manifest is whole.
-            if holder is None or "trials" not in holder.data.tags:
-                return None
-            attempts: dict[str, list[Run]] = {}
-            for run in map(_as_run, self.search(experiment.experiment_id, "trial")):
-                attempts.setdefault(run.trial, []).append(run)
-        manifest = self._manifest(holder.info.run_id, name)
+        rows = read_experiment(self.location.file, name) if self.location.file else None
+        if not (rows := rows or self._experiment(name)):
+            return None
+        holders = (run for run in rows.runs if run.tags.get("kind") == "sweep")
+        holder = max(holders, key=lambda run: len(run.params), default=None)
+        # The tag is set once the manifest is whole.
+        if holder is None or "trials" not in holder.tags:
+            return None
+        trials = (_as_run(run) for run in rows.runs if run.tags.get("kind") == "trial")
+        attempts: dict[str, list[Run]] = {}
+        for run in trials:
+            attempts.setdefault(run.trial, []).append(run)
         for runs in attempts.values():
             runs.sort(key=lambda run: run.attempt)
-        tags = holder.data.tags
-        launcher, reason = Launcher.last(holder.data.params, tags), tags.get("reason", "")
         return StoredSweep(
-            experiment.experiment_id, holder.info.run_id, manifest, attempts, launcher, reason
+            rows.id,
+            holder.id,
+            self._manifest(holder.id, name, rows.artifact_root),
+            attempts,
+            Launcher.last(holder.params, holder.tags),
+            holder.tags.get("reason", ""),
+            rows.artifact_root,
         )
 
     def holder(self, experiment_id: str) -> "MlflowRun | None":
@@ -156,7 +167,28 @@ class Store:
             if not (token := page.token):
                 return
 
-    def _manifest(self, run_id: str, name: str) -> Manifest:
+    def _experiment(self, name: str) -> ExperimentRows | None:
+        with explained(self.location):
+            experiment = self.client.get_experiment_by_name(name)
+            if experiment is None:
+                return None
+            own = experiment.experiment_id
+            if experiment.lifecycle_stage != "active":
+                raise InputError(
+                    f"sweep '{name}' was deleted in MLflow, which keeps its name. Choose another, "
+                    f"or: mlflow experiments restore --experiment-id {own}"
+                )
+            runs = [
+                RunRow(r.info.run_id, r.info.status, r.data.params, r.data.tags, r.data.metrics)
+                for kind in ("sweep", "trial")
+                for r in self.search(own, kind)
+            ]
+        return ExperimentRows(own, experiment.artifact_location, runs)
+
+    def _manifest(self, run_id: str, name: str, artifact_root: str) -> Manifest:
+        if folder := local_folder(f"{artifact_root}/{run_id}/artifacts"):
+            with contextlib.suppress(OSError, TrackingError):
+                return Manifest.parse((folder / manifests.FILE_NAME).read_bytes(), name)
         try:
             return Manifest.parse(self.read(run_id, manifests.FILE_NAME), name)
         except TrackingError:
@@ -172,14 +204,20 @@ def no_store(location: Location) -> InputError:
     )
 
 
-def _as_run(run: Any) -> Run:
-    status = run.info.status.lower()
+def local_folder(address: str) -> Path | None:
+    """The folder that an address of artifacts names, if it is on this machine."""
+    parts = urlsplit(address)
+    return Path(url2pathname(parts.path)) if parts.scheme in ("", "file") else None
+
+
+def _as_run(row: RunRow) -> Run:
+    status = row.status.lower()
     return Run(
-        id=run.info.run_id,
-        trial=run.data.tags.get("trial", ""),
-        attempt=int(run.data.tags.get("attempt", 1)),
+        id=row.id,
+        trial=row.tags.get("trial", ""),
+        attempt=int(row.tags.get("attempt", 1)),
         status=Status(status) if status in list(Status) else Status.RUNNING,
-        params=run.data.params,
-        tags=run.data.tags,
-        metrics=run.data.metrics,
+        params=row.params,
+        tags=row.tags,
+        metrics=row.metrics,
     )

@@ -21,8 +21,9 @@ def trials_table(sweep: StoredSweep, manifest: Manifest | None = None) -> pd.Dat
     rows: list[dict[str, Any]] = []
     for trial in sorted(manifest.trials, key=lambda trial: (order[trial.variant], trial.seed)):
         variant, run = manifest.variants[trial.variant], sweep.run_of(trial.key)
+        label = f"{variant.label} set aside".strip() if variant.is_set_aside else variant.label
         fixed = (
-            *(variant.tool, variant.app, trial.seed, variant.config["noise"], variant.label),
+            *(variant.tool, variant.app, trial.seed, variant.config["noise"], label),
             *(trial.variant, trial.key, sweep.status_of(trial.key).value),
             *((run.reason, run.id) if run else ("", "")),
         )

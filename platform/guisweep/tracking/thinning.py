@@ -1,4 +1,4 @@
-"""Thins metric samples, since MLflow takes about a millisecond to store each point."""
+"""Thins a tool's own metrics, since MLflow takes about a millisecond to store each point."""
 
 import time
 from collections import Counter

@@ -1,0 +1,47 @@
+"""`guisweep install`."""
+
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from guisweep.cli.terminal import count, say
+from guisweep_workers.errors import GuisweepError, InputError
+
+if TYPE_CHECKING:
+    from guisweep.config.sweep import Sweep
+
+
+def install(
+    overrides: Annotated[
+        list[str] | None,
+        typer.Argument(metavar="[OVERRIDE]...", help="As for `run`.", show_default=False),
+    ] = None,
+) -> None:
+    """Fetch a sweep's apps, tools and models, so that it can run without a network.
+
+    \b
+    guisweep install experiment=demo
+    guisweep install experiment=web_benchmark cluster.address=auto
+    """
+    from guisweep.config.expansion import expand
+    from guisweep_workers.prefetch import prefetch
+
+    try:
+        sweep = expand(overrides or [])
+    except GuisweepError as error:
+        raise InputError(str(error)) from None  # whatever its kind, nothing was started
+    if sweep.cluster.address:
+        from guisweep.cluster.installing import install_on_nodes
+
+        place = count(install_on_nodes(sweep, say), "node")
+    else:
+        prefetch((variant.trial(0) for variant in sweep.variants), say)
+        place = "this machine"
+    say(f"Ready on {place}: {', '.join(_names(sweep))}.")
+
+
+def _names(sweep: "Sweep") -> dict[str, None]:
+    parts = [variant.base.components() for variant in sweep.variants]
+    return {
+        own[group].name: None for group in ("app", "tool", "llm") for own in parts if group in own
+    }

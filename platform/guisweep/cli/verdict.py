@@ -1,0 +1,59 @@
+"""The verdict and the faults, as the terminal shows them."""
+
+import shlex
+
+from guisweep.cli.terminal import count, new_table, one_line, out, plain, say
+from guisweep_dashboards.answer import Answer
+from guisweep_dashboards.faults import fault_records
+from guisweep_dashboards.results import Results
+from guisweep_dashboards.text_table import Strong, Table
+from guisweep_dashboards.verdict_tables import standings_table
+
+_MAX_TABLES = 6
+_MAX_FAULTS = 5
+
+
+def print_verdict(results: Results) -> None:
+    verdict = results.verdict
+    for note in results.set_aside_notes:
+        say(note, "yellow")
+    if not verdict.compared:
+        return
+    shown = verdict.compared[:_MAX_TABLES]
+    for contest in shown:
+        say()
+        _print_table(contest.title, standings_table(contest))
+    out.print(plain(standings_table(shown[0]).caption.removeprefix(f"{shown[0].title}: "), "dim"))
+    if rest := len(verdict.compared) - len(shown):
+        say(f"The report has {count(rest, 'more table')}.")
+    say()
+    say(verdict.headline, "bold")
+    say(verdict.scope)
+    if verdict.advice:
+        say(verdict.advice)
+
+
+def print_faults(results: Results) -> None:
+    """Those that are not planted go first, and then those that a replay confirmed."""
+    records = fault_records(results)
+    if not (sentence := Answer(results, ()).on_faults(records)):
+        return
+    say()
+    say(sentence, "bold")
+    seen = [record for record in records if record.was_seen]
+    seen.sort(key=lambda record: (record.fault.planted, record.fault.verdict != "reproducible"))
+    for record in seen[:_MAX_FAULTS]:
+        fault = record.fault
+        say(f"  {fault.subject}: {one_line(record.headline, 100)} ({fault.verdict})")
+    if seen:
+        command = f"guisweep faults {shlex.quote(results.names[0])}{results.store_option}"
+        say(f"To write {'its' if len(seen) == 1 else 'each'} script and test: {command}")
+
+
+def _print_table(title: str, table: Table) -> None:
+    if title:
+        say(title, "bold")
+    shown = new_table(*(h.lower() for h in table.headings), right=table.alignment.count("l"))
+    for row in table.rows:
+        shown.add_row(*(plain(text, "bold" if isinstance(text, Strong) else "") for text in row))
+    out.print(shown)

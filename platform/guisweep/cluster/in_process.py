@@ -1,0 +1,57 @@
+"""An actor in the launcher's own process, where print, breakpoint() and a profiler work."""
+
+import contextlib
+from concurrent.futures import Future
+from pathlib import Path
+from typing import Any
+
+from guisweep.cluster.actor import Actor
+from guisweep.cluster.hosts import ThisMachine
+from guisweep.cluster.interrupts import Interrupts
+from guisweep.cluster.messages import Outcome
+from guisweep.tracking.store import Status
+
+
+class ThisProcess(ThisMachine):
+    def __init__(self) -> None:
+        super().__init__(shares=1)
+
+    def cores(self, index: int) -> tuple[int, ...]:
+        return ()
+
+
+class InProcessActor:
+    """Each call runs to its end on the caller's thread, so nothing can time a trial out."""
+
+    def __init__(self, interrupts: Interrupts) -> None:
+        self._actor = Actor(captures_output=False)
+        self._interrupts = interrupts
+        self._folder = Path.cwd()  # the actor's working directory, which the launcher must not keep
+
+    def call(self, method: str, *arguments: Any) -> "Future[Any]":
+        answer: Future[Any] = Future()
+        if method == "node_id":
+            answer.set_result("this process")
+        elif method in ("prepare", "run"):
+            with contextlib.chdir(self._folder):
+                answer.set_result(
+                    (self._run if method == "run" else self._actor.prepare)(*arguments)
+                )
+                self._folder = Path.cwd()
+        else:
+            answer.set_result(getattr(self._actor, method)(*arguments))
+        return answer
+
+    def kill(self) -> None:
+        self._actor.close()
+
+    def _run(self, *arguments: Any) -> Outcome:
+        try:
+            with self._interrupts.raising():
+                outcome = self._actor.run(*arguments)
+        except KeyboardInterrupt:  # between the trial's end and its last write
+            self._actor.abandon()
+            outcome = Outcome(Status.KILLED, "interrupted")
+        # Quitting the debugger ends the sweep, as Ctrl-C does.
+        self._interrupts.requested |= outcome.status is Status.KILLED
+        return outcome
