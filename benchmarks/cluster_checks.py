@@ -11,11 +11,12 @@ from testbed import HUB, Testbed, isolate, testbed
 import guisweep
 
 SWEEP = "run name=checks tool=puppet app=pages seed=0 budget.steps=2 cluster.address=auto"
+SECRET = {"CHAOS_SECRET": "known to the launcher alone"}
 
 
 def expect(bed: Testbed, words: str, status: int, *phrases: str) -> None:
     command = ["guisweep", *SWEEP.split(), *words.split()]
-    actual, output = bed.head.run(*command, env={"CHAOS_SECRET": "known to the launcher alone"})
+    actual, output = bed.head.run(*command, env=SECRET)
     print(output)
     assert actual == status
     assert all(phrase in output for phrase in phrases)
@@ -48,6 +49,8 @@ def main() -> None:
         expect(bed, "cluster.resource=device", 2, "one actor needs", "1 device")
         expect(bed, "", 2, "does not answer", "no browser", "Install the same on both")
         cut_off.run("ip", "route", "delete", "prohibit", HUB)
+        status, output = bed.head.run("guisweep", "install", *SWEEP.split()[1:], env=SECRET)
+        assert (status, "Ready on 3 nodes" in output) == (0, True), output
         expect(bed, "", 0, "leaving out node worker12", "worker13", "1 of 1 trial finished")
         print("Passed.")
 
