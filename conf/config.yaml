@@ -29,3 +29,11 @@ cluster:
   patience_seconds: 900  # how long to wait for a store that is away, or for a node
 tracking:
   uri: null  # MLFLOW_TRACKING_URI, else mlflow.db in the home folder
+search:  # for `guisweep tune`
+  candidates: 30
+  batch: 5  # the candidates that run side by side
+  check_trials: 10  # of the winner and of the defaults, on fresh seeds
+  metric: null  # the gain beyond the start page
+  direction: null  # maximize or minimize; null: what is better for the metric
+  seed: 0  # of Optuna's sampler
+  out: null  # the name of the tool file to write; null: TOOL_tuned

@@ -32,6 +32,7 @@ class Analysis:
             *(make(contest) for contest in results.verdict.compared for make in by_contest),
             *(make(ranking) for ranking in self.rankings for make in by_ranking),
             *(make(results, measure) for measure in self.measures for make in by_measure),
+            *([results.search.importance_table()] if results.search else []),
             tables.faults_table(results, self.faults, planted=False),
             tables.faults_table(results, self.faults, planted=True),
             tables.exclusive_table(results, self.exclusive),

@@ -66,6 +66,7 @@ _OTHERS = (
     Measure("train/mean_episode_reward", "final episode reward", decimals=2, has_curve=False),
     Measure("steps", "steps", direction=0, has_curve=False),
 )
+KNOWN_NAMES = ("seconds", *(measure.name for measure in _OTHERS))
 _UNITS = {"javascript": "JavaScript lines"}
 
 

@@ -8,6 +8,11 @@ from guisweep_dashboards.contests import Contest
 
 _FARTHEST = 16.0  # A ratio beyond this, either way, is drawn at the edge.
 _NEAREST = 1.25
+_TICKS = {  # by the largest span that they suit
+    2.2: (0.6, 0.8, 1, 1.25, 1.6),
+    20: (0.125, 0.25, 0.5, 1, 2, 4, 8),
+    _FARTHEST**2: (0.0625, 0.25, 1, 4, 16),
+}
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,14 +30,7 @@ class RatioPlot:
 
     @property
     def ticks(self) -> Sequence[float]:
-        span = self.high / self.low
-        rounds = (
-            (0.0625, 0.25, 1, 4, 16)
-            if span > 20
-            else (0.125, 0.25, 0.5, 1, 2, 4, 8)
-            if span > 4
-            else (0.4, 0.6, 0.8, 1, 1.25, 1.5, 2, 3)
-        )
+        rounds = next(own for span, own in _TICKS.items() if self.high / self.low <= span)
         return [tick for tick in rounds if self.low <= tick <= self.high]
 
     def percent(self, ratio: float) -> float:

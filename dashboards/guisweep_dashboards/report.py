@@ -40,6 +40,8 @@ def _texts(analysis: Analysis, fetch: Fetch, for_paper: bool) -> Iterator[tuple[
     yield "trials.csv", as_csv(results.trials)
     yield "comparisons.csv", as_csv(results.comparisons)
     yield "pairs.csv", as_csv(results.pairs)
+    if results.search:
+        yield "candidates.csv", as_csv(results.search.candidates)
     if for_paper:
         if len(results.exclusive):
             yield "exclusive-code.csv", as_csv(results.exclusive)

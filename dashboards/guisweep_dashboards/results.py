@@ -8,6 +8,7 @@ import pandas as pd
 
 from guisweep_dashboards.contests import contests_of
 from guisweep_dashboards.contrasts import contrast_all
+from guisweep_dashboards.search import SearchResults
 from guisweep_dashboards.settings import Setting, settings_of
 from guisweep_dashboards.verdict import Verdict
 from guisweep_dashboards.verdict_tables import pairs_frame, standings_frame
@@ -62,6 +63,7 @@ class Results:
     notes: tuple[str, ...] = ()  # what the reader must know about how the tables were made
     set_aside: pd.DataFrame = field(default_factory=lambda: table_of("set_aside"))
     store_option: str = ""  # ends a command, so that it finds these sweeps' store
+    search: SearchResults | None = None  # if the sweep is one of `guisweep tune`
 
     def __repr__(self) -> str:
         tables = ", ".join(["trials", "standings", "pairs", "comparisons", *COLUMNS])
@@ -84,7 +86,8 @@ class Results:
     @cached_property
     def verdict(self) -> Verdict:
         """Which tool did better over the apps. Print it, or take its `headline`."""
-        return Verdict(contests_of(self.settings, self.baseline), self.trials, self.store_option)
+        contests = contests_of(self.settings, self.baseline)
+        return Verdict(contests, self.trials, self.store_option, self.search)
 
     @property
     def set_aside_notes(self) -> list[str]:

@@ -10,6 +10,7 @@ import pandas as pd
 
 from guisweep_dashboards.contests import Contest, Pair
 from guisweep_dashboards.contrasts import BETTER, WORSE
+from guisweep_dashboards.search import SearchResults
 from guisweep_dashboards.statistics.power import MOST_TRIALS_ADVISED
 from guisweep_dashboards.wording import count, factor, listing, trials_span
 
@@ -31,12 +32,17 @@ class Verdict:
     """The terminal, the report, `guisweep.load` and MLflow all take their words from here."""
 
     def __init__(
-        self, contests: Sequence[Contest], trials: pd.DataFrame, store_option: str = ""
+        self,
+        contests: Sequence[Contest],
+        trials: pd.DataFrame,
+        store_option: str = "",
+        search: SearchResults | None = None,
     ) -> None:
         """`store_option` ends a command, so that it finds the store."""
         self.contests = contests
         self.compared = [contest for contest in contests if contest.pairs()]
         self._trials = trials
+        self._search = search
         self._store_option = store_option
 
     def __str__(self) -> str:
@@ -46,6 +52,8 @@ class Verdict:
 
     @cached_property
     def headline(self) -> str:
+        if self._search:
+            return self._search.headline
         if not self.contests:
             return "No trial has finished, so there is no ranking."
         if not self.compared:
@@ -72,14 +80,22 @@ class Verdict:
             return ""
         apps = listing(setting.subject for contest in self.compared for setting in contest.basis)
         budgets = listing(self._trials["budget"].dropna(), 3)
-        return (
-            f"This is about {apps}, at {budgets} a trial. It does not cover other apps or budgets."
-        )
+        about = f"This is about {apps}, at {budgets} a trial."
+        return " ".join([about, "It does not cover other apps or budgets.", *self.tuning_warnings])
+
+    @cached_property
+    def tuning_warnings(self) -> list[str]:
+        if "tuned_on_app" not in self._trials or not self.compared:
+            return []
+        tuned = self._trials[self._trials["tuned_on_app"]].groupby("tool", sort=False)["app"]
+        return [
+            f"{tool} was tuned on {listing(apps)}, which flatters it there." for tool, apps in tuned
+        ]
 
     @cached_property
     def advice(self) -> Advice | None:
         questions = [(c, pair) for c in self.compared for pair in _open_questions(c)]
-        if not questions:
+        if not questions or self._search:
             return None
         contest, pair = next((q for q in questions if q[1].trials_needed), questions[0])
         where = f" for {contest.title}" if contest.title else ""

@@ -3,10 +3,12 @@
 import importlib
 import inspect
 import os
+import re
 import sys
 import traceback
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from contextvars import ContextVar
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -19,12 +21,18 @@ from guisweep_workers.settings import explain
 from guisweep_workers.trial import Component
 
 _folder: ContextVar[Path] = ContextVar("folder")  # of the component that is being made
+TUNED = "_tuned_"  # in a tool's file: the search that chose its values
+_PLUMBING = re.compile(r"importlib|/hydra/|guisweep_workers/loading")
+_NOT_ARGUMENTS = ("_target_", "_recursive_", "_convert_", TUNED)
 
 
 def instantiate(component: Component, what: str) -> Any:
-    """Calls `_target_` with the other keys. `what` is "tool" or "app"."""
+    """Calls `_target_` with the other keys. `what` is "tool" or "app".
+
+    A value with a `_target_` of its own is made first, unless `_recursive_` is false.
+    """
     where = f"{what} '{component.name}'"
-    settings = {k: _revealed(v) for k, v in component.config.items() if k != "_target_"}
+    settings = {k: _revealed(v) for k, v in component.config.items() if k not in _NOT_ARGUMENTS}
     target = find_target(component, where)
     parameters = inspect.signature(target).parameters
     if not any(p.kind is p.VAR_KEYWORD for p in parameters.values()):
@@ -32,6 +40,8 @@ def instantiate(component: Component, what: str) -> Any:
             raise InputError(f"{where}: {unknown('key', key, parameters)}")
     token = _folder.set(component.folder)
     try:
+        if component.config.get("_recursive_", True):
+            settings = _made(settings, component.folder)
         return target(**settings)
     except ValidationError as error:
         raise explain(error, where) from None
@@ -56,12 +66,8 @@ def find_target(component: Component, where: str) -> Any:
     module_name, _, name = str(component.config.get("_target_", "")).rpartition(".")
     if not module_name:
         raise InputError(f"{where}: '_target_' should name a class, such as my_module.MyClass.")
-    folder = component.folder.resolve()
-    for place in (folder, folder.parent, folder.parent.parent):
-        # Last on the path, so that a user's random.py does not hide the standard library's.
-        if str(place) not in sys.path and not module_name.startswith("guisweep_workers."):
-            sys.path.append(str(place))
-    importlib.invalidate_caches()
+    if not module_name.startswith("guisweep_workers."):
+        _extend_path(component.folder)
     try:
         module = importlib.import_module(module_name)
     except Exception as error:
@@ -71,9 +77,55 @@ def find_target(component: Component, where: str) -> Any:
     return getattr(module, name)
 
 
+def targets_in(config: object) -> Iterator[str]:
+    """Every `_target_`, the nested ones too."""
+    if isinstance(config, Mapping) and "_target_" in config:
+        yield str(config["_target_"])
+    if isinstance(config, Mapping | list):
+        for value in config.values() if isinstance(config, Mapping) else config:
+            yield from targets_in(value)
+
+
+def _made(value: Any, folder: Path) -> Any:
+    """Makes each `_target_` in `value`, the inner ones first.
+
+    Hydra is not given the arguments, as it would take a `${` in a secret for an interpolation.
+    """
+    if isinstance(value, list):
+        return [_made(item, folder) for item in value]
+    if not isinstance(value, Mapping):
+        return value
+    is_recursive = value.get("_recursive_", True)
+    made = {k: _made(item, folder) if is_recursive else item for k, item in value.items()}
+    if "_target_" not in value:
+        return made
+    from hydra.errors import InstantiationException
+    from hydra.utils import instantiate as locate
+
+    _extend_path(folder)
+    try:
+        target = locate({"_target_": value["_target_"], "_partial_": True})
+    except InstantiationException as error:
+        raise ImportError(str(error.__cause__ or error).splitlines()[0]) from None
+    keywords = {
+        k: item for k, item in made.items() if k not in (*_NOT_ARGUMENTS, "_args_", "_partial_")
+    }
+    call = partial(target, *made.get("_args_", ()), **keywords)
+    return call if value.get("_partial_") else call()
+
+
+def _extend_path(folder: Path) -> None:
+    folder = folder.resolve()
+    for place in (folder, folder.parent, folder.parent.parent):
+        # Last on the path, so that a user's random.py does not hide the standard library's.
+        if str(place) not in sys.path:
+            sys.path.append(str(place))
+    importlib.invalidate_caches()
+
+
 def _describe(error: Exception) -> str:
     frames = traceback.extract_tb(error.__traceback__)
-    theirs = [f for f in frames[1:] if "importlib" not in f.filename]
+    theirs = [f for f in frames[1:] if not _PLUMBING.search(f.filename)]
     place = f" ({theirs[-1].filename}, line {theirs[-1].lineno})" if theirs else ""
     return f"{type(error).__name__}: {error}{place}"
 

@@ -8,6 +8,7 @@ from typing import Annotated
 import typer
 
 from guisweep.cli import (
+    completion,
     doctor,
     faults,
     fetch,
@@ -21,6 +22,7 @@ from guisweep.cli import (
     serve,
     status,
     train,
+    tune,
     ui,
 )
 from guisweep.cli.exits import Exit
@@ -35,6 +37,7 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 app.command("run")(run.run)
+app.command("tune")(tune.tune)
 app.command("resume")(resume.resume)
 app.command("status")(status.status)
 app.command("report")(report.report)
@@ -48,6 +51,7 @@ app.command("serve")(serve.serve)
 app.command("ui")(ui.ui)
 app.command("list")(listing.list_configs)
 app.command("doctor")(doctor.doctor)
+app.command("completion")(completion.completion)
 
 
 def _print_version(wanted: bool) -> None:

@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from guisweep.cli.options import ConfigDir, ConfigName
 from guisweep.cli.terminal import count, say
 from guisweep_workers.errors import GuisweepError, InputError
 
@@ -16,6 +17,8 @@ def install(
         list[str] | None,
         typer.Argument(metavar="[OVERRIDE]...", help="As for `run`.", show_default=False),
     ] = None,
+    config_dir: ConfigDir = None,
+    config_name: ConfigName = None,
 ) -> None:
     """Fetch a sweep's apps, tools and models, so that it can run without a network.
 
@@ -23,11 +26,12 @@ def install(
     guisweep install experiment=demo
     guisweep install experiment=web_benchmark cluster.address=auto
     """
+    from guisweep.config.catalog import Catalog
     from guisweep.config.expansion import expand
     from guisweep_workers.prefetch import prefetch
 
     try:
-        sweep = expand(overrides or [])
+        sweep = expand(overrides or [], catalog=Catalog(None, config_dir, config_name))
     except GuisweepError as error:
         raise InputError(str(error)) from None  # whatever its kind, nothing was started
     if sweep.cluster.address:

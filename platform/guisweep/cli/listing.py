@@ -1,14 +1,17 @@
 """`guisweep list`."""
 
+from guisweep.cli.options import ConfigDir
 from guisweep.cli.terminal import new_table, out, plain, say
 
+_TITLES = {"tool": "Tools", "app": "Apps", "llm": "Language models", "experiment": "Experiments"}
 
-def list_configs() -> None:
+
+def list_configs(config_dir: ConfigDir = None) -> None:
     """List the tools, apps, models and experiments, with your own from ./conf."""
-    from guisweep.config.catalog import GROUPS, Catalog
+    from guisweep.config.catalog import Catalog
 
-    catalog = Catalog()
-    for index, group in enumerate(GROUPS):
+    catalog = Catalog(config_dir=config_dir)
+    for index, group in enumerate(catalog.groups()):
         table = new_table("", "")
         for name, file in catalog.group(group).items():
             description = plain(file.description)
@@ -18,6 +21,5 @@ def list_configs() -> None:
             table.add_row(plain(f"  {name}"), description)
         if index:
             say()
-        title = "Language model" if group == "llm" else group.capitalize()
-        say(f"{title}s ({group}=NAME)", "bold")
+        say(f"{_TITLES.get(group, 'Your group')} ({group}=NAME)", "bold")
         out.print(table)

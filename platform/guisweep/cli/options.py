@@ -39,3 +39,15 @@ InProcess = Annotated[
         "profiler.",
     ),
 ]
+ConfigDir = Annotated[
+    Path | None,
+    typer.Option(
+        *("--config-dir", "-cd"),
+        metavar="DIR",
+        help="A folder of config files to search before ./conf. Default: GUISWEEP_CONFIG_DIR.",
+    ),
+]
+ConfigName = Annotated[
+    str | None,
+    typer.Option("--config-name", "-cn", metavar="NAME", help="A file to use for config.yaml."),
+]

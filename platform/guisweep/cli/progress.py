@@ -23,8 +23,10 @@ _MAX_ACTORS_SHOWN = 32
 class PlainProgress:
     """A line when a trial ends, and one for each busy actor when it has been quiet for long."""
 
-    def __init__(self, total: int) -> None:
+    def __init__(self, total: int, is_brief: bool = False) -> None:
+        """With `is_brief`, a trial that finished gets no line."""
         self._total = total
+        self._is_brief = is_brief
         self._ended = 0
         self._printed = time.monotonic()
 
@@ -41,7 +43,8 @@ class PlainProgress:
         self._printed = time.monotonic()
         head = f"[{self._ended:{len(str(self._total))}}/{self._total}] {job.title}"
         if outcome.status is Status.FINISHED:
-            say(f"{head}: {_counts(outcome.progress)}")
+            if not self._is_brief:
+                say(f"{head}: {_counts(outcome.progress)}")
         elif retried:
             say(f"{head}: to be retried: {one_line(outcome.reason)}", "yellow")
         else:
@@ -52,8 +55,8 @@ class PlainProgress:
 
 
 class LiveProgress(PlainProgress):
-    def __init__(self, total: int, live: Live) -> None:
-        super().__init__(total)
+    def __init__(self, total: int, live: Live, is_brief: bool = False) -> None:
+        super().__init__(total, is_brief)
         self._live = live
         self._began = time.monotonic()
         self._drawn = 0.0
@@ -83,12 +86,12 @@ class LiveProgress(PlainProgress):
 
 
 @contextmanager
-def watching(total: int, is_live: bool = True) -> Iterator[Observer]:
+def watching(total: int, is_live: bool = True, is_brief: bool = False) -> Iterator[Observer]:
     if is_live and out.is_terminal and not out.is_dumb_terminal:
         with Live(console=out, auto_refresh=False, transient=True) as live:
-            yield LiveProgress(total, live)
+            yield LiveProgress(total, live, is_brief)
     else:
-        yield PlainProgress(total)
+        yield PlainProgress(total, is_brief)
 
 
 def _numbers(progress: Progress) -> dict[str, str]:

@@ -7,6 +7,7 @@ import typer
 from guisweep.cli.exits import Exit
 from guisweep.cli.options import InProcess, TrackingUri
 from guisweep.cli.terminal import complain, count, say
+from guisweep.cli.tune import resume_search
 from guisweep_workers.errors import GuisweepError, InputError
 
 if TYPE_CHECKING:
@@ -37,6 +38,9 @@ def resume(
     from guisweep.cli.run import run_plan
     from guisweep.cluster.interrupts import Interrupts
 
+    if search := _search_command(name, tracking_uri):
+        resume_search(search, name, overrides or [], tracking_uri, in_process)
+        return
     with Interrupts().handled() as interrupts:
         try:
             plan = _checked_plan(name, overrides or [], tracking_uri)
@@ -45,6 +49,17 @@ def resume(
             complain("error", "interrupted before the first trial.")
             status = Exit.INTERRUPTED
     raise typer.Exit(status)
+
+
+def _search_command(name: str, tracking_uri: str | None) -> str | None:
+    """The last command of the sweep, if it is a search."""
+    from guisweep.tracking.store import Store
+
+    try:
+        command = Store.existing(tracking_uri).sweep(name).manifest.launches[-1].command
+    except GuisweepError as error:
+        raise InputError(str(error)) from None
+    return command if command.startswith("guisweep tune") else None
 
 
 def _checked_plan(name: str, overrides: list[str], tracking_uri: str | None) -> "Plan":

@@ -6,13 +6,14 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from guisweep.cli.exits import Exit
-from guisweep.cli.options import InProcess, Known, TrackingUri, Url
+from guisweep.cli.options import ConfigDir, ConfigName, InProcess, Known, TrackingUri, Url
 from guisweep.cli.report import close_with_report
 from guisweep.cli.terminal import complain, say
 from guisweep_workers.errors import GuisweepError, InputError
 
 if TYPE_CHECKING:
     from guisweep.cluster.interrupts import Interrupts
+    from guisweep.config.catalog import Catalog
     from guisweep.launch import Plan
 
 
@@ -37,6 +38,19 @@ def run(
     tracking_uri: TrackingUri = None,
     _multirun: Annotated[bool, typer.Option("-m", "--multirun", hidden=True)] = False,
     in_process: InProcess = False,
+    config_dir: ConfigDir = None,
+    config_name: ConfigName = None,
+    cfg: Annotated[
+        str | None,
+        typer.Option("--cfg", "-c", metavar="job", help="Print the composed config. Run nothing."),
+    ] = None,
+    resolve: Annotated[
+        bool, typer.Option("--resolve", help="With --cfg: fill in the interpolations.")
+    ] = False,
+    package: Annotated[
+        str | None,
+        typer.Option("--package", "-p", metavar="KEY", help="With --cfg: only this key."),
+    ] = None,
 ) -> None:
     """Run a sweep and print the verdict.
 
@@ -53,10 +67,20 @@ def run(
     """
     from guisweep.cli.preview import describe, list_trials
     from guisweep.cluster.interrupts import Interrupts
+    from guisweep.config.catalog import Catalog
 
+    catalog = Catalog(None, config_dir, config_name)
+    if cfg or resolve or package:
+        from guisweep.cli.show_config import show_config
+        from guisweep.config.expansion import Command
+
+        if cfg != "job":
+            raise InputError("write --cfg job. Hydra's own config is not used here.")
+        show_config(Command(overrides or [], url, catalog), resolve, package)
+        return
     with Interrupts().handled() as interrupts:
         try:
-            plan = _checked_plan(overrides or [], url, tracking_uri, dry_run)
+            plan = _checked_plan(overrides or [], url, tracking_uri, dry_run, catalog)
             plan = plan.run_in_process() if in_process else plan
             known_faults = _known_faults(plan, fail_on_fault, known)
             describe(plan)
@@ -73,7 +97,11 @@ def run(
 
 
 def _checked_plan(
-    overrides: list[str], url: str | None, tracking_uri: str | None, dry_run: bool
+    overrides: list[str],
+    url: str | None,
+    tracking_uri: str | None,
+    dry_run: bool,
+    catalog: "Catalog",
 ) -> "Plan":
     from guisweep.config.expansion import expand
     from guisweep.launch import Plan
@@ -81,7 +109,7 @@ def _checked_plan(
     from guisweep.tracking.location import Location
 
     try:
-        sweep = expand(overrides, url)
+        sweep = expand(overrides, url, catalog)
         location = Location.resolve(tracking_uri or sweep.tracking_uri)
         location.check(writing=not dry_run)
         plan = Plan.of(sweep, location)

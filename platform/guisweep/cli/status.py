@@ -45,10 +45,10 @@ def status(
 
 
 def _show_one(store: "Store", name: str, as_json: bool, all_versions: bool) -> None:
-    from guisweep.reporting.reading import read_scores
-    from guisweep.reporting.set_aside import with_all_versions
+    from guisweep.reporting.reading import compared, read_scores
 
-    sweep = with_all_versions(store, store.sweep(name)) if all_versions else store.sweep(name)
+    whole = store.sweep(name)
+    sweep = compared(store, whole, all_versions)
     scores = read_scores(store, [sweep])
     if as_json:
         _print_json({**_overview(sweep), **_verdict(scores), "trials": _trials(sweep)})
@@ -61,10 +61,11 @@ def _show_one(store: "Store", name: str, as_json: bool, all_versions: bool) -> N
         say(f"{launch.time.astimezone():%Y-%m-%d %H:%M}  {launch.command}")
     print_summary(sweep, sweep.manifest)
     print_verdict(scores)
-    overview = _overview(sweep)
+    overview = _overview(whole)
+    is_searching = scores.search is not None and not scores.search.check
     if overview["launcher"]:
         say(f"It is being run by {overview['launcher']}.")
-    elif overview["finished"] < overview["planned"]:
+    elif is_searching or (not scores.search and overview["finished"] < overview["planned"]):
         print_rerun(sweep, sweep.manifest, store.location, "No launcher is running it")
 
 

@@ -17,7 +17,14 @@ def print_verdict(results: Results) -> None:
     verdict = results.verdict
     for note in results.set_aside_notes:
         say(note, "yellow")
-    if not verdict.compared:
+    if search := results.search:
+        say()
+        if search.importance:
+            _print_table("", search.importance_table())
+            say()
+        say(verdict.headline, "bold")
+        say(verdict.scope)
+    if search or not verdict.compared:
         return
     shown = verdict.compared[:_MAX_TABLES]
     for contest in shown:

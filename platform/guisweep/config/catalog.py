@@ -1,16 +1,18 @@
 """The config files: those that ship with guisweep, joined by the user's in ./conf."""
 
+import os
 from collections.abc import Mapping
 from dataclasses import dataclass
 from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
-from guisweep.config.trees import merge
 from guisweep_workers.errors import InputError, unknown
+from guisweep_workers.text_files import read_text
 from guisweep_workers.yaml_files import read_yaml
 
-GROUPS = ("tool", "app", "llm", "experiment")
+COMPONENTS = ("tool", "app", "llm")
+GROUPS = (*COMPONENTS, "experiment")
 SHIPPED = Path(str(files("guisweep_conf"))).resolve()
 
 
@@ -29,75 +31,81 @@ class ConfigFile:
         return {str(key): value for key, value in data.items()}
 
     @property
+    def header(self) -> str:
+        """The line that names its package, if it has one."""
+        return next((f"# {text}" for text in self._comments() if text.startswith("@package")), "")
+
+    @property
     def description(self) -> str:
         """The first comment line."""
+        return next((text for text in self._comments() if text and "@package" not in text), "")
+
+    def _comments(self) -> list[str]:
         try:
-            raw = self.path.read_bytes()
-        except OSError:
-            return ""
-        wide = raw.startswith((b"\xff\xfe", b"\xfe\xff"))
-        lines = raw.decode("utf-16" if wide else "utf-8-sig", "replace").splitlines()
-        comments = (line.lstrip("#").strip() for line in lines if line.startswith("#"))
-        return next((text for text in comments if text and not text.startswith("@package")), "")
+            lines = read_text(self.path).splitlines()
+        except InputError:
+            return []
+        return [line.lstrip("#").strip() for line in lines if line.startswith("#")]
 
 
 class Catalog:
     """Finds config files by name, and remembers which ones were read."""
 
-    def __init__(self, working_directory: Path | None = None) -> None:
+    def __init__(
+        self,
+        working_directory: Path | None = None,
+        config_dir: Path | None = None,
+        config_name: str | None = None,
+    ) -> None:
+        """`config_dir` is searched before ./conf, and `config_name` stands in for config.yaml."""
         self.working_directory = (working_directory or Path.cwd()).resolve()
         self.used: dict[Path, ConfigFile] = {}
-        conf = (self.working_directory / "conf").resolve()
-        self._user_conf = None if conf == SHIPPED else conf
+        self._config_name = config_name and config_name.removesuffix(".yaml")
+        given = {"--config-dir": config_dir, "--config-name": config_name}
+        self.options = [word for k, value in given.items() if value for word in (k, str(value))]
+        extra = config_dir or os.environ.get("GUISWEEP_CONFIG_DIR")
+        if extra and not (self.working_directory / extra).is_dir():
+            raise InputError(f"there is no config folder {extra}.")
+        folders = ((self.working_directory / own).resolve() for own in ("conf", extra) if own)
+        self.folders = list(dict.fromkeys([SHIPPED, *folders]))  # a later one wins
 
     def group(self, group: str) -> dict[str, ConfigFile]:
         """The group's files by name. A user's file wins over a shipped one."""
-        found = {p.stem: ConfigFile(group, p.stem, p, True) for p in _yaml_in(SHIPPED / group)}
-        shipped = set(found)
-        for path in _yaml_in(self._user_conf / group) if self._user_conf else ():
-            found[path.stem] = ConfigFile(group, path.stem, path, False, path.stem in shipped)
+        found: dict[str, ConfigFile] = {}
+        for folder in self.folders:
+            for path in _yaml_in(folder / group):
+                hides = folder != SHIPPED and (SHIPPED / group / f"{path.stem}.yaml").exists()
+                found[path.stem] = ConfigFile(group, path.stem, path, folder == SHIPPED, hides)
         return dict(sorted(found.items()))
 
-    def find(self, group: str, name: str) -> ConfigFile:
-        known = self.group(group)
-        if name not in known:
-            raise unknown(group, name, known)
+    def groups(self) -> list[str]:
+        """Ours, and the user's own, such as `tool/policy`."""
+        own = (p for f in self.folders[1:] for p in (*f.glob("*/"), *f.glob("*/*/")) if _yaml_in(p))
+        names = (
+            p.relative_to(f).as_posix() for p in own for f in self.folders if f in p.parents[:2]
+        )
+        return list(dict.fromkeys([*GROUPS, *sorted(names)]))
+
+    def find(self, group: str, name: str, shipped: bool = False) -> ConfigFile:
+        if shipped:
+            return ConfigFile(group, name, SHIPPED / group / f"{name}.yaml", True)
+        if name not in (known := self.group(group)):
+            raise unknown(group or "config", name, known)
         return known[name]
 
     def roots(self) -> list[ConfigFile]:
         """The shipped config.yaml, then the user's if there is one."""
-        roots = [ConfigFile("", "config", SHIPPED / "config.yaml", True)]
-        if self._user_conf and (self._user_conf / "config.yaml").is_file():
-            roots.append(ConfigFile("", "config", self._user_conf / "config.yaml", False, True))
-        return roots
+        files = [
+            self.find("", "config", shipped=True),
+            self.find("", self._config_name or "config"),
+        ]
+        return list(dict.fromkeys(files))
 
-    def load(self, file: ConfigFile, _including: tuple[Path, ...] = ()) -> dict[str, Any]:
+    def load(self, file: ConfigFile) -> dict[str, Any]:
         """The file's keys, over those of the files that its `defaults` list names."""
-        if file.path in _including:
-            raise InputError(f"{file.path} includes itself through 'defaults'.")
-        self.used[file.path] = file
-        own = file.read()
-        names = own.pop("defaults", None) or []
-        if not isinstance(names, list) or not all(isinstance(name, str) for name in names):
-            raise InputError(f"{file.path}: 'defaults' should list other files of its folder.")
-        config: dict[str, Any] = {}
-        for name in names if "_self_" in names else [*names, "_self_"]:
-            if name == "_self_":
-                config = merge(config, own)
-            else:
-                base = self._base(file, name)
-                config = merge(config, self.load(base, (*_including, file.path)))
-        return config
+        from guisweep.config.components import composed
 
-    def _base(self, file: ConfigFile, name: str) -> ConfigFile:
-        if name == file.name and file.hides_shipped:
-            return ConfigFile(file.group, name, SHIPPED / file.group / f"{name}.yaml", True)
-        if not file.group:
-            raise InputError(f"{file.path}: write 'tool: NAME' and 'app: NAME', not 'defaults'.")
-        try:
-            return self.find(file.group, name)
-        except InputError as error:
-            raise InputError(f"{file.path}: defaults: {error}") from None
+        return composed(self, file)[0]
 
 
 def _yaml_in(folder: Path) -> list[Path]:

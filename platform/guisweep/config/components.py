@@ -1,14 +1,17 @@
 """Makes tools, apps and models from their files and overrides such as `tool.KEY`."""
 
 import inspect
+import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import reduce
 from itertools import product
 from pathlib import Path
 from typing import Any
 
-from guisweep.config.catalog import Catalog
-from guisweep.config.interpolation import interpolate
+from guisweep.config.catalog import COMPONENTS, Catalog, ConfigFile
+from guisweep.config.composition import check_chosen, compose
+from guisweep.config.interpolation import Resolver, interpolate
 from guisweep.config.overrides import Override, parse_overrides, single_choices, url_overrides
 from guisweep.config.trees import flatten, merge, nest, without
 from guisweep_workers.apps.android import apks_in
@@ -27,13 +30,17 @@ _FILE_KEYS = ("login", "login.script", "apk")
 class Template:
     """A tool, an app or a model as its file has it, before any override."""
 
-    def __init__(self, group: str, name: str, catalog: Catalog) -> None:
+    def __init__(
+        self, group: str, name: str, catalog: Catalog, choices: Mapping[str, Any] | None = None
+    ) -> None:
+        """`choices` picks a file in some of its own groups, such as `tool/policy`."""
         file = catalog.find(group, name)
+        config, self.subgroups = composed(catalog, file, choices)
         self.group = group
         self._working_directory = catalog.working_directory
         from_command_line = file.shipped and group == "app" and name in BLANK_APPS
         folder = catalog.working_directory if from_command_line else file.path.parent
-        self.component = Component(name, catalog.load(file), folder)
+        self.component = Component(name, config, folder)
         self.kind = kind_of(self.component) if group == "app" else ""
 
     def known_keys(self) -> set[str]:
@@ -45,9 +52,13 @@ class Template:
         return keys | {parameter.name for parameter in named}
 
     def takes(self, override: Override) -> bool:
+        if "/" in override.key:
+            key = re.split("[/@]", override.key)[-1].removeprefix(f"{self.group}.")
+            is_added = override.adds and self.takes(replace(override, key=f"{self.group}.{key}"))
+            return override.key in self.subgroups or is_added
         key = _own_key(override)
         first = key.partition(".")[0]
-        if key in self.component.config:
+        if key in self.component.config or key == "_recursive_":
             return True
         if fields := self._fields():
             return first in fields  # Their class checks the keys below them.
@@ -110,6 +121,42 @@ class Template:
             raise InputError(f"{self.group} '{self.component.name}' needs {key}=VALUE.")
 
 
+def composed(
+    catalog: Catalog, file: ConfigFile, choices: Mapping[str, Any] | None = None
+) -> tuple[dict[str, Any], dict[str, str | None]]:
+    """The file's keys over those of its `defaults`, and the groups that it takes files from."""
+    names = {key: name if name is None else str(name) for key, name in (choices or {}).items()}
+    parts, groups = compose(catalog, [file], names)
+    tree = reduce(merge, (part.content for part in parts), dict[str, Any]())
+    if file.group not in COMPONENTS:
+        return tree, groups
+    for key in tree.keys() - {file.group}:
+        raise InputError(
+            f"{file.path} may set only {file.group}'s keys. Set '{key}' in an experiment."
+        )
+    return tree.get(file.group, {}), groups
+
+
+def templates_of(
+    group: str, name: str, catalog: Catalog, subgroups: Sequence[Override]
+) -> list[Template]:
+    """One for each combination of the files that `subgroups` choose, in the groups that it has."""
+    templates = [(dict[str, Any](), Template(group, name, catalog))]
+    for override in subgroups:
+        templates = [
+            (chosen, Template(group, name, catalog, chosen) if chosen != earlier else template)
+            for earlier, template in templates
+            for chosen in (
+                [earlier | {override.key: value} for value in override.values]
+                if template.takes(override)
+                else [earlier]
+            )
+        ]
+    for _, template in templates:
+        check_chosen(catalog, template.subgroups)
+    return [template for _, template in templates]
+
+
 def check_taken(overrides: Iterable[Override], templates: Sequence[Template]) -> None:
     """Refuses an override that none of the swept tools, or apps, has a key for."""
     for override in overrides:
@@ -117,7 +164,8 @@ def check_taken(overrides: Iterable[Override], templates: Sequence[Template]) ->
             group = templates[0].group
             names = ", ".join(dict.fromkeys(template.component.name for template in templates))
             known = {f"{group}.{key}" for template in templates for key in template.known_keys()}
-            error = unknown("key", override.key, known - {f"{group}._target_"})
+            known |= {key for template in templates for key in template.subgroups}
+            error = unknown("key", override.key, {k for k in known if not k.endswith("_")})
             raise InputError(f"{group} {names}: {error}")
 
 
@@ -131,23 +179,26 @@ def resolve_app(
     """The one app that `app=NAME`, `app.KEY=VALUE` and `--url` describe, else app `default`."""
     catalog = catalog or Catalog()
     overrides = [*(url_overrides(url) if url is not None else ()), *parse_overrides(words, catalog)]
-    name = single_choices(overrides, "app", "app.*").get("app", default)
-    changes = [override for override in overrides if override.key != "app"]
+    name = single_choices(overrides, "app", "app.*", "app/*").get("app", default)
+    changes = [override for override in overrides if override.key.startswith("app.")]
+    subgroups = [override for override in overrides if override.key.startswith("app/")]
     if not name:
         raise no_app(catalog)
-    template = Template("app", name, catalog)
-    check_taken(changes, [template])
+    (template,) = templates_of("app", name, catalog, subgroups)
+    check_taken([*subgroups, *changes], [template])
     app, *others = template.variants(changes)
     if others:
         raise InputError("app.apk cannot be a folder here. Give one file.")
-    return replace(app, config=interpolate({"app": app.config})["app"])
+    config = Resolver().component("app", {"app": app.config})
+    return replace(app, config=interpolate({"app": config})["app"])
 
 
 def resolve_model(name: str, overrides: Sequence[Override]) -> Component:
     """The model of that name, as changed by the overrides of the form `llm.KEY=VALUE`."""
     template = Template("llm", name, Catalog())
     check_taken(changes := [o for o in overrides if o.key.startswith("llm.")], [template])
-    return next(template.variants(changes))
+    llm = next(template.variants(changes))
+    return replace(llm, config=Resolver().component("llm", {"llm": llm.config}))
 
 
 def no_app(catalog: Catalog) -> InputError:

@@ -11,6 +11,7 @@ from guisweep.config.sources import installed_sources, local_sources
 from guisweep.config.trees import texts
 from guisweep_workers.apps.placeholders import BUNDLED
 from guisweep_workers.errors import InputError
+from guisweep_workers.loading import targets_in
 from guisweep_workers.perception.classifier import SHIPPED
 from guisweep_workers.trial import Component
 
@@ -67,11 +68,13 @@ class Fingerprinter:
         return Content(digest(self._digest(Path(path or SHIPPED))), (Path(path),) if path else ())
 
     def _modules(self, component: Component) -> tuple[list[Path], list[Path]]:
-        place = (str(component.config.get("_target_", "")), component.folder)
-        if place not in self._sources:
-            local = local_sources(*place)
-            self._sources[place] = (local, [] if local else installed_sources(place[0]))
-        return self._sources[place]
+        places = [(target, component.folder) for target in targets_in(component.config)]
+        for place in places:
+            if place not in self._sources:
+                local = local_sources(*place)
+                self._sources[place] = (local, [] if local else installed_sources(place[0]))
+        found = [self._sources[place] for place in places]
+        return [p for own, _ in found for p in own], [p for _, own in found for p in own]
 
     def _digest(self, path: Path) -> str:
         plain = Path(os.path.normpath(path))

@@ -1,15 +1,18 @@
 """Lays the command line over the saved experiment, and that over config.yaml."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import product
 from typing import Any
 
-from guisweep.config.catalog import Catalog, ConfigFile
+from guisweep.config.catalog import COMPONENTS, Catalog, ConfigFile
+from guisweep.config.composition import Part, check_chosen, compose
 from guisweep.config.overrides import Override, file_overrides, url_overrides
 from guisweep.config.trees import flatten
 from guisweep_workers.errors import InputError, unknown
 
 URL_TOOL = "scout"
+_SWEEPER = "hydra.sweeper.params."
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,29 +35,59 @@ class Grid:
         """The overrides of `tool.KEY`, `app.KEY` or `llm.KEY`."""
         return [override for override in self.under(group) if override.key != group]
 
+    def subgroups(self, group: str) -> list[Override]:
+        """The choices among the user's own groups, such as `tool/policy`."""
+        return [o for key, o in self.overrides.items() if key.startswith(f"{group}/")]
+
 
 def build_grids(command: Sequence[Override], url: str | None, catalog: Catalog) -> list[Grid]:
     shipped, *users = catalog.roots()
-    defaults = file_overrides(catalog.load(shipped), catalog)
+    catalog.used[shipped.path] = shipped
+    defaults = file_overrides(shipped.read(), catalog)
     keys = [override.key for override in defaults]
-    layers = [defaults]
-    if url is not None:
-        layers.append([Override("tool", (URL_TOOL,))])
-        command = [*url_overrides(url), *command]
-    layers += [_read(file, catalog.load(file), keys, catalog) for file in users]
-    on_top = _checked([o for o in command if o.key != "experiment"], keys)
-    name = next((_single(o) for o in reversed(command) if o.key == "experiment"), None)
-    if name is None:
-        return [_grid("", [*layers, on_top])]
+    below = [defaults] if url is None else [defaults, [Override("tool", (URL_TOOL,))]]
+    choices = {o.key: o for o in command if _chooses_file(o, catalog)}
+    if "experiment" in choices:
+        _single(choices["experiment"])
+    given = [o for o in command if o.key not in choices]
+    on_top = _checked(given if url is None else [*url_overrides(url), *given], keys)
+    grids = []
+    # The experiment goes first, since it may bring the other groups in.
+    groups = sorted(choices, key=lambda group: group != "experiment")
+    for names in product(*(choices[group].values for group in groups)):
+        chosen = {group: n if n is None else str(n) for group, n in zip(groups, names, strict=True)}
+        parts, taken = compose(catalog, users, chosen)
+        check_chosen(catalog, taken)
+        for label, layers in _layers(parts, keys, catalog):
+            grids.append(_grid(label, [*below, *layers, on_top]))
+    return grids
 
-    file = catalog.find("experiment", str(name))
-    data = catalog.load(file)
-    grids = _labelled(data.pop("grids"), file) if "grids" in data else {"": {}}
-    layers.append(_read(file, data, keys, catalog))
-    return [
-        _grid(label, [*layers, _read(file, own, keys, catalog), on_top])
-        for label, own in grids.items()
-    ]
+
+def _chooses_file(override: Override, catalog: Catalog) -> bool:
+    """Such as experiment=demo, or budget=long for the user's conf/budget/long.yaml."""
+    group = override.key.partition("@")[0]
+    if group.partition("/")[0] in COMPONENTS or isinstance(override.values[0], Mapping):
+        return False
+    return "." not in group and bool(catalog.group(group))
+
+
+def _layers(
+    parts: Sequence[Part], keys: Sequence[str], catalog: Catalog
+) -> Iterator[tuple[str, list[list[Override]]]]:
+    """For each labelled grid, what the user's files set."""
+    layers: list[list[Override]] = []
+    grids: dict[str, list[Override]] = {"": []}
+    for index, part in enumerate(parts):
+        data = dict(part.content)
+        if "grids" in data:
+            labelled = _labelled(data.pop("grids"), part.file)
+            grids = {label: _read(part.file, own, keys, catalog) for label, own in labelled.items()}
+        if not index or part.file.group != parts[index - 1].file.group:
+            layers.append([])  # A file and those of its folder that it builds on are one layer.
+        layers[-1] += (
+            o for own in (part.chosen, data) for o in _read(part.file, own, keys, catalog)
+        )
+    return ((label, [*layers, own]) for label, own in grids.items())
 
 
 def _single(override: Override) -> Any:
@@ -76,8 +109,11 @@ def _labelled(grids: object, file: ConfigFile) -> dict[str, dict[str, Any]]:
 def _read(
     file: ConfigFile, data: Mapping[str, Any], keys: Sequence[str], catalog: Catalog
 ) -> list[Override]:
+    """Of Hydra's own keys, only the sweeper's values mean anything without its launcher."""
+    flat = {key.removeprefix(_SWEEPER): value for key, value in flatten(data).items()}
     try:
-        return _checked(file_overrides(data, catalog), keys)
+        ours = {key: value for key, value in flat.items() if not key.startswith("hydra.")}
+        return _checked(file_overrides(ours, catalog), keys)
     except InputError as error:
         raise InputError(f"{file.path}: {error}") from None
 
@@ -87,7 +123,7 @@ def _checked(overrides: Iterable[Override], keys: Sequence[str]) -> list[Overrid
     for override in overrides:
         key, first = override.key, override.values[0]
         inner = [known for known in keys if known.startswith(f"{key}.")]
-        if key in keys or key.startswith(("tool.", "app.", "llm.")):
+        if key in keys or key.startswith(tuple(g + sign for g in COMPONENTS for sign in "./")):
             checked.append(override)
         elif inner and isinstance(first, Mapping) and len(override.values) == 1:
             leaves = flatten(first, f"{key}.").items()

@@ -14,20 +14,24 @@ from hydra.core.override_parser.overrides_parser import OverridesParser
 from hydra.errors import HydraException
 
 from guisweep.config.catalog import GROUPS, Catalog
+from guisweep.config.interpolation import Verbatim as Verbatim
 from guisweep.config.trees import flatten
 from guisweep_workers.errors import InputError
 
 MAX_TRIALS = 100_000
-_KEY = re.compile(r"(?P<prefix>\+{1,2}|~)?(?P<key>[\w-]+(\.[\w-]+)*)")
+_KEY = re.compile(r"(?P<prefix>\+{1,2}|~)?(?P<key>[\w-]+([./@][\w-]+)*)")
 _GRAMMAR = re.compile(r"""[,'"\[\]()]|^\{""")
 _TEXT_KEYS = ("name", "app.version")  # 1.10 is not 1.1
 _DEVICES = "cluster.devices"  # several are a list, and no sweep
 
 
-class Verbatim(str):
-    """Text in which `${key}` is no interpolation."""
+@dataclass(frozen=True, slots=True)
+class Interval:
+    """A span for `tune` to search. It is of whole numbers if its ends are."""
 
-    __slots__ = ()
+    low: float
+    high: float
+    is_log: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -71,11 +75,28 @@ def single_choices(overrides: Sequence[Override], *keys: str) -> dict[str, str]:
     """The files chosen for a command that runs no sweep. `app.*` allows an app's own keys."""
     for override in overrides:
         if not any(fnmatchcase(override.key, key) for key in keys):
-            forms = [key.replace("*", "KEY=VALUE") if "*" in key else f"{key}=NAME" for key in keys]
+            forms = [
+                key.replace("*", "KEY=VALUE") if "*" in key else f"{key}=NAME"
+                for key in keys
+                if "/" not in key
+            ]
             raise InputError(f"'{override.key}' has no effect here. Use {' or '.join(forms)}.")
         if len(override.values) > 1:
             raise InputError(f"'{override.key}' cannot be swept here. Give one value.")
     return {o.key: str(o.values[0]) for o in overrides if o.key in GROUPS}
+
+
+def named(words: Sequence[str], name: str) -> list[str]:
+    """The overrides, with `name` as the sweep's."""
+    is_plain = re.fullmatch(r"[A-Za-z][\w-]*", name) and name.lower() not in (
+        "null",
+        "true",
+        "false",
+    )
+    text = (
+        name if is_plain else hydra_types.QuotedString(name, hydra_types.Quote.single).with_quotes()
+    )
+    return [f"name={text}", *(word for word in words if not word.startswith("name="))]
 
 
 def url_overrides(url: str) -> list[Override]:
@@ -86,8 +107,9 @@ def url_overrides(url: str) -> list[Override]:
 def file_overrides(data: Mapping[str, Any], catalog: Catalog) -> list[Override]:
     """The keys of a file. A list is a sweep, and so is text that is one on the command line."""
     overrides = []
-    for name, value in flatten(data).items():
+    for name, value in (flat := flatten(data)).items():
         key = name.lstrip("+")
+        adds = key != name or (key.count(".") > 1 and f"{key.rpartition('.')[0]}._target_" in flat)
         values = tuple(value) if isinstance(value, list) else (value,)
         if isinstance(value, str) and ("," in value or "(" in value):
             values = _parse_values(key, value, catalog) or values
@@ -95,7 +117,7 @@ def file_overrides(data: Mapping[str, Any], catalog: Catalog) -> list[Override]:
             values = ([s for item in values for s in (item if isinstance(item, list) else [item])],)
         if not values:
             raise InputError(f"'{key}' is swept over nothing. Write an empty list as [[]].")
-        overrides.append(Override(key, values, adds=key != name))
+        overrides.append(Override(key, values, adds=adds))
     return overrides
 
 
@@ -121,12 +143,14 @@ def _parse_values(key: str, text: str, catalog: Catalog) -> tuple[Any, ...] | No
         values = tuple(map(_unquote, value.list))
     elif isinstance(value, hydra_types.RangeSweep):
         values = _range(key, value)
-    elif isinstance(value, hydra_types.Glob) and key in GROUPS:
+    elif isinstance(value, hydra_types.Glob) and catalog.group(key):
         values = tuple(value.filter(list(catalog.group(key))))
     elif isinstance(value, hydra_types.Glob):
         raise InputError(f"{key}: glob() chooses among files, as in tool=glob(*).")
     elif isinstance(value, hydra_types.IntervalSweep):
-        raise InputError(f"{key}: interval() names no values. Use range(START,STOP,STEP).")
+        assert value.start is not None
+        assert value.end is not None
+        values = (Interval(value.start, value.end, "log" in value.tags),)
     else:
         values = (value,)
     if not values:

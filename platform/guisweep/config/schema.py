@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import (
     Field,
@@ -129,3 +129,15 @@ def _one_of(what: str, name: str, known: Iterable[str]) -> str:
     if name not in known:
         raise ValueError(str(unknown(what, name, known)))
     return name
+
+
+class SearchSettings(Group):
+    """The keys of `guisweep tune`."""
+
+    candidates: Annotated[int, Field(gt=0, le=1000)]
+    batch: Annotated[int, Field(gt=0, le=1000)]
+    check_trials: Annotated[int, Field(gt=0, le=1000)]
+    metric: str | None
+    direction: Literal["maximize", "minimize"] | None
+    seed: Annotated[int, Field(ge=0, le=10**9)]
+    out: Annotated[str, Field(pattern=r"^\w[\w.-]{0,99}$")] | None

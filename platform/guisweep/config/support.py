@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 from itertools import islice
 from pathlib import Path
 
+from guisweep.config.catalog import SHIPPED
 from guisweep.config.sweep import Variant
 
 MAX_FILES = 2000  # below one folder; a larger tree belongs in an image or in the app's `install`
@@ -27,7 +28,12 @@ def support_files(variants: Iterable[Variant]) -> set[Path]:
     for variant in variants:
         tool, app = variant.base.tool, variant.base.app
         # The folder of the `url` or `android` app is the working directory, which may be anything.
-        folders.update(c.folder for c in (tool, app) if c.folder.parent.name == "conf")
+        for group, own in (("tool", tool), ("app", app)):
+            is_config_dir = own.folder.name == group and own.name not in ("url", "android")
+            if own.folder.parent.name == "conf" or (
+                is_config_dir and own.folder != SHIPPED / group
+            ):
+                folders.add(own.folder)
         commands.update((app.folder, str(app.config.get(key) or "")) for key in _COMMANDS)
     beside = (path for folder in folders for path in islice(_tree(folder), MAX_FILES))
     named = (path for folder, command in commands for path in _named_by(command, folder))

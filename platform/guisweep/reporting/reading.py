@@ -3,6 +3,8 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+import pandas as pd
+
 from guisweep.reporting.artifacts import Artifacts
 from guisweep.reporting.coverage import MergedCoverage
 from guisweep.reporting.curves import areas_of, read_curves
@@ -11,9 +13,11 @@ from guisweep.reporting.faults import read_faults
 from guisweep.reporting.graphs import merge_graphs
 from guisweep.reporting.set_aside import with_all_versions
 from guisweep.reporting.trials import lost_of, set_aside_of, trials_of, warnings_of
+from guisweep.tracking.search_record import SearchRecord, without_search_trials
 from guisweep.tracking.store import Store, StoredSweep
 from guisweep_dashboards.page.pictures import Fetch
 from guisweep_dashboards.results import Results, table_of
+from guisweep_dashboards.search import FIXED_COLUMNS, SearchResults
 from guisweep_dashboards.wording import count, listing
 from guisweep_workers.errors import InputError, unknown
 
@@ -23,14 +27,17 @@ def find_sweeps(
 ) -> list[StoredSweep]:
     if not names:
         raise InputError("name a sweep. `guisweep status` lists them.")
-    sweeps = [store.sweep(name) for name in dict.fromkeys(names)]
-    if all_versions:
-        sweeps = [with_all_versions(store, sweep) for sweep in sweeps]
+    sweeps = [compared(store, store.sweep(name), all_versions) for name in dict.fromkeys(names)]
     if not any(sweep.runs for sweep in sweeps):
         raise InputError(
             f"no trial of {listing(map(repr, names))} has started, so there is nothing to report."
         )
     return sweeps
+
+
+def compared(store: Store, sweep: StoredSweep, all_versions: bool = False) -> StoredSweep:
+    """The trials that a verdict may rest on, or with `all_versions` every one."""
+    return with_all_versions(store, sweep) if all_versions else without_search_trials(sweep)
 
 
 def read_scores(
@@ -88,8 +95,38 @@ def _scores(
         launches=table_of("launches", launches),
         set_aside=set_aside_of(sweeps),
         store_option=store.location.option,
+        search=_search(sweeps[0]) if len(sweeps) == 1 else None,
     )
     return replace(scores, notes=(*scores.set_aside_notes, *notes))
+
+
+def _search(sweep: StoredSweep) -> SearchResults | None:
+    if (record := SearchRecord.of(sweep)) is None:
+        return None
+    rows = [
+        [
+            own.number,
+            own.state,
+            own.score,
+            own.seeds,
+            own.reason,
+            *map(own.values.get, record.space),
+        ]
+        for own in record.candidates
+    ]
+    candidates = pd.DataFrame(rows, columns=[*FIXED_COLUMNS, *record.space]).astype(
+        {"score": float}
+    )
+    check = record.check.model_dump() if record.check else None
+    return SearchResults(
+        record.tool,
+        record.metric,
+        record.space,
+        record.planned,
+        candidates,
+        record.importance,
+        check,
+    )
 
 
 def _baseline(entries: Sequence[Entry], wanted: str) -> str:

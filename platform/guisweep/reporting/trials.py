@@ -11,6 +11,7 @@ from guisweep.tracking.manifest import as_text
 from guisweep.tracking.store import Status, StoredSweep
 from guisweep_dashboards.results import table_of
 from guisweep_dashboards.wording import count
+from guisweep_workers.loading import TUNED
 
 _WARNING = "warning/"
 _TAGS = (
@@ -88,6 +89,11 @@ def _factors(entry: Entry) -> dict[str, Any]:
     }
 
 
+def _is_tuned_on_app(entry: Entry) -> bool:
+    mark = entry.variant.config["tool"].get(TUNED)
+    return isinstance(mark, dict) and entry.variant.app in (mark.get("apps") or ())
+
+
 def _fate(status: Status) -> str:
     """A run that is still open after a later attempt began had lost its launcher."""
     return "abandoned" if status is Status.RUNNING else status.value
@@ -109,6 +115,7 @@ def _provenance(entry: Entry) -> dict[str, Any]:
         "attempts": len(entry.attempts),
         "coverage_feedback": "coverage_feedback" in tags,
         "seeded": "seeded" in tags,
+        "tuned_on_app": _is_tuned_on_app(entry),
         "contender": entry.labels.contender,
         "subject": entry.labels.subject,
         "condition": entry.labels.condition,

@@ -17,6 +17,7 @@ from guisweep.config.support import needed_files
 from guisweep.config.sweep import Sweep, Variant, config_of
 from guisweep.config.trees import flatten
 from guisweep.tracking.client import TrackingError
+from guisweep_workers.loading import targets_in
 
 FORMAT = 1  # of the manifest, and of the runs' params, tags and metrics
 FILE_NAME = "manifest.json"
@@ -82,6 +83,12 @@ class StoredVariant(BaseModel):
                 scripts=[os.path.normpath(path) for path in variant.facts.files],
             ),
         )
+
+    @property
+    def contents(self) -> dict[tuple[str, ...], str]:
+        """The hashes of its tool and its app. A tool with other parts is not an edited one."""
+        _, *parts = [*targets_in(self.config["tool"])] or [""]
+        return {("tool", self.tool, *parts): self.tool_content, ("app", self.app): self.app_content}
 
     @property
     def settings(self) -> dict[str, Any]:
@@ -157,23 +164,26 @@ class Manifest(BaseModel):
         """The earlier variants, but for those whose tool or app has been edited since."""
         contents = defaultdict(set)
         for variant in self.variants.values():
-            contents["tool", variant.tool].add(variant.tool_content)
-            contents["app", variant.app].add(variant.app_content)
+            for part, content in variant.contents.items():
+                contents[part].add(content)
 
         def is_current(old: StoredVariant) -> bool:
-            parts = {("tool", old.tool): old.tool_content, ("app", old.app): old.app_content}
-            return all(own in contents.get(part, {own}) for part, own in parts.items())
+            return all(own in contents.get(part, {own}) for part, own in old.contents.items())
 
         return {key: old for key, old in earlier.variants.items() if is_current(old)}
 
     def after(self, earlier: "Manifest", *, resumed: bool = False) -> "Manifest":
         """Adds the earlier trials that are still current."""
-        variants = earlier.variants if resumed else self.still_current(earlier) | self.variants
+        command = self.launches[0].command
+        is_search = command.startswith("guisweep tune")  # whose candidates may name other files
+        kept = earlier.variants if is_search else self.still_current(earlier)
+        variants = earlier.variants if resumed else kept | self.variants
         trials = {t.key: t for t in (*earlier.trials, *self.trials)}
+        is_round = is_search and command == earlier.launches[-1].command
         return Manifest(
             name=self.name,
             baseline=self.baseline,
-            launches=[*earlier.launches, *self.launches],
+            launches=earlier.launches if is_round else [*earlier.launches, *self.launches],
             variants=variants,
             trials=[trial for trial in trials.values() if trial.variant in variants],
             files=dict(earlier.files),

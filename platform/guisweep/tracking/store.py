@@ -3,7 +3,7 @@
 import contextlib
 import tempfile
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import StrEnum
 from functools import cached_property
 from pathlib import Path
@@ -62,6 +62,7 @@ class StoredSweep:
     launcher: Launcher | None = None  # the last
     reason: str = ""  # why the last launch stopped early
     artifact_root: str = ""  # the address of the folder that has a folder for each run
+    tags: Mapping[str, str] = field(default_factory=dict)  # of its own run
 
     def run_of(self, key: str) -> Run | None:
         """The attempt that counts: the one that finished, else the last."""
@@ -137,6 +138,7 @@ class Store:
             Launcher.last(holder.params, holder.tags),
             holder.tags.get("reason", ""),
             rows.artifact_root,
+            holder.tags,
         )
 
     def holder(self, experiment_id: str) -> "MlflowRun | None":

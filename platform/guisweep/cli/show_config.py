@@ -1,0 +1,52 @@
+"""`guisweep run --cfg job`."""
+
+from typing import Any
+
+import typer
+import yaml
+
+from guisweep.cli.terminal import plain
+from guisweep.config.axes import Axes, Point, axes_of
+from guisweep.config.expansion import Command
+from guisweep.config.masking import mask
+from guisweep.config.schema import SweepSettings
+from guisweep.config.sweep import config_of, filled_in
+from guisweep.config.trees import map_texts, nest
+from guisweep_workers.errors import InputError, unknown
+
+MAX_SHOWN = 200
+
+
+def show_config(command: Command, resolve: bool, package: str | None) -> None:
+    """Prints a YAML document for each combination of the swept values. Secrets stay hidden."""
+    all_axes = axes_of(command.grids, command.catalog, command.drawn)
+    if (size := sum(axes.size // len(axes.seeds) for axes in all_axes)) > MAX_SHOWN:
+        raise InputError(f"--cfg shows up to {MAX_SHOWN} configs, and this sweep has {size:,}.")
+    documents = []
+    for axes, written in zip(all_axes, command.unresolved, strict=True):
+        grid = axes.grid if resolve else written
+        whole = grid.under(*SweepSettings.model_fields, "trials", "seed")
+        shared = nest({o.key: list(o.values) if len(o.values) > 1 else o.values[0] for o in whole})
+        for point in axes.points():
+            tree = (_resolved(point, axes, command) if resolve else point.tree) | shared
+            names = [f"{group}={own.name}" for group, own in point.components.items()]
+            label = [f"[{plain(axes.grid.label)}]"] * bool(axes.grid.label)
+            part = _part(map_texts("".join, mask(tree)), package)
+            text = yaml.safe_dump(part, sort_keys=False, allow_unicode=True).removesuffix("...\n")
+            documents.append(f"# {' '.join(' '.join(names + label).split())}\n{text}")
+    typer.echo("---\n".join(documents), nl=False)
+
+
+def _resolved(point: Point, axes: Axes, command: Command) -> dict[str, Any]:
+    """As the first seed's trial has it."""
+    if "app" not in point.components:
+        raise InputError("--resolve needs an app: add app=NAME.")
+    return point.tree | config_of(filled_in(point.trial(axes.seeds[0], command.resolver)))
+
+
+def _part(tree: Any, package: str | None) -> Any:
+    for key in package.split(".") if package and package != "_global_" else ():
+        if not isinstance(tree, dict) or key not in tree:
+            raise unknown("key", key, map(str, tree) if isinstance(tree, dict) else ())
+        tree = tree[key]
+    return tree

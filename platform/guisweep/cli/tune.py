@@ -1,0 +1,186 @@
+"""`guisweep tune`."""
+
+import shlex
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from guisweep.cli.exits import Exit
+from guisweep.cli.options import ConfigDir, ConfigName, InProcess, TrackingUri, Url
+from guisweep.cli.report import close_with_report
+from guisweep.cli.terminal import complain, count, duration, say
+from guisweep_workers.errors import GuisweepError, InputError
+
+if TYPE_CHECKING:
+    from guisweep.cluster.interrupts import Interrupts
+    from guisweep.cluster.ray_cluster import Cluster
+    from guisweep.config.catalog import Catalog
+    from guisweep.config.sweep import Sweep
+    from guisweep.launch import Plan
+    from guisweep.search.search import Search
+    from guisweep.tracking.store import StoredSweep
+
+
+def tune(
+    overrides: Annotated[
+        list[str] | None,
+        typer.Argument(
+            metavar="[OVERRIDE]...",
+            help="As for `run`. The tool's swept keys and intervals are searched.",
+            show_default=False,
+        ),
+    ] = None,
+    url: Url = None,
+    dry_run: Annotated[
+        bool, typer.Option("--dry-run", help="Check the search and estimate its time. Run nothing.")
+    ] = False,
+    tracking_uri: TrackingUri = None,
+    in_process: InProcess = False,
+    config_dir: ConfigDir = None,
+    config_name: ConfigName = None,
+) -> None:
+    """Search a tool's keys, check the winner on fresh seeds, and write it as a tool file.
+
+    \b
+    guisweep tune name=t tool=ats app=maze budget.steps=500 \\
+        'tool.discount=interval(0.1,0.99)' 'tool.learning_rate=tag(log,interval(0.01,1))'
+
+    \b
+    Keys beside those of `run`: search.candidates, search.batch, search.check_trials,
+    search.metric, search.direction, search.seed, search.out
+    """
+    from guisweep.cluster.interrupts import Interrupts
+    from guisweep.config.catalog import Catalog
+
+    with Interrupts().handled() as interrupts:
+        plan = None
+        try:
+            catalog = Catalog(None, config_dir, config_name)
+            search, plan = _checked(overrides or [], url, catalog, tracking_uri, dry_run)
+            plan = plan.run_in_process() if in_process else plan
+            _describe(search, plan)
+            if not dry_run:
+                _run(search, plan, interrupts)
+        except KeyboardInterrupt:
+            again = plan and f"guisweep resume {shlex.quote(plan.sweep.name)}{plan.location.option}"
+            complain("error", f"interrupted. To go on: {again}" if again else "interrupted.")
+            raise typer.Exit(Exit.INTERRUPTED) from None
+
+
+def resume_search(
+    command: str, name: str, overrides: Sequence[str], tracking_uri: str | None, in_process: bool
+) -> None:
+    """Repeats a search's stored `command`, which reads the user's files as they are now."""
+    from guisweep.config.masking import MASK
+    from guisweep.config.overrides import named
+
+    if MASK in command:
+        raise InputError(
+            f"search '{name}' spelled out a secret. Repeat its `guisweep tune` command."
+        )
+    for word in (word for word in overrides if not word.startswith(("cluster.", "search."))):
+        raise InputError(f"a search resumes with only cluster.KEY and search.KEY, not '{word}'.")
+    words, options = shlex.split(command)[2:], {}
+    while len(words) > 1 and words[-2].startswith("--"):
+        options[words[-2]], words = words[-1], words[:-2]
+    folder = options.get("--config-dir")
+    tune(
+        [*named(words, name), *overrides],
+        url=options.get("--url"),
+        tracking_uri=tracking_uri,
+        in_process=in_process,
+        config_dir=Path(folder) if folder else None,
+        config_name=options.get("--config-name"),
+    )
+
+
+def _checked(
+    words: Sequence[str], url: str | None, catalog: "Catalog", uri: str | None, dry_run: bool
+) -> "tuple[Search, Plan]":
+    from guisweep.config.expansion import Command
+    from guisweep.launch import Plan
+    from guisweep.preflight import check_world
+    from guisweep.search.search import Search
+    from guisweep.tracking.location import Location
+    from guisweep.tracking.store import Store
+
+    try:
+        search = Search(Command(words, url, catalog, "tune"))
+        sweep = search.defaults
+        location = Location.resolve(uri or sweep.tracking_uri)
+        location.check(writing=not dry_run)
+        earlier = Store(location).find(sweep.name) if location.may_hold(sweep.name) else None
+        if earlier:
+            search.continue_from(earlier)
+        plan = Plan.against(sweep, location, earlier)
+    except GuisweepError as error:
+        raise InputError(str(error)) from None  # whatever its kind, nothing was started
+    check_world(sweep, sweep.trials, None if dry_run else say)
+    return search, plan
+
+
+def _describe(search: "Search", plan: "Plan") -> None:
+    from guisweep.cluster.sizing import estimate_seconds
+    from guisweep.preflight import cautions
+    from guisweep.search.study import REDUCTION, seed_counts
+
+    record, sweep = search.record, plan.sweep
+    for note in sweep.notes:
+        say(note)
+    stages = seed_counts(record.trials)
+    steps = zip([0, *stages], stages, strict=False)
+    seeds = record.planned * sum((b - a) / REDUCTION**n for n, (a, b) in enumerate(steps))
+    seeds += record.trials + 2 * search.settings.check_trials
+    trials = list(sweep.trials[: len(sweep.variants)]) * round(seeds)
+    time = duration(estimate_seconds(trials, plan.local_workers))
+    say(f"Search {sweep.name}: {count(record.planned, 'candidate')} of {record.tool}.", "bold")
+    actors = count(plan.local_workers, "actor")
+    say(f"About {count(len(trials), 'trial')} in all, which take {time} on {actors}.")
+    if done := sum(candidate.state != "running" for candidate in record.candidates):
+        say(f"This name has run before: {done:,} of its candidates are done.")
+    for caution in cautions(sweep):
+        complain("warning", caution)
+
+
+def _run(search: "Search", first: "Plan", interrupts: "Interrupts") -> None:
+    from guisweep.cli.progress import watching
+    from guisweep.launch import Plan, launch
+    from guisweep.tracking.store import Store
+
+    with _one_ray(first) as cluster:
+
+        def run_round(sweep: "Sweep") -> "StoredSweep":
+            plan = replace(Plan.of(sweep, first.location), in_process=first.in_process)
+            if plan.earlier and not plan.lacking and _lists(plan.earlier, sweep):
+                return plan.earlier
+            with watching(len(plan.lacking), not plan.in_process, is_brief=True) as observer:
+                stored = launch(plan, observer, interrupts, say, cluster)
+            if interrupts.requested:
+                raise KeyboardInterrupt
+            return stored
+
+        search.run(run_round, Store(first.location), say)
+    page = close_with_report(Store(first.location).sweep(first.sweep.name), first.location)
+    if page:
+        say(f"The report: {page}", "bold")
+
+
+def _lists(stored: "StoredSweep", sweep: "Sweep") -> bool:
+    return {trial.key for trial in stored.manifest.trials} >= {t.key for t in sweep.trials}
+
+
+@contextmanager
+def _one_ray(plan: "Plan") -> "Iterator[Cluster | None]":
+    """A private Ray for all the rounds, unless the trials run elsewhere."""
+    from guisweep.cluster.ray_cluster import private_cluster
+
+    with ExitStack() as stack:
+        if plan.in_process or plan.sweep.cluster.address:
+            yield None
+        else:
+            say("Starting Ray.")
+            yield stack.enter_context(private_cluster(plan.local_workers, say))

@@ -1,0 +1,194 @@
+"""A grid's tools, apps, models, settings and seeds, and the trials that their product makes."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from itertools import product
+from math import prod
+from pathlib import Path
+from typing import Any
+
+from guisweep.config.catalog import COMPONENTS, Catalog
+from guisweep.config.components import Template, check_taken, templates_of
+from guisweep.config.grids import Grid
+from guisweep.config.interpolation import Resolver
+from guisweep.config.overrides import MAX_TRIALS, Interval, Override, too_many
+from guisweep.config.schema import DEFAULT_PROBLEMS, MAX_SEED, SweepSettings, TrialSettings
+from guisweep.config.sweep import config_of
+from guisweep.config.trees import nest, texts
+from guisweep_workers.errors import InputError
+from guisweep_workers.trial import Budget, Component, Trial
+
+_Choice = tuple[Template, list[Override]]  # a swept tool, app or model, and its overrides
+
+
+@dataclass(frozen=True, slots=True)
+class Point:
+    """One combination of a grid's values, before anything is interpolated."""
+
+    components: Mapping[str, Component]  # by group
+    kind: str  # of the app
+    settings: Mapping[str, Any]
+    shared: Mapping[str, Any]  # the keys that have one value for the whole sweep
+
+    @property
+    def tree(self) -> dict[str, Any]:
+        configs = {group: own.config for group, own in self.components.items()}
+        return {**self.shared, **self.settings, **configs}
+
+    @property
+    def context(self) -> dict[str, Any]:
+        """All that an interpolation may name."""
+        names = {group: own.name for group, own in self.components.items()}
+        return self.tree | _hydra_keys(names)
+
+    def trial(self, seed: int, resolver: Resolver) -> Trial:
+        if not any("${" in text for text in texts(self.tree)):
+            return self._trial(self.components, self.settings, seed)
+        settings = resolver.settings(self.settings, context := self.context)
+        context |= config_of(self._trial(self.components, settings, seed))
+        resolved = {
+            group: replace(own, config=resolver.component(group, context))
+            for group, own in self.components.items()
+        }
+        return self._trial(resolved, settings, seed)
+
+    def _trial(self, parts: Mapping[str, Component], given: Mapping[str, Any], seed: int) -> Trial:
+        tool, app, llm = parts["tool"], parts["app"], parts.get("llm")
+        settings = TrialSettings.parse(given, "config")
+        if self.kind == "planning":  # which has no screen, no browser and no faults
+            return Trial(tool, app, settings.budget.limits(Budget(DEFAULT_PROBLEMS)), seed, llm=llm)
+        budget, source = settings.budget.limits(), settings.clickability
+        file = settings.classifier if source == "classifier" else None
+        return Trial(
+            *(tool, app, budget, seed, settings.noise, source, settings.browser),
+            shrink_seconds=settings.shrink.limit(budget),
+            llm=llm if source == "llm" else None,
+            classifier=str(Path(file).expanduser().resolve()) if file else "",
+            screenshots=settings.screenshots,
+        )
+
+
+@dataclass(frozen=True, slots=True)
+class Axes:
+    """A grid whose size is known, and whose trials are not yet made."""
+
+    grid: Grid
+    choices: Mapping[str, list[_Choice]]  # by group; without `llm` if nothing uses a model
+    seeds: Sequence[int]
+
+    @property
+    def size(self) -> int:
+        counts = (sum(_count(own) for _, own in group) for group in self.choices.values())
+        return prod(counts) * _count(self.grid.under(*TrialSettings.model_fields)) * len(self.seeds)
+
+    def points(self) -> Iterator[Point]:
+        swept = self.grid.under(*TrialSettings.model_fields)
+        combinations = product(*(override.values for override in swept))
+        settings = [nest({o.key: v for o, v in zip(swept, c, strict=True)}) for c in combinations]
+        shared = nest({o.key: o.values[0] for o in self.grid.under(*SweepSettings.model_fields)})
+        made = {
+            group: [({group: c}, t.kind) for t, own in choices for c in t.variants(own)]
+            for group, choices in self.choices.items()
+        }
+        apps, tools, models = (made.get(group, [({}, "")]) for group in ("app", "tool", "llm"))
+        for (app, kind), own, (tool, _), (llm, _) in product(apps, settings, tools, models):
+            yield Point(tool | app | llm, kind, own, shared)
+
+
+def resolved_grid(grid: Grid, resolver: Resolver) -> Grid:
+    """Fills in the keys that belong to no one trial. They may name any key that is not swept."""
+    single = {k: o.values[0] for k, o in grid.overrides.items() if len(o.values) == 1}
+    names = {key: value for key, value in single.items() if key in COMPONENTS}
+    rest = {key: value for key, value in single.items() if key.partition(".")[0] not in COMPONENTS}
+    names = resolver.settings(names, nest(rest))
+    context = nest(rest) | names | _hydra_keys(names)
+    changed = {}
+    for key, override in grid.overrides.items():
+        first, dot, _ = key.partition(".")
+        if first not in TrialSettings.model_fields and not (dot and first in COMPONENTS):
+            name = key.replace(".", " ")  # Under its own name, it would hide its neighbours.
+            values = (resolver.settings({name: v}, context)[name] for v in override.values)
+            changed[key] = replace(override, values=tuple(values))
+    return Grid(grid.label, {**grid.overrides, **changed})
+
+
+def axes_of(grids: Sequence[Grid], catalog: Catalog, drawn: int) -> list[Axes]:
+    """`drawn` is what `seed=random` stands for."""
+    for override in (o for grid in grids for o in grid.overrides.values()):
+        if isinstance(override.values[0], Interval):
+            raise InputError(
+                f"{override.key}: interval() names no values. Use range(START,STOP,STEP), or "
+                "search a tool's keys with `guisweep tune`."
+            )
+    by_group = {group: _choices(group, grids, catalog) for group in COMPONENTS}
+    all_axes = []
+    for index, grid in enumerate(grids):
+        choices = {group: own[index] for group, own in by_group.items() if own[index]}
+        if not _uses_model(grid, [t for g in ("tool", "app") for t, _ in choices.get(g, ())]):
+            choices.pop("llm", None)
+        all_axes.append(Axes(grid, choices, seeds_of(grid, drawn)))
+    if (size := sum(axes.size for axes in all_axes)) > MAX_TRIALS:
+        raise too_many("this sweep", size)
+    return all_axes
+
+
+def _count(overrides: Sequence[Override]) -> int:
+    return prod(len(override.values) for override in overrides)
+
+
+def _hydra_keys(choices: Mapping[str, Any]) -> dict[str, Any]:
+    return {"hydra": {"runtime": {"cwd": str(Path.cwd()), "choices": dict(choices)}}}
+
+
+def _choices(group: str, grids: Sequence[Grid], catalog: Catalog) -> list[list[_Choice]]:
+    """For each grid, its tools, its apps or its models."""
+    by_grid = [
+        [
+            template
+            for name in dict.fromkeys(grid.values(group))
+            if name is not None or group != "app"
+            for template in templates_of(group, str(name), catalog, grid.subgroups(group))
+        ]
+        for grid in grids
+    ]
+    if templates := [template for own in by_grid for template in own]:
+        given = (o for grid in grids for o in (*grid.subgroups(group), *grid.within(group)))
+        check_taken(given, templates)
+    return [
+        [(template, list(filter(template.takes, grid.within(group)))) for template in own]
+        for grid, own in zip(grids, by_grid, strict=True)
+    ]
+
+
+def _uses_model(grid: Grid, templates: Sequence[Template]) -> bool:
+    written = [
+        *(t.component.config for t in templates),
+        *(list(o.values) for o in grid.overrides.values()),
+    ]
+    return (
+        any(source == "llm" or "${" in str(source) for source in grid.values("clickability"))
+        or any(template.kind == "planning" for template in templates)
+        or any("llm." in text and "${" in text for text in texts(written))
+    )
+
+
+def seeds_of(grid: Grid, drawn: int) -> Sequence[int]:
+    trials = _unquoted(grid.single("trials"))
+    if type(trials) is not int or trials < 1:
+        raise InputError(f"trials should be a whole number of 1 or more, not {trials}.")
+    if trials > MAX_TRIALS:
+        raise too_many(f"trials={trials}", trials)
+    if grid.values("seed") == (None,):
+        return range(trials)
+    seeds = [drawn if seed == "random" else _unquoted(seed) for seed in grid.values("seed")]
+    for seed in seeds:
+        if type(seed) is not int or not 0 <= seed <= MAX_SEED:
+            raise InputError(
+                f"seed should be 'random' or a whole number from 0 to {MAX_SEED}, not {seed}. "
+                "Write several as seed=1,2,3."
+            )
+    return seeds
+
+
+def _unquoted(value: Any) -> Any:
+    return int(value) if isinstance(value, str) and value.isdecimal() else value

@@ -1,0 +1,1 @@
+"""Searches a tool's keys for better values."""

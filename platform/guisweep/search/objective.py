@@ -1,0 +1,92 @@
+"""Scores a candidate's trials against those of the tool's defaults."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from guisweep.config.schema import SearchSettings
+from guisweep.config.sweep import PlannedTrial, Variant, config_of
+from guisweep.reporting.artifacts import Artifacts
+from guisweep.reporting.curves import areas_of, read_curves
+from guisweep.reporting.entries import entries_of
+from guisweep.tracking.store import Store, StoredSweep
+from guisweep_dashboards.contrasts import BETTER, WORSE
+from guisweep_dashboards.measures import AUC, KNOWN_NAMES, measures_among
+from guisweep_dashboards.statistics.blocked import lead_of, van_elteren
+from guisweep_dashboards.statistics.power import ALPHA
+from guisweep_workers.errors import GuisweepError, InputError, unknown
+
+_PREFIXES = ("gained/", "covered/", "coverage/", "auc/", "train/", "clickability/", "llm_")
+
+Values = dict[str, list[float]]  # by subject: an app under one setting of the other swept keys
+
+
+class NoScoreError(GuisweepError):
+    """A trial did not finish, or lacks the metric."""
+
+
+class Objective:
+    def __init__(self, settings: SearchSettings) -> None:
+        metric = self._metric = settings.metric
+        if metric and metric not in KNOWN_NAMES and not metric.startswith(_PREFIXES):
+            names = [*KNOWN_NAMES, *(f"{prefix}..." for prefix in _PREFIXES)]
+            raise InputError(f"search.metric: {unknown('metric', metric, names)}")
+        usual = next((m.direction for m in measures_among([metric or ""])), 1)
+        direction = settings.direction or ("minimize" if usual < 0 else "maximize")
+        self._sign = 1 if direction == "maximize" else -1
+        self._names: dict[str, str] = {}  # the metric of each subject
+
+    def values(self, store: Store, sweep: StoredSweep, trials: Sequence[PlannedTrial]) -> Values:
+        """The first call, with the defaults' trials, settles each subject's metric."""
+        areas = self._areas(store, sweep, trials)
+        values: Values = {}
+        for trial in trials:
+            run, subject = sweep.run_of(trial.key), _subject(trial.variant)
+            if run is None or run.status != "finished":
+                raise NoScoreError(run.reason if run else sweep.reason)
+            metrics = {**run.metrics, **areas.get(trial.key, {})}
+            judged = (measure.name for measure in measures_among(metrics) if measure.direction > 0)
+            name = self._names.setdefault(subject, self._metric or next(judged, "states"))
+            if name not in metrics:
+                raise NoScoreError(
+                    f"{trial.variant.base.app.name}: {unknown('metric', name, metrics)}"
+                )
+            values.setdefault(subject, []).append(metrics[name])
+        return values
+
+    def score(self, own: Values, defaults: Values) -> float:
+        """The mean over the subjects of the ratio to the defaults, on the seeds that `own` has.
+
+        It is 1 plus the improvement in parts of the defaults' mean, so more is always better.
+        """
+        changes = []
+        for subject, base in defaults.items():
+            if subject not in own:
+                raise NoScoreError("its keys do not fit one of the apps.")
+            gap = np.mean(own[subject]) - np.mean(base[: len(own[subject])])
+            changes.append(self._sign * gap / (abs(np.mean(base)) or 1))
+        return float(1 + np.mean(changes))
+
+    def test(self, own: Values, defaults: Values) -> tuple[str, float]:
+        """The verdict and its p, blocked by subject."""
+        blocks = [(np.array(own[name]), np.array(base)) for name, base in defaults.items()]
+        if (p := van_elteren(blocks)) > ALPHA:
+            return "inconclusive", p
+        return BETTER if self._sign * (lead_of(blocks) - 0.5) > 0 else WORSE, p
+
+    def _areas(
+        self, store: Store, sweep: StoredSweep, trials: Sequence[PlannedTrial]
+    ) -> Mapping[str, Mapping[str, float]]:
+        if not (self._metric or "").startswith(AUC):
+            return {}
+        keys = {trial.key for trial in trials}
+        entries = [entry for entry in entries_of([sweep]) if entry.key in keys]
+        areas = areas_of(entries, read_curves(store, Artifacts(store, [sweep]), entries)[0])
+        return {
+            entry.key: {str(name): value for name, value in row.dropna().items()}
+            for entry, (_, row) in zip(entries, areas.iterrows(), strict=True)
+        }
+
+
+def _subject(variant: Variant) -> str:
+    return repr((variant.base.app.name, config_of(variant.trial(0)) | {"tool": None}))

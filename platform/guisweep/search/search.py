@@ -1,0 +1,223 @@
+"""Runs a search in rounds, each of which is an ordinary launch under the search's name."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+from guisweep.config.axes import seeds_of
+from guisweep.config.components import Template
+from guisweep.config.expansion import Command, sweep_of
+from guisweep.config.masking import mask, mask_text
+from guisweep.config.schema import SearchSettings
+from guisweep.config.sweep import Sweep
+from guisweep.config.trees import nest
+from guisweep.search.objective import NoScoreError, Objective, Values
+from guisweep.search.space import Space
+from guisweep.search.study import Study, importance, seed_counts
+from guisweep.search.tool_file import tool_path, write_tool
+from guisweep.tracking.search_record import (
+    CHECK_SEED,
+    SEARCH_SEED,
+    Candidate,
+    Check,
+    SearchRecord,
+    save_candidate,
+)
+from guisweep.tracking.store import Store, StoredSweep
+from guisweep_dashboards.wording import count, listing
+from guisweep_workers.errors import GuisweepError, InputError
+from guisweep_workers.loading import TUNED
+
+DEFAULTS = "defaults"
+_MAX_SPACE_LENGTH = 2500  # as text, so that the record fits in a tag
+_DEFINITION = {
+    "tool": "tool",
+    "space": "searched keys",
+    "metric": "search.metric",
+    "direction": "search.direction",
+    "trials": "trials",
+    "defaults": "apps, settings or code",
+}
+
+
+class Search:
+    def __init__(self, command: Command) -> None:
+        """Checks all that can be checked before anything runs."""
+        self._command = command
+        self._space = space = Space(command.grids)
+        (grid,) = command.grids
+        given = nest({o.key: grid.single(o.key) for o in grid.under("search")})
+        self.settings = SearchSettings.parse(given["search"], "search")
+        if any(override.key == "seed" for override in command.overrides):
+            raise InputError(
+                "tune picks seeds that no benchmark uses. Give their number as trials=N."
+            )
+        if len(repr(space.description())) > _MAX_SPACE_LENGTH:
+            raise InputError(
+                "the searched values are too many to store. Use interval() for a range."
+            )
+        self._objective = Objective(self.settings)
+        self._seeds = range(SEARCH_SEED, SEARCH_SEED + len(seeds_of(grid, command.drawn)))
+        self.defaults = sweep_of(command, [space.grid(DEFAULTS, {}, self._seeds)])
+        for values in space.edges():
+            self._sweep({"edge": values}, self._seeds[:1])
+        name = self.defaults.name
+        self._path = tool_path(command.catalog, space.tool, self.settings.out, name)
+        self.record = SearchRecord(
+            tool=space.tool,
+            space=space.description(),
+            metric=self.settings.metric,
+            direction=self.settings.direction,
+            trials=len(self._seeds),
+            defaults=[variant.key for variant in self.defaults.variants],
+            planned=self.settings.candidates,
+        )
+
+    def continue_from(self, earlier: StoredSweep) -> None:
+        name, stored = self.defaults.name, SearchRecord.of(earlier)
+        if stored is None:
+            if not earlier.manifest.launches[0].command.startswith("guisweep tune"):
+                raise InputError(
+                    f"'{name}' is a sweep already. Choose another name for the search."
+                )
+            return
+        differing = (
+            t for f, t in _DEFINITION.items() if getattr(stored, f) != getattr(self.record, f)
+        )
+        if changes := listing(differing):
+            raise InputError(f"search '{name}' was run with other {changes}. Choose another name.")
+        self.record = stored
+        stored.planned = max(self.settings.candidates, len(stored.candidates))
+
+    def run(
+        self, launch: Callable[[Sweep], StoredSweep], store: Store, say: Callable[[str], None]
+    ) -> Check:
+        """`launch` runs the trials that the store lacks, and raises if it is interrupted."""
+        self._launch, self._store, self._say = launch, store, say
+        say(f"The defaults run on {count(len(self._seeds), 'seed')}.")
+        stored = launch(self.defaults)
+        self._run_id = stored.run_id
+        base = self._values_of("the defaults", stored, self.defaults)
+        self.record.save(store, self._run_id)
+        study, size = Study(self._space, self.settings.seed), self.settings.batch
+        numbers = range(1, self.record.planned + 1)
+        for start in range(0, len(numbers), size):
+            self._run_batch(
+                [self._candidate(study, n) for n in numbers[start:][:size]], study, base
+            )
+        self.record.importance = importance(self._space, self.record.candidates)
+        self.record.check = check = self._check()
+        self.record.save(store, self._run_id)
+        return check
+
+    def _candidate(self, study: Study, number: int) -> Candidate:
+        candidates = self.record.candidates
+        if number <= len(candidates):
+            study.ask(number, candidates[number - 1].point)
+            return candidates[number - 1]
+        point = study.ask(number, None)
+        candidates.append(
+            Candidate(number=number, point=point, values=mask(self._space.values(point)))
+        )
+        save_candidate(self._store, self._run_id, candidates[-1])
+        return candidates[-1]
+
+    def _run_batch(self, batch: Sequence[Candidate], study: Study, base: Values) -> None:
+        """A batch that ran before is gone through again from the store, for Optuna to learn of."""
+        earlier = {own.number: own.model_copy() for own in batch if own.state != "running"}
+        alive = [candidate for candidate in batch if candidate.state != "failed"]
+        for seeds in seed_counts(len(self._seeds)):
+            self._score(alive, seeds, base)
+            ranked = sorted(
+                (c for c in alive if c.state != "failed"), key=lambda c: -(c.score or 0)
+            )
+            alive = []
+            for candidate in ranked:
+                is_poor, before = study.is_poor(candidate), earlier.get(candidate.number)
+                is_last = seeds == len(self._seeds)
+                if not is_last and not (before.seeds == seeds if before else is_poor):
+                    alive.append(candidate)
+                else:
+                    candidate.state = "complete" if is_last else "dropped"
+        for candidate in batch:
+            study.tell(candidate)
+            if candidate.number not in earlier:
+                save_candidate(self._store, self._run_id, candidate)
+                self._say(self._line(candidate))
+
+    def _score(self, candidates: Sequence[Candidate], seeds: int, base: Values) -> None:
+        sweeps = {}
+        for candidate in candidates:
+            try:
+                sweeps[candidate.number] = self._sweep(
+                    self._labelled([candidate]), self._seeds[:seeds]
+                )
+            except InputError as error:  # Each value was checked, but not each combination.
+                _fail(candidate, error)
+        if not (fit := [candidate for candidate in candidates if candidate.number in sweeps]):
+            return
+        stored = self._launch(self._sweep(self._labelled(fit), self._seeds[:seeds]))
+        for candidate in fit:
+            try:
+                own = self._objective.values(self._store, stored, sweeps[candidate.number].trials)
+                candidate.score, candidate.seeds = self._objective.score(own, base), seeds
+            except NoScoreError as error:
+                _fail(candidate, error)
+
+    def _check(self) -> Check:
+        if not (complete := [own for own in self.record.candidates if own.state == "complete"]):
+            reasons = listing((own.reason for own in self.record.candidates if own.reason), 2)
+            raise GuisweepError(f"no candidate finished its trials: {reasons}")
+        winner = max(complete, key=lambda candidate: candidate.score or 0)
+        seeds = range(CHECK_SEED, CHECK_SEED + self.settings.check_trials)
+        self._say(f"Checking candidate {winner.number} on {count(len(seeds), 'fresh seed')}.")
+        sides: list[Mapping[str, Any]] = [{DEFAULTS: {}}, self._labelled([winner])]
+        stored = self._launch(both := self._sweep({**sides[0], **sides[1]}, seeds))
+        base, own = (self._values_of("the check", stored, self._sweep(s, seeds)) for s in sides)
+        verdict, p = self._objective.test(own, base)
+        check = Check(
+            winner=winner.number,
+            variants=[variant.key for variant in both.variants],
+            seeds=len(seeds),
+            score=self._objective.score(own, base),
+            p=p,
+            verdict=verdict,
+            file=self._path.stem,
+        )
+        self._write_tool(winner, check)
+        return check
+
+    def _write_tool(self, winner: Candidate, check: Check) -> None:
+        space, name = self._space, self.defaults.name
+        apps = list(dict.fromkeys(variant.base.app.name for variant in self.defaults.variants))
+        summary = f"{space.tool}, tuned on {listing(apps)}. On fresh seeds: {check.verdict}."
+        base = Template("tool", space.tool, self._command.catalog)
+        earlier = base.component.config.get(TUNED, {}).get("apps", [])
+        mark = {"search": name, "apps": list(dict.fromkeys([*earlier, *apps]))}
+        write_tool(self._path, space, space.values(winner.point), mark, summary, base.subgroups)
+        self._say(f"Wrote {self._path}")
+
+    def _values_of(self, what: str, stored: StoredSweep, sweep: Sweep) -> Values:
+        try:
+            return self._objective.values(self._store, stored, sweep.trials)
+        except NoScoreError as error:
+            raise GuisweepError(f"the search stopped at {what}: {error}") from None
+
+    def _labelled(self, candidates: Sequence[Candidate]) -> dict[str, dict[str, Any]]:
+        return {f"candidate {own.number}": self._space.values(own.point) for own in candidates}
+
+    def _sweep(self, values: Mapping[str, Mapping[str, Any]], seeds: Sequence[int]) -> Sweep:
+        """`values` has the searched keys' values for each label."""
+        grids = [self._space.grid(label, own, seeds) for label, own in values.items()]
+        return replace(sweep_of(self._command, grids), name=self.defaults.name)
+
+    def _line(self, candidate: Candidate) -> str:
+        values = " ".join(f"{key[5:]}={value}" for key, value in candidate.values.items())
+        score = f"{candidate.score or 0:.2f} on {count(candidate.seeds, 'seed')}"
+        outcome = f"failed: {candidate.reason}" if candidate.state == "failed" else score
+        dropped = ", dropped" * (candidate.state == "dropped")
+        return f"[{candidate.number}/{self.record.planned}] {values}: {outcome}{dropped}"
+
+
+def _fail(candidate: Candidate, error: Exception) -> None:
+    candidate.state, candidate.score, candidate.reason = "failed", None, mask_text(str(error))[:300]

@@ -1,0 +1,96 @@
+"""The keys of one tool that a search varies, and the values that each may take."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+from optuna.distributions import (
+    BaseDistribution,
+    CategoricalDistribution,
+    FloatDistribution,
+    IntDistribution,
+)
+
+from guisweep.config.grids import Grid
+from guisweep.config.masking import mask
+from guisweep.config.overrides import Interval, Override
+from guisweep_workers.errors import InputError
+
+Point = dict[str, Any]  # Optuna's view: a number for an interval, and an index for a choice
+
+
+class Space:
+    def __init__(self, grids: Sequence[Grid]) -> None:
+        grid, *others = grids
+        if others or len(grid.values("tool")) > 1:
+            raise InputError("tune searches one tool in one grid. Give one, as tool=NAME.")
+        self.tool = str(grid.single("tool"))
+        own = (*grid.subgroups("tool"), *grid.within("tool"))
+        self.searched = {o.key: o for o in own if _is_searched(o)}
+        self.fixed = [override for override in own if override.key not in self.searched]
+        if not self.searched:
+            raise InputError(
+                "name a key to search, such as 'tool.discount=interval(0.1,0.99)' or "
+                "tool.update=q,m."
+            )
+        self.distributions = {key: _distribution(o) for key, o in self.searched.items()}
+        self._grid = grid
+
+    def description(self) -> dict[str, Any]:
+        """For each key, an interval's ends or a choice's values."""
+        return {
+            key: {"low": first.low, "high": first.high, "log": first.is_log}
+            if isinstance(first := override.values[0], Interval)
+            else {"values": mask(list(override.values), key)}
+            for key, override in self.searched.items()
+        }
+
+    def rounded(self, point: Mapping[str, Any]) -> Point:
+        """To four digits, which is finer than trials can tell apart."""
+        rounded = dict(point)
+        for key, own in self.distributions.items():
+            if isinstance(own, FloatDistribution):
+                rounded[key] = min(max(float(f"{point[key]:.4g}"), own.low), own.high)
+        return rounded
+
+    def values(self, point: Mapping[str, Any]) -> dict[str, Any]:
+        return {
+            key: point[key] if isinstance(o.values[0], Interval) else o.values[point[key]]
+            for key, o in self.searched.items()
+        }
+
+    def grid(self, label: str, values: Mapping[str, Any], seeds: Sequence[int]) -> Grid:
+        """A searched key that `values` lacks keeps the value of the tool's file."""
+        overrides = {
+            key: replace(override, values=(values[key],)) if key in values else override
+            for key, override in self._grid.overrides.items()
+            if key in values or key not in self.searched
+        }
+        return Grid(label, overrides | {"seed": Override("seed", tuple(seeds))})
+
+    def edges(self) -> Iterator[dict[str, Any]]:
+        """Each end of each interval and each choice, with the other keys at their defaults."""
+        for key, override in self.searched.items():
+            first = override.values[0]
+            ends = (first.low, first.high) if isinstance(first, Interval) else override.values
+            yield from ({key: value} for value in ends[:50])
+
+
+def _is_searched(override: Override) -> bool:
+    return len(override.values) > 1 or isinstance(override.values[0], Interval)
+
+
+def _distribution(override: Override) -> BaseDistribution:
+    values = override.values
+    if isinstance(span := values[0], Interval):
+        if not -1e300 < span.low < span.high < 1e300 or (span.is_log and span.low <= 0):
+            raise InputError(
+                f"{override.key}: an interval needs its lower end first, and above 0 for tag(log)."
+            )
+        if isinstance(span.low, int):
+            return IntDistribution(span.low, int(span.high), log=span.is_log)
+        return FloatDistribution(span.low, span.high, log=span.is_log)
+    # Neighbours in a range tell something about each other, and those in a list of words do not.
+    if all(type(value) in (int, float) for value in values) and list(values) == sorted(values):
+        return IntDistribution(0, len(values) - 1)
+    return CategoricalDistribution(range(len(values)))

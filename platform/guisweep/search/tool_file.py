@@ -1,0 +1,56 @@
+"""The tool file that a search writes."""
+
+from collections.abc import Container, Mapping
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from guisweep.config.catalog import Catalog
+from guisweep.config.trees import nest
+from guisweep.search.space import Space
+from guisweep_dashboards.wording import printable
+from guisweep_workers.errors import InputError
+from guisweep_workers.loading import TUNED
+
+
+def tool_path(catalog: Catalog, tool: str, out: str | None, search: str) -> Path:
+    """Refuses a name that is taken, unless this search wrote that file."""
+    name = out.removesuffix(".yaml") if out else f"{tool}_tuned"
+    if taken := catalog.group("tool").get(name):
+        mark = taken.read().get(TUNED)
+        if name != tool and isinstance(mark, dict) and mark.get("search") == search:
+            return taken.path
+        raise InputError(
+            f"there is a tool named '{name}' already. Give another as search.out=NAME."
+        )
+    base = catalog.find("tool", tool)
+    # Beside the user's own tool, so that its modules and paths are found.
+    return (
+        catalog.working_directory / "conf/tool" if base.shipped else base.path.parent
+    ) / f"{name}.yaml"
+
+
+def write_tool(
+    path: Path,
+    space: Space,
+    values: Mapping[str, Any],
+    mark: Mapping[str, Any],
+    summary: str,
+    subgroups: Container[str],
+) -> None:
+    """`mark` says how it was tuned. `subgroups` are those that the tool's own file chooses from."""
+    chosen = {o.key: o.values[0] for o in space.fixed if not o.removes} | dict(values)
+    keys = nest({k.removeprefix("tool."): v for k, v in chosen.items() if k.startswith("tool.")})
+    groups = [
+        {f"{'override ' * (key in subgroups)}{key.removeprefix('tool/')}": name}
+        for key, name in sorted(chosen.items(), key=lambda item: item[0] in subgroups)
+        if key.startswith("tool/")
+    ]
+    content = {"defaults": [space.tool, *groups], **keys, TUNED: mark}
+    text = yaml.safe_dump(content, sort_keys=False, allow_unicode=True)
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(f"# {printable(summary)}\n{text}", "utf-8")
+    except OSError as error:
+        raise InputError(f"cannot write {path}: {error.strerror}. Its content:\n{text}") from None

@@ -1,0 +1,102 @@
+"""What a search has tried and found. It lives in tags of the sweep's run, each written whole."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any, Literal, Self
+
+from pydantic import BaseModel, ValidationError
+
+from guisweep.tracking.client import TrackingError, explained
+from guisweep.tracking.store import Store, StoredSweep
+
+FORMAT = 1
+# A benchmark counts its seeds from 0, and has at most 100,000.
+SEARCH_SEED, CHECK_SEED = 1_000_000, 2_000_000
+_SEARCH, _CANDIDATE = "search", "search.candidate."
+
+
+class Candidate(BaseModel):
+    number: int  # from 1
+    point: dict[str, Any]  # as Optuna has it
+    values: dict[str, Any]  # by key, with secrets masked
+    state: Literal["running", "complete", "dropped", "failed"] = "running"
+    score: float | None = None  # 1 is as good as the defaults
+    seeds: int = 0  # that the score rests on
+    reason: str = ""
+
+
+class Check(BaseModel):
+    """The winner against the defaults, on fresh seeds."""
+
+    winner: int
+    variants: list[str]  # of the two
+    seeds: int
+    score: float
+    p: float
+    verdict: str
+    file: str = ""
+
+
+class SearchRecord(BaseModel):
+    format: int = FORMAT
+    tool: str
+    space: dict[str, Any]
+    metric: str | None
+    direction: str | None
+    trials: int
+    defaults: list[str]  # the keys of their variants, which cover the apps, the budget and the code
+    planned: int = 0  # candidates
+    importance: dict[str, float] = {}
+    check: Check | None = None
+    candidates: list[Candidate] = []
+
+    @classmethod
+    def of(cls, sweep: StoredSweep) -> Self | None:
+        tags: Mapping[str, str] = sweep.tags
+        if _SEARCH not in tags:
+            return None
+        try:
+            record = cls.model_validate_json(tags[_SEARCH])
+            texts = (text for name, text in tags.items() if name.startswith(_CANDIDATE))
+            candidates = sorted(map(Candidate.model_validate_json, texts), key=lambda c: c.number)
+        except ValidationError:
+            record = None
+        if record is None or record.format != FORMAT:
+            raise TrackingError(
+                f"search '{sweep.manifest.name}' is damaged, or needs a newer guisweep."
+            )
+        return record.model_copy(update={"candidates": candidates})
+
+    def save(self, store: Store, run_id: str) -> None:
+        with explained(store.location):
+            store.client.set_tag(run_id, _SEARCH, self.model_dump_json(exclude={"candidates"}))
+
+
+def save_candidate(store: Store, run_id: str, candidate: Candidate) -> None:
+    with explained(store.location):
+        tag = f"{_CANDIDATE}{candidate.number}"
+        store.client.set_tag(run_id, tag, candidate.model_dump_json())
+        if candidate.score is not None and candidate.state != "running":
+            store.client.log_metric(run_id, "search/score", candidate.score, step=candidate.number)
+
+
+def without_search_trials(sweep: StoredSweep) -> StoredSweep:
+    """Leaves the trials that may be compared. A winner's own search trials would flatter it."""
+    if (record := SearchRecord.of(sweep)) is None:
+        return sweep
+    check = record.check
+
+    def is_kept(variant: str, seed: int) -> bool:
+        if seed < SEARCH_SEED:
+            return True
+        if check is None:
+            return variant in record.defaults and seed < CHECK_SEED
+        return variant in check.variants and seed >= CHECK_SEED
+
+    trials = [trial for trial in sweep.manifest.trials if is_kept(trial.variant, trial.seed)]
+    kept = {trial.variant for trial in trials}
+    variants = {key: own for key, own in sweep.manifest.variants.items() if key in kept}
+    manifest = sweep.manifest.model_copy(update={"trials": trials, "variants": variants})
+    left_out = {trial.key for trial in sweep.manifest.trials} - {trial.key for trial in trials}
+    attempts = {key: runs for key, runs in sweep.attempts.items() if key not in left_out}
+    return replace(sweep, manifest=manifest, attempts=attempts)
