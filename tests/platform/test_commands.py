@@ -67,6 +67,7 @@ def test_a_missing_browser_is_bad_input_and_doctor_names_it(guisweep, monkeypatc
 
 
 def test_doctor_passes_until_a_file_is_broken(project, guisweep):
+    project.write("conf/tool/late.yaml", "defaults: [ats]\nepisode_steps: ${cluster.retries}\n")
     assert guisweep("doctor")[0] == 0
     project.write("conf/tool/lost.yaml", "_target_: nowhere.Tool\n")
     status, output = guisweep("doctor")

@@ -196,7 +196,7 @@ def test_run_warns_of_too_few_trials(guisweep, words, warning):
 def test_a_run_without_a_file_of_samples_is_drawn_from_its_trace(location):
     from mlflow.entities import Metric
 
-    writer = Writer(location, "s", "trials=1")
+    writer = Writer(location, "s", "trials=1 budget.seconds=1")
     run = writer.ledger.open_run(writer.sweep.trials[0])
     samples = {0: (0, 1, 0, 1), 9000: (1, 3, 1, 103)}
     names = ("seconds", "states", "faults", "reward")
@@ -219,6 +219,7 @@ def test_a_run_without_a_file_of_samples_is_drawn_from_its_trace(location):
         [7, 3, 1],
         [9000, 3, 1],
     ]
+    assert "auc/states" not in results.trials
     assert any("drawn from their traces" in note for note in results.notes)
 
 

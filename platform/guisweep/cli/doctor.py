@@ -104,7 +104,7 @@ def _store(tracking_uri: str | None) -> Iterator[Finding]:
 def _tools() -> Iterator[Finding]:
     from guisweep.config.catalog import Catalog
     from guisweep.config.components import Template
-    from guisweep.config.interpolation import has_interpolation
+    from guisweep.config.interpolation import needs_sweep
     from guisweep_workers.checks import check_tool, lack_of
 
     catalog = Catalog()
@@ -112,7 +112,7 @@ def _tools() -> Iterator[Finding]:
     for name in catalog.group("tool"):
         try:
             tool = Template("tool", name, catalog).component
-            if not has_interpolation(tool.config):  # else only a sweep gives its values
+            if not needs_sweep(tool.config):  # else only a sweep gives its values
                 check_tool(tool)
                 if lack := lack_of(tool):
                     yield Finding("note", f"only for tool={name}", lack.partition(": ")[2])
@@ -126,7 +126,7 @@ def _tools() -> Iterator[Finding]:
 def _apps() -> Iterator[Finding]:
     from guisweep.config.catalog import Catalog
     from guisweep.config.components import BLANK_APPS, Template
-    from guisweep.config.interpolation import has_interpolation
+    from guisweep.config.interpolation import needs_sweep
     from guisweep_workers.checks import check_app, is_installed
     from guisweep_workers.planning.domain import NEEDS_EXTRA
 
@@ -136,7 +136,7 @@ def _apps() -> Iterator[Finding]:
     for name in [name for name in catalog.group("app") if name not in BLANK_APPS]:
         try:
             app = Template("app", name, catalog).component
-            if not has_interpolation(app.config):
+            if not needs_sweep(app.config):
                 check_app(app)
                 (ready if is_installed(app) else absent).append(name)
         except GuisweepError as error:

@@ -45,7 +45,9 @@ def install(
 
 
 def _names(sweep: "Sweep") -> dict[str, None]:
-    parts = [variant.base.components() for variant in sweep.variants]
-    return {
-        own[group].name: None for group in ("app", "tool", "llm") for own in parts if group in own
-    }
+    from guisweep_workers.llm.settings import is_model
+
+    trials = [variant.base for variant in sweep.variants]
+    models = [trial.llm for trial in trials if is_model(trial.llm)]
+    parts = [*(trial.app for trial in trials), *(trial.tool for trial in trials), *models]
+    return {part.name: None for part in parts if part}

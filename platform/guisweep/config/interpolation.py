@@ -34,6 +34,11 @@ def has_interpolation(tree: object) -> bool:
     return any(_OURS.search(text) and not isinstance(text, Verbatim) for text in texts(tree))
 
 
+def needs_sweep(config: Mapping[str, Any]) -> bool:
+    """Whether it has any interpolation but secrets and the shell's variables."""
+    return any(map(_ANY.search, texts(_hide_kept(config))))
+
+
 def interpolate(tree: Mapping[str, Any]) -> dict[str, Any]:
     """A copy of `tree` that holds only plain types."""
     hidden = map_texts(lambda text: _hide(text, _NOT_OURS), tree)

@@ -68,7 +68,9 @@ def areas_of(entries: Sequence[Entry], curves: pd.DataFrame) -> pd.DataFrame:
         gains = [name for name in entry.finished.metrics if name.startswith(GAIN)]
         for name in columns.keys() & (gains or ["states"]):
             x, y = columns[axis][samples], columns[name][samples]
-            if (known := ~np.isnan(x + y)).any():
+            known = ~np.isnan(x + y)
+            # With half the budget between two samples, an area would be a guess.
+            if known.any() and np.diff(x[known]).max(initial=0) < budget[axis] / 2:
                 own[AUC + name] = area_under_curve(x[known], y[known], budget[axis])
     return pd.DataFrame(areas).sort_index(axis=1)
 
