@@ -41,7 +41,7 @@ class Simulator:
         self._rng = np.random.default_rng(seed)
 
     def scores(self, tools: int, apps: int, lead: int) -> Floats:
-        """By app, tool and trial."""
+        """One simulated sweep's scores, by app, tool and trial."""
         cells = self._rng.integers(len(self._spreads), size=(apps, 1, 1))
         deviations = self._rng.choice(self._deviations, (apps, tools, TABLE_TRIALS))
         scores = np.exp(self._levels[cells] + self._spreads[cells] * deviations)
@@ -49,7 +49,7 @@ class Simulator:
         return np.asarray(scores.round())
 
     def share_found(self, tools: int, apps: int, lead: int, sweeps: int) -> float:
-        """With a lead: that tool is called better than the baseline. Without: any two differ."""
+        """The share of sweeps that find the lead, or with no lead that tell any two apart."""
         found = 0
         for _ in range(sweeps):
             settings = [

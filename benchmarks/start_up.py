@@ -49,7 +49,7 @@ def check_out(commit: str, folder: Path) -> Path:
 
 
 def seconds_to_first_step(words: tuple[str, ...], packages: Path | None = None) -> float:
-    """Until every actor has taken one, in a new folder with a new store."""
+    """Times a sweep, on a new store, until every actor has taken a step."""
     environment = {k: v for k, v in os.environ.items() if not k.startswith("MLFLOW_")}
     environment |= {"GUISWEEP_HOME": "", "PYTHONPATH": str(packages or "")}
     with tempfile.TemporaryDirectory(prefix="guisweep-") as scratch:

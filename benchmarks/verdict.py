@@ -13,14 +13,14 @@ from guisweep_dashboards.results import Results
 from guisweep_dashboards.verdict_tables import standings_table
 
 
-def results_of(scores: pd.DataFrame, baseline: str = "random") -> Results:
-    """`scores` has a row for each trial: `app`, `contender`, `seed` and its metrics."""
+def results_of(scores: pd.DataFrame, baseline: str = "random", budget: str = "60 s") -> Results:
+    """Results from a row for each trial: `app`, `contender`, `seed` and its metrics."""
     trials = scores.assign(
         tool=scores["contender"],
         subject=scores["app"],
         condition="",
         status="finished",
-        budget="60 s",
+        budget=budget,
         trial=range(len(scores)),
     )
     return Results(("scores",), baseline, trials)
@@ -30,9 +30,10 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("files", type=Path, nargs="+")
     parser.add_argument("--baseline", default="random")
+    parser.add_argument("--budget", default="60 s", help="of a trial; the files do not hold it")
     options = parser.parse_args()
     scores = pd.concat(map(pd.read_csv, options.files), ignore_index=True)
-    verdict = results_of(scores, options.baseline).verdict
+    verdict = results_of(scores, options.baseline, options.budget).verdict
     print(verdict)
     for contest in verdict.compared:
         print(f"\n{as_markdown(standings_table(contest))}")

@@ -13,7 +13,7 @@ from guisweep_dashboards.contrasts import BETTER, WORSE
 from guisweep_dashboards.measures import Measure, measures_among, speed_of
 from guisweep_dashboards.ranking import Basis, mean_ranks
 from guisweep_dashboards.settings import Setting
-from guisweep_dashboards.statistics.blocked import Block, Ratio, lead_of, ratio_of, van_elteren
+from guisweep_dashboards.statistics.blocked import Block, Ratio, blocked_a12, ratio_of, van_elteren
 from guisweep_dashboards.statistics.power import ALPHA, trials_to_decide
 from guisweep_dashboards.statistics.significance import a12, holm
 
@@ -52,7 +52,7 @@ class Pair:
 
     @cached_property
     def a12(self) -> float:
-        return lead_of(self.blocks)
+        return blocked_a12(self.blocks)
 
     @property
     def is_decided(self) -> bool:
@@ -122,7 +122,7 @@ class Contest:
 
     @cached_property
     def order(self) -> list[str]:
-        """By the tests won less those lost, then by the ratio to the baseline, untested."""
+        """The contenders, by tests won less those lost and then by ratio to the baseline."""
         ranks = mean_ranks(self.basis)
 
         def place(name: str) -> tuple[float, ...]:
@@ -154,7 +154,7 @@ class Contest:
 
 
 def contests_of(settings: Sequence[Setting], baseline: str) -> list[Contest]:
-    """Each question is corrected over its pairs in every contest, since a headline covers all."""
+    """Tests every pair in every condition. One correction covers all, as a headline does."""
     bases = list(_bases(settings))
     tests = {
         question: _corrected([_asked(basis, choose) for basis in bases], baseline)

@@ -95,7 +95,7 @@ class SearchResults:
         return min(scores), max(scores)
 
     def height(self, score: float) -> float:
-        """From the top of a plot, in percent."""
+        """A score's distance from the top of a plot, in percent."""
         low, high = self.score_range
         return round(100 * (high - score) / (high - low), 1) if high > low else 50
 

@@ -29,7 +29,7 @@ class Advice:
 
 
 class Verdict:
-    """The terminal, the report, `guisweep.load` and MLflow all take their words from here."""
+    """Which tool did better, in the words that the terminal, report, `load` and MLflow share."""
 
     def __init__(
         self,
@@ -139,7 +139,7 @@ def finding(contest: Contest) -> str:
 
 
 def effect(contest: Contest, pair: Pair) -> str:
-    """Such as "1.8 times random's gain (1.6 to 2.0), better on 4 of 4 apps"."""
+    """A lead's size, as in "1.8 times random's gain (1.6 to 2.0), better on 4 of 4 apps"."""
     word = {BETTER: "better", WORSE: "worse"}.get(pair.verdict, "ahead")
     apps = pair.apps_behind if pair.verdict == WORSE else pair.apps_ahead
     tally = f"{word} on {apps} of {count(len(pair.blocks), 'app')}"

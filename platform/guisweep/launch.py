@@ -30,7 +30,7 @@ from guisweep.tracking.location import Location
 from guisweep.tracking.lock import Lock, locked
 from guisweep.tracking.manifest import Manifest
 from guisweep.tracking.orphans import close_orphans
-from guisweep.tracking.store import Status, Store, StoredSweep
+from guisweep.tracking.store import Status, Store, StoredSweep, find_sweep
 from guisweep.tracking.uploads import relaying
 from guisweep_workers.checks import install
 from guisweep_workers.drivers.android.seat import Seat
@@ -49,7 +49,7 @@ class Plan:
 
     @classmethod
     def of(cls, sweep: Sweep, location: Location) -> "Plan":
-        earlier = Store(location).find(sweep.name) if location.may_hold(sweep.name) else None
+        earlier = find_sweep(location, sweep.name)
         return cls.against(sweep, location, earlier)
 
     @classmethod

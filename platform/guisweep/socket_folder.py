@@ -15,7 +15,7 @@ _MAX_LENGTH = 39  # which leaves room for Ray's own folders and names
 
 @contextmanager
 def socket_folder() -> Iterator[Path]:
-    """It is removed even if this process is killed."""
+    """A temporary folder for sockets, which is removed even if this process is killed."""
     fits = len(tempfile.gettempdir()) + len(f"/{_PREFIX}12345678") <= _MAX_LENGTH
     folder = Path(tempfile.mkdtemp(prefix=_PREFIX, dir=None if fits else "/tmp"))
     cleaner = Watchdog(f"sleep 2; rm -rf {shlex.quote(str(folder))}")

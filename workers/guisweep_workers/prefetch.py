@@ -11,7 +11,7 @@ from guisweep_workers.trial import Component, Trial
 
 
 def prefetch(trials: Iterable[Trial], announce: Callable[[str], None]) -> None:
-    """What is on this machine already is not fetched again."""
+    """Fetches the trials' apps, tools and models that this machine lacks."""
     steps = {"app": _fetch_app, "tool": _fetch_tool, "llm": _fetch_model}
     wanted = {(group, repr(c)): c for trial in trials for group, c in trial.components().items()}
     for (group, _), component in wanted.items():

@@ -65,7 +65,7 @@ def ratio_of(blocks: Sequence[Block]) -> Ratio:
     return Ratio(estimate, (float(np.exp(low)), float(np.exp(high))))
 
 
-def lead_of(blocks: Sequence[Block]) -> float:
+def blocked_a12(blocks: Sequence[Block]) -> float:
     """What `van_elteren` tests, as an A12: above 0.5 if the first tool's trials are the higher."""
     wins = total = 0.0
     sizes = [len(first) + len(second) for first, second in blocks]

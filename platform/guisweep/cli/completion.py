@@ -101,9 +101,9 @@ def _keys(typed: str, words: Sequence[str], catalog: "Catalog") -> Iterable[str]
     group, dot, _ = typed.partition(".")
     if dot and group in COMPONENTS:
         from guisweep.config.components import Template
-        from guisweep.config.expansion import Command
+        from guisweep.config.expansion import CommandLine
 
-        grids = Command([w for w in words if "=" in w and w[0] != "-"], None, catalog).grids
+        grids = CommandLine([w for w in words if "=" in w and w[0] != "-"], None, catalog).grids
         names = {str(name) for grid in grids for name in grid.values(group) if name}
         keys = (key for name in names for key in Template(group, name, catalog).known_keys())
         return (f"{group}.{key}=" for key in keys if not key.endswith("_"))

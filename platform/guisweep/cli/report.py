@@ -74,9 +74,9 @@ def close_with_report(sweep: "StoredSweep", location: "Location") -> Path | None
         with Interrupts().handled():
             from guisweep.cli.verdict import print_faults, print_verdict
             from guisweep.reporting.publishing import log_report
-            from guisweep.reporting.reading import compared, read_scores
+            from guisweep.reporting.reading import comparable_part, read_scores
 
-            sweep = compared(Store(location), sweep)
+            sweep = comparable_part(Store(location), sweep)
             print_verdict(read_scores(Store(location), [sweep]))
             folder = _default_folder([sweep.manifest.name])
             with contextlib.suppress(OSError):  # A job on a cluster may have nowhere to write.

@@ -56,10 +56,10 @@ def _search_command(name: str, tracking_uri: str | None) -> str | None:
     from guisweep.tracking.store import Store
 
     try:
-        command = Store.existing(tracking_uri).sweep(name).manifest.launches[-1].command
+        launch = Store.existing(tracking_uri).sweep(name).manifest.launches[-1]
     except GuisweepError as error:
         raise InputError(str(error)) from None
-    return command if command.startswith("guisweep tune") else None
+    return launch.command if launch.verb == "tune" else None
 
 
 def _checked_plan(name: str, overrides: list[str], tracking_uri: str | None) -> "Plan":

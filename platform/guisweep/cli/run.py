@@ -72,11 +72,11 @@ def run(
     catalog = Catalog(None, config_dir, config_name)
     if cfg or resolve or package:
         from guisweep.cli.show_config import show_config
-        from guisweep.config.expansion import Command
+        from guisweep.config.expansion import CommandLine
 
         if cfg != "job":
             raise InputError("write --cfg job. Hydra's own config is not used here.")
-        show_config(Command(overrides or [], url, catalog), resolve, package)
+        show_config(CommandLine(overrides or [], url, catalog), resolve, package)
         return
     with Interrupts().handled() as interrupts:
         try:

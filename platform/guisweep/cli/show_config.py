@@ -6,8 +6,8 @@ import typer
 import yaml
 
 from guisweep.cli.terminal import plain
-from guisweep.config.axes import Axes, Point, axes_of
-from guisweep.config.expansion import Command
+from guisweep.config.axes import Axes, Combination, axes_of
+from guisweep.config.expansion import CommandLine
 from guisweep.config.masking import mask
 from guisweep.config.schema import SweepSettings
 from guisweep.config.sweep import config_of, filled_in
@@ -17,7 +17,7 @@ from guisweep_workers.errors import InputError, unknown
 MAX_SHOWN = 200
 
 
-def show_config(command: Command, resolve: bool, package: str | None) -> None:
+def show_config(command: CommandLine, resolve: bool, package: str | None) -> None:
     """Prints a YAML document for each combination of the swept values. Secrets stay hidden."""
     all_axes = axes_of(command.grids, command.catalog, command.drawn)
     if (size := sum(axes.size // len(axes.seeds) for axes in all_axes)) > MAX_SHOWN:
@@ -27,9 +27,9 @@ def show_config(command: Command, resolve: bool, package: str | None) -> None:
         grid = axes.grid if resolve else written
         whole = grid.under(*SweepSettings.model_fields, "trials", "seed")
         shared = nest({o.key: list(o.values) if len(o.values) > 1 else o.values[0] for o in whole})
-        for point in axes.points():
-            tree = (_resolved(point, axes, command) if resolve else point.tree) | shared
-            names = [f"{group}={own.name}" for group, own in point.components.items()]
+        for combination in axes.combinations():
+            tree = (_resolved(combination, axes, command) if resolve else combination.tree) | shared
+            names = [f"{group}={own.name}" for group, own in combination.components.items()]
             label = [f"[{plain(axes.grid.label)}]"] * bool(axes.grid.label)
             part = _part(map_texts("".join, mask(tree)), package)
             text = yaml.safe_dump(part, sort_keys=False, allow_unicode=True).removesuffix("...\n")
@@ -37,11 +37,13 @@ def show_config(command: Command, resolve: bool, package: str | None) -> None:
     typer.echo("---\n".join(documents), nl=False)
 
 
-def _resolved(point: Point, axes: Axes, command: Command) -> dict[str, Any]:
+def _resolved(combination: Combination, axes: Axes, command: CommandLine) -> dict[str, Any]:
     """As the first seed's trial has it."""
-    if "app" not in point.components:
+    if "app" not in combination.components:
         raise InputError("--resolve needs an app: add app=NAME.")
-    return point.tree | config_of(filled_in(point.trial(axes.seeds[0], command.resolver)))
+    return combination.tree | config_of(
+        filled_in(combination.trial(axes.seeds[0], command.resolver))
+    )
 
 
 def _part(tree: Any, package: str | None) -> Any:

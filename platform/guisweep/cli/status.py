@@ -45,10 +45,10 @@ def status(
 
 
 def _show_one(store: "Store", name: str, as_json: bool, all_versions: bool) -> None:
-    from guisweep.reporting.reading import compared, read_scores
+    from guisweep.reporting.reading import comparable_part, read_scores
 
     whole = store.sweep(name)
-    sweep = compared(store, whole, all_versions)
+    sweep = comparable_part(store, whole, all_versions)
     scores = read_scores(store, [sweep])
     if as_json:
         _print_json({**_overview(sweep), **_verdict(scores), "trials": _trials(sweep)})

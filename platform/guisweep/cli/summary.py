@@ -8,7 +8,7 @@ from rich.table import Table
 from rich.text import Text
 
 from guisweep.cli.terminal import count, new_table, one_line, out, plain, say
-from guisweep.config.overrides import named
+from guisweep.config.overrides import with_name
 from guisweep.tracking.location import Location
 from guisweep.tracking.manifest import Manifest, StoredVariant, as_text
 from guisweep.tracking.server import runs_page
@@ -72,9 +72,9 @@ def print_rerun(sweep: StoredSweep, manifest: Manifest, location: Location, lead
         say(f"For the whole traceback: guisweep fetch {name} traceback.txt{option}")
     else:
         say(f"{lead}: guisweep resume {name}{option}")
-    commands = [own.command for own in sweep.manifest.launches if own.command.split()[1] == "run"]
+    commands = [own.command for own in sweep.manifest.launches if own.verb == "run"]
     if commands and (is_users_bug or (failed and sweep.manifest.files)):
-        words = ["guisweep", "run", *named(shlex.split(commands[-1])[2:], manifest.name)]
+        words = ["guisweep", "run", *with_name(shlex.split(commands[-1])[2:], manifest.name)]
         say(f"After a fix to your files: {shlex.join(words)}{option}")
     if is_users_bug:
         say("Add --in-process to that for print and breakpoint().")

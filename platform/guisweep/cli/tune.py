@@ -1,8 +1,8 @@
 """`guisweep tune`."""
 
 import shlex
-from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from collections.abc import Sequence
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -76,7 +76,7 @@ def resume_search(
 ) -> None:
     """Repeats a search's stored `command`, which reads the user's files as they are now."""
     from guisweep.config.masking import MASK
-    from guisweep.config.overrides import named
+    from guisweep.config.overrides import with_name
 
     if MASK in command:
         raise InputError(
@@ -89,7 +89,7 @@ def resume_search(
         options[words[-2]], words = words[-1], words[:-2]
     folder = options.get("--config-dir")
     tune(
-        [*named(words, name), *overrides],
+        [*with_name(words, name), *overrides],
         url=options.get("--url"),
         tracking_uri=tracking_uri,
         in_process=in_process,
@@ -101,19 +101,19 @@ def resume_search(
 def _checked(
     words: Sequence[str], url: str | None, catalog: "Catalog", uri: str | None, dry_run: bool
 ) -> "tuple[Search, Plan]":
-    from guisweep.config.expansion import Command
+    from guisweep.config.expansion import CommandLine
     from guisweep.launch import Plan
     from guisweep.preflight import check_world
     from guisweep.search.search import Search
     from guisweep.tracking.location import Location
-    from guisweep.tracking.store import Store
+    from guisweep.tracking.store import find_sweep
 
     try:
-        search = Search(Command(words, url, catalog, "tune"))
+        search = Search(CommandLine(words, url, catalog, "tune"))
         sweep = search.defaults
         location = Location.resolve(uri or sweep.tracking_uri)
         location.check(writing=not dry_run)
-        earlier = Store(location).find(sweep.name) if location.may_hold(sweep.name) else None
+        earlier = find_sweep(location, sweep.name)
         if earlier:
             search.continue_from(earlier)
         plan = Plan.against(sweep, location, earlier)
@@ -173,14 +173,11 @@ def _lists(stored: "StoredSweep", sweep: "Sweep") -> bool:
     return {trial.key for trial in stored.manifest.trials} >= {t.key for t in sweep.trials}
 
 
-@contextmanager
-def _one_ray(plan: "Plan") -> "Iterator[Cluster | None]":
+def _one_ray(plan: "Plan") -> "AbstractContextManager[Cluster | None]":
     """A private Ray for all the rounds, unless the trials run elsewhere."""
     from guisweep.cluster.ray_cluster import private_cluster
 
-    with ExitStack() as stack:
-        if plan.in_process or plan.sweep.cluster.address:
-            yield None
-        else:
-            say("Starting Ray.")
-            yield stack.enter_context(private_cluster(plan.local_workers, say))
+    if plan.in_process or plan.sweep.cluster.address:
+        return nullcontext()
+    say("Starting Ray.")
+    return private_cluster(plan.local_workers, say)

@@ -41,7 +41,7 @@ def print_verdict(results: Results) -> None:
 
 
 def print_faults(results: Results) -> None:
-    """Those that are not planted go first, and then those that a replay confirmed."""
+    """Prints the first few faults: those not planted, then those that a replay confirmed."""
     records = fault_records(results)
     if not (sentence := Answer(results, ()).on_faults(records)):
         return

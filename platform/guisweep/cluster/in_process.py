@@ -21,7 +21,7 @@ class ThisProcess(ThisMachine):
 
 
 class InProcessActor:
-    """Each call runs to its end on the caller's thread, so nothing can time a trial out."""
+    """A handle whose `Actor` runs on the caller's thread, so nothing can time a trial out."""
 
     def __init__(self, interrupts: Interrupts) -> None:
         self._actor = Actor(captures_output=False)

@@ -16,7 +16,7 @@ from guisweep_workers.trial import Trial
 
 
 def install_on_nodes(sweep: Sweep, announce: Callable[[str], None]) -> int:
-    """Gives the number of nodes. One that fails does not stop the others."""
+    """Installs on every node, and gives their number. One that fails does not stop the others."""
     assert sweep.cluster.address
     check_address(sweep.cluster.address)
     install = partial(

@@ -22,7 +22,7 @@ _Choice = tuple[Template, list[Override]]  # a swept tool, app or model, and its
 
 
 @dataclass(frozen=True, slots=True)
-class Point:
+class Combination:
     """One combination of a grid's values, before anything is interpolated."""
 
     components: Mapping[str, Component]  # by group
@@ -81,10 +81,10 @@ class Axes:
         counts = (sum(_count(own) for _, own in group) for group in self.choices.values())
         return prod(counts) * _count(self.grid.under(*TrialSettings.model_fields)) * len(self.seeds)
 
-    def points(self) -> Iterator[Point]:
+    def combinations(self) -> Iterator[Combination]:
         swept = self.grid.under(*TrialSettings.model_fields)
-        combinations = product(*(override.values for override in swept))
-        settings = [nest({o.key: v for o, v in zip(swept, c, strict=True)}) for c in combinations]
+        products = product(*(override.values for override in swept))
+        settings = [nest({o.key: v for o, v in zip(swept, c, strict=True)}) for c in products]
         shared = nest({o.key: o.values[0] for o in self.grid.under(*SweepSettings.model_fields)})
         made = {
             group: [({group: c}, t.kind) for t, own in choices for c in t.variants(own)]
@@ -92,7 +92,7 @@ class Axes:
         }
         apps, tools, models = (made.get(group, [({}, "")]) for group in ("app", "tool", "llm"))
         for (app, kind), own, (tool, _), (llm, _) in product(apps, settings, tools, models):
-            yield Point(tool | app | llm, kind, own, shared)
+            yield Combination(tool | app | llm, kind, own, shared)
 
 
 def resolved_grid(grid: Grid, resolver: Resolver) -> Grid:
@@ -113,7 +113,7 @@ def resolved_grid(grid: Grid, resolver: Resolver) -> Grid:
 
 
 def axes_of(grids: Sequence[Grid], catalog: Catalog, drawn: int) -> list[Axes]:
-    """`drawn` is what `seed=random` stands for."""
+    """Each grid's axes, checked against the limit of trials. `drawn` is `seed=random`'s value."""
     for override in (o for grid in grids for o in grid.overrides.values()):
         if isinstance(override.values[0], Interval):
             raise InputError(

@@ -9,6 +9,7 @@ from itertools import product
 from pathlib import Path
 from typing import Any
 
+from guisweep.config.catalog import BLANK_APPS as BLANK_APPS
 from guisweep.config.catalog import COMPONENTS, Catalog, ConfigFile
 from guisweep.config.composition import check_chosen, compose
 from guisweep.config.interpolation import Resolver, interpolate
@@ -21,8 +22,6 @@ from guisweep_workers.llm.settings import is_model, settings_class
 from guisweep_workers.loading import find_target
 from guisweep_workers.trial import Component
 
-# These have no file of the user's that their paths could be relative to.
-BLANK_APPS = ("url", "android")
 _MISSING = "???"  # Hydra's mark for a value that must be given
 _FILE_KEYS = ("login", "login.script", "apk")
 

@@ -22,7 +22,7 @@ _SHIPPED = " (shipped)"  # after a name, for the file that the user's hides
 
 
 @dataclass(frozen=True, slots=True)
-class Part:
+class ComposedFile:
     file: ConfigFile
     chosen: dict[str, Any]  # the tools, apps and models that its defaults list names, by group
     content: dict[str, Any]  # under its package
@@ -30,7 +30,7 @@ class Part:
 
 def compose(
     catalog: Catalog, first: Sequence[ConfigFile], choices: Mapping[str, str | None]
-) -> tuple[list[Part], dict[str, str | None]]:
+) -> tuple[list[ComposedFile], dict[str, str | None]]:
     """The files to merge, and the file that was taken from each group.
 
     A choice replaces its group's default, or else is added after `first`. None takes a group out.
@@ -60,7 +60,7 @@ def compose(
     for default in (own for own in result.defaults if own.config_path != _ROOT):
         part = repository.parts[default.config_path]
         content = nest({default.package: part.content}) if default.package else part.content
-        parts.append(Part(part.file, part.chosen, content))
+        parts.append(ComposedFile(part.file, part.chosen, content))
         catalog.used[part.file.path] = part.file
     return parts, {**choices, **result.overrides.known_choices}
 
@@ -78,7 +78,7 @@ class _Repository(ConfigRepository):
     """
 
     def __init__(self, catalog: Catalog, first: Sequence[ConfigFile]) -> None:
-        self.parts: dict[str, Part] = {}
+        self.parts: dict[str, ComposedFile] = {}
         self.last = "the config"  # the file that was read last, for errors
         self.sources = []
         self._catalog = catalog
@@ -125,7 +125,7 @@ class _Repository(ConfigRepository):
                 chosen |= {} if value in (None, "???") else {key: value}
             elif not key.startswith("hydra/"):
                 defaults.append(entry + _SHIPPED if entry == name and file.hides_shipped else entry)
-        self.parts[f"{group}/{name}".lstrip("/")] = Part(file, chosen, content)
+        self.parts[f"{group}/{name}".lstrip("/")] = ComposedFile(file, chosen, content)
         header = ConfigSource._get_header_dict(file.header)["package"]
         return defaults, header or ("_global_" if group.startswith("experiment") else None)
 

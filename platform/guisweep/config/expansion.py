@@ -22,7 +22,7 @@ from guisweep_workers.errors import InputError, unknown
 from guisweep_workers.trial import Trial
 
 
-class Command:
+class CommandLine:
     """A command line, laid over the files that it names."""
 
     def __init__(
@@ -39,13 +39,13 @@ class Command:
 
 
 def expand(words: Sequence[str], url: str | None = None, catalog: Catalog | None = None) -> Sweep:
-    command = Command(words, url, catalog or Catalog())
+    command = CommandLine(words, url, catalog or Catalog())
     for key in (own.key for own in command.overrides if own.key.startswith("search.")):
         raise InputError(f"'{key}' is for `guisweep tune`.")
     return sweep_of(command, command.grids)
 
 
-def sweep_of(command: Command, grids: Sequence[Grid]) -> Sweep:
+def sweep_of(command: CommandLine, grids: Sequence[Grid]) -> Sweep:
     """`grids` are the command's own, or made from them."""
     catalog, settings = command.catalog, sweep_settings(grids)
     if any(None in grid.values("app") for grid in grids):
@@ -59,8 +59,10 @@ def sweep_of(command: Command, grids: Sequence[Grid]) -> Sweep:
     seeds: dict[str, dict[int, None]] = {}
     skipped: dict[str, None] = {}
     for axes in all_axes:
-        for point in axes.points():
-            variant = maker.variant(axes.grid.label, point.trial(axes.seeds[0], command.resolver))
+        for combination in axes.combinations():
+            variant = maker.variant(
+                axes.grid.label, combination.trial(axes.seeds[0], command.resolver)
+            )
             if reason := misfit(variant):
                 skipped[reason] = None
                 continue
@@ -139,7 +141,7 @@ def _masked(word: str, override: Override) -> str:
 
 
 def _notes(
-    command: Command, grids: Sequence[Grid], bases: Sequence[Trial], names_model: bool
+    command: CommandLine, grids: Sequence[Grid], bases: Sequence[Trial], names_model: bool
 ) -> Iterator[str]:
     catalog, overrides, drawn = command.catalog, command.overrides, command.drawn
     for file in catalog.used.values():

@@ -6,7 +6,7 @@ from itertools import product
 from typing import Any
 
 from guisweep.config.catalog import COMPONENTS, Catalog, ConfigFile
-from guisweep.config.composition import Part, check_chosen, compose
+from guisweep.config.composition import ComposedFile, check_chosen, compose
 from guisweep.config.overrides import Override, file_overrides, url_overrides
 from guisweep.config.trees import flatten
 from guisweep_workers.errors import InputError, unknown
@@ -72,7 +72,7 @@ def _chooses_file(override: Override, catalog: Catalog) -> bool:
 
 
 def _layers(
-    parts: Sequence[Part], keys: Sequence[str], catalog: Catalog
+    parts: Sequence[ComposedFile], keys: Sequence[str], catalog: Catalog
 ) -> Iterator[tuple[str, list[list[Override]]]]:
     """For each labelled grid, what the user's files set."""
     layers: list[list[Override]] = []

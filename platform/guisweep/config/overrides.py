@@ -86,7 +86,7 @@ def single_choices(overrides: Sequence[Override], *keys: str) -> dict[str, str]:
     return {o.key: str(o.values[0]) for o in overrides if o.key in GROUPS}
 
 
-def named(words: Sequence[str], name: str) -> list[str]:
+def with_name(words: Sequence[str], name: str) -> list[str]:
     """The overrides, with `name` as the sweep's."""
     is_plain = re.fullmatch(r"[A-Za-z][\w-]*", name) and name.lower() not in (
         "null",

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from itertools import islice
 from pathlib import Path
 
-from guisweep.config.catalog import SHIPPED
+from guisweep.config.catalog import BLANK_APPS, SHIPPED
 from guisweep.config.sweep import Variant
 
 MAX_FILES = 2000  # below one folder; a larger tree belongs in an image or in the app's `install`
@@ -29,7 +29,7 @@ def support_files(variants: Iterable[Variant]) -> set[Path]:
         tool, app = variant.base.tool, variant.base.app
         # The folder of the `url` or `android` app is the working directory, which may be anything.
         for group, own in (("tool", tool), ("app", app)):
-            is_config_dir = own.folder.name == group and own.name not in ("url", "android")
+            is_config_dir = own.folder.name == group and own.name not in BLANK_APPS
             if own.folder.parent.name == "conf" or (
                 is_config_dir and own.folder != SHIPPED / group
             ):

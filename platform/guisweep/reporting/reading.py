@@ -27,7 +27,9 @@ def find_sweeps(
 ) -> list[StoredSweep]:
     if not names:
         raise InputError("name a sweep. `guisweep status` lists them.")
-    sweeps = [compared(store, store.sweep(name), all_versions) for name in dict.fromkeys(names)]
+    sweeps = [
+        comparable_part(store, store.sweep(name), all_versions) for name in dict.fromkeys(names)
+    ]
     if not any(sweep.runs for sweep in sweeps):
         raise InputError(
             f"no trial of {listing(map(repr, names))} has started, so there is nothing to report."
@@ -35,7 +37,7 @@ def find_sweeps(
     return sweeps
 
 
-def compared(store: Store, sweep: StoredSweep, all_versions: bool = False) -> StoredSweep:
+def comparable_part(store: Store, sweep: StoredSweep, all_versions: bool = False) -> StoredSweep:
     """The trials that a verdict may rest on, or with `all_versions` every one."""
     return with_all_versions(store, sweep) if all_versions else without_search_trials(sweep)
 

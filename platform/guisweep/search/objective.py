@@ -12,7 +12,7 @@ from guisweep.reporting.entries import entries_of
 from guisweep.tracking.store import Store, StoredSweep
 from guisweep_dashboards.contrasts import BETTER, WORSE
 from guisweep_dashboards.measures import AUC, KNOWN_NAMES, measures_among
-from guisweep_dashboards.statistics.blocked import lead_of, van_elteren
+from guisweep_dashboards.statistics.blocked import blocked_a12, van_elteren
 from guisweep_dashboards.statistics.power import ALPHA
 from guisweep_workers.errors import GuisweepError, InputError, unknown
 
@@ -26,6 +26,8 @@ class NoScoreError(GuisweepError):
 
 
 class Objective:
+    """The metric that a search improves, and its direction."""
+
     def __init__(self, settings: SearchSettings) -> None:
         metric = self._metric = settings.metric
         if metric and metric not in KNOWN_NAMES and not metric.startswith(_PREFIXES):
@@ -37,7 +39,7 @@ class Objective:
         self._names: dict[str, str] = {}  # the metric of each subject
 
     def values(self, store: Store, sweep: StoredSweep, trials: Sequence[PlannedTrial]) -> Values:
-        """The first call, with the defaults' trials, settles each subject's metric."""
+        """The trials' values by subject. The first call settles each subject's metric."""
         areas = self._areas(store, sweep, trials)
         values: Values = {}
         for trial in trials:
@@ -72,7 +74,7 @@ class Objective:
         blocks = [(np.array(own[name]), np.array(base)) for name, base in defaults.items()]
         if (p := van_elteren(blocks)) > ALPHA:
             return "inconclusive", p
-        return BETTER if self._sign * (lead_of(blocks) - 0.5) > 0 else WORSE, p
+        return BETTER if self._sign * (blocked_a12(blocks) - 0.5) > 0 else WORSE, p
 
     def _areas(
         self, store: Store, sweep: StoredSweep, trials: Sequence[PlannedTrial]

@@ -6,7 +6,7 @@ from typing import Any
 
 from guisweep.config.axes import seeds_of
 from guisweep.config.components import Template
-from guisweep.config.expansion import Command, sweep_of
+from guisweep.config.expansion import CommandLine, sweep_of
 from guisweep.config.masking import mask, mask_text
 from guisweep.config.schema import SearchSettings
 from guisweep.config.sweep import Sweep
@@ -19,7 +19,7 @@ from guisweep.tracking.search_record import (
     CHECK_SEED,
     SEARCH_SEED,
     Candidate,
-    Check,
+    FreshSeedCheck,
     SearchRecord,
     save_candidate,
 )
@@ -41,7 +41,9 @@ _DEFINITION = {
 
 
 class Search:
-    def __init__(self, command: Command) -> None:
+    """One search: its defaults, its batches of candidates, and the check of its winner."""
+
+    def __init__(self, command: CommandLine) -> None:
         """Checks all that can be checked before anything runs."""
         self._command = command
         self._space = space = Space(command.grids)
@@ -76,7 +78,7 @@ class Search:
     def continue_from(self, earlier: StoredSweep) -> None:
         name, stored = self.defaults.name, SearchRecord.of(earlier)
         if stored is None:
-            if not earlier.manifest.launches[0].command.startswith("guisweep tune"):
+            if earlier.manifest.launches[0].verb != "tune":
                 raise InputError(
                     f"'{name}' is a sweep already. Choose another name for the search."
                 )
@@ -91,7 +93,7 @@ class Search:
 
     def run(
         self, launch: Callable[[Sweep], StoredSweep], store: Store, say: Callable[[str], None]
-    ) -> Check:
+    ) -> FreshSeedCheck:
         """`launch` runs the trials that the store lacks, and raises if it is interrupted."""
         self._launch, self._store, self._say = launch, store, say
         say(f"The defaults run on {count(len(self._seeds), 'seed')}.")
@@ -164,7 +166,7 @@ class Search:
             except NoScoreError as error:
                 _fail(candidate, error)
 
-    def _check(self) -> Check:
+    def _check(self) -> FreshSeedCheck:
         if not (complete := [own for own in self.record.candidates if own.state == "complete"]):
             reasons = listing((own.reason for own in self.record.candidates if own.reason), 2)
             raise GuisweepError(f"no candidate finished its trials: {reasons}")
@@ -175,7 +177,7 @@ class Search:
         stored = self._launch(both := self._sweep({**sides[0], **sides[1]}, seeds))
         base, own = (self._values_of("the check", stored, self._sweep(s, seeds)) for s in sides)
         verdict, p = self._objective.test(own, base)
-        check = Check(
+        check = FreshSeedCheck(
             winner=winner.number,
             variants=[variant.key for variant in both.variants],
             seeds=len(seeds),
@@ -187,7 +189,7 @@ class Search:
         self._write_tool(winner, check)
         return check
 
-    def _write_tool(self, winner: Candidate, check: Check) -> None:
+    def _write_tool(self, winner: Candidate, check: FreshSeedCheck) -> None:
         space, name = self._space, self.defaults.name
         apps = list(dict.fromkeys(variant.base.app.name for variant in self.defaults.variants))
         summary = f"{space.tool}, tuned on {listing(apps)}. On fresh seeds: {check.verdict}."

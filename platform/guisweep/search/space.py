@@ -16,10 +16,12 @@ from guisweep.config.masking import mask
 from guisweep.config.overrides import Interval, Override
 from guisweep_workers.errors import InputError
 
-Point = dict[str, Any]  # Optuna's view: a number for an interval, and an index for a choice
+OptunaParams = dict[str, Any]  # Optuna's view: a number for an interval, and an index for a choice
 
 
 class Space:
+    """The searched keys of a command line, as Optuna's distributions."""
+
     def __init__(self, grids: Sequence[Grid]) -> None:
         grid, *others = grids
         if others or len(grid.values("tool")) > 1:
@@ -45,8 +47,8 @@ class Space:
             for key, override in self.searched.items()
         }
 
-    def rounded(self, point: Mapping[str, Any]) -> Point:
-        """To four digits, which is finer than trials can tell apart."""
+    def rounded(self, point: Mapping[str, Any]) -> OptunaParams:
+        """The point to four digits, which is finer than trials can tell apart."""
         rounded = dict(point)
         for key, own in self.distributions.items():
             if isinstance(own, FloatDistribution):
@@ -60,7 +62,7 @@ class Space:
         }
 
     def grid(self, label: str, values: Mapping[str, Any], seeds: Sequence[int]) -> Grid:
-        """A searched key that `values` lacks keeps the value of the tool's file."""
+        """The grid of one candidate. A key that `values` lacks keeps its default."""
         overrides = {
             key: replace(override, values=(values[key],)) if key in values else override
             for key, override in self._grid.overrides.items()

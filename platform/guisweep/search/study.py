@@ -7,7 +7,7 @@ from collections.abc import Sequence
 import optuna
 from optuna.trial import TrialState, create_trial
 
-from guisweep.search.space import Point, Space
+from guisweep.search.space import OptunaParams, Space
 from guisweep.tracking.search_record import Candidate
 
 optuna.logging.set_verbosity(optuna.logging.ERROR)
@@ -18,7 +18,7 @@ _LEAST_FOR_IMPORTANCE = 5
 
 
 class Study:
-    """It is kept only in memory. A resumed search tells it the stored candidates again."""
+    """An Optuna study in memory. A resumed search tells it the stored candidates again."""
 
     def __init__(self, space: Space, seed: int) -> None:
         self._space, self._seed = space, seed
@@ -26,7 +26,7 @@ class Study:
         self._study = optuna.create_study(direction="maximize", pruner=pruner)
         self._trials: dict[int, optuna.Trial] = {}
 
-    def ask(self, number: int, stored: Point | None) -> Point:
+    def ask(self, number: int, stored: OptunaParams | None) -> OptunaParams:
         # A sampler for each candidate, so that a resumed search does not draw the first ones again.
         seed = (self._seed * 1009 + number) % 2**32
         self._study.sampler = optuna.samplers.TPESampler(n_startup_trials=_AT_RANDOM, seed=seed)
@@ -36,7 +36,7 @@ class Study:
         return self._space.rounded(trial.params)
 
     def is_poor(self, candidate: Candidate) -> bool:
-        """Ask about the best of a batch first, since each is set against those before it."""
+        """Whether to drop it. Ask about a batch's best first: each is set against those before."""
         assert candidate.score is not None
         trial = self._trials[candidate.number]
         trial.report(candidate.score, candidate.seeds)

@@ -15,7 +15,7 @@ from guisweep_workers.loading import TUNED
 
 
 def tool_path(catalog: Catalog, tool: str, out: str | None, search: str) -> Path:
-    """Refuses a name that is taken, unless this search wrote that file."""
+    """Where to write the winner. Refuses a name that is taken, unless by this search."""
     name = out.removesuffix(".yaml") if out else f"{tool}_tuned"
     if taken := catalog.group("tool").get(name):
         mark = taken.read().get(TUNED)
@@ -39,7 +39,7 @@ def write_tool(
     summary: str,
     subgroups: Container[str],
 ) -> None:
-    """`mark` says how it was tuned. `subgroups` are those that the tool's own file chooses from."""
+    """Writes the winner's file. `mark` names its search, and `subgroups` the tool's groups."""
     chosen = {o.key: o.values[0] for o in space.fixed if not o.removes} | dict(values)
     keys = nest({k.removeprefix("tool."): v for k, v in chosen.items() if k.startswith("tool.")})
     groups = [

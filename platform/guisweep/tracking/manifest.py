@@ -30,6 +30,11 @@ class Launch(BaseModel):
     guisweep: str
     cluster: dict[str, Any]
 
+    @property
+    def verb(self) -> str:
+        """The command that made it: run, resume or tune."""
+        return self.command.split()[1]
+
 
 class StoredFile(BaseModel):
     digest: str
@@ -174,12 +179,11 @@ class Manifest(BaseModel):
 
     def after(self, earlier: "Manifest", *, resumed: bool = False) -> "Manifest":
         """Adds the earlier trials that are still current."""
-        command = self.launches[0].command
-        is_search = command.startswith("guisweep tune")  # whose candidates may name other files
+        is_search = self.launches[0].verb == "tune"  # whose candidates may name other files
         kept = earlier.variants if is_search else self.still_current(earlier)
         variants = earlier.variants if resumed else kept | self.variants
         trials = {t.key: t for t in (*earlier.trials, *self.trials)}
-        is_round = is_search and command == earlier.launches[-1].command
+        is_round = is_search and self.launches[0].command == earlier.launches[-1].command
         return Manifest(
             name=self.name,
             baseline=self.baseline,

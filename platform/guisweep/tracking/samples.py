@@ -16,7 +16,7 @@ _SHARE, _COUNT = "coverage/javascript", "covered/javascript"
 
 
 class SampleLog:
-    """MLflow averages a group's runs step by step, which zigzags unless all log the same steps."""
+    """One trial's samples. MLflow gets them on a grid of steps, so that group means are smooth."""
 
     def __init__(self, last_step: int | None = None) -> None:
         """`last_step` is the budget, if that is in steps."""

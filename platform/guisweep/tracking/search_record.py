@@ -25,7 +25,7 @@ class Candidate(BaseModel):
     reason: str = ""
 
 
-class Check(BaseModel):
+class FreshSeedCheck(BaseModel):
     """The winner against the defaults, on fresh seeds."""
 
     winner: int
@@ -47,7 +47,7 @@ class SearchRecord(BaseModel):
     defaults: list[str]  # the keys of their variants, which cover the apps, the budget and the code
     planned: int = 0  # candidates
     importance: dict[str, float] = {}
-    check: Check | None = None
+    check: FreshSeedCheck | None = None
     candidates: list[Candidate] = []
 
     @classmethod

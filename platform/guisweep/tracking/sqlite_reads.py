@@ -32,7 +32,7 @@ class ExperimentRows:
 
 
 def read_experiment(file: Path, name: str) -> ExperimentRows | None:
-    """None if it is absent or deleted, or if the file is not as expected. MLflow can say which."""
+    """The experiment and its runs, or None if it is absent, deleted or cannot be read."""
     try:
         with closing(sqlite3.connect(f"{file.as_uri()}?mode=ro", uri=True)) as database:
             database.execute("BEGIN")  # so that all the queries see one moment

@@ -223,3 +223,8 @@ def _as_run(row: RunRow) -> Run:
         tags=row.tags,
         metrics=row.metrics,
     )
+
+
+def find_sweep(location: Location, name: str) -> StoredSweep | None:
+    """The stored sweep of this name, if any. It creates no store."""
+    return Store(location).find(name) if location.may_hold(name) else None

@@ -69,7 +69,7 @@ class Relay:
 
 @contextmanager
 def relaying(location: Location) -> Iterator[Relay]:
-    """Serves one upload at a time, which suits SQLite."""
+    """Runs a relay in this process. It serves one upload at a time, which suits SQLite."""
     with socket_folder() as folder:
         relay = Relay(str(folder / "uploads"), secrets.token_bytes(32))
         with Listener(relay.address, authkey=relay.key, backlog=128) as listener:
