@@ -10,8 +10,8 @@ import subprocess
 import sys
 import threading
 
-from guisweep.tracking.store import Status, Store
-from guisweep_workers.drivers.android.stand_in.launching import private_server, stand_in
+from guisweep.tracking.reading.store import Status, Store
+from guisweep_workers.drivers.android.stand_in_process import private_server, stand_in
 
 NAME = "android"
 KILL_AFTER = "[40/"  # the progress line of this many trials

@@ -7,7 +7,7 @@ import shutil
 
 from testbed import Node, isolate, testbed, until
 
-from guisweep_workers.drivers.android.stand_in.phone import APK
+from guisweep_workers.simulated.phone.phone import APK
 
 PORT = 7555
 SWEEP = (
@@ -17,7 +17,7 @@ SWEEP = (
 
 
 def attach_stand_in(node: Node) -> str:
-    module = "guisweep_workers.drivers.android.stand_in"
+    module = "guisweep_workers.simulated.phone"
     device = node.start(f"{node.name}-device", "python", "-m", module, str(PORT))
     return until(device.output, "the stand-in").strip()
 

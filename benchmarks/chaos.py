@@ -19,7 +19,7 @@ import psutil
 from testbed import HUB, TRACKING_URI, Node, Testbed, answers, isolate, testbed, until, words_of
 
 from guisweep.tracking.location import Location
-from guisweep.tracking.store import Run, Status, Store
+from guisweep.tracking.reading.store import Run, Status, Store
 
 TRIALS = 5
 STEPS = 200

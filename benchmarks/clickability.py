@@ -14,12 +14,12 @@ from random import Random
 
 from guisweep.config.components import resolve_app
 from guisweep.config.expansion import expand
-from guisweep_workers.checks import install, install_model
-from guisweep_workers.model import Markup
-from guisweep_workers.perception.asking import ByModel
-from guisweep_workers.perception.sources import CLICKABLE_TAGS
-from guisweep_workers.perception.training import Example, fit, gather
-from guisweep_workers.station import Station
+from guisweep_workers.core.model import Markup
+from guisweep_workers.entry.installing import install, install_model
+from guisweep_workers.entry.resources import ActorResources
+from guisweep_workers.entry.training import Example, fit, gather
+from guisweep_workers.referee.perception.asking import ByModel
+from guisweep_workers.referee.perception.sources import CLICKABLE_TAGS
 
 APPS = ("roundup", "oscar", "ihatemoney", "todomvc", "svgedit")
 STEPS = 150
@@ -33,10 +33,10 @@ def gathered(keep: Path | None, seed: int) -> Examples:
     if keep and keep.exists():
         return dict(pickle.loads(keep.read_bytes()))
     examples = {}
-    with closing(Station()) as station:
+    with closing(ActorResources()) as resources:
         for name in APPS:
             install(app := resolve_app([], default=name), print)
-            examples[name] = gather(app, station, STEPS, seed)
+            examples[name] = gather(app, resources, STEPS, seed)
     if keep:
         keep.write_bytes(pickle.dumps(examples))
     return examples
@@ -106,8 +106,8 @@ def main() -> None:
         llm = sweep.variants[0].base.llm
         assert llm
         install_model(llm, print)
-        with closing(Station()) as station:
-            source = ByModel(station.language_model(llm))
+        with closing(ActorResources()) as resources:
+            source = ByModel(resources.language_model(llm))
             measure(name, lambda _, elements: source.judge_markup(elements), scored)
             print(source.metrics())
 

@@ -12,7 +12,6 @@ import re
 import subprocess
 import sys
 import tempfile
-import time
 from collections import Counter
 from collections.abc import Sequence
 from contextlib import closing
@@ -21,33 +20,32 @@ from urllib.parse import unquote
 
 import yaml
 
-from guisweep.atlases import read_atlas
-from guisweep.tracking.store import Store
-from guisweep_workers.checks import web_spec
+from guisweep.results.goal_graph import read_goal_graph
+from guisweep.tracking.reading.store import Store
+from guisweep_workers.core.model import RESTART, Action
 from guisweep_workers.drivers.web.driver import WebDriver
-from guisweep_workers.faults.export import WebTarget
-from guisweep_workers.model import RESTART, Action
-from guisweep_workers.planning.gui.atlas import Atlas, Edge, words_of
-from guisweep_workers.planning.gui.export import export_plan
-from guisweep_workers.planning.gui.grounding import description
-from guisweep_workers.planning.gui.navigator import Navigator
-from guisweep_workers.planning.gui.planner import GuiPlanner, NoHoldingPlanError
-from guisweep_workers.station import Station
+from guisweep_workers.entry.resources import ActorResources
+from guisweep_workers.goals.export import export_plan
+from guisweep_workers.goals.grounding import description
+from guisweep_workers.goals.planner import GoalNotReachedError, GuiPlanner
+from guisweep_workers.goals.state_graph import Edge, MergedStateGraph, words_of
+from guisweep_workers.planning.critic.examples import DEFAULT_ENCODER
+from guisweep_workers.planning.encoder import Encoder
 
 GOALS = yaml.safe_load(Path(__file__).with_name("gui_goals.yaml").read_text())
 SECONDS = 60
 
 
-def by_text_match(goal: str, atlas: Atlas) -> list[Action]:
+def by_text_match(goal: str, graph: MergedStateGraph) -> list[Action]:
     """The shortest way to the transition that shares the most words with the goal."""
-    routes, wanted = atlas.routes(atlas.start), set(words_of(goal).split())
+    paths, wanted = graph.paths(graph.start), set(words_of(goal).split())
 
     def merit(edge: Edge) -> tuple[float, int]:
         own = set(words_of(description(edge)).split())
-        return len(wanted & own) / len(wanted | own), -len(routes[edge.move.state])
+        return len(wanted & own) / len(wanted | own), -len(paths[edge.move.state])
 
-    best = max((edge for edge in atlas.edges if edge.move.state in routes), key=merit)
-    return [edge.move.action for edge in (*routes[best.move.state], best)]
+    best = max((edge for edge in graph.edges if edge.move.state in paths), key=merit)
+    return [edge.move.action for edge in (*paths[best.move.state], best)]
 
 
 def is_met(driver: WebDriver, steps: Sequence[Action], check: str) -> bool:
@@ -71,37 +69,36 @@ def passes(driver: WebDriver, test: str) -> bool:
     return ran.returncode == 0
 
 
-def measure(sweep: str, name: str, station: Station) -> Counter[str]:
+def measure(sweep: str, name: str, resources: ActorResources) -> Counter[str]:
     store, counts = Store.existing(None), Counter[str]()
-    app, atlas = read_atlas(store, store.sweep(sweep), name)
-    began = time.monotonic()
-    planner = GuiPlanner(atlas, Navigator(atlas), None)
-    print(f"{name}: {len(atlas.edges)} transitions, learned in {time.monotonic() - began:.0f} s")
-    with closing(station.open(app, "chromium", measure=False)) as driver:
-        spec = web_spec(app)
+    app, graph = read_goal_graph(store, store.sweep(sweep), name)
+    planner = GuiPlanner(graph, Encoder(DEFAULT_ENCODER), None)
+    print(f"{name}: {len(graph.edges)} transitions")
+    with closing(resources.open(app, "chromium", measure=False)) as driver:
         assert isinstance(driver, WebDriver)
-        assert spec
         for goal, check in GOALS[name].items():
-            marks = ["text match"] * is_met(driver, by_text_match(goal, atlas), check)
+            marks = ["text match"] * is_met(driver, by_text_match(goal, graph), check)
             try:
-                legs = planner.plan(goal, driver, SECONDS)
-            except NoHoldingPlanError as error:
+                subplans = planner.plan(goal, driver, SECONDS)
+            except GoalNotReachedError as error:
                 marks, told = [*marks, "no plan"], str(error)
             else:
-                steps = legs[-1].proof.steps
+                steps = subplans[-1].run.steps
                 marks += ["met" if is_met(driver, steps, check) else "another goal"]
-                test = export_plan(goal, legs, WebTarget(spec, driver.doorkeeper.steps))
-                marks += ["test passes"] * passes(driver, test) + [leg.source for leg in legs]
-                told = f"{len(steps)} steps to {description(legs[-1].target)}"
+                test = export_plan(goal, subplans, driver.exporter())
+                marks += ["test passes"] * passes(driver, test) + [
+                    subplan.source for subplan in subplans
+                ]
+                told = f"{len(steps)} steps to {description(subplans[-1].target)}"
             print(f"  {goal}: {', '.join(marks)}\n      {told}", flush=True)
             counts.update(["goals", *marks])
     return counts
 
 
 def main(sweep: str, *apps: str) -> None:
-    with closing(Station()) as station:
+    with closing(ActorResources()) as resources:
         for name in apps:
-            print(name, dict(measure(sweep, name, station)))
+            print(name, dict(measure(sweep, name, resources)))
 
 
 if __name__ == "__main__":

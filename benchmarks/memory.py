@@ -12,10 +12,10 @@ import sys
 import psutil
 from pages import serving
 
-from guisweep_workers.events import Event, Stepped
+from guisweep_workers.core.events import Event, Stepped
+from guisweep_workers.core.trial import Budget, Component, Trial
+from guisweep_workers.entry.resources import ActorResources
 from guisweep_workers.runner import run_trial
-from guisweep_workers.station import Station
-from guisweep_workers.trial import Budget, Component, Trial
 
 READINGS = 5  # around each of the two points, as garbage collection makes single ones jump
 RANDOM = Component("random", {"_target_": "guisweep_workers.tools.random.RandomTool"})
@@ -42,9 +42,9 @@ def main() -> None:
             ):
                 values.append(megabytes())
 
-    with serving() as site, contextlib.closing(Station()) as station:
+    with serving() as site, contextlib.closing(ActorResources()) as resources:
         app = Component("page", {"url": f"{site}/elements.html?elements=200&reload=20"})
-        run_trial(Trial(RANDOM, app, Budget(steps=last)), station, listen)
+        run_trial(Trial(RANDOM, app, Budget(steps=last)), resources, listen)
     early, late = (statistics.median(values) for values in readings.values())
     print(f"step {last // 10:,}: {early:.0f} MB; step {last:,}: {late:.0f} MB")
     print(f"growth {late / early - 1:.1%} (under 20%)")

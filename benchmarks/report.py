@@ -10,7 +10,7 @@ from pathlib import Path
 
 from report_store import APPS, TOOLS, fill_store
 
-from guisweep.reporting.hardware import describe_hardware
+from guisweep.cluster.hardware import describe_hardware
 
 NAME = "benchmark"
 # What `guisweep run` does when its last trial has ended.

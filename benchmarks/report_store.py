@@ -20,12 +20,12 @@ from guisweep.config.expansion import expand
 from guisweep.config.sweep import PlannedTrial, config_of
 from guisweep.config.trees import flatten
 from guisweep.tracking.creation import creating
-from guisweep.tracking.ledger import Ledger
 from guisweep.tracking.location import Location
-from guisweep.tracking.samples import SAMPLES_FILE, SampleLog
-from guisweep.tracking.store import Store
-from guisweep.tracking.thinning import Point
-from guisweep_workers.events import Sampled
+from guisweep.tracking.reading.store import Store
+from guisweep.tracking.writing.run_writer import RunWriter
+from guisweep.tracking.writing.samples import SAMPLES_FILE, SampleLog
+from guisweep.tracking.writing.thinning import Point
+from guisweep_workers.core.events import Sampled
 
 TOOLS = ("random", "ats", "qlearning", "ppo", "fuzzer")
 APPS = ("shop", "roundup", "oscar", "ihatemoney")
@@ -43,7 +43,7 @@ def fill_store(home: Path, name: str, noise_rates: int, seeds: int) -> None:
     noise = ",".join(str(rate / 20) for rate in range(noise_rates))
     grid = f"tool={','.join(TOOLS)} app={','.join(APPS)} noise={noise} trials={seeds}"
     sweep = expand([f"name={name}", *grid.split()])
-    experiment = Ledger(Store(location), sweep, None).experiment_id
+    experiment = RunWriter(Store(location), sweep, None).experiment_id
     with closing(sqlite3.connect(home / "mlflow.db")) as database, database:
         for planned in sweep.trials:
             rng = Random(planned.key)

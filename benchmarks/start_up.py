@@ -13,7 +13,7 @@ import tomllib
 from pathlib import Path
 from statistics import median
 
-from guisweep.reporting.hardware import describe_hardware
+from guisweep.cluster.hardware import describe_hardware
 
 ROOT = Path(__file__).parents[1]
 TOOL = """

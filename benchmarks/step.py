@@ -13,22 +13,22 @@ from pathlib import Path
 from pages import serving
 from selenium.webdriver import Remote
 
+from guisweep_workers.core.trial import Budget, Component
 from guisweep_workers.drivers.web.chromium.browser import start_selenium
-from guisweep_workers.drivers.web.launch import Launch
-from guisweep_workers.exploration import Exploration
-from guisweep_workers.station import Station
+from guisweep_workers.drivers.web.launch import BrowserProcess
+from guisweep_workers.entry.resources import ActorResources
+from guisweep_workers.referee.exploration import Exploration
 from guisweep_workers.tools.random import RandomTool
-from guisweep_workers.trial import Budget, Component
 
 ROUNDS = 5
 STEPS = 100
 READ_ALL = Path(__file__).with_name("site").joinpath("read_all.js").read_text()
 
 
-def our_step(station: Station, url: str) -> float:
+def our_step(resources: ActorResources, url: str) -> float:
     """With the defaults of `--url`, so JavaScript coverage is on."""
     with (
-        closing(station.open(Component("page", {"url": url}), "chromium")) as driver,
+        closing(resources.open(Component("page", {"url": url}), "chromium")) as driver,
         Exploration(driver, Budget(steps=STEPS)) as exploration,
     ):
         RandomTool().run(exploration)
@@ -48,11 +48,15 @@ def plain_step(selenium: Remote, url: str) -> float:
 
 
 def main() -> None:
-    with serving() as site, closing(Station()) as station, closing(Launch()) as launch:
+    with (
+        serving() as site,
+        closing(ActorResources()) as resources,
+        closing(BrowserProcess()) as launch,
+    ):
         selenium = start_selenium(launch)
         small, large = (f"{site}/elements.html?elements={count}" for count in (200, 2000))
         rounds = [
-            (plain_step(selenium, small), our_step(station, small), our_step(station, large))
+            (plain_step(selenium, small), our_step(resources, small), our_step(resources, large))
             for _ in range(ROUNDS)
         ]
     plain, ours, tenfold = (statistics.median(times) for times in zip(*rounds, strict=True))

@@ -20,7 +20,7 @@ from typing import Any, Literal, TypeVar
 
 import psutil
 
-from guisweep_workers.processes import ProcessGroup
+from guisweep_workers.core.processes import ProcessGroup
 
 ENTRYPOINT = str(Path(__file__).resolve().parent.parent / "deploy/entrypoint.sh")
 HUB = "10.77.0.1"

@@ -12,7 +12,7 @@ from pathlib import Path
 import psutil
 
 from guisweep.tracking.location import Location
-from guisweep.tracking.store import Run, Store
+from guisweep.tracking.reading.store import Run, Store
 
 _ENDED = re.compile(r"\[ *(\d+)/(\d+)\]")
 

@@ -8,9 +8,9 @@ from sites import Site
 
 from guisweep_workers.apps.install import ensure_installed
 from guisweep_workers.apps.spec import AppSpec
-from guisweep_workers.station import Station
-from guisweep_workers.trial import Component
-from guisweep_workers.yaml_files import read_yaml
+from guisweep_workers.core.trial import Component
+from guisweep_workers.core.yaml_files import read_yaml
+from guisweep_workers.entry.resources import ActorResources
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -43,10 +43,10 @@ def browser_name(request):
 
 
 @pytest.fixture(scope="session")
-def station():
+def resources():
     """Holds the one browser, and the one stand-in device, that the tests share."""
-    with contextlib.closing(Station()) as station:
-        yield station
+    with contextlib.closing(ActorResources()) as resources:
+        yield resources
 
 
 @pytest.fixture
@@ -72,7 +72,7 @@ def libraries(site):
 
 
 @pytest.fixture
-def visit(station, browser_name, site, tmp_path):
+def visit(resources, browser_name, site, tmp_path):
     """Opens a driver on one of the tiny pages. Keywords are the keys of an app file."""
     with contextlib.ExitStack() as drivers:
 
@@ -80,20 +80,20 @@ def visit(station, browser_name, site, tmp_path):
             drivers.close()
             url = page if page.startswith("http") else f"{site.url}/{page}"
             app = Component("page", {"url": url, "coverage": []} | keys, tmp_path)
-            return drivers.enter_context(contextlib.closing(station.open(app, browser_name)))
+            return drivers.enter_context(contextlib.closing(resources.open(app, browser_name)))
 
         yield visit
 
 
 @pytest.fixture
-def notes(station, shipped):
+def notes(resources, shipped):
     """Opens a driver on the simulated Android app. Keywords are the keys of an app file."""
     with contextlib.ExitStack() as drivers:
 
         def notes(**keys):
             drivers.close()
             app = shipped("app", "android_sim", **keys)
-            return drivers.enter_context(contextlib.closing(station.open(app, "")))
+            return drivers.enter_context(contextlib.closing(resources.open(app, "")))
 
         yield notes
 

@@ -1,6 +1,6 @@
 """Short ways to ask a driver what it shows."""
 
-from guisweep_workers.model import Action, Kind
+from guisweep_workers.core.model import Action, Kind
 
 
 def texts(driver):

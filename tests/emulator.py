@@ -6,9 +6,9 @@ import sys
 from functools import partial
 from pathlib import Path
 
-from guisweep_workers.drivers.android.stand_in.phone import Phone
-from guisweep_workers.drivers.android.stand_in.services import serve
-from guisweep_workers.drivers.android.stand_in.transport import Daemon
+from guisweep_workers.simulated.phone.phone import Phone
+from guisweep_workers.simulated.phone.services import serve
+from guisweep_workers.simulated.phone.transport import Daemon
 
 words = sys.argv[1:]
 if words == ["-list-avds"]:

@@ -5,7 +5,7 @@ import os
 import sys
 from pathlib import Path
 
-from guisweep_workers.drivers.android.stand_in.launching import private_server
+from guisweep_workers.drivers.android.stand_in_process import private_server
 
 # The way to each of the simulated app's planted faults.
 SETTINGS = ["menu", "click #settings"]

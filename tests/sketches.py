@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from guisweep_workers.model import Action, Field, Kind, Screen, Widget
+from guisweep_workers.core.model import Action, Field, Kind, Screen, Widget
 
 
 def text(words, **more):

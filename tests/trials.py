@@ -2,10 +2,10 @@
 
 import json
 
-from guisweep_workers.apps.maze import Maze
-from guisweep_workers.events import Artifact, Sampled, Stepped, Tagged
-from guisweep_workers.exploration import Exploration
-from guisweep_workers.trial import Budget
+from guisweep_workers.core.events import Artifact, Sampled, Stepped, Tagged
+from guisweep_workers.core.trial import Budget
+from guisweep_workers.referee.exploration import Exploration
+from guisweep_workers.simulated.maze import Maze
 
 
 class Record(list):

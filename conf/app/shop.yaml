@@ -1,6 +1,6 @@
 # A small shop with a login, forms, a checkout and 12 planted faults.
 url: http://127.0.0.1:{port}/
-start: "{python} -P -m guisweep_workers.apps.bundled.shop {port}"
+start: "{python} -P -m guisweep_workers.bundled.shop {port}"
 env:
   SHOP_PASSWORD: ${oc.env:SHOP_PASSWORD,demo-password}
 version: "1"

@@ -4,10 +4,10 @@ kinds: [web]
 version: 5.2.3
 install: |
   set -e
-  cp {bundled}/crawljax/pom.xml {bundled}/crawljax/logback.xml {cache}
+  cp {outside}/crawljax/pom.xml {outside}/crawljax/logback.xml {cache}
   mvn --batch-mode --quiet --file {cache}/pom.xml -DincludeScope=runtime -DoutputDirectory=lib \
     org.apache.maven.plugins:maven-dependency-plugin:3.8.1:copy-dependencies
-  javac -proc:none -cp {cache}/lib/'*' -d {cache} {bundled}/crawljax/Crawl.java
+  javac -proc:none -cp {cache}/lib/'*' -d {cache} {outside}/crawljax/Crawl.java
 # The optimising compiler would take the cores from the browser.
 command: >-
   exec java -XX:TieredStopAtLevel=1 -XX:+UseSerialGC -cp {cache}:{cache}/lib/'*'

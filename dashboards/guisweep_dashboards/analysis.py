@@ -1,11 +1,11 @@
 """Everything that the page and the exported files say, worked out once."""
 
 from guisweep_dashboards import tables, verdict_tables
-from guisweep_dashboards.answer import Answer
+from guisweep_dashboards.answer import Commentary
 from guisweep_dashboards.curves import charts_of
 from guisweep_dashboards.exclusive import exclusive_code
-from guisweep_dashboards.faults import fault_records
-from guisweep_dashboards.palette import looks_of
+from guisweep_dashboards.faults import fault_summaries
+from guisweep_dashboards.palette import styles_of
 from guisweep_dashboards.ranking import rankings_of
 from guisweep_dashboards.results import Results
 from guisweep_dashboards.settings import measures_of
@@ -15,12 +15,12 @@ from guisweep_dashboards.text_table import Table
 class Analysis:
     def __init__(self, results: Results) -> None:
         self.results = results
-        self.looks = looks_of(results.contenders)
+        self.looks = styles_of(results.contenders)
         self.measures = measures_of(results.settings)
         self.rankings = rankings_of(results.settings)
-        self.answer = Answer(results, self.rankings)
+        self.answer = Commentary(results, self.rankings)
         self.charts = charts_of(results)
-        self.faults = fault_records(results)
+        self.faults = fault_summaries(results)
         self.exclusive = exclusive_code(results)
 
     def paper_tables(self) -> list[Table]:

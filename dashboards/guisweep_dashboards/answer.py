@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from guisweep_dashboards.contrasts import BETTER, WORSE
-from guisweep_dashboards.faults import FaultRecord
+from guisweep_dashboards.faults import FaultSummary
 from guisweep_dashboards.measures import Measure
 from guisweep_dashboards.ranking import Ranking
 from guisweep_dashboards.results import Results
@@ -18,7 +18,7 @@ _MAX_WARNINGS = 6
 Test = tuple[Setting, Measure, Any]  # the last is a row of the comparisons
 
 
-class Answer:
+class Commentary:
     def __init__(self, results: Results, rankings: Sequence[Ranking]) -> None:
         self._results = results
         self._baseline = results.baseline
@@ -50,7 +50,7 @@ class Answer:
         if self._baseline not in [standing.contender for standing in ranking.standings]:
             yield f"Nothing is tested here, since {self._baseline} has no result."
 
-    def on_faults(self, records: Sequence[FaultRecord]) -> str:
+    def on_faults(self, records: Sequence[FaultSummary]) -> str:
         if not any(m.name == "faults" for s in self._results.settings for m in s.measures):
             return ""
         others = [record for record in records if not record.fault.planted]

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from guisweep_dashboards.measures import Measure
-from guisweep_dashboards.palette import Look, looks_of
+from guisweep_dashboards.palette import ContenderStyle, styles_of
 from guisweep_dashboards.results import Results
 from guisweep_dashboards.settings import Setting, measures_of
 from guisweep_dashboards.statistics.estimates import welch_margin
@@ -24,7 +24,7 @@ Track = tuple[Floats, Floats]  # one trial's x and y
 @dataclass(frozen=True, slots=True)
 class Line:
     label: str
-    look: Look
+    look: ContenderStyle
     x: Floats
     y: Floats
     low: Floats
@@ -72,7 +72,7 @@ def charts_of(results: Results) -> list[Chart]:
 class _Plotter:
     def __init__(self, results: Results) -> None:
         self._results = results
-        self._looks = looks_of(results.contenders)
+        self._looks = styles_of(results.contenders)
         self._rows = results.curves.groupby("trial", observed=True).indices
         sizes = (len(cell.finished) for s in results.settings for cell in s.cells.values())
         is_range = max(sizes) <= MOST_TRIALS_FOR_RANGE
@@ -146,7 +146,7 @@ class _Plotter:
             yield setting, tracks
 
     def _spread(
-        self, label: str, look: Look, tracks: Sequence[Track], is_stepped: bool = True
+        self, label: str, look: ContenderStyle, tracks: Sequence[Track], is_stepped: bool = True
     ) -> Line | None:
         if (grid := _common_grid(tracks)) is None:
             return None
@@ -155,7 +155,9 @@ class _Plotter:
         return Line(label, look, grid, middle, low, high, is_stepped)
 
 
-def _gap(label: str, look: Look, own: Sequence[Track], base: Sequence[Track]) -> Line | None:
+def _gap(
+    label: str, look: ContenderStyle, own: Sequence[Track], base: Sequence[Track]
+) -> Line | None:
     if (grid := _common_grid([*own, *base])) is None:
         return None
     first, second = _held(own, grid), _held(base, grid)

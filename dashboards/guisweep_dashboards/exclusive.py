@@ -10,26 +10,26 @@ from guisweep_dashboards.settings import Setting
 
 
 @dataclass(frozen=True, slots=True)
-class Reach:
+class FileUnits:
     file: str
     units: Sequence[str]
     trials: int  # the most that reached any one of the units
 
 
 @dataclass(frozen=True, slots=True)
-class Exclusive:
+class ExclusiveCode:
     setting: Setting
     measure: Measure
-    files: dict[str, list[Reach]]  # by contender, the file with most units first
+    files: dict[str, list[FileUnits]]  # by contender, the file with most units first
 
     def count(self, contender: str) -> int:
         return sum(len(reach.units) for reach in self.files[contender])
 
 
-def exclusive_code(results: Results) -> list[Exclusive]:
+def exclusive_code(results: Results) -> list[ExclusiveCode]:
     """Covers every setting and coverage measure that has two contenders or more."""
     summaries = {
-        (setting.subject, setting.condition, measure.name): Exclusive(
+        (setting.subject, setting.condition, measure.name): ExclusiveCode(
             setting, measure, {name: [] for name in setting.samples(measure)}
         )
         for setting in results.settings
@@ -41,7 +41,9 @@ def exclusive_code(results: Results) -> list[Exclusive]:
     for key, rows in results.exclusive.groupby(keys, observed=True).indices.items():
         assert isinstance(key, tuple)
         if (summary := summaries.get(key[:3])) and key[3] in summary.files:
-            summary.files[key[3]].append(Reach(key[4], list(units[rows]), int(trials[rows].max())))
+            summary.files[key[3]].append(
+                FileUnits(key[4], list(units[rows]), int(trials[rows].max()))
+            )
     for summary in summaries.values():
         for files in summary.files.values():
             files.sort(key=lambda reach: (-len(reach.units), reach.file))

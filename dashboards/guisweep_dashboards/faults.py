@@ -11,7 +11,7 @@ from guisweep_dashboards.settings import Setting
 
 
 @dataclass(frozen=True, slots=True)
-class Catch:
+class Detections:
     """One contender's record on one fault, in one setting."""
 
     contender: str
@@ -33,9 +33,9 @@ class Catch:
 
 
 @dataclass(frozen=True, slots=True)
-class FaultRecord:
+class FaultSummary:
     fault: Any  # its row of the faults
-    catches: Mapping[Setting, Sequence[Catch]]
+    catches: Mapping[Setting, Sequence[Detections]]
     uncounted: int  # sightings in attempts that did not finish
 
     @property
@@ -68,7 +68,7 @@ class FaultRecord:
         return "It has no screenshot, since the screen could not be captured when it showed."
 
 
-def fault_records(results: Results) -> list[FaultRecord]:
+def fault_summaries(results: Results) -> list[FaultSummary]:
     """By app, with those that most trials found first."""
     subject_of = dict(zip(results.trials["trial"], results.trials["subject"], strict=True))
     sightings: dict[tuple[Any, Any], list[Any]] = {}
@@ -82,21 +82,21 @@ def fault_records(results: Results) -> list[FaultRecord]:
     for fault in results.faults.itertuples():
         seen = sightings.get((fault.subject, fault.fault), [])
         counted = {row.trial: row for row in seen if row.counted}
-        catches: dict[Setting, list[Catch]] = {}
+        catches: dict[Setting, list[Detections]] = {}
         for setting in (s for s in results.settings if s.subject == fault.subject):
             for name, cell in setting.cells.items():
                 if cell.finished:
                     hits = [counted[key] for key in cell.finished if key in counted]
                     key = (setting.subject, setting.condition, name, f"{FOUND}{fault.fault!s}")
-                    catch = _catch(name, hits, len(cell.finished), tests.get(key))
+                    catch = _detections(name, hits, len(cell.finished), tests.get(key))
                     catches.setdefault(setting, []).append(catch)
-        records.append(FaultRecord(fault, catches, len(seen) - len(counted)))
+        records.append(FaultSummary(fault, catches, len(seen) - len(counted)))
     subjects = list(dict.fromkeys(subject_of.values()))
     return sorted(records, key=lambda r: (subjects.index(r.fault.subject), -r.found, -r.uncounted))
 
 
-def _catch(contender: str, hits: Sequence[Any], finished: int, test: Any) -> Catch:
+def _detections(contender: str, hits: Sequence[Any], finished: int, test: Any) -> Detections:
     if not hits:
-        return Catch(contender, 0, finished, None, None, test)
+        return Detections(contender, 0, finished, None, None, test)
     seconds, step = median(hit.seconds for hit in hits), median(hit.step for hit in hits)
-    return Catch(contender, len(hits), finished, seconds, step, test)
+    return Detections(contender, len(hits), finished, seconds, step, test)

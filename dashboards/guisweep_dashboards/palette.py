@@ -15,19 +15,19 @@ DASHES: tuple[tuple[float, ...], ...] = ((), (4, 2), (1, 1.5), (5, 1.5, 1, 1.5),
 
 
 @dataclass(frozen=True, slots=True)
-class Look:
+class ContenderStyle:
     colour: str
     dash: tuple[float, ...] = ()  # in line widths
 
-    def variation(self, index: int) -> "Look":
+    def variation(self, index: int) -> "ContenderStyle":
         """The same colour with another dash, for one contender under several conditions."""
-        return Look(self.colour, DASHES[index % len(DASHES)])
+        return ContenderStyle(self.colour, DASHES[index % len(DASHES)])
 
 
-def looks_of(contenders: Sequence[str]) -> dict[str, Look]:
+def styles_of(contenders: Sequence[str]) -> dict[str, ContenderStyle]:
     """No two share a colour. From the ninth on they have a dash too, as colours grow alike."""
     return {
-        name: Look(_colour(index)).variation(index // _SOLID_LINES)
+        name: ContenderStyle(_colour(index)).variation(index // _SOLID_LINES)
         for index, name in enumerate(contenders)
     }
 

@@ -16,7 +16,7 @@ _TICKS = {  # by the largest span that they suit
 
 
 @dataclass(frozen=True, slots=True)
-class Mark:
+class RatioEstimate:
     ratio: float
     low: float
     high: float
@@ -24,7 +24,7 @@ class Mark:
 
 @dataclass(frozen=True, slots=True)
 class RatioPlot:
-    marks: Mapping[str, Mark]  # by contender
+    marks: Mapping[str, RatioEstimate]  # by contender
     low: float
     high: float
 
@@ -39,10 +39,12 @@ class RatioPlot:
 
 
 def ratio_plot(contest: Contest) -> RatioPlot:
-    marks = {contest.baseline: Mark(1, 1, 1)} if contest.baseline in contest.order else {}
+    marks = {contest.baseline: RatioEstimate(1, 1, 1)} if contest.baseline in contest.order else {}
     for name in contest.order:
         if pair := contest.pair(name, contest.baseline):
             values = (pair.ratio.estimate, *(pair.ratio.interval or [pair.ratio.estimate] * 2))
-            marks[name] = Mark(*(min(max(value, 1 / _FARTHEST), _FARTHEST) for value in values))
+            marks[name] = RatioEstimate(
+                *(min(max(value, 1 / _FARTHEST), _FARTHEST) for value in values)
+            )
     low = min([1 / _NEAREST, *(mark.low for mark in marks.values())])
     return RatioPlot(marks, low, max([_NEAREST, *(mark.high for mark in marks.values())]))

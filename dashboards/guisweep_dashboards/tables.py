@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 
 from guisweep_dashboards.contrasts import BETTER, WORSE
-from guisweep_dashboards.exclusive import Exclusive
-from guisweep_dashboards.faults import FaultRecord
+from guisweep_dashboards.exclusive import ExclusiveCode
+from guisweep_dashboards.faults import FaultSummary
 from guisweep_dashboards.measures import Measure
 from guisweep_dashboards.ranking import Ranking, mean_of
 from guisweep_dashboards.results import Results
@@ -110,7 +110,7 @@ def tests_table(results: Results, measure: Measure) -> Table:
     return Table(f"{measure.name} tests", caption, "lllrrrr", headings, rows)
 
 
-def faults_table(results: Results, records: Sequence[FaultRecord], planted: bool) -> Table:
+def faults_table(results: Results, records: Sequence[FaultSummary], planted: bool) -> Table:
     rows = []
     for record in (record for record in records if bool(record.fault.planted) == planted):
         title = record.fault.fault if planted else shortened(record.headline, 50)
@@ -125,7 +125,7 @@ def faults_table(results: Results, records: Sequence[FaultRecord], planted: bool
     return _by_tool(f"{name} found", caption, ["App", "Fault"], results.contenders, rows)
 
 
-def fisher_table(results: Results, record: FaultRecord) -> Table:
+def fisher_table(results: Results, record: FaultSummary) -> Table:
     rows = [
         [
             setting.title,
@@ -141,7 +141,7 @@ def fisher_table(results: Results, record: FaultRecord) -> Table:
     return Table("", caption, "lllrrr", ["App", "Tool", "Verdict", "Found", "p", "Holm p"], rows)
 
 
-def exclusive_table(results: Results, summaries: Sequence[Exclusive]) -> Table:
+def exclusive_table(results: Results, summaries: Sequence[ExclusiveCode]) -> Table:
     rows = [
         [
             own.setting.title,

@@ -35,7 +35,7 @@ def p_value(p: float) -> str:
     return "<0.0001" if p < 0.0001 else f"{p:#.2g}"
 
 
-def shortened(text: str, limit: int) -> str:
+def shortened(text: str, limit: int = 300) -> str:
     line = " ".join(text.split())
     return line if len(line) <= limit else f"{line[: limit - 3]}..."
 

@@ -3,6 +3,8 @@
 import warnings
 from typing import TYPE_CHECKING
 
+import guisweep_compat  # noqa: F401 - so that released names can still be imported
+
 if TYPE_CHECKING:
     from guisweep_dashboards.results import Results
 
@@ -20,8 +22,8 @@ def load(
     `all_versions` brings back the trials that were set aside when their tool or app was edited.
     """
     # Late, since every command imports this package, and these take seconds.
-    from guisweep.reporting.reading import find_sweeps, read_results
-    from guisweep.tracking.store import Store
+    from guisweep.results.reading import find_sweeps, read_results
+    from guisweep.tracking.reading.store import Store
 
     store = Store.existing(tracking_uri)
     results, _ = read_results(store, find_sweeps(store, names, all_versions), baseline)

@@ -1,14 +1,16 @@
 """Runs the trials that a sweep lacks."""
 
 import contextlib
+import logging
 import os
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
 
 from guisweep.cluster.backlog import Backlog
+from guisweep.cluster.devices import cluster_devices, local_devices
 from guisweep.cluster.hosts import ThisMachine
-from guisweep.cluster.inspection import Needs
+from guisweep.cluster.inspection import MachineRequirements
 from guisweep.cluster.interrupts import Interrupts
 from guisweep.cluster.messages import Setup
 from guisweep.cluster.nodes import Nodes
@@ -16,25 +18,26 @@ from guisweep.cluster.pool import Pool
 from guisweep.cluster.ray_cluster import Cluster, joined_cluster, private_cluster
 from guisweep.cluster.retries import EarlyStop
 from guisweep.cluster.scheduler import Observer, Scheduler
-from guisweep.cluster.seating import cluster_seats, local_seats
 from guisweep.cluster.sizing import local_workers
 from guisweep.config.sweep import PlannedTrial, Sweep
 from guisweep.mirror import Bundle
 from guisweep.preflight import distinct_apps, distinct_models
-from guisweep.tracking.clerk import Clerk
 from guisweep.tracking.client import import_mlflow
 from guisweep.tracking.conflicts import check_compatible
 from guisweep.tracking.creation import creating
-from guisweep.tracking.ledger import Ledger
 from guisweep.tracking.location import Location
-from guisweep.tracking.lock import Lock, locked
+from guisweep.tracking.locking.lock import Lock, locked
+from guisweep.tracking.locking.orphans import close_orphans
 from guisweep.tracking.manifest import Manifest
-from guisweep.tracking.orphans import close_orphans
-from guisweep.tracking.store import Status, Store, StoredSweep, find_sweep
-from guisweep.tracking.uploads import relaying
-from guisweep_workers.checks import install
-from guisweep_workers.drivers.android.seat import Seat
-from guisweep_workers.errors import GuisweepError, InputError
+from guisweep.tracking.reading.store import Status, Store, StoredSweep, find_sweep
+from guisweep.tracking.writing.run_writer import RunWriter
+from guisweep.tracking.writing.transport import relaying
+from guisweep.tracking.writing.write_queue import RunWriteQueue
+from guisweep_workers.core.errors import GuisweepError, InputError
+from guisweep_workers.core.trial import DeviceAssignment
+from guisweep_workers.entry.installing import install
+
+log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True, slots=True)
@@ -94,7 +97,7 @@ def launch(
             pool = _start_pool(stack, plan, cluster, observer, interrupts, announce)
         lock = lock or take_lock()
         if pool and isinstance(pool.hosts, Nodes):
-            pool.hosts.check_artifacts(lock.holder.artifact_uri)
+            pool.hosts.check_artifacts(lock.sweep_run.artifact_uri)
         interrupts.defer()
         return _run_locked(_as_of(lock, plan), lock, pool, observer, interrupts)
 
@@ -109,38 +112,42 @@ def _start_pool(
 ) -> Pool:
     sweep, width = plan.sweep, Backlog(plan.lacking).width
     variants = list(dict.fromkeys(planned.variant for planned in plan.lacking))
-    needs = Needs.of(variants, sweep.cluster)
+    needs = MachineRequirements.of(variants, sweep.cluster)
     installs = [*distinct_apps(variants), *needs.outside_tools]
     on_devices = any(variant.facts.needs_device for variant in variants)
     # The nodes of a cluster do not have the launcher's environment.
     names = [n for n in os.environ if n in sweep.variables or n.startswith("MLFLOW_TRACKING_")]
     names += [n for n in os.environ if n.startswith("ANDROID_") and not sweep.cluster.address]
     environment = {name: os.environ[name] for name in names}
-    common = (plan.location, sweep.working_directory, next(iter(needs.browsers), None))
+    browser = next(iter(needs.browsers), None)
+    setup = Setup(plan.location, sweep.working_directory, browser, (), environment)
+    # A trial in this process logs to the terminal itself.
+    setup = replace(setup, forwards_log=log.isEnabledFor(logging.INFO) and not plan.in_process)
     if sweep.cluster.address:
         bundle = Bundle.of(variants, sweep.working_directory)
         stack.enter_context(joined_cluster(sweep.cluster.address))
-        setup = Setup(*common, installs, environment, models=distinct_models(variants))
+        setup = replace(setup, installs=installs, models=distinct_models(variants))
         nodes = Nodes(sweep.cluster, setup, needs, observer.warn)
         nodes.check()
-        seats = cluster_seats(sweep.cluster, nodes.fit()) if on_devices else []
+        assignments = cluster_devices(sweep.cluster, nodes.fit()) if on_devices else []
         wait_for_store = stack.enter_context(creating(plan.location))
-        pool = Pool(nodes, setup, bundle, width, seats)
+        pool = Pool(nodes, setup, bundle, width, assignments)
     else:
-        seats = local_seats(sweep.cluster) if on_devices else []
-        if seats and seats[0].avd:
-            announce(f"Each actor boots an emulator of {seats[0].avd}, read-only.")
+        assignments = local_devices(sweep.cluster) if on_devices else []
+        if assignments and assignments[0].avd:
+            announce(f"Each actor boots an emulator of {assignments[0].avd}, read-only.")
         for component in installs:
             install(component, announce)
         wait_for_store = stack.enter_context(creating(plan.location))
-        setup = Setup(*common, (), environment)
         if plan.in_process:
             from guisweep.cluster.in_process import InProcessActor, ThisProcess
 
             import_mlflow()  # while the store is made
-            pool = Pool(ThisProcess(), setup, None, 1, seats, lambda _: InProcessActor(interrupts))
+            pool = Pool(
+                ThisProcess(), setup, None, 1, assignments, lambda _: InProcessActor(interrupts)
+            )
         else:
-            pool = _local_pool(stack, plan, setup, cluster, seats, announce)
+            pool = _local_pool(stack, plan, setup, cluster, assignments, announce)
     stack.callback(pool.close)
     wait_for_store()
     return pool
@@ -151,7 +158,7 @@ def _local_pool(
     plan: Plan,
     setup: Setup,
     cluster: Cluster | None,
-    seats: Sequence[Seat],
+    assignments: Sequence[DeviceAssignment],
     announce: Callable[[str], None],
 ) -> Pool:
     workers, width = plan.local_workers, Backlog(plan.lacking).width
@@ -161,7 +168,7 @@ def _local_pool(
     # Importing MLflow is most of an actor's start, and SQLite takes one writer at a time anyway.
     relay = stack.enter_context(relaying(plan.location)) if plan.location.file else None
     setup = replace(setup, environment={**setup.environment, **cluster.environment}, relay=relay)
-    return Pool(ThisMachine(workers), setup, None, width, seats)
+    return Pool(ThisMachine(workers), setup, None, width, assignments)
 
 
 def _as_of(lock: Lock, plan: Plan) -> Plan:
@@ -176,37 +183,37 @@ def _run_locked(
 ) -> StoredSweep:
     sweep, store = plan.sweep, Store(plan.location)
     lock.leaves_open_runs = True
-    close_orphans(store, lock.holder.experiment_id, lock.number - 1)
-    ledger = Ledger(store, sweep, plan.earlier, lock.number)
-    clerk = Clerk(ledger, lock, sweep.cluster.patience_seconds)
+    close_orphans(store, lock.sweep_run.experiment_id, lock.number - 1)
+    writer = RunWriter(store, sweep, plan.earlier, lock.number)
+    write_queue = RunWriteQueue(writer, lock, sweep.cluster.patience_seconds)
     try:
-        reason = _schedule(plan, pool, clerk, observer, interrupts) if pool else ""
+        reason = _schedule(plan, pool, write_queue, observer, interrupts) if pool else ""
     except Exception as error:
-        clerk.finish(in_a_hurry=True)
+        write_queue.finish(in_a_hurry=True)
         with contextlib.suppress(GuisweepError):
             lock.confirm()
-            close_orphans(store, ledger.experiment_id, lock.number)
-            ledger.close(Status.FAILED, str(error) if isinstance(error, GuisweepError) else "")
+            close_orphans(store, writer.experiment_id, lock.number)
+            writer.close(Status.FAILED, str(error) if isinstance(error, GuisweepError) else "")
             lock.leaves_open_runs = False
         raise
-    clerk.finish(in_a_hurry=interrupts.requested)
+    write_queue.finish(in_a_hurry=interrupts.requested)
 
     def conclude() -> StoredSweep:
         # A request to open a run may have been carried out twice, if its answer was lost.
-        close_orphans(store, ledger.experiment_id, lock.number)
+        close_orphans(store, writer.experiment_id, lock.number)
         stored = store.sweep(sweep.name)
         if all(stored.status_of(planned.key) is Status.FINISHED for planned in sweep.trials):
-            ledger.close(Status.FINISHED)
+            writer.close(Status.FINISHED)
         else:
-            ledger.close(Status.KILLED if interrupts.requested else Status.FAILED, reason)
+            writer.close(Status.KILLED if interrupts.requested else Status.FAILED, reason)
         lock.leaves_open_runs = False
         return replace(stored, reason=reason)
 
-    return clerk.insist(conclude, give_up=lambda: interrupts.requested)
+    return write_queue.retry(conclude, give_up=lambda: interrupts.requested)
 
 
 def _schedule(
-    plan: Plan, pool: Pool, clerk: Clerk, observer: Observer, interrupts: Interrupts
+    plan: Plan, pool: Pool, write_queue: RunWriteQueue, observer: Observer, interrupts: Interrupts
 ) -> str:
     """Says why trials were left out, if any were."""
     finished = (r for r in plan.earlier.runs if r.status is Status.FINISHED) if plan.earlier else ()
@@ -215,6 +222,6 @@ def _schedule(
         proven=(run.tags["variant"] for run in finished),
     )
     backlog = Backlog(plan.lacking)
-    scheduler = Scheduler(pool, clerk, backlog, early_stop, plan.sweep.cluster, observer)
+    scheduler = Scheduler(pool, write_queue, backlog, early_stop, plan.sweep.cluster, observer)
     scheduler.run(lambda: interrupts.requested)
     return scheduler.early_stop_reason

@@ -13,9 +13,9 @@ from guisweep.config.fingerprints import digest
 from guisweep.config.support import needed_files, support_files
 from guisweep.config.sweep import Variant
 from guisweep.config.trees import map_texts
-from guisweep_workers.apps.cache import cache_root, made
-from guisweep_workers.errors import InputError
-from guisweep_workers.trial import Component, Trial
+from guisweep_workers.core.errors import InputError
+from guisweep_workers.core.folders import cache_root, ensure_folder
+from guisweep_workers.core.trial import Component, Trial
 
 FORMAT = 1
 MAX_BYTES = 500_000_000
@@ -77,7 +77,7 @@ class Bundle:
     def unpack(self) -> Mirror:
         """Into the cache, under a name from its content, since apps are installed by folder."""
         hashes = {p: (sha256(f.content).hexdigest(), f.executable) for p, f in self.files.items()}
-        root = made(cache_root() / "files") / digest(FORMAT, hashes, sorted(self.folders))
+        root = ensure_folder(cache_root() / "files") / digest(FORMAT, hashes, sorted(self.folders))
         if not root.exists():
             draft = Mirror(Path(tempfile.mkdtemp(dir=root.parent)), frozenset())  # for us alone
             try:

@@ -3,15 +3,15 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from guisweep.cluster.cores import usable_cores
-from guisweep.cluster.inspection import Needs
+from guisweep.cluster.devices import local_devices
+from guisweep.cluster.inspection import MachineRequirements
 from guisweep.cluster.ray_cluster import check_address
-from guisweep.cluster.seating import local_seats
-from guisweep.config.masking import mask_text
 from guisweep.config.sweep import PlannedTrial, Sweep, Variant
-from guisweep_workers.checks import check_reachable, install_model
-from guisweep_workers.errors import GuisweepError, InputError
-from guisweep_workers.llm.settings import is_model
-from guisweep_workers.trial import Component
+from guisweep_workers.core.errors import as_input_error
+from guisweep_workers.core.secrets import mask_text
+from guisweep_workers.core.trial import Component, is_model
+from guisweep_workers.entry.checks import check_reachable
+from guisweep_workers.entry.installing import install_model
 
 
 def check_world(
@@ -22,20 +22,18 @@ def check_world(
     Without `announce`, as in a dry run, no model is downloaded or asked.
     """
     variants = dict.fromkeys(planned.variant for planned in trials)
-    try:
+    with as_input_error():
         if sweep.cluster.address:
             check_address(sweep.cluster.address)
             return  # The browsers, and the way to the app, are those of the cluster's nodes.
-        Needs.of(variants, sweep.cluster).check()
+        MachineRequirements.of(variants, sweep.cluster).check()
         if any(variant.facts.needs_device for variant in variants):
-            local_seats(sweep.cluster)
+            local_devices(sweep.cluster)
         for app in distinct_apps(variants):
             check_reachable(app)
         if announce:
             for llm in distinct_models(variants):
                 install_model(llm, announce)
-    except GuisweepError as error:
-        raise InputError(str(error)) from None
 
 
 def cautions(sweep: Sweep) -> Iterator[str]:

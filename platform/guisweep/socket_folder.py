@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from guisweep_workers.processes import Watchdog
+from guisweep_workers.core.processes import Watchdog
 
 _PREFIX = "guisweep-"
 _MAX_LENGTH = 39  # which leaves room for Ray's own folders and names

@@ -8,7 +8,7 @@ from guisweep_dashboards.analysis import Analysis
 from guisweep_dashboards.exclusive import as_ranges
 from guisweep_dashboards.page.graph import MAX_STATES, graphs_of
 from guisweep_dashboards.page.rendering import render_page
-from guisweep_dashboards.palette import looks_of
+from guisweep_dashboards.palette import styles_of
 from guisweep_dashboards.tables import Strong, means_table
 
 LOW, HIGH, MIXED = [1, 2, 3, 4, 5], [6, 7, 8, 9, 10], [0, 2.5, 3.5, 4.5, 11]
@@ -141,7 +141,7 @@ def test_a_large_graph_keeps_a_path_to_its_most_visited_states(results_of):
 
 
 def test_no_two_of_many_tools_look_alike():
-    assert len({look.colour for look in looks_of(list(map(str, range(60)))).values()}) == 60
+    assert len({look.colour for look in styles_of(list(map(str, range(60)))).values()}) == 60
 
 
 def test_line_numbers_are_joined_into_ranges():

@@ -18,7 +18,7 @@ from guisweep_dashboards.exports.file_names import FileNames
 from guisweep_dashboards.exports.latex import as_latex, escaped
 from guisweep_dashboards.exports.markdown import as_markdown
 from guisweep_dashboards.exports.spreadsheet import as_csv
-from guisweep_dashboards.page.pictures import Album
+from guisweep_dashboards.page.pictures import ScreenshotEmbedder
 from guisweep_dashboards.report import write_report
 from guisweep_dashboards.tables import Strong, Table
 from guisweep_dashboards.wording import printable
@@ -89,7 +89,7 @@ def test_pictures_shrink_and_then_stop_at_the_budget():
     noise = io.BytesIO()
     Image.effect_noise((640, 480), 60).save(noise, "JPEG")
     pictures = {"noise": noise.getvalue(), "damaged": b"\xff\xd8\xff"}
-    album = Album(pictures.get, budget=250_000, pictures=25, side=640)
+    album = ScreenshotEmbedder(pictures.get, budget=250_000, pictures=25, side=640)
     assert album.embed("damaged") == album.embed("gone") == ""
     sizes = [len(album.embed("noise")) for _ in range(23)]
     assert sizes[0] > sizes[1] > sizes[-1] == 0

@@ -5,15 +5,15 @@ import shutil
 import pytest
 from phones import as_shared_server, install_emulator
 
-from guisweep.cluster.seating import local_seats, place
+from guisweep.cluster.devices import local_devices, place
 from guisweep.config.expansion import expand
 from guisweep.config.schema import ClusterSettings
 from guisweep.mirror import Bundle
-from guisweep_workers.drivers.android.seat import Seat
+from guisweep_workers.core.errors import InputError
+from guisweep_workers.core.trial import DeviceAssignment
 from guisweep_workers.drivers.android.sources import states_of
-from guisweep_workers.drivers.android.stand_in.launching import stand_in
-from guisweep_workers.drivers.android.stand_in.phone import APK
-from guisweep_workers.errors import InputError
+from guisweep_workers.drivers.android.stand_in_process import stand_in
+from guisweep_workers.simulated.phone.phone import APK
 
 
 @pytest.fixture
@@ -81,12 +81,12 @@ def test_an_attached_device_is_used_only_when_named(apks, guisweep, monkeypatch)
     with stand_in() as (serial, _):
         states_of([serial])
         with pytest.raises(InputError, match=f"only devices that you name.*devices={serial}"):
-            local_seats(ClusterSettings())
+            local_devices(ClusterSettings())
         install_emulator(apks.parent / "sdk", monkeypatch)
-        assert local_seats(ClusterSettings()) == [Seat(avd="small_phone")]
+        assert local_devices(ClusterSettings()) == [DeviceAssignment(avd="small_phone")]
         report = guisweep("doctor")[1]
         monkeypatch.setenv("ANDROID_SERIAL", serial)
-        assert local_seats(ClusterSettings()) == [Seat(serial)]
+        assert local_devices(ClusterSettings()) == [DeviceAssignment(serial)]
     assert "note    acceleration: /dev/kvm is not found" in report
     assert f"cluster.devices: {serial}" in report
 
@@ -102,7 +102,7 @@ def test_a_device_is_found_on_its_node():
         return dict.fromkeys(serials, "device") if node == two else {}
 
     for entry in ("R58M", "emulator-5554@two", "emulator-5554@10.0.0.2", "phone.test:5555"):
-        assert place(entry, known, connect) == Seat(entry.partition("@")[0], host=two)
+        assert place(entry, known, connect) == DeviceAssignment(entry.partition("@")[0], host=two)
     for entry, reason in {
         "emulator-5554": "Name it as emulator-5554@10.0.0.1 or emulator-5554@10.0.0.2",
         "127.0.0.1:5555": "another device on each node",

@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from guisweep_workers.processes import free_port
+from guisweep_workers.core.processes import free_port
 
 BAD_INPUT = [
     ("app=maze tool=pop", "no tool named 'pop'. Did you mean 'ppo'? Tools: ats,"),

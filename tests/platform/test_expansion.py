@@ -7,8 +7,8 @@ from guisweep.config.catalog import Catalog
 from guisweep.config.components import resolve_app
 from guisweep.config.expansion import expand
 from guisweep.tracking.manifest import Manifest
-from guisweep_workers.errors import InputError
-from guisweep_workers.trial import Budget
+from guisweep_workers.core.errors import InputError
+from guisweep_workers.core.trial import Budget
 
 pytestmark = pytest.mark.usefixtures("project")
 

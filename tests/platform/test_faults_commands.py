@@ -4,10 +4,11 @@ from xml.etree import ElementTree
 
 import pytest
 
-from guisweep.faults.gathering import Sighting, SweepFault
 from guisweep.faults.junit import junit_xml
 from guisweep.faults.known import read_known
-from guisweep_workers.faults.triage import Verdict
+from guisweep.results.faults import SweepFault
+from guisweep_workers.core.findings import Finding, Verdict
+from guisweep_workers.core.model import Fault
 
 SWEEP = (
     "run",
@@ -94,7 +95,7 @@ def test_serve_keeps_an_app_up_until_it_is_stopped(project):
 
 def test_a_message_stays_text_in_junit_xml():
     message = '</failure>"\x00\x1b<x>'
-    sighting = Sighting(None, "ab", "exception", message, "", 1, 1, "", Verdict.FLAKY, 1, True)
-    report = ElementTree.fromstring(junit_xml("<s>", [SweepFault("app", (sighting,))], ()))
+    finding = Finding(Fault("ab", "exception", message), 1, 1, verdict=Verdict.FLAKY)
+    report = ElementTree.fromstring(junit_xml("<s>", [SweepFault("app", (finding,))], ()))
     (skipped,) = report.iter("skipped")
     assert (skipped.get("message"), skipped.text) == ("flaky", '</failure>"\ufffd\ufffd<x>')

@@ -11,8 +11,8 @@ import yaml
 from guisweep.config.expansion import expand
 from guisweep.config.support import needed_files
 from guisweep.tracking.manifest import Manifest
-from guisweep_workers.errors import InputError
-from guisweep_workers.loading import instantiate
+from guisweep_workers.core.errors import InputError
+from guisweep_workers.core.loading import instantiate
 
 pytestmark = pytest.mark.usefixtures("project")
 

@@ -10,7 +10,7 @@ import pytest
 
 from guisweep import load
 from guisweep.cluster import retries
-from guisweep.tracking.store import Store
+from guisweep.tracking.reading.store import Store
 from guisweep_dashboards.analysis import Analysis
 
 IDLE = """
@@ -158,3 +158,11 @@ def test_install_fetches_what_run_then_finds(project, guisweep, monkeypatch, tmp
     status, printed = guisweep("install", "app=mine")
     assert (status, "no network" in printed) == (1, True)
     assert guisweep("install", "app=mien")[0] == 2
+
+
+def test_the_log_is_shown_only_with_v_and_is_kept_either_way(run, location):
+    words = "tool=crawler app.rooms=8 budget.steps=300 shrink.seconds=20"
+    assert " is reproducible, at " not in run(f"{words} seed=0")[1]
+    store = Store(location)
+    assert b" is reproducible, at " in store.read(store.sweep("s").runs[0].id, "trial.log")
+    assert run(f"{words} seed=1 -v")[1].count("Fault 0df0f8a333 is reproducible, at 2 steps.") == 1

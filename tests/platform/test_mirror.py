@@ -3,7 +3,7 @@ import shutil
 
 from guisweep.config.expansion import expand
 from guisweep.mirror import Bundle
-from guisweep_workers.checks import check_app
+from guisweep_workers.entry.checks import check_app
 
 
 def test_a_bundle_holds_what_the_trials_use_and_no_more(project, monkeypatch, tmp_path_factory):

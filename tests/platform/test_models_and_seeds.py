@@ -8,13 +8,13 @@ import pytest
 
 from guisweep.config.expansion import expand
 from guisweep.mirror import Bundle
-from guisweep.reporting.labels import label_variants
 from guisweep.tracking.conflicts import check_compatible
+from guisweep.tracking.labels import label_variants
 from guisweep.tracking.manifest import Manifest
-from guisweep.tracking.user_files import user_files
-from guisweep_workers.checks import check_tool
-from guisweep_workers.errors import InputError
-from guisweep_workers.perception.classifier import SHIPPED
+from guisweep.tracking.writing.user_files import user_files
+from guisweep_workers.core.errors import InputError
+from guisweep_workers.entry.checks import check_tool
+from guisweep_workers.referee.perception.classifier import SHIPPED
 
 pytestmark = pytest.mark.usefixtures("project")
 SEED = "- click: '#door-a'\n"

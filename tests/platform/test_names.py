@@ -10,12 +10,12 @@ import pytest
 from guisweep.config.expansion import expand
 from guisweep.launch import Plan
 from guisweep.resumption.sweep import missing_part
-from guisweep.tracking import launchers
-from guisweep.tracking import lock as locks
-from guisweep.tracking.ledger import Ledger
-from guisweep.tracking.lock import Lock, LockLostError
-from guisweep.tracking.store import Status, Store
-from guisweep_workers.errors import InputError
+from guisweep.tracking.locking import launchers
+from guisweep.tracking.locking import lock as locks
+from guisweep.tracking.locking.lock import Lock, LockLostError
+from guisweep.tracking.reading.store import Status, Store
+from guisweep.tracking.writing.run_writer import RunWriter
+from guisweep_workers.core.errors import InputError
 
 LOGIN = """
     - submit: "#log-in"
@@ -31,7 +31,7 @@ def store(location, monkeypatch, tmp_path_factory):
 
 def store_sweep(store, command):
     sweep = expand(["name=n", *command.split()])
-    return sweep, Ledger(store, sweep, store.find("n"))
+    return sweep, RunWriter(store, sweep, store.find("n"))
 
 
 def resumed(store, *overrides):
@@ -107,11 +107,11 @@ def test_a_name_may_grow_but_not_change(store, location, change, difference):
 
 
 def test_resume_makes_the_missing_trials_of_every_launch(store):
-    first, ledger = store_sweep(
+    first, writer = store_sweep(
         store, "app=shop tool=qlearning tool.episode_steps=1${seed} trials=2"
     )
-    ledger.close_run(ledger.open_run(first.trials[0]), Status.FINISHED)
-    ledger.close_run(ledger.open_run(first.trials[1]), Status.FAILED, "lost")
+    writer.close_run(writer.open_run(first.trials[0]), Status.FINISHED)
+    writer.close_run(writer.open_run(first.trials[1]), Status.FAILED, "lost")
     second, _ = store_sweep(store, "app=maze seed=7 cluster.retries=5")
     sweep = resumed(store, "cluster.workers=3")
     expected = [first.trials[1], *second.trials]

@@ -14,10 +14,10 @@ import pytest
 from waiting import alive, ending, eventually
 
 from guisweep.config.expansion import expand
-from guisweep.tracking.ledger import Ledger
 from guisweep.tracking.location import Location
-from guisweep.tracking.store import Status, Store
-from guisweep_workers.processes import free_port
+from guisweep.tracking.reading.store import Status, Store
+from guisweep.tracking.writing.run_writer import RunWriter
+from guisweep_workers.core.processes import free_port
 
 ISOLATED = (
     "unshare",
@@ -96,8 +96,8 @@ def test_a_killed_launcher_leaves_no_process_and_no_open_run(project, location):
         wait_for_metrics(store, process)
         family = psutil.Process(process.pid).children(recursive=True)
     eventually(lambda: not alive(family), seconds=10)
-    holder = store.sweep("long").run_id
-    eventually(lambda: store.client.get_run(holder).info.status == "KILLED", seconds=60)
+    sweep_run = store.sweep("long").run_id
+    eventually(lambda: store.client.get_run(sweep_run).info.status == "KILLED", seconds=60)
     assert [run.status for run in store.sweep("long").runs] == [Status.KILLED]
 
 
@@ -146,7 +146,7 @@ def test_a_full_disk_is_named_and_finished_trials_stay_whole(project, empty_stor
 
 
 def test_the_ui_serves_the_store_on_loopback_without_telemetry(project, location):
-    ledger = Ledger(Store(location), expand(["name=shown", "app=maze"]), None)
+    writer = RunWriter(Store(location), expand(["name=shown", "app=maze"]), None)
     port = free_port()
 
     def get(path):
@@ -156,8 +156,8 @@ def test_the_ui_serves_the_store_on_loopback_without_telemetry(project, location
 
     with ending(project.start("ui", "--port", str(port))) as process:
         link = next(line for line in process.stdout if "shown" in line)
-        assert f"http://127.0.0.1:{port}/#/experiments/{ledger.experiment_id}/runs" in link
-        answer = get(f"2.0/mlflow/experiments/get?experiment_id={ledger.experiment_id}")
+        assert f"http://127.0.0.1:{port}/#/experiments/{writer.experiment_id}/runs" in link
+        answer = get(f"2.0/mlflow/experiments/get?experiment_id={writer.experiment_id}")
         assert answer["experiment"]["name"] == "shown"
         assert get("3.0/mlflow/ui-telemetry")["disable_ui_telemetry"] is True
         family = psutil.Process(process.pid).children(recursive=True)

@@ -4,36 +4,36 @@ import pytest
 from waiting import eventually
 
 from guisweep.config.expansion import expand
-from guisweep.tracking import courier as couriers
 from guisweep.tracking.client import TrackingError
-from guisweep.tracking.courier import Courier
-from guisweep.tracking.description import describe_experiment
-from guisweep.tracking.ledger import Ledger
 from guisweep.tracking.manifest import Manifest
-from guisweep.tracking.recorder import Recorder
-from guisweep.tracking.samples import SampleLog
-from guisweep.tracking.spool import Spool
-from guisweep.tracking.store import Status, Store
-from guisweep_workers.errors import InputError
-from guisweep_workers.events import Artifact, Sampled, Stepped, Tagged
-from guisweep_workers.model import Action, Kind
+from guisweep.tracking.reading.store import Status, Store
+from guisweep.tracking.writing import uploader as uploaders
+from guisweep.tracking.writing.description import describe_experiment
+from guisweep.tracking.writing.recorder import Recorder
+from guisweep.tracking.writing.run_writer import RunWriter
+from guisweep.tracking.writing.samples import SampleLog
+from guisweep.tracking.writing.spool import Spool
+from guisweep.tracking.writing.uploader import MlflowUploader
+from guisweep_workers.core.errors import InputError
+from guisweep_workers.core.events import Artifact, Sampled, Stepped, Tagged
+from guisweep_workers.core.model import Action, Kind
 
 
 class Recording:
     def __init__(self, location, folder):
         sweep = expand(["name=s", "app=maze", "seed=0"])
         self.store = Store(location)
-        self.ledger = Ledger(self.store, sweep, None)
-        self.run_id = self.ledger.open_run(sweep.trials[0])
+        self.writer = RunWriter(self.store, sweep, None)
+        self.run_id = self.writer.open_run(sweep.trials[0])
         self.recorder = Recorder(Spool(folder, sweep.trials[0].trial))
-        self.courier = Courier(location)
-        self.courier.accept("ticket", self.recorder.spool)
-        self.courier.address("ticket", self.run_id)
+        self.uploader = MlflowUploader(location)
+        self.uploader.accept("ticket", self.recorder.spool)
+        self.uploader.address("ticket", self.run_id)
 
     def close(self):
         self.recorder.close()
-        (receipt,) = self.courier.receipts(30)
-        return receipt.error
+        (upload,) = self.uploader.uploads(30)
+        return upload.error
 
     def stored(self):
         return self.store.sweep("s").runs[0]
@@ -41,10 +41,10 @@ class Recording:
 
 @pytest.fixture
 def recording(location, tmp_path, monkeypatch):
-    monkeypatch.setattr(couriers, "FLUSH_SECONDS", 0.05)
+    monkeypatch.setattr(uploaders, "FLUSH_SECONDS", 0.05)
     recording = Recording(location, tmp_path / "spool")
     yield recording
-    recording.courier.close()
+    recording.uploader.close()
 
 
 def test_metrics_arrive_while_the_trial_runs(recording):
@@ -53,7 +53,7 @@ def test_metrics_arrive_while_the_trial_runs(recording):
 
 
 def test_a_long_trial_stores_its_artifacts_as_it_goes(recording, monkeypatch):
-    monkeypatch.setattr(couriers, "CHECKPOINT_SECONDS", 0)
+    monkeypatch.setattr(uploaders, "CHECKPOINT_SECONDS", 0)
     step = Stepped(1, 0.5, Action(Kind.BACK), True, "/", "s1", 1, ())
     recording.recorder(step)
     recording.recorder(Artifact("early.txt", b"early"))
@@ -97,7 +97,7 @@ def test_samples_reach_mlflow_once_at_steps_that_all_trials_share():
 
 
 def test_a_users_description_is_kept_beside_the_verdict(recording):
-    client, experiment = recording.store.client, recording.ledger.experiment_id
+    client, experiment = recording.store.client, recording.writer.experiment_id
     ours = client.get_experiment(experiment).tags["mlflow.note.content"]
     client.set_experiment_tag(experiment, "mlflow.note.content", f"{ours}\n\nFor the paper.")
     for verdict in ("First.", "Second."):
@@ -134,7 +134,7 @@ def test_the_summary_tells_of_warnings_and_blocked_origins(recording, guisweep):
     recording.recorder(Tagged("warning/ppo", "PPO made [no] update."))
     recording.recorder(Tagged("blocked_origins", "https://cdn.test http://localhost:9"))
     assert recording.close() is None
-    recording.ledger.close_run(recording.run_id, Status.FINISHED)
+    recording.writer.close_run(recording.run_id, Status.FINISHED)
     _, output = guisweep("status", "s")
     assert output.count("PPO made [no] update.") == 1
     assert 'origins: {request: ["http://localhost:9", "https://cdn.test"]}' in output
@@ -147,13 +147,13 @@ def test_a_wide_table_fits_80_columns_with_every_number_whole(project, location,
     command = "name=w app=maze tool=qlearning tool.epsilon=0.1,0.2 noise=0.25 trials=2"
     sweep = expand(command.split())
     store = Store(location)
-    ledger = Ledger(store, sweep, None)
+    writer = RunWriter(store, sweep, None)
     for planned in sweep.trials:
-        run_id = ledger.open_run(planned)
+        run_id = writer.open_run(planned)
         for name in ("reward", "states", "faults", "planted_faults"):
             store.client.log_metric(run_id, name, 1000 + 2000 * planned.seed)
         store.client.log_metric(run_id, "coverage/python", 33.3 + planned.seed)
-        ledger.close_run(run_id, Status.FINISHED)
+        writer.close_run(run_id, Status.FINISHED)
     table = guisweep("status", "w")[1].partition("median (range)")[2].partition("finished")[0]
     assert max(map(len, table.splitlines())) <= 80
     assert (table.count("(1000-3000)"), table.count("(33.3-34.3)")) == (8, 2)

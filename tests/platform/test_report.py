@@ -14,32 +14,32 @@ import pytest
 from guisweep import load
 from guisweep.cli.report import close_with_report
 from guisweep.config.expansion import expand
-from guisweep.reporting import histories
-from guisweep.reporting.labels import label_variants
-from guisweep.tracking import store as stores
+from guisweep.tracking import mlflow_internals
 from guisweep.tracking.client import OFFLINE
-from guisweep.tracking.ledger import Ledger
+from guisweep.tracking.labels import label_variants
 from guisweep.tracking.location import Location
 from guisweep.tracking.manifest import Manifest
+from guisweep.tracking.reading import store as stores
+from guisweep.tracking.reading.store import Status, Store
 from guisweep.tracking.server import Server
-from guisweep.tracking.store import Status, Store
+from guisweep.tracking.writing.run_writer import RunWriter
 from guisweep_dashboards.analysis import Analysis
-from guisweep_workers.errors import InputError
-from guisweep_workers.processes import ProcessGroup
+from guisweep_workers.core.errors import InputError
+from guisweep_workers.core.processes import ProcessGroup
 
 
 class Writer:
     def __init__(self, location, name, command):
         self.store = Store(location)
         self.sweep = expand([f"name={name}", "app=maze", *command.split()])
-        self.ledger = Ledger(self.store, self.sweep, None)
+        self.writer = RunWriter(self.store, self.sweep, None)
 
     def attempt(self, tool, seed, states, status=Status.FINISHED, reason="", **extras):
         """`scripts` gives each loaded script's size and the lines that ran."""
         from mlflow.entities import Metric, RunTag
 
         (planned,) = (t for t in self.sweep.trials if (t.trial.tool.name, t.seed) == (tool, seed))
-        run = self.ledger.open_run(planned)
+        run = self.writer.open_run(planned)
         last = {
             "steps": 10,
             "seconds": 2,
@@ -67,7 +67,7 @@ class Writer:
                 Path(folder, name).write_text(json.dumps({"format": 1, **content}))
             self.store.client.log_artifacts(run, folder)
         if status is not Status.RUNNING:
-            self.ledger.close_run(run, status, reason)
+            self.writer.close_run(run, status, reason)
         return run
 
 
@@ -197,7 +197,7 @@ def test_a_run_without_a_file_of_samples_is_drawn_from_its_trace(location):
     from mlflow.entities import Metric
 
     writer = Writer(location, "s", "trials=1 budget.seconds=1")
-    run = writer.ledger.open_run(writer.sweep.trials[0])
+    run = writer.writer.open_run(writer.sweep.trials[0])
     samples = {0: (0, 1, 0, 1), 9000: (1, 3, 1, 103)}
     names = ("seconds", "states", "faults", "reward")
     points = [
@@ -211,7 +211,7 @@ def test_a_run_without_a_file_of_samples_is_drawn_from_its_trace(location):
         for n, r in ((1, 0), (2, 1), (3, 0), (7, 101), (9000, 0))
     ]
     writer.store.client.log_text(run, "\n".join(lines), "trace.jsonl")
-    writer.ledger.close_run(run, Status.FINISHED)
+    writer.writer.close_run(run, Status.FINISHED)
     results = load("s")
     assert results.curves[["steps", "states", "faults"]].to_numpy().tolist() == [
         [0, 1, 0],
@@ -296,7 +296,7 @@ def test_a_server_gives_the_same_tables(server, monkeypatch):
     write_two_tools(server)
     # So low that each request is split, down to single runs.
     for limit in (25_000, 2):
-        monkeypatch.setattr(histories, "_BULK_LIMIT", limit)
+        monkeypatch.setattr(mlflow_internals, "_BULK_LIMIT", limit)
         results = load("s", tracking_uri=server.uri)
         assert list(results.curves["coverage/javascript"]) == [0, 20, 0, 20, 0, 30, 0, 10]
         assert (len(results.exclusive), len(results.findings), len(results.states)) == (2, 2, 1)

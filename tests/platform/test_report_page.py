@@ -9,7 +9,7 @@ from selenium.webdriver.common.by import By
 from selenium.webdriver.support.ui import Select, WebDriverWait
 from waiting import eventually
 
-from guisweep.tracking.store import Store
+from guisweep.tracking.reading.store import Store
 from guisweep_workers.drivers.web.programs import find_programs
 
 MARKUP = "</script><img src=/stolen onerror=console.error(1)>"
@@ -49,9 +49,9 @@ def test_the_report_of_a_real_sweep_works_offline(project, location, site, chrom
     assert sweep.returncode == 0, printed
     assert "trials=4 is the least that can" in printed
     store = Store(location)
-    holder = store.sweep("s").run_id
-    assert "report/trials.csv" in store.artifacts(holder, "report")
-    page = store.download(holder, "report/index.html", project.folder / "alone").as_uri()
+    sweep_run = store.sweep("s").run_id
+    assert "report/trials.csv" in store.artifacts(sweep_run, "report")
+    page = store.download(sweep_run, "report/index.html", project.folder / "alone").as_uri()
 
     for width in (1280, 360):
         screen = {"width": width, "height": 800, "deviceScaleFactor": 1, "mobile": False}

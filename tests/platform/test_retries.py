@@ -2,7 +2,7 @@ from guisweep.cluster.backlog import Backlog
 from guisweep.cluster.messages import Cause, Outcome
 from guisweep.cluster.retries import EarlyStop, Retries
 from guisweep.config.expansion import expand
-from guisweep.tracking.store import Status
+from guisweep.tracking.reading.store import Status
 
 
 def delays(trial, *failures):

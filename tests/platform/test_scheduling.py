@@ -24,16 +24,17 @@ from guisweep.cluster.ray_cluster import private_cluster
 from guisweep.config.expansion import expand
 from guisweep.launch import Plan, launch
 from guisweep.resumption.sweep import missing_part
-from guisweep.tracking.ledger import Ledger
 from guisweep.tracking.location import Location
+from guisweep.tracking.reading.store import Status, Store
 from guisweep.tracking.server import serving
-from guisweep.tracking.store import Status, Store
+from guisweep.tracking.writing.run_writer import RunWriter
+from guisweep_workers.core.logs import logging_to
+from guisweep_workers.core.processes import free_port
 from guisweep_workers.drivers.android.device import Device
 from guisweep_workers.drivers.android.sources import states_of
-from guisweep_workers.drivers.android.stand_in.launching import stand_in
-from guisweep_workers.drivers.android.stand_in.phone import APK
-from guisweep_workers.processes import free_port
+from guisweep_workers.drivers.android.stand_in_process import stand_in
 from guisweep_workers.scripts.format import read_script
+from guisweep_workers.simulated.phone.phone import APK
 
 
 class Watcher(PlainProgress):
@@ -208,9 +209,9 @@ def test_resume_needs_only_the_store_and_closes_what_was_left_open(
     monkeypatch.setenv("GUISWEEP_CACHE", str(tmp_path_factory.mktemp("cache")))
     words = "name=n app=maze tool=mine tool.token=${oc.env:MY_TOKEN} trials=3 budget.steps=5"
     sweep, store = expand([*words.split(), "cluster.workers=1"]), Store(location)
-    ledger = Ledger(store, sweep, None)
-    ledger.close_run(done := ledger.open_run(sweep.trials[0]), Status.FINISHED)
-    ledger.open_run(sweep.trials[1])
+    writer = RunWriter(store, sweep, None)
+    writer.close_run(done := writer.open_run(sweep.trials[0]), Status.FINISHED)
+    writer.open_run(sweep.trials[1])
     shutil.rmtree(project.folder / "conf")
 
     stored = store.sweep("n")
@@ -243,8 +244,8 @@ def test_trials_go_on_while_the_server_is_away(project, location, cluster):
 
         def tick(self, jobs):
             for job in jobs:
-                if job and job.ticket not in self.seen:
-                    self.seen[job.ticket] = job
+                if job and job.attempt_id not in self.seen:
+                    self.seen[job.attempt_id] = job
                     if len(self.seen) == 1:
                         job.run_id.result()
                         server.close()
@@ -326,3 +327,19 @@ def test_a_goal_in_words_becomes_a_test_that_passes(run, guisweep, site, project
 
     status, output = guisweep("plan", "it's", "--goal", "launch a rocket")
     assert (status, "found no plan that holds" in output) == (1, True), output
+
+
+def test_an_actors_log_is_shown_and_kept_with_why_the_trial_was_retried(
+    project, location, run, monkeypatch
+):
+    project.add_tool()
+    monkeypatch.setenv("TOKEN", "hunter2-hunter2")
+    with logging_to((shown := []).append, "guisweep"):
+        sweep = run("tool=mine tool.mood=raises +tool.token=${oc.env:TOKEN} seed=0 budget.steps=5")
+    ((_, second),) = sweep.attempts.values()
+    kept = Store(location).read(second.id, "trial.log").decode()
+    why = "step 0: This is a retry. The attempt before failed: ValueError"
+    assert why in kept
+    assert any(line.startswith(f"actor 1, {why}") for line in shown)
+    assert any(line.endswith("since it raised the same twice.") for line in shown)
+    assert ("TOKEN" in kept, "hunter2" in kept + "".join(shown)) == (True, False)

@@ -10,8 +10,8 @@ from waiting import ending
 
 from guisweep import load
 from guisweep.config.expansion import expand
+from guisweep.tracking.reading.store import Status, Store
 from guisweep.tracking.search_record import SEARCH_SEED, SearchRecord
-from guisweep.tracking.store import Status, Store
 
 POOR = "defaults: [ats]\nepisode_steps: 2\n"
 SEARCH = [

@@ -4,50 +4,46 @@ from collections.abc import Sequence
 from contextlib import ExitStack, closing
 from pathlib import Path
 
-from guisweep_workers.apps.spec import AppFile, AppSpec
-from guisweep_workers.checks import kind_of, spec_of
-from guisweep_workers.drivers.driver import Driver
-from guisweep_workers.drivers.web.chromium.browser import LentChromium
-from guisweep_workers.drivers.web.driver import WebDriver
-from guisweep_workers.drivers.web.stage import WebStage
-from guisweep_workers.errors import GuisweepError, InputError
-from guisweep_workers.events import Event, Listener, Phase, Tagged
-from guisweep_workers.exploration import Exploration, Tool
-from guisweep_workers.faults.dossier import Dossier, Exporter
-from guisweep_workers.faults.export import WebTarget
-from guisweep_workers.faults.export_android import AndroidTarget
-from guisweep_workers.faults.rehearsal import Rehearsal
-from guisweep_workers.faults.triage import Case, Verdict, open_case, triage
-from guisweep_workers.llm.settings import is_model
-from guisweep_workers.loading import instantiate
-from guisweep_workers.perception.asking import ByModel
-from guisweep_workers.perception.classifier import SHIPPED, ByClassifier, Weights
-from guisweep_workers.perception.sources import RULES, Source
-from guisweep_workers.planning.referee import Referee
-from guisweep_workers.station import Station
-from guisweep_workers.tools.outside import OutsideTool, Stage
-from guisweep_workers.trial import Trial
+from guisweep_workers.core.errors import GuisweepError
+from guisweep_workers.core.events import Event, Listener, Phase, Tagged
+from guisweep_workers.core.findings import Finding, Verdict
+from guisweep_workers.core.loading import instantiate
+from guisweep_workers.core.trial import Trial, is_model
+from guisweep_workers.drivers.driver import TrialDriver
+from guisweep_workers.entry.checks import kind_of, spec_of
+from guisweep_workers.entry.resources import ActorResources
+from guisweep_workers.referee.exploration import Exploration
+from guisweep_workers.referee.perception.asking import ByModel
+from guisweep_workers.referee.perception.classifier import SHIPPED, ByClassifier, Weights
+from guisweep_workers.referee.perception.sources import RULES, Source
+from guisweep_workers.tools.outside import OutsideTool
+from guisweep_workers.triage.artifacts import FaultArtifacts
+from guisweep_workers.triage.replayer import FaultReplayer
+from guisweep_workers.triage.verdicts import triage
+
+_UNCHECKED = "Some faults were not replayed in time, and are unchecked. Raise shrink.seconds."
 
 
-def run_trial(trial: Trial, station: Station, listener: Listener) -> None:
-    """Raises if the trial fails. What was measured until then has reached `listener`."""
+def run_trial(trial: Trial, resources: ActorResources, listener: Listener) -> None:
+    """Run one trial, sending its events to `listener`. Raises if the trial fails."""
     listener(Phase("starting"))
-    made = instantiate(trial.tool, "tool")
-    if prepare := getattr(made, "prepare", None):
+    tool = instantiate(trial.tool, "tool")
+    if prepare := getattr(tool, "prepare", None):
         prepare()
     if kind_of(trial.app) == "planning":
-        model = station.language_model(trial.llm) if is_model(trial.llm) else None
-        Referee(instantiate(trial.app, "app"), trial.budget, listener, model, trial.seed).run(made)
+        from guisweep_workers.planning.referee import Referee
+
+        model = resources.language_model(trial.llm) if is_model(trial.llm) else None
+        Referee(instantiate(trial.app, "app"), trial.budget, listener, model, trial.seed).run(tool)
         return
-    is_outside = isinstance(made, OutsideTool)
-    source = _source(trial, station)
-    spec = spec_of(trial.app)
+    is_outside = isinstance(tool, OutsideTool)
+    source, spec = _source(trial, resources), spec_of(trial.app)
     with ExitStack() as stack:
-        # Another program may change any setting of a browser, so it never gets the station's.
-        lent = stack.enter_context(closing(LentChromium())) if is_outside else None
-        driver = stack.enter_context(closing(station.open(trial.app, lent or trial.browser)))
-        exporter = _exporter(spec, driver, trial.browser)
-        dossier = Dossier(trial.app.name, exporter, has_scripts=not is_outside)
+        if is_outside:
+            driver = stack.enter_context(resources.open_for_outside_tool(trial.app))
+        else:
+            driver = stack.enter_context(closing(resources.open(trial.app, trial.browser)))
+        files = FaultArtifacts(trial.app.name, driver.exporter(), has_scripts=not is_outside)
         exploration = Exploration(
             driver,
             trial.budget,
@@ -60,56 +56,26 @@ def run_trial(trial: Trial, station: Station, listener: Listener) -> None:
             sees_steps=not is_outside,
             screenshots=trial.screenshots,
         )
-        tool: Tool = made
         if is_outside:
-            staged = made.staged(
-                _stage(driver), trial.tool.folder, trial.seed, trial.budget.seconds
-            )
-            tool = stack.enter_context(staged)
+            own = (trial.tool.folder, trial.seed, trial.budget.seconds)
+            tool = stack.enter_context(tool.attached(driver.harness(), *own))
         listener(Phase("exploring"))
         try:
             with exploration:
                 tool.run(exploration)
         finally:
-            findings = exploration.board.findings.values()
-            cases = [open_case(finding, _has_addresses(trial)) for finding in findings]
+            findings = list(exploration.board.findings.values())
             tags = {**driver.tags(), "planted": " ".join(exploration.board.planted_fired())}
             events: list[Event] = [Tagged(name, value) for name, value in tags.items() if value]
-            for event in events + [file for case in cases for file in dossier.artifacts(case)]:
+            for event in events + [file for own in findings for file in files.artifacts(own)]:
                 listener(event)
-    if cases and trial.shrink_seconds and not is_outside:
-        _shrink(trial, station, listener, dossier, cases, driver)
+    if findings and trial.shrink_seconds and not is_outside:
+        _shrink(trial, resources, listener, files, findings, driver)
 
 
-def _exporter(spec: AppFile | None, driver: Driver, browser: str) -> Exporter | None:
-    if isinstance(driver, WebDriver) and isinstance(spec, AppSpec):
-        return WebTarget(spec, driver.doorkeeper.steps, browser)
-    if spec is None:
-        return None
-    from guisweep_workers.drivers.android.driver import AndroidDriver
-
-    assert isinstance(driver, AndroidDriver)
-    return AndroidTarget(driver.pilot, driver.login)
-
-
-def _has_addresses(trial: Trial) -> bool:
-    return kind_of(trial.app) != "android"
-
-
-def _stage(driver: Driver) -> Stage:
-    if isinstance(driver, WebDriver):
-        return WebStage(driver)
-    from guisweep_workers.drivers.android.driver import AndroidDriver
-    from guisweep_workers.drivers.android.stage import AndroidStage
-
-    if not isinstance(driver, AndroidDriver):
-        raise InputError("an outside tool needs a web or an Android app.")
-    return AndroidStage(driver)
-
-
-def _source(trial: Trial, station: Station) -> Source:
+def _source(trial: Trial, resources: ActorResources) -> Source:
     if trial.clickability == "llm" and trial.llm:
-        return ByModel(station.language_model(trial.llm))
+        return ByModel(resources.language_model(trial.llm))
     if trial.clickability == "classifier":
         return ByClassifier(Weights.read(Path(trial.classifier or SHIPPED)))
     return RULES[trial.clickability]
@@ -117,28 +83,24 @@ def _source(trial: Trial, station: Station) -> Source:
 
 def _shrink(
     trial: Trial,
-    station: Station,
+    resources: ActorResources,
     listener: Listener,
-    dossier: Dossier,
-    cases: Sequence[Case],
-    finder: Driver,
+    files: FaultArtifacts,
+    findings: Sequence[Finding],
+    finder: TrialDriver,
 ) -> None:
-    """Trouble here costs the verdicts, and not the trial's measurements."""
+    """Replay and shrink the findings. A failure costs their verdicts, and not the trial."""
     listener(Phase("shrinking"))
-    known = station.reproductions[repr((trial.app, trial.browser))]
+    known = resources.reproductions[repr((trial.app, trial.browser))]
     try:
-        with closing(station.open(trial.app, trial.browser, measure=False)) as driver:
-            if learn_from := getattr(driver, "learn_from", None):
-                learn_from(finder)
-            rehearsal = Rehearsal(driver, _has_addresses(trial))
-            for case in triage(cases, rehearsal, trial.shrink_seconds, known):
-                for artifact in dossier.artifacts(case):
+        with closing(resources.open(trial.app, trial.browser, measure=False)) as driver:
+            driver.learn_from(finder)
+            replayer = FaultReplayer(driver, driver.has_addresses)
+            for finding in triage(findings, replayer, trial.shrink_seconds, known):
+                for artifact in files.artifacts(finding):
                     listener(artifact)
     except GuisweepError as error:
         listener(Tagged("warning/replay", f"Faults could not be replayed: {error}"))
     else:
-        if any(case.verdict is Verdict.UNCHECKED for case in cases):
-            advice = (
-                "Some faults were not replayed in time, and are unchecked. Raise shrink.seconds."
-            )
-            listener(Tagged("warning/replay", advice))
+        if any(finding.verdict is Verdict.UNCHECKED for finding in findings):
+            listener(Tagged("warning/replay", _UNCHECKED))

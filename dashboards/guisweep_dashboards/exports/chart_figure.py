@@ -16,7 +16,7 @@ from matplotlib.text import Text
 from matplotlib.ticker import EngFormatter, MaxNLocator
 
 from guisweep_dashboards.curves import Chart, Panel
-from guisweep_dashboards.palette import Look
+from guisweep_dashboards.palette import ContenderStyle
 from guisweep_dashboards.statistics.significance import Floats
 from guisweep_dashboards.wording import printable, shortened
 
@@ -136,5 +136,5 @@ def _draw(canvas: _Canvas, panel: Panel, x: _Scale, y: _Scale) -> None:
     canvas.lines([placed(n.corners(n.y)) for n in lines], colors=colours, linestyles=dashes)
 
 
-def _dash(look: Look) -> Any:
+def _dash(look: ContenderStyle) -> Any:
     return (0, look.dash) if look.dash else "solid"

@@ -23,7 +23,7 @@ from guisweep_dashboards.exports.chart_figure import COLUMN_WIDTH, chart_figure,
 from guisweep_dashboards.exports.chart_figure import PAGE_WIDTH as PAGE_WIDTH
 from guisweep_dashboards.exports.file_names import FileNames
 from guisweep_dashboards.measures import COVERAGE, GAIN
-from guisweep_dashboards.palette import Look
+from guisweep_dashboards.palette import ContenderStyle
 from guisweep_dashboards.ranking import Ranking
 from guisweep_dashboards.ratio_plot import ratio_plot
 from guisweep_dashboards.verdict import quantity
@@ -111,7 +111,7 @@ def _figures(analysis: Analysis) -> Iterator[tuple[str, Callable[[], Figure]]]:
             yield f"ranking {ranking.title}", partial(_ranking_figure, ranking, analysis.looks)
 
 
-def _verdict_figure(contest: Contest, looks: dict[str, Look]) -> Figure:
+def _verdict_figure(contest: Contest, looks: dict[str, ContenderStyle]) -> Figure:
     plot, names = ratio_plot(contest), contest.order
     figure = Figure((COLUMN_WIDTH, 0.7 + 0.22 * len(names)), layout="constrained")
     axes = figure.subplots()
@@ -130,7 +130,7 @@ def _verdict_figure(contest: Contest, looks: dict[str, Look]) -> Figure:
     return figure
 
 
-def _ranking_figure(ranking: Ranking, looks: dict[str, Look]) -> Figure:
+def _ranking_figure(ranking: Ranking, looks: dict[str, ContenderStyle]) -> Figure:
     figure = Figure((COLUMN_WIDTH, 0.7 + 0.22 * len(ranking.standings)), layout="constrained")
     axes = figure.subplots()
     for row, standing in enumerate(ranking.standings):

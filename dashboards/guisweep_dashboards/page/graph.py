@@ -9,7 +9,7 @@ from typing import Any
 import networkx as nx
 import pandas as pd
 
-from guisweep_dashboards.page.pictures import Album, Fetch
+from guisweep_dashboards.page.pictures import Fetch, ScreenshotEmbedder
 from guisweep_dashboards.results import Results
 from guisweep_dashboards.wording import shortened
 
@@ -26,7 +26,9 @@ def graphs_of(results: Results, fetch: Fetch) -> Iterator[dict[str, Any]]:
         tables = (results.states, results.visits, results.transitions)
         states, visits, transitions = (table[table["subject"] == subject] for table in tables)
         limit = max(10, min(MAX_STATES, MAX_STATES_IN_ALL // len(subjects)))
-        album = Album(fetch, PICTURE_BYTES // len(subjects), min(limit, len(states)), side=640)
+        album = ScreenshotEmbedder(
+            fetch, PICTURE_BYTES // len(subjects), min(limit, len(states)), side=640
+        )
         trials = Counter[str]()
         for setting in (s for s in results.settings if s.subject == subject):
             trials.update({name: len(cell.finished) for name, cell in setting.cells.items()})
@@ -40,7 +42,7 @@ def _nodes(
     visits: pd.DataFrame,
     transitions: pd.DataFrame,
     limit: int,
-    album: Album,
+    album: ScreenshotEmbedder,
 ) -> list[dict[str, Any]]:
     reached: dict[str, dict[str, int]] = {state: {} for state in states["state"]}
     for state, name, trials in visits[["state", "contender", "trials"]].to_numpy():

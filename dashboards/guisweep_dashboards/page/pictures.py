@@ -11,7 +11,7 @@ Fetch = Callable[[str], bytes | None]
 _BYTES_PER_PIXEL = 0.09  # about, in base64, counting the square of the longest side
 
 
-class Album:
+class ScreenshotEmbedder:
     """Pictures get half the size once the rest would not fit otherwise, so give the best first."""
 
     def __init__(self, fetch: Fetch, budget: int, pictures: int, side: int) -> None:

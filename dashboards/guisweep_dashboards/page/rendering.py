@@ -15,10 +15,10 @@ from guisweep_dashboards.analysis import Analysis
 from guisweep_dashboards.curves import Chart
 from guisweep_dashboards.exclusive import as_ranges
 from guisweep_dashboards.exports.file_names import slug
-from guisweep_dashboards.faults import FaultRecord
+from guisweep_dashboards.faults import FaultSummary
 from guisweep_dashboards.measures import Measure
 from guisweep_dashboards.page.graph import graphs_of
-from guisweep_dashboards.page.pictures import Album, Fetch
+from guisweep_dashboards.page.pictures import Fetch, ScreenshotEmbedder
 from guisweep_dashboards.ratio_plot import ratio_plot
 from guisweep_dashboards.settings import Setting
 from guisweep_dashboards.statistics.significance import Floats
@@ -94,12 +94,12 @@ def _opening_panels(analysis: Analysis) -> list[list[tuple[int, int]]]:
     return [[places[key] for key in keys if key in places] for keys in wanted]
 
 
-def _dossiers(records: Sequence[FaultRecord], fetch: Fetch) -> dict[tuple[str, str], str]:
+def _dossiers(records: Sequence[FaultSummary], fetch: Fetch) -> dict[tuple[str, str], str]:
     """The faults that are shown in full, with their screenshots. Reproducible ones go first."""
     faults = [record.fault for record in records if record.was_seen]
     faults.sort(key=lambda fault: fault.verdict != "reproducible")
     shown = faults[:MAX_DOSSIERS]
-    album = Album(fetch, FAULT_PICTURE_BYTES, len(shown), side=960)
+    album = ScreenshotEmbedder(fetch, FAULT_PICTURE_BYTES, len(shown), side=960)
     return {(fault.subject, fault.fault): album.embed(fault.screenshot) for fault in shown}
 
 

@@ -26,8 +26,9 @@ from guisweep.cli import (
     ui,
 )
 from guisweep.cli.exits import Exit
+from guisweep.cli.options import Verbose
 from guisweep.cli.terminal import complain, say
-from guisweep_workers.errors import GuisweepError, InputError
+from guisweep_workers.core.errors import GuisweepError, InputError
 
 app = typer.Typer(
     add_completion=False,
@@ -66,6 +67,7 @@ def _options(
         bool,
         typer.Option("--version", callback=_print_version, is_eager=True, help="Show the version."),
     ] = False,
+    _verbose: Verbose = False,
 ) -> None:
     """Runs GUI-testing tools against apps, and says which did better and what broke."""
 

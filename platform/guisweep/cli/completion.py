@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from guisweep_workers.errors import GuisweepError
+from guisweep_workers.core.errors import GuisweepError
 
 if TYPE_CHECKING:
     from guisweep.config.catalog import Catalog
@@ -87,8 +87,7 @@ def _overrides(words: Sequence[str], last: str) -> Iterable[str]:
 
 def _values(key: str, catalog: "Catalog") -> Iterable[str]:
     if key in ("browser", "clickability"):
-        from guisweep_workers.drivers.web.programs import BROWSERS
-        from guisweep_workers.perception.sources import SOURCES
+        from guisweep_workers.core.trial import BROWSERS, SOURCES
 
         return BROWSERS if key == "browser" else SOURCES
     return catalog.group("tool" if key == "baseline" else key) if key else ()

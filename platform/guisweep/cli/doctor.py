@@ -8,14 +8,15 @@ from rich.text import Text
 
 from guisweep.cli.exits import Exit
 from guisweep.cli.options import TrackingUri
-from guisweep.cli.terminal import count, out, plain, say
-from guisweep_workers.errors import GuisweepError
+from guisweep.cli.terminal import out, plain, say
+from guisweep_dashboards.wording import count
+from guisweep_workers.core.errors import GuisweepError
 
 _STYLES = {"ok": "green", "note": "yellow", "problem": "bold red"}
 _DEFAULT_BROWSER = "chromium"
 
 
-class Finding(NamedTuple):
+class Diagnosis(NamedTuple):
     level: Literal["ok", "note", "problem"]
     subject: str
     detail: str
@@ -24,7 +25,7 @@ class Finding(NamedTuple):
 def doctor(tracking_uri: TrackingUri = None) -> None:
     """Say what is missing or broken, and how to mend it."""
     problems = 0
-    for findings in (
+    for diagnoses in (
         _machine(),
         _browsers(),
         _android(),
@@ -33,7 +34,7 @@ def doctor(tracking_uri: TrackingUri = None) -> None:
         _apps(),
         _experiments(),
     ):
-        for level, subject, detail in findings:
+        for level, subject, detail in diagnoses:
             problems += level == "problem"
             line = Text.assemble((f"{level:8}", _STYLES[level]), plain(f"{subject}: {detail}"))
             out.print(line, soft_wrap=True)
@@ -41,71 +42,73 @@ def doctor(tracking_uri: TrackingUri = None) -> None:
     raise typer.Exit(Exit.FAILED if problems else Exit.OK)
 
 
-def _machine() -> Iterator[Finding]:
+def _machine() -> Iterator[Diagnosis]:
     import platform
     from importlib.metadata import PackageNotFoundError, version
 
     from guisweep.cluster.cores import default_workers, usable_cores
 
     cores, actors = count(len(usable_cores()), "core"), count(default_workers(), "actor")
-    yield Finding("ok", "machine", f"Python {platform.python_version()}, {cores}, {actors}")
+    yield Diagnosis("ok", "machine", f"Python {platform.python_version()}, {cores}, {actors}")
     for name in ("ray", "mlflow", "hydra-core", "selenium", "stable-baselines3"):
         try:
-            yield Finding("ok", name, version(name))
+            yield Diagnosis("ok", name, version(name))
         except PackageNotFoundError:
-            yield Finding("problem", name, "not installed. Install guisweep with its dependencies.")
+            yield Diagnosis(
+                "problem", name, "not installed. Install guisweep with its dependencies."
+            )
 
 
-def _browsers() -> Iterator[Finding]:
-    from guisweep_workers.drivers.web.programs import BROWSERS, find_programs
+def _browsers() -> Iterator[Diagnosis]:
+    from guisweep_workers.core.trial import BROWSERS
+    from guisweep_workers.entry.checks import find_programs
 
     for name in BROWSERS:
         try:
             programs = find_programs(name)
-            yield Finding("ok", name, f"{programs.browser}, driven by {programs.driver}")
+            yield Diagnosis("ok", name, f"{programs.browser}, driven by {programs.driver}")
         except GuisweepError as error:
             if name == _DEFAULT_BROWSER:
-                yield Finding("problem", name, str(error))
+                yield Diagnosis("problem", name, str(error))
             else:
-                yield Finding("note", name, f"only for browser={name}: {error}")
+                yield Diagnosis("note", name, f"only for browser={name}: {error}")
 
 
-def _android() -> Iterator[Finding]:
-    from guisweep_workers.drivers.android import sdk
-    from guisweep_workers.drivers.android.sources import attached
+def _android() -> Iterator[Diagnosis]:
+    from guisweep_workers.entry.devices import attached, sdk
 
     try:
-        yield Finding("ok", "adb", sdk.find_adb())
+        yield Diagnosis("ok", "adb", sdk.find_adb())
         if devices := attached():
-            yield Finding("ok", "devices for cluster.devices", ", ".join(devices))
-        yield Finding("ok", "emulator", sdk.find_emulator())
+            yield Diagnosis("ok", "devices for cluster.devices", ", ".join(devices))
+        yield Diagnosis("ok", "emulator", sdk.find_emulator())
         names = ", ".join(sdk.virtual_devices())
         advice = "none. Make one with `avdmanager create avd`."
-        yield Finding("ok" if names else "note", "virtual devices", names or advice)
+        yield Diagnosis("ok" if names else "note", "virtual devices", names or advice)
         is_fast, detail = sdk.acceleration()
-        yield Finding("ok" if is_fast else "note", "acceleration", detail)
+        yield Diagnosis("ok" if is_fast else "note", "acceleration", detail)
     except GuisweepError as error:
-        yield Finding("note", "only for Android", str(error))
+        yield Diagnosis("note", "only for Android", str(error))
 
 
-def _store(tracking_uri: str | None) -> Iterator[Finding]:
+def _store(tracking_uri: str | None) -> Iterator[Diagnosis]:
     from guisweep.tracking.location import Location
 
     try:
         location = Location.resolve(tracking_uri)
         location.check(writing=True)
-        yield Finding(
+        yield Diagnosis(
             "ok", "store", f"{location}{' (made on first use)' if location.is_new else ''}"
         )
     except GuisweepError as error:
-        yield Finding("problem", "store", str(error))
+        yield Diagnosis("problem", "store", str(error))
 
 
-def _tools() -> Iterator[Finding]:
+def _tools() -> Iterator[Diagnosis]:
     from guisweep.config.catalog import Catalog
     from guisweep.config.components import Template
     from guisweep.config.interpolation import needs_sweep
-    from guisweep_workers.checks import check_tool, lack_of
+    from guisweep_workers.entry.checks import check_tool, missing_requirements
 
     catalog = Catalog()
     sound = []
@@ -114,21 +117,22 @@ def _tools() -> Iterator[Finding]:
             tool = Template("tool", name, catalog).component
             if not needs_sweep(tool.config):  # else only a sweep gives its values
                 check_tool(tool)
-                if lack := lack_of(tool):
-                    yield Finding("note", f"only for tool={name}", lack.partition(": ")[2])
+                if lack := missing_requirements(tool):
+                    yield Diagnosis("note", f"only for tool={name}", lack.partition(": ")[2])
                     continue
             sound.append(name)
         except GuisweepError as error:
-            yield Finding("problem", f"tool {name}", str(error))
-    yield Finding("ok", "tools", ", ".join(sound))
+            yield Diagnosis("problem", f"tool {name}", str(error))
+    yield Diagnosis("ok", "tools", ", ".join(sound))
 
 
-def _apps() -> Iterator[Finding]:
-    from guisweep.config.catalog import Catalog
-    from guisweep.config.components import BLANK_APPS, Template
+def _apps() -> Iterator[Diagnosis]:
+    from guisweep.config.catalog import BLANK_APPS, Catalog
+    from guisweep.config.components import Template
     from guisweep.config.interpolation import needs_sweep
-    from guisweep_workers.checks import check_app, is_installed
-    from guisweep_workers.planning.domain import NEEDS_EXTRA
+    from guisweep_workers.core.errors import NEEDS_EXTRA
+    from guisweep_workers.entry.checks import check_app
+    from guisweep_workers.entry.installing import is_installed
 
     catalog = Catalog()
     ready: list[str] = []
@@ -140,15 +144,15 @@ def _apps() -> Iterator[Finding]:
                 check_app(app)
                 (ready if is_installed(app) else absent).append(name)
         except GuisweepError as error:
-            yield Finding(
+            yield Diagnosis(
                 "note" if NEEDS_EXTRA in str(error) else "problem", f"app {name}", str(error)
             )
-    yield Finding("ok", "apps", ", ".join(ready))
+    yield Diagnosis("ok", "apps", ", ".join(ready))
     if absent:
-        yield Finding("note", "apps that are installed on first use", ", ".join(absent))
+        yield Diagnosis("note", "apps that are installed on first use", ", ".join(absent))
 
 
-def _experiments() -> Iterator[Finding]:
+def _experiments() -> Iterator[Diagnosis]:
     from guisweep.config.catalog import Catalog
     from guisweep.config.grids import build_grids
     from guisweep.config.overrides import Override
@@ -158,4 +162,4 @@ def _experiments() -> Iterator[Finding]:
         try:
             build_grids([Override("experiment", (name,))], None, catalog)
         except GuisweepError as error:
-            yield Finding("problem", f"experiment {name}", str(error))
+            yield Diagnosis("problem", f"experiment {name}", str(error))

@@ -10,12 +10,13 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from guisweep.cli.options import Known, TrackingUri
-from guisweep.cli.terminal import complain, count, one_line, say
-from guisweep_workers.errors import InputError
+from guisweep.cli.terminal import complain, say
+from guisweep_dashboards.wording import count, shortened
+from guisweep_workers.core.errors import InputError
 
 if TYPE_CHECKING:
-    from guisweep.faults.gathering import SweepFault
-    from guisweep.tracking.store import Run, Store
+    from guisweep.results.faults import SweepFault
+    from guisweep.tracking.reading.store import Run, Store
 
 
 def faults(
@@ -32,10 +33,10 @@ def faults(
 ) -> None:
     """List a sweep's faults, and write each one's script, test and screenshot, and junit.xml."""
     from guisweep.faults import known as known_files
-    from guisweep.faults.gathering import gather
     from guisweep.faults.junit import junit_xml
+    from guisweep.results.faults import gather
     from guisweep.tracking.location import home_folder
-    from guisweep.tracking.store import Store
+    from guisweep.tracking.reading.store import Store
 
     known_ids = known_files.read_known(known) if known else {}
     store = Store.existing(tracking_uri)
@@ -45,14 +46,14 @@ def faults(
         added = known_files.write_known(write_known, found) if write_known else 0
         folder.mkdir(parents=True, exist_ok=True)
         for fault in found:
-            _write(store, fault, folder / file_name(fault.app) / fault.best.id)
+            _write(store, fault, folder / file_name(fault.app) / fault.id)
         (folder / "junit.xml").write_bytes(junit_xml(name, found, known_ids))
     except OSError as error:
         raise InputError(f"cannot write {error.filename}: {error.strerror}.") from None
     _list(found, known_ids)
     say(f"{count(len(found), 'fault')} in sweep {name}. Written to {folder}")
-    if first := next((fault for fault in found if fault.best.actions is not None), None):
-        script = folder / file_name(first.app) / first.best.id / "script.yaml"
+    if first := next((fault for fault in found if fault.best.script_length is not None), None):
+        script = folder / file_name(first.app) / first.id / "script.yaml"
         say(f"Replay one: guisweep replay {script}")
     if write_known:
         say(f"Added {count(added, 'fault')} to {write_known}")
@@ -60,10 +61,10 @@ def faults(
 
 def has_new_fault(store: "Store", runs: Sequence["Run"], known: Collection[str]) -> bool:
     """Prints the faults that are not known, and says whether one of them is reproducible."""
-    from guisweep.faults.gathering import gather
     from guisweep.faults.junit import fails_run
+    from guisweep.results.faults import gather
 
-    new = [fault for fault in gather(store, runs) if fault.best.id not in known]
+    new = [fault for fault in gather(store, runs) if fault.id not in known]
     failing = sum(fails_run(fault, known) for fault in new)
     say()
     _list(new, known)
@@ -79,19 +80,18 @@ def has_new_fault(store: "Store", runs: Sequence["Run"], known: Collection[str])
 def _list(found: Sequence["SweepFault"], known: Collection[str]) -> None:
     for fault in found:
         best = fault.best
-        say(f"{best.id}  {fault.app}  {one_line(best.message, 200)}", "bold")
-        length = "no script" if best.actions is None else count(best.actions, "action")
+        say(f"{fault.id}  {fault.app}  {shortened(best.fault.message, 200)}", "bold")
+        length = "no script" if best.script_length is None else count(best.script_length, "action")
         notes = [best.verdict.value, length]
-        notes += [f"planted as {best.planted}"] * bool(best.planted) + ["known"] * (
-            best.id in known
-        )
-        finders = f"found in {count(len(fault.sightings), 'trial')} by {', '.join(fault.tools)}"
+        notes += [f"planted as {best.planted}"] if best.planted else []
+        notes += ["known"] if fault.id in known else []
+        finders = f"found in {count(len(fault.findings), 'trial')} by {', '.join(fault.tools)}"
         say(f"{'':12}{', '.join(notes)}; {finders}")
 
 
 def _write(store: "Store", fault: "SweepFault", folder: Path) -> None:
     with tempfile.TemporaryDirectory(prefix="guisweep-") as scratch:
-        stored = store.download(fault.best.run.id, fault.best.folder, Path(scratch))
+        stored = store.download(fault.best.run_id, fault.best.folder, Path(scratch))
         shutil.copytree(stored, folder, dirs_exist_ok=True)
 
 

@@ -11,10 +11,10 @@ import typer
 from guisweep.cli.faults import file_name
 from guisweep.cli.options import TrackingUri
 from guisweep.cli.terminal import say
-from guisweep_workers.errors import InputError, unknown
+from guisweep_workers.core.errors import InputError, unknown
 
 if TYPE_CHECKING:
-    from guisweep.tracking.store import Run, StoredSweep
+    from guisweep.tracking.reading.store import Run, StoredSweep
 
 
 def fetch(
@@ -33,7 +33,7 @@ def fetch(
     guisweep fetch first tool/policy.npz
     guisweep fetch first traceback.txt
     """
-    from guisweep.tracking.store import Status, Store
+    from guisweep.tracking.reading.store import Status, Store
 
     store = Store.existing(tracking_uri)
     stored, path = store.sweep(name), PurePosixPath(artifact)

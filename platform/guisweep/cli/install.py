@@ -5,8 +5,9 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from guisweep.cli.options import ConfigDir, ConfigName
-from guisweep.cli.terminal import count, say
-from guisweep_workers.errors import GuisweepError, InputError
+from guisweep.cli.terminal import say
+from guisweep_dashboards.wording import count
+from guisweep_workers.core.errors import as_input_error
 
 if TYPE_CHECKING:
     from guisweep.config.sweep import Sweep
@@ -28,12 +29,10 @@ def install(
     """
     from guisweep.config.catalog import Catalog
     from guisweep.config.expansion import expand
-    from guisweep_workers.prefetch import prefetch
+    from guisweep_workers.entry.installing import prefetch
 
-    try:
+    with as_input_error():
         sweep = expand(overrides or [], catalog=Catalog(None, config_dir, config_name))
-    except GuisweepError as error:
-        raise InputError(str(error)) from None  # whatever its kind, nothing was started
     if sweep.cluster.address:
         from guisweep.cluster.installing import install_on_nodes
 
@@ -45,7 +44,7 @@ def install(
 
 
 def _names(sweep: "Sweep") -> dict[str, None]:
-    from guisweep_workers.llm.settings import is_model
+    from guisweep_workers.core.trial import is_model
 
     trials = [variant.base for variant in sweep.variants]
     models = [trial.llm for trial in trials if is_model(trial.llm)]

@@ -5,6 +5,9 @@ from typing import Annotated
 
 import typer
 
+from guisweep.cli.terminal import show_log_line
+from guisweep_workers.core.logs import logging_to
+
 TrackingUri = Annotated[
     str | None,
     typer.Option(
@@ -50,4 +53,21 @@ ConfigDir = Annotated[
 ConfigName = Annotated[
     str | None,
     typer.Option("--config-name", "-cn", metavar="NAME", help="A file to use for config.yaml."),
+]
+
+
+def _show_log(context: typer.Context, is_wanted: bool) -> None:
+    if is_wanted and not context.meta.get("verbose"):
+        context.meta["verbose"] = True  # It may stand both before and after the command's name.
+        for package in ("guisweep", "guisweep_workers"):
+            context.with_resource(logging_to(show_log_line, package))
+
+
+Verbose = Annotated[
+    bool,
+    typer.Option(
+        *("--verbose", "-v"),
+        callback=_show_log,
+        help="Say why: each long wait, renewed login, restart and retry.",
+    ),
 ]

@@ -1,19 +1,19 @@
 """`guisweep plan`."""
 
-from contextlib import closing
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from guisweep.cli.faults import file_name
-from guisweep.cli.options import TrackingUri
-from guisweep.cli.terminal import count, one_line, say
-from guisweep_workers.errors import InputError
+from guisweep.cli.options import TrackingUri, Verbose
+from guisweep.cli.terminal import say
+from guisweep_dashboards.wording import count, shortened
+from guisweep_workers.core.errors import InputError
 
 if TYPE_CHECKING:
-    from guisweep_workers.planning.gui.planner import Leg
-    from guisweep_workers.trial import Component
+    from guisweep_workers.core.trial import Component
+    from guisweep_workers.entry.goal_tests import Subplan
 
 MAX_GOAL_LENGTH = 500
 
@@ -33,52 +33,34 @@ def plan(
         float, typer.Option(min=1, help="For trying plans on the app, for each part of the goal.")
     ] = 120,
     tracking_uri: TrackingUri = None,
+    _verbose: Verbose = False,
 ) -> None:
     """Turn a goal in words into a script and a test. Exits 1 if no plan holds.
 
     \b
     guisweep plan first --goal "place an order"
     """
-    from guisweep.atlases import read_atlas
+    from guisweep.results.goal_graph import read_goal_graph
     from guisweep.tracking.location import home_folder
-    from guisweep.tracking.store import Store
-    from guisweep_workers import checks
-    from guisweep_workers.llm.settings import is_model
+    from guisweep.tracking.reading.store import Store
+    from guisweep_workers.core.trial import is_model
+    from guisweep_workers.entry import checks, installing
+    from guisweep_workers.entry.goal_tests import plan_goal
 
     if not any(map(str.isalpha, goal)) or len(goal) > MAX_GOAL_LENGTH:
         raise InputError(f"--goal takes words, up to {MAX_GOAL_LENGTH} characters.")
     app_name, llm = _choices(overrides or [])
     store = Store.existing(tracking_uri)
-    app, atlas = read_atlas(store, store.sweep(name), app_name)
+    app, graph = read_goal_graph(store, store.sweep(name), app_name)
     checks.check_reachable(app)
-    checks.install(app, say)
+    installing.install(app, say)
     if is_model(llm):
-        checks.install_model(llm, say)
-    say(f"Learning the ways to {count(len(atlas.edges), 'transition')} of {app.name}.")
-
-    from guisweep_workers.drivers.web.driver import WebDriver
-    from guisweep_workers.faults.export import WebTarget
-    from guisweep_workers.planning.gui.export import export_plan, test_name
-    from guisweep_workers.planning.gui.navigator import Navigator
-    from guisweep_workers.planning.gui.planner import GuiPlanner
-    from guisweep_workers.scripts.format import Script, dump_script
-    from guisweep_workers.station import Station
-
-    with closing(Station()) as station:
-        model = station.language_model(llm) if is_model(llm) else None
-        planner = GuiPlanner(atlas, Navigator(atlas), model)
-        with closing(station.open(app, "chromium", measure=False)) as driver:
-            say("Trying plans on the app.")
-            legs = planner.plan(goal, driver, seconds)
-            spec = checks.web_spec(app)
-            assert isinstance(driver, WebDriver)
-            assert spec
-            target = WebTarget(spec, driver.doorkeeper.steps)
-    _show(legs)
-    stem = (out or home_folder() / "plans" / file_name(name)) / test_name(goal)
-    script = Script(legs[-1].proof.steps, app.name, target.fixed_url)
-    _write(stem.with_name(f"{stem.name.removeprefix('test_')}.yaml"), dump_script(script))
-    _write(stem.with_suffix(".py"), export_plan(goal, legs, target))
+        installing.install_model(llm, say)
+    say(f"Trying plans on {app.name}, among its {count(len(graph.edges), 'known transition')}.")
+    subplans, files = plan_goal(goal, app, graph, llm, seconds)
+    _show(subplans)
+    for file, text in files.items():
+        _write((out or home_folder() / "plans" / file_name(name)) / file, text)
 
 
 def _choices(words: list[str]) -> "tuple[str | None, Component]":
@@ -91,14 +73,14 @@ def _choices(words: list[str]) -> "tuple[str | None, Component]":
     return chosen.get("app"), resolve_model(chosen.get("llm", "none"), overrides)
 
 
-def _show(legs: "list[Leg]") -> None:
+def _show(subplans: "list[Subplan]") -> None:
     done = 0
-    for leg in legs:
-        say(f"{leg.goal} (by {leg.source})", "bold")
-        for number, step in enumerate(leg.proof.steps[done:], done + 1):
-            say(f"{number:3}  {one_line(str(step))}")
-        say(f"     expects {one_line(', '.join([leg.proof.after.url, *leg.signs]))}")
-        done = len(leg.proof.steps)
+    for subplan in subplans:
+        say(f"{subplan.goal} (by {subplan.source})", "bold")
+        for number, step in enumerate(subplan.run.steps[done:], done + 1):
+            say(f"{number:3}  {shortened(str(step))}")
+        say(f"     expects {shortened(', '.join([subplan.run.after.url, *subplan.signs]))}")
+        done = len(subplan.run.steps)
     say("The plan holds on the app. Check that it is what you meant.")
 
 

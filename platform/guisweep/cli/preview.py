@@ -2,16 +2,17 @@
 
 import typer
 
-from guisweep.cli.terminal import complain, count, duration, plain, say
+from guisweep.cli.terminal import complain, duration, plain, say
 from guisweep.cluster.backlog import Backlog
 from guisweep.cluster.sizing import estimate_seconds
 from guisweep.launch import Plan
 from guisweep.preflight import cautions
-from guisweep.reporting.power import power_warning
-from guisweep.reporting.set_aside import reason_for, set_aside_runs
+from guisweep.results.power import power_warning
+from guisweep.results.set_aside import reason_for, set_aside_runs
 from guisweep.tracking.manifest import Manifest, as_text
-from guisweep_dashboards.wording import set_aside_notes
-from guisweep_workers.trial import Budget
+from guisweep.tracking.reading.store import manifest_after
+from guisweep_dashboards.wording import count, set_aside_notes
+from guisweep_workers.core.trial import Budget
 
 
 def describe(plan: Plan) -> None:
@@ -21,7 +22,8 @@ def describe(plan: Plan) -> None:
     budgets = {variant.base.budget for variant in sweep.variants}
     each = f" of {_budget(budgets.pop())}" if len(budgets) == 1 else ""
     say(f"Sweep {sweep.name}: {count(len(sweep.trials), 'trial')}{each}.", "bold")
-    manifest = Manifest.of_name(sweep, plan.earlier.manifest if plan.earlier else None)
+    manifest = manifest_after(sweep, plan.earlier)
+    say_revisions(plan)
     if plan.earlier:
         listed = {trial.key for trial in plan.earlier.manifest.trials}
         dropped = (run for run in set_aside_runs(plan.earlier, manifest) if run.trial in listed)
@@ -48,6 +50,13 @@ def describe(plan: Plan) -> None:
         complain("warning", caution)
     if warning := power_warning(manifest):
         complain("warning", warning)
+
+
+def say_revisions(plan: Plan) -> None:
+    """Name the shipped tools and apps that act differently from when the sweep last ran."""
+    revised = Manifest.of(plan.sweep).revised_since(plan.earlier.manifest) if plan.earlier else {}
+    for change in dict.fromkeys(revised.values()):
+        say(f"The {change}. Its finished trials stay, and are shown apart from the new.", "yellow")
 
 
 def list_trials(plan: Plan) -> None:

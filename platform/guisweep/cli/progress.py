@@ -9,11 +9,12 @@ from rich.live import Live
 from rich.progress_bar import ProgressBar
 from rich.table import Table
 
-from guisweep.cli.terminal import complain, duration, one_line, out, plain, say
+from guisweep.cli.terminal import complain, duration, out, plain, say
 from guisweep.cluster.messages import Outcome, Progress
 from guisweep.cluster.scheduler import Observer
 from guisweep.cluster.slot import Job
-from guisweep.tracking.store import Status
+from guisweep.tracking.reading.store import Status
+from guisweep_dashboards.wording import shortened
 
 HEARTBEAT_SECONDS = 30.0
 _REDRAW_SECONDS = 0.25
@@ -46,9 +47,9 @@ class PlainProgress:
             if not self._is_brief:
                 say(f"{head}: {_counts(outcome.progress)}")
         elif retried:
-            say(f"{head}: to be retried: {one_line(outcome.reason)}", "yellow")
+            say(f"{head}: to be retried: {shortened(outcome.reason)}", "yellow")
         else:
-            say(f"{head}: {outcome.status}: {one_line(outcome.reason)}", "red")
+            say(f"{head}: {outcome.status}: {shortened(outcome.reason)}", "red")
 
     def warn(self, text: str) -> None:
         complain("warning", text)

@@ -1,7 +1,6 @@
 """`guisweep replay`."""
 
 import re
-from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -9,17 +8,15 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from guisweep.cli.exits import Exit
-from guisweep.cli.options import AppOverrides, Url
-from guisweep.cli.terminal import complain, one_line, say
-from guisweep_workers.errors import GuisweepError, InputError
+from guisweep.cli.options import AppOverrides, Url, Verbose
+from guisweep.cli.terminal import complain, say
+from guisweep_dashboards.wording import shortened
+from guisweep_workers.core.errors import as_input_error
 
 if TYPE_CHECKING:
-    from guisweep_workers.drivers.android.seat import Seat
-    from guisweep_workers.drivers.driver import Driver
+    from guisweep_workers.core.trial import Component, DeviceAssignment
     from guisweep_workers.scripts.format import Script
-    from guisweep_workers.trial import Component
 
-PATIENCE_SECONDS = 3  # for a step's widget to show up
 _NAMES_APK = re.compile(r"app\.(apk|package)=")
 _OWN_INSTANCE_KEYS = ("install", "start", "restart", "stop", "env", "coverage")
 
@@ -28,6 +25,7 @@ def replay(
     file: Annotated[Path, typer.Argument(metavar="SCRIPT", help="A script's YAML file.")],
     overrides: AppOverrides = None,
     url: Url = None,
+    _verbose: Verbose = False,
 ) -> None:
     """Run a script against its app, or another. Exits 3 if a fault shows.
 
@@ -36,15 +34,14 @@ def replay(
     guisweep replay script.yaml --url http://localhost:8000/ browser=firefox
     guisweep replay script.yaml app.apk=notes.apk cluster.devices=emulator-5554
     """
-    from guisweep_workers import checks
-    from guisweep_workers.drivers.web.programs import find_programs
+    from guisweep_workers.entry import checks, installing
+    from guisweep_workers.entry.checks import find_programs
     from guisweep_workers.scripts.format import read_script
-    from guisweep_workers.station import Station
 
     words = overrides or []
     browsers = [word.partition("=")[2] for word in words if word.startswith("browser=")]
     browser = browsers[-1] if browsers else "chromium"
-    try:
+    with as_input_error():
         script = read_script(file)
         checks.check_variables(script.steps)
         app = _app_for(
@@ -53,32 +50,30 @@ def replay(
         facts = checks.check_app(app)
         if facts.needs_browser:
             find_programs(browser)
-        seat = _seat([w for w in words if w.startswith("cluster.")]) if facts.needs_device else None
+        assignment = (
+            _assignment([w for w in words if w.startswith("cluster.")])
+            if facts.needs_device
+            else None
+        )
         checks.check_reachable(app)
-    except GuisweepError as error:
-        raise InputError(str(error)) from None  # whatever its kind, nothing was started
-    checks.install(app, say)
-    with (
-        closing(Station(seat)) as station,
-        closing(station.open(app, browser, measure=False)) as driver,
-    ):
-        raise typer.Exit(_follow(script, driver))
+    installing.install(app, say)
+    raise typer.Exit(_follow(script, app, browser, assignment))
 
 
-def _seat(words: list[str]) -> "Seat":
-    from guisweep.cluster.seating import local_seats
+def _assignment(words: list[str]) -> "DeviceAssignment":
+    from guisweep.cluster.devices import local_devices
     from guisweep.config.catalog import Catalog
     from guisweep.config.overrides import parse_overrides
     from guisweep.config.schema import ClusterSettings
 
     keys = {o.key.removeprefix("cluster."): o.values[0] for o in parse_overrides(words, Catalog())}
-    return local_seats(ClusterSettings.parse(keys, "cluster"))[0]
+    return local_devices(ClusterSettings.parse(keys, "cluster"))[0]
 
 
 def _app_for(script: "Script", words: list[str], url: str | None) -> "Component":
     from guisweep.config.catalog import Catalog
     from guisweep.config.components import resolve_app
-    from guisweep_workers.checks import kind_of
+    from guisweep_workers.entry.checks import kind_of
 
     named = [word.partition("=")[2] for word in words if word.startswith("app=")]
     name = named[-1] if named else script.app
@@ -97,27 +92,29 @@ def _app_for(script: "Script", words: list[str], url: str | None) -> "Component"
 def _recorded_app(script: "Script", words: list[str]) -> "Component":
     """The address that the script was recorded on, whose secrets are references."""
     from guisweep.config.components import resolve_app
-    from guisweep_workers.secrets import reveal
+    from guisweep_workers.core.secrets import reveal
 
     given = any(word.startswith("app.url=") for word in words)
     url = reveal(script.url) if script.url and not given else None
     return resolve_app(words, url, default="url" if given else script.app)
 
 
-def _follow(script: "Script", driver: "Driver") -> Exit:
-    from guisweep_workers.scripts.replay import replay as run_script
+def _follow(
+    script: "Script", app: "Component", browser: str, device: "DeviceAssignment | None"
+) -> Exit:
+    from guisweep_workers.entry.replaying import replay_script
 
     shown, followed = set(), True
-    for number, step in enumerate(run_script(driver, script.steps, PATIENCE_SECONDS)):
+    for number, (step, url) in enumerate(replay_script(script, app, browser, device)):
         say(f"{number:3}  {step.action or 'open the start page'}")
         for fault in dict.fromkeys(step.faults):
             shown.add(fault)
-            say(f"     fault {fault.id}: {one_line(fault.message)}", "bold red")
+            say(f"     fault {fault.id}: {shortened(fault.message)}", "bold red")
             for line in fault.stack.splitlines()[:5]:
                 say(f"       {line.strip()}")
         if not step.performed:
             followed = False
-            complain("error", f"step {number} finds no such widget on {driver.observe().url}")
+            complain("error", f"step {number} finds no such widget on {url}")
     if script.fault and followed:
         outcome = "showed" if script.fault in shown else "did not show"
         say(f"The script's fault {script.fault.id} {outcome}.")

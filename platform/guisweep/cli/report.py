@@ -10,12 +10,13 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from guisweep.cli.options import AllVersions, TrackingUri
-from guisweep.cli.terminal import complain, one_line, say
-from guisweep_workers.errors import InputError
+from guisweep.cli.terminal import complain, say
+from guisweep_dashboards.wording import shortened
+from guisweep_workers.core.errors import InputError
 
 if TYPE_CHECKING:
     from guisweep.tracking.location import Location
-    from guisweep.tracking.store import StoredSweep
+    from guisweep.tracking.reading.store import StoredSweep
 
 
 def report(
@@ -34,11 +35,11 @@ def report(
     all_versions: AllVersions = False,
 ) -> None:
     """Write the report: one HTML page, CSV files, and figures and tables for a paper."""
-    from guisweep.tracking.store import Store
+    from guisweep.tracking.reading.store import Store
 
     store = Store.existing(tracking_uri)
 
-    from guisweep.reporting.reading import find_sweeps, read_results
+    from guisweep.results.reading import find_sweeps, read_results
     from guisweep.tracking.location import make_folder
     from guisweep_dashboards.report import write_report
 
@@ -67,14 +68,14 @@ def close_with_report(sweep: "StoredSweep", location: "Location") -> Path | None
     """
     from guisweep.cluster.interrupts import Interrupts
     from guisweep.tracking.location import make_folder
-    from guisweep.tracking.store import Store
+    from guisweep.tracking.reading.store import Store
 
     try:
         # The sweep's own handler defers Ctrl-C, which would leave the user waiting.
         with Interrupts().handled():
             from guisweep.cli.verdict import print_faults, print_verdict
-            from guisweep.reporting.publishing import log_report
-            from guisweep.reporting.reading import comparable_part, read_scores
+            from guisweep.results.publishing import log_report
+            from guisweep.results.reading import comparable_part, read_scores
 
             sweep = comparable_part(Store(location), sweep)
             print_verdict(read_scores(Store(location), [sweep]))
@@ -84,7 +85,7 @@ def close_with_report(sweep: "StoredSweep", location: "Location") -> Path | None
             copy = folder if folder.is_dir() else None
             print_faults(log_report(Store(location), sweep, copy))
     except (Exception, KeyboardInterrupt) as error:
-        reason = one_line(str(error)) or type(error).__name__
+        reason = shortened(str(error)) or type(error).__name__
         command = f"guisweep report {shlex.quote(sweep.manifest.name)}{location.option}"
         complain("warning", f"the report was not stored in MLflow ({reason}). Try: {command}")
         return None

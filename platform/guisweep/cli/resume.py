@@ -5,10 +5,11 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from guisweep.cli.exits import Exit
-from guisweep.cli.options import InProcess, TrackingUri
-from guisweep.cli.terminal import complain, count, say
+from guisweep.cli.options import InProcess, TrackingUri, Verbose
+from guisweep.cli.terminal import complain, say
 from guisweep.cli.tune import resume_search
-from guisweep_workers.errors import GuisweepError, InputError
+from guisweep_dashboards.wording import count
+from guisweep_workers.core.errors import as_input_error
 
 if TYPE_CHECKING:
     from guisweep.launch import Plan
@@ -27,6 +28,7 @@ def resume(
     ] = None,
     tracking_uri: TrackingUri = None,
     in_process: InProcess = False,
+    _verbose: Verbose = False,
 ) -> None:
     """Run the trials of a sweep that have not finished, or add more.
 
@@ -53,35 +55,33 @@ def resume(
 
 def _search_command(name: str, tracking_uri: str | None) -> str | None:
     """The last command of the sweep, if it is a search."""
-    from guisweep.tracking.store import Store
+    from guisweep.tracking.reading.store import Store
 
-    try:
+    with as_input_error():
         launch = Store.existing(tracking_uri).sweep(name).manifest.launches[-1]
-    except GuisweepError as error:
-        raise InputError(str(error)) from None
     return launch.command if launch.verb == "tune" else None
 
 
 def _checked_plan(name: str, overrides: list[str], tracking_uri: str | None) -> "Plan":
+    from guisweep.cli.preview import say_revisions
     from guisweep.launch import Plan
     from guisweep.preflight import cautions, check_world
     from guisweep.resumption.sweep import missing_part
-    from guisweep.tracking.store import Store
+    from guisweep.tracking.reading.store import Store, manifest_after
 
-    try:
+    with as_input_error():
         store = Store.existing(tracking_uri)
         store.location.check(writing=True)
         stored = store.sweep(name)
         plan = Plan.against(missing_part(store, stored, overrides), store.location, stored)
-    except GuisweepError as error:
-        raise InputError(str(error)) from None  # whatever its kind, nothing was started
     if plan.lacking:
         check_world(plan.sweep, plan.lacking, say)
-    total = len({trial.key for trial in stored.manifest.trials} | {t.key for t in plan.lacking})
+    total = len(manifest_after(plan.sweep, stored).trials)
     lacking = len(plan.lacking)
     for note in plan.sweep.notes:
         say(note)
     say(f"Sweep {name}: {count(total, 'trial')}, {lacking:,} to run.", "bold")
+    say_revisions(plan)
     for caution in cautions(plan.sweep):
         complain("warning", caution)
     return plan

@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from guisweep.cli.exits import Exit
-from guisweep.cli.options import ConfigDir, ConfigName, InProcess, Known, TrackingUri, Url
+from guisweep.cli.options import ConfigDir, ConfigName, InProcess, Known, TrackingUri, Url, Verbose
 from guisweep.cli.report import close_with_report
 from guisweep.cli.terminal import complain, say
-from guisweep_workers.errors import GuisweepError, InputError
+from guisweep_workers.core.errors import InputError, as_input_error
 
 if TYPE_CHECKING:
     from guisweep.cluster.interrupts import Interrupts
@@ -51,6 +51,7 @@ def run(
         str | None,
         typer.Option("--package", "-p", metavar="KEY", help="With --cfg: only this key."),
     ] = None,
+    _verbose: Verbose = False,
 ) -> None:
     """Run a sweep and print the verdict.
 
@@ -108,13 +109,11 @@ def _checked_plan(
     from guisweep.preflight import check_world
     from guisweep.tracking.location import Location
 
-    try:
+    with as_input_error():
         sweep = expand(overrides, url, catalog)
         location = Location.resolve(tracking_uri or sweep.tracking_uri)
         location.check(writing=not dry_run)
         plan = Plan.of(sweep, location)
-    except GuisweepError as error:
-        raise InputError(str(error)) from None  # whatever its kind, nothing was started
     try:
         if plan.lacking:
             check_world(sweep, plan.lacking, None if dry_run else say)
@@ -137,7 +136,7 @@ def _known_faults(plan: "Plan", fail_on_fault: bool, known: Path | None) -> set[
 
 def _has_new_fault(plan: "Plan", known: set[str]) -> bool:
     from guisweep.cli.faults import has_new_fault
-    from guisweep.tracking.store import Store
+    from guisweep.tracking.reading.store import Store
 
     store = Store(plan.location)
     stored = store.sweep(plan.sweep.name)
@@ -149,7 +148,7 @@ def run_plan(plan: "Plan", interrupts: "Interrupts") -> Exit:
     from guisweep.cli.progress import watching
     from guisweep.launch import launch
     from guisweep.tracking.manifest import Manifest
-    from guisweep.tracking.store import Status
+    from guisweep.tracking.reading.store import Status
 
     with watching(len(plan.lacking), is_live=not plan.in_process) as observer:
         stored = launch(plan, observer, interrupts, say)

@@ -8,11 +8,11 @@ import yaml
 from guisweep.cli.terminal import plain
 from guisweep.config.axes import Axes, Combination, axes_of
 from guisweep.config.expansion import CommandLine
-from guisweep.config.masking import mask
 from guisweep.config.schema import SweepSettings
 from guisweep.config.sweep import config_of, filled_in
 from guisweep.config.trees import map_texts, nest
-from guisweep_workers.errors import InputError, unknown
+from guisweep_workers.core.errors import InputError, unknown
+from guisweep_workers.core.secrets import mask
 
 MAX_SHOWN = 200
 

@@ -10,7 +10,7 @@ from guisweep.cli.options import AllVersions, TrackingUri
 from guisweep.cli.terminal import new_table, out, plain, say
 
 if TYPE_CHECKING:
-    from guisweep.tracking.store import Store, StoredSweep
+    from guisweep.tracking.reading.store import Store, StoredSweep
     from guisweep_dashboards.results import Results
 
 JSON_FORMAT = 1
@@ -26,7 +26,7 @@ def status(
 ) -> None:
     """Show how far sweeps have got, and one sweep's verdict."""
     from guisweep.tracking.location import Location
-    from guisweep.tracking.store import Store
+    from guisweep.tracking.reading.store import Store
 
     if name is not None:
         _show_one(Store.existing(tracking_uri), name, as_json, all_versions)
@@ -45,7 +45,7 @@ def status(
 
 
 def _show_one(store: "Store", name: str, as_json: bool, all_versions: bool) -> None:
-    from guisweep.reporting.reading import comparable_part, read_scores
+    from guisweep.results.reading import comparable_part, read_scores
 
     whole = store.sweep(name)
     sweep = comparable_part(store, whole, all_versions)
@@ -80,7 +80,7 @@ def _show_all(sweeps: list["StoredSweep"]) -> None:
 
 
 def _overview(sweep: "StoredSweep") -> dict[str, Any]:
-    from guisweep.tracking.store import Status
+    from guisweep.tracking.reading.store import Status
 
     manifest = sweep.manifest
     counts = Counter(sweep.status_of(trial.key) for trial in manifest.trials)

@@ -2,19 +2,20 @@
 
 import shlex
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from rich.table import Table
 from rich.text import Text
 
-from guisweep.cli.terminal import count, new_table, one_line, out, plain, say
+from guisweep.cli.terminal import new_table, out, plain, say
 from guisweep.config.overrides import with_name
+from guisweep.results.trials import trials_table
 from guisweep.tracking.location import Location
 from guisweep.tracking.manifest import Manifest, StoredVariant, as_text
+from guisweep.tracking.reading.store import Run, Status, StoredSweep
 from guisweep.tracking.server import runs_page
-from guisweep.tracking.store import Run, Status, StoredSweep
-from guisweep.tracking.tables import factor_columns, trials_table
 from guisweep_dashboards.comparison import Row, Spread, compare, main_coverage
+from guisweep_dashboards.wording import count, shortened
 
 _MAX_REASONS = 10
 _STACK = "stack"
@@ -25,9 +26,10 @@ _AGREEMENT = "clickability/agreement"
 
 def print_summary(sweep: StoredSweep, manifest: Manifest) -> None:
     """Covers the trials of `manifest`."""
-    rows = compare(trials_table(sweep, manifest), ["grid", *factor_columns(manifest)])
+    rows, factors = compare(trials_table(sweep, manifest), ["variant"]), manifest.factors()
+    names = {key: _tool_cell(variant, factors[key]) for key, variant in manifest.variants.items()}
     for app in dict.fromkeys(row.app for row in rows):
-        _print_app(app, [row for row in rows if row.app == app])
+        _print_app(app, [row for row in rows if row.app == app], names)
     runs = [
         (manifest.variants[trial.variant], run)
         for trial in manifest.trials
@@ -38,7 +40,7 @@ def print_summary(sweep: StoredSweep, manifest: Manifest) -> None:
     _print_failures(runs)
     _print_lost_attempts(sweep, manifest)
     if sweep.reason:
-        say(f"stopped early: {one_line(sweep.reason, 500)}", "red")
+        say(f"stopped early: {shortened(sweep.reason, 500)}", "red")
     _print_warnings(runs)
     _print_blocked_origins(runs)
 
@@ -80,13 +82,13 @@ def print_rerun(sweep: StoredSweep, manifest: Manifest, location: Location, lead
         say("Add --in-process to that for print and breakpoint().")
 
 
-def _print_app(app: str, rows: Sequence[Row]) -> None:
+def _print_app(app: str, rows: Sequence[Row], names: Mapping[str, Text]) -> None:
     coverage = main_coverage(rows)
     measures = _measures(rows, coverage)
     noisy = any(row.noise for row in rows)
     lines = [
         [
-            _tool_cell(row),
+            names[row.factors["variant"]],
             *([plain(as_text(row.noise))] if noisy else []),
             plain(row.finished if row.finished == row.planned else f"{row.finished}/{row.planned}"),
             *(_spread_cell(row.measures.get(name)) for name in measures),
@@ -140,13 +142,13 @@ def _fitted(headings: Sequence[str], lines: Sequence[Sequence[Text]]) -> Table:
     return table
 
 
-def _tool_cell(row: Row) -> Text:
-    settings = [
-        f"[{value}]" if name == "grid" else f"{name.removeprefix('tool.')}={value}"
-        for name, value in row.factors.items()
-        if value or name != "grid"
+def _tool_cell(variant: StoredVariant, factors: Mapping[str, object]) -> Text:
+    label = f"{variant.label} set aside".strip() if variant.is_set_aside else variant.label
+    settings = [f"[{label}]"] if label else []
+    settings += [
+        f"{k.removeprefix('tool.')}={as_text(v)}" for k, v in factors.items() if k != "noise"
     ]
-    return Text("\n").join([plain(row.tool), *(plain(f" {text}", "dim") for text in settings)])
+    return Text("\n").join([plain(variant.tool), *(plain(f" {own}", "dim") for own in settings)])
 
 
 def _spread_cell(spread: Spread | None) -> Text:
@@ -161,11 +163,11 @@ def _spread_cell(spread: Spread | None) -> Text:
 
 def _print_failures(runs: Sequence[tuple[StoredVariant, Run]]) -> None:
     failures = Counter(
-        (f"{variant.tool} on {variant.app}", one_line(run.reason))
+        (f"{variant.tool} on {variant.app}", shortened(run.reason))
         for variant, run in runs
         if run.status is Status.FAILED
     )
-    stacks = {one_line(run.reason): run.tags[_STACK] for _, run in runs if _STACK in run.tags}
+    stacks = {shortened(run.reason): run.tags[_STACK] for _, run in runs if _STACK in run.tags}
     for (pair, reason), times in failures.most_common(_MAX_REASONS):
         say(f"failed: {count(times, 'trial')} of {pair}: {reason}", "red")
         if stack := stacks.pop(reason, ""):
@@ -177,7 +179,7 @@ def _print_failures(runs: Sequence[tuple[StoredVariant, Run]]) -> None:
 def _print_lost_attempts(sweep: StoredSweep, manifest: Manifest) -> None:
     """A tool that finishes only at the second try is not as good as its numbers say."""
     lost = Counter(
-        (f"{variant.tool} on {variant.app}", one_line(run.reason.partition("\n")[0], 200))
+        (f"{variant.tool} on {variant.app}", shortened(run.reason.partition("\n")[0], 200))
         for trial in manifest.trials
         if sweep.status_of(trial.key) is Status.FINISHED
         for variant in [manifest.variants[trial.variant]]
@@ -195,7 +197,7 @@ def _print_warnings(runs: Sequence[tuple[StoredVariant, Run]]) -> None:
             if name.startswith(_WARNING) and sentence:
                 pairs[sentence][f"{variant.tool} on {variant.app}"] = None
     for sentence, where in pairs.items():
-        say(f"warning: {one_line(', '.join(where), 60)}: {one_line(sentence, 500)}", "yellow")
+        say(f"warning: {shortened(', '.join(where), 60)}: {shortened(sentence, 500)}", "yellow")
 
 
 def _print_blocked_origins(runs: Sequence[tuple[StoredVariant, Run]]) -> None:

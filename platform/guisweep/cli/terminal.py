@@ -1,12 +1,13 @@
 """Prints text as text: nothing from an app or a user becomes markup or a control sequence."""
 
 import re
+import time
 
 from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from guisweep.config.masking import mask_text
+from guisweep_workers.core.secrets import mask_text
 
 out = Console(markup=False, highlight=False, emoji=False)
 err = Console(markup=False, highlight=False, emoji=False, stderr=True)
@@ -30,6 +31,10 @@ def complain(level: str, text: str) -> None:
     err.print(Text.assemble((f"{level}: ", style), plain(mask_text(text))), soft_wrap=True)
 
 
+def show_log_line(message: str) -> None:
+    err.print(plain(f"{time.strftime('%H:%M:%S')} {message}", "dim"), soft_wrap=True)
+
+
 def new_table(*headings: str, right: int | None = None) -> Table:
     """A table without lines. The columns from index `right` on hold numbers."""
     table = Table(box=None, pad_edge=False, header_style="bold", show_header=any(headings))
@@ -37,15 +42,6 @@ def new_table(*headings: str, right: int | None = None) -> Table:
         numeric = right is not None and index >= right
         table.add_column(plain(heading), justify="right" if numeric else "left", overflow="fold")
     return table
-
-
-def one_line(text: str, limit: int = 300) -> str:
-    line = " ".join(text.split())
-    return line if len(line) <= limit else f"{line[: limit - 3]}..."
-
-
-def count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
 def duration(seconds: float) -> str:

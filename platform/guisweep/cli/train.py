@@ -7,9 +7,9 @@ from typing import Annotated
 
 import typer
 
-from guisweep.cli.options import Url
+from guisweep.cli.options import Url, Verbose
 from guisweep.cli.terminal import say
-from guisweep_workers.errors import GuisweepError, InputError
+from guisweep_workers.core.errors import InputError, as_input_error
 
 
 def train(
@@ -20,6 +20,7 @@ def train(
     url: Url = None,
     steps: Annotated[int, typer.Option(min=1, help="Random steps on each app.")] = 150,
     out: Annotated[Path, typer.Option(help="The file to write.")] = Path("classifier.json"),
+    _verbose: Verbose = False,
 ) -> None:
     """Train a clickability classifier on elements that the driver labels in Chromium.
 
@@ -28,12 +29,12 @@ def train(
     guisweep run app=shop clickability=classifier classifier=classifier.json
     """
     from guisweep.config.components import resolve_app
-    from guisweep_workers import checks
-    from guisweep_workers.drivers.web.programs import find_programs
-    from guisweep_workers.perception.training import fit, gather
-    from guisweep_workers.station import Station
+    from guisweep_workers.entry import checks, installing
+    from guisweep_workers.entry.checks import find_programs
+    from guisweep_workers.entry.resources import ActorResources
+    from guisweep_workers.entry.training import fit, gather
 
-    try:
+    with as_input_error():
         apps = [resolve_app([], default=name) for name in dict.fromkeys(names or ())]
         apps += [resolve_app([], url)] if url is not None else []
         if not apps:
@@ -45,13 +46,11 @@ def train(
                 raise InputError(f"app '{app.name}' is simulated, and has no markup to learn from.")
             checks.check_reachable(app)
         find_programs("chromium")
-    except GuisweepError as error:
-        raise InputError(str(error)) from None  # whatever its kind, nothing was started
     examples = {}
-    with closing(Station()) as station:
+    with closing(ActorResources()) as resources:
         for app in apps:
-            checks.install(app, say)
-            examples[app.name] = own = gather(app, station, steps)
+            installing.install(app, say)
+            examples[app.name] = own = gather(app, resources, steps)
             say(f"{app.name}: {len(own):,} elements, {sum(e.clickable for e in own):,} clickable")
     out.write_text(fit(examples).dump(), "utf-8")
     say(f"Wrote {out}. To use it: clickability=classifier classifier={out}")

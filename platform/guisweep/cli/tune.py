@@ -10,10 +10,11 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from guisweep.cli.exits import Exit
-from guisweep.cli.options import ConfigDir, ConfigName, InProcess, TrackingUri, Url
+from guisweep.cli.options import ConfigDir, ConfigName, InProcess, TrackingUri, Url, Verbose
 from guisweep.cli.report import close_with_report
-from guisweep.cli.terminal import complain, count, duration, say
-from guisweep_workers.errors import GuisweepError, InputError
+from guisweep.cli.terminal import complain, duration, say
+from guisweep_dashboards.wording import count
+from guisweep_workers.core.errors import InputError, as_input_error
 
 if TYPE_CHECKING:
     from guisweep.cluster.interrupts import Interrupts
@@ -22,7 +23,7 @@ if TYPE_CHECKING:
     from guisweep.config.sweep import Sweep
     from guisweep.launch import Plan
     from guisweep.search.search import Search
-    from guisweep.tracking.store import StoredSweep
+    from guisweep.tracking.reading.store import StoredSweep
 
 
 def tune(
@@ -42,6 +43,7 @@ def tune(
     in_process: InProcess = False,
     config_dir: ConfigDir = None,
     config_name: ConfigName = None,
+    _verbose: Verbose = False,
 ) -> None:
     """Search a tool's keys, check the winner on fresh seeds, and write it as a tool file.
 
@@ -75,8 +77,8 @@ def resume_search(
     command: str, name: str, overrides: Sequence[str], tracking_uri: str | None, in_process: bool
 ) -> None:
     """Repeats a search's stored `command`, which reads the user's files as they are now."""
-    from guisweep.config.masking import MASK
     from guisweep.config.overrides import with_name
+    from guisweep_workers.core.secrets import MASK
 
     if MASK in command:
         raise InputError(
@@ -106,9 +108,9 @@ def _checked(
     from guisweep.preflight import check_world
     from guisweep.search.search import Search
     from guisweep.tracking.location import Location
-    from guisweep.tracking.store import find_sweep
+    from guisweep.tracking.reading.store import find_sweep
 
-    try:
+    with as_input_error():
         search = Search(CommandLine(words, url, catalog, "tune"))
         sweep = search.defaults
         location = Location.resolve(uri or sweep.tracking_uri)
@@ -117,8 +119,6 @@ def _checked(
         if earlier:
             search.continue_from(earlier)
         plan = Plan.against(sweep, location, earlier)
-    except GuisweepError as error:
-        raise InputError(str(error)) from None  # whatever its kind, nothing was started
     check_world(sweep, sweep.trials, None if dry_run else say)
     return search, plan
 
@@ -149,7 +149,7 @@ def _describe(search: "Search", plan: "Plan") -> None:
 def _run(search: "Search", first: "Plan", interrupts: "Interrupts") -> None:
     from guisweep.cli.progress import watching
     from guisweep.launch import Plan, launch
-    from guisweep.tracking.store import Store
+    from guisweep.tracking.reading.store import Store
 
     with _one_ray(first) as cluster:
 

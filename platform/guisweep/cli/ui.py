@@ -22,8 +22,8 @@ def ui(
     """Serve the MLflow UI on this store, until Ctrl-C."""
     from guisweep.cluster.interrupts import Interrupts
     from guisweep.tracking.location import Location
+    from guisweep.tracking.reading.store import Store, no_store
     from guisweep.tracking.server import is_loopback, runs_page, serving
-    from guisweep.tracking.store import Store, no_store
 
     location = Location.resolve(tracking_uri)
     if location.is_server:

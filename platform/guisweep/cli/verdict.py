@@ -2,12 +2,13 @@
 
 import shlex
 
-from guisweep.cli.terminal import count, new_table, one_line, out, plain, say
-from guisweep_dashboards.answer import Answer
-from guisweep_dashboards.faults import fault_records
+from guisweep.cli.terminal import new_table, out, plain, say
+from guisweep_dashboards.answer import Commentary
+from guisweep_dashboards.faults import fault_summaries
 from guisweep_dashboards.results import Results
 from guisweep_dashboards.text_table import Strong, Table
 from guisweep_dashboards.verdict_tables import standings_table
+from guisweep_dashboards.wording import count, shortened
 
 _MAX_TABLES = 6
 _MAX_FAULTS = 5
@@ -42,8 +43,8 @@ def print_verdict(results: Results) -> None:
 
 def print_faults(results: Results) -> None:
     """Prints the first few faults: those not planted, then those that a replay confirmed."""
-    records = fault_records(results)
-    if not (sentence := Answer(results, ()).on_faults(records)):
+    records = fault_summaries(results)
+    if not (sentence := Commentary(results, ()).on_faults(records)):
         return
     say()
     say(sentence, "bold")
@@ -51,7 +52,7 @@ def print_faults(results: Results) -> None:
     seen.sort(key=lambda record: (record.fault.planted, record.fault.verdict != "reproducible"))
     for record in seen[:_MAX_FAULTS]:
         fault = record.fault
-        say(f"  {fault.subject}: {one_line(record.headline, 100)} ({fault.verdict})")
+        say(f"  {fault.subject}: {shortened(record.headline, 100)} ({fault.verdict})")
     if seen:
         command = f"guisweep faults {shlex.quote(results.names[0])}{results.store_option}"
         say(f"To write {'its' if len(seen) == 1 else 'each'} script and test: {command}")

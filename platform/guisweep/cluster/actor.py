@@ -6,24 +6,25 @@ import shlex
 import socket
 import tempfile
 import threading
+from collections import deque
 from pathlib import Path
 
 from guisweep.cluster.attempt import Attempt, disk_full
 from guisweep.cluster.cores import pin
+from guisweep.cluster.hardware import describe_hardware
 from guisweep.cluster.messages import Outcome, Progress, Report, Setup
 from guisweep.disk import is_full_disk
 from guisweep.mirror import Bundle, Mirror
-from guisweep.reporting.hardware import describe_hardware
 from guisweep.tracking.client import TrackingError, import_mlflow
-from guisweep.tracking.courier import Courier
-from guisweep.tracking.recorder import Recorder
-from guisweep.tracking.spool import Spool
-from guisweep_workers.checks import install, install_model
-from guisweep_workers.errors import GuisweepError
-from guisweep_workers.events import Tagged
-from guisweep_workers.processes import Watchdog
-from guisweep_workers.station import Station
-from guisweep_workers.trial import Trial
+from guisweep.tracking.writing.recorder import Recorder
+from guisweep.tracking.writing.spool import Spool
+from guisweep.tracking.writing.uploader import MlflowUploader
+from guisweep_workers.core.errors import GuisweepError
+from guisweep_workers.core.events import Tagged
+from guisweep_workers.core.processes import Watchdog
+from guisweep_workers.core.trial import Trial
+from guisweep_workers.entry.installing import install, install_model
+from guisweep_workers.entry.resources import ActorResources
 
 
 class Actor:
@@ -31,10 +32,11 @@ class Actor:
 
     def __init__(self, captures_output: bool = True) -> None:
         self._captures_output = captures_output
-        self._station = Station()
+        self._resources = ActorResources()
         self._cancelled = threading.Event()
         self._attempt: Attempt | None = None
         self._mirror: Mirror | None = None
+        self._unsent_log: deque[str] = deque()
 
     def prepare(self, setup: Setup, bundle: Bundle | None) -> str:
         """Does the slow start-up work. Says what is wrong, if it cannot run trials.
@@ -45,7 +47,7 @@ class Actor:
         os.environ.update(setup.environment)
         pin(setup.cores)
         self._setup = setup
-        self._station.seat = setup.seat
+        self._resources.assignment = setup.assignment
         try:
             self._scratch = Path(tempfile.mkdtemp(prefix="guisweep-actor-"))
             self._cleaner = Watchdog(f"rm -rf {shlex.quote(str(self._scratch))}")
@@ -56,53 +58,56 @@ class Actor:
             for llm in setup.models:
                 install_model(llm, lambda _: None)
             if setup.browser:
-                self._station.warm_up(setup.browser)
+                self._resources.warm_up(setup.browser)
         except (GuisweepError, OSError) as error:
             return str(error)
         if not setup.relay:
             import_mlflow()  # now, or it would take its time from the first trial's budget
-        self._courier = Courier(setup.location, setup.relay)
+        self._uploader = MlflowUploader(setup.location, setup.relay)
         if not setup.location.is_new:  # else the launcher is still creating it
             self._connect()
         return ""
 
     def attach(self) -> str:
         """Gets the actor's device, at first and after it was lost. Says why, if it cannot."""
-        assert self._setup.seat
+        assert self._setup.assignment
         try:
-            self._station.device(self._setup.seat)
+            self._resources.device(self._setup.assignment)
         except GuisweepError as error:
             return str(error)
         return ""
 
-    def run(self, trial: Trial, ticket: str) -> Outcome:
+    def run(self, trial: Trial, attempt_id: str, why: str = "") -> Outcome:
         """Returns when the trial has ended. Its results follow, and `report` tells of that."""
         self._connect()
         trial = self._mirror.trial(trial) if self._mirror else trial
         try:
-            recorder = Recorder(Spool(self._scratch / ticket, trial), trial.budget.steps)
-            self._courier.accept(ticket, recorder.spool)
+            recorder = Recorder(Spool(self._scratch / attempt_id, trial), trial.budget.steps)
+            self._uploader.accept(attempt_id, recorder.spool)
             recorder(Tagged("host", socket.gethostname()))
             recorder(Tagged("hardware", describe_hardware()))
             if self._setup.cores:
                 recorder(Tagged("cores", " ".join(map(str, self._setup.cores))))
-            self._attempt = Attempt(trial, ticket, recorder, self._cancelled)
-            return self._attempt.run(self._station, self._scratch, self._captures_output)
+            self._attempt = Attempt(trial, attempt_id, recorder, self._cancelled, self._forward)
+            if why:
+                self._attempt.note(why)
+            return self._attempt.run(self._resources, self._scratch, self._captures_output)
         except OSError as error:
             if not is_full_disk(error):
                 raise
             return disk_full(self._scratch)
         finally:
-            self._courier.hurry()
+            self._uploader.hurry()
 
-    def address(self, ticket: str, run_id: str) -> None:
-        self._courier.address(ticket, run_id)
+    def address(self, attempt_id: str, run_id: str) -> None:
+        self._uploader.address(attempt_id, run_id)
 
     def report(self, wait_seconds: float) -> Report:
         """Answers at once if an attempt's results have reached the store."""
-        receipts = self._courier.receipts(wait_seconds)
+        uploads = self._uploader.uploads(wait_seconds)
         progress = self._attempt.progress() if self._attempt else Progress()
-        return Report(progress, receipts, self._courier.trouble)
+        lines = [self._unsent_log.popleft() for _ in range(len(self._unsent_log))]
+        return Report(progress, uploads, self._uploader.trouble, lines)
 
     def cancel(self) -> None:
         """Ends the trial at its next step, so that its app is stopped and its trace is kept."""
@@ -113,12 +118,16 @@ class Actor:
         self.cancel()
         if self._attempt:
             self._attempt.abandon()
-        self._courier.hurry()
+        self._uploader.hurry()
 
     def close(self) -> None:
-        self._station.close()
+        self._resources.close()
+
+    def _forward(self, line: str) -> None:
+        if self._setup.forwards_log:
+            self._unsent_log.append(line)
 
     def _connect(self) -> None:
         if not self._setup.relay:
             with contextlib.suppress(TrackingError):  # The courier tries again when it has to.
-                self._courier.connect()
+                self._uploader.connect()

@@ -3,8 +3,10 @@
 import socket
 import sys
 import threading
+import time
 import traceback
 from bdb import BdbQuit
+from collections import deque
 from collections.abc import Callable
 from contextlib import nullcontext
 from pathlib import Path
@@ -12,17 +14,20 @@ from pathlib import Path
 from guisweep.cluster.messages import Cause, Outcome, Progress
 from guisweep.cluster.output import captured_output
 from guisweep.cluster.tracebacks import one_line_reason, users_frames
-from guisweep.config.masking import mask_text, secrets_of
 from guisweep.disk import is_full_disk, is_nearly_full
-from guisweep.tracking.recorder import Recorder
-from guisweep.tracking.store import Status
-from guisweep_workers.checks import spec_of
-from guisweep_workers.errors import DeviceLostError, GuisweepError, InputError
-from guisweep_workers.events import Artifact, Event, Phase, Sampled, Stepped, Tagged, Watched
+from guisweep.tracking.reading.store import Status
+from guisweep.tracking.writing.recorder import Recorder
+from guisweep_workers.core.errors import DeviceLostError, GuisweepError, InputError
+from guisweep_workers.core.events import Artifact, Event, Heartbeat, Phase, Sampled, Stepped, Tagged
+from guisweep_workers.core.logs import logging_to
+from guisweep_workers.core.secrets import mask_text, secrets_of
+from guisweep_workers.core.trial import Component, Trial
+from guisweep_workers.entry.checks import spec_of
+from guisweep_workers.entry.resources import ActorResources
 from guisweep_workers.runner import run_trial
 from guisweep_workers.scripts.format import dump_steps
-from guisweep_workers.station import Station
-from guisweep_workers.trial import Component, Trial
+
+MAX_LOG_LINES = 5000  # the last ones are kept
 
 
 class Cancelled(BaseException):
@@ -33,10 +38,17 @@ class Attempt:
     """Listens to the trial, for its recorder and for the launcher."""
 
     def __init__(
-        self, trial: Trial, ticket: str, recorder: Recorder, cancelled: threading.Event
+        self,
+        trial: Trial,
+        attempt_id: str,
+        recorder: Recorder,
+        cancelled: threading.Event,
+        on_log: Callable[[str], object] = lambda message: None,
     ) -> None:
+        self._on_log = on_log
+        self._log: deque[str] = deque(maxlen=MAX_LOG_LINES)
         self._trial = trial
-        self._ticket = ticket
+        self._attempt_id = attempt_id
         self._recorder = recorder
         self._cancelled = cancelled
         configs = (component.config for component in trial.components().values())
@@ -51,7 +63,7 @@ class Attempt:
         self._recorder(event)
         if isinstance(event, Stepped):
             self._steps = event.step
-        if isinstance(event, Stepped | Watched):
+        if isinstance(event, Stepped | Heartbeat):
             self._beats += 1
             if self._cancelled.is_set() or self._recorder.spool.is_full:
                 raise Cancelled
@@ -62,16 +74,27 @@ class Attempt:
             self._phase = event.name
 
     def progress(self) -> Progress:
-        return Progress(self._ticket, self._phase, self._steps, self._metrics, self._beats)
+        return Progress(self._attempt_id, self._phase, self._steps, self._metrics, self._beats)
 
-    def run(self, station: Station, scratch: Path, captures_output: bool = True) -> Outcome:
+    def run(
+        self, resources: ActorResources, scratch: Path, captures_output: bool = True
+    ) -> Outcome:
         with captured_output() if captures_output else nullcontext(str) as self._printed:
-            status, reason, cause = self._try(station)
+            with logging_to(self.note, "guisweep_workers"):
+                status, reason, cause = self._try(resources)
+            if reason:
+                self.note(f"The attempt ends as {status}: {self._hide(reason)}")
             self._seal()
         failed_for_space = status is Status.FAILED and is_nearly_full(scratch)
         if self._recorder.spool.is_full or failed_for_space or cause is Cause.DISK:
             return disk_full(scratch)
         return Outcome(status, self._hide(reason), self.progress(), cause)
+
+    def note(self, message: str) -> None:
+        """Add a line to the trial's log."""
+        line = f"step {self._steps}: {message}"
+        self._log.append(f"{time.strftime('%Y-%m-%d %H:%M:%S')} {line}\n")
+        self._on_log(line)
 
     def abandon(self) -> None:
         """Called on another thread. Keeps what a stuck trial has done, and where it is stuck."""
@@ -80,13 +103,13 @@ class Attempt:
             self._save("traceback.txt", "".join(["It was stopped here:\n", *stack]))
             self._seal()
 
-    def _try(self, station: Station) -> tuple[Status, str, Cause]:
+    def _try(self, resources: ActorResources) -> tuple[Status, str, Cause]:
         try:
-            run_trial(self._trial, station, self)
+            run_trial(self._trial, resources, self)
         except (Cancelled, KeyboardInterrupt, BdbQuit):
             return Status.KILLED, "interrupted", Cause.LOST
         except DeviceLostError as error:
-            station.drop_devices()
+            resources.drop_devices()
             return Status.FAILED, str(error), Cause.DEVICE
         except GuisweepError as error:
             cause = Cause.INPUT if isinstance(error, InputError) else Cause.LOST
@@ -103,6 +126,8 @@ class Attempt:
     def _seal(self) -> None:
         if text := self._printed():
             self._save("output.log", text)
+        if self._log:
+            self._save("trial.log", "".join(self._log.copy()))
         self._phase = "saving"
         self._recorder.close()
 

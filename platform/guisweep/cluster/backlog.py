@@ -8,7 +8,7 @@ from functools import cache
 from urllib.parse import urlsplit
 
 from guisweep.config.sweep import PlannedTrial, Variant
-from guisweep_workers.secrets import reveal
+from guisweep_workers.core.secrets import reveal
 
 _UNLIMITED = ""
 _LOOPBACK = ("localhost", "127.0.0.1", "::1")

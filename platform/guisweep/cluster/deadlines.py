@@ -1,12 +1,11 @@
 """When a trial has overrun. The launcher judges this, since a stuck actor cannot."""
 
-from guisweep_workers.apps.android import is_android
-from guisweep_workers.apps.spec import AppSpec
-from guisweep_workers.trial import Trial
+from guisweep_workers.core.trial import Trial
+from guisweep_workers.entry.checks import start_limit
 
 # Starting, saving and a step with no time budget have no length of their own to overrun.
 _OPEN_ENDED_GRACES = 5
-_INSTALL_SECONDS = 600  # of a large APK over Wi-Fi, or of an encoder
+_DOWNLOAD_SECONDS = 600  # of an encoder
 
 
 def overrun(
@@ -15,7 +14,7 @@ def overrun(
     """Why the trial must be stopped, if it must. Times are in seconds."""
     open_ended = _OPEN_ENDED_GRACES * grace
     if phase == "training":  # which may begin with a download
-        limit = open_ended + _INSTALL_SECONDS
+        limit = open_ended + _DOWNLOAD_SECONDS
         return f"its training stood still for {limit:g} s" if since_step > limit else None
     if phase in ("exploring", "planning"):
         seconds = trial.budget.seconds
@@ -26,10 +25,7 @@ def overrun(
         return None
     limit = open_ended
     if phase == "starting":
-        default = AppSpec.model_fields["start_seconds"].default
-        if is_android(trial.app.config):
-            limit += _INSTALL_SECONDS
-        limit += float(trial.app.config.get("start_seconds") or default)
+        limit += start_limit(trial.app)
     elif phase == "shrinking":
         limit += trial.shrink_seconds
     return f"it was still {phase} after {limit:g} s" if in_phase > limit else None

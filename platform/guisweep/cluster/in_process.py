@@ -9,7 +9,7 @@ from guisweep.cluster.actor import Actor
 from guisweep.cluster.hosts import ThisMachine
 from guisweep.cluster.interrupts import Interrupts
 from guisweep.cluster.messages import Outcome
-from guisweep.tracking.store import Status
+from guisweep.tracking.reading.store import Status
 
 
 class ThisProcess(ThisMachine):

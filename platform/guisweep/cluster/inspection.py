@@ -6,26 +6,23 @@ import tempfile
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from importlib.metadata import version
+from importlib.resources import files
 from pathlib import Path
 from typing import Self
 
-import guisweep
-import guisweep_workers
 from guisweep.config.schema import ClusterSettings
 from guisweep.config.sweep import Variant
 from guisweep.disk import is_nearly_full
-from guisweep.tracking.client import explained
+from guisweep.tracking.client import tracking_errors
 from guisweep.tracking.location import Location
-from guisweep.tracking.store import Store
-from guisweep_workers.checks import lack_of
-from guisweep_workers.drivers.android.sdk import check_virtual_device
-from guisweep_workers.drivers.web.programs import find_programs
-from guisweep_workers.errors import GuisweepError, InputError
-from guisweep_workers.trial import Component
+from guisweep.tracking.reading.store import Store
+from guisweep_workers.core.errors import GuisweepError, InputError
+from guisweep_workers.core.trial import Component
+from guisweep_workers.entry.checks import find_programs, missing_requirements
 
 
 @dataclass(frozen=True, slots=True)
-class Needs:
+class MachineRequirements:
     """What a machine must have to run a sweep's trials."""
 
     browsers: Sequence[str] = ()
@@ -43,25 +40,27 @@ class Needs:
     def check(self) -> None:
         for browser in self.browsers:
             find_programs(browser)
-        if lacks := list(filter(None, map(lack_of, self.outside_tools))):
+        if lacks := list(filter(None, map(missing_requirements, self.outside_tools))):
             raise InputError(
                 "\n".join([*lacks, "Install what is missing, or set tool= without it."])
             )
         if self.avd:
-            check_virtual_device(self.avd)
+            from guisweep_workers.entry.devices import sdk
+
+            sdk.check_virtual_device(self.avd)
 
 
 def build() -> str:
     """The version, and a hash of the code, since two checkouts have one version."""
     code = hashlib.sha256()
-    for package in (guisweep, guisweep_workers):
-        folder = Path(package.__path__[0])
+    for package in ("guisweep", "guisweep_workers"):
+        folder = Path(str(files(package)))
         for path in sorted([*folder.rglob("*.py"), *folder.rglob("*.js")]):
             code.update(path.read_bytes())
     return f"{version('guisweep')} (code {code.hexdigest()[:8]})"
 
 
-def problem(uri: str, needs: Needs, environment: Mapping[str, str]) -> str:
+def problem(uri: str, needs: MachineRequirements, environment: Mapping[str, str]) -> str:
     os.environ.update(environment)
     if is_nearly_full(Path(tempfile.gettempdir())):
         return f"the disk that holds {tempfile.gettempdir()} is full."
@@ -70,7 +69,7 @@ def problem(uri: str, needs: Needs, environment: Mapping[str, str]) -> str:
         if (location := Location(uri)).is_server:
             location.check()
             # A real request, since a server may turn away this node's address or password.
-            with explained(location):
+            with tracking_errors(location):
                 Store(location).client.search_experiments(max_results=1)
     except GuisweepError as error:
         return str(error)

@@ -10,9 +10,9 @@ from guisweep.cluster.ray_calls import ClusterError, call_on, live_nodes, loss_o
 from guisweep.cluster.ray_cluster import check_address, joined_cluster
 from guisweep.config.sweep import Sweep
 from guisweep.mirror import Bundle
-from guisweep_workers.errors import GuisweepError
-from guisweep_workers.prefetch import prefetch
-from guisweep_workers.trial import Trial
+from guisweep_workers.core.errors import GuisweepError
+from guisweep_workers.core.trial import Trial
+from guisweep_workers.entry.installing import prefetch
 
 
 def install_on_nodes(sweep: Sweep, announce: Callable[[str], None]) -> int:

@@ -5,12 +5,11 @@ from dataclasses import dataclass, field
 from enum import Enum, auto
 from pathlib import Path
 
-from guisweep.tracking.courier import Receipt
 from guisweep.tracking.location import Location
-from guisweep.tracking.store import Status
-from guisweep.tracking.uploads import Relay
-from guisweep_workers.drivers.android.seat import Seat
-from guisweep_workers.trial import Component
+from guisweep.tracking.reading.store import Status
+from guisweep.tracking.writing.transport import Relay
+from guisweep.tracking.writing.uploader import UploadResult
+from guisweep_workers.core.trial import Component, DeviceAssignment
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,13 +23,14 @@ class Setup:
     environment: Mapping[str, str] = field(default_factory=dict, repr=False)
     cores: tuple[int, ...] = ()
     models: Sequence[Component] = field(default=(), repr=False)  # to install too
-    seat: Seat | None = None
+    assignment: DeviceAssignment | None = None
     relay: Relay | None = None
+    forwards_log: bool = False  # to the launcher, which shows it
 
 
 @dataclass(frozen=True, slots=True)
 class Progress:
-    ticket: str = ""
+    attempt_id: str = ""
     phase: str = "starting"  # the trial's phases, then "saving"
     steps: int = 0
     metrics: Mapping[str, float] = field(default_factory=dict)
@@ -40,8 +40,9 @@ class Progress:
 @dataclass(frozen=True, slots=True)
 class Report:
     progress: Progress
-    receipts: Sequence[Receipt]
+    uploads: Sequence[UploadResult]
     trouble: str  # why the actor cannot reach the store, if it cannot
+    log: Sequence[str] = ()  # the lines since the last report
 
 
 class Cause(Enum):

@@ -7,11 +7,11 @@ from concurrent.futures import Future, wait
 from typing import Any
 
 from guisweep.cluster import inspection
-from guisweep.cluster.inspection import Needs
+from guisweep.cluster.inspection import MachineRequirements
 from guisweep.cluster.messages import Setup
 from guisweep.cluster.ray_calls import ClusterError, Node, call_on, live_nodes, loss_of
 from guisweep.config.schema import ClusterSettings
-from guisweep_workers.errors import InputError
+from guisweep_workers.core.errors import InputError
 
 SURVEY_SECONDS = 2.0
 RECHECK_SECONDS = 20.0  # for a node that failed its inspection, perhaps while the store was away
@@ -29,7 +29,7 @@ class Nodes:
         self,
         settings: ClusterSettings,
         setup: Setup,
-        needs: Needs,
+        needs: MachineRequirements,
         warn: Callable[[str], None],
     ) -> None:
         self._settings = settings
@@ -118,7 +118,7 @@ class Nodes:
 
     def _collect(self) -> list[str]:
         """Takes in the inspections that have ended. Gives the problems that are news."""
-        news = []
+        problems = []
         for node, inspected in list(self._pending.items()):
             if inspected.done():
                 del self._pending[node]
@@ -127,10 +127,10 @@ class Nodes:
                     f"it was not inspected ({loss_of(error)})." if error else inspected.result()
                 )
                 if problem and problem != self._problems.get(node) and node in self._nodes:
-                    news.append(f"{self._nodes[node].name}: {problem}")
+                    problems.append(f"{self._nodes[node].name}: {problem}")
                 self._problems[node] = problem
                 self._recheck[node] = time.monotonic() + (RECHECK_SECONDS if problem else 1e9)
-        return news
+        return problems
 
     def _leave_out(self, problems: list[str]) -> None:
         for problem in problems:
@@ -157,7 +157,9 @@ class Nodes:
         return [n for n in self._nodes.values() if self._capacity(n) and n.id not in self._barred]
 
 
-def _inspector(uri: str, needs: Needs, environment: dict[str, str]) -> Callable[[], str]:
+def _inspector(
+    uri: str, needs: MachineRequirements, environment: dict[str, str]
+) -> Callable[[], str]:
     wanted, packed = inspection.build(), pickle.dumps(needs)
 
     # A nested function travels as its code, so it also runs where guisweep is old or missing.

@@ -7,7 +7,7 @@ import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-MAX_BYTES = 1_000_000
+from guisweep_workers.core.text_files import last_output
 
 
 @contextmanager
@@ -17,10 +17,7 @@ def captured_output() -> Iterator[Callable[[], str]]:
 
         def read() -> str:
             _flush()
-            start = max(0, os.fstat(file.fileno()).st_size - MAX_BYTES)
-            data = os.pread(file.fileno(), MAX_BYTES, start)
-            # A line that is cut may hold half a secret, which nothing hides.
-            return (data.partition(b"\n")[2] if start else data).decode(errors="replace")
+            return last_output(file)
 
         originals = {descriptor: os.dup(descriptor) for descriptor in (1, 2)}
         _point({descriptor: file.fileno() for descriptor in originals})

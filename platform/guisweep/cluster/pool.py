@@ -1,5 +1,6 @@
 """Keeps as many actors as there is room and work for, and replaces those that are lost."""
 
+import logging
 import threading
 import time
 from collections import Counter, defaultdict
@@ -13,7 +14,9 @@ from guisweep.cluster.messages import Setup
 from guisweep.cluster.ray_calls import ActorHandle, ClusterError, Handle, shared
 from guisweep.cluster.slot import Slot
 from guisweep.mirror import Bundle
-from guisweep_workers.drivers.android.seat import Seat
+from guisweep_workers.core.trial import DeviceAssignment
+
+log = logging.getLogger(__name__)
 
 MAX_FAILED_STARTS = 3  # in a row, on one node
 
@@ -25,11 +28,11 @@ class Pool:
         setup: Setup,
         bundle: Bundle | None,
         most: int,
-        seats: Sequence[Seat] = (),
+        assignments: Sequence[DeviceAssignment] = (),
         start_actor: Callable[[Mapping[str, Any]], Handle] = ActorHandle,
     ) -> None:
-        """With `seats`, each actor gets a device: a named one of its own, or an emulator."""
-        self._seats = seats
+        """With `assignments`, each actor gets a device: a named one of its own, or an emulator."""
+        self._assignments = assignments
         self._start_actor = start_actor
         self.hosts = hosts
         self.slots: list[Slot] = []
@@ -43,7 +46,7 @@ class Pool:
         self.grow(most)
 
     @property
-    def homeless_seconds(self) -> float:
+    def unplaced_seconds(self) -> float:
         """How long no node has held an actor that has its device, if it needs one."""
         if any(slot.node and not slot.absence for slot in self.slots):
             self._last_placed = time.monotonic()
@@ -59,20 +62,23 @@ class Pool:
         taken = {slot.index for slot in self.slots}
         indexes = (index for index in count() if index not in taken)
         # An actor that waits for a named device does not count, so that a spare one steps in.
-        present = sum(not (s.absence and s.seat and s.seat.serial) for s in self.slots)
+        present = sum(not (s.absence and s.assignment and s.assignment.serial) for s in self.slots)
         for _ in range(wanted - present):
-            seat = self._free_seat() if self._seats else None
-            if self._seats and seat is None:
+            assignment = self._free_assignment() if self._assignments else None
+            if self._assignments and assignment is None:
                 break
-            actor = self._start_actor(self.hosts.placement(seat.host) if seat else placement)
-            slot = Slot(next(indexes), actor, self.answered.set, seat)
-            setup = replace(self._setup, cores=self.hosts.cores(slot.index), seat=seat)
+            actor = self._start_actor(
+                self.hosts.placement(assignment.host) if assignment else placement
+            )
+            slot = Slot(next(indexes), actor, self.answered.set, assignment)
+            setup = replace(self._setup, cores=self.hosts.cores(slot.index), assignment=assignment)
             slot.prepare(setup, self._bundle)
             self.slots.append(slot)
             self.slots.sort(key=lambda slot: slot.index)
 
     def remove(self, slot: Slot) -> None:
         """Ends an actor that is lost. Raises `ClusterError` if actors can start nowhere."""
+        log.info("Dropping actor %d: %s", slot.index + 1, slot.loss)
         self._drop(slot)
         if slot.is_ready:
             return
@@ -91,13 +97,17 @@ class Pool:
         for slot in list(self.slots):
             self._drop(slot)
 
-    def _free_seat(self) -> Seat | None:
-        taken = [slot.seat for slot in self.slots if slot.seat and slot.seat.serial]
-        for seat in (seat for seat in self._seats if seat not in taken):
-            if not seat.host or sum(t.host == seat.host for t in taken) < self.hosts.room(
-                seat.host
-            ):
-                return seat
+    def _free_assignment(self) -> DeviceAssignment | None:
+        taken = [
+            slot.assignment for slot in self.slots if slot.assignment and slot.assignment.serial
+        ]
+        for assignment in (
+            assignment for assignment in self._assignments if assignment not in taken
+        ):
+            if not assignment.host or sum(
+                t.host == assignment.host for t in taken
+            ) < self.hosts.room(assignment.host):
+                return assignment
         return None
 
     def _drop(self, slot: Slot) -> None:

@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Any, Protocol, TypeVar
 
-from guisweep.config.masking import mask_text
-from guisweep_workers.errors import GuisweepError
+from guisweep_workers.core.errors import GuisweepError
+from guisweep_workers.core.secrets import mask_text
 
 _NODE_DEATH = re.compile(r"node (has died|was terminated)|node it was running on")
 _ACTOR_THREADS = 4  # a trial, a report that waits, and short calls

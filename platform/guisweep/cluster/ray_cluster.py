@@ -16,11 +16,16 @@ from typing import Any
 from urllib.parse import urlsplit
 
 import psutil
+from tenacity import stop_after_attempt
 
 from guisweep.cluster.ray_calls import ClusterError
+from guisweep.cluster.ray_internals import lean_start, stays_on_loopback
 from guisweep.socket_folder import socket_folder
-from guisweep_workers.errors import InputError
-from guisweep_workers.processes import Watchdog
+from guisweep_workers.core.errors import InputError
+from guisweep_workers.core.processes import Watchdog
+from guisweep_workers.core.waiting import retrying
+
+log = logging.getLogger(__name__)
 
 _QUIET = {
     "RAY_USAGE_STATS_ENABLED": "0",
@@ -107,24 +112,26 @@ def private_cluster(
     """
     home = str(Path.home())
     with _private_folder() as folder, _environment(_QUIET | _PRIVATE | _paths(folder)):
-        from ray._private import ray_constants
-
-        if ray_constants.ENABLE_RAY_CLUSTER:
+        if not stays_on_loopback():
             raise ClusterError("Ray was imported too early for guisweep to keep it on loopback.")
         others = set(psutil.Process().children())
 
         def started() -> list[psutil.Process]:
             return _family(set(psutil.Process().children()) - others)
 
+        def clean_up(error: ClusterError) -> None:
+            _shut_down(started())
+            announce(f"Ray did not start ({error}) Trying again.")
+
         reaper = None
         try:
-            for tries_left in reversed(range(START_TRIES)):
-                if not (failure := _start(cpus, folder, meanwhile)):
-                    break
-                if not tries_left:
-                    raise ClusterError(f"Ray did not start in {START_TRIES} tries: {failure}")
-                _shut_down(started())
-                announce(f"Ray did not start ({failure}) Trying again.")
+            retry = retrying(
+                ClusterError, log, "Ray's start", clean_up, stop=stop_after_attempt(START_TRIES)
+            )
+            try:
+                retry(_start, cpus, folder, _environment({"HOME": home})(meanwhile))
+            except ClusterError as error:
+                raise ClusterError(f"Ray did not start in {START_TRIES} tries: {error}") from None
             reaper = _agents_reaper(started())
             yield Cluster(environment={"HOME": home})
         finally:
@@ -133,10 +140,9 @@ def private_cluster(
                 reaper.cancel()
 
 
-def _start(cpus: int, home: Path, meanwhile: Callable[[], object]) -> str:
-    """Says why, if it fails."""
+def _start(cpus: int, home: Path, meanwhile: Callable[[], object]) -> None:
     try:
-        with _lean_ray(meanwhile), _environment({"HOME": str(home)}):
+        with lean_start(meanwhile), _environment({"HOME": str(home)}):
             _init(
                 address="local",
                 include_dashboard=False,
@@ -145,35 +151,7 @@ def _start(cpus: int, home: Path, meanwhile: Callable[[], object]) -> str:
                 object_store_memory=_OBJECT_STORE_BYTES,
             )
     except Exception as error:
-        return _line(error)
-    return ""
-
-
-@contextmanager
-def _lean_ray(meanwhile: Callable[[], object]) -> Iterator[None]:
-    """Leaves out the autoscaler, the dashboard and the log monitor, which `ray.init` cannot."""
-    from ray._private import utils
-    from ray._private.node import Node
-
-    start_raylet, home = Node.start_raylet, str(Path.home())
-
-    def start_raylet_then_work(*arguments: Any, **options: Any) -> None:
-        start_raylet(*arguments, **options)
-        with _environment({"HOME": home}):
-            meanwhile()
-
-    replacements: list[tuple[object, str, object]] = [
-        (Node, "start_monitor", lambda *_, **__: None),
-        (Node, "start_api_server", lambda *_, **__: None),
-        (Node, "start_log_monitor", lambda *_, **__: None),
-        (Node, "start_raylet", start_raylet_then_work),
-        (utils, "get_dashboard_dependency_error", ImportError),  # so its agent loads no modules
-    ]
-    with contextlib.ExitStack() as stack:
-        for owner, name, replacement in replacements:
-            stack.callback(setattr, owner, name, getattr(owner, name))
-            setattr(owner, name, replacement)
-        yield
+        raise ClusterError(_line(error)) from None
 
 
 def _shut_down(processes: list[psutil.Process]) -> None:

@@ -1,11 +1,14 @@
 """Which failed trials get another attempt, and when a sweep is hopeless."""
 
+import logging
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 
 from guisweep.cluster.messages import Cause, Outcome
 from guisweep.config.sweep import PlannedTrial, Variant
+
+log = logging.getLogger(__name__)
 
 FIRST_DELAY_SECONDS = 1.0
 MAX_DELAY_SECONDS = 30.0
@@ -23,16 +26,25 @@ class Retries:
     def delay(self, planned: PlannedTrial, outcome: Outcome) -> float | None:
         """Counts a failed attempt. Gives the seconds until the next, or None if there is none."""
         if outcome.cause is Cause.BYSTANDER:
+            log.info("Retrying at once and for free, since another trial took the actor down.")
             return 0
-        key = planned.key
+        key, kind = planned.key, _kind(outcome.reason)
         self._failures[key] += 1
-        if outcome.cause is Cause.INPUT or self._failures[key] > self._limit:
+        refusals = {
+            "its input is wrong": outcome.cause is Cause.INPUT,
+            "cluster.retries is used up": self._failures[key] > self._limit,
+            # That is a bug, which a third try would only pay for again.
+            "it raised the same twice": outcome.cause is Cause.RAISED
+            and self._raised.get(key) == kind,
+        }
+        for why in (why for why, holds in refusals.items() if holds):
+            log.info("Not retrying trial %s, since %s.", key, why)
             return None
         if outcome.cause is Cause.RAISED:
-            if self._raised.get(key) == _kind(outcome.reason):
-                return None  # Twice the same is a bug, which a third try would only pay for again.
-            self._raised[key] = _kind(outcome.reason)
-        return float(min(FIRST_DELAY_SECONDS * 3 ** (self._failures[key] - 1), MAX_DELAY_SECONDS))
+            self._raised[key] = kind
+        seconds = min(FIRST_DELAY_SECONDS * 3.0 ** (self._failures[key] - 1), MAX_DELAY_SECONDS)
+        log.info("Retrying trial %s in %g s, after: %s", key, seconds, outcome.reason)
+        return seconds
 
 
 class EarlyStop:

@@ -1,5 +1,6 @@
 """Keeps every actor busy, and sees that each run it opens is closed with a reason."""
 
+import logging
 import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import wait
@@ -14,10 +15,12 @@ from guisweep.cluster.retries import EarlyStop, Retries
 from guisweep.cluster.slot import Job, Slot
 from guisweep.config.schema import ClusterSettings
 from guisweep.config.sweep import PlannedTrial, Variant
-from guisweep.tracking.clerk import Clerk
 from guisweep.tracking.client import DiskFullError
-from guisweep.tracking.store import Status
-from guisweep_workers.errors import GuisweepError
+from guisweep.tracking.reading.store import Status
+from guisweep.tracking.writing.write_queue import RunWriteQueue
+from guisweep_workers.core.errors import GuisweepError
+
+log = logging.getLogger(__name__)
 
 POLL_SECONDS = 0.5
 MAX_REPORTS_PER_SECOND = 200  # from all actors together
@@ -38,14 +41,14 @@ class Scheduler:
     def __init__(
         self,
         pool: Pool,
-        clerk: Clerk,
+        write_queue: RunWriteQueue,
         backlog: Backlog,
         early_stop: EarlyStop,
         settings: ClusterSettings,
         observer: Observer,
     ) -> None:
         self._pool = pool
-        self._clerk = clerk
+        self._write_queue = write_queue
         self._backlog = backlog
         self._early_stop = early_stop
         self._settings = settings
@@ -53,9 +56,10 @@ class Scheduler:
         self._retries = Retries(settings.retries)
         self._held: dict[Variant, list[PlannedTrial]] = {}  # as hopeless
         self._in_lane: dict[Slot, PlannedTrial] = {}
+        self._retry_notes: dict[PlannedTrial, str] = {}
         self._stop_reason = ""
         self._told: set[str] = set()
-        clerk.on_progress = pool.answered.set
+        write_queue.on_progress = pool.answered.set
 
     @property
     def early_stop_reason(self) -> str:
@@ -68,14 +72,14 @@ class Scheduler:
     def run(self, interrupted: Callable[[], bool]) -> None:
         reason = "interrupted"
         try:
-            while (self._work() or self._clerk.is_busy) and not interrupted():
-                self._clerk.check()
+            while (self._work() or self._write_queue.is_busy) and not interrupted():
+                self._write_queue.check()
                 self._pool.grow(self._work())
                 self._tend_all()
                 self._watch_waits()
                 self._observer.tick([slot.job for slot in self._pool.slots])
                 self._wait()
-            self._clerk.check()
+            self._write_queue.check()
         except Exception as error:
             known = isinstance(error, GuisweepError)
             reason = f"the sweep stopped: {error}" if known else "the launcher failed"
@@ -87,7 +91,7 @@ class Scheduler:
         return len(self._backlog) + sum(len(slot.jobs) for slot in self._pool.slots)
 
     def _wait(self) -> None:
-        if self._work() or self._clerk.is_busy:
+        if self._work() or self._write_queue.is_busy:
             self._pool.answered.wait(POLL_SECONDS)
             self._pool.answered.clear()
 
@@ -104,9 +108,12 @@ class Scheduler:
                 self._settle(slot)
 
     def _tend(self, slot: Slot) -> None:
-        slot.enforce(self._settings.grace_seconds, bool(self._clerk.trouble))
+        slot.enforce(self._settings.grace_seconds, bool(self._write_queue.trouble))
         # If the launcher cannot reach the store either, its own patience decides.
-        if slot.undelivered_seconds > self._settings.patience_seconds and not self._clerk.trouble:
+        if (
+            slot.undelivered_seconds > self._settings.patience_seconds
+            and not self._write_queue.trouble
+        ):
             slot.loss = slot.trouble or "its actor could not send them in time."
         settled = self._settle(slot)
         if slot.loss:
@@ -120,8 +127,8 @@ class Scheduler:
                 self._pool.hosts.bar(slot.node, f"{outcome.reason} {advice}")
             elif outcome.cause is Cause.DEVICE:
                 slot.lost_with_device.add(job.planned)
-            elif job.receipt and isinstance(job.receipt.error, DiskFullError):
-                raise job.receipt.error
+            elif job.upload and isinstance(job.upload.error, DiskFullError):
+                raise job.upload.error
         if slot.is_free and (planned := self._next(slot)):
             self._start(slot, planned)
 
@@ -135,32 +142,34 @@ class Scheduler:
         while planned := self._backlog.take(shunned):
             if not self._early_stop.why_hopeless(planned.variant):
                 return planned
+            log.info(
+                "Leaving out %s, as its like keep failing.", self._write_queue.writer.title(planned)
+            )
             self._backlog.release(planned)
             self._held.setdefault(planned.variant, []).append(planned)
         return None
 
     def _start(self, slot: Slot, planned: PlannedTrial) -> None:
-        ledger = self._clerk.ledger
-        attempt = ledger.next_attempt(planned)
-        run_id = self._clerk.open_run(planned, attempt)
+        writer = self._write_queue.writer
+        attempt = writer.next_attempt(planned)
+        run_id = self._write_queue.open_run(planned, attempt)
         self._in_lane[slot] = planned
-        slot.start(
-            Job(planned, planned.trial, ledger.title(planned), f"{planned.key}-{attempt}", run_id)
-        )
+        title, why = writer.title(planned), self._retry_notes.pop(planned, "")
+        slot.start(Job(planned, planned.trial, title, f"{planned.key}-{attempt}", run_id, why))
 
     def _settle(self, slot: Slot) -> list[tuple[Job, Outcome]]:
         settled = slot.settled()
         for job, outcome in settled:
             retried = False
             if self._stop_reason:
-                if outcome.status is Status.KILLED or job.receipt is None:
+                if outcome.status is Status.KILLED or job.upload is None:
                     outcome = replace(outcome, status=Status.KILLED, reason=self._stop_reason)
             elif outcome.status is Status.FINISHED:
                 self._succeed(job.planned.variant)
             else:
                 retried = self._retry(job.planned, outcome)
             ended = time.time() - (time.monotonic() - job.ended)
-            self._clerk.close_run(job.run_id, outcome.status, outcome.reason, ended)
+            self._write_queue.close_run(job.run_id, outcome.status, outcome.reason, ended)
             self._observer.ended(job, outcome, retried)
         return settled
 
@@ -173,6 +182,7 @@ class Scheduler:
             self._early_stop.failed(planned.variant, outcome.reason)
             self._release_held()
             return False
+        self._retry_notes[planned] = f"This is a retry. The attempt before failed: {outcome.reason}"
         self._backlog.retry(planned, delay)
         return True
 
@@ -183,17 +193,17 @@ class Scheduler:
                 self._backlog.add(planned)
 
     def _watch_waits(self) -> None:
-        patience, homeless = self._settings.patience_seconds, self._pool.homeless_seconds
+        patience, unplaced = self._settings.patience_seconds, self._pool.unplaced_seconds
         away = {f"device {s.index}": s.absence for s in self._pool.slots if s.absence}
-        if len(self._backlog) and homeless > patience:
+        if len(self._backlog) and unplaced > patience:
             lack = "no device has answered" if away else "no node has had room for an actor"
             raise ClusterError(f"{lack} in {patience:g} s (cluster.patience_seconds).")
-        trouble = self._clerk.trouble or next(
+        trouble = self._write_queue.trouble or next(
             (s.trouble for s in self._pool.slots if s.trouble), ""
         )
         waits = {
             "store": trouble and f"{trouble.rstrip('.')}. Trials go on, and their results wait.",
-            "node": homeless > NOTICE_SECONDS
+            "node": unplaced > NOTICE_SECONDS
             and not away
             and "waiting for a node with room for an actor.",
             **{what: f"{why} It gets no trial until it is back." for what, why in away.items()},

@@ -7,9 +7,9 @@ import psutil
 
 from guisweep.cluster.backlog import Backlog, lane_of
 from guisweep.cluster.cores import default_workers, usable_cores
-from guisweep.cluster.seating import named_serials
+from guisweep.cluster.devices import named_serials
 from guisweep.config.sweep import PlannedTrial, Sweep, Variant
-from guisweep_workers.llm.settings import is_model
+from guisweep_workers.core.trial import is_model
 
 # Rough figures, for the estimate alone.
 _LAUNCH_SECONDS = 15.0

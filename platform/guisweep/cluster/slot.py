@@ -1,5 +1,6 @@
 """The launcher's view of one actor, and of the attempts that it holds."""
 
+import logging
 import time
 from collections.abc import Callable
 from concurrent.futures import Future
@@ -10,10 +11,11 @@ from guisweep.cluster.deadlines import overrun
 from guisweep.cluster.messages import Cause, Outcome, Progress, Report
 from guisweep.cluster.ray_calls import Handle, loss_of
 from guisweep.config.sweep import PlannedTrial
-from guisweep.tracking.courier import Receipt
-from guisweep.tracking.store import Status
-from guisweep_workers.drivers.android.seat import Seat
-from guisweep_workers.trial import Trial
+from guisweep.tracking.reading.store import Status
+from guisweep.tracking.writing.uploader import UploadResult
+from guisweep_workers.core.trial import DeviceAssignment, Trial
+
+log = logging.getLogger(__name__)
 
 # An actor waits this long for its results to be stored before it starts the next trial, so that
 # uploads take nothing from a budget, and a crash costs one attempt, unless the store is slow.
@@ -30,18 +32,19 @@ class Job:
     planned: PlannedTrial
     trial: Trial
     title: str
-    ticket: str
+    attempt_id: str
     run_id: "Future[str]"
+    why: str = ""  # what became of the attempt before, if there was one
     is_addressed: bool = False  # the actor knows the run's id
     progress: Progress = field(default_factory=Progress)
     phase_began: float = field(default_factory=time.monotonic)
     stepped: float = field(default_factory=time.monotonic)
     outcome: Outcome | None = None
-    receipt: Receipt | None = None
+    upload: UploadResult | None = None
     ended: float = 0.0  # by the monotonic clock
 
     def advance(self, progress: Progress) -> None:
-        if progress.ticket != self.ticket:
+        if progress.attempt_id != self.attempt_id:
             return  # the actor has yet to begin this one
         if progress.phase != self.progress.phase:
             self.phase_began = self.stepped = time.monotonic()
@@ -54,11 +57,15 @@ class Slot:
     """Nothing here waits for the actor: `poll` takes in the answers that have come."""
 
     def __init__(
-        self, index: int, actor: Handle, wake: Callable[[], None], seat: Seat | None
+        self,
+        index: int,
+        actor: Handle,
+        wake: Callable[[], None],
+        assignment: DeviceAssignment | None,
     ) -> None:
         self.index = index
         self.actor = actor
-        self.seat = seat
+        self.assignment = assignment
         self.absence = ""  # why its device is away, if it is
         self.lost_with_device: set[PlannedTrial] = set()
         self.node = ""  # once Ray has placed the actor
@@ -70,7 +77,7 @@ class Slot:
         self._wake = wake
         self._calls: dict[str, Future[Any]] = {}
         self._retiring_since: float | None = None
-        self._last_ticket = ""
+        self._last_attempt_id = ""
         self._attach_at: float | None = None
         self._ask("node_id")
 
@@ -99,9 +106,10 @@ class Slot:
         self._ask("prepare", *arguments)
 
     def start(self, job: Job) -> None:
-        self.job = self.jobs[job.ticket] = job
-        self._last_ticket = job.ticket
-        self._ask("run", job.trial, job.ticket)
+        self.job = self.jobs[job.attempt_id] = job
+        self._last_attempt_id = job.attempt_id
+        log.info("actor %d starts %s.", self.index + 1, job.title)
+        self._ask("run", job.trial, job.attempt_id, job.why)
 
     def poll(self, report_seconds: float) -> None:
         for method, call in list(self._calls.items()):
@@ -120,7 +128,7 @@ class Slot:
         for job in self.jobs.values():
             if not job.is_addressed and job.run_id.done() and not job.run_id.exception():
                 job.is_addressed = True
-                self.actor.call("address", job.ticket, job.run_id.result())
+                self.actor.call("address", job.attempt_id, job.run_id.result())
         if self.jobs and "report" not in self._calls:
             self._ask("report", report_seconds)
 
@@ -148,25 +156,25 @@ class Slot:
         """Removes the attempts whose fate is known: all of them, if the actor is lost."""
         if self.loss and self.job:
             self._end_job(Outcome(Status.FAILED, self.loss, self.job.progress))
-        done = [job for job in self.jobs.values() if job.outcome and (job.receipt or self.loss)]
-        return [(self.jobs.pop(job.ticket), self._verdict(job)) for job in done]
+        done = [job for job in self.jobs.values() if job.outcome and (job.upload or self.loss)]
+        return [(self.jobs.pop(job.attempt_id), self._verdict(job)) for job in done]
 
     def _verdict(self, job: Job) -> Outcome:
         """A trial has finished only when the store holds all of it."""
         assert job.outcome
-        if job.outcome.status is not Status.FINISHED or (job.receipt and not job.receipt.error):
+        if job.outcome.status is not Status.FINISHED or (job.upload and not job.upload.error):
             return job.outcome
-        is_bystander = not job.receipt and job.ticket != self._last_ticket
-        reason = f"its results were not saved: {job.receipt.error if job.receipt else self.loss}"
+        is_bystander = not job.upload and job.attempt_id != self._last_attempt_id
+        reason = f"its results were not saved: {job.upload.error if job.upload else self.loss}"
         cause = Cause.BYSTANDER if is_bystander else Cause.LOST
         return Outcome(Status.FAILED, reason, job.outcome.progress, cause)
 
     def _take(self, method: str, answer: Any) -> None:
         if method == "node_id":
             self.node = answer
-        elif method == "prepare" and self.seat and not answer:
+        elif method == "prepare" and self.assignment and not answer:
             self._attach_at = 0
-        elif method == "attach" and answer and self.seat and self.seat.serial:
+        elif method == "attach" and answer and self.assignment and self.assignment.serial:
             self._miss_device(answer)
         elif method in ("prepare", "attach"):
             self.loss, self.is_ready, self.absence = answer, not answer, ""
@@ -177,10 +185,12 @@ class Slot:
 
     def _take_report(self, report: Report) -> None:
         self.trouble = report.trouble
+        for line in report.log:
+            log.info("actor %d, %s", self.index + 1, line)
         if self.job:
             self.job.advance(report.progress)
-        for receipt in report.receipts:
-            self.jobs[receipt.ticket].receipt = receipt
+        for upload in report.uploads:
+            self.jobs[upload.attempt_id].upload = upload
 
     def _end_job(self, outcome: Outcome) -> None:
         if job := self.job:
@@ -189,7 +199,7 @@ class Slot:
                 self._retiring_since = job.ended
             elif (
                 outcome.cause is Cause.DEVICE
-                and self.seat
+                and self.assignment
                 and job.planned.variant.facts.needs_device
             ):
                 self._miss_device(outcome.reason)

@@ -5,7 +5,7 @@ import traceback
 from pathlib import Path
 from types import FrameType
 
-_PACKAGES = ("guisweep", "guisweep_workers")
+_PACKAGES = ("guisweep", "guisweep_workers", "guisweep_compat")
 _LIBRARIES = ("<", *(sysconfig.get_path(name) for name in ("stdlib", "purelib", "platlib")))
 _MAX_FRAMES = 10
 

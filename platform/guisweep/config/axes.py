@@ -15,8 +15,8 @@ from guisweep.config.overrides import MAX_TRIALS, Interval, Override, too_many
 from guisweep.config.schema import DEFAULT_PROBLEMS, MAX_SEED, SweepSettings, TrialSettings
 from guisweep.config.sweep import config_of
 from guisweep.config.trees import nest, texts
-from guisweep_workers.errors import InputError
-from guisweep_workers.trial import Budget, Component, Trial
+from guisweep_workers.core.errors import InputError
+from guisweep_workers.core.trial import Budget, Component, Trial
 
 _Choice = tuple[Template, list[Override]]  # a swept tool, app or model, and its overrides
 

@@ -7,9 +7,9 @@ from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
-from guisweep_workers.errors import InputError, unknown
-from guisweep_workers.text_files import read_text
-from guisweep_workers.yaml_files import read_yaml
+from guisweep_workers.core.errors import InputError, unknown
+from guisweep_workers.core.text_files import read_text
+from guisweep_workers.core.yaml_files import read_yaml
 
 COMPONENTS = ("tool", "app", "llm")
 GROUPS = (*COMPONENTS, "experiment")

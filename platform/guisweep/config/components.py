@@ -9,18 +9,15 @@ from itertools import product
 from pathlib import Path
 from typing import Any
 
-from guisweep.config.catalog import BLANK_APPS as BLANK_APPS
-from guisweep.config.catalog import COMPONENTS, Catalog, ConfigFile
+from guisweep.config.catalog import BLANK_APPS, COMPONENTS, Catalog, ConfigFile
 from guisweep.config.composition import check_chosen, compose
 from guisweep.config.interpolation import Resolver, interpolate
 from guisweep.config.overrides import Override, parse_overrides, single_choices, url_overrides
 from guisweep.config.trees import flatten, merge, nest, without
-from guisweep_workers.apps.android import apks_in
-from guisweep_workers.checks import kind_of, spec_class
-from guisweep_workers.errors import InputError, unknown
-from guisweep_workers.llm.settings import is_model, settings_class
-from guisweep_workers.loading import find_target
-from guisweep_workers.trial import Component
+from guisweep_workers.core.errors import InputError, unknown
+from guisweep_workers.core.loading import find_target
+from guisweep_workers.core.trial import Component
+from guisweep_workers.entry.checks import apps_by_apk, kind_of, model_keys, spec_class
 
 _MISSING = "???"  # Hydra's mark for a value that must be given
 _FILE_KEYS = ("login", "login.script", "apk")
@@ -73,20 +70,13 @@ class Template:
             for override, value in zip(overrides, values, strict=True):
                 config = self._apply(config, override, value)
             self._check_complete(config)
-            yield from self._each_apk(replace(self.component, config=config))
-
-    def _each_apk(self, app: Component) -> list[Component]:
-        """A folder of APKs stands for an app for each."""
-        name = app.config.get("apk") if self.kind == "android" else None
-        files = apks_in(app.folder, name) if isinstance(name, str) else []
-        apps = [Component(f.stem, {**app.config, "apk": str(f)}, app.folder) for f in files]
-        return apps or [app]
+            component = replace(self.component, config=config)
+            yield from apps_by_apk(component) if self.kind == "android" else [component]
 
     def _fields(self) -> set[str]:
         """The keys that a file without a `_target_` can have."""
         if self.group == "llm":
-            is_set = is_model(self.component)
-            return set(settings_class(self.component).model_fields) if is_set else {"backend"}
+            return model_keys(self.component)
         spec = spec_class(self.component) if self.kind else None
         return set(spec.model_fields) if spec else set()
 

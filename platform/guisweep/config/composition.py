@@ -15,7 +15,7 @@ from omegaconf.errors import OmegaConfBaseException
 
 from guisweep.config.catalog import COMPONENTS, Catalog, ConfigFile
 from guisweep.config.trees import nest
-from guisweep_workers.errors import InputError, unknown
+from guisweep_workers.core.errors import InputError, unknown
 
 _ROOT = "_root_"
 _SHIPPED = " (shipped)"  # after a name, for the file that the user's hides
@@ -55,7 +55,7 @@ def compose(
     except RecursionError:
         raise InputError(f"{repository.last} includes itself through 'defaults'.") from None
     except (HydraException, OmegaConfBaseException, ValueError) as error:
-        raise repository.explained(error) from None
+        raise repository.tracking_errors(error) from None
     parts = []
     for default in (own for own in result.defaults if own.config_path != _ROOT):
         part = repository.parts[default.config_path]
@@ -84,7 +84,7 @@ class _Repository(ConfigRepository):
         self._catalog = catalog
         self._first = [_path_of(file, catalog) for file in first]
 
-    def explained(self, error: Exception) -> InputError:
+    def tracking_errors(self, error: Exception) -> InputError:
         reason: object = " ".join(str(error).split())
         if isinstance(error, MissingConfigException):
             group, _, name = str(error.missing_cfg_file).rpartition("/")

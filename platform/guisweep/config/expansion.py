@@ -11,15 +11,15 @@ from guisweep.config.components import no_app
 from guisweep.config.fingerprints import Fingerprinter
 from guisweep.config.grids import Grid, build_grids
 from guisweep.config.interpolation import Resolver
-from guisweep.config.masking import MASK, mask, mask_text
 from guisweep.config.overrides import MAX_TRIALS, Override, parse_overrides, too_many
 from guisweep.config.pairing import check_settings, idle_settings, misfit
 from guisweep.config.schema import MAX_SEED, SweepSettings
 from guisweep.config.sweep import PlannedTrial, Sweep, Variant
 from guisweep.config.trees import map_texts, nest
 from guisweep.config.variants import VariantMaker
-from guisweep_workers.errors import InputError, unknown
-from guisweep_workers.trial import Trial
+from guisweep_workers.core.errors import InputError, unknown
+from guisweep_workers.core.secrets import MASK, mask, mask_text
+from guisweep_workers.core.trial import Trial
 
 
 class CommandLine:

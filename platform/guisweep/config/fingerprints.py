@@ -9,11 +9,12 @@ from pathlib import Path
 
 from guisweep.config.sources import installed_sources, local_sources
 from guisweep.config.trees import texts
-from guisweep_workers.apps.placeholders import BUNDLED
-from guisweep_workers.errors import InputError
-from guisweep_workers.loading import targets_in
-from guisweep_workers.perception.classifier import SHIPPED
-from guisweep_workers.trial import Component
+from guisweep_compat import released_hashes
+from guisweep_workers.core.errors import InputError
+from guisweep_workers.core.folders import BUNDLED
+from guisweep_workers.core.loading import SHIPPED_CODE, revision_of, targets_in
+from guisweep_workers.core.trial import Component
+from guisweep_workers.entry.checks import classifier_file
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,6 +24,7 @@ class Content:
     digest: str
     files: tuple[Path, ...]  # the user's modules, the scripts and the data, not installed code
     seeds: tuple[Path, ...] = ()  # those of the files that are recorded tests
+    revision: int = 1  # of the shipped code
 
 
 def digest(*parts: object) -> str:
@@ -52,7 +54,7 @@ class Fingerprinter:
     """Reads each file once, however many trials depend on it."""
 
     def __init__(self, known_digests: Mapping[Path, str] | None = None) -> None:
-        self._sources: dict[tuple[str, Path], tuple[list[Path], list[Path]]] = {}
+        self._sources: dict[tuple[str, Path], tuple[list[Path], list[str]]] = {}
         self._digests = dict(known_digests or {})
 
     def content(
@@ -60,21 +62,28 @@ class Fingerprinter:
     ) -> Content:
         local, installed = self._modules(component)
         own = tuple(seed for seed in seeds if not seed.is_relative_to(BUNDLED))
-        shipped = [*installed, *(seed for seed in seeds if seed not in own)]
         files = tuple(dict.fromkeys([*local, *scripts, *own, *_named_files(component)]))
-        return Content(digest([self._digest(path) for path in (*files, *shipped)]), files, own)
+        shipped = [self._digest(seed) for seed in seeds if seed not in own]
+        revision = revision_of(component)
+        # A first revision adds nothing, so that its keys are those that it has always had.
+        parts = [*map(self._digest, files), *installed, *shipped, *[revision] * (revision > 1)]
+        return Content(digest(parts), files, own, revision)
 
     def classifier(self, path: str) -> Content:
-        return Content(digest(self._digest(Path(path or SHIPPED))), (Path(path),) if path else ())
+        return Content(digest(self._digest(classifier_file(path))), (Path(path),) if path else ())
 
-    def _modules(self, component: Component) -> tuple[list[Path], list[Path]]:
+    def _modules(self, component: Component) -> tuple[list[Path], list[str]]:
+        """Return the user's modules behind the `_target_`s, and the hashes of installed ones."""
         places = [(target, component.folder) for target in targets_in(component.config)]
-        for place in places:
-            if place not in self._sources:
-                local = local_sources(*place)
-                self._sources[place] = (local, [] if local else installed_sources(place[0]))
+        for target, folder in set(places) - self._sources.keys():
+            if target.startswith(SHIPPED_CODE):  # Its revision stands for its code.
+                self._sources[target, folder] = [], released_hashes(target)
+            else:
+                local = local_sources(target, folder)
+                installed = [] if local else installed_sources(target)
+                self._sources[target, folder] = local, [*map(self._digest, installed)]
         found = [self._sources[place] for place in places]
-        return [p for own, _ in found for p in own], [p for _, own in found for p in own]
+        return [p for own, _ in found for p in own], [h for _, own in found for h in own]
 
     def _digest(self, path: Path) -> str:
         plain = Path(os.path.normpath(path))

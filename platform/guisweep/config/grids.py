@@ -9,7 +9,7 @@ from guisweep.config.catalog import COMPONENTS, Catalog, ConfigFile
 from guisweep.config.composition import ComposedFile, check_chosen, compose
 from guisweep.config.overrides import Override, file_overrides, url_overrides
 from guisweep.config.trees import flatten
-from guisweep_workers.errors import InputError, unknown
+from guisweep_workers.core.errors import InputError, unknown
 
 URL_TOOL = "scout"
 _SWEEPER = "hydra.sweeper.params."

@@ -11,7 +11,7 @@ from operator import getitem
 from typing import Any
 
 from guisweep.config.trees import map_texts, texts
-from guisweep_workers.errors import InputError
+from guisweep_workers.core.errors import InputError
 
 _KEY = r"(?:\.+\w+|tool|app|seed|noise|clickability|browser|budget|shrink)(?:\.\w+)*\}"
 _ANY = re.compile(r"\$\{")

@@ -16,7 +16,7 @@ from hydra.errors import HydraException
 from guisweep.config.catalog import GROUPS, Catalog
 from guisweep.config.interpolation import Verbatim as Verbatim
 from guisweep.config.trees import flatten
-from guisweep_workers.errors import InputError
+from guisweep_workers.core.errors import InputError
 
 MAX_TRIALS = 100_000
 _KEY = re.compile(r"(?P<prefix>\+{1,2}|~)?(?P<key>[\w-]+([./@][\w-]+)*)")

@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Iterator
 
 from guisweep.config.sweep import Variant
-from guisweep_workers.errors import InputError
-from guisweep_workers.llm.settings import is_model
+from guisweep_workers.core.errors import InputError
+from guisweep_workers.core.trial import is_model
 
 
 def misfit(variant: Variant) -> str:

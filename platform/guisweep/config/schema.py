@@ -14,11 +14,9 @@ from pydantic import (
     model_validator,
 )
 
-from guisweep_workers.drivers.web.programs import BROWSERS
-from guisweep_workers.errors import unknown
-from guisweep_workers.perception.sources import SOURCES
-from guisweep_workers.settings import Probability, Settings
-from guisweep_workers.trial import Budget
+from guisweep_workers.core.errors import unknown
+from guisweep_workers.core.settings import Probability, Settings
+from guisweep_workers.core.trial import BROWSERS, SOURCES, Budget
 
 LEAST_SHRINK_SECONDS = 30.0
 DEFAULT_SECONDS = 60.0

@@ -8,8 +8,6 @@ from pathlib import Path
 
 def local_sources(target: str, folder: Path) -> list[Path]:
     """The user's module that `target` names, and the user's modules that it imports in turn."""
-    if target.startswith("guisweep_workers."):
-        return []
     roots = (folder, folder.parent, folder.parent.parent)  # where the workers look for it
     return _follow(target.rpartition(".")[0], roots)
 

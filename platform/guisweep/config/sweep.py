@@ -9,8 +9,10 @@ from guisweep.config.catalog import ConfigFile
 from guisweep.config.fingerprints import Content, digest
 from guisweep.config.interpolation import interpolate
 from guisweep.config.schema import ClusterSettings
-from guisweep_workers.checks import AppFacts, ToolFacts
-from guisweep_workers.trial import Trial
+from guisweep.config.trees import map_texts
+from guisweep_compat import released_spelling
+from guisweep_workers.core.trial import Trial
+from guisweep_workers.entry.checks import AppFacts, ToolFacts
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -27,6 +29,7 @@ class Variant:
     tool_content: Content
     app_content: Content
     classifier_content: Content | None = None
+    replaces: str = ""  # on resuming: the key of the stored variant with an earlier revision
 
     def trial(self, seed: int) -> Trial:
         trial = replace(self.base, seed=seed)
@@ -84,7 +87,8 @@ def names_of(trial: Trial) -> dict[str, str]:
 
 
 def variant_key(base: Trial, app_version: str | None, contents: tuple[str, ...]) -> str:
-    return digest(*names_of(base).values(), config_of(base), app_version, contents)
+    config = map_texts(released_spelling, config_of(base))  # so that moving code changes no key
+    return digest(*names_of(base).values(), config, app_version, contents)
 
 
 def filled_in(trial: Trial) -> Trial:

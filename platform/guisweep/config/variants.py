@@ -1,21 +1,18 @@
 """Checks and hashes what a trial is made of."""
 
 from dataclasses import replace
-from pathlib import Path
 from typing import Any
 
 from guisweep.config.fingerprints import Content, Fingerprinter
 from guisweep.config.interpolation import has_interpolation
 from guisweep.config.sweep import Variant, filled_in, variant_key
 from guisweep.config.trees import texts
-from guisweep_workers.checks import AppFacts, ToolFacts, check_app, check_tool
-from guisweep_workers.errors import InputError
-from guisweep_workers.llm.settings import is_model, model_settings
-from guisweep_workers.perception.classifier import Weights
-from guisweep_workers.secrets import REFERENCE, reveal
-from guisweep_workers.seeds.files import read_seeds
-from guisweep_workers.trial import Component, Trial
-from guisweep_workers.yaml_files import read_yaml
+from guisweep_workers.core.errors import InputError
+from guisweep_workers.core.secrets import REFERENCE, reveal
+from guisweep_workers.core.trial import Component, Trial, is_model
+from guisweep_workers.core.yaml_files import read_yaml
+from guisweep_workers.entry.checks import AppFacts, ToolFacts, check_app, check_model, check_tool
+from guisweep_workers.scripts.recording_files import read_recordings
 
 
 class VariantMaker:
@@ -38,7 +35,7 @@ class VariantMaker:
         base = replace(template if interpolated else first, seed=0)
         if is_model(base.llm):
             self._check_variables(f"llm '{base.llm.name}'", base.llm.config)
-            model_settings(base.llm)
+            check_model(base.llm)
         classifier = self._classifier(base) if base.clickability == "classifier" else None
         contents = (tool_content, app_content, classifier)
         key = variant_key(base, version, tuple(c.digest for c in contents if c))
@@ -46,8 +43,6 @@ class VariantMaker:
 
     def _classifier(self, trial: Trial) -> Content:
         if trial.classifier not in self._classifiers:
-            if trial.classifier:
-                Weights.read(Path(trial.classifier))
             self._classifiers[trial.classifier] = self._fingerprinter.classifier(trial.classifier)
         return self._classifiers[trial.classifier]
 
@@ -55,7 +50,7 @@ class VariantMaker:
         if (identity := repr(tool)) not in self._tools:
             self._check_variables(f"tool '{tool.name}'", tool.config)
             facts = check_tool(tool)
-            for step in (s for path in facts.seeds for test in read_seeds(path) for s in test):
+            for step in (s for path in facts.seeds for test in read_recordings(path) for s in test):
                 self._check_variables(step.where, step.value)
             self._tools[identity] = (facts, self._fingerprinter.content(tool, seeds=facts.seeds))
         return self._tools[identity]

@@ -4,14 +4,14 @@ import re
 from collections.abc import Collection, Sequence
 from xml.etree import ElementTree
 
-from guisweep.faults.gathering import SweepFault
-from guisweep_workers.faults.triage import Verdict
+from guisweep.results.faults import SweepFault
+from guisweep_workers.core.findings import Verdict
 
 _NOT_XML = re.compile("[^\t\n\r\x20-\ud7ff\ue000-\ufffd\U00010000-\U0010ffff]")
 
 
 def fails_run(fault: SweepFault, known: Collection[str]) -> bool:
-    return fault.best.verdict is Verdict.REPRODUCIBLE and fault.best.id not in known
+    return fault.best.verdict is Verdict.REPRODUCIBLE and fault.id not in known
 
 
 def junit_xml(sweep: str, faults: Sequence[SweepFault], known: Collection[str]) -> bytes:
@@ -22,13 +22,13 @@ def junit_xml(sweep: str, faults: Sequence[SweepFault], known: Collection[str]) 
     suite = _add(root, "testsuite", name=sweep, errors=0, **counts)
     for fault in faults:
         best = fault.best
-        headline = best.message.partition("\n")[0]
-        case = _add(suite, "testcase", classname=fault.app, name=f"{best.id} {headline}")
+        headline = best.fault.message.partition("\n")[0]
+        case = _add(suite, "testcase", classname=fault.app, name=f"{fault.id} {headline}")
         if fails_run(fault, known):
-            outcome = _add(case, "failure", message=headline, type=best.kind)
+            outcome = _add(case, "failure", message=headline, type=best.fault.kind)
         else:
-            outcome = _add(case, "skipped", message="known" if best.id in known else best.verdict)
-        outcome.text = _NOT_XML.sub("\ufffd", f"{best.message}\n{best.stack}".strip())
+            outcome = _add(case, "skipped", message="known" if fault.id in known else best.verdict)
+        outcome.text = _NOT_XML.sub("\ufffd", f"{best.fault.message}\n{best.fault.stack}".strip())
     if not faults:
         # CI servers take a report without a test for a broken one.
         _add(suite, "testcase", classname=sweep, name="no fault was found")

@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING, Any
 
 import yaml
 
-from guisweep_workers.errors import InputError
-from guisweep_workers.yaml_files import read_yaml
+from guisweep_workers.core.errors import InputError
+from guisweep_workers.core.yaml_files import read_yaml
 
 if TYPE_CHECKING:
-    from guisweep.faults.gathering import SweepFault
+    from guisweep.results.faults import SweepFault
 
 FORMAT = 1
 
@@ -37,10 +37,8 @@ def write_known(path: Path, faults: Iterable["SweepFault"]) -> int:
     entries = read_known(path) if path.exists() else {}
     before = len(entries)
     for fault in faults:
-        message = fault.best.message.partition("\n")[0]
-        entries.setdefault(
-            fault.best.id, {"id": fault.best.id, "app": fault.app, "message": message}
-        )
+        message = fault.best.fault.message.partition("\n")[0]
+        entries.setdefault(fault.id, {"id": fault.id, "app": fault.app, "message": message})
     content = {"format": FORMAT, "faults": list(entries.values())}
     draft = path.with_name(f".{path.name}.new")
     path.parent.mkdir(parents=True, exist_ok=True)

@@ -9,9 +9,9 @@ from guisweep.config.fingerprints import file_digest
 from guisweep.mirror import Bundle, File, Mirror
 from guisweep.resumption.secrets import lost_secret, masked_keys
 from guisweep.tracking.manifest import Origin, StoredFile
-from guisweep.tracking.store import Store, StoredSweep
-from guisweep_workers.errors import InputError
-from guisweep_workers.yaml_files import read_yaml
+from guisweep.tracking.reading.store import Store, StoredSweep
+from guisweep_workers.core.errors import InputError
+from guisweep_workers.core.yaml_files import read_yaml
 
 IN_PLACE = Mirror(Path("/"), frozenset())
 

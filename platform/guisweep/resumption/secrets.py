@@ -7,10 +7,9 @@ from pathlib import Path
 from typing import Any
 
 from guisweep.config.catalog import Catalog
-from guisweep.config.masking import MASK, mask
 from guisweep.config.trees import flatten, texts
-from guisweep_workers.errors import InputError
-from guisweep_workers.secrets import REFERENCE
+from guisweep_workers.core.errors import InputError
+from guisweep_workers.core.secrets import MASK, REFERENCE, mask
 
 
 def masked_keys(tree: Mapping[str, Any]) -> list[str]:

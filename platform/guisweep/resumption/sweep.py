@@ -18,9 +18,9 @@ from guisweep.mirror import Mirror
 from guisweep.resumption.files import restore_files
 from guisweep.resumption.secrets import lost_secret, masked_keys, unmasked
 from guisweep.tracking.manifest import Manifest, StoredTrial, StoredVariant
-from guisweep.tracking.store import Status, Store, StoredSweep
-from guisweep_workers.errors import InputError, unknown
-from guisweep_workers.trial import SCREENSHOTS, Budget, Component, Trial
+from guisweep.tracking.reading.store import Status, Store, StoredSweep
+from guisweep_workers.core.errors import InputError, unknown
+from guisweep_workers.core.trial import SCREENSHOTS, Budget, Component, Trial
 
 _COPIES_USED = (
     "Your files are not here as they were, so their copies are used. To try an edit, repeat the "
@@ -41,14 +41,15 @@ def missing_part(store: Store, stored: StoredSweep, overrides: Sequence[str]) ->
     digests = {mirror.path(path): record.digest for path, record in manifest.files.items()}
     maker = VariantMaker(Fingerprinter(digests))
     variants = {key: _variant(key, old, mirror, maker) for key, old in wanted.items()}
+    planned = (PlannedTrial(variants[trial.variant], trial.seed) for trial in missing)
     places = [mirror.path(old.origin.working_directory) for old in wanted.values()]
     return Sweep(
         name=manifest.name,
         baseline=manifest.baseline,
         cluster=cluster,
         tracking_uri=None,
-        variants=tuple(variants.values()),
-        trials=tuple(PlannedTrial(variants[trial.variant], trial.seed) for trial in missing),
+        variants=tuple({own.key: own for own in variants.values()}.values()),
+        trials=tuple({own.key: own for own in planned}.values()),
         command=shlex.join(["guisweep", "resume", manifest.name, *overrides]),
         config_files=(),
         working_directory=places[-1] if places else Path.cwd(),
@@ -101,13 +102,15 @@ def _cluster_settings(manifest: Manifest, overrides: Sequence[Override]) -> Clus
 
 
 def _variant(key: str, old: StoredVariant, mirror: Mirror, maker: VariantMaker) -> Variant:
-    trial = mirror.trial(_with_secrets(key, old))
+    original = _with_secrets(key, old)
     # A tool's values may name files by their paths from the working directory.
     with contextlib.chdir(mirror.path(old.origin.working_directory)):
-        variant = maker.variant(old.label, trial)
+        variant = maker.variant(old.label, mirror.trial(original))
+    tool, app = variant.tool_content, variant.app_content
+    is_revised = (tool.revision != old.tool_revision, app.revision != old.app_revision)
     changes = {
-        f"the code of tool '{old.tool}'": variant.tool_content.digest != old.tool_content,
-        f"the code of app '{old.app}'": variant.app_content.digest != old.app_content,
+        f"the code of tool '{old.tool}'": tool.digest != old.tool_content and not is_revised[0],
+        f"the code of app '{old.app}'": app.digest != old.app_content and not is_revised[1],
         "the classifier": old.classifier_content != digest_of(variant.classifier_content),
         f"app.version, then {old.app_version},": variant.app_version != old.app_version,
     }
@@ -116,7 +119,11 @@ def _variant(key: str, old: StoredVariant, mirror: Mirror, maker: VariantMaker) 
             f"{what} has changed since the launch, so new trials would not compare with the "
             "finished ones. Bring it back, or run the sweep afresh."
         )
-    return replace(variant, key=key)  # which the paths in a mirror would change
+    # The key is that of the original, since the paths in a mirror would change it.
+    if not any(is_revised):
+        return replace(variant, key=key)
+    contents = tuple(filter(None, (tool.digest, app.digest, old.classifier_content)))
+    return replace(variant, key=variant_key(original, old.app_version, contents), replaces=key)
 
 
 def _with_secrets(key: str, old: StoredVariant) -> Trial:

@@ -6,15 +6,15 @@ import numpy as np
 
 from guisweep.config.schema import SearchSettings
 from guisweep.config.sweep import PlannedTrial, Variant, config_of
-from guisweep.reporting.artifacts import Artifacts
-from guisweep.reporting.curves import areas_of, read_curves
-from guisweep.reporting.entries import entries_of
-from guisweep.tracking.store import Store, StoredSweep
+from guisweep.results.artifacts import Artifacts
+from guisweep.results.curves import areas_of, read_curves
+from guisweep.results.entries import entries_of
+from guisweep.tracking.reading.store import Store, StoredSweep
 from guisweep_dashboards.contrasts import BETTER, WORSE
 from guisweep_dashboards.measures import AUC, KNOWN_NAMES, measures_among
 from guisweep_dashboards.statistics.blocked import blocked_a12, van_elteren
 from guisweep_dashboards.statistics.power import ALPHA
-from guisweep_workers.errors import GuisweepError, InputError, unknown
+from guisweep_workers.core.errors import GuisweepError, InputError, unknown
 
 _PREFIXES = ("gained/", "covered/", "coverage/", "auc/", "train/", "clickability/", "llm_")
 

@@ -7,7 +7,6 @@ from typing import Any
 from guisweep.config.axes import seeds_of
 from guisweep.config.components import Template
 from guisweep.config.expansion import CommandLine, sweep_of
-from guisweep.config.masking import mask, mask_text
 from guisweep.config.schema import SearchSettings
 from guisweep.config.sweep import Sweep
 from guisweep.config.trees import nest
@@ -15,6 +14,7 @@ from guisweep.search.objective import NoScoreError, Objective, Values
 from guisweep.search.space import Space
 from guisweep.search.study import Study, importance, seed_counts
 from guisweep.search.tool_file import tool_path, write_tool
+from guisweep.tracking.reading.store import Store, StoredSweep
 from guisweep.tracking.search_record import (
     CHECK_SEED,
     SEARCH_SEED,
@@ -23,10 +23,10 @@ from guisweep.tracking.search_record import (
     SearchRecord,
     save_candidate,
 )
-from guisweep.tracking.store import Store, StoredSweep
 from guisweep_dashboards.wording import count, listing
-from guisweep_workers.errors import GuisweepError, InputError
-from guisweep_workers.loading import TUNED
+from guisweep_workers.core.errors import GuisweepError, InputError
+from guisweep_workers.core.loading import TUNED
+from guisweep_workers.core.secrets import mask, mask_text
 
 DEFAULTS = "defaults"
 _MAX_SPACE_LENGTH = 2500  # as text, so that the record fits in a tag

@@ -12,9 +12,9 @@ from optuna.distributions import (
 )
 
 from guisweep.config.grids import Grid
-from guisweep.config.masking import mask
 from guisweep.config.overrides import Interval, Override
-from guisweep_workers.errors import InputError
+from guisweep_workers.core.errors import InputError
+from guisweep_workers.core.secrets import mask
 
 OptunaParams = dict[str, Any]  # Optuna's view: a number for an interval, and an index for a choice
 

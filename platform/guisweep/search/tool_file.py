@@ -10,8 +10,8 @@ from guisweep.config.catalog import Catalog
 from guisweep.config.trees import nest
 from guisweep.search.space import Space
 from guisweep_dashboards.wording import printable
-from guisweep_workers.errors import InputError
-from guisweep_workers.loading import TUNED
+from guisweep_workers.core.errors import InputError
+from guisweep_workers.core.loading import TUNED
 
 
 def tool_path(catalog: Catalog, tool: str, out: str | None, search: str) -> Path:

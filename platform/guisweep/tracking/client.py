@@ -7,10 +7,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
-from guisweep.config.masking import mask_text
 from guisweep.disk import is_full_disk
 from guisweep.tracking.location import Location
-from guisweep_workers.errors import GuisweepError
+from guisweep_workers.core.errors import GuisweepError
+from guisweep_workers.core.secrets import mask_text
 
 if TYPE_CHECKING:
     from mlflow import MlflowClient
@@ -52,12 +52,12 @@ def import_mlflow() -> "type[MlflowClient]":
 
 def connect(location: Location) -> "MlflowClient":
     client_class = import_mlflow()
-    with explained(location):
+    with tracking_errors(location):
         return client_class(location.uri)
 
 
 @contextmanager
-def explained(location: Location) -> Iterator[None]:
+def tracking_errors(location: Location) -> Iterator[None]:
     """Turns the failures of MLflow and of its database into one line without the password."""
     try:
         yield

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
 from guisweep.tracking.manifest import Manifest, StoredVariant, applies, as_text, group_of
-from guisweep_workers.errors import InputError
+from guisweep_workers.core.errors import InputError
 
 _MAX_SHOWN = 5
 _Scope = tuple[str, str, str]  # a grid's label; "tool", "app" or ""; that tool's or app's name

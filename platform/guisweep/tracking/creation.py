@@ -14,7 +14,7 @@ from filelock import FileLock
 
 from guisweep.tracking.client import TrackingError, connect
 from guisweep.tracking.location import Location, make_folder
-from guisweep_workers.apps.cache import cache_root
+from guisweep_workers.core.folders import cache_root
 
 
 @contextmanager

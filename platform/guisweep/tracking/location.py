@@ -3,16 +3,14 @@
 import os
 import shlex
 import socket
-import sqlite3
-from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import urlsplit
 from urllib.request import getproxies
 
-from guisweep.config.masking import mask_text
-from guisweep_workers.errors import InputError
-from guisweep_workers.secrets import reveal
+from guisweep.tracking.mlflow_internals import may_have_experiment
+from guisweep_workers.core.errors import InputError
+from guisweep_workers.core.secrets import mask_text, reveal
 
 _SQLITE = "sqlite:///"
 _SQLITE_HEADER = b"SQLite format 3\0"
@@ -81,12 +79,7 @@ class Location:
         """A new name in a SQLite store is seen without MLflow, so that Ray starts sooner."""
         if self.file is None or self.is_new:
             return not self.is_new
-        try:
-            with closing(sqlite3.connect(f"{self.file.as_uri()}?mode=ro", uri=True)) as database:
-                rows = database.execute("SELECT 1 FROM experiments WHERE name = ?", (name,))
-                return rows.fetchone() is not None
-        except sqlite3.Error:
-            return True
+        return may_have_experiment(self.file, name)
 
     @property
     def artifact_folder(self) -> Path | None:

@@ -3,7 +3,7 @@
 import json
 import os
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from datetime import UTC, datetime
 from importlib.metadata import version
 from pathlib import Path
@@ -12,12 +12,13 @@ from typing import Any, Self
 from pydantic import BaseModel, Field, ValidationError
 
 from guisweep.config.fingerprints import digest_of
-from guisweep.config.masking import mask, mask_text
 from guisweep.config.support import needed_files
 from guisweep.config.sweep import Sweep, Variant, config_of
-from guisweep.config.trees import flatten
+from guisweep.config.trees import flatten, map_texts
 from guisweep.tracking.client import TrackingError
-from guisweep_workers.loading import targets_in
+from guisweep_compat import released_spelling
+from guisweep_workers.core.loading import targets_in
+from guisweep_workers.core.secrets import mask, mask_text
 
 FORMAT = 1  # of the manifest, and of the runs' params, tags and metrics
 FILE_NAME = "manifest.json"
@@ -64,6 +65,8 @@ class StoredVariant(BaseModel):
     llm: str = ""
     classifier_content: str = ""
     origin: Origin = Origin()
+    tool_revision: int = 1
+    app_revision: int = 1
     is_set_aside: bool = Field(default=False, exclude=True)  # no stored manifest lists such a one
 
     @classmethod
@@ -80,6 +83,8 @@ class StoredVariant(BaseModel):
             app_content=variant.app_content.digest,
             llm=variant.base.llm.name if variant.base.llm else "",
             classifier_content=digest_of(variant.classifier_content),
+            tool_revision=variant.tool_content.revision,
+            app_revision=variant.app_content.revision,
             origin=Origin(
                 working_directory=str(working_directory),
                 tool_folder=str(variant.base.tool.folder),
@@ -93,12 +98,22 @@ class StoredVariant(BaseModel):
     def contents(self) -> dict[tuple[str, ...], str]:
         """The hashes of its tool and its app. A tool with other parts is not an edited one."""
         _, *parts = [*targets_in(self.config["tool"])] or [""]
+        parts = [*map(released_spelling, parts)]
         return {("tool", self.tool, *parts): self.tool_content, ("app", self.app): self.app_content}
+
+    @property
+    def revisions(self) -> dict[tuple[str, str], int]:
+        """The revisions of its tool's and its app's shipped code, by group and name."""
+        return {("tool", self.tool): self.tool_revision, ("app", self.app): self.app_revision}
 
     @property
     def settings(self) -> dict[str, Any]:
         version = {} if self.app_version is None else {"app.version": self.app_version}
-        settings = flatten(self.config) | version | ({"llm": self.llm} if self.llm else {})
+        settings: dict[str, Any] = {
+            f"{group}.revision": n for (group, _), n in self.revisions.items()
+        }
+        settings |= flatten(map_texts(released_spelling, self.config))
+        settings |= version | ({"llm": self.llm} if self.llm else {})
         if self.classifier_content:
             # With its content, so that a file which was trained anew is another classifier.
             name = Path(self.config.get("classifier", "shipped")).name
@@ -140,11 +155,23 @@ class Manifest(BaseModel):
         )
 
     @classmethod
-    def of_name(cls, sweep: Sweep, earlier: "Manifest | None") -> "Manifest":
+    def of_name(
+        cls, sweep: Sweep, earlier: "Manifest | None", finished: Container[str] = ()
+    ) -> "Manifest":
         """What the sweep's name holds once it is launched."""
         if earlier is None:
             return cls.of(sweep)
-        manifest = cls.of(sweep).after(earlier, resumed=sweep.is_resumed)
+        own = cls.of(sweep)
+        for variant in (
+            variant for variant in sweep.variants if variant.replaces in earlier.variants
+        ):
+            # Its files may be running from copies, whose paths are not the user's.
+            kept = {
+                name: getattr(earlier.variants[variant.replaces], name)
+                for name in ("config", "origin")
+            }
+            own.variants[variant.key] = own.variants[variant.key].model_copy(update=kept)
+        manifest = own.after(earlier, resumed=sweep.is_resumed, finished=finished)
         # To run one tool again does not make that tool the baseline.
         is_one_tool = len({variant.base.tool.name for variant in sweep.variants}) == 1
         is_kept = any(variant.tool == earlier.baseline for variant in manifest.variants.values())
@@ -177,19 +204,38 @@ class Manifest(BaseModel):
 
         return {key: old for key, old in earlier.variants.items() if is_current(old)}
 
-    def after(self, earlier: "Manifest", *, resumed: bool = False) -> "Manifest":
-        """Adds the earlier trials that are still current."""
+    def revised_since(self, earlier: "Manifest") -> dict[str, str]:
+        """Return the earlier variants whose shipped code has another revision here, with why."""
+        now = {part: n for own in self.variants.values() for part, n in own.revisions.items()}
+        return {
+            key: f"{part[0]} '{part[1]}' has changed from revision {n} to {now[part]}"
+            for key, old in earlier.variants.items()
+            for part, n in old.revisions.items()
+            if now.get(part, n) != n
+        }
+
+    def after(
+        self, earlier: "Manifest", *, resumed: bool = False, finished: Container[str] = ()
+    ) -> "Manifest":
+        """Add the earlier trials that are still current, and the `finished` of old revisions."""
         is_search = self.launches[0].verb == "tune"  # whose candidates may name other files
-        kept = earlier.variants if is_search else self.still_current(earlier)
-        variants = earlier.variants if resumed else kept | self.variants
-        trials = {t.key: t for t in (*earlier.trials, *self.trials)}
+        revised = self.revised_since(earlier)
+        current = earlier.variants if is_search or resumed else self.still_current(earlier)
+        kept = {
+            key: old for key, old in earlier.variants.items() if key in current or key in revised
+        }
+        # A resumed variant stays as it was stored.
+        variants = kept | self.variants | (kept if resumed else {})
+        listed = (t for t in earlier.trials if t.variant not in revised or t.key in finished)
+        trials = {t.key: t for t in (*listed, *self.trials) if t.variant in variants}
+        used = {trial.variant for trial in trials.values()}
         is_round = is_search and self.launches[0].command == earlier.launches[-1].command
         return Manifest(
             name=self.name,
             baseline=self.baseline,
             launches=earlier.launches if is_round else [*earlier.launches, *self.launches],
-            variants=variants,
-            trials=[trial for trial in trials.values() if trial.variant in variants],
+            variants={key: variant for key, variant in variants.items() if key in used},
+            trials=list(trials.values()),
             files=dict(earlier.files),
         )
 

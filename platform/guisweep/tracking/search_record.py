@@ -6,8 +6,8 @@ from typing import Any, Literal, Self
 
 from pydantic import BaseModel, ValidationError
 
-from guisweep.tracking.client import TrackingError, explained
-from guisweep.tracking.store import Store, StoredSweep
+from guisweep.tracking.client import TrackingError, tracking_errors
+from guisweep.tracking.reading.store import Store, StoredSweep
 
 FORMAT = 1
 # A benchmark counts its seeds from 0, and has at most 100,000.
@@ -68,12 +68,12 @@ class SearchRecord(BaseModel):
         return record.model_copy(update={"candidates": candidates})
 
     def save(self, store: Store, run_id: str) -> None:
-        with explained(store.location):
+        with tracking_errors(store.location):
             store.client.set_tag(run_id, _SEARCH, self.model_dump_json(exclude={"candidates"}))
 
 
 def save_candidate(store: Store, run_id: str, candidate: Candidate) -> None:
-    with explained(store.location):
+    with tracking_errors(store.location):
         tag = f"{_CANDIDATE}{candidate.number}"
         store.client.set_tag(run_id, tag, candidate.model_dump_json())
         if candidate.score is not None and candidate.state != "running":

@@ -5,7 +5,6 @@ import socket
 import subprocess
 import sys
 import tempfile
-import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -14,11 +13,12 @@ from typing import IO, NoReturn
 
 import psutil
 
-from guisweep.config.masking import mask_text
 from guisweep.tracking.client import OFFLINE, TrackingError
 from guisweep.tracking.location import Location
-from guisweep_workers.errors import InputError
-from guisweep_workers.processes import ProcessGroup
+from guisweep_workers.core.errors import InputError
+from guisweep_workers.core.processes import ProcessGroup
+from guisweep_workers.core.secrets import mask_text
+from guisweep_workers.core.waiting import wait_until
 
 DEFAULT_PORT = 5000
 START_SECONDS = 120.0
@@ -46,11 +46,9 @@ class Server:
         return f"http://{_authority(self.host, self.port)}"
 
     def wait_until_ready(self) -> None:
-        deadline = time.monotonic() + START_SECONDS
-        while not self._answers():
-            if self.process.poll() is not None or time.monotonic() > deadline:
-                self._fail("did not start")
-            time.sleep(0.2)
+        wait_until(lambda: self.process.poll() is not None or self._answers(), START_SECONDS, 0.2)
+        if not self._answers():
+            self._fail("did not start")
 
     def wait(self) -> NoReturn:
         self.process.wait()

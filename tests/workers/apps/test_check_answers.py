@@ -8,10 +8,10 @@ from socketserver import TCPServer
 
 import pytest
 
-from guisweep_workers.apps.instance import check_answers
+from guisweep_workers.apps.running import check_answers
 from guisweep_workers.apps.spec import AppSpec
-from guisweep_workers.errors import AppError
-from guisweep_workers.processes import free_port
+from guisweep_workers.core.errors import AppError
+from guisweep_workers.core.processes import free_port
 
 
 class StatusFromPath(BaseHTTPRequestHandler):

@@ -4,7 +4,7 @@ import pytest
 
 from guisweep_workers.apps.install import ensure_installed, is_installed
 from guisweep_workers.apps.spec import AppSpec
-from guisweep_workers.errors import AppError, InputError
+from guisweep_workers.core.errors import AppError, InputError
 
 
 @pytest.fixture(autouse=True)

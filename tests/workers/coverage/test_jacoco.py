@@ -9,10 +9,10 @@ from urllib.request import ProxyHandler, build_opener
 import psutil
 import pytest
 
-from guisweep_workers.apps.instance import AppInstance
 from guisweep_workers.apps.spec import AppSpec
+from guisweep_workers.core.errors import AppError
 from guisweep_workers.coverage.meter import MeterError
-from guisweep_workers.errors import AppError
+from guisweep_workers.coverage.server import MeasuredApp
 
 SOURCE = Path(__file__).parent / "data" / "jvm_app" / "Site.java"
 FILE = "site/Site.java"
@@ -36,7 +36,7 @@ def running(folder, classes):
         "start": "java -cp classes site.Site {port}",
         "coverage": [{"jacoco": {"classes": [classes]}}],
     }
-    app = AppInstance(AppSpec.parse(keys, "app"), folder)
+    app = MeasuredApp(AppSpec.parse(keys, "app"), folder)
     app.start()
     try:
         yield app

@@ -4,11 +4,11 @@ from unittest.mock import Mock
 import pytest
 from driving import do
 
+from guisweep_workers.core.events import Sampled
+from guisweep_workers.core.trial import Budget
 from guisweep_workers.coverage.javascript import ScriptLines
 from guisweep_workers.drivers.web.chromium import profiler
-from guisweep_workers.events import Sampled
-from guisweep_workers.exploration import Exploration
-from guisweep_workers.trial import Budget
+from guisweep_workers.referee.exploration import Exploration
 
 
 def lines_hit(driver):

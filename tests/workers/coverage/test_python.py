@@ -8,10 +8,10 @@ from urllib.request import ProxyHandler, build_opener
 
 import pytest
 
-from guisweep_workers.apps.instance import AppInstance
 from guisweep_workers.apps.spec import AppSpec
 from guisweep_workers.coverage import python_source
 from guisweep_workers.coverage.meter import MeterError
+from guisweep_workers.coverage.server import MeasuredApp
 
 APP = Path(__file__).parent / "data" / "python_app"
 PAGES = (APP / "site_code" / "pages.py").read_text().splitlines()
@@ -29,7 +29,7 @@ def started(folder):
 
         def start(start="{python} serve.py {port} threads", coverage="python", **keys):
             keys |= {"url": "http://127.0.0.1:{port}/", "start": start, "coverage": [coverage]}
-            app = AppInstance(AppSpec.parse(keys, "app"), folder)
+            app = MeasuredApp(AppSpec.parse(keys, "app"), folder)
             stack.callback(app.stop)
             app.start()
             return app

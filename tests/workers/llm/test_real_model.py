@@ -14,14 +14,14 @@ import torch
 from trials import Record
 from waiting import eventually
 
-from guisweep_workers.checks import install_model
+from guisweep_workers.core.trial import Budget, Component, Trial
+from guisweep_workers.entry.installing import install_model
+from guisweep_workers.entry.resources import ActorResources
 from guisweep_workers.llm.backend import ModelError
 from guisweep_workers.llm.files import model_folder
 from guisweep_workers.llm.generator import Generator
 from guisweep_workers.llm.settings import model_settings
 from guisweep_workers.runner import run_trial
-from guisweep_workers.station import Station
-from guisweep_workers.trial import Budget, Component, Trial
 
 CONTEXT = [{"role": "system", "content": "Answer in one short sentence."}]
 QUESTIONS = ["What is the capital of France?", "Two plus two?", "Name a colour of the clear sky."]
@@ -70,7 +70,7 @@ def test_a_batch_on_the_cached_prefix_says_what_plain_generation_says(generator,
 
 @pytest.mark.slow
 def test_actors_share_one_process_which_ends_with_the_last(local, shipped, first_answer):
-    with closing(Station()) as first, closing(Station()) as second:
+    with closing(ActorResources()) as first, closing(ActorResources()) as second:
         first.language_model(local)
         model = second.language_model(local)
         assert len(hosts()) == 1
@@ -113,8 +113,8 @@ def test_the_http_back_end_talks_to_transformers_serve(folder, first_answer):
         try:
             eventually(answers, 120)
             install_model(llm, print)
-            with closing(Station()) as station:
-                model = station.language_model(replace(llm, config=llm.config | {"cache": False}))
+            with closing(ActorResources()) as resources:
+                model = resources.language_model(replace(llm, config=llm.config | {"cache": False}))
                 assert model.ask(CONTEXT, QUESTIONS, 4)[0] == first_answer
                 assert any(
                     first_answer in text for text in model.propose(CONTEXT, QUESTIONS[0], 2, 8)
@@ -134,8 +134,8 @@ def test_proposals_come_with_the_probabilities_of_their_tokens(local, generator)
         logits = generator._model(torch.tensor([prompt + tokens])).logits[0, len(prompt) - 1 : -1]
     plain = logits.log_softmax(1)[range(len(tokens)), tokens].sum().item()
     assert replies[0].score == pytest.approx(plain, abs=0.01)
-    with closing(Station()) as station:
-        proposed = station.language_model(local).propose(CONTEXT, QUESTIONS[0], 3, 12)
+    with closing(ActorResources()) as resources:
+        proposed = resources.language_model(local).propose(CONTEXT, QUESTIONS[0], 3, 12)
     assert proposed == pytest.approx({reply.text: reply.score for reply in replies}, abs=0.01)
 
 
@@ -143,5 +143,5 @@ def test_proposals_come_with_the_probabilities_of_their_tokens(local, generator)
 def test_the_shipped_chat_model_answers_a_question(shipped):
     smollm = shipped("llm", "smollm", cache=False)
     install_model(smollm, print)
-    with closing(Station()) as station:
-        assert "Paris" in station.language_model(smollm).ask(CONTEXT, QUESTIONS, 8)[0]
+    with closing(ActorResources()) as resources:
+        assert "Paris" in resources.language_model(smollm).ask(CONTEXT, QUESTIONS, 8)[0]

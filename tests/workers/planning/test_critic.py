@@ -3,14 +3,14 @@
 import pytest
 from trials import Record
 
+from guisweep_workers.core.trial import Budget
 from guisweep_workers.planning.critic.critic import Critic
-from guisweep_workers.planning.critic.lessons import Lesson, Training
+from guisweep_workers.planning.critic.examples import Training, TrainingExample
 from guisweep_workers.planning.domain import Domain
 from guisweep_workers.planning.encoder import Encoder
 from guisweep_workers.planning.planners.saycanpay import SayCanPay
 from guisweep_workers.planning.problem import Problem
 from guisweep_workers.planning.referee import Referee
-from guisweep_workers.trial import Budget
 
 FRUIT = ("apple", "pear", "plum", "lemon", "melon", "cherry", "mango", "peach", "fig", "lime")
 
@@ -71,14 +71,14 @@ def test_they_learn_a_toy_and_are_trained_once(monkeypatch):
 )
 def test_the_papers_two_negatives_teach_a_plan(fine_tune, rate):
     problem = Salad("plum", "fig")
-    lesson = Lesson.of(problem.task, problem.shortest)
+    example = TrainingExample.of(problem.task, problem.shortest)
     settings = Training(
         fine_tune=fine_tune, negatives="paper", learning_rate=rate, updates=40, batch_size=1
     )
     critic = Critic(settings, Encoder(settings.encoder))
-    history = critic.train([lesson], [], lambda: None)
+    history = critic.train([example], [], lambda: None)
     assert history[-1][1]["pay_loss"] < history[0][1]["pay_loss"] / 2
     own = [*problem.shortest, "done"]
     for step, right in enumerate(own):
-        rated = critic.rate(lesson.goal, lesson.facts, problem.shortest[:step], own)
+        rated = critic.rate(example.goal, example.facts, problem.shortest[:step], own)
         assert max(rated, key=lambda action: sum(rated[action])) == right

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from guisweep_workers.errors import InputError
+from guisweep_workers.core.errors import InputError
 from guisweep_workers.planning.domains.babyai import BabyAI, Door, PickupProblem
 from guisweep_workers.planning.domains.blocksworld import BlocksProblem, Blocksworld
 from guisweep_workers.planning.domains.bowls import Bowls, BowlsProblem

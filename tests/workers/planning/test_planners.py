@@ -8,16 +8,16 @@ import time
 import pytest
 from trials import Record
 
+from guisweep_workers.core.trial import Budget
 from guisweep_workers.planning.domains.blocksworld import BlocksProblem, Blocksworld
 from guisweep_workers.planning.grammar import exact, nearest, numbered
 from guisweep_workers.planning.judging import NoPlanError, check
-from guisweep_workers.planning.planners.advisers import SimulatorWitness
 from guisweep_workers.planning.planners.beam import beam_search
 from guisweep_workers.planning.planners.cot import ChainOfThought
+from guisweep_workers.planning.planners.questions import SimulatorWorldModel
 from guisweep_workers.planning.planners.saycanpay import SayCanPay
 from guisweep_workers.planning.planners.topdown import TopDown
 from guisweep_workers.planning.referee import Referee
-from guisweep_workers.trial import Budget
 
 # Blue is on orange, which is on red. Red is wanted on blue, and yellow on red.
 START = {"red": "table", "orange": "red", "blue": "orange", "yellow": "table"}
@@ -48,19 +48,19 @@ class Scripted:
 
 def correct(splits):
     """Splits as told, ranks the list backwards, and judges and predicts by the simulator."""
-    witness = SimulatorWitness(PROBLEM)
+    world = SimulatorWorldModel(PROBLEM)
 
     def answer(question):
-        assert f"Situation: {witness.situation}\n" in question
+        assert f"Situation: {world.situation}\n" in question
         subject = re.search(r"(?:Goal|Action): (.*)", question)[1]
         if "Which actions" in question:
             return numbered(splits.get(subject, splits["goal"])[::-1])
         if "which order" in question:
             return ", ".join(re.findall(r"^(\d+)\. ", question, re.M)[::-1])
         if "right now" in question:
-            return f"I looked.\n**Verdict:** {witness.judge(subject)[0]}"
-        witness.take(subject)
-        return witness.situation
+            return f"I looked.\n**Verdict:** {world.judge(subject)[0]}"
+        world.take(subject)
+        return world.situation
 
     return answer
 

@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from guisweep_workers.errors import InputError
-from guisweep_workers.model import BACK, Action, Kind
+from guisweep_workers.core.errors import InputError
+from guisweep_workers.core.model import BACK, Action, Kind
 from guisweep_workers.scripts.format import Script, dump_script, read_script
 
 CLEAN = "steps:\n  - type: '#code'\n    value: 007\n  - back\n"

@@ -2,7 +2,7 @@ from random import Random
 
 import pytest
 
-from guisweep_workers.model import BACK, Fault, Screen, Step
+from guisweep_workers.core.model import BACK, Fault, Screen, Step
 from guisweep_workers.tools.ats import Ats
 from guisweep_workers.tools.tabular import Entry
 

@@ -2,9 +2,19 @@ from itertools import pairwise
 
 from trials import explore
 
-from guisweep_workers.apps.maze import Maze
-from guisweep_workers.model import BACK, RESET, RESTART, Action, Field, Kind, Screen, Step, Widget
+from guisweep_workers.core.model import (
+    BACK,
+    RESET,
+    RESTART,
+    Action,
+    Field,
+    Kind,
+    Screen,
+    Step,
+    Widget,
+)
 from guisweep_workers.scripts.format import Script, dump_script, read_script
+from guisweep_workers.simulated.maze import Maze
 from guisweep_workers.tools.crawler import Crawler
 from guisweep_workers.tools.fuzzer import Fuzzer
 from guisweep_workers.tools.state_graph import StateGraph

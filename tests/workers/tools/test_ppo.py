@@ -6,12 +6,12 @@ from gymnasium.utils.env_checker import check_env
 from stable_baselines3.common.env_checker import check_env as check_for_sb3
 from trials import explore
 
-from guisweep_workers.apps.maze import Maze
-from guisweep_workers.exploration import Exploration
-from guisweep_workers.model import Action, Kind, Screen, Widget
+from guisweep_workers.core.model import Action, Kind, Screen, Widget
+from guisweep_workers.core.trial import Budget
+from guisweep_workers.referee.exploration import Exploration
+from guisweep_workers.simulated.maze import Maze
 from guisweep_workers.tools.gym_env import ExplorationEnv
 from guisweep_workers.tools.ppo import Ppo
-from guisweep_workers.trial import Budget
 
 TABS = ("#a", "#b", "#c")
 

@@ -7,9 +7,9 @@ import pytest
 from sketches import Sketch, button, field, link, submit, text
 from trials import explore
 
-from guisweep_workers.apps.maze import Maze
-from guisweep_workers.events import Stepped
-from guisweep_workers.model import Kind
+from guisweep_workers.core.events import Stepped
+from guisweep_workers.core.model import Kind
+from guisweep_workers.simulated.maze import Maze
 from guisweep_workers.tools.random import RandomTool
 from guisweep_workers.tools.scout.tool import Scout
 
@@ -43,8 +43,8 @@ def hub(place, action):
 
 @pytest.mark.parametrize("seed", SEEDS)
 def test_a_link_once_seen_is_opened_from_anywhere(seed):
-    def pages(**parts):
-        return len(set(urls(explore(Scout(**parts), Sketch(hub), 8, seed=seed))) - {"/"})
+    def pages(**settings):
+        return len(set(urls(explore(Scout(**settings), Sketch(hub), 8, seed=seed))) - {"/"})
 
     assert (pages(), pages(addresses=False)) == (8, 4)
 
@@ -61,8 +61,8 @@ def test_a_navigation_bar_is_learned_once(seed):
         bar = [link(f"/{name}") for name in NAMES] + [button(name) for name in NAMES]
         return place, [*bar, button(f"own{place}")]
 
-    def reached(**parts):
-        record = explore(Scout(**parts), Sketch(site), 50, seed=seed)
+    def reached(**settings):
+        record = explore(Scout(**settings), Sketch(site), 50, seed=seed)
         return len({action.target for action in record.actions if "own" in action.target})
 
     assert reached() >= 8 > reached(sharing=False)

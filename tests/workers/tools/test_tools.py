@@ -5,9 +5,9 @@ from statistics import median
 import pytest
 from trials import explore
 
-from guisweep_workers.apps.maze import Maze
-from guisweep_workers.errors import InputError
-from guisweep_workers.loading import instantiate
+from guisweep_workers.core.errors import InputError
+from guisweep_workers.core.loading import instantiate
+from guisweep_workers.simulated.maze import Maze
 
 TOOLS = ["random", "crawler", "qlearning", "ats", "ppo", "fuzzer", "scout"]
 

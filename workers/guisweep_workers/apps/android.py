@@ -16,12 +16,11 @@ from pydantic import (
 
 from guisweep_workers.apps.apk import PACKAGE, Apk
 from guisweep_workers.apps.spec import AppFile, listed_measures
-from guisweep_workers.drivers.android.hierarchy import is_locator
-from guisweep_workers.errors import InputError
-from guisweep_workers.model import Action
+from guisweep_workers.core.errors import InputError
+from guisweep_workers.core.model import Action
+from guisweep_workers.core.secrets import reveal
+from guisweep_workers.core.settings import Settings
 from guisweep_workers.scripts.format import parse_script, read_script
-from guisweep_workers.secrets import reveal
-from guisweep_workers.settings import Settings
 
 # Beside notes.apk, these hold its classes.
 _CLASSES_SUFFIXES = (".classes.jar", ".classes")
@@ -92,15 +91,6 @@ class AndroidSpec(AppFile):
         if package is not None and not PACKAGE.fullmatch(package):
             raise ValueError(f"'{package}' is not a package name such as com.example.notes.")
         return package
-
-    @field_validator("exclude")
-    @classmethod
-    def _are_locators(cls, locators: list[str]) -> list[str]:
-        for locator in (locator for locator in locators if not is_locator(locator)):
-            raise ValueError(
-                f"'{locator}' is not a locator such as #erase or Button:text(\"Pay\")."
-            )
-        return locators
 
     @model_validator(mode="after")
     def _names_one_app(self) -> Self:

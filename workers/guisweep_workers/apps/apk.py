@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, Any
 
-from guisweep_workers.errors import InputError
+from guisweep_workers.core.errors import InputError
 
 MAX_MANIFEST_BYTES = 4_000_000
 PACKAGE = re.compile(r"[A-Za-z]\w*(\.[A-Za-z]\w*)+", re.ASCII)

@@ -5,7 +5,6 @@ import os
 import shlex
 import signal
 import subprocess
-import time
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -14,9 +13,10 @@ import psutil
 
 from guisweep_workers.apps.placeholders import fill_command, fill_text
 from guisweep_workers.apps.spec import Installable
-from guisweep_workers.errors import AppError
-from guisweep_workers.processes import ProcessGroup, Watchdog
-from guisweep_workers.secrets import Secrets
+from guisweep_workers.core.errors import AppError
+from guisweep_workers.core.processes import ProcessGroup, Watchdog
+from guisweep_workers.core.secrets import Secrets
+from guisweep_workers.core.waiting import wait_until
 
 TAIL_LINES = 20
 TAIL_BYTES = 8000
@@ -45,13 +45,11 @@ class Job:
 
     def end(self, grace_seconds: float = 0) -> None:
         # The leader is often a shell that dies first, so the grace is for the whole group.
-        deadline = time.monotonic() + grace_seconds
         try:
             if grace_seconds and self.running():
                 with contextlib.suppress(ProcessLookupError, PermissionError):
                     os.killpg(self.leader.pid, signal.SIGTERM)
-                while self.running() and time.monotonic() < deadline:
-                    time.sleep(0.01)
+                wait_until(lambda: not self.running(), grace_seconds, pause=0.01)
         finally:
             self._over = True
             self._group.end()

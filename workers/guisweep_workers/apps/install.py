@@ -10,11 +10,11 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from guisweep_workers.apps.cache import cache_root, made
 from guisweep_workers.apps.commands import Shell, app_environment
-from guisweep_workers.apps.placeholders import BUNDLED, CONSTANTS
+from guisweep_workers.apps.placeholders import CONSTANTS
 from guisweep_workers.apps.spec import Installable
-from guisweep_workers.secrets import Secrets, reveal
+from guisweep_workers.core.folders import cache_root, ensure_folder, with_shipped_folders
+from guisweep_workers.core.secrets import Secrets, reveal
 
 INSTALL_SECONDS = 3600
 
@@ -32,10 +32,10 @@ def ensure_installed(
     """Returns the folder that `{cache}` stands for. `folder` holds the YAML file."""
     home = _home(spec, folder)
     if spec.install is None:
-        return made(home)
+        return ensure_folder(home)
     if done := _finished(home, spec, folder):
         return done
-    with FileLock(made(home) / "lock"):
+    with FileLock(ensure_folder(home) / "lock"):
         if done := _finished(home, spec, folder):
             return done
         # The install goes straight to its final place, as virtual environments cannot be moved.
@@ -46,7 +46,7 @@ def ensure_installed(
         log.unlink(missing_ok=True)
         if announce:
             announce(f"Installing {what} into {target}. This happens once.")
-        values = CONSTANTS | {"cache": str(made(target))}
+        values = CONSTANTS | {"cache": str(ensure_folder(target))}
         environment = app_environment(spec, values)
         shell = Shell(folder, values, environment, log, Secrets(spec), f"{what}'s")
         try:
@@ -72,7 +72,7 @@ def _home(spec: Installable, folder: Path) -> Path:
     """Holds the lock, and one install for each content of the files that the command names."""
     command = spec.install or ""
     # `npm ci` means something else in each project, and an environment is tied to its Python.
-    project = "" if "{bundled}" in command else str(folder.resolve())
+    project = "" if with_shipped_folders(command) != command else str(folder.resolve())
     python = f"{sys.base_prefix} {sys.version}" if "{python}" in command else ""
     return cache_root() / "apps" / _digest([command, reveal(spec.version or ""), project, python])
 
@@ -80,7 +80,7 @@ def _home(spec: Installable, folder: Path) -> Path:
 def _fingerprint(spec: Installable, folder: Path) -> str:
     digests = []
     for word in _words(spec.install or ""):
-        path = folder / word.replace("{bundled}", str(BUNDLED))
+        path = folder / with_shipped_folders(word)
         try:
             if path.is_file():
                 with path.open("rb") as file:

@@ -4,12 +4,11 @@ import re
 import shlex
 import sys
 from collections.abc import Mapping
-from pathlib import Path
 
-from guisweep_workers.secrets import REFERENCE, reveal
+from guisweep_workers.core.folders import SHIPPED_FOLDERS
+from guisweep_workers.core.secrets import REFERENCE, reveal
 
-BUNDLED = Path(__file__).resolve().parent / "bundled"
-CONSTANTS = {"python": sys.executable, "bundled": str(BUNDLED)}
+CONSTANTS = {"python": sys.executable, **SHIPPED_FOLDERS}
 
 # `${port}` belongs to the shell.
 _SLOT = re.compile(rf"{REFERENCE.pattern}|(?<!\$)\{{(?P<name>\w+)\}}")

@@ -15,11 +15,11 @@ from pydantic import (
     model_validator,
 )
 
-from guisweep_workers.errors import InputError
-from guisweep_workers.model import Action
+from guisweep_workers.core.errors import InputError
+from guisweep_workers.core.model import Action
+from guisweep_workers.core.secrets import reveal
+from guisweep_workers.core.settings import Settings
 from guisweep_workers.scripts.format import parse_script, read_script
-from guisweep_workers.secrets import reveal
-from guisweep_workers.settings import Settings
 
 
 class Login(Settings):

@@ -9,9 +9,9 @@ from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 
+from guisweep_workers.core.errors import AppError
 from guisweep_workers.coverage.jacoco_tools import COLLECTOR, ensure_tools
 from guisweep_workers.coverage.meter import Tally
-from guisweep_workers.errors import AppError
 
 _LIGHT = ("-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1", "-XX:-UsePerfData")
 

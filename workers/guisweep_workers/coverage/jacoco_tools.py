@@ -10,9 +10,8 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from guisweep_workers.apps.cache import cache_root, made
-from guisweep_workers.apps.placeholders import BUNDLED
-from guisweep_workers.errors import AppError
+from guisweep_workers.core.errors import AppError
+from guisweep_workers.core.folders import BUNDLED, cache_root, ensure_folder
 
 VERSION = "0.8.14"
 AGENT_SHA256 = "3fb76eea65f81bd9415202bab34b6571728841dff1ab8e6bbe81adc2e299face"
@@ -30,7 +29,7 @@ class JacocoTools:
 
 def ensure_tools() -> JacocoTools:
     _require("java", "a JDK")
-    home = made(cache_root() / "jacoco")
+    home = ensure_folder(cache_root() / "jacoco")
     with FileLock(home / "lock"):
         agent = _fetch(home, "org.jacoco.agent", "runtime", AGENT_SHA256)
         cli = _fetch(home, "org.jacoco.cli", "nodeps", CLI_SHA256)

@@ -124,17 +124,17 @@ class PythonMeter:
                 self._offset += len(line)
                 self._take(json.loads(line))
 
-    def _take(self, news: Mapping[str, Any]) -> None:
-        if "error" in news:
+    def _take(self, report: Mapping[str, Any]) -> None:
+        if "error" in report:
             self._problem = (
-                f"coverage.py did not start {news['error']}. Install it in the app's environment."
+                f"coverage.py did not start {report['error']}. Install it in the app's environment."
             )
             return
-        for package, roots in news["roots"].items():
+        for package, roots in report["roots"].items():
             self._unlocated.discard(package)
             for root in roots:
                 self._declare(Path(root), package.replace(".", "/"))
-        for path, lines in news["lines"].items():
+        for path, lines in report["lines"].items():
             self._early.setdefault(path, []).extend(lines)
         for path in self._early.keys() & self._files.keys():
             name, continued = self._files[path]

@@ -15,7 +15,7 @@ import coverage
 from coverage.exceptions import CoverageException
 from coverage.python import PythonFileReporter
 
-from guisweep_workers.apps.cache import cache_root
+from guisweep_workers.core.folders import cache_root
 
 NOT_SOURCE = {"node_modules", "site-packages", "__pycache__"}
 

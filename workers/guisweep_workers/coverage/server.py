@@ -1,15 +1,21 @@
-"""What an app's instance needs of a meter that works inside the server."""
+"""A running web app together with the meters inside its server."""
 
-from collections.abc import Mapping
 from pathlib import Path
-from typing import Protocol
 
-from guisweep_workers.coverage.meter import Collecting, Meter
+from guisweep_workers.apps.running import RunningApp
+from guisweep_workers.apps.spec import AppSpec
+from guisweep_workers.coverage.jacoco import JacocoMeter
+from guisweep_workers.coverage.python import PythonMeter
 
 
-class ServerMeter(Meter, Collecting, Protocol):
-    def open(self, workspace: Path, environment: Mapping[str, str]) -> Mapping[str, str]:
-        """Gets ready, and returns the variables that make the app's processes report to it."""
+class MeasuredApp(RunningApp):
+    """A running app with the server coverage that its file asks for."""
 
-    def close(self) -> None:
-        """Lets go of the app and the workspace. `read` keeps its last answer."""
+    def __init__(self, spec: AppSpec, folder: Path) -> None:
+        super().__init__(spec, folder)
+        self.meters: list[PythonMeter | JacocoMeter] = []
+        if spec.coverage.python:
+            self.meters.append(PythonMeter(spec.coverage.python, self._folder, self.expand))
+        if spec.coverage.jacoco:
+            self.meters.append(JacocoMeter(spec.coverage.jacoco, self._folder, self.expand))
+        self._meters = self.meters

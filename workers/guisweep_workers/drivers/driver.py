@@ -1,11 +1,14 @@
 """What the referee needs from a driver."""
 
 from collections.abc import Mapping, Sequence
-from typing import Protocol
+from typing import Any, Protocol
 
+from guisweep_workers.core.errors import InputError
+from guisweep_workers.core.model import Action, Fault, Markup, Screen, Widget
 from guisweep_workers.coverage.meter import Meter
-from guisweep_workers.model import Action, Fault, Markup, Screen, Widget
-from guisweep_workers.seeds.recording import Recorded
+from guisweep_workers.drivers.exporting import Exporter
+from guisweep_workers.drivers.harness import ToolHarness
+from guisweep_workers.scripts.recording import RecordedStep
 
 
 class Driver(Protocol):
@@ -20,7 +23,7 @@ class Driver(Protocol):
     def markup(self, widgets: Sequence[Widget]) -> list[Markup]:
         """The markup of widgets that are showing."""
 
-    def match(self, step: Recorded) -> Action:
+    def match(self, step: RecordedStep) -> Action:
         """A recorded step under the driver's own locators. Raises `UnmatchedError`."""
 
     def perform(self, action: Action) -> bool:
@@ -39,3 +42,39 @@ class Driver(Protocol):
         """Facts to store with the trial."""
 
     def close(self) -> None: ...
+
+
+class TrialDriver(Driver, Protocol):
+    """A driver with what the rest of a trial needs, beyond the referee."""
+
+    has_addresses: bool  # whether `goto` can open a page again
+
+    def exporter(self) -> Exporter | None:
+        """Return what writes a fault of this app as a test, if it can have one."""
+
+    def harness(self) -> ToolHarness:
+        """Return what lends the app to an outside tool."""
+
+    def learn_from(self, other: Any) -> None:
+        """Take over the secrets that recorded tests brought to another driver of this app."""
+
+
+class SimulatedDriver:
+    """Makes a `TrialDriver` of a simulated app, which need only be a `Driver`."""
+
+    has_addresses = True
+
+    def __init__(self, app: Driver) -> None:
+        self._app = app
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._app, name)
+
+    def exporter(self) -> None:
+        """Return no exporter, since no test could reach an app that lives in memory."""
+
+    def harness(self) -> ToolHarness:
+        raise InputError("an outside tool needs a web or an Android app.")
+
+    def learn_from(self, other: Any) -> None:
+        """Do nothing, since a simulated app has no secrets."""

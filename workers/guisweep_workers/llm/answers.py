@@ -12,7 +12,7 @@ from guisweep_workers.llm.backend import Message
 FORMAT = 1
 
 
-class Answers:
+class AnswerCache:
     """A file for each answer, as actors on many nodes may share the folder. No prompt is kept."""
 
     def __init__(

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Literal, Protocol, TypedDict
 
-from guisweep_workers.errors import GuisweepError
+from guisweep_workers.core.errors import GuisweepError
 
 
 class ModelError(GuisweepError):

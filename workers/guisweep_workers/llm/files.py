@@ -4,9 +4,9 @@ import os
 from collections.abc import Callable
 from pathlib import Path
 
+from guisweep_workers.core.secrets import reveal
 from guisweep_workers.llm.backend import ModelError
 from guisweep_workers.llm.settings import LocalSettings
-from guisweep_workers.secrets import reveal
 
 # Other formats of weights are pickles, which can run code.
 _WANTED = ["*.json", "*.safetensors", "*.txt", "*.model", "*.jinja"]

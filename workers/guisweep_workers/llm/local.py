@@ -2,21 +2,25 @@
 
 import hashlib
 import json
+import logging
 import os
 import socket
 import subprocess
 import sys
-import time
 from collections.abc import Callable, Sequence
 from multiprocessing.connection import Client, Connection
 from pathlib import Path
 
 from filelock import FileLock
+from tenacity import stop_after_attempt, wait_fixed
 
-from guisweep_workers.apps.cache import cache_root, made
+from guisweep_workers.core.folders import cache_root, ensure_folder
+from guisweep_workers.core.waiting import retrying
 from guisweep_workers.llm.backend import Message, ModelError, Reply
 from guisweep_workers.llm.files import model_folder
 from guisweep_workers.llm.settings import LocalSettings
+
+log = logging.getLogger(__name__)
 
 
 class LocalBackend:
@@ -38,26 +42,28 @@ class LocalBackend:
     def answer(
         self, context: Sequence[Message], questions: Sequence[str], max_tokens: int
     ) -> list[Reply]:
-        return self._insist("answer", context, questions, max_tokens)
+        return self._with_retries("answer", context, questions, max_tokens)
 
     def propose(
         self, context: Sequence[Message], question: str, count: int, max_tokens: int
     ) -> list[Reply]:
-        return self._insist("propose", context, question, count, max_tokens)
+        return self._with_retries("propose", context, question, count, max_tokens)
 
     def close(self) -> None:
         if self._connection:
             self._connection.close()
             self._connection = None
 
-    def _insist(self, *request: object) -> list[Reply]:
-        for _ in range(3):  # The host may have gone down with the actor that started it.
-            try:
-                return self._exchange(json.dumps(request).encode())
-            except (OSError, EOFError):
-                self.close()
-                time.sleep(0.5)  # While it dies, its socket still takes connections.
-        raise ModelError(f"the process of model {self._settings.model} died. Is memory short?")
+    def _with_retries(self, *request: object) -> list[Reply]:
+        # The host may have died with the actor that started it. Its socket outlasts it a while.
+        lost, policy = (OSError, EOFError), {"stop": stop_after_attempt(3), "wait": wait_fixed(0.5)}
+        retry = retrying(lost, log, "the model's process", lambda _: self.close(), **policy)
+        try:
+            return retry(self._exchange, json.dumps(request).encode())
+        except lost:
+            self.close()
+            model = self._settings.model
+            raise ModelError(f"the process of model {model} died. Is memory short?") from None
 
     def _exchange(self, request: bytes) -> list[Reply]:
         connection, seconds = self._connected(), self._settings.timeout_seconds
@@ -77,7 +83,10 @@ class LocalBackend:
         if self._connection is None:
             # The cache may be shared by the nodes of a cluster.
             key = json.dumps([socket.gethostname(), self._identity, self._settings.device])
-            sign = made(cache_root() / "models") / hashlib.sha256(key.encode()).hexdigest()[:16]
+            sign = (
+                ensure_folder(cache_root() / "models")
+                / hashlib.sha256(key.encode()).hexdigest()[:16]
+            )
             with FileLock(sign.with_suffix(".lock")):
                 try:
                     self._connection = Client(sign.read_text(), "AF_UNIX")

@@ -4,8 +4,8 @@ import json
 import time
 from collections.abc import Callable, Sequence
 
-from guisweep_workers.apps.cache import cache_root
-from guisweep_workers.llm.answers import Answers
+from guisweep_workers.core.folders import cache_root
+from guisweep_workers.llm.answers import AnswerCache
 from guisweep_workers.llm.backend import Backend, Message, Reply
 from guisweep_workers.llm.local import LocalBackend
 from guisweep_workers.llm.server import ServerBackend
@@ -38,7 +38,7 @@ class LanguageModel:
         has_time: Callable[[], bool] = lambda: True,
     ) -> list[str | None]:
         """The answer to each question after `context`; None for those left when time ran out."""
-        stored = Answers(cache_root() / "answers", self._identity, context, max_tokens)
+        stored = AnswerCache(cache_root() / "answers", self._identity, context, max_tokens)
         caches = self._settings.cache
         texts = {question: stored.get(question) if caches else None for question in questions}
         # Questions of like length waste the least padding in a batch.
@@ -57,7 +57,9 @@ class LanguageModel:
         self, context: Sequence[Message], question: str, count: int, max_tokens: int
     ) -> dict[str, float]:
         """Likely one-line answers, each with the logarithm of its probability."""
-        stored = Answers(cache_root() / "answers", f"{self._identity} {count}", context, max_tokens)
+        stored = AnswerCache(
+            cache_root() / "answers", f"{self._identity} {count}", context, max_tokens
+        )
         if self._settings.cache and (text := stored.get(question)):
             self._counts["cached"] += 1
             return dict(json.loads(text))

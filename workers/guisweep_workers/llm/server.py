@@ -1,6 +1,7 @@
 """A model behind an OpenAI-compatible server."""
 
 import json
+import logging
 import math
 from collections import Counter
 from collections.abc import Callable, Sequence
@@ -10,10 +11,14 @@ from email.utils import parsedate_to_datetime
 from time import sleep, time
 
 import urllib3
+from tenacity import RetryCallState, stop_after_attempt
 
+from guisweep_workers.core.secrets import MASK, Secrets, reveal
+from guisweep_workers.core.waiting import retrying
 from guisweep_workers.llm.backend import Message, ModelError, Reply
 from guisweep_workers.llm.settings import ServerSettings
-from guisweep_workers.secrets import reveal
+
+log = logging.getLogger(__name__)
 
 FIRST_PAUSE = 0.5
 MAX_PAUSE = 60.0
@@ -42,6 +47,8 @@ class ServerBackend:
         self._url = reveal(settings.url).rstrip("/")
         self._model = reveal(settings.model)
         self._key = reveal(settings.api_key).strip()
+        self._secrets = Secrets()
+        self._secrets.add(self._key, MASK)
         self._pool = urllib3.PoolManager(
             maxsize=settings.batch_size,
             headers={"Authorization": f"Bearer {self._key}"} if self._key else {},
@@ -65,7 +72,7 @@ class ServerBackend:
         self, context: Sequence[Message], questions: Sequence[str], max_tokens: int
     ) -> list[Reply]:
         def ask(question: str) -> Reply:
-            return self._insist([*context, {"role": "user", "content": question}], max_tokens)
+            return self._with_retries([*context, {"role": "user", "content": question}], max_tokens)
 
         with ThreadPoolExecutor(self._settings.batch_size) as threads:
             return list(threads.map(ask, questions))
@@ -77,7 +84,7 @@ class ServerBackend:
 
         def ask(number: int) -> Reply:
             options = {"temperature": min(number, 1), "seed": number, "logprobs": True}
-            reply = self._insist(
+            reply = self._with_retries(
                 [*context, {"role": "user", "content": question}], max_tokens, **options
             )
             return replace(reply, text=reply.text.strip().partition("\n")[0])
@@ -92,15 +99,14 @@ class ServerBackend:
     def close(self) -> None:
         self._pool.clear()
 
-    def _insist(self, messages: Sequence[Message], max_tokens: int, **options: object) -> Reply:
-        for retry in range(self._settings.retries):
-            try:
-                return self._request(messages, max_tokens, **options)
-            except _PassingError as error:
-                if (error.pause or 0) > MAX_PAUSE:
-                    raise ModelError(f"{error} It asks to wait {error.pause:.0f} s.") from None
-                sleep(error.pause or min(FIRST_PAUSE * 2**retry, MAX_PAUSE))
-        return self._request(messages, max_tokens, **options)
+    def _with_retries(
+        self, messages: Sequence[Message], max_tokens: int, **options: object
+    ) -> Reply:
+        policy = {"stop": stop_after_attempt(1 + self._settings.retries), "wait": _next_pause}
+        retry = retrying(
+            _PassingError, log, "the model's server", _check_pause, sleep=sleep, **policy
+        )
+        return retry(self._request, messages, max_tokens, **options)
 
     def _request(self, messages: Sequence[Message], max_tokens: int, **options: object) -> Reply:
         ours = {"model": self._model, "max_tokens": max_tokens, "temperature": 0, **options}
@@ -124,13 +130,22 @@ class ServerBackend:
             raise _PassingError(f"{server} cannot be reached: {reason}.") from None
         if response.status == 200:
             return _reply(data, server)
-        text = " ".join(data.decode(errors="replace").split())
-        said = (text.replace(self._key, "***") if self._key else text)[:200]
+        said = self._secrets.hide(" ".join(data.decode(errors="replace").split()))[:200]
         message = f"{server} answered {response.status}: {said} {_ADVICE.get(response.status, '')}"
         if response.status in _PASSING:
             pause = _pause(response.headers.get("Retry-After", ""))
             raise _PassingError(message.strip(), pause if pause or response.status == 429 else None)
         raise ModelError(message.strip())
+
+
+def _next_pause(state: RetryCallState) -> float:
+    asked = getattr(state.outcome and state.outcome.exception(), "pause", None)
+    return asked or min(FIRST_PAUSE * 2.0 ** (state.attempt_number - 1), MAX_PAUSE)
+
+
+def _check_pause(error: _PassingError) -> None:
+    if (error.pause or 0) > MAX_PAUSE:
+        raise ModelError(f"{error} It asks to wait {error.pause:.0f} s.") from None
 
 
 def _reply(data: bytes, server: str) -> Reply:

@@ -1,15 +1,15 @@
 """The keys of the files in conf/llm."""
 
 from collections.abc import Mapping
-from typing import Annotated, Any, Literal, TypeGuard
+from typing import Annotated, Any, Literal
 from urllib.parse import urlsplit
 
 from pydantic import Field, PositiveFloat, field_validator
 
-from guisweep_workers.errors import InputError, unknown
-from guisweep_workers.secrets import reveal
-from guisweep_workers.settings import Settings
-from guisweep_workers.trial import Component
+from guisweep_workers.core.errors import InputError, unknown
+from guisweep_workers.core.secrets import reveal
+from guisweep_workers.core.settings import Settings
+from guisweep_workers.core.trial import Component
 
 
 class ModelSettings(Settings):
@@ -52,11 +52,6 @@ class ServerSettings(ModelSettings):
 
 
 BACKENDS: Mapping[str, type[ModelSettings]] = {"local": LocalSettings, "server": ServerSettings}
-
-
-def is_model(llm: Component | None) -> TypeGuard[Component]:
-    """False for `llm=none`."""
-    return llm is not None and llm.config.get("backend") != "none"
 
 
 def settings_class(llm: Component) -> type[ModelSettings]:

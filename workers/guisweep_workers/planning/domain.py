@@ -8,12 +8,11 @@ from pathlib import Path
 from random import Random
 from typing import Any, ClassVar, Literal
 
+from guisweep_workers.core.settings import Settings
 from guisweep_workers.planning.problem import Problem
-from guisweep_workers.settings import Settings
 
 Split = Literal["train", "validation", "test", "larger"]
 LEAST_STEPS = 2
-NEEDS_EXTRA = "it needs guisweep's extra 'planning'. In the checkout: pip install '.[planning]'"
 _BY_HASH: tuple[Split, ...] = (*["train"] * 7, "validation", "test", "test")  # type: ignore[arg-type]
 _MAX_MISSES = 2000  # in a row, after which a small domain has no more
 

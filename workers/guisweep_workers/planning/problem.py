@@ -2,11 +2,12 @@
 
 import hashlib
 from abc import ABC, abstractmethod
-from collections import deque
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Generic, TypeVar
+
+from guisweep_workers.core.graph_search import breadth_first
 
 State = TypeVar("State", bound=Hashable)
 Plan = tuple[str, ...]
@@ -60,19 +61,13 @@ class Problem(ABC, Generic[State]):
     @cached_property
     def shortest(self) -> Plan | None:
         """The expert's plan, by breadth-first search. None if there is no plan."""
-        plans: dict[State, Plan] = {self.start: ()}
-        waiting = deque([self.start])
-        if self.is_goal(self.start):
-            return ()
-        while waiting:
-            state = waiting.popleft()
-            for action in self.actions:
-                if (reached := self.after(state, action)) is not None and reached not in plans:
-                    plans[reached] = (*plans[state], action)
-                    if self.is_goal(reached):
-                        return plans[reached]
-                    waiting.append(reached)
-        return None
+
+        def moves(state: State) -> Iterator[tuple[State, str]]:
+            return ((end, a) for a in self.actions if (end := self.after(state, a)) is not None)
+
+        return next(
+            (plan for end, plan in breadth_first(self.start, moves) if self.is_goal(end)), None
+        )
 
     def run(self, plan: Sequence[str]) -> Run:
         state = self.start

@@ -8,24 +8,24 @@ from random import Random
 from statistics import fmean
 from typing import Any, Literal, Protocol
 
-from guisweep_workers.clock import Clock
-from guisweep_workers.events import (
+from guisweep_workers.core.events import (
     Artifact,
+    Heartbeat,
     Listener,
     Phase,
     Sampled,
     Tagged,
-    Watched,
     own_artifact,
     own_metric,
 )
-from guisweep_workers.exploration import BudgetSpent
+from guisweep_workers.core.trial import Budget
 from guisweep_workers.llm.backend import Message
 from guisweep_workers.llm.model import LanguageModel
 from guisweep_workers.planning.domain import Domain
 from guisweep_workers.planning.judging import Failure, NoPlanError, check
 from guisweep_workers.planning.problem import Plan, Problem, Task
-from guisweep_workers.trial import Budget
+from guisweep_workers.referee.clock import Clock
+from guisweep_workers.referee.exploration import BudgetSpent
 
 PLANS_FORMAT = 1
 
@@ -106,7 +106,7 @@ class Referee:
 
     def beat(self) -> None:
         """Call it often in long work. It shows that the trial lives, and ends it when it must."""
-        self._emit(Watched())
+        self._emit(Heartbeat())
         if not self._clock.has_time():
             raise BudgetSpent
 
@@ -125,11 +125,11 @@ class Referee:
                 self._records.append(self._attempt(planner))
                 self._emit(Sampled(len(self._records), self._metrics()))
             if len(self._records) < (self._budget.steps or 0):
-                news = f"The split has only {len(self._records)} problems."
-                self._emit(Tagged("warning/problems", news))
+                message = f"The split has only {len(self._records)} problems."
+                self._emit(Tagged("warning/problems", message))
         except BudgetSpent:
-            news = "Time ran out. The shares are of the problems that were finished, if any."
-            self._emit(Tagged("warning/problems", news))
+            message = "Time ran out. The shares are of the problems that were finished, if any."
+            self._emit(Tagged("warning/problems", message))
         finally:
             lines = (json.dumps(record, ensure_ascii=True) + "\n" for record in self._records)
             self._emit(Artifact("plans.jsonl", "".join(lines).encode()))

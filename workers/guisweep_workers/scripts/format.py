@@ -7,9 +7,9 @@ from typing import Any
 
 import yaml
 
-from guisweep_workers.errors import InputError, unknown
-from guisweep_workers.model import WITHOUT_TARGET, Action, Fault, Kind
-from guisweep_workers.yaml_files import read_yaml
+from guisweep_workers.core.errors import InputError, unknown
+from guisweep_workers.core.model import WITHOUT_TARGET, Action, Fault, Kind
+from guisweep_workers.core.yaml_files import read_yaml
 
 FORMAT = 1
 _SCRIPT_KEYS = ("format", "app", "url", "fault", "steps")

@@ -1,1 +1,1 @@
-"""People's own tests, read as data and matched to the driver's actions."""
+"""What a tool needs to start from people's recorded tests, by way of the key `seeds`."""

@@ -2,14 +2,16 @@
 
 from collections.abc import Sequence
 from random import Random
-from typing import Literal
+from typing import ClassVar, Literal
 
-from guisweep_workers.settings import Probability
+from guisweep_workers.core.settings import Probability
 from guisweep_workers.tools.tabular import Entry, TabularLearner, best
 
 
 class Ats(TabularLearner):
     """Keeps Q, and a Beta distribution over "leads to a new state", for each state and action."""
+
+    REVISION: ClassVar[int] = 1
 
     combine: Literal["average", "product"] = "average"
     q_weight: Probability = 0.5

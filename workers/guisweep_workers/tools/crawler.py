@@ -1,10 +1,12 @@
 """Systematic exploration."""
 
-from guisweep_workers.exploration import Exploration
-from guisweep_workers.model import RESET, Action
-from guisweep_workers.seeds.files import SeedFiles
-from guisweep_workers.seeds.following import follow_seeds
-from guisweep_workers.settings import Settings
+from typing import ClassVar
+
+from guisweep_workers.core.model import RESET, Action
+from guisweep_workers.core.settings import Settings
+from guisweep_workers.referee.exploration import Exploration
+from guisweep_workers.scripts.recording_files import RecordingFiles
+from guisweep_workers.tools.recordings import follow_recordings
 from guisweep_workers.tools.state_graph import StateGraph
 
 
@@ -15,11 +17,13 @@ class Crawler(Settings):
     no hint from `seeds`, and only runs them first, to be credited with what they cover.
     """
 
-    seeds: SeedFiles = ()
+    REVISION: ClassVar[int] = 1
+
+    seeds: RecordingFiles = ()
 
     def run(self, exploration: Exploration) -> None:
         if self.seeds:
-            follow_seeds(exploration, self.seeds, exploration.step)
+            follow_recordings(exploration, self.seeds, exploration.step)
             exploration.restart()
         graph = StateGraph(exploration.screen)
 
@@ -32,9 +36,9 @@ class Crawler(Settings):
             state = exploration.screen.state
             if untried := graph.untried(state):
                 take(exploration.rng.choice(untried))
-            elif route := graph.route_to_untried(state):
-                if not all(take(action) == arrival for action, arrival in route):
-                    graph.missed(route[-1][1])
+            elif path := graph.path_to_untried(state):
+                if not all(take(action) == arrival for action, arrival in path):
+                    graph.missed(path[-1][1])
             else:
                 graph.forget_tries()
                 take(RESET)

@@ -1,16 +1,16 @@
 """Mutation-based GUI fuzzing (Nakagawa, Tokui, Yamamoto, Tokumoto and Munakata)."""
 
 from dataclasses import dataclass, replace
-from typing import Literal, NamedTuple
+from typing import ClassVar, Literal, NamedTuple
 
 from pydantic import PositiveInt
 
-from guisweep_workers.exploration import Exploration
-from guisweep_workers.model import RESET, RESTART, Action, Kind, Screen
+from guisweep_workers.core.model import RESET, RESTART, Action, Kind, Screen
+from guisweep_workers.core.settings import Probability, Settings
+from guisweep_workers.referee.exploration import Exploration
 from guisweep_workers.scripts.format import Script, dump_script
-from guisweep_workers.seeds.files import SeedFiles
-from guisweep_workers.seeds.following import follow_seeds
-from guisweep_workers.settings import Probability, Settings
+from guisweep_workers.scripts.recording_files import RecordingFiles
+from guisweep_workers.tools.recordings import follow_recordings
 from guisweep_workers.tools.state_graph import StateGraph
 
 
@@ -23,7 +23,7 @@ class Node(NamedTuple):
 
 
 @dataclass(slots=True)
-class Seed:
+class CorpusEntry:
     nodes: list[Node]
     score: int
     mutants: int = 0
@@ -37,7 +37,9 @@ class Seed:
 class Fuzzer(Settings):
     """Mutates seeds and the paths that found something, in their values or from some screen on."""
 
-    seeds: SeedFiles = ()
+    REVISION: ClassVar[int] = 1
+
+    seeds: RecordingFiles = ()
     score: Literal["screens", "coverage", "both"] = "screens"
     value_share: Probability = 0.3
     splice_share: Probability = 0.3
@@ -58,16 +60,16 @@ class _Campaign:
         self._exploration = exploration
         self._rng = exploration.rng
         self._graph = StateGraph(exploration.screen)
-        self._corpus = [Seed([], score=1)]
+        self._corpus = [CorpusEntry([], score=1)]
 
     def run(self) -> None:
         self._score_coverage()  # What the app's start covered is nobody's find.
         if self._settings.seeds:
-            self._sow()
+            self._run_recordings()
         while self._exploration.has_budget:
-            (seed,) = self._rng.choices(self._corpus, [seed.energy for seed in self._corpus])
-            seed.mutants += 1
-            mutant = self._execute(*self._mutate(seed))
+            (entry,) = self._rng.choices(self._corpus, [entry.energy for entry in self._corpus])
+            entry.mutants += 1
+            mutant = self._execute(*self._mutate(entry))
             if mutant.score:
                 self._corpus.append(mutant)
                 self._exploration.log("corpus_size", len(self._corpus) - 1)
@@ -75,36 +77,36 @@ class _Campaign:
 
     def corpus(self) -> Script:
         """One script, with a `reset` between paths. A path that starts another is left out."""
-        paths = dict.fromkeys(tuple(node.action for node in seed.nodes) for seed in self._corpus)
+        paths = dict.fromkeys(tuple(node.action for node in entry.nodes) for entry in self._corpus)
         starts = {path[:length] for path in paths for length in range(len(path))}
         steps = [step for path in paths if path not in starts for step in (RESET, *path)]
         return Script(tuple(steps[1:]))
 
-    def _sow(self) -> None:
+    def _run_recordings(self) -> None:
         """A person's test is kept whole, whether or not it scores."""
-        seed = Seed([], score=1)
+        entry = CorpusEntry([], score=1)
 
         def take(action: Action) -> None:
-            nonlocal seed
+            nonlocal entry
             if action in (RESET, RESTART):
-                seed.score += self._score_coverage()
-                seed = Seed([], score=1)
+                entry.score += self._score_coverage()
+                entry = CorpusEntry([], score=1)
                 self._take(action)
                 return
             state = self._exploration.screen.state
             action, score = self._take(action)
-            if not seed.nodes:
-                self._corpus.append(seed)
-            seed.nodes.append(Node(state, action))
-            seed.score += score
+            if not entry.nodes:
+                self._corpus.append(entry)
+            entry.nodes.append(Node(state, action))
+            entry.score += score
 
-        follow_seeds(self._exploration, self._settings.seeds, take)
+        follow_recordings(self._exploration, self._settings.seeds, take)
         self._exploration.log("corpus_size", len(self._corpus) - 1)
         take(RESTART)
 
-    def _mutate(self, seed: Seed) -> tuple[list[Node], int]:
+    def _mutate(self, entry: CorpusEntry) -> tuple[list[Node], int]:
         """The nodes to replay, and how many steps to generate after them."""
-        nodes = seed.nodes
+        nodes = entry.nodes
         splice = self._rng.random() < self._settings.splice_share
         with_input = [i for i, node in enumerate(nodes) if node.action != node.action.opened()]
         if with_input and self._rng.random() < self._settings.value_share:
@@ -116,7 +118,7 @@ class _Campaign:
                 other.nodes[at:]
                 for other in self._corpus
                 for at, node in enumerate(other.nodes)
-                if other is not seed and node.state == nodes[cut].state and node != nodes[cut]
+                if other is not entry and node.state == nodes[cut].state and node != nodes[cut]
             ]
             if tails:
                 return nodes[:cut] + self._rng.choice(tails), 0
@@ -126,15 +128,17 @@ class _Campaign:
         """Takes another seed's input for the same action, or leaves one value to be drawn anew."""
         opened = node.action.opened()
         if splice:
-            donors = [n for seed in self._corpus for n in seed.nodes if n.action.opened() == opened]
+            donors = [
+                n for entry in self._corpus for n in entry.nodes if n.action.opened() == opened
+            ]
             if others := [donor for donor in donors if donor.action != node.action]:
                 return node._replace(action=self._rng.choice(others).action)
         return node._replace(redraw=True)
 
-    def _execute(self, nodes: list[Node], generated: int) -> Seed:
+    def _execute(self, nodes: list[Node], generated: int) -> CorpusEntry:
         """Runs a mutant. Unless it covers new code, it is cut after the last step that scored."""
         path: list[Node] = []
-        mutant = Seed([], score=0)
+        mutant = CorpusEntry([], score=0)
         planned = iter(nodes)
         for _ in range(min(len(nodes) + generated, self._settings.max_length)):
             screen = self._exploration.screen
@@ -148,9 +152,9 @@ class _Campaign:
             action, score = self._take(action)
             path.append(Node(screen.state, action))
             if score:
-                mutant = Seed(path.copy(), mutant.score + score)
+                mutant = CorpusEntry(path.copy(), mutant.score + score)
         if path and (score := self._score_coverage()):
-            return Seed(path, mutant.score + score)
+            return CorpusEntry(path, mutant.score + score)
         return mutant
 
     def _score_coverage(self) -> int:

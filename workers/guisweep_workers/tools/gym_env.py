@@ -12,8 +12,8 @@ import gymnasium
 import numpy as np
 from numpy.typing import NDArray
 
-from guisweep_workers.exploration import Exploration
-from guisweep_workers.model import BACK, Action, Kind, Screen
+from guisweep_workers.core.model import BACK, Action, Kind, Screen
+from guisweep_workers.referee.exploration import Exploration
 from guisweep_workers.scripts.format import dump_step
 
 Observation = NDArray[np.int8]

@@ -2,13 +2,13 @@
 
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
+from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal, Self
 
 from pydantic import Field, PositiveFloat, PositiveInt, field_validator, model_validator
 
-from guisweep_workers.exploration import BudgetSpent, Exploration
-from guisweep_workers.loading import find_path
-from guisweep_workers.settings import Probability, Settings
+from guisweep_workers.core.loading import find_path
+from guisweep_workers.core.settings import Probability, Settings
+from guisweep_workers.referee.exploration import BudgetSpent, Exploration
 from guisweep_workers.tools.policy_file import Policy
 
 if TYPE_CHECKING:
@@ -19,6 +19,8 @@ if TYPE_CHECKING:
 
 class Ppo(Settings):
     """Stable-Baselines3's PPO. Torch loads late, so that checking these settings stays quick."""
+
+    REVISION: ClassVar[int] = 1
 
     n_steps: Annotated[int, Field(ge=2)] = 128
     batch_size: Annotated[int, Field(ge=2)] = 64

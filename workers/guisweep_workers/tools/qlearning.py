@@ -3,16 +3,18 @@
 import math
 from collections.abc import Sequence
 from random import Random
-from typing import Literal
+from typing import ClassVar, Literal
 
 from pydantic import NonNegativeFloat
 
-from guisweep_workers.settings import Probability
+from guisweep_workers.core.settings import Probability
 from guisweep_workers.tools.tabular import Entry, TabularLearner, best
 
 
 class QLearning(TabularLearner):
     """Chooses ε-greedily, or by an upper confidence bound."""
+
+    REVISION: ClassVar[int] = 1
 
     policy: Literal["epsilon", "ucb"] = "epsilon"
     epsilon: Probability = 0.1

@@ -1,10 +1,14 @@
 """The baseline."""
 
-from guisweep_workers.exploration import Exploration
+from typing import ClassVar
+
+from guisweep_workers.referee.exploration import Exploration
 
 
 class RandomTool:
     """Picks uniformly among the actions on offer."""
+
+    REVISION: ClassVar[int] = 1
 
     def run(self, exploration: Exploration) -> None:
         screen = exploration.screen

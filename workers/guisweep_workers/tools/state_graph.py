@@ -1,9 +1,11 @@
 """A tool's own map of the app: what it has tried in each state, and where that led."""
 
-from collections import Counter, defaultdict, deque
+from collections import Counter, defaultdict
+from collections.abc import Iterator
 from random import Random
 
-from guisweep_workers.model import BACK, RESET, RESTART, Action, Screen, Step
+from guisweep_workers.core.graph_search import breadth_first
+from guisweep_workers.core.model import BACK, RESET, RESTART, Action, Screen, Step
 
 # Attempts to return to a state before it is taken to be gone, as a deleted record's page is.
 PATIENCE = 3
@@ -48,23 +50,16 @@ class StateGraph:
         tried = self._tried[state]
         return [action for action in self._offered[state] if action not in tried and action != BACK]
 
-    def route_to_untried(self, state: str, *, may_reset: bool = True) -> list[tuple[Action, str]]:
+    def path_to_untried(self, state: str, *, may_reset: bool = True) -> list[tuple[Action, str]]:
         """The shortest known way to another state with something untried: action and arrival."""
-        came: dict[str, tuple[str, Action] | None] = {state: None}
-        queue = deque([state])
-        while queue:
-            here = queue.popleft()
-            if here != state and here in self._unfinished and self._misses[here] < PATIENCE:
-                route = []
-                while link := came[here]:
-                    route.append((link[1], here))
-                    here = link[0]
-                return route[::-1]
+
+        def edges_of(here: str) -> Iterator[tuple[str, tuple[Action, str]]]:
             ways = self._ways[here] | ({self._start: RESET} if may_reset else {})
-            for end, action in ways.items():
-                if end not in came:
-                    came[end] = (here, action)
-                    queue.append(end)
+            return ((end, (action, end)) for end, action in ways.items())
+
+        for end, path in breadth_first(state, edges_of):
+            if path and end in self._unfinished and self._misses[end] < PATIENCE:
+                return list(path)
         return []
 
     def missed(self, goal: str) -> None:
@@ -82,8 +77,8 @@ class StateGraph:
         """An untried action here, else the first step towards one, else any."""
         if untried := self.untried(screen.state):
             return rng.choice(untried)
-        route = self.route_to_untried(screen.state, may_reset=False)
-        return route[0][0] if route else rng.choice(screen.actions)
+        path = self.path_to_untried(screen.state, may_reset=False)
+        return path[0][0] if path else rng.choice(screen.actions)
 
     def _review(self, state: str) -> None:
         if self.untried(state):

@@ -9,10 +9,9 @@ from typing import Literal
 
 from pydantic import PositiveInt
 
-from guisweep_workers.exploration import Exploration
-from guisweep_workers.model import Action, Screen, Step
-from guisweep_workers.scoreboard import FAULT_REWARD, STATE_REWARD
-from guisweep_workers.settings import Probability, Settings
+from guisweep_workers.core.model import FAULT_REWARD, STATE_REWARD, Action, Screen, Step
+from guisweep_workers.core.settings import Probability, Settings
+from guisweep_workers.referee.exploration import Exploration
 
 
 @dataclass(slots=True)

@@ -5,7 +5,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from guisweep_workers.exploration import Exploration
+from guisweep_workers.referee.exploration import Exploration
 
 
 class Puppet:

@@ -2,12 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from guisweep_workers.drivers.android.crashes import (
-    LogLine,
-    crashes_in_log,
-    crashes_in_monkey_output,
-    parse_line,
-)
+from guisweep_workers.drivers.android.crashes import crashes_in_monkey_output
+from guisweep_workers.drivers.android.standalone import LogLine, crashes_in_log, parse_line
 
 
 def java(pid, process="my.app", said="boom", line=10, place="my.app.Cart.pay"):

@@ -7,11 +7,11 @@ from driving import do, follow, offered, texts
 from phones import CAMERA, SETTINGS, TRIGGERS
 
 from guisweep_workers.apps.apk import read_apk
-from guisweep_workers.drivers.android.stand_in.notes import PACKAGE, PAGES
-from guisweep_workers.drivers.android.stand_in.phone import APK
-from guisweep_workers.errors import AppError
-from guisweep_workers.model import Action, Kind
-from guisweep_workers.states import state_of
+from guisweep_workers.core.errors import AppError
+from guisweep_workers.core.model import Action, Kind
+from guisweep_workers.referee.states import state_of
+from guisweep_workers.simulated.phone.notes import PACKAGE, PAGES
+from guisweep_workers.simulated.phone.phone import APK
 
 
 def test_the_stand_ins_apk_lists_its_activities():

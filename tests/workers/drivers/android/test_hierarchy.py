@@ -8,10 +8,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from guisweep_workers.apps.apk import read_apk
-from guisweep_workers.drivers.android.hierarchy import locate, nodes_of, parse_windows
-from guisweep_workers.drivers.android.stand_in.phone import APK
+from guisweep_workers.core.errors import InputError
+from guisweep_workers.drivers.android.standalone import locate, nodes_of, parse_windows
 from guisweep_workers.drivers.android.widgets import read_screen
-from guisweep_workers.errors import InputError
+from guisweep_workers.simulated.phone.phone import APK
 
 
 def node(kind, *children, **given):

@@ -6,10 +6,9 @@ import pytest
 from driving import do
 from trials import Record
 
-from guisweep_workers.drivers.android.seat import Seat
+from guisweep_workers.core.trial import Budget, Component, DeviceAssignment, Trial
+from guisweep_workers.entry.resources import ActorResources
 from guisweep_workers.runner import run_trial
-from guisweep_workers.station import Station
-from guisweep_workers.trial import Budget, Component, Trial
 
 pytestmark = pytest.mark.timeout(900)
 
@@ -23,11 +22,13 @@ def app(request):
 
 @pytest.fixture(scope="module")
 def owner(request, app):
-    seat = Seat(request.config.getoption("--device") or "", request.config.getoption("--avd") or "")
-    if seat == Seat():
+    assignment = DeviceAssignment(
+        request.config.getoption("--device") or "", request.config.getoption("--avd") or ""
+    )
+    if assignment == DeviceAssignment():
         pytest.skip("needs --device or --avd")
-    with closing(Station(seat)) as station:
-        yield station
+    with closing(ActorResources(assignment)) as resources:
+        yield resources
 
 
 @pytest.mark.parametrize(

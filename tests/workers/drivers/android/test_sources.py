@@ -5,11 +5,11 @@ import pytest
 from phones import as_shared_server, install_emulator
 from waiting import alive
 
+from guisweep_workers.core.errors import DriverError
+from guisweep_workers.core.trial import DeviceAssignment
 from guisweep_workers.drivers.android import sdk
-from guisweep_workers.drivers.android.seat import Seat
-from guisweep_workers.drivers.android.sources import check_named, opened
-from guisweep_workers.drivers.android.stand_in.launching import stand_in
-from guisweep_workers.errors import DriverError
+from guisweep_workers.drivers.android.sources import check_named, open_device
+from guisweep_workers.drivers.android.stand_in_process import stand_in
 
 
 @pytest.fixture
@@ -26,7 +26,10 @@ def calls(tmp_path, monkeypatch):
 def test_emulators_boot_on_ports_of_their_own_and_are_shut_down(server, calls):
     assert sdk.virtual_devices() == ["small_phone", "unbootable"]
     assert sdk.acceleration() == (False, "/dev/kvm is not found")
-    with opened(Seat(avd="small_phone")) as first, opened(Seat(avd="small_phone")) as second:
+    with (
+        open_device(DeviceAssignment(avd="small_phone")) as first,
+        open_device(DeviceAssignment(avd="small_phone")) as second,
+    ):
         assert first.serial != second.serial
         assert server.states() == {first.serial: "device", second.serial: "device"}
         started = [line.split() for line in calls.read_text().splitlines()]
@@ -36,7 +39,10 @@ def test_emulators_boot_on_ports_of_their_own_and_are_shut_down(server, calls):
 
 
 def test_an_emulator_that_cannot_boot_says_why(server, calls):
-    with pytest.raises(DriverError, match="Broken AVD"), opened(Seat(avd="unbootable")):
+    with (
+        pytest.raises(DriverError, match="Broken AVD"),
+        open_device(DeviceAssignment(avd="unbootable")),
+    ):
         pass
 
 
@@ -45,7 +51,10 @@ def test_a_named_device_is_connected_and_has_one_owner(server):
         check_named([serial])
         with pytest.raises(DriverError, match=f"R58M: it is not attached. Attached: {serial}"):
             check_named(["R58M"])
-        with opened(Seat(serial)), pytest.raises(DriverError, match="in use by another guisweep"):
+        with (
+            open_device(DeviceAssignment(serial)),
+            pytest.raises(DriverError, match="in use by another guisweep"),
+        ):
             check_named([serial])
 
 

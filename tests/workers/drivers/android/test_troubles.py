@@ -5,13 +5,13 @@ import contextlib
 import pytest
 from driving import do, follow, texts
 
-from guisweep_workers.drivers.android.adb import TroubleError
-from guisweep_workers.drivers.android.seat import Seat
-from guisweep_workers.errors import DeviceLostError
+from guisweep_workers.core.errors import DeviceLostError
+from guisweep_workers.core.trial import DeviceAssignment
+from guisweep_workers.drivers.android.adb import DeviceCallError
 
 
 def cause(driver, command):
-    with contextlib.suppress(TroubleError):  # It may cut its own connection.
+    with contextlib.suppress(DeviceCallError):  # It may cut its own connection.
         driver.device.shell(command)
 
 
@@ -44,14 +44,14 @@ def test_a_leftover_server_is_ended(notes):
     assert texts(notes())[0] == "Notes"
 
 
-def test_a_device_that_stays_away_is_lost_and_a_stand_in_is_replaced(notes, station):
+def test_a_device_that_stays_away_is_lost_and_a_stand_in_is_replaced(notes, resources):
     driver = notes(offline_seconds=0.5)
     cause(driver, "trouble unplug 600")
     with pytest.raises(DeviceLostError, match=driver.device.serial):
         do(driver, "click #library")
-    station.drop_devices()
+    resources.drop_devices()
     assert texts(notes())[0] == "Notes"
-    assert station.device(Seat()) is not driver.device
+    assert resources.device(DeviceAssignment()) is not driver.device
 
 
 def test_the_stand_in_runs_nothing_on_the_host(notes, tmp_path):

@@ -1,9 +1,9 @@
 import pytest
 from driving import do, offered, texts
 
-from guisweep_workers.exploration import Exploration
-from guisweep_workers.model import Action, Kind
-from guisweep_workers.trial import Budget
+from guisweep_workers.core.model import Action, Kind
+from guisweep_workers.core.trial import Budget
+from guisweep_workers.referee.exploration import Exploration
 
 
 @pytest.mark.parametrize(

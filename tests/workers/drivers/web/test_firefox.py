@@ -11,10 +11,10 @@ import pytest
 from driving import do, offered, texts
 from waiting import alive, eventually
 
+from guisweep_workers.core.errors import DriverError
 from guisweep_workers.coverage.meter import MeterError
 from guisweep_workers.drivers.web.programs import find_programs
 from guisweep_workers.drivers.web.traffic import PROMISE_SECONDS
-from guisweep_workers.errors import DriverError
 
 OWNER = """
 from guisweep_workers.station import Station
@@ -192,9 +192,9 @@ def processes_of(owner):
     return psutil.Process(owner).children(recursive=True)
 
 
-def test_a_crashed_renderer_is_a_fault_and_the_trial_goes_on(visit, station):
+def test_a_crashed_renderer_is_a_fault_and_the_trial_goes_on(visit, resources):
     driver = visit("stuck/print.html")
-    profile = str(station.browser("firefox").folder)
+    profile = str(resources.browser("firefox").folder)
     firefox = next(p for p in processes_of(None) if profile in " ".join(p.cmdline()))
     for process in processes_of(firefox.pid):
         with contextlib.suppress(psutil.Error):

@@ -1,9 +1,9 @@
 from driving import do, offered, texts
 
-from guisweep_workers.exploration import Exploration
-from guisweep_workers.inputs import filler
-from guisweep_workers.model import Action, Kind
-from guisweep_workers.trial import Budget
+from guisweep_workers.core.model import Action, Kind
+from guisweep_workers.core.trial import Budget
+from guisweep_workers.referee.exploration import Exploration
+from guisweep_workers.referee.inputs import filler
 
 SIGN_UP = Action(Kind.SUBMIT, 'button:text("Sign up")')
 

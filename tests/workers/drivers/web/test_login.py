@@ -2,7 +2,7 @@ import pytest
 from driving import do, texts
 from sites import PASSWORD, TOKEN
 
-from guisweep_workers.errors import AppError
+from guisweep_workers.core.errors import AppError
 
 
 def script(password):

@@ -4,7 +4,7 @@ import psutil
 import pytest
 from driving import do, offered, texts
 
-from guisweep_workers.errors import DriverError
+from guisweep_workers.core.errors import DriverError
 
 
 def goes_on(driver):
@@ -80,9 +80,9 @@ def own_processes(browser, *, renderers):
 
 
 @pytest.mark.chromium_only
-def test_a_crashed_renderer_is_a_fault_and_the_trial_goes_on(visit, station):
+def test_a_crashed_renderer_is_a_fault_and_the_trial_goes_on(visit, resources):
     driver = visit("stuck/print.html")
-    for renderer in list(own_processes(station.browser("chromium"), renderers=True)):
+    for renderer in list(own_processes(resources.browser("chromium"), renderers=True)):
         renderer.kill()
     do(driver, "click #trap")
     assert [fault.kind for fault in driver.faults()] == ["crash"]
@@ -90,9 +90,9 @@ def test_a_crashed_renderer_is_a_fault_and_the_trial_goes_on(visit, station):
 
 
 @pytest.mark.chromium_only
-def test_a_dead_browser_is_not_the_apps_fault_and_is_replaced(visit, station):
+def test_a_dead_browser_is_not_the_apps_fault_and_is_replaced(visit, resources):
     driver = visit("stuck/print.html")
-    for process in list(own_processes(station.browser("chromium"), renderers=False)):
+    for process in list(own_processes(resources.browser("chromium"), renderers=False)):
         process.kill()
     with pytest.raises(DriverError, match="browser has died"):
         do(driver, "click #trap")

@@ -5,7 +5,7 @@ import pytest
 from driving import do, offered, texts
 from sites import Site
 
-from guisweep_workers.errors import AppError
+from guisweep_workers.core.errors import AppError
 
 
 def test_nothing_reaches_another_origin_and_the_origin_is_named(visit, other_site):

@@ -1,7 +1,7 @@
 import pytest
 from driving import do, texts
 
-from guisweep_workers.states import state_of
+from guisweep_workers.referee.states import state_of
 
 
 @pytest.mark.parametrize("page", ["slow_request", "chain", "frames", "transition", "slow_page"])

@@ -11,15 +11,15 @@ from functools import cached_property
 
 import adbutils
 
+from guisweep_workers.core.errors import DriverError, InputError
 from guisweep_workers.drivers.android.sdk import find_adb
-from guisweep_workers.errors import DriverError, InputError
 
 DEFAULT_PORT = 5037
 PORT_VARIABLE = "ANDROID_ADB_SERVER_PORT"
 START_SECONDS = 30
 
 
-class TroubleError(DriverError):
+class DeviceCallError(DriverError):
     """One call to a device failed. The device may yet be brought back."""
 
 
@@ -73,7 +73,7 @@ class Server(adbutils.AdbClient):  # type: ignore[misc]
 
     @contextmanager
     def watched(self, seconds: float) -> Iterator[None]:
-        """Cuts the connections of this thread when time is up. Any failure is a `TroubleError`."""
+        """Cut this thread's connections when time is up. Any failure is a `DeviceCallError`."""
         if getattr(self._calls, "current", None):
             yield
             return
@@ -90,12 +90,12 @@ class Server(adbutils.AdbClient):  # type: ignore[misc]
             timer.cancel()
             self._calls.current = None
         if call.is_late:
-            raise TroubleError(f"it gave no answer in {seconds:g} s")
+            raise DeviceCallError(f"it gave no answer in {seconds:g} s")
 
     def make_connection(self, timeout: float | None = None) -> adbutils.AdbConnection:
         call: _Call = self._calls.current
         if call.is_late:
-            raise TroubleError("too late")
+            raise DeviceCallError("too late")
         connection = _Connection(self.host, self.port)
         call.sockets.append(connection.conn)
         return connection
@@ -134,7 +134,7 @@ class _Connection(adbutils.AdbConnection):  # type: ignore[misc]
         self.conn.close()
 
 
-def _trouble(error: Exception) -> TroubleError:
+def _trouble(error: Exception) -> DeviceCallError:
     # Further arguments may repeat the call's own, and so a password.
     first = str(error.args[0] if error.args and not isinstance(error, OSError) else error)
-    return TroubleError(first.strip().partition("\n")[0][:200] or type(error).__name__)
+    return DeviceCallError(first.strip().partition("\n")[0][:200] or type(error).__name__)

@@ -7,15 +7,15 @@ from contextlib import contextmanager
 
 from filelock import FileLock, Timeout
 
-from guisweep_workers.apps.cache import cache_root, made
-from guisweep_workers.errors import DriverError
+from guisweep_workers.core.errors import DriverError
+from guisweep_workers.core.folders import cache_root, ensure_folder
 
 
 @contextmanager
 def claimed(serial: str, seconds: float = 0) -> Iterator[None]:
     """The claim ends with its process, however that ends."""
     name = re.sub(r"[^\w.-]", "_", f"{socket.gethostname()} {serial}")
-    lock = FileLock(made(cache_root() / "devices") / name, thread_local=False)
+    lock = FileLock(ensure_folder(cache_root() / "devices") / name, thread_local=False)
     try:
         lock.acquire(seconds)
     except Timeout:

@@ -2,6 +2,7 @@
 
 import atexit
 import contextlib
+import logging
 import re
 import time
 from collections.abc import Callable
@@ -9,11 +10,20 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 import uiautomator2
+from tenacity import (
+    Retrying,
+    retry_if_exception_type,
+    stop_after_attempt,
+    wait_fixed,
+)
 from uiautomator2.core import DEFAULT_SERVER_PORT, _jsonrpc_call
 from uiautomator2.exceptions import UiObjectNotFoundError
 
-from guisweep_workers.drivers.android.adb import Server, TroubleError
-from guisweep_workers.errors import DeviceLostError
+from guisweep_workers.core.errors import DeviceLostError
+from guisweep_workers.core.waiting import retrying
+from guisweep_workers.drivers.android.adb import DeviceCallError, Server
+
+log = logging.getLogger(__name__)
 
 TRIES = 3
 TRANSFER_SECONDS = 600
@@ -91,9 +101,9 @@ class Device:
                     self._automator.jsonrpc.setConfigurator(
                         {"waitForIdleTimeout": 100, "waitForSelectorTimeout": 0}
                     )
-            except TroubleError as error:
+            except DeviceCallError as error:
                 self._automator = None
-                raise TroubleError(
+                raise DeviceCallError(
                     f"uiautomator2 did not start ({error}). Another tool, such as Appium, may "
                     "hold the device's UiAutomation"
                 ) from None
@@ -104,37 +114,34 @@ class Device:
         self._forget_automator()
         self.end(self.processes(_AUTOMATION))
 
-    def insist(self, work: Callable[[], T]) -> T:
+    def retry(self, work: Callable[[], T]) -> T:
         """For work that may be done twice. Brings the device back between tries."""
-        for _ in range(TRIES - 1):
-            try:
-                return work()
-            except TroubleError:
-                self.revive()
+        what, stop = f"a call to device {self.serial}", stop_after_attempt(TRIES)
         try:
-            return work()
-        except TroubleError as error:
+            return retrying(DeviceCallError, log, what, lambda _: self.revive(), stop=stop)(work)
+        except DeviceCallError as error:
             raise DeviceLostError(f"device {self.serial} keeps failing: {error}.") from None
 
     def revive(self, seconds: float | None = None) -> None:
         """Waits until the device is connected, booted and unlocked."""
         began = time.monotonic()
+        deadline = began + (seconds or self.offline_seconds)
         self._forget_automator()
         try:
-            while True:
-                try:
-                    return self._wake()
-                except TroubleError as error:
-                    if not self.is_running():
-                        raise DeviceLostError(f"device {self.serial} has shut down.") from None
-                    if time.monotonic() - began > (seconds or self.offline_seconds):
-                        raise DeviceLostError(f"device {self.serial}: {error}.") from None
-                time.sleep(_PAUSE_SECONDS)
+            Retrying(
+                retry=retry_if_exception_type(DeviceCallError),
+                stop=lambda _: time.monotonic() > deadline or not self.is_running(),
+                wait=wait_fixed(_PAUSE_SECONDS),
+                reraise=True,
+            )(self._wake)
+        except DeviceCallError as error:
+            fate = f": {error}" if self.is_running() else " has shut down"
+            raise DeviceLostError(f"device {self.serial}{fate}.") from None
         finally:
             self.away_seconds += time.monotonic() - began
 
     def close(self) -> None:
-        with contextlib.suppress(TroubleError):
+        with contextlib.suppress(DeviceCallError):
             self.release()
 
     def _wake(self) -> None:
@@ -146,9 +153,9 @@ class Device:
                 self.server.connect(self.serial)
             state = self.server.states().get(self.serial, "")
         if state != "device":
-            raise TroubleError(describe_state(state))
+            raise DeviceCallError(describe_state(state))
         if self.shell("getprop sys.boot_completed").strip() != "1":
-            raise TroubleError("it has not finished booting")
+            raise DeviceCallError("it has not finished booting")
         self.shell("input keyevent WAKEUP; wm dismiss-keyguard")
 
     def _forget_automator(self) -> None:

@@ -2,6 +2,7 @@
 
 import base64
 import contextlib
+import logging
 import re
 import shlex
 import time
@@ -9,27 +10,38 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from guisweep_workers.apps.android import AndroidSpec
-from guisweep_workers.coverage.android import ActivityMeter, PulledJacocoMeter
+from guisweep_workers.core import fault_identity as identity
+from guisweep_workers.core.errors import AppError, DriverError
+from guisweep_workers.core.model import ON_ANDROID, Action, Fault, Kind, Markup, Screen, Widget
+from guisweep_workers.core.secrets import REFERENCE, Secrets, reference_for, reveal
 from guisweep_workers.coverage.meter import Meter
-from guisweep_workers.drivers.android.adb import TroubleError
-from guisweep_workers.drivers.android.crashes import Crash
+from guisweep_workers.drivers.android.adb import DeviceCallError
 from guisweep_workers.drivers.android.device import Device
-from guisweep_workers.drivers.android.hierarchy import Node, locate
-from guisweep_workers.drivers.android.installing import provide
-from guisweep_workers.drivers.android.journal import Journal
-from guisweep_workers.drivers.android.pilot import BlindError, Pilot, StrayedError
+from guisweep_workers.drivers.android.export import AndroidExporter
+from guisweep_workers.drivers.android.harness import AndroidHarness
+from guisweep_workers.drivers.android.installing import ensure_app
+from guisweep_workers.drivers.android.logcat import LogcatReader
+from guisweep_workers.drivers.android.meters import ActivityMeter, PulledJacocoMeter
+from guisweep_workers.drivers.android.standalone import (
+    AppNotInFrontError,
+    Crash,
+    EmptyDumpError,
+    Node,
+    UiController,
+    locate,
+)
 from guisweep_workers.drivers.android.widgets import markup_of, read_screen
-from guisweep_workers.errors import AppError, DriverError
-from guisweep_workers.faults import identity
-from guisweep_workers.model import ON_ANDROID, Action, Fault, Kind, Markup, Screen, Widget
-from guisweep_workers.secrets import REFERENCE, Secrets, reference_for, reveal
-from guisweep_workers.seeds.recording import Recorded, UnmatchedError
+from guisweep_workers.scripts.recording import RecordedStep, UnmatchedError
+
+log = logging.getLogger(__name__)
 
 _SCREENSHOT_SCALE, _SCREENSHOT_QUALITY = 0.5, 70
 _AUTO_ROTATION = "system accelerometer_rotation"
 
 
 class AndroidDriver:
+    has_addresses = False
+
     def __init__(self, device: Device, spec: AndroidSpec, folder: Path) -> None:
         """Installs the app, clears its data, starts it and logs in."""
         self.device = device
@@ -38,8 +50,8 @@ class AndroidDriver:
         self._spec = spec
         self.secrets = Secrets(spec, self.login)
         device.call_seconds, device.offline_seconds = spec.call_seconds, spec.offline_seconds
-        self.apk = apk = device.insist(lambda: provide(device, spec, folder))
-        self.pilot = Pilot(
+        self.apk = apk = device.retry(lambda: ensure_app(device, spec, folder))
+        self.controller = UiController(
             lambda: device.automator,
             apk.package,
             spec.launcher(apk),
@@ -52,7 +64,7 @@ class AndroidDriver:
         self._is_lent = False
         self._passwords = 0
         self._jacoco: PulledJacocoMeter | None = None
-        device.insist(self._prepare)
+        device.retry(self._prepare)
         try:
             if options := spec.jacoco_options(folder):
                 self._jacoco = PulledJacocoMeter(options, device, apk)
@@ -72,12 +84,12 @@ class AndroidDriver:
     def markup(self, widgets: Sequence[Widget]) -> list[Markup]:
         return [markup_of(self._behind[w.locator], self.secrets.hide) for w in widgets]
 
-    def match(self, step: Recorded) -> Action:
+    def match(self, step: RecordedStep) -> Action:
         if step.kind not in ON_ANDROID:
             raise UnmatchedError(f"Android has no {step.kind}")
         self.secrets.add_references(step.value or "")
         for finder in (finder for finder in step.finders if finder.how == "locator"):
-            node = locate(self.pilot.nodes, self.secrets.restore(finder.what))
+            node = locate(self.controller.nodes, self.secrets.restore(finder.what))
             for locator in (name for name, own in self._behind.items() if own is node):
                 value = step.value and node and self._kept_secret(step.value, node, "seed_password")
                 return Action(step.kind, locator, value or step.value)
@@ -94,7 +106,8 @@ class AndroidDriver:
                 self._relaunch()
                 return True
             return self._act(action)
-        except StrayedError:
+        except AppNotInFrontError as front:
+            log.info("Clearing the app's data, since %s stays in front of it.", front)
             self._restart()  # Its data may make the app crash as it starts.
             return True
 
@@ -105,7 +118,7 @@ class AndroidDriver:
     def screenshot(self) -> bytes | None:
         if self._is_lent:
             return None
-        with contextlib.suppress(TroubleError):
+        with contextlib.suppress(DeviceCallError):
             rpc = self.device.automator.jsonrpc
             return base64.b64decode(
                 rpc.takeScreenshot(_SCREENSHOT_SCALE, _SCREENSHOT_QUALITY) or ""
@@ -119,6 +132,12 @@ class AndroidDriver:
         if self.device.away_seconds >= 1:
             tags["warning/device"] = "The device was away for a while, which a timed trial lost."
         return tags
+
+    def exporter(self) -> AndroidExporter:
+        return AndroidExporter(self.controller, self.login)
+
+    def harness(self) -> AndroidHarness:
+        return AndroidHarness(self)
 
     def learn_from(self, other: "AndroidDriver") -> None:
         """A replay must know the secrets that the seeds brought to another driver."""
@@ -139,12 +158,12 @@ class AndroidDriver:
         package, wanted = shlex.quote(self.apk.package), self._spec.permissions == "allow"
         for permission in self.apk.permissions if wanted else ():
             self.device.shell(f"pm grant {package} {shlex.quote(permission)}")
-        self.device.insist(self.device.release)
+        self.device.retry(self.device.release)
         self._is_lent = True
 
     def watch(self, reported: Sequence[Crash] = ()) -> None:
         """Notes the app's crashes: those in the log, and those that an outside tool reported."""
-        crashes = self.device.insist(self._journal.crashes) + self._journal.own(reported)
+        crashes = self.device.retry(self._logcat.crashes) + self._logcat.own(reported)
         hide = self.secrets.hide
         for crash in crashes:
             fault = identity.crash(crash.kind, hide(crash.message), hide(crash.stack), crash.key)
@@ -154,21 +173,24 @@ class AndroidDriver:
     def _prepare(self) -> None:
         device, package = self.device, self.apk.package
         device.shell(f"am force-stop {shlex.quote(package)}")
-        self._journal = Journal(device, package)
+        self._logcat = LogcatReader(device, package)
         counted = self._spec.coverage.activities
-        self._activities = ActivityMeter(self._journal, self.apk) if counted else None
+        self._activities = ActivityMeter(self._logcat, self.apk) if counted else None
         self._rotates = device.shell(f"settings get {_AUTO_ROTATION}").strip() == "1"
         names = device.shell("getprop ro.product.model; getprop ro.build.version.release")
         self._description = ", Android ".join(names.strip().splitlines())
 
     def _act(self, action: Action) -> bool:
         plain = action.rewritten(self.secrets.restore, self._reveal)
-        if plain.target and not locate(self.pilot.nodes, plain.target):
+        if plain.target and not locate(self.controller.nodes, plain.target):
             self._look()  # It may have come since.
         try:
-            done = self.pilot.act(plain.kind.value, plain.target, plain.value, dict(plain.fields))
-        except TroubleError:
-            done = True  # It may have landed, so it is not sent again.
+            done = self.controller.act(
+                plain.kind.value, plain.target, plain.value, dict(plain.fields)
+            )
+        except DeviceCallError as error:
+            log.info("%s may have landed, so it is not sent again, after: %s", action, error)
+            done = True
             self.device.revive()
         if done:
             self._look()
@@ -177,16 +199,16 @@ class AndroidDriver:
     def _look(self) -> None:
         def look() -> str:
             try:
-                self.pilot.settle()
-            except BlindError:
-                raise TroubleError("its dumps are empty or broken") from None
-            return self._journal.front_activity()
+                self.controller.settle()
+            except EmptyDumpError:
+                raise DeviceCallError("its dumps are empty or broken") from None
+            return self._logcat.front_activity()
 
         try:
-            activity = self.device.insist(look)
+            activity = self.device.retry(look)
         finally:
             self.watch()
-        nodes = self.pilot.nodes
+        nodes = self.controller.nodes
         roots = (locate(nodes, locator) for locator in self._spec.exclude)
         excluded = {node for root in roots if root for node in root.walk()}
         name = re.sub(r"^.*\.", "", activity)
@@ -197,19 +219,19 @@ class AndroidDriver:
             self._jacoco.collect()  # The probes go with the process.
         if clearing:
             command = f"pm clear {shlex.quote(self.apk.package)}"
-            if "Success" not in (answer := self.device.insist(lambda: self.device.shell(command))):
+            if "Success" not in (answer := self.device.retry(lambda: self.device.shell(command))):
                 reason = answer.strip().partition("\n")[0]
                 raise AppError(
                     f"the app's data cannot be cleared on {self.device.serial}: {reason}"
                 )
-        self.device.insist(self.pilot.relaunch)
+        self.device.retry(self.controller.relaunch)
         self._look()
 
     def _restart(self) -> None:
         try:
             self._relaunch(clearing=True)
             self.login = tuple(self._log_in(n, step) for n, step in enumerate(self.login, 1))
-        except StrayedError as front:
+        except AppNotInFrontError as front:
             why = (
                 f"It crashes: {self._faults[-1].message}" if self._faults else f"In front: {front}."
             )
@@ -217,11 +239,11 @@ class AndroidDriver:
 
     def _log_in(self, number: int, step: Action) -> Action:
         def typed(locator: str, text: str) -> str:
-            node = locate(self.pilot.nodes, locator)
+            node = locate(self.controller.nodes, locator)
             return self._kept_secret(text, node, "password") if node else text
 
         deadline = time.monotonic() + self._spec.wait_seconds
-        while step.target and not locate(self.pilot.nodes, step.target):
+        while step.target and not locate(self.controller.nodes, step.target):
             if time.monotonic() > deadline:
                 where = f"'{step.target}' is not on {self._screen.url}"
                 raise AppError(f"the login failed at step {number}: {where}.")

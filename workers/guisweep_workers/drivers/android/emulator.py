@@ -8,12 +8,12 @@ import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from guisweep_workers.core.errors import DeviceLostError, DriverError
+from guisweep_workers.core.processes import ProcessGroup
 from guisweep_workers.drivers.android.adb import Server
 from guisweep_workers.drivers.android.claims import claimed
 from guisweep_workers.drivers.android.device import Device
 from guisweep_workers.drivers.android.sdk import find_emulator
-from guisweep_workers.errors import DeviceLostError, DriverError
-from guisweep_workers.processes import ProcessGroup
 
 PORTS = range(5554, 5684, 2)  # of the console. adb gets the next one.
 BOOT_SECONDS = 280

@@ -8,15 +8,15 @@ from pathlib import Path
 
 from guisweep_workers.apps.android import AndroidSpec
 from guisweep_workers.apps.apk import Apk, read_apk
-from guisweep_workers.drivers.android.adb import TroubleError
+from guisweep_workers.core.errors import AppError
+from guisweep_workers.drivers.android.adb import DeviceCallError
 from guisweep_workers.drivers.android.device import TRANSFER_SECONDS, Device
-from guisweep_workers.errors import AppError
 
 _COPY = "/data/local/tmp/guisweep.apk"
 _CONFLICT = re.compile(r"UPDATE_INCOMPATIBLE|VERSION_DOWNGRADE|PERMISSION_MODEL_DOWNGRADE")
 
 
-def provide(device: Device, spec: AndroidSpec, folder: Path) -> Apk:
+def ensure_app(device: Device, spec: AndroidSpec, folder: Path) -> Apk:
     """`folder` holds the app's file."""
     file = spec.apk_file(folder)
     if file is None:
@@ -53,7 +53,7 @@ def _install(device: Device, file: Path, package: str) -> None:
         if "DEPRECATED_SDK_VERSION" in answer:  # Android 14 turns old apps away.
             answer = install("--bypass-low-target-sdk-block ")
     finally:
-        with contextlib.suppress(TroubleError):
+        with contextlib.suppress(DeviceCallError):
             device.shell(f"rm -f {_COPY}")
     if not re.search(r"^Success", answer, re.M):
         reason = answer.strip().rpartition("\n")[2]

@@ -7,7 +7,7 @@ import subprocess
 from importlib.util import find_spec
 from pathlib import Path
 
-from guisweep_workers.errors import DriverError, InputError, unknown
+from guisweep_workers.core.errors import DriverError, InputError, unknown
 
 _ASKING_SECONDS = 30
 _USUAL_PLACES = ("~/Android/Sdk", "~/Library/Android/sdk")

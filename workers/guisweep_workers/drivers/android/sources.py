@@ -4,21 +4,25 @@ import contextlib
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 
-from guisweep_workers.drivers.android.adb import Server, TroubleError
+from guisweep_workers.core.errors import DriverError
+from guisweep_workers.core.trial import DeviceAssignment
+from guisweep_workers.drivers.android.adb import DeviceCallError, Server
 from guisweep_workers.drivers.android.claims import claimed
 from guisweep_workers.drivers.android.device import Device, describe_state, is_address
 from guisweep_workers.drivers.android.emulator import booted
-from guisweep_workers.drivers.android.seat import Seat
-from guisweep_workers.drivers.android.stand_in.launching import own_stand_in
-from guisweep_workers.errors import DriverError
+from guisweep_workers.drivers.android.stand_in_process import own_stand_in
 
 ATTACH_SECONDS = 5
 
 
 @contextmanager
-def opened(seat: Seat) -> Iterator[Device]:
+def open_device(assignment: DeviceAssignment) -> Iterator[Device]:
     source = (
-        _named(seat.serial) if seat.serial else booted(seat.avd) if seat.avd else own_stand_in()
+        _named(assignment.serial)
+        if assignment.serial
+        else booted(assignment.avd)
+        if assignment.avd
+        else own_stand_in()
     )
     with source as device, contextlib.closing(device):
         yield device
@@ -42,7 +46,7 @@ def states_of(serials: Iterable[str] = ()) -> dict[str, str]:
     known = server.states()
     for serial in serials:
         if is_address(serial) and known.get(serial, "offline") == "offline":
-            with contextlib.suppress(TroubleError), server.watched(ATTACH_SECONDS):
+            with contextlib.suppress(DeviceCallError), server.watched(ATTACH_SECONDS):
                 server.disconnect(serial)
                 server.connect(serial)
     return server.states()

@@ -4,9 +4,9 @@ import json
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 
-from guisweep_workers.drivers.android.hierarchy import MAX_LABEL, Node
-from guisweep_workers.inputs.values import is_echo
-from guisweep_workers.model import Action, Field, Kind, Markup, Screen, Widget
+from guisweep_workers.core.model import Action, Field, Kind, Markup, Screen, Widget
+from guisweep_workers.core.normalizing import is_echo
+from guisweep_workers.drivers.android.standalone import MAX_LABEL, Node
 
 _ALWAYS = (Action(Kind.MENU), Action(Kind.ROTATE))
 _FORM = "screen"  # Android has no forms, so the fields of a screen count as one.

@@ -6,10 +6,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal, NamedTuple, Protocol
 
+from guisweep_workers.core.normalizing import MARK
 from guisweep_workers.coverage.meter import Meter
-from guisweep_workers.drivers.web.territory import Territory
 from guisweep_workers.drivers.web.traffic import Traffic
-from guisweep_workers.inputs.values import MARK
+from guisweep_workers.drivers.web.url_scope import UrlScope
 
 WIDTH, HEIGHT = 1280, 900
 _MAX_SIGNALS = 200  # in one step; a page may throw in a loop
@@ -88,7 +88,7 @@ class Dialogs:
 class Profile:
     """The rules for a window, and the places where it reports."""
 
-    territory: Territory
+    scope: UrlScope
     patience: float  # seconds for which a page may keep us waiting
     verify_tls: bool = True
     headers: Mapping[str, str] = field(default_factory=dict)  # sent to the app's own origin only
@@ -157,6 +157,6 @@ class Browser(Protocol):
     def open(self, profile: Profile, coverage: Meter | None) -> Window:
         """One window at a time. `coverage` is what `javascript_meter` gave."""
 
-    def javascript_meter(self, territory: Territory, omit: Sequence[str]) -> Meter: ...
+    def javascript_meter(self, scope: UrlScope, omit: Sequence[str]) -> Meter: ...
 
     def close(self) -> None: ...

@@ -12,7 +12,7 @@ from urllib.parse import urlsplit
 
 import websocket
 
-from guisweep_workers.errors import DriverError
+from guisweep_workers.core.errors import DriverError
 
 Message = dict[str, Any]
 BROWSER_SECONDS = 20  # for a command that no page can hold up

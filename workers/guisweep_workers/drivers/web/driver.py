@@ -2,49 +2,54 @@
 
 import base64
 import contextlib
+import logging
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
-from guisweep_workers.apps.instance import AppInstance
 from guisweep_workers.apps.spec import AppSpec
+from guisweep_workers.core import fault_identity as identity
+from guisweep_workers.core.errors import AppError
+from guisweep_workers.core.model import ONLY_ON_ANDROID, Action, Fault, Kind, Markup, Screen, Widget
+from guisweep_workers.core.secrets import Secrets, reveal
 from guisweep_workers.coverage.meter import Meter
+from guisweep_workers.coverage.server import MeasuredApp
 from guisweep_workers.drivers.web.browser import Browser, Profile, Signal
-from guisweep_workers.drivers.web.login import Doorkeeper
+from guisweep_workers.drivers.web.export import WebExporter
+from guisweep_workers.drivers.web.harness import WebHarness
+from guisweep_workers.drivers.web.login import LoginSession
 from guisweep_workers.drivers.web.matching import Matcher
 from guisweep_workers.drivers.web.oracle import Oracle
 from guisweep_workers.drivers.web.page import Page
 from guisweep_workers.drivers.web.session import Session
-from guisweep_workers.drivers.web.territory import Territory
+from guisweep_workers.drivers.web.url_scope import UrlScope
 from guisweep_workers.drivers.web.widgets import ScreenReader
-from guisweep_workers.errors import AppError
-from guisweep_workers.faults import identity
-from guisweep_workers.model import ONLY_ON_ANDROID, Action, Fault, Kind, Markup, Screen, Widget
-from guisweep_workers.secrets import Secrets, reveal
-from guisweep_workers.seeds.recording import Recorded
+from guisweep_workers.scripts.recording import RecordedStep
+
+log = logging.getLogger(__name__)
 
 _LEAVES_PAGE = {Kind.BACK, Kind.GOTO, Kind.RESET}
 
 
 class WebDriver:
+    has_addresses = True
+
     def __init__(self, browser: Browser, spec: AppSpec, folder: Path) -> None:
         """Starts the app and logs in. `folder` holds the app's file."""
         self.browser = browser
         self.spec = spec
-        self.app = AppInstance(spec, folder)
+        self.app = MeasuredApp(spec, folder)
         steps = spec.login_steps(folder)
         self.secrets = Secrets(spec, steps)
         for name, value in (spec.login.cookies | spec.login.headers).items():
             self.secrets.add_literal(value, name)
-        self._territory = Territory.of(spec, self.app.expand)
-        self.doorkeeper = Doorkeeper(spec.login, steps, self.secrets, self.app.expand)
-        self._oracle = Oracle(spec, self._territory, self.secrets.hide)
-        self._reader = ScreenReader(self._territory, self.secrets, spec.exclude.logout)
+        self._scope = UrlScope.of(spec, self.app.expand)
+        self.login_session = LoginSession(spec.login, steps, self.secrets, self.app.expand)
+        self._oracle = Oracle(spec, self._scope, self.secrets.hide)
+        self._reader = ScreenReader(self._scope, self.secrets, spec.exclude.logout)
         self.matcher = Matcher(self.secrets)
         javascript = spec.coverage.javascript
-        self._meter = (
-            browser.javascript_meter(self._territory, javascript.omit) if javascript else None
-        )
+        self._meter = browser.javascript_meter(self._scope, javascript.omit) if javascript else None
         self._faults: list[Fault] = []
         self._window = contextlib.ExitStack()
         try:
@@ -74,7 +79,7 @@ class WebDriver:
         found = self.session.query("labelled", self.spec.exclude.selectors) or []
         return [(self._reader.markup(own), clickable, widget) for own, clickable, widget in found]
 
-    def match(self, step: Recorded) -> Action:
+    def match(self, step: RecordedStep) -> Action:
         return self.matcher.match(step, self.session, self.observe())
 
     def perform(self, action: Action) -> bool:
@@ -127,6 +132,12 @@ class WebDriver:
             tags["warning/unreadable_page"] = f"A page could not be read and was left: {reason}"
         return tags
 
+    def exporter(self) -> WebExporter:
+        return WebExporter(self.spec, self.login_session.steps, self.browser.name)
+
+    def harness(self) -> WebHarness:
+        return WebHarness(self)
+
     def learn_from(self, other: "WebDriver") -> None:
         self.matcher.learn_from(other.matcher)
 
@@ -140,13 +151,13 @@ class WebDriver:
         spec = self.spec
         start_url, headers = _split_credentials(self.app.url)
         headers |= {name: reveal(value) for name, value in spec.login.headers.items()}
-        profile = Profile(self._territory, spec.wait_seconds, spec.verify_tls, headers)
+        profile = Profile(self._scope, spec.wait_seconds, spec.verify_tls, headers)
         window = self.browser.open(profile, self._meter)
         self._window.callback(window.close)
         session = Session(Page(window, profile), start_url, spec.exclude.selectors)
         session.check_locators([*spec.exclude.selectors, *filter(None, [spec.login.check])])
         try:
-            self.doorkeeper.enter(session)
+            self.login_session.enter(session)
             if not session.is_in_app:
                 raise AppError(self._why_no_start_page(session))
         except AppError as error:
@@ -162,15 +173,15 @@ class WebDriver:
 
     def _go_home(self) -> None:
         try:
-            self.doorkeeper.go_home(self.session)
+            self.login_session.go_home(self.session)
         except AppError as error:
             self._start_over(error)
 
     def _stay_in_app(self, signals: Sequence[Signal]) -> None:
         try:
-            self.doorkeeper.keep(self.session, signals)
+            self.login_session.keep(self.session, signals)
             if not self.session.return_to_app():
-                self.doorkeeper.go_home(self.session)
+                self.login_session.go_home(self.session)
             if not self.session.is_in_app:
                 raise AppError(self._why_no_start_page(self.session))
         except AppError as error:
@@ -182,6 +193,7 @@ class WebDriver:
         self._check_server()
         if not (self.spec.start or self.spec.restart):
             raise AppError(self.secrets.hide(str(error))) from None
+        log.info("Going on with a fresh app, since %s", error)
         self._judge(self.session, interrupted=True)
         self._restart()
 

@@ -4,10 +4,10 @@ import re
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
+from guisweep_workers.core.model import Action, Kind
 from guisweep_workers.drivers.web.browser import Pointer
 from guisweep_workers.drivers.web.page import Page
 from guisweep_workers.drivers.web.page_script import call_expression
-from guisweep_workers.model import Action, Kind
 
 UPLOADS = Path(__file__).with_name("uploads")
 _DRAG_MOVES = (0.1, 0.5, 0.9, 1.0)

@@ -7,7 +7,6 @@ import shutil
 import socket
 import subprocess
 import tempfile
-import time
 from collections.abc import Callable
 from pathlib import Path
 
@@ -17,13 +16,15 @@ from selenium.webdriver.common.options import ArgOptions
 from selenium.webdriver.common.proxy import Proxy, ProxyType
 from selenium.webdriver.remote.client_config import ClientConfig
 
-from guisweep_workers.errors import DriverError
-from guisweep_workers.processes import ProcessGroup, Watchdog, free_port
+from guisweep_workers.apps.probe import accepts_connections
+from guisweep_workers.core.errors import DriverError
+from guisweep_workers.core.processes import ProcessGroup, Watchdog, free_port
+from guisweep_workers.core.waiting import wait_until
 
 START_SECONDS = 60
 
 
-class Launch:
+class BrowserProcess:
     """A WebDriver server, its browser, a scratch folder and a proxy address that refuses all."""
 
     def __init__(self) -> None:
@@ -68,9 +69,7 @@ class Launch:
             start_new_session=True,
         )
         self._cleanup.callback(ProcessGroup(server).end)
-        deadline = time.monotonic() + START_SECONDS
-        while server.poll() is None and time.monotonic() < deadline:
-            with contextlib.suppress(OSError), socket.create_connection(("127.0.0.1", port), 1):
-                return
-            time.sleep(0.02)
-        raise DriverError(f"the browser did not start: {command[0]} never opened its port.")
+        url = f"http://127.0.0.1:{port}"
+        wait_until(lambda: server.poll() is not None or accepts_connections(url), START_SECONDS)
+        if not accepts_connections(url):
+            raise DriverError(f"the browser did not start: {command[0]} never opened its port.")

@@ -1,20 +1,24 @@
 """Logs in, and notices when the login has been lost."""
 
-import time
+import logging
 from collections.abc import Callable, Sequence
 
 from guisweep_workers.apps.spec import Login
+from guisweep_workers.core.errors import AppError
+from guisweep_workers.core.model import Action, Kind
+from guisweep_workers.core.normalizing import mask_ids
+from guisweep_workers.core.secrets import REFERENCE, Secrets, reference_for, reveal
+from guisweep_workers.core.waiting import wait_until
 from guisweep_workers.drivers.web.browser import Answered, Signal
 from guisweep_workers.drivers.web.session import Session
-from guisweep_workers.errors import AppError
-from guisweep_workers.masking import mask_ids
-from guisweep_workers.model import Action, Kind
-from guisweep_workers.secrets import REFERENCE, Secrets, reference_for, reveal
+from guisweep_workers.drivers.web.url_scope import page_name
+
+log = logging.getLogger(__name__)
 
 _RETRY_SECONDS = 0.1
 
 
-class Doorkeeper:
+class LoginSession:
     def __init__(
         self, login: Login, steps: Sequence[Action], secrets: Secrets, expand: Callable[[str], str]
     ) -> None:
@@ -44,12 +48,14 @@ class Doorkeeper:
         session.go_home()
         lost = self._is_logged_out(session)
         if lost:
+            log.info("Logging in again, since the start page shows that the login is lost.")
             self.enter(session)
         return lost
 
     def keep(self, session: Session, signals: Sequence[Signal]) -> None:
         """After an action: if there is a sign that the login is lost, makes sure and redoes it."""
         if self._cookies and session.page.window.ensure_cookies(self._cookies):
+            log.info("Logging in again, since the app has removed a cookie of the login.")
             self.enter(session)
             return
         if not self._script:
@@ -57,7 +63,9 @@ class Doorkeeper:
         url = session.scan.url
         if mask_ids(url) in self._false_alarms or not self._looks_lost(session, signals):
             return
+        log.info("The login looks lost on %s, so the start page is checked.", page_name(url))
         if not self.go_home(session):
+            log.info("The login still holds.")
             self._false_alarms.add(mask_ids(url))
             session.perform(Action(Kind.GOTO, url))
 
@@ -123,9 +131,5 @@ class Doorkeeper:
         )
 
     def _waits_for(self, session: Session, locator: str) -> bool:
-        deadline = time.monotonic() + session.page.profile.patience
-        while not session.shows(locator):
-            if time.monotonic() > deadline:
-                return False
-            time.sleep(_RETRY_SECONDS)
-        return True
+        patience = session.page.profile.patience
+        return wait_until(lambda: session.shows(locator), patience, _RETRY_SECONDS)

@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
+from guisweep_workers.core.model import Action, Kind, Screen, Widget
+from guisweep_workers.core.secrets import REFERENCE, Secrets, reference_for
 from guisweep_workers.drivers.web.session import Session
-from guisweep_workers.model import Action, Kind, Screen, Widget
-from guisweep_workers.secrets import REFERENCE, Secrets, reference_for
-from guisweep_workers.seeds.recording import Finder, Recorded, UnmatchedError
+from guisweep_workers.scripts.recording import Finder, RecordedStep, UnmatchedError
 
 
 class Matcher:
@@ -20,10 +20,10 @@ class Matcher:
             self._password(password)
         self._secrets.add_references(" ".join(other._references))
 
-    def match(self, step: Recorded, session: Session, screen: Screen) -> Action:
+    def match(self, step: RecordedStep, session: Session, screen: Screen) -> Action:
         if step.kind is Kind.GOTO:
-            territory = session.page.profile.territory
-            if not territory.explores(territory.home + (step.value or "")):
+            scope = session.page.profile.scope
+            if not scope.explores(scope.home + (step.value or "")):
                 raise UnmatchedError("the app's file excludes its address")
             return Action(Kind.GOTO, self._secrets.hide(step.value or ""))
         if step.kind is Kind.SCROLL and step.finders == (Finder("locator", "html"),):
@@ -55,7 +55,7 @@ class Matcher:
             raise UnmatchedError(f"{name} is hidden, disabled or no control, on {screen.url}")
         raise UnmatchedError(f"nothing on {screen.url} fits {name}")
 
-    def _value(self, step: Recorded, widget: Widget, session: Session) -> str:
+    def _value(self, step: RecordedStep, widget: Widget, session: Session) -> str:
         value = step.value or ""
         if step.kind is Kind.DRAW:
             return value

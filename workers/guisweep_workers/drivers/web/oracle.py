@@ -5,10 +5,10 @@ from collections.abc import Callable, Iterable, Sequence
 from urllib.parse import urlsplit
 
 from guisweep_workers.apps.spec import AppSpec
+from guisweep_workers.core import fault_identity as identity
+from guisweep_workers.core.model import Fault
 from guisweep_workers.drivers.web.browser import Answered, Loaded, Refused, Signal, Thrown
-from guisweep_workers.drivers.web.territory import Territory, origin_of
-from guisweep_workers.faults import identity
-from guisweep_workers.model import Fault
+from guisweep_workers.drivers.web.url_scope import UrlScope, origin_of
 
 _MAX_LISTED = 20
 _NETWORK_FAILURE = re.compile(
@@ -20,11 +20,11 @@ _MISSING_NAME = re.compile(r"ReferenceError: (\S+) is not defined")
 
 
 class Oracle:
-    def __init__(self, spec: AppSpec, territory: Territory, hide: Callable[[str], str]) -> None:
+    def __init__(self, spec: AppSpec, scope: UrlScope, hide: Callable[[str], str]) -> None:
         self.blocked_origins: set[str] = set()
         self.set_aside: set[str] = set()  # errors that our own blocking may have caused
         self._spec = spec
-        self._territory = territory
+        self._scope = scope
         self._hide = hide
         self._refused: set[Refused] = set()  # in the current document
 
@@ -53,25 +53,25 @@ class Oracle:
     def _note(self, refused: Refused) -> None:
         if len(self._refused) < 10 * _MAX_LISTED:
             self._refused.add(refused)
-        if self._territory.blocks(refused.url) and len(self.blocked_origins) < _MAX_LISTED:
+        if self._scope.blocks(refused.url) and len(self.blocked_origins) < _MAX_LISTED:
             self.blocked_origins.add(self._hide(origin_of(refused.url)))
 
     def _of_answer(self, answer: Answered) -> list[Fault]:
         is_broken = answer.status in (404, 410) and urlsplit(answer.url).path != "/favicon.ico"
         counts = answer.status >= 500 or (is_broken and "broken_link" in self._spec.extra_faults)
-        if not counts or not self._territory.belongs_to_app(answer.url):
+        if not counts or not self._scope.belongs_to_app(answer.url):
             return []
         return [identity.bad_answer(answer.status, answer.method, self._hide(_path(answer.url)))]
 
     def _of_thrown(self, thrown: Thrown, is_loading: bool) -> list[Fault]:
         if thrown.kind == "console" and "console" not in self._spec.extra_faults:
             return []
-        message = self._hide(thrown.message.replace(self._territory.home, ""))
+        message = self._hide(thrown.message.replace(self._scope.home, ""))
         if self._follows_from_blocking(thrown.message, is_loading):
             if len(self.set_aside) < _MAX_LISTED:
                 self.set_aside.add(identity.stable_message(message)[:100])
             return []
-        stack = self._hide(thrown.stack.replace(self._territory.home, ""))
+        stack = self._hide(thrown.stack.replace(self._scope.home, ""))
         return [identity.exception(message, stack, thrown.kind)]
 
     def _follows_from_blocking(self, message: str, is_loading: bool) -> bool:

@@ -1,14 +1,19 @@
 """The page in a window: calls into our script, and waits until an action has had its effect."""
 
+import logging
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 
 from guisweep_workers.drivers.web.browser import PageGoneError, PageStuckError, Profile, Window
 from guisweep_workers.drivers.web.page_script import call_expression
 
+log = logging.getLogger(__name__)
+
 PAGE_PATIENCE = 2  # a whole page may take this many times as long as a request within one
+NOTABLE_WAIT_SECONDS = 0.5
 _MAX_ENDLESS = 50
 _MAX_FAILED_SCANS = 5
 
@@ -59,11 +64,13 @@ class Page:
         failures = 0
         while failures < _MAX_FAILED_SCANS:
             waited_for_page = traffic.awaited_page
-            if not traffic.await_page(page_deadline):
-                raise NoAnswerError(traffic.awaited_page or "")
+            with _logged_wait(traffic.awaited):
+                if not traffic.await_page(page_deadline):
+                    raise NoAnswerError(traffic.awaited_page or "")
             if waited_for_page:
                 deadline = min(time.monotonic(), page_deadline) + patience
-            traffic.await_requests(deadline)
+            with _logged_wait(traffic.awaited):
+                traffic.await_requests(deadline)
             changes = traffic.changes
             try:
                 scan = self._scan(excluded, frames, max(deadline - time.monotonic(), 0))
@@ -87,8 +94,17 @@ class Page:
         # Whole seconds keep the expression the same from step to step, so it is compiled once.
         limit = round(seconds)
         options = {"limit": 1000 * limit, "frames": frames, "excluded": excluded}
-        found = self.call("observe", options | {"endless": self._endless}, extra_seconds=1)
+        with _logged_wait("the page's own scripts, timers or animations"):
+            found = self.call("observe", options | {"endless": self._endless}, extra_seconds=1)
         if found is None:
             return Scan()
         self._endless = found.pop("endless")[-_MAX_ENDLESS:]
         return Scan(**found)
+
+
+@contextmanager
+def _logged_wait(cause: str) -> Iterator[None]:
+    began = time.monotonic()
+    yield
+    if (seconds := time.monotonic() - began) >= NOTABLE_WAIT_SECONDS:
+        log.info("Waited %.1f s for %s.", seconds, cause or "a request")

@@ -8,7 +8,8 @@ import sys
 from dataclasses import dataclass
 from pathlib import Path
 
-from guisweep_workers.errors import DriverError, unknown
+from guisweep_workers.core.errors import DriverError, unknown
+from guisweep_workers.core.trial import BROWSERS
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,7 +47,6 @@ _MAKES = {
         "apt-get install firefox-esr, and geckodriver from conda-forge",
     ),
 }
-BROWSERS = tuple(_MAKES)
 
 
 def find_programs(browser: str, *, download: bool = False) -> Programs:

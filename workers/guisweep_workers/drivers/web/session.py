@@ -1,15 +1,18 @@
 """Performs actions in one window, and brings it back whenever it is stuck or has left the app."""
 
 import contextlib
+import logging
 from collections.abc import Callable, Sequence
 from typing import Any
 
+from guisweep_workers.core.errors import AppError
+from guisweep_workers.core.model import Action, Kind
 from guisweep_workers.drivers.web.browser import PageGoneError, PageStuckError, Signal
 from guisweep_workers.drivers.web.gestures import Gestures
 from guisweep_workers.drivers.web.page import NoAnswerError, Page, Scan
-from guisweep_workers.drivers.web.territory import origin_of
-from guisweep_workers.errors import AppError
-from guisweep_workers.model import Action, Kind
+from guisweep_workers.drivers.web.url_scope import origin_of, page_name
+
+log = logging.getLogger(__name__)
 
 _MAX_STEPS_BACK = 5
 # Scroll and hover events, and the observers that follow them, come with the next frame.
@@ -26,12 +29,12 @@ class Session:
         self.stalls: list[Stall] = []
         self.start_url = start_url
         self._window = page.window
-        self._territory = page.profile.territory
+        self._scope = page.profile.scope
         self._excluded = excluded
 
     @property
     def is_in_app(self) -> bool:
-        return self._territory.explores(self.scan.url)
+        return self._scope.explores(self.scan.url)
 
     def perform(self, action: Action) -> bool:
         """Takes an action with its secrets revealed. It may end outside the app."""
@@ -54,6 +57,9 @@ class Session:
             if self.is_in_app:
                 return True
             before = self.scan
+            log.info(
+                "Going back, since %s is outside the app.", page_name(before.url) or "the page"
+            )
             self.perform(Action(Kind.BACK))
             if self.scan is before or not self.scan.url:
                 break
@@ -83,7 +89,7 @@ class Session:
         elif action.kind is Kind.GOTO:
             self._window.close_extra_tabs()
             is_path = action.target.startswith("/")
-            self._window.navigate(self._territory.home * is_path + action.target)
+            self._window.navigate(self._scope.home * is_path + action.target)
         else:
             return self.gestures.perform(action)
         return True
@@ -106,7 +112,8 @@ class Session:
         return performed
 
     def _give_up_loading(self, url: str) -> None:
-        if self._territory.belongs_to_app(url):
+        log.info("Giving up on %s, since its server does not answer.", page_name(url))
+        if self._scope.belongs_to_app(url):
             self.stalls.append(("hang", "The server did not answer", url))
         self._window.stop_loading()
         self.scan = Scan()
@@ -116,9 +123,12 @@ class Session:
     def _recover(self) -> None:
         crashed = self._window.crashed
         where = self.page.profile.traffic.last_page or self.scan.url
+        log.info(
+            "Replacing the tab, as %s %s.", page_name(where), "crashed" if crashed else "froze"
+        )
         # This raises if the whole browser is at fault, and then the app is not.
         self._window.replace_tabs()
-        if origin_of(where) == self._territory.home:
+        if origin_of(where) == self._scope.home:
             stall = ("crash", "The renderer crashed") if crashed else ("hang", "The page froze")
             self.stalls.append((*stall, where))
         self.scan = Scan()

@@ -4,9 +4,9 @@ import threading
 from collections.abc import Callable
 from typing import Generic, Protocol, TypeVar
 
+from guisweep_workers.core.errors import DriverError
 from guisweep_workers.drivers.web.connection import BROWSER_SECONDS
 from guisweep_workers.drivers.web.traffic import Traffic
-from guisweep_workers.errors import DriverError
 
 MAX_TABS = 4
 

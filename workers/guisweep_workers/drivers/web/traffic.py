@@ -1,12 +1,18 @@
 """Knows which of the page's requests a step should wait for."""
 
+import logging
 import threading
 import time
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass
 
-from guisweep_workers.masking import mask_ids
+from guisweep_workers.core.normalizing import mask_ids
+from guisweep_workers.drivers.web.url_scope import page_name
 
+log = logging.getLogger(__name__)
+
+_MAX_NAMED = 3
 POLLS = 4  # the same request this often in one step is polling
 POLL_GAP = 0.02  # seconds; requests closer together than this are one batch
 PROMISE_SECONDS = 1.0  # for an announced navigation or tab to begin
@@ -87,6 +93,13 @@ class Traffic:
         navigation = self._navigation
         return navigation.url if navigation and navigation.expires is None else None
 
+    @property
+    def awaited(self) -> str:
+        """What a step would wait for now, in words for the log. Empty if there is nothing."""
+        with self._changed:
+            names = [f"the page {page_name(self._navigation.url)}"] if self._navigation else []
+            return ", ".join([*names, *_names(self._pending.values())][:_MAX_NAMED])
+
     def await_page(self, deadline: float) -> bool:
         """False if the server has not answered by the deadline."""
         with self._changed:
@@ -107,6 +120,13 @@ class Traffic:
                 self._ignore(set(self._pending.values()))
 
     def _ignore(self, keys: set[str]) -> None:
+        for name in _names(keys - self._background):
+            log.info("Taking %s for polling. Steps no longer wait for it.", name)
         self._background |= keys
         self._pending = {id_: key for id_, key in self._pending.items() if key not in keys}
         self._changed.notify_all()
+
+
+def _names(keys: Iterable[str]) -> list[str]:
+    """Return the method and the address of each request, without its query and its body."""
+    return sorted({" ".join(key.split(" ")[:2]) for key in keys})

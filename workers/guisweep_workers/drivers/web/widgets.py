@@ -6,11 +6,11 @@ from dataclasses import replace
 from typing import Any
 from urllib.parse import urlsplit
 
+from guisweep_workers.core.model import Action, Field, Kind, Markup, Screen, Widget
+from guisweep_workers.core.normalizing import family_of
+from guisweep_workers.core.secrets import Secrets
 from guisweep_workers.drivers.web.page import Scan
-from guisweep_workers.drivers.web.territory import Territory, origin_of, path_of
-from guisweep_workers.masking import family_of
-from guisweep_workers.model import Action, Field, Kind, Markup, Screen, Widget
-from guisweep_workers.secrets import Secrets
+from guisweep_workers.drivers.web.url_scope import UrlScope, origin_of, path_of
 
 _MAX_REMEMBERED = 5000
 _MAX_MARKUP_TEXT = 80
@@ -27,8 +27,8 @@ _SCROLL = Action(Kind.SCROLL, "html")
 class ScreenReader:
     """Most widgets are as they were a step ago, so each row is parsed once."""
 
-    def __init__(self, territory: Territory, secrets: Secrets, avoids_logout: bool) -> None:
-        self._territory = territory
+    def __init__(self, scope: UrlScope, secrets: Secrets, avoids_logout: bool) -> None:
+        self._scope = scope
         self._secrets = secrets
         self._avoids_logout = avoids_logout
         self._widgets: dict[str, Widget | None] = {}
@@ -102,17 +102,13 @@ class ScreenReader:
     def _link(self, address: str) -> str:
         # A fragment that is no route belongs to a control, such as a tab, or only scrolls.
         is_control = "#" in address and not address.partition("#")[2].startswith(("/", "!"))
-        if is_control or not self._territory.explores(address):
+        if is_control or not self._scope.explores(address):
             return ""
         return self._secrets.hide(path_of(address))
 
     def _is_off_limits(self, address: str, text: str, locator: str) -> bool:
         scheme = urlsplit(address).scheme if not origin_of(address) else ""
-        if (
-            address
-            and scheme not in ("javascript", "about")
-            and not self._territory.explores(address)
-        ):
+        if address and scheme not in ("javascript", "about") and not self._scope.explores(address):
             return True
         route = path_of(address) if origin_of(address) else ""
         # A longer text only mentions logging out.

@@ -10,24 +10,24 @@ from filelock import FileLock, Timeout
 from safetensors import SafetensorError, safe_open
 from safetensors.torch import load_model, save_model
 
-from guisweep_workers.apps.cache import cache_root, made
+from guisweep_workers.core.folders import cache_root, ensure_folder
 from guisweep_workers.planning.critic.critic import Critic, History
-from guisweep_workers.planning.critic.lessons import Lesson, Training
+from guisweep_workers.planning.critic.examples import Training, TrainingExample
 from guisweep_workers.planning.encoder import Encoder
 
 
 def trained(
     settings: Training,
     subject: str,
-    lessons: Callable[[], tuple[Sequence[Lesson], Sequence[Lesson]]],
+    examples: Callable[[], tuple[Sequence[TrainingExample], Sequence[TrainingExample]]],
     beat: Callable[[], None] = lambda: None,
 ) -> tuple[Critic, History]:
-    """`subject` identifies `lessons`, which gives those to learn and those to hold out."""
+    """`subject` identifies `examples`, which gives those to learn and those to hold out."""
     encoder = Encoder(settings.encoder)
     own = settings.model_dump(include=set(Training.model_fields))
     code = [path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py"))]
     key = hashlib.sha256(repr((subject, own, encoder.folder, code)).encode()).hexdigest()[:16]
-    file = made(cache_root() / "critics") / f"{key}.safetensors"
+    file = ensure_folder(cache_root() / "critics") / f"{key}.safetensors"
     lock = FileLock(file.with_suffix(".lock"))
     while not lock.is_locked:  # Another actor may be training the same.
         try:
@@ -42,7 +42,7 @@ def trained(
             load_model(critic.network, file)
         except (FileNotFoundError, SafetensorError):
             began = time.monotonic()
-            history = critic.train(*lessons(), beat)
+            history = critic.train(*examples(), beat)
             history[-1][1]["seconds"] = time.monotonic() - began
             save_model(
                 critic.network, str(file.with_suffix(".draft")), {"history": json.dumps(history)}

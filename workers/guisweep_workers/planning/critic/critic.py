@@ -8,7 +8,7 @@ from statistics import fmean
 import torch
 from torch.nn.functional import logsigmoid
 
-from guisweep_workers.planning.critic.lessons import Lesson, Training
+from guisweep_workers.planning.critic.examples import Training, TrainingExample
 from guisweep_workers.planning.critic.networks import FineTuned, OnSentences
 from guisweep_workers.planning.encoder import Encoder
 from guisweep_workers.planning.grammar import DONE
@@ -39,16 +39,19 @@ class Critic:
 
         With `negatives=all`, Can is a share among `actions`, which must then be the whole grammar.
         """
-        lesson = Lesson(goal, facts, history, (*[()] * len(history), tuple(actions)))
-        can, pay = self.network.eval()([lesson]).T
+        example = TrainingExample(goal, facts, history, (*[()] * len(history), tuple(actions)))
+        can, pay = self.network.eval()([example]).T
         rows = zip(self._can(can).tolist(), logsigmoid(pay).tolist(), strict=True)
         return dict(zip(actions, rows, strict=True))
 
     def train(
-        self, lessons: Sequence[Lesson], held_out: Sequence[Lesson], beat: Callable[[], None]
+        self,
+        examples: Sequence[TrainingExample],
+        held_out: Sequence[TrainingExample],
+        beat: Callable[[], None],
     ) -> History:
         settings, rng = self._settings, Random(0)
-        self.network.fit(lessons)
+        self.network.fit(examples)
         optimizer = torch.optim.AdamW(
             self.network.parameters(), weight_decay=WEIGHT_DECAY, fused=True
         )
@@ -59,9 +62,9 @@ class Critic:
         losses: list[list[float]] = []
         for update in range(1, settings.updates + 1):
             beat()
-            batch = rng.choices(lessons, k=settings.batch_size)
+            batch = rng.choices(examples, k=settings.batch_size)
             if settings.negatives == "paper":
-                batch = [_with_two_negatives(lesson, lessons, rng) for lesson in batch]
+                batch = [_with_two_negatives(example, examples, rng) for example in batch]
             else:
                 batch = [_led_astray(own, rng) if rng.random() < ASTRAY else own for own in batch]
             self.network.train()
@@ -80,12 +83,14 @@ class Critic:
         return history
 
     @torch.no_grad()
-    def _examine(self, lessons: Sequence[Lesson], beat: Callable[[], None]) -> dict[str, float]:
+    def _examine(
+        self, examples: Sequence[TrainingExample], beat: Callable[[], None]
+    ) -> dict[str, float]:
         self.network.eval()
         rows = []
-        for lesson in lessons:
+        for example in examples:
             beat()
-            can, pay, firsts = self._measure([lesson])
+            can, pay, firsts = self._measure([example])
             rows += [(can.item(), pay.item(), *own) for own in firsts.tolist()]
         names = ("can_loss", "pay_loss", "can_accuracy", "pay_accuracy")
         return {
@@ -97,12 +102,14 @@ class Critic:
         """InfoNCE fixes only ratios, so a sigmoid's values do not compare between plans."""
         return logits.log_softmax(-1) if self._settings.negatives == "all" else logsigmoid(logits)
 
-    def _measure(self, lessons: Sequence[Lesson]) -> tuple[torch.Tensor, ...]:
+    def _measure(self, examples: Sequence[TrainingExample]) -> tuple[torch.Tensor, ...]:
         """Both losses, and for each step whether Can and Pay put the expert's action first."""
-        sizes = [len(choices) for lesson in lessons for choices in lesson.choices]
+        sizes = [len(choices) for example in examples for choices in example.choices]
         # The padding has a probability of 0, and so adds to neither loss.
-        logits = _padded(self.network(lessons), sizes)
-        steps = [(n, n >= own.astray) for own in lessons for n in reversed(range(len(own.choices)))]
+        logits = _padded(self.network(examples), sizes)
+        steps = [
+            (n, n >= own.astray) for own in examples for n in reversed(range(len(own.choices)))
+        ]
         left, is_right = torch.tensor(steps, device=logits.device).T
         can = -self._can(logits[is_right.bool(), :, 0]).log_softmax(1)[:, 0].mean()
         wanted = torch.zeros_like(logits[..., 1])
@@ -118,23 +125,25 @@ def _padded(rows: torch.Tensor, sizes: list[int]) -> torch.Tensor:
     return padded
 
 
-def _led_astray(lesson: Lesson, rng: Random) -> Lesson:
+def _led_astray(example: TrainingExample, rng: Random) -> TrainingExample:
     """Nothing pays after a wrong action. Untaught, Pay would rate such plans at random."""
-    step = rng.randrange(len(lesson.history))
-    wrong = [action for action in lesson.choices[step][1:] if action != DONE]
+    step = rng.randrange(len(example.history))
+    wrong = [action for action in example.choices[step][1:] if action != DONE]
     if not wrong:
-        return lesson
-    history = (*lesson.history[:step], rng.choice(wrong), *lesson.history[step + 1 :])
-    return replace(lesson, history=history, astray=len(history) - step)
+        return example
+    history = (*example.history[:step], rng.choice(wrong), *example.history[step + 1 :])
+    return replace(example, history=history, astray=len(history) - step)
 
 
-def _with_two_negatives(lesson: Lesson, lessons: Sequence[Lesson], rng: Random) -> Lesson:
+def _with_two_negatives(
+    example: TrainingExample, examples: Sequence[TrainingExample], rng: Random
+) -> TrainingExample:
     """One action from another step of the same plan, and one from another plan."""
-    own = [choices[0] for choices in lesson.choices]
+    own = [choices[0] for choices in example.choices]
 
     def choices(right: str) -> tuple[str, ...]:
         others = [action for action in own if action != right] or [right]
-        foreign = rng.choice(rng.choice(lessons).choices)[0]
+        foreign = rng.choice(rng.choice(examples).choices)[0]
         return tuple(dict.fromkeys((right, rng.choice(others), foreign)))
 
-    return replace(lesson, choices=tuple(map(choices, own)))
+    return replace(example, choices=tuple(map(choices, own)))

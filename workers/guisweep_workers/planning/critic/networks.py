@@ -7,7 +7,7 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
-from guisweep_workers.planning.critic.lessons import Lesson
+from guisweep_workers.planning.critic.examples import TrainingExample
 from guisweep_workers.planning.encoder import Encoder
 
 WIDTH, LAYERS, HEADS = 64, 3, 4
@@ -16,10 +16,10 @@ _GOAL, _FACT, _FIRST_STEP = 0, 1, 2
 
 
 class Network(nn.Module):
-    def fit(self, lessons: Sequence[Lesson]) -> None:
+    def fit(self, examples: Sequence[TrainingExample]) -> None:
         """Looks at all the training data, before the first update."""
 
-    def forward(self, lessons: Sequence[Lesson]) -> Tensor:
+    def forward(self, examples: Sequence[TrainingExample]) -> Tensor:
         """A row for each choice of each step of each lesson, in that order."""
         raise NotImplementedError
 
@@ -33,15 +33,15 @@ class FineTuned(Network):
         self.encoders = nn.ModuleList(encoder.new_model().train() for _ in range(2))
         self.heads = nn.ModuleList(nn.Linear(encoder.width, 1) for _ in range(2))
 
-    def forward(self, lessons: Sequence[Lesson]) -> Tensor:
+    def forward(self, examples: Sequence[TrainingExample]) -> Tensor:
         pairs = [
             (
-                f"Goal: {'. '.join(lesson.goal)}. {'. '.join(lesson.facts)}. "
-                f"History: {'. '.join(lesson.history[:step])}",
+                f"Goal: {'. '.join(example.goal)}. {'. '.join(example.facts)}. "
+                f"History: {'. '.join(example.history[:step])}",
                 f"Next: {action}",
             )
-            for lesson in lessons
-            for step, choices in enumerate(lesson.choices)
+            for example in examples
+            for step, choices in enumerate(example.choices)
             for action in choices
         ]
         tokens = self._tokenizer(pairs, padding=True, truncation=True, return_tensors="pt")
@@ -72,35 +72,37 @@ class OnSentences(Network):
         )
         self.head = nn.Sequential(nn.LayerNorm(WIDTH), nn.Linear(WIDTH, 2 * WIDTH))
 
-    def fit(self, lessons: Sequence[Lesson]) -> None:
+    def fit(self, examples: Sequence[TrainingExample]) -> None:
         """A domain's sentences are much alike, so what tells them apart is scaled up."""
-        vectors = self._embed(sorted(_sentences(lessons)))
+        vectors = self._embed(sorted(_sentences(examples)))
         self.mean.copy_(vectors.mean(0))
         _, spreads, axes = torch.linalg.svd(vectors - vectors.mean(0), full_matrices=False)
         scales = len(vectors) ** 0.5 / (spreads[:WIDTH] + 0.1 * spreads[0] + 1e-6)
         self.whitening[:, : len(scales)] = axes[:WIDTH].T * scales
 
-    def forward(self, lessons: Sequence[Lesson]) -> Tensor:
-        rows = {text: row for row, text in enumerate(_sentences(lessons))}
+    def forward(self, examples: Sequence[TrainingExample]) -> Tensor:
+        rows = {text: row for row, text in enumerate(_sentences(examples))}
         vectors = (self._embed(list(rows)).to(self.mean) - self.mean) @ self.whitening
-        states = self._read(lessons, rows, self.reader(vectors))
-        steps = [choices for lesson in lessons for choices in lesson.choices]
+        states = self._read(examples, rows, self.reader(vectors))
+        steps = [choices for example in examples for choices in example.choices]
         actions = {text: n for n, text in enumerate(dict.fromkeys(a for own in steps for a in own))}
         keys = self.chooser(vectors[[rows[text] for text in actions]]).view(-1, 2, WIDTH)
         logits = torch.einsum("shw,ahw->sah", self.head(states).view(-1, 2, WIDTH), keys)
         chosen = [n * len(actions) + actions[a] for n, own in enumerate(steps) for a in own]
         return logits.reshape(-1, 2)[torch.tensor(chosen)] / math.sqrt(WIDTH)
 
-    def _read(self, lessons: Sequence[Lesson], rows: dict[str, int], vectors: Tensor) -> Tensor:
+    def _read(
+        self, examples: Sequence[TrainingExample], rows: dict[str, int], vectors: Tensor
+    ) -> Tensor:
         """The state before each step. It knows the problem, and no later action."""
-        texts = [(*own.goal, *own.facts, "", *own.history) for own in lessons]
+        texts = [(*own.goal, *own.facts, "", *own.history) for own in examples]
         length = max(map(len, texts))
         ids = [[rows[t] for t in own] + [rows[""]] * (length - len(own)) for own in texts]
         times = [
             [_GOAL] * len(own.goal)
             + [_FACT] * len(own.facts)
             + list(range(_FIRST_STEP, length + 2))
-            for own in lessons
+            for own in examples
         ]
         time = torch.tensor([own[:length] for own in times], device=vectors.device)
         hidden = time[:, None, :] > time[:, :, None].clamp(min=_FACT)
@@ -113,8 +115,8 @@ class OnSentences(Network):
         return steps
 
 
-def _sentences(lessons: Sequence[Lesson]) -> dict[str, None]:
-    parts = (part for own in lessons for part in (own.goal, own.facts, own.history, *own.choices))
+def _sentences(examples: Sequence[TrainingExample]) -> dict[str, None]:
+    parts = (part for own in examples for part in (own.goal, own.facts, own.history, *own.choices))
     return dict.fromkeys(["", *(text for part in parts for text in part)])
 
 

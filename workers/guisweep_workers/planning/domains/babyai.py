@@ -4,11 +4,12 @@ from collections.abc import Sequence
 from functools import cached_property
 from importlib.util import find_spec
 from random import Random
-from typing import NamedTuple, Self
+from typing import ClassVar, NamedTuple, Self
 
 from pydantic import model_validator
 
-from guisweep_workers.planning.domain import NEEDS_EXTRA, Domain
+from guisweep_workers.core.errors import NEEDS_EXTRA
+from guisweep_workers.planning.domain import Domain
 from guisweep_workers.planning.problem import Plan, Problem, Run
 
 COLOURS = ("red", "green", "blue", "purple", "yellow", "grey")
@@ -97,6 +98,8 @@ class PickupProblem(Problem[House]):
 
 
 class BabyAI(Domain):
+    REVISION: ClassVar[int] = 1
+
     @model_validator(mode="after")
     def _has_minigrid(self) -> Self:
         if find_spec("minigrid") is None:

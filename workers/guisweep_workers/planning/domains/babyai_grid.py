@@ -1,17 +1,20 @@
 """Carries out high-level actions in minigrid, by its own turns and steps."""
 
 import os
-from collections import deque
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 os.environ.setdefault("PYGAME_HIDE_SUPPORT_PROMPT", "1")
+
+from collections.abc import Iterator
 
 from minigrid.core.actions import Actions
 from minigrid.core.constants import DIR_TO_VEC
 from minigrid.core.mission import MissionSpace
 from minigrid.core.roomgrid import RoomGrid
 from minigrid.core.world_object import Ball, Box, Key
+
+from guisweep_workers.core.graph_search import breadth_first
 
 if TYPE_CHECKING:
     from guisweep_workers.planning.domains.babyai import PickupProblem
@@ -21,6 +24,7 @@ _KINDS = {"ball": Ball, "box": Box, "key": Key}
 _AHEAD = [(int(x), int(y)) for x, y in DIR_TO_VEC]
 
 Cell = tuple[int, int]
+Pose = tuple[int, int, int]  # a cell and a heading
 
 
 class Grid(RoomGrid):
@@ -76,9 +80,9 @@ class Grid(RoomGrid):
         return all(thing is None or thing.type == "wall" for thing in around)
 
     def _use(self, is_wanted: Callable[[Cell], bool], command: int) -> bool:
-        if (route := self._route(is_wanted)) is None:
+        if (path := self._path(is_wanted)) is None:
             return False
-        for move in route:
+        for move in path:
             self.step(move)
         before = self._ahead()
         self.step(command)
@@ -88,27 +92,23 @@ class Grid(RoomGrid):
         thing = self.grid.get(*self.front_pos)
         return thing and thing.encode()
 
-    def _route(self, is_wanted: Callable[[Cell], bool]) -> list[int] | None:
-        """The fewest turns and steps after which the agent faces such a cell."""
+    def _path(self, is_wanted: Callable[[Cell], bool]) -> tuple[int, ...] | None:
+        """Find the fewest turns and steps after which the agent faces such a cell."""
         start = (int(self.agent_pos[0]), int(self.agent_pos[1]), int(self.agent_dir))
-        routes: dict[tuple[int, int, int], list[int]] = {start: []}
-        waiting = deque([start])
-        while waiting:
-            x, y, heading = pose = waiting.popleft()
-            front = (x + _AHEAD[heading][0], y + _AHEAD[heading][1])
-            if is_wanted(front):
-                return routes[pose]
-            moves = {
-                Actions.left: (x, y, (heading - 1) % 4),
-                Actions.right: (x, y, (heading + 1) % 4),
-            }
-            if (thing := self.grid.get(*front)) is None or thing.can_overlap():
-                moves[Actions.forward] = (*front, heading)
-            for move, reached in moves.items():
-                if reached not in routes:
-                    routes[reached] = [*routes[pose], move]
-                    waiting.append(reached)
-        return None
+        poses = breadth_first(start, self._moves)
+        return next((path for pose, path in poses if is_wanted(_front(pose))), None)
+
+    def _moves(self, pose: Pose) -> Iterator[tuple[Pose, int]]:
+        x, y, heading = pose
+        yield (x, y, (heading - 1) % 4), Actions.left
+        yield (x, y, (heading + 1) % 4), Actions.right
+        if (thing := self.grid.get(*_front(pose))) is None or thing.can_overlap():
+            yield (*_front(pose), heading), Actions.forward
+
+
+def _front(pose: Pose) -> Cell:
+    x, y, heading = pose
+    return x + _AHEAD[heading][0], y + _AHEAD[heading][1]
 
 
 def _thing(name: str) -> Any:

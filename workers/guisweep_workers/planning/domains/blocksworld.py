@@ -5,12 +5,12 @@ from functools import cached_property
 from itertools import permutations
 from pathlib import Path
 from random import Random
-from typing import Any, Literal
+from typing import Any, ClassVar, Literal
 
 from pydantic import field_validator
 
-from guisweep_workers.errors import InputError
-from guisweep_workers.loading import find_path
+from guisweep_workers.core.errors import InputError
+from guisweep_workers.core.loading import find_path
 from guisweep_workers.planning.domain import Domain, Split
 from guisweep_workers.planning.domains.planbench import NAMES, TABLE, read_folder
 from guisweep_workers.planning.problem import Problem
@@ -80,6 +80,7 @@ class BlocksProblem(Problem[Supports]):
 
 
 class Blocksworld(Domain):
+    REVISION: ClassVar[int] = 1
     rules: Literal["strict", "macro"] = "strict"
     hard: bool = False  # only goals of three or more atoms
     folder: str | None = None  # of PDDL problems, which then are the test split

@@ -3,6 +3,7 @@
 from collections import Counter
 from functools import cached_property
 from random import Random
+from typing import ClassVar
 
 from guisweep_workers.planning.domain import Domain
 from guisweep_workers.planning.problem import Plan, Problem
@@ -50,6 +51,8 @@ class BowlsProblem(Problem[Places]):
 
 
 class Bowls(Domain):
+    REVISION: ClassVar[int] = 1
+
     @property
     def instructions(self) -> str:
         return (

@@ -1,6 +1,7 @@
 """Ravens' Tower of Hanoi as symbols: no robot, no camera."""
 
 from random import Random
+from typing import ClassVar
 
 from guisweep_workers.planning.domain import Domain
 from guisweep_workers.planning.problem import Problem
@@ -36,6 +37,8 @@ class HanoiProblem(Problem[Rods]):
 
 
 class Hanoi(Domain):
+    REVISION: ClassVar[int] = 1
+
     @property
     def instructions(self) -> str:
         return (

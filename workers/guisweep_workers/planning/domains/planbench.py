@@ -3,8 +3,8 @@
 import re
 from pathlib import Path
 
-from guisweep_workers.errors import InputError
-from guisweep_workers.text_files import read_text
+from guisweep_workers.core.errors import InputError
+from guisweep_workers.core.text_files import read_text
 
 # PlanBench's prompts give the blocks a to e these names.
 NAMES = ("red", "blue", "orange", "yellow", "white", "green", "black")

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from random import Random
-from typing import Any
+from typing import Any, ClassVar
 
 from guisweep_workers.planning.domain import Domain
 from guisweep_workers.planning.domains.virtualhome_simulator import (
@@ -52,6 +52,8 @@ class ChoreProblem(Problem[Home]):
 
 
 class VirtualHome(Domain):
+    REVISION: ClassVar[int] = 1
+
     @property
     def instructions(self) -> str:
         return (

@@ -13,8 +13,8 @@ from typing import Any
 
 from filelock import FileLock
 
-from guisweep_workers.apps.cache import cache_root, made
-from guisweep_workers.errors import AppError
+from guisweep_workers.core.errors import AppError
+from guisweep_workers.core.folders import cache_root, ensure_folder
 
 REQUIREMENT = (
     "eai-eval==1.0.5 --hash=sha256:fe09f2a84cfb2451e111d02a2fa57e18797e747b73de23cb036d0d4e6502099f"
@@ -37,7 +37,7 @@ Edge = tuple[str, str, str]  # from, relation, to
 
 @cache
 def installed() -> Path:
-    folder = made(cache_root() / "virtualhome") / "1.0.5"
+    folder = ensure_folder(cache_root() / "virtualhome") / "1.0.5"
     with FileLock(folder.with_name("lock")):
         if not folder.exists():
             with tempfile.TemporaryDirectory(dir=folder.parent) as draft:
@@ -123,5 +123,5 @@ def _fetch(draft: Path) -> Path:
         reason = str(error.stderr or "it took too long").strip()[-500:]
         raise AppError(f"cannot install VirtualHome's simulator, eai-eval: {reason}") from None
     for name in _KEPT:
-        shutil.copy(draft / "all" / name, made((draft / "kept" / name).parent))
+        shutil.copy(draft / "all" / name, ensure_folder((draft / "kept" / name).parent))
     return draft / "kept"

@@ -5,12 +5,12 @@ from typing import ClassVar
 
 from pydantic import PositiveInt
 
+from guisweep_workers.core.settings import Settings
 from guisweep_workers.llm.backend import Message
 from guisweep_workers.planning.grammar import DONE, exact, listed
 from guisweep_workers.planning.judging import Failure, NoPlanError
 from guisweep_workers.planning.problem import Task
 from guisweep_workers.planning.referee import Referee
-from guisweep_workers.settings import Settings
 
 _REQUEST = (
     "Work out step by step how to reach the goal. Then write the line 'Plan:', and below it a "
@@ -19,6 +19,7 @@ _REQUEST = (
 
 
 class ChainOfThought(Settings):
+    REVISION: ClassVar[int] = 1
     kinds: ClassVar[tuple[str, ...]] = ("planning",)
     needs_model: ClassVar[bool] = True
 

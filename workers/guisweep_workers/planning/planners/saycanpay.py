@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, ClassVar, Literal
 
 from pydantic import NonNegativeInt, PositiveInt
 
-from guisweep_workers.planning.critic.lessons import Lesson, Training
+from guisweep_workers.planning.critic.examples import Training, TrainingExample
 from guisweep_workers.planning.grammar import DONE
 from guisweep_workers.planning.judging import Failure, NoPlanError
 from guisweep_workers.planning.planners.beam import beam_search
@@ -21,6 +21,7 @@ HELD_OUT_PLANS = 100
 
 
 class SayCanPay(Training):
+    REVISION: ClassVar[int] = 1
     kinds: ClassVar[tuple[str, ...]] = ("planning",)
 
     score: Literal["say", "saycan", "saycanpay"] = "saycanpay"
@@ -50,13 +51,13 @@ class SayCanPay(Training):
             return
         from guisweep_workers.planning.critic.cache import trained
 
-        def lessons(split: Literal["train", "validation"], count: int) -> list[Lesson]:
-            return [Lesson.of(*solved) for solved in islice(referee.solved(split), count)]
+        def examples(split: Literal["train", "validation"], count: int) -> list[TrainingExample]:
+            return [TrainingExample.of(*solved) for solved in islice(referee.solved(split), count)]
 
         self._critic, history = trained(
             self,
             f"{referee.domain_identity} {self.plans}",
-            lambda: (lessons("train", self.plans), lessons("validation", HELD_OUT_PLANS)),
+            lambda: (examples("train", self.plans), examples("validation", HELD_OUT_PLANS)),
             referee.beat,
         )
         for update, metrics in history:

@@ -7,19 +7,19 @@ from typing import Annotated, ClassVar, Literal
 
 from pydantic import Field, PositiveInt
 
+from guisweep_workers.core.settings import Settings
 from guisweep_workers.llm.backend import Message
 from guisweep_workers.planning.grammar import exact, numbered
 from guisweep_workers.planning.judging import Failure, NoPlanError
-from guisweep_workers.planning.planners.advisers import (
-    ModelWitness,
-    SimulatorWitness,
+from guisweep_workers.planning.planners.questions import (
+    LlmWorldModel,
+    SimulatorWorldModel,
     Status,
-    Witness,
+    WorldModel,
     split,
 )
 from guisweep_workers.planning.problem import Task, prose
 from guisweep_workers.planning.referee import Referee
-from guisweep_workers.settings import Settings
 
 
 @dataclass(slots=True)
@@ -43,18 +43,18 @@ class Tree:
         self,
         goal: str,
         split: Callable[[str, str], Sequence[str]],
-        witness: Witness,
+        world: WorldModel,
         action_of: Callable[[str], str | None],
         max_depth: int,
     ) -> None:
         """`split` takes a goal and the situation. `action_of` gives None for a mere subgoal."""
         self.root = Node(goal)
         self.plan: list[str] = []
-        self._split, self._witness = split, witness
+        self._split, self._world = split, world
         self._action_of, self._max_depth = action_of, max_depth
 
     def grow(self, node: Node, above: tuple[tuple[str, str], ...] = ()) -> None:
-        place = (node.action, self._witness.situation)
+        place = (node.action, self._world.situation)
         if place in above:
             raise NoPlanError(Failure.SPLITTING, f"'{node.action[:80]}' is split into itself")
         if len(above) >= self._max_depth:
@@ -70,18 +70,19 @@ class Tree:
         while True:
             left, taken = [node for node in nodes if node.status == "open"], len(self.plan)
             for node in left:
-                status, node.reason = self._witness.judge(node.action)
+                status, node.reason = self._world.judge(node.action)
                 if status is Status.NEEDLESS:
                     node.status = "so already"
                 elif status is Status.FEASIBLE and self._action_of(node.action):
                     self.plan.append(node.action)
                     node.status = f"step {len(self.plan)}"
-                    self._witness.take(node.action)
+                    self._world.take(node.action)
             if len(self.plan) == taken:
                 return [node for node in left if node.status == "open"]
 
 
 class TopDown(Settings):
+    REVISION: ClassVar[int] = 1
     kinds: ClassVar[tuple[str, ...]] = ("planning",)
     needs_model: ClassVar[bool] = True
 
@@ -100,13 +101,13 @@ class TopDown(Settings):
             answers.append(referee.ask(context, question, self.max_tokens))
             return answers[-1]
 
-        witness: Witness = ModelWitness(ask, prose(task.facts))
+        world: WorldModel = LlmWorldModel(ask, prose(task.facts))
         if self.judge == "simulator":
-            witness = SimulatorWitness(referee.simulator())
+            world = SimulatorWorldModel(referee.simulator())
         tree = Tree(
             prose(task.goal),
             lambda goal, situation: split(ask, goal, situation),
-            witness,
+            world,
             lambda text: exact(text, task.actions),
             self.max_depth,
         )

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from guisweep_workers.inputs.values import words_of
-from guisweep_workers.model import Screen, Widget
+from guisweep_workers.core.model import Screen, Widget
+from guisweep_workers.referee.inputs.values import words_of
 from guisweep_workers.tools.scout.controls import Control, name_of
 
 _REACH = 2  # widgets between a field and the complaint about it

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterable
 
-from guisweep_workers.masking import mask_ids
-from guisweep_workers.model import Field, Screen, Widget
-from guisweep_workers.secrets import REFERENCE
+from guisweep_workers.core.model import Field, Screen, Widget
+from guisweep_workers.core.normalizing import mask_ids
+from guisweep_workers.core.secrets import REFERENCE
 
 _ROW_NUMBER = re.compile(r"(?<![^\W_])\d+")
 

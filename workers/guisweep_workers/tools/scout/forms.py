@@ -6,16 +6,21 @@ from collections.abc import Sequence
 from enum import Enum, auto
 from itertools import count
 
-from guisweep_workers.exploration import Exploration
-from guisweep_workers.inputs.filler import confirmed_by
-from guisweep_workers.inputs.values import MARK, is_echo, words_of
-from guisweep_workers.model import Field, Screen, Widget
-from guisweep_workers.secrets import REFERENCE
+from guisweep_workers.core.model import Field, Screen, Widget
+from guisweep_workers.core.normalizing import MARK, is_echo
+from guisweep_workers.core.secrets import REFERENCE
+from guisweep_workers.referee.exploration import Exploration
+from guisweep_workers.referee.inputs.filler import confirmed_by
+from guisweep_workers.referee.inputs.values import words_of
+from guisweep_workers.tools.scout.action_classes import DESTROYS, stems
 from guisweep_workers.tools.scout.complaints import blamed_by, is_complaint
 from guisweep_workers.tools.scout.controls import Control, is_toggle, is_typed, name_of, safe
-from guisweep_workers.tools.scout.shown import Shown
-from guisweep_workers.tools.scout.sorts import DESTROYS, stems
-from guisweep_workers.tools.scout.variants import Variant, after_tolerance, plan_variants
+from guisweep_workers.tools.scout.form_variations import (
+    FormVariation,
+    after_tolerance,
+    plan_variations,
+)
+from guisweep_workers.tools.scout.seen_values import SeenValues
 
 MAX_REPAIRS = 5
 _MAX_TICKS = 2
@@ -25,7 +30,7 @@ _NUMERIC = re.compile(r"\b(number|numeric|integer|digits?|decimal)\b", re.IGNORE
 _TEMPORAL = re.compile(r"\b(date|time)\b", re.IGNORECASE)
 
 
-class Fill(Enum):
+class FillStrategy(Enum):
     """How a field gets its value."""
 
     KEEP = auto()
@@ -40,42 +45,42 @@ class Fill(Enum):
     LOCAL_MOMENT = auto()
 
 
-class Form:
-    def __init__(self, exploration: Exploration, shown: Shown) -> None:
+class FormFiller:
+    def __init__(self, exploration: Exploration, shown: SeenValues) -> None:
         self.is_accepted = False
-        self.variant: Variant | None = None  # of the last try
+        self.variation: FormVariation | None = None  # of the last try
         self._exploration, self._shown, self._rng = exploration, shown, exploration.rng
-        self._fills: dict[str, Fill] = {}
-        self._spent: defaultdict[str, set[Fill]] = defaultdict(set)
+        self._fills: dict[str, FillStrategy] = {}
+        self._spent: defaultdict[str, set[FillStrategy]] = defaultdict(set)
         self._used: defaultdict[str, set[str]] = defaultdict(set)
         self._refusals = 0
         self._moments = count()
-        self._codes: dict[tuple[str, Fill], str] = {}
-        self._variants: list[Variant] | None = None
+        self._codes: dict[tuple[str, FillStrategy], str] = {}
+        self._variations: list[FormVariation] | None = None
         self._sent: dict[str, str] = {}
 
     @property
     def share(self) -> float:
         """Of a first try's worth, for the next one. 0 if none is planned."""
-        if self._variants is None:
+        if self._variations is None:
             return 0.7**self._refusals
-        return self._variants[-1].share if self._variants else 0.0
+        return self._variations[-1].share if self._variations else 0.0
 
     @property
     def needs_repair(self) -> bool:
-        return self._variants is None and self._refusals > 0
+        return self._variations is None and self._refusals > 0
 
     def next_try(self, controls: Sequence[Control]) -> dict[str, str]:
         """The values by locator."""
-        if self._variants is None:
+        if self._variations is None:
             return self.usual(controls)
         values = self.usual(controls)
-        if self._variants:
-            self.variant = self._variants.pop()
-            values |= self._varied(controls, self.variant)
+        if self._variations:
+            self.variation = self._variations.pop()
+            values |= self._varied(controls, self.variation)
         elif controls and self._rng.random() < 0.7:
             widget = self._rng.choice(controls)[0]
-            self.variant = Variant(0.0)
+            self.variation = FormVariation(0.0)
             values[widget.locator] = self._exploration.value_for(widget, odd=True)
         self._sent = values
         return values
@@ -88,18 +93,20 @@ class Form:
         groups: set[str] = set()
         for place, (widget, field) in enumerate(controls):
             name = name_of((widget, field))
-            fill = self._fills.get(name, Fill.VALID if field.required else Fill.KEEP)
+            fill = self._fills.get(
+                name, FillStrategy.VALID if field.required else FillStrategy.KEEP
+            )
             if original := confirmed_by(field, list(controls[:place])):
                 if original.locator in values:
                     values[widget.locator] = values[original.locator]
             elif is_toggle(field):
-                if fill is Fill.VALID and name not in groups:
+                if fill is FillStrategy.VALID and name not in groups:
                     groups.add(name)
                     alike = [w for w, f in controls if name_of((w, f)) == name]
                     values[self._rng.choice(alike).locator] = "true"
             elif (value := self._value(widget, field, fill)) is not None:
                 values[widget.locator] = value
-        self.variant, self._sent = None, values
+        self.variation, self._sent = None, values
         return values
 
     def learn(self, controls: Sequence[Control], before: Screen, after: Screen) -> bool:
@@ -110,20 +117,20 @@ class Form:
         is_refused = bool(complaints) and (bool(again) or after.url == before.url)
         if not is_refused:
             self._remember(controls, before)
-            if self.variant and self._variants:
-                self._variants = after_tolerance(self._variants, self.variant)
-        elif self.variant is None:
+            if self.variation and self._variations:
+                self._variations = after_tolerance(self._variations, self.variation)
+        elif self.variation is None:
             self._refusals += 1
             fills = dict(self._fills)
             self._repair(controls, set(blamed_by(again, complaints, after, self._sent)), complaints)
             if fills == self._fills:
                 self._refusals += 2 if any(is_typed(f) for _, f in controls) else MAX_REPAIRS
-        if self._variants is None and (not is_refused or self._refusals >= MAX_REPAIRS):
-            self._variants = plan_variants(controls, self._sent, self._rng)
-        self.is_accepted |= not is_refused and self.variant is None
+        if self._variations is None and (not is_refused or self._refusals >= MAX_REPAIRS):
+            self._variations = plan_variations(controls, self._sent, self._rng)
+        self.is_accepted |= not is_refused and self.variation is None
         return not is_refused
 
-    def _first_fills(self, controls: Sequence[Control]) -> dict[str, Fill]:
+    def _first_fills(self, controls: Sequence[Control]) -> dict[str, FillStrategy]:
         """A form that marks some fields as required is believed about the others."""
         first = next((c for c in controls if is_typed(c[1])), None)
         is_edit = first is not None and first[1].filled
@@ -144,39 +151,53 @@ class Form:
                 is_main = control is first or field.type in ("textarea", "file", "radio")
                 wanted = field.required or is_main or not says_required
             is_edited = control is first and field.value and field.type in ("text", "textarea")
-            fills[name] = Fill.EDIT if is_edited else Fill.VALID if wanted else Fill.KEEP
+            fills[name] = (
+                FillStrategy.EDIT
+                if is_edited
+                else FillStrategy.VALID
+                if wanted
+                else FillStrategy.KEEP
+            )
         return fills
 
-    def _value(self, widget: Widget, field: Field, fill: Fill) -> str | None:
-        if fill is Fill.KEEP or (fill is Fill.EMPTY and not (field.filled and is_typed(field))):
+    def _value(self, widget: Widget, field: Field, fill: FillStrategy) -> str | None:
+        if fill is FillStrategy.KEEP or (
+            fill is FillStrategy.EMPTY and not (field.filled and is_typed(field))
+        ):
             return None
         if field.options:
             options = safe(o for o in field.options if o not in (*_NO_CHOICE, field.value))
             is_given = len(field.options) > 20 or not options
             return self._exploration.value_for(widget) if is_given else self._rng.choice(options)
-        if fill is Fill.EDIT:
+        if fill is FillStrategy.EDIT:
             return self._edited(field.value)
         if not is_typed(field):
             return self._exploration.value_for(widget)
-        if fill in (Fill.VALID, Fill.OTHER):
+        if fill in (FillStrategy.VALID, FillStrategy.OTHER):
             return self._valid(widget, field, fill)
-        if fill is Fill.SHOWN:
+        if fill is FillStrategy.SHOWN:
             return self._shown_for(widget, field, again=self.is_accepted)
         number = self._rng.randint(1, 9)
-        words = {Fill.WORD: f"{MARK}{self._rng.randrange(1000)}", Fill.NUMBER: str(number)}
+        words = {
+            FillStrategy.WORD: f"{MARK}{self._rng.randrange(1000)}",
+            FillStrategy.NUMBER: str(number),
+        }
         # Each is later than the last, so that an end follows its start.
         year = 2030 + next(self._moments) % 60
-        moments = {Fill.MOMENT: f"{year}-06-06", Fill.LOCAL_MOMENT: f"06/06/{year} 10:30"}
-        return (words | moments | {Fill.EMPTY: ""})[fill]
+        moments = {
+            FillStrategy.MOMENT: f"{year}-06-06",
+            FillStrategy.LOCAL_MOMENT: f"06/06/{year} 10:30",
+        }
+        return (words | moments | {FillStrategy.EMPTY: ""})[fill]
 
-    def _valid(self, widget: Widget, field: Field, fill: Fill) -> str:
+    def _valid(self, widget: Widget, field: Field, fill: FillStrategy) -> str:
         """Free text is fresh, as it may have to be unique. A code or a number stays as it was."""
         name = name_of((widget, field))
         drawn = (self._exploration.value_for(widget) for _ in range(_DRAWS))
         value = next(drawn)
         if is_echo(value):
             return value
-        first = self._codes.setdefault((name, Fill.VALID), value)
+        first = self._codes.setdefault((name, FillStrategy.VALID), value)
         other = next((text for text in drawn if text != first), first)
         return self._codes.setdefault((name, fill), other)
 
@@ -200,58 +221,68 @@ class Form:
         said = " ".join(widget.text for widget in complaints)
         first = next((name_of(c) for c in controls if is_typed(c[1])), "")
         for name, field in {name_of(control): control[1] for control in controls}.items():
-            fill = self._fills.get(name, Fill.KEEP)
-            if name in blamed or len(controls) == 1 or fill is Fill.EDIT:
+            fill = self._fills.get(name, FillStrategy.KEEP)
+            if name in blamed or len(controls) == 1 or fill is FillStrategy.EDIT:
                 self._spent[name].add(fill)
                 is_code = (name, fill) in self._codes and not _TEMPORAL.search(said)
                 order = self._remedies(field, fill, said, len(controls) <= 2, is_code)
                 fresh = [other for other in order if other not in self._spent[name]]
-                self._fills[name] = fresh[0] if fresh else Fill.VALID
+                self._fills[name] = fresh[0] if fresh else FillStrategy.VALID
             elif name in self._spent or field.required or name == first:
                 continue
-            elif fill is Fill.VALID and field.type in ("text", "tel", "file"):
+            elif fill is FillStrategy.VALID and field.type in ("text", "tel", "file"):
                 # An app may name one bad field at a time, so the others go now.
-                self._fills[name] = Fill.EMPTY if self._refusals > 1 or not blamed else fill
-            elif not blamed and fill is not Fill.VALID and self._refusals % 2 == 0:
-                self._fills[name] = Fill.VALID
+                self._fills[name] = FillStrategy.EMPTY if self._refusals > 1 or not blamed else fill
+            elif not blamed and fill is not FillStrategy.VALID and self._refusals % 2 == 0:
+                self._fills[name] = FillStrategy.VALID
 
     def _remedies(
-        self, field: Field, fill: Fill, said: str, is_alone: bool, is_code: bool
-    ) -> list[Fill]:
-        if not is_typed(field) or fill is Fill.EDIT:
-            return [Fill.VALID, Fill.KEEP]
-        order = [Fill.VALID] * (fill in (Fill.KEEP, Fill.EMPTY))
-        order += [Fill.OTHER] * (fill is Fill.VALID and is_code)
-        order += [Fill.NUMBER] * bool(_NUMERIC.search(said))
+        self, field: Field, fill: FillStrategy, said: str, is_alone: bool, is_code: bool
+    ) -> list[FillStrategy]:
+        if not is_typed(field) or fill is FillStrategy.EDIT:
+            return [FillStrategy.VALID, FillStrategy.KEEP]
+        order = [FillStrategy.VALID] * (fill in (FillStrategy.KEEP, FillStrategy.EMPTY))
+        order += [FillStrategy.OTHER] * (fill is FillStrategy.VALID and is_code)
+        order += [FillStrategy.NUMBER] * bool(_NUMERIC.search(said))
         if _TEMPORAL.search(said):
-            order += [Fill.MOMENT] * (not _TEMPORAL.search(words_of(field.name, field.label)))
-            order += [Fill.LOCAL_MOMENT]
+            order += [FillStrategy.MOMENT] * (
+                not _TEMPORAL.search(words_of(field.name, field.label))
+            )
+            order += [FillStrategy.LOCAL_MOMENT]
         has_shown = self._shown.fitting(stems(field.name, field.label), set()) is not None
-        order += [Fill.SHOWN] * (has_shown and is_alone)
-        order += [Fill.EMPTY] * (not field.required and not is_alone)
-        return [*order, Fill.WORD, *[Fill.SHOWN] * has_shown, Fill.NUMBER, Fill.MOMENT]
+        order += [FillStrategy.SHOWN] * (has_shown and is_alone)
+        order += [FillStrategy.EMPTY] * (not field.required and not is_alone)
+        return [
+            *order,
+            FillStrategy.WORD,
+            *[FillStrategy.SHOWN] * has_shown,
+            FillStrategy.NUMBER,
+            FillStrategy.MOMENT,
+        ]
 
     def _remember(self, controls: Sequence[Control], screen: Screen) -> None:
         for widget, field in controls:
             value = self._sent.get(widget.locator, "")
-            if field.type in ("text", "email") and self.variant is None:
+            if field.type in ("text", "email") and self.variation is None:
                 self._shown.add(value, stems(field.name, field.label, screen.url.partition("?")[0]))
 
-    def _varied(self, controls: Sequence[Control], variant: Variant) -> dict[str, str]:
-        if not variant.names:
+    def _varied(self, controls: Sequence[Control], variation: FormVariation) -> dict[str, str]:
+        if not variation.names:
             empty = [w for w, f in controls if is_typed(f) and not f.filled]
             boxes = [w for w, f in controls if f.type == "checkbox" and not f.filled]
             ticks = self._rng.sample(boxes, min(len(boxes), _MAX_TICKS))
             values = {w.locator: self._exploration.value_for(w) for w in empty}
             return values | self._sent | {widget.locator: "true" for widget in ticks}
-        varied = [control for control in controls if name_of(control) in variant.names]
-        if len(variant.names) > 1 and variant.value:
-            return {widget.locator: variant.value for widget, _ in varied}
+        varied = [control for control in controls if name_of(control) in variation.names]
+        if len(variation.names) > 1 and variation.value:
+            return {widget.locator: variation.value for widget, _ in varied}
         for widget, field in varied:
             if not is_toggle(field):
-                value = self._shown_for(widget, field) if variant.value is None else variant.value
+                value = (
+                    self._shown_for(widget, field) if variation.value is None else variation.value
+                )
                 return {} if value is None else {widget.locator: value}
-            if widget.locator == variant.value:
+            if widget.locator == variation.value:
                 is_on = field.type == "checkbox" and field.filled
                 return {widget.locator: "false" if is_on else "true"}
         return {}

@@ -2,9 +2,9 @@
 
 import math
 
-from guisweep_workers.exploration import Exploration
-from guisweep_workers.model import Screen, Step
-from guisweep_workers.states import describe, route_of
+from guisweep_workers.core.model import Screen, Step
+from guisweep_workers.referee.exploration import Exploration
+from guisweep_workers.referee.states import describe, route_of
 
 _WIDGETS_IN_FULL, _UNITS_IN_FULL = 7, 63  # that earn the whole reward
 

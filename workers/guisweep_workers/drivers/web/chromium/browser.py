@@ -8,15 +8,15 @@ from contextlib import closing
 
 from selenium.webdriver import ChromeOptions, Remote
 
+from guisweep_workers.core.errors import DriverError
 from guisweep_workers.coverage.meter import Meter
 from guisweep_workers.drivers.web.browser import HEIGHT, WIDTH, Profile, Window
 from guisweep_workers.drivers.web.chromium.profiler import COLLECTOR, V8Meter
 from guisweep_workers.drivers.web.chromium.window import ChromiumWindow, bypass_list
 from guisweep_workers.drivers.web.connection import BROWSER_SECONDS, Connection
-from guisweep_workers.drivers.web.launch import Launch
+from guisweep_workers.drivers.web.launch import BrowserProcess
 from guisweep_workers.drivers.web.programs import find_programs
-from guisweep_workers.drivers.web.territory import Territory
-from guisweep_workers.errors import DriverError
+from guisweep_workers.drivers.web.url_scope import UrlScope
 
 _DISABLED_FEATURES = (
     # One renderer for a tab's whole life keeps its coverage, and spares starting processes.
@@ -69,7 +69,7 @@ class Chromium:
 
     def __init__(self, direct: str = "") -> None:
         """With `direct`, the origins that its default profile may reach, it opens that profile."""
-        self._launch = Launch()
+        self._launch = BrowserProcess()
         self.folder = self._launch.folder
         self._dead_end = None if direct else self._launch.dead_end
         selenium = start_selenium(self._launch, direct)
@@ -89,8 +89,8 @@ class Chromium:
         meter = coverage if isinstance(coverage, V8Meter) else None
         return ChromiumWindow(self._connection, self._dead_end, profile, meter)
 
-    def javascript_meter(self, territory: Territory, omit: Sequence[str]) -> Meter:
-        return V8Meter(territory, omit)
+    def javascript_meter(self, scope: UrlScope, omit: Sequence[str]) -> Meter:
+        return V8Meter(scope, omit)
 
     def close(self) -> None:
         self._connection.close()
@@ -111,12 +111,12 @@ class LentChromium:
 
     def open(self, profile: Profile, coverage: Meter | None) -> Window:
         self.close()
-        self._browser = Chromium(bypass_list(profile.territory))
+        self._browser = Chromium(bypass_list(profile.scope))
         self.version, self.devtools_address = self._browser.version, self._browser.devtools_address
         return self._browser.open(profile, coverage)
 
-    def javascript_meter(self, territory: Territory, omit: Sequence[str]) -> Meter:
-        return V8Meter(territory, omit)
+    def javascript_meter(self, scope: UrlScope, omit: Sequence[str]) -> Meter:
+        return V8Meter(scope, omit)
 
     def close(self) -> None:
         browser, self._browser = self._browser, None
@@ -124,7 +124,7 @@ class LentChromium:
             browser.close()
 
 
-def start_selenium(launch: Launch, direct: str = "") -> Remote:
+def start_selenium(launch: BrowserProcess, direct: str = "") -> Remote:
     try:
         programs = find_programs(Chromium.name)
     except DriverError:

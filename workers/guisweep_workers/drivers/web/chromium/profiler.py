@@ -10,12 +10,12 @@ from fnmatch import fnmatchcase
 from hashlib import blake2b
 from urllib.parse import urlsplit
 
+from guisweep_workers.core.normalizing import mask_ids
 from guisweep_workers.coverage.javascript import ScriptLines
 from guisweep_workers.coverage.meter import Tally
 from guisweep_workers.drivers.web.chromium.tab import Tab
 from guisweep_workers.drivers.web.connection import Message
-from guisweep_workers.drivers.web.territory import Territory
-from guisweep_workers.masking import mask_ids
+from guisweep_workers.drivers.web.url_scope import UrlScope
 
 MEASURE = "javascript"
 COLLECTOR = "__guisweepCollectGarbage"
@@ -36,8 +36,8 @@ class _Script:
 
 
 class V8Meter:
-    def __init__(self, territory: Territory, omit: Sequence[str]) -> None:
-        self._territory = territory
+    def __init__(self, scope: UrlScope, omit: Sequence[str]) -> None:
+        self._scope = scope
         self._omit = omit
         self._tally = Tally()
         self._by_content: dict[str, _Script] = {}
@@ -114,7 +114,7 @@ class V8Meter:
 
     def _on_script(self, tab: Tab, scripts: dict[str, _Script], event: Message) -> None:
         url = event.get("embedderName") or event["url"]
-        if not (self._territory.belongs_to_app(url) or self._is_module(scripts, event)):
+        if not (self._scope.belongs_to_app(url) or self._is_module(scripts, event)):
             return
         path = urlsplit(url).path
         if any(fnmatchcase(name, glob) for glob in self._omit for name in (path, path[1:])):
@@ -130,7 +130,7 @@ class V8Meter:
         if event.get("embedderName") or not event.get("hasSourceURL"):
             return False
         return any(
-            caller["scriptId"] in scripts or self._territory.belongs_to_app(caller["url"])
+            caller["scriptId"] in scripts or self._scope.belongs_to_app(caller["url"])
             for caller in event.get("stackTrace", {}).get("callFrames", ())
         )
 

@@ -16,7 +16,7 @@ from guisweep_workers.drivers.web.browser import (
 from guisweep_workers.drivers.web.chromium.console import from_console, from_exception
 from guisweep_workers.drivers.web.connection import CommandError, Connection, Message
 from guisweep_workers.drivers.web.page_script import page_script
-from guisweep_workers.drivers.web.territory import origin_of
+from guisweep_workers.drivers.web.url_scope import origin_of
 
 _AWAITED_TYPES = {"Document", "Fetch", "XHR", "Script", "Stylesheet"}
 _CALLS = ("Document", "Fetch", "XHR")
@@ -84,7 +84,7 @@ class Tab:
     @property
     def _sees_every_request(self) -> bool:
         """That costs a round trip for each, so it is on only where it is needed."""
-        return bool(self._profile.headers or self._profile.territory.excluded)
+        return bool(self._profile.headers or self._profile.scope.excluded)
 
     def send(self, method: str, /, **params: object) -> Future[Message]:
         return self._connection.send(method, self.session, **params)
@@ -139,7 +139,7 @@ class Tab:
     def _on_request(self, event: Message) -> None:
         request, kind = event["request"], event.get("type")
         url = request["url"]
-        if self._profile.territory.blocks(url):
+        if self._profile.scope.blocks(url):
             self._profile.report(Refused(url, kind == "Script"))
         if len(self._methods) > _MAX_OPEN_REQUESTS:
             del self._methods[next(iter(self._methods))]
@@ -151,7 +151,7 @@ class Tab:
             self._profile.traffic.request_started(event["requestId"], request["method"], url, body)
 
     def _on_socket(self, event: Message) -> None:
-        if self._profile.territory.blocks(event["url"]):
+        if self._profile.scope.blocks(event["url"]):
             self._profile.report(Refused(event["url"]))
 
     def _on_response(self, event: Message) -> None:
@@ -173,10 +173,10 @@ class Tab:
         is_call, is_top = event["resourceType"] in _CALLS, event["frameId"] == self.target
         is_page = is_top and event["resourceType"] == "Document"
         url = request["url"]
-        if profile.territory.excludes(url) or (is_call and self._is_barred(url, is_page)):
+        if profile.scope.excludes(url) or (is_call and self._is_barred(url, is_page)):
             profile.report(Refused(url))
             self.send("Fetch.failRequest", requestId=event["requestId"], errorReason="Aborted")
-        elif profile.headers and origin_of(url) == profile.territory.home:
+        elif profile.headers and origin_of(url) == profile.scope.home:
             headers = {name.lower(): value for name, value in request["headers"].items()}
             headers |= {name.lower(): value for name, value in profile.headers.items()}
             listed = [{"name": name, "value": value} for name, value in headers.items()]

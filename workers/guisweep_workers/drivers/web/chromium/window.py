@@ -6,6 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from guisweep_workers.core.errors import DriverError
 from guisweep_workers.drivers.web.browser import (
     PageGoneError,
     PageStuckError,
@@ -23,16 +24,15 @@ from guisweep_workers.drivers.web.connection import (
     Message,
 )
 from guisweep_workers.drivers.web.tabs import Tabs
-from guisweep_workers.drivers.web.territory import Territory, origin_of, with_port
-from guisweep_workers.errors import DriverError
+from guisweep_workers.drivers.web.url_scope import UrlScope, origin_of, with_port
 
 _KEY_CODES = {"Backspace": 8, "Enter": 13, "Escape": 27, "ArrowUp": 38, "ArrowDown": 40}
 _PAGES = [{"type": "page"}]
 
 
-def bypass_list(territory: Territory) -> str:
+def bypass_list(scope: UrlScope) -> str:
     """What goes past the proxy that refuses all."""
-    direct = [with_port(origin) for origin in territory.origins]
+    direct = [with_port(origin) for origin in scope.origins]
     return ";".join(
         ["<-loopback>", *direct, *(origin.replace("http", "ws", 1) for origin in direct)]
     )
@@ -50,7 +50,7 @@ class ChromiumWindow:
         self._fence: tuple[str, Callable[[str, bool], bool]] | None = None
         self._context: Message = {}
         if dead_end:
-            proxy = {"proxyServer": dead_end, "proxyBypassList": bypass_list(profile.territory)}
+            proxy = {"proxyServer": dead_end, "proxyBypassList": bypass_list(profile.scope)}
             self._context = connection.call("Target.createBrowserContext", **proxy)
         connection.on_event = self._on_event
         connection.call("Browser.setDownloadBehavior", behavior="deny", **self._context)
@@ -155,7 +155,7 @@ class ChromiumWindow:
             self._tab.send("Runtime.releaseObject", objectId=handle)
 
     def ensure_cookies(self, cookies: Mapping[str, str]) -> bool:
-        url = f"{self._profile.territory.home}/"
+        url = f"{self._profile.scope.home}/"
         stored = self._connection.call("Storage.getCookies", **self._context)["cookies"]
         present = {cookie["name"] for cookie in stored if cookie["value"]}
         absent = [

@@ -4,16 +4,16 @@ from collections.abc import Mapping, Sequence
 
 from selenium.webdriver import FirefoxOptions
 
+from guisweep_workers.core.errors import DriverError
 from guisweep_workers.coverage.meter import Meter, MeterError, Tally
 from guisweep_workers.drivers.web.browser import Profile, Window
 from guisweep_workers.drivers.web.connection import CommandError, Connection
 from guisweep_workers.drivers.web.firefox.preferences import preferences
 from guisweep_workers.drivers.web.firefox.shell import Shell
 from guisweep_workers.drivers.web.firefox.window import FirefoxWindow
-from guisweep_workers.drivers.web.launch import Launch
+from guisweep_workers.drivers.web.launch import BrowserProcess
 from guisweep_workers.drivers.web.programs import find_programs
-from guisweep_workers.drivers.web.territory import Territory
-from guisweep_workers.errors import DriverError
+from guisweep_workers.drivers.web.url_scope import UrlScope
 
 OLDEST_VERSION = 153
 
@@ -23,7 +23,7 @@ class Firefox:
 
     def __init__(self) -> None:
         programs = find_programs(self.name)
-        self._launch = Launch()
+        self._launch = BrowserProcess()
         self.folder = self._launch.folder
         options = FirefoxOptions()
         options.binary_location = programs.browser
@@ -65,7 +65,7 @@ class Firefox:
     def open(self, profile: Profile, coverage: Meter | None) -> Window:
         return FirefoxWindow(self._connection, self._shell, profile)
 
-    def javascript_meter(self, territory: Territory, omit: Sequence[str]) -> Meter:
+    def javascript_meter(self, scope: UrlScope, omit: Sequence[str]) -> Meter:
         return _NoJavaScriptMeter()
 
     def close(self) -> None:

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from typing import Any
 from urllib.parse import urlsplit
 
+from guisweep_workers.core.errors import DriverError
 from guisweep_workers.drivers.web.connection import Connection
 from guisweep_workers.drivers.web.firefox.scripts import plain, source_of
-from guisweep_workers.errors import DriverError
 
 
 class Shell:

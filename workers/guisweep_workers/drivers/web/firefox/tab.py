@@ -16,7 +16,7 @@ from guisweep_workers.drivers.web.browser import (
 from guisweep_workers.drivers.web.connection import CommandError, Connection, Message
 from guisweep_workers.drivers.web.firefox.shell import Shell
 from guisweep_workers.drivers.web.page_script import SCRIPT_NAME
-from guisweep_workers.drivers.web.territory import origin_of
+from guisweep_workers.drivers.web.url_scope import origin_of
 
 # The page itself announces fetch and XMLHttpRequest.
 _AWAITED_DESTINATIONS = {"script", "style", "iframe", "frame"}
@@ -133,7 +133,7 @@ class Tab:
     def _on_request(self, event: Message) -> None:
         request = event["request"]
         url, destination = request["url"], request["destination"]
-        if self._profile.territory.blocks(url):
+        if self._profile.scope.blocks(url):
             self._profile.report(Refused(url, destination == "script"))
         if self.is_current and destination in _AWAITED_DESTINATIONS:
             self._profile.traffic.request_started(request["request"], request["method"], url)
@@ -171,7 +171,7 @@ class Tab:
                 profile.traffic.navigation_announced(message["url"])
             case "sameDocument" if self.is_current and not (self._navigation or self._asked_for):
                 profile.traffic.navigation_ended()
-            case "socket" if profile.territory.blocks(message["url"]):
+            case "socket" if profile.scope.blocks(message["url"]):
                 profile.report(Refused(message["url"]))
 
     def _on_log(self, event: Message) -> None:

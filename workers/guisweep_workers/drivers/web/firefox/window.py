@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
+from guisweep_workers.core.errors import DriverError
 from guisweep_workers.drivers.web.browser import (
     HEIGHT,
     WIDTH,
@@ -19,13 +20,12 @@ from guisweep_workers.drivers.web.browser import (
 )
 from guisweep_workers.drivers.web.connection import CommandError, Connection, Message
 from guisweep_workers.drivers.web.firefox import actions
-from guisweep_workers.drivers.web.firefox.gate import Gate
+from guisweep_workers.drivers.web.firefox.interceptor import Interceptor
 from guisweep_workers.drivers.web.firefox.scripts import input_expression, plain, preload_function
 from guisweep_workers.drivers.web.firefox.shell import Shell
 from guisweep_workers.drivers.web.firefox.tab import Tab
 from guisweep_workers.drivers.web.tabs import Tabs
-from guisweep_workers.drivers.web.territory import origin_of
-from guisweep_workers.errors import DriverError
+from guisweep_workers.drivers.web.url_scope import origin_of
 
 _EVENTS = ("browsingContext", "network", "log.entryAdded", "script.message")
 _KEYS_AT_ONCE = 20  # so that a long text is not taken for a page that does not answer
@@ -36,7 +36,7 @@ class FirefoxWindow:
         self._connection = connection
         self._shell = shell
         self._profile = profile
-        self._gate = Gate(connection, profile)
+        self._interceptor = Interceptor(connection, profile)
         self._tabs = Tabs[Tab](profile.traffic, self._open_tab)
         self._tab_of: dict[str, Tab] = {}  # by the context of the tab, or of a frame in it
         self._changing_contexts = threading.Lock()
@@ -118,14 +118,14 @@ class FirefoxWindow:
         partition = {"type": "storageKey", "userContext": self._user}
         stored = self._connection.call("storage.getCookies", partition=partition)["cookies"]
         absent = cookies.keys() - {cookie["name"] for cookie in stored if cookie["value"]["value"]}
-        host = urlsplit(self._profile.territory.home).hostname
+        host = urlsplit(self._profile.scope.home).hostname
         for name in absent:
             cookie = {
                 "name": name,
                 "value": {"type": "string", "value": cookies[name]},
                 "domain": host,
                 "path": "/",
-                "secure": self._profile.territory.home.startswith("https:"),
+                "secure": self._profile.scope.home.startswith("https:"),
             }
             self._connection.call("storage.setCookie", cookie=cookie, partition=partition)
         return bool(absent)
@@ -155,12 +155,12 @@ class FirefoxWindow:
 
     def _set_up(self) -> None:
         call, ours = self._connection.call, {"userContexts": [self._user]}
-        self._shell.allow(self._profile.territory.origins)
+        self._shell.allow(self._profile.scope.origins)
         call("browser.setDownloadBehavior", downloadBehavior={"type": "denied"}, **ours)
         call("browsingContext.setViewport", viewport={"width": WIDTH, "height": HEIGHT}, **ours)
         events = call("session.subscribe", events=_EVENTS, **ours)["subscription"]
         self._undo.append(("session.unsubscribe", {"subscriptions": [events]}))
-        intercept = call("network.addIntercept", phases=self._gate.phases)
+        intercept = call("network.addIntercept", phases=self._interceptor.phases)
         self._undo.append(("network.removeIntercept", intercept))
         channel = {"type": "channel", "value": {"channel": "guisweep"}}
         script = call(
@@ -190,7 +190,7 @@ class FirefoxWindow:
 
     def _on_event(self, event: Message) -> None:
         method, params = event["method"], event["params"]
-        if answer := self._gate.handlers.get(method):
+        if answer := self._interceptor.handlers.get(method):
             answer(params)
         context = params.get("source", params).get("context")
         tab = self._tab_of.get(context)

@@ -1,0 +1,80 @@
+"""Reads thousands of small artifacts, for each of which MLflow's client takes milliseconds."""
+
+import json
+from collections.abc import Sequence
+from pathlib import Path, PurePosixPath
+from typing import Any
+from urllib.parse import urlsplit
+
+from pydantic_core import from_json
+
+from guisweep.tracking.client import tracking_errors
+from guisweep.tracking.mlflow_internals import read_proxied_artifact
+from guisweep.tracking.reading.store import Run, Store, StoredSweep, local_folder
+from guisweep_workers.core.errors import InputError
+
+
+class Artifacts:
+    def __init__(self, store: Store, sweeps: Sequence[StoredSweep] = ()) -> None:
+        self._store = store
+        self._roots: dict[str, str] = {}
+        self.incomplete: set[str] = set()  # the runs with a file that was missing or damaged
+        for sweep in sweeps:
+            root = sweep.artifact_root
+            for attempts in sweep.attempts.values():
+                self._roots |= {run.id: f"{root}/{run.id}/artifacts" for run in attempts}
+
+    def names(self, run_id: str, folder: str) -> list[str]:
+        """Of what is directly in the folder; none if it is absent."""
+        if local := self._local(run_id):
+            return sorted(path.name for path in local.glob(f"{folder}/*"))
+        return [PurePosixPath(path).name for path in self._store.artifacts(run_id, folder)]
+
+    def read(self, run_id: str, path: str) -> bytes | None:
+        relative = PurePosixPath(path)
+        if ".." in relative.parts or relative.is_absolute():
+            return None
+        if local := self._local(run_id):
+            try:
+                return (local / path).read_bytes()
+            except OSError:
+                return None
+        root = urlsplit(self._roots.get(run_id, ""))
+        if root.scheme == "mlflow-artifacts" and not root.netloc:
+            with tracking_errors(self._store.location):
+                return read_proxied_artifact(self._store.location, f"{root.path}/{path}")
+        if path not in self._store.artifacts(run_id, "/".join(relative.parent.parts) or None):
+            return None
+        return self._store.read(run_id, path)
+
+    def text(self, run: Run, path: str) -> str:
+        return (self.read(run.id, path) or b"").decode(errors="replace")
+
+    def record(self, run: Run, path: str, known_format: int, *, is_optional: bool = False) -> Any:
+        """A JSON file that the run ought to have, or None."""
+        if (data := self.read(run.id, path)) is None and is_optional:
+            return None
+        try:
+            content = _parse(data or b"")
+            stored_format = content["format"]
+        except (ValueError, KeyError, TypeError):
+            self.incomplete.add(run.id)
+            return None
+        if stored_format != known_format:
+            raise InputError(f"run {run.id} stores {path} in a newer format. Upgrade guisweep.")
+        return content
+
+    def picture(self, name: str) -> bytes | None:
+        """The picture that a table's `screenshot` names, as "RUN/PATH"."""
+        run_id, _, path = name.partition("/")
+        return self.read(run_id, path)
+
+    def _local(self, run_id: str) -> Path | None:
+        return local_folder(self._roots[run_id]) if run_id in self._roots else None
+
+
+def _parse(data: bytes) -> Any:
+    try:
+        return from_json(data)  # twice as fast on coverage files
+    except ValueError:
+        return json.loads(data)  # which takes the half of a surrogate pair that an app may show

@@ -1,0 +1,91 @@
+"""The finished trials' samples as one table, and the areas under their curves."""
+
+import json
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+import pandas as pd
+
+from guisweep.results.artifacts import Artifacts
+from guisweep.results.entries import Entry
+from guisweep.results.histories import read_histories
+from guisweep.tracking.reading.store import Run, Store
+from guisweep.tracking.writing.samples import SAMPLES_FILE, SAMPLES_FORMAT
+from guisweep_dashboards.measures import AUC, GAIN
+from guisweep_dashboards.results import COLUMNS
+from guisweep_dashboards.statistics.estimates import area_under_curve
+from guisweep_dashboards.wording import count
+from guisweep_workers.core.model import FAULT_REWARD
+
+_COARSE_STEPS = 100  # between two samples
+_SCORES = ("states", "faults", "reward")
+
+
+def read_curves(
+    store: Store, artifacts: Artifacts, entries: Sequence[Entry]
+) -> tuple[pd.DataFrame, pd.DataFrame, list[str]]:
+    """The referee's samples, the learners' series, and notes on them.
+
+    A run without a file of samples has them only in MLflow, where they went by the clock alone.
+    """
+    runs = [entry.finished for entry in entries if entry.finished]
+    parts = {}
+    for run in runs:
+        if record := artifacts.record(run, SAMPLES_FILE, SAMPLES_FORMAT, is_optional=True):
+            columns = {name: np.array(own, float) for name, own in record["samples"].items()}
+            parts[run.id] = pd.DataFrame({"trial": run.trial, **columns})
+    logged, learning = read_histories(store, entries, without_samples=parts)
+    if not (tables := [table for table in (*parts.values(), logged) if len(table)]):
+        return logged, learning, []
+    curves = pd.concat(tables, ignore_index=True)
+    curves = curves.reindex(columns=list(dict.fromkeys([*COLUMNS["curves"], *curves.columns])))
+    gaps = curves.groupby("trial", observed=True)["steps"].diff()
+    sparse = set(curves.loc[gaps > _COARSE_STEPS, "trial"])
+    coarse = [run for run in runs if run.trial in sparse and run.id not in parts]
+    traced = [row for run in coarse for row in _scoring_steps(artifacts, run)]
+    if traced:
+        curves = pd.concat([curves, pd.DataFrame(traced)], ignore_index=True)
+    curves["trial"] = curves["trial"].astype(pd.CategoricalDtype([run.trial for run in runs]))
+    note = (
+        f"{count(len(coarse), 'trial')} had few samples for their steps. Their states, faults and "
+        "reward are drawn from their traces, but their curves of coverage are coarse."
+    )
+    ordered = curves.sort_values(["trial", "steps", "seconds"], kind="stable", ignore_index=True)
+    return ordered, learning, [note] * bool(coarse)
+
+
+def areas_of(entries: Sequence[Entry], curves: pd.DataFrame) -> pd.DataFrame:
+    """For each entry, its mean gain over its budget. One that measured no code has its states'."""
+    rows = curves.groupby("trial", observed=True).indices
+    columns = {name: curves[name].to_numpy(float) for name in curves.columns if name != "trial"}
+    areas = []
+    for entry in entries:
+        areas.append(own := dict[str, float]())
+        if not entry.finished or (samples := rows.get(entry.key)) is None:
+            continue
+        budget = entry.variant.config["budget"]
+        axis = "steps" if budget.get("steps") else "seconds"
+        gains = [name for name in entry.finished.metrics if name.startswith(GAIN)]
+        for name in columns.keys() & (gains or ["states"]):
+            x, y = columns[axis][samples], columns[name][samples]
+            known = ~np.isnan(x + y)
+            # With half the budget between two samples, an area would be a guess.
+            if known.any() and np.diff(x[known]).max(initial=0) < budget[axis] / 2:
+                own[AUC + name] = area_under_curve(x[known], y[known], budget[axis])
+    return pd.DataFrame(areas).sort_index(axis=1)
+
+
+def _scoring_steps(artifacts: Artifacts, run: Run) -> Iterator[dict[str, object]]:
+    """Counts back from the run's last values, since the start page scores before any step."""
+    states, faults, reward = (run.metrics.get(name, np.nan) for name in _SCORES)
+    for line in reversed((artifacts.read(run.id, "trace.jsonl") or b"").splitlines()):
+        if b',"reward":0,' not in line:
+            step = json.loads(line)
+            place = {"trial": run.trial, "steps": step["step"], "seconds": step["seconds"]}
+            yield place | {"states": states, "faults": faults, "reward": reward}
+            new_faults, new_states = divmod(step["reward"], FAULT_REWARD)
+            states, faults, reward = (
+                states - new_states,
+                faults - new_faults,
+                reward - step["reward"],
+            )

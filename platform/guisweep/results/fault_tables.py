@@ -1,0 +1,63 @@
+"""The sweep's faults, and which trial found which, as tables."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import Any
+
+import pandas as pd
+
+from guisweep.results.artifacts import Artifacts
+from guisweep.results.entries import Entry
+from guisweep.results.faults import SweepFault, findings_of
+from guisweep_dashboards.results import table_of
+from guisweep_workers.core.findings import Finding
+
+_PICTURE = "screenshot.jpg"
+
+
+def read_faults(
+    artifacts: Artifacts, entries: Sequence[Entry]
+) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """A fault from an attempt that did not finish is real too: it is listed, but not counted."""
+    merged: dict[tuple[str, str], list[Finding]] = defaultdict(list)
+    planted: dict[tuple[str, str], None] = {}
+    rows = []
+    for entry in entries:
+        subject = entry.labels.subject
+        planted |= {(subject, n): None for n in entry.variant.config["app"].get("planted") or ()}
+        for run in entry.attempts:
+            findings = sorted(findings_of(artifacts, run), key=lambda finding: finding.step)
+            if len(findings) < run.metrics.get("faults", 0):
+                artifacts.incomplete.add(run.id)
+            first: dict[str, Finding] = {}
+            for finding in findings:
+                # One planted fault may show under several ids.
+                name = finding.planted or finding.fault.id
+                merged[subject, name].append(finding)
+                first.setdefault(name, finding)
+            counted = run is entry.finished
+            rows += [(entry.key, name, f.step, f.seconds, counted) for name, f in first.items()]
+    faults = [
+        (subject, name, *_columns(artifacts, SweepFault(subject, tuple(own))))
+        for (subject, name), own in merged.items()
+    ]
+    unseen = ("", True, "", "", "", "", 0, False, "", "", "")
+    faults += [(*key, *unseen) for key in planted if key not in merged]
+    return table_of("faults", faults), table_of("findings", rows)
+
+
+def _columns(artifacts: Artifacts, fault: SweepFault) -> tuple[Any, ...]:
+    best, found = fault.best, fault.best.fault
+    pictures = (
+        f"{own.run_id}/{own.folder}/{_PICTURE}"
+        for own in (best, *fault.findings)
+        if _PICTURE in artifacts.names(own.run_id, own.folder)
+    )
+    names = ("script.yaml", f"test_fault_{found.id}.py")
+    files = (artifacts.read(best.run_id, f"{best.folder}/{name}") or b"" for name in names)
+    return (
+        *(found.id, bool(best.planted), found.kind, found.message, found.stack),
+        *(best.verdict.value, best.script_length or 0, best.is_minimal),
+        *(file.decode(errors="replace") for file in files),
+        next(pictures, ""),
+    )

@@ -1,0 +1,71 @@
+"""Reads the runs' metric series in bulk. MLflow's client fetches them one series at a time."""
+
+from collections.abc import Callable, Container, Iterator, Sequence
+from typing import Any
+
+import pandas as pd
+
+from guisweep.results.entries import Entry
+from guisweep.tracking.client import tracking_errors
+from guisweep.tracking.mlflow_internals import read_points
+from guisweep.tracking.reading.store import Run, Store
+from guisweep_dashboards.results import COLUMNS, table_of
+
+_LEARNED = "train/"
+_BATCH = 100  # runs; the most that a server takes in one request
+
+
+def read_histories(
+    store: Store, entries: Sequence[Entry], without_samples: Container[str] = ()
+) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """The referee's samples and the learners' own series, of the finished trials.
+
+    The samples of the runs in `without_samples` are not read.
+    """
+    runs = [entry.finished for entry in entries if entry.finished]
+    sampled = [run for run in runs if run.id not in without_samples]
+    return _samples(store, sampled), _learning(store, runs)
+
+
+def _samples(store: Store, runs: Sequence[Run]) -> pd.DataFrame:
+    parts = []
+    for points in _points(store, runs, lambda name: not name.startswith(_LEARNED)):
+        # The metrics of one sample share a timestamp.
+        sampled = points.drop_duplicates(["trial", "timestamp", "metric"], keep="last")
+        wide = sampled.set_index(["trial", "timestamp", "metric"])["value"].unstack()
+        parts.append(wide.reset_index().drop(columns="timestamp").rename_axis(columns=None))
+    if not parts:
+        return table_of("curves")
+    samples = pd.concat(parts, ignore_index=True)
+    return samples.reindex(columns=list(dict.fromkeys([*COLUMNS["curves"], *samples.columns])))
+
+
+def _learning(store: Store, runs: Sequence[Run]) -> pd.DataFrame:
+    if not (parts := list(_points(store, runs, lambda name: name.startswith(_LEARNED)))):
+        return table_of("learning")
+    points = pd.concat(parts).sort_values(["trial", "timestamp", "step"], ignore_index=True)
+    return points[["trial", "metric", "step", "value"]].astype({"metric": "category"})
+
+
+def _points(
+    store: Store, runs: Sequence[Run], is_wanted: Callable[[str], bool]
+) -> Iterator[pd.DataFrame]:
+    runs = [run for run in runs if any(map(is_wanted, run.metrics))]
+    trial_type = pd.CategoricalDtype([run.trial for run in runs])
+    for start in range(0, len(runs), _BATCH):
+        batch = runs[start : start + _BATCH]
+        names = {name for run in batch for name in run.metrics if is_wanted(name)}
+        rows = [point for name in sorted(names) for point in _series(store, batch, name)]
+        points = pd.DataFrame(rows, columns=["run", "metric", "timestamp", "step", "value"])
+        points["trial"] = points["run"].map({r.id: r.trial for r in batch}).astype(trial_type)
+        yield points
+
+
+def _series(store: Store, runs: Sequence[Run], name: str) -> list[tuple[Any, ...]]:
+    with tracking_errors(store.location):
+        if (points := read_points(store.location, [run.id for run in runs], name)) is not None:
+            return points
+        if half := len(runs) // 2:
+            return _series(store, runs[:half], name) + _series(store, runs[half:], name)
+        history = store.client.get_metric_history(runs[0].id, name)
+    return [(runs[0].id, name, point.timestamp, point.step, point.value) for point in history]

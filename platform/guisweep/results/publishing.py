@@ -1,0 +1,42 @@
+"""Stores a sweep's verdict and report where MLflow's pages show them."""
+
+import shutil
+import tempfile
+from pathlib import Path
+
+from guisweep.results.reading import read_results
+from guisweep.tracking.client import safe_value, tracking_errors
+from guisweep.tracking.reading.store import Store, StoredSweep
+from guisweep.tracking.writing.description import describe_experiment
+from guisweep_dashboards.exports.markdown import escaped
+from guisweep_dashboards.report import write_report
+from guisweep_dashboards.results import Results
+
+FOLDER = "report"
+
+
+def log_report(store: Store, sweep: StoredSweep, copy: Path | None = None) -> Results:
+    """The page and the CSV files, which replace the folder `copy` too.
+
+    The figures for a paper take longer, and wait to be asked for.
+    """
+    results, fetch = read_results(store, [sweep])
+    with tempfile.TemporaryDirectory(prefix="guisweep-") as folder:
+        write_report(results, fetch, Path(folder), for_paper=False)
+        with tracking_errors(store.location):
+            store.client.log_artifacts(sweep.run_id, folder, FOLDER)
+            store.client.set_tag(sweep.run_id, "verdict", safe_value(results.verdict.headline))
+            describe_experiment(store.client, sweep.experiment_id, _description(sweep, results))
+        if copy:
+            shutil.rmtree(copy, ignore_errors=True)
+            shutil.copytree(folder, copy)
+    return results
+
+
+def _description(sweep: StoredSweep, results: Results) -> str:
+    run = f"#/experiments/{sweep.experiment_id}/runs/{sweep.run_id}"
+    page = f"{run}/artifacts/{FOLDER}/index.html?workflowType=machine_learning"
+    verdict = results.verdict
+    # The link comes first, since MLflow cuts a description to two lines until it is opened.
+    lines = [f"[Open the report]({page}). **{escaped(verdict.headline)}** {escaped(verdict.scope)}"]
+    return "\n\n".join([*lines, escaped(str(verdict.advice or ""))]).strip()

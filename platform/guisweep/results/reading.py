@@ -1,0 +1,157 @@
+"""Reads sweeps into the tables that a report, or a notebook, starts from."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+import pandas as pd
+
+from guisweep.results.artifacts import Artifacts
+from guisweep.results.coverage import MergedCoverage
+from guisweep.results.curves import areas_of, read_curves
+from guisweep.results.entries import Entry, entries_of
+from guisweep.results.fault_tables import read_faults
+from guisweep.results.graphs import merge_graphs
+from guisweep.results.set_aside import with_all_versions
+from guisweep.results.trials import lost_of, set_aside_of, trials_of, warnings_of
+from guisweep.tracking.reading.store import Store, StoredSweep
+from guisweep.tracking.search_record import SearchRecord, without_search_trials
+from guisweep_dashboards.page.pictures import Fetch
+from guisweep_dashboards.results import Results, table_of
+from guisweep_dashboards.search import FIXED_COLUMNS, SearchResults
+from guisweep_dashboards.wording import count, listing
+from guisweep_workers.core.errors import InputError, unknown
+
+
+def find_sweeps(
+    store: Store, names: Sequence[str], all_versions: bool = False
+) -> list[StoredSweep]:
+    if not names:
+        raise InputError("name a sweep. `guisweep status` lists them.")
+    sweeps = [
+        comparable_part(store, store.sweep(name), all_versions) for name in dict.fromkeys(names)
+    ]
+    if not any(sweep.runs for sweep in sweeps):
+        raise InputError(
+            f"no trial of {listing(map(repr, names))} has started, so there is nothing to report."
+        )
+    return sweeps
+
+
+def comparable_part(store: Store, sweep: StoredSweep, all_versions: bool = False) -> StoredSweep:
+    """The trials that a verdict may rest on, or with `all_versions` every one."""
+    return with_all_versions(store, sweep) if all_versions else without_search_trials(sweep)
+
+
+def read_scores(
+    store: Store, sweeps: Sequence[StoredSweep], baseline: str | None = None
+) -> Results:
+    """The part of the results that the verdict rests on, which is quick to read."""
+    return _scores(store, sweeps, entries_of(sweeps), Artifacts(store, sweeps), baseline)
+
+
+def read_results(
+    store: Store, sweeps: Sequence[StoredSweep], baseline: str | None = None
+) -> tuple[Results, Fetch]:
+    """The tables, and a way to fetch the screenshots that they name."""
+    entries, artifacts = entries_of(sweeps), Artifacts(store, sweeps)
+    scores = _scores(store, sweeps, entries, artifacts, baseline)
+    coverage = MergedCoverage(artifacts, entries)
+    rescaled = list(coverage.rescale(scores.trials, scores.curves))
+    faults, findings = read_faults(artifacts, entries)
+    states, visits, transitions = merge_graphs(artifacts, entries)
+    results = replace(
+        scores,
+        faults=faults,
+        findings=findings,
+        exclusive=coverage.exclusive,
+        states=states,
+        visits=visits,
+        transitions=transitions,
+        notes=(*_notes(sweeps, entries, artifacts), *rescaled, *scores.notes),
+    )
+    return results, artifacts.picture
+
+
+def _scores(
+    store: Store,
+    sweeps: Sequence[StoredSweep],
+    entries: Sequence[Entry],
+    artifacts: Artifacts,
+    baseline: str | None,
+) -> Results:
+    contender = _baseline(entries, baseline or sweeps[0].manifest.baseline)
+    curves, learning, notes = read_curves(store, artifacts, entries)
+    launches = (
+        (sweep.manifest.name, launch.time, launch.command, launch.guisweep)
+        for sweep in sweeps
+        for launch in sweep.manifest.launches
+    )
+    scores = Results(
+        names=tuple(sweep.manifest.name for sweep in sweeps),
+        baseline=contender,
+        trials=trials_of(entries, areas_of(entries, curves)),
+        lost=lost_of(entries),
+        warnings=warnings_of(entries),
+        curves=curves,
+        learning=learning,
+        launches=table_of("launches", launches),
+        set_aside=set_aside_of(sweeps),
+        store_option=store.location.option,
+        search=_search(sweeps[0]) if len(sweeps) == 1 else None,
+    )
+    return replace(scores, notes=(*scores.set_aside_notes, *notes))
+
+
+def _search(sweep: StoredSweep) -> SearchResults | None:
+    if (record := SearchRecord.of(sweep)) is None:
+        return None
+    rows = [
+        [
+            own.number,
+            own.state,
+            own.score,
+            own.seeds,
+            own.reason,
+            *map(own.values.get, record.space),
+        ]
+        for own in record.candidates
+    ]
+    candidates = pd.DataFrame(rows, columns=[*FIXED_COLUMNS, *record.space]).astype(
+        {"score": float}
+    )
+    check = record.check.model_dump() if record.check else None
+    return SearchResults(
+        record.tool,
+        record.metric,
+        record.space,
+        record.planned,
+        candidates,
+        record.importance,
+        check,
+    )
+
+
+def _baseline(entries: Sequence[Entry], wanted: str) -> str:
+    """A tool that was swept over its own keys stands for the first of its contenders."""
+    tools = {entry.labels.contender: entry.variant.tool for entry in entries}
+    if wanted in tools:
+        return wanted
+    for contender, tool in tools.items():
+        if tool == wanted:
+            return contender
+    raise unknown("baseline", wanted, {*tools, *tools.values()})
+
+
+def _notes(
+    sweeps: Sequence[StoredSweep], entries: Sequence[Entry], artifacts: Artifacts
+) -> Iterator[str]:
+    if copies := sum(len(sweep.manifest.trials) for sweep in sweeps) - len(entries):
+        yield (
+            f"The sweeps overlap in {count(copies, 'trial')} of the same config and seed. Each "
+            "counts once, from the first sweep in which it finished."
+        )
+    if damaged := sum(e.finished.id in artifacts.incomplete for e in entries if e.finished):
+        yield (
+            f"Artifacts of {count(damaged, 'finished trial')} are missing or damaged, so the lists "
+            "of faults, code and states are incomplete."
+        )

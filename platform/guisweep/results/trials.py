@@ -1,0 +1,136 @@
+"""The tables that come from the runs' tags and last metrics."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+import pandas as pd
+
+from guisweep.results.entries import Entry, entries_of
+from guisweep.results.set_aside import reason_for, set_aside_runs
+from guisweep.tracking.manifest import Manifest, as_text
+from guisweep.tracking.reading.store import Status, StoredSweep
+from guisweep_dashboards.results import table_of
+from guisweep_dashboards.wording import count
+from guisweep_workers.core.loading import TUNED
+
+_WARNING = "warning/"
+_TAGS = (
+    "guisweep_version",
+    "browser_version",
+    "device",
+    "app_version",
+    "host",
+    "hardware",
+    "cores",
+)
+
+
+def trials_table(sweep: StoredSweep, manifest: Manifest | None = None) -> pd.DataFrame:
+    """Make the table of one sweep's trials, or of those that `manifest` lists."""
+    return trials_of(entries_of([replace(sweep, manifest=manifest or sweep.manifest)]))
+
+
+def trials_of(entries: Sequence[Entry], areas: pd.DataFrame | None = None) -> pd.DataFrame:
+    """A trial that did not finish has no final metrics, so no mean can take them in by mistake."""
+    factors = {key: _factors(e) for key, e in {e.variant_key: e for e in entries}.items()}
+    parts = [
+        pd.DataFrame([_identity(entry) for entry in entries]),
+        pd.DataFrame([factors[entry.variant_key] for entry in entries]),
+        pd.DataFrame({"status": [entry.status.value for entry in entries]}),
+        pd.DataFrame([e.finished.metrics if e.finished else {} for e in entries]).sort_index(
+            axis=1
+        ),
+        *([] if areas is None else [areas]),
+        pd.DataFrame([_provenance(entry) for entry in entries]),
+    ]
+    trials = pd.concat(parts, axis=1)
+    return trials.loc[:, ~trials.columns.duplicated()]
+
+
+def lost_of(entries: Sequence[Entry]) -> pd.DataFrame:
+    rows = (
+        (entry.key, run.attempt, _fate(run.status), run.reason, run.id)
+        for entry in entries
+        for run in entry.attempts
+        if run.status is not Status.FINISHED
+        and not (run is entry.run and run.status is Status.RUNNING)
+    )
+    return table_of("lost", rows)
+
+
+def warnings_of(entries: Sequence[Entry]) -> pd.DataFrame:
+    rows = (
+        (entry.key, name.removeprefix(_WARNING), message)
+        for entry in entries
+        if entry.finished
+        for name, message in entry.finished.tags.items()
+        if name.startswith(_WARNING) and message
+    )
+    return table_of("warnings", rows)
+
+
+def set_aside_of(sweeps: Sequence[StoredSweep]) -> pd.DataFrame:
+    rows = (
+        (
+            *(sweep.manifest.name, run.trial, run.params["tool"], run.params["app"]),
+            *(int(run.params["seed"]), reason_for(run, sweep.manifest), run.id),
+        )
+        for sweep in sweeps
+        for run in set_aside_runs(sweep)
+    )
+    return table_of("set_aside", rows)
+
+
+def _factors(entry: Entry) -> dict[str, Any]:
+    """A number or a flag stays one, and null is a missing value. All else is text."""
+    settings = entry.variant.settings
+    values = {
+        name: None if text == "null" else settings.get(name, text)
+        for name, text in entry.labels.factors.items()
+    }
+    return {
+        name: value if isinstance(value, int | float | None) else entry.labels.factors[name]
+        for name, value in values.items()
+    }
+
+
+def _is_tuned_on_app(entry: Entry) -> bool:
+    mark = entry.variant.config["tool"].get(TUNED)
+    return isinstance(mark, dict) and entry.variant.app in (mark.get("apps") or ())
+
+
+def _fate(status: Status) -> str:
+    """A run that is still open after a later attempt began had lost its launcher."""
+    return "abandoned" if status is Status.RUNNING else status.value
+
+
+def _identity(entry: Entry) -> dict[str, Any]:
+    variant = entry.variant
+    noise = float(variant.config["noise"])
+    return {"tool": variant.tool, "app": variant.app, "seed": entry.seed, "noise": noise}
+
+
+def _provenance(entry: Entry) -> dict[str, Any]:
+    tags = entry.run.tags if entry.run else {}
+    budget = entry.variant.config["budget"]
+    limits = [count(budget["steps"], "step")] if budget.get("steps") else []
+    limits += [f"{as_text(budget['seconds'])} s"] if budget.get("seconds") else []
+    return {
+        "reason": tags.get("reason", ""),
+        "attempts": len(entry.attempts),
+        "coverage_feedback": "coverage_feedback" in tags,
+        "seeded": "seeded" in tags,
+        "tuned_on_app": _is_tuned_on_app(entry),
+        "contender": entry.labels.contender,
+        "subject": entry.labels.subject,
+        "condition": entry.labels.condition,
+        "budget": " or ".join(limits),
+        "sweep": entry.sweep,
+        "set_aside": entry.variant.is_set_aside,
+        "grid": entry.variant.label,
+        "variant": entry.variant_key,
+        "trial": entry.key,
+        "run_id": entry.run.id if entry.run else "",
+        **{name: tags.get(name) for name in _TAGS},
+    }

@@ -1,0 +1,93 @@
+"""Names each variant by what tells it from those that it is set against."""
+
+from collections import defaultdict
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from guisweep.tracking.manifest import StoredVariant, applies, as_text, group_of, varying
+
+_DIGEST_LENGTH = 7
+
+
+@dataclass(frozen=True, slots=True)
+class Labels:
+    contender: str  # the tool, with its keys that vary on some app
+    subject: str  # the app, with its keys that vary
+    condition: str  # the other keys that vary on some app
+    factors: Mapping[str, str]  # the values of all keys that vary, also only between apps
+
+
+def label_variants(variants: Mapping[str, StoredVariant]) -> dict[str, Labels]:
+    """Variants that differ in anything but the app differ in a label, so they are never pooled."""
+    settings = _settings(variants)
+    shown: dict[tuple[str, str], dict[str, None]] = defaultdict(dict)
+    swept: dict[tuple[str, str], list[str]] = {}
+    for scope, keys in _scopes(variants).items():
+        own = {key: _part(settings[key], scope[0]) for key in keys}
+        swept[scope] = varying(list(own.values()))
+        # Two revisions are two contenders, even if no app has trials of both.
+        shown[scope] |= dict.fromkeys({f"{scope[0]}.revision"}.intersection(swept[scope]))
+        # A key that each app sets in its own way, such as a budget, would only split the ranking.
+        for app in dict.fromkeys(variants[key].app for key in keys):
+            on_app = [values for key, values in own.items() if variants[key].app == app]
+            shown[scope] |= dict.fromkeys(varying(on_app))
+    labels = {}
+    for key, variant in variants.items():
+        values, scopes = settings[key], _scopes_of(variant)
+        of_tool, of_app, rest = (
+            [
+                f"{_short(name)}={values.get(name, 'null')}"
+                for name in shown[scope]
+                if applies(name, values)
+            ]
+            for scope in scopes
+        )
+        factors = {name: values.get(name, "null") for scope in scopes for name in swept[scope]}
+        labels[key] = Labels(
+            " ".join([variant.tool, *of_tool]),
+            " ".join([variant.app, *of_app]),
+            " ".join(rest),
+            factors,
+        )
+    return labels
+
+
+def _settings(variants: Mapping[str, StoredVariant]) -> dict[str, dict[str, str]]:
+    """Adds `tool.code` and `app.code` where only an edit to a file tells two variants apart."""
+    settings = {
+        key: {name: as_text(value) for name, value in variant.settings.items()}
+        for key, variant in variants.items()
+    }
+    for (group, _), keys in _scopes(variants).items():
+        contents = {
+            key: variants[key].tool_content if group == "tool" else variants[key].app_content
+            for key in keys
+        }
+        by_config = defaultdict(set)
+        for key in keys:
+            by_config[frozenset(_part(settings[key], group).items())].add(contents[key])
+        if group and any(len(digests) > 1 for digests in by_config.values()):
+            for key in keys:
+                settings[key][f"{group}.code"] = contents[key][:_DIGEST_LENGTH]
+    return settings
+
+
+def _scopes_of(variant: StoredVariant) -> tuple[tuple[str, str], ...]:
+    return ("tool", variant.tool), ("app", variant.app), ("", "")
+
+
+def _scopes(variants: Mapping[str, StoredVariant]) -> dict[tuple[str, str], list[str]]:
+    """A tool's keys are compared only with those of the same tool, and so for apps."""
+    scopes = defaultdict(list)
+    for key, variant in variants.items():
+        for scope in _scopes_of(variant):
+            scopes[scope].append(key)
+    return scopes
+
+
+def _part(settings: Mapping[str, str], group: str) -> dict[str, str]:
+    return {name: value for name, value in settings.items() if group_of(name) == group}
+
+
+def _short(name: str) -> str:
+    return name.removeprefix(f"{group_of(name)}.")

@@ -1,0 +1,1 @@
+"""Keeps each sweep to one launcher at a time."""

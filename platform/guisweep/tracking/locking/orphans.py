@@ -1,0 +1,61 @@
+"""Closes the runs that a launcher left open. Run as a module, it does so when that one has died."""
+
+import logging
+import os
+import shlex
+import sys
+
+from tenacity import stop_after_delay, wait_fixed
+
+from guisweep.tracking.client import StoreAwayError, tracking_errors
+from guisweep.tracking.location import Location
+from guisweep.tracking.locking.launchers import Launcher
+from guisweep.tracking.reading.store import Store
+from guisweep_workers.core.processes import Watchdog
+from guisweep_workers.core.waiting import retrying
+
+log = logging.getLogger(__name__)
+
+REASON = "its launcher ended without closing it"
+_PATIENCE_SECONDS = 120
+
+
+def close_orphans(store: Store, experiment_id: str, up_to_launch: int) -> int:
+    """Counts them. Those of a later launcher are left alone, so this needs no lock."""
+    with tracking_errors(store.location):
+        running = list(store.search(experiment_id, "trial", "attributes.status = 'RUNNING'"))
+        orphans = [run for run in running if int(run.data.tags.get("launch", 0)) <= up_to_launch]
+        for run in orphans:
+            store.client.set_tag(run.info.run_id, "reason", REASON)
+            store.client.set_terminated(run.info.run_id, "KILLED")
+    return len(orphans)
+
+
+def orphan_watchdog(location: Location, sweep_run_id: str, launch: int) -> Watchdog:
+    command = shlex.join([sys.executable, "-P", "-m", __name__, sweep_run_id, str(launch)])
+    # Not an argument, as the address may hold a password.
+    return Watchdog(command, env={**os.environ, "MLFLOW_TRACKING_URI": location.uri})
+
+
+def _clean_up(store: Store, sweep_run_id: str, launch: int) -> None:
+    with tracking_errors(store.location):
+        close_orphans(store, store.client.get_run(sweep_run_id).info.experiment_id, launch)
+        sweep_run = store.client.get_run(sweep_run_id)
+        last = Launcher.last(sweep_run.data.params, sweep_run.data.tags)
+        if sweep_run.info.status == "RUNNING" and last and last.number == launch:
+            store.client.set_terminated(sweep_run_id, "KILLED")
+
+
+def main(sweep_run_id: str, launch: str) -> None:
+    location = Location.resolve()
+
+    def attempt() -> None:
+        if not location.is_new:  # The store may have been deleted with its launcher.
+            _clean_up(Store(location), sweep_run_id, int(launch))
+
+    stop = stop_after_delay(_PATIENCE_SECONDS)
+    retrying(StoreAwayError, log, "to close the runs", stop=stop, wait=wait_fixed(5))(attempt)
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

@@ -1,0 +1,65 @@
+"""Finds or creates a sweep's experiment, and the run that holds its manifest and its lock."""
+
+import logging
+from importlib.metadata import version
+from typing import TYPE_CHECKING, Any
+
+from tenacity import stop_after_attempt, wait_random
+
+from guisweep.tracking.client import TrackingError, tracking_errors
+from guisweep.tracking.manifest import FORMAT
+from guisweep.tracking.reading.store import SWEEP_TAG, Store
+from guisweep_workers.core.waiting import retrying
+
+if TYPE_CHECKING:
+    from mlflow.entities import RunInfo
+
+log = logging.getLogger(__name__)
+
+_TRIES = 8
+
+
+class _RivalError(TrackingError):
+    """Another launcher created the sweep's run at the same moment."""
+
+
+def common_tags() -> dict[str, str]:
+    return {"format": str(FORMAT), "guisweep_version": version("guisweep")}
+
+
+def sweep_run_of(store: Store, name: str) -> "RunInfo":
+    """Launchers that call this at the same moment get the same run."""
+    policy: dict[str, Any] = {"stop": stop_after_attempt(_TRIES), "wait": wait_random(0.1, 1)}
+    retry = retrying(_RivalError, log, "to create the sweep's run", **policy)
+    with tracking_errors(store.location):
+        return retry(_find_or_create, store, name, _experiment(store, name))
+
+
+def _find_or_create(store: Store, name: str, experiment_id: str) -> "RunInfo":
+    if sweep_run := store.sweep_run(experiment_id):
+        return sweep_run.info
+    tags = common_tags() | {"kind": "sweep"}
+    own = store.client.create_run(experiment_id, tags=tags, run_name="sweep")
+    # Nothing makes a run unique, so whoever sees a rival steps back.
+    if len(list(store.search(experiment_id, "sweep"))) == 1:
+        return own.info
+    store.client.set_terminated(own.info.run_id, "KILLED")
+    store.client.delete_run(own.info.run_id)
+    raise _RivalError(f"other launchers keep starting sweep '{name}'. Choose another name.")
+
+
+def _experiment(store: Store, name: str) -> str:
+    client, folder = store.client, store.location.artifact_folder
+    from mlflow.exceptions import MlflowException
+
+    # Without its kind, MLflow's UI opens the experiment on its page for GenAI traces.
+    tags = {SWEEP_TAG: str(FORMAT), "mlflow.experimentKind": "custom_model_development"}
+    if (experiment := client.get_experiment_by_name(name)) is None:
+        try:
+            return client.create_experiment(name, folder.as_uri() if folder else None, tags)
+        except MlflowException:
+            if (experiment := client.get_experiment_by_name(name)) is None:
+                raise
+    for key in tags.keys() - experiment.tags.keys():
+        client.set_experiment_tag(experiment.experiment_id, key, tags[key])
+    return str(experiment.experiment_id)

@@ -1,0 +1,132 @@
+"""The only module that goes past MLflow's public client: to its SQL tables and its UI's routes.
+
+Each use is here because the client is too slow for it:
+- importing the client takes seconds, and `status` or a new sweep can do without it on SQLite;
+- it fetches metric histories one series at a time, and a report needs thousands;
+- it takes several requests and a temporary file for each small artifact.
+
+tests/platform/test_report.py holds each to the client's own answer.
+"""
+
+import json
+import sqlite3
+from collections.abc import Sequence
+from contextlib import closing
+from dataclasses import dataclass, field
+from functools import cache
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+from urllib.parse import quote
+
+if TYPE_CHECKING:
+    import sqlalchemy
+
+    from guisweep.tracking.location import Location
+
+_EXPERIMENT = """
+    SELECT experiment_id, artifact_location FROM experiments
+    WHERE name = ? AND lifecycle_stage = 'active'"""
+_RUNS = """
+    SELECT run_uuid, status FROM runs
+    WHERE experiment_id = ? AND lifecycle_stage = 'active' ORDER BY start_time DESC, run_uuid"""
+_PAIRS = "SELECT run_uuid, key, value FROM {} JOIN runs USING (run_uuid) WHERE experiment_id = ?"
+_TABLES = {"params": "params", "tags": "tags", "metrics": "latest_metrics"}
+_POINT = ("run_uuid", "key", "timestamp", "step", "value")
+_PROXIED_ARTIFACTS = "/api/2.0/mlflow-artifacts/artifacts"
+_BULK_HISTORY = "/ajax-api/2.0/mlflow/metrics/get-history-bulk"
+_BULK_LIMIT = 25_000  # points, at which a server cuts its answer short
+
+
+@dataclass(frozen=True, slots=True)
+class RunRow:
+    id: str
+    status: str
+    params: dict[str, str] = field(default_factory=dict)
+    tags: dict[str, str] = field(default_factory=dict)
+    metrics: dict[str, float] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, slots=True)
+class ExperimentRows:
+    id: str
+    artifact_root: str
+    runs: list[RunRow]  # newest first, as MLflow gives them
+
+
+def read_experiment(file: Path, name: str) -> ExperimentRows | None:
+    """The experiment and its runs, or None if it is absent, deleted or cannot be read."""
+    try:
+        with _read_only(file) as database:
+            database.execute("BEGIN")  # so that all the queries see one moment
+            if not (experiment := database.execute(_EXPERIMENT, (name,)).fetchone()):
+                return None
+            own = experiment[:1]
+            runs = {row[0]: RunRow(*row) for row in database.execute(_RUNS, own)}
+            for part, table in _TABLES.items():
+                for run_id, key, value in database.execute(_PAIRS.format(table), own):
+                    if run_id in runs:
+                        getattr(runs[run_id], part)[key] = value
+    except sqlite3.Error:
+        return None
+    return ExperimentRows(str(experiment[0]), experiment[1], list(runs.values()))
+
+
+def may_have_experiment(file: Path, name: str) -> bool:
+    """Say whether a SQLite store has the name, deleted or not. True if that cannot be told."""
+    try:
+        with _read_only(file) as database:
+            return bool(
+                database.execute("SELECT 1 FROM experiments WHERE name = ?", (name,)).fetchone()
+            )
+    except sqlite3.Error:
+        return True
+
+
+def read_points(
+    location: "Location", runs: Sequence[str], name: str
+) -> list[tuple[Any, ...]] | None:
+    """Return a metric's points in many runs, as run, name, timestamp, step and value.
+
+    Returns None if a server cannot give them all in one answer.
+    """
+    if location.is_server:
+        answer = ask(location, _BULK_HISTORY, run_id=list(runs), metric_key=name)
+        if not answer or len(points := json.loads(answer)["metrics"]) >= _BULK_LIMIT:
+            return None
+        return [(p["run_id"], name, p["timestamp"], p["step"], p["value"]) for p in points]
+    from sqlalchemy import column, table
+
+    metrics = table("metrics", *map(column, _POINT))
+    query = metrics.select().where(metrics.c.run_uuid.in_(runs), metrics.c.key == name)
+    # A connection for each query, so that a running sweep's writers never wait long.
+    with _engine(location.uri).connect() as connection:
+        return list(map(tuple, connection.execute(query).all()))
+
+
+def read_proxied_artifact(location: "Location", path: str) -> bytes | None:
+    """Fetch a file from a server that serves artifacts. None if there is no such file."""
+    return ask(location, _PROXIED_ARTIFACTS + quote(path))
+
+
+def ask(location: "Location", endpoint: str, **parameters: Any) -> bytes | None:
+    """Send a GET with the client's own credentials. None if there is no such thing."""
+    from mlflow.utils.credentials import get_default_host_creds
+    from mlflow.utils.rest_utils import http_request
+
+    credentials = get_default_host_creds(location.uri)  # type: ignore[no-untyped-call]
+    response = http_request(credentials, endpoint, "GET", params=parameters)  # type: ignore[no-untyped-call]
+    if response.status_code == 404:
+        return None
+    response.raise_for_status()
+    return bytes(response.content)
+
+
+def _read_only(file: Path) -> closing[sqlite3.Connection]:
+    return closing(sqlite3.connect(f"{file.as_uri()}?mode=ro", uri=True))
+
+
+@cache
+def _engine(uri: str) -> "sqlalchemy.Engine":
+    import sqlalchemy
+
+    return sqlalchemy.create_engine(uri, poolclass=sqlalchemy.NullPool)

@@ -1,0 +1,1 @@
+"""Reads sweeps and their runs from MLflow."""

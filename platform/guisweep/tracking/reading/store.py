@@ -1,0 +1,245 @@
+"""Reads sweeps, their runs and their artifacts."""
+
+import contextlib
+import tempfile
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from enum import StrEnum
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
+from urllib.parse import urlsplit
+from urllib.request import url2pathname
+
+from guisweep.config.sweep import Sweep
+from guisweep.tracking import manifest as manifests
+from guisweep.tracking.client import TrackingError, connect, tracking_errors
+from guisweep.tracking.location import Location
+from guisweep.tracking.locking.launchers import Launcher
+from guisweep.tracking.manifest import Manifest
+from guisweep.tracking.mlflow_internals import ExperimentRows, RunRow, read_experiment
+from guisweep_workers.core.errors import InputError, unknown
+
+if TYPE_CHECKING:
+    from mlflow import MlflowClient
+    from mlflow.entities import Experiment
+    from mlflow.entities import Run as MlflowRun
+
+SWEEP_TAG = "guisweep.format"  # marks the experiments that are sweeps
+
+
+class Status(StrEnum):
+    FINISHED = "finished"
+    FAILED = "failed"
+    KILLED = "killed"  # by an interrupt
+    RUNNING = "running"
+    WAITING = "waiting"  # a trial that has no run
+
+
+@dataclass(frozen=True, slots=True)
+class Run:
+    """One attempt at one trial."""
+
+    id: str
+    trial: str
+    attempt: int
+    status: Status
+    params: Mapping[str, str]
+    tags: Mapping[str, str]
+    metrics: Mapping[str, float]  # the latest of each
+
+    @property
+    def reason(self) -> str:
+        """Why it did not finish."""
+        return self.tags.get("reason", "")
+
+
+@dataclass(frozen=True, slots=True)
+class StoredSweep:
+    experiment_id: str
+    run_id: str  # of the run that holds the manifest
+    manifest: Manifest
+    attempts: Mapping[str, list[Run]]  # by trial key, oldest first; outdated trials too
+    launcher: Launcher | None = None  # the last
+    reason: str = ""  # why the last launch stopped early
+    artifact_root: str = ""  # the address of the folder that has a folder for each run
+    tags: Mapping[str, str] = field(default_factory=dict)  # of its own run
+
+    def run_of(self, key: str) -> Run | None:
+        """The attempt that counts: the one that finished, else the last."""
+        attempts = self.attempts.get(key, [])
+        finished = [run for run in attempts if run.status is Status.FINISHED]
+        return (finished or attempts)[-1] if attempts else None
+
+    def status_of(self, key: str) -> Status:
+        run = self.run_of(key)
+        return run.status if run else Status.WAITING
+
+    @property
+    def finished(self) -> set[str]:
+        """The keys of the trials that have finished."""
+        return {key for key in self.attempts if self.status_of(key) is Status.FINISHED}
+
+    @property
+    def runs(self) -> list[Run]:
+        """The attempt that counts for each trial of the manifest that has one."""
+        return [run for trial in self.manifest.trials if (run := self.run_of(trial.key))]
+
+
+class Store:
+    def __init__(self, location: Location) -> None:
+        self.location = location
+        if not location.file:  # A sweep in SQLite can be read without MLflow's client.
+            self.client = connect(location)
+
+    @cached_property
+    def client(self) -> "MlflowClient":
+        return connect(self.location)
+
+    @classmethod
+    def existing(cls, uri: str | None) -> "Store":
+        """The store that `--tracking-uri` names. Reading never creates one."""
+        location = Location.resolve(uri)
+        if location.is_new:
+            raise no_store(location)
+        location.check()
+        return cls(location)
+
+    def experiments(self) -> list["Experiment"]:
+        """The experiments that are sweeps, oldest first."""
+        found: list[Experiment] = []
+        token = None
+        with tracking_errors(self.location):
+            while True:
+                page = self.client.search_experiments(page_token=token)
+                found += [experiment for experiment in page if SWEEP_TAG in experiment.tags]
+                if not (token := page.token):
+                    return sorted(found, key=lambda experiment: experiment.creation_time or 0)
+
+    def sweep(self, name: str) -> StoredSweep:
+        if (sweep := self.find(name)) is None:
+            raise unknown("sweep", name, [experiment.name for experiment in self.experiments()])
+        return sweep
+
+    def find(self, name: str) -> StoredSweep | None:
+        rows = read_experiment(self.location.file, name) if self.location.file else None
+        if not (rows := rows or self._experiment(name)):
+            return None
+        sweep_runs = (run for run in rows.runs if run.tags.get("kind") == "sweep")
+        sweep_run = max(sweep_runs, key=lambda run: len(run.params), default=None)
+        # The tag is set once the manifest is whole.
+        if sweep_run is None or "trials" not in sweep_run.tags:
+            return None
+        trials = (_as_run(run) for run in rows.runs if run.tags.get("kind") == "trial")
+        attempts: dict[str, list[Run]] = {}
+        for run in trials:
+            attempts.setdefault(run.trial, []).append(run)
+        for runs in attempts.values():
+            runs.sort(key=lambda run: run.attempt)
+        return StoredSweep(
+            rows.id,
+            sweep_run.id,
+            self._manifest(sweep_run.id, name, rows.artifact_root),
+            attempts,
+            Launcher.last(sweep_run.params, sweep_run.tags),
+            sweep_run.tags.get("reason", ""),
+            rows.artifact_root,
+            sweep_run.tags,
+        )
+
+    def sweep_run(self, experiment_id: str) -> "MlflowRun | None":
+        """The sweep's own run. Of two that racing launchers made, it is the one that was locked."""
+        sweep_runs = self.search(experiment_id, "sweep")
+        return max(sweep_runs, key=lambda run: len(run.data.params), default=None)
+
+    def artifacts(self, run_id: str, folder: str | None = None) -> list[str]:
+        """The paths of the files and folders directly in `folder`; none if it is absent."""
+        with tracking_errors(self.location):
+            return [entry.path for entry in self.client.list_artifacts(run_id, folder)]
+
+    def download(self, run_id: str, path: str, destination: Path) -> Path:
+        """Copies a file or a folder to `destination / path`."""
+        with tracking_errors(self.location):
+            destination.mkdir(parents=True, exist_ok=True)
+            return Path(self.client.download_artifacts(run_id, path, str(destination)))
+
+    def read(self, run_id: str, path: str) -> bytes:
+        with tempfile.TemporaryDirectory(prefix="guisweep-") as folder:
+            return self.download(run_id, path, Path(folder)).read_bytes()
+
+    def search(self, experiment_id: str, kind: str, *conditions: str) -> Iterator["MlflowRun"]:
+        query, token = " and ".join([f"tags.kind = '{kind}'", *conditions]), None
+        while True:
+            page = self.client.search_runs([experiment_id], query, page_token=token)
+            yield from page
+            if not (token := page.token):
+                return
+
+    def _experiment(self, name: str) -> ExperimentRows | None:
+        with tracking_errors(self.location):
+            experiment = self.client.get_experiment_by_name(name)
+            if experiment is None:
+                return None
+            own = experiment.experiment_id
+            if experiment.lifecycle_stage != "active":
+                raise InputError(
+                    f"sweep '{name}' was deleted in MLflow, which keeps its name. Choose another, "
+                    f"or: mlflow experiments restore --experiment-id {own}"
+                )
+            runs = [
+                RunRow(r.info.run_id, r.info.status, r.data.params, r.data.tags, r.data.metrics)
+                for kind in ("sweep", "trial")
+                for r in self.search(own, kind)
+            ]
+        return ExperimentRows(own, experiment.artifact_location, runs)
+
+    def _manifest(self, run_id: str, name: str, artifact_root: str) -> Manifest:
+        if folder := local_folder(f"{artifact_root}/{run_id}/artifacts"):
+            with contextlib.suppress(OSError, TrackingError):
+                return Manifest.parse((folder / manifests.FILE_NAME).read_bytes(), name)
+        try:
+            return Manifest.parse(self.read(run_id, manifests.FILE_NAME), name)
+        except TrackingError:
+            if manifests.SPARE_NAME not in self.artifacts(run_id):
+                raise
+            return Manifest.parse(self.read(run_id, manifests.SPARE_NAME), name)
+
+
+def manifest_after(sweep: Sweep, earlier: StoredSweep | None) -> Manifest:
+    """Return what the sweep's name will hold once `sweep` is launched."""
+    return (
+        Manifest.of_name(sweep, earlier.manifest, earlier.finished)
+        if earlier
+        else Manifest.of(sweep)
+    )
+
+
+def no_store(location: Location) -> InputError:
+    return InputError(
+        f"there is no store at {location}. Run a sweep first, or go to the folder where you ran "
+        "it, or give --tracking-uri."
+    )
+
+
+def local_folder(address: str) -> Path | None:
+    """The folder that an address of artifacts names, if it is on this machine."""
+    parts = urlsplit(address)
+    return Path(url2pathname(parts.path)) if parts.scheme in ("", "file") else None
+
+
+def _as_run(row: RunRow) -> Run:
+    status = row.status.lower()
+    return Run(
+        id=row.id,
+        trial=row.tags.get("trial", ""),
+        attempt=int(row.tags.get("attempt", 1)),
+        status=Status(status) if status in list(Status) else Status.RUNNING,
+        params=row.params,
+        tags=row.tags,
+        metrics=row.metrics,
+    )
+
+
+def find_sweep(location: Location, name: str) -> StoredSweep | None:
+    """The stored sweep of this name, if any. It creates no store."""
+    return Store(location).find(name) if location.may_hold(name) else None

@@ -1,0 +1,1 @@
+"""Writes runs, metrics and artifacts to MLflow."""

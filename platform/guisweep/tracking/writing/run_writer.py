@@ -1,0 +1,135 @@
+"""The launcher's side of MLflow: it opens every run, and sets its final status."""
+
+import tempfile
+import time
+from collections import Counter
+from pathlib import Path
+
+from guisweep.config.sweep import PlannedTrial, Sweep, config_of, names_of
+from guisweep.config.trees import flatten
+from guisweep.tracking.client import safe_name, safe_value, tracking_errors
+from guisweep.tracking.labels import label_variants
+from guisweep.tracking.locking.sweep_run import common_tags, sweep_run_of
+from guisweep.tracking.manifest import FILE_NAME, SPARE_NAME, Manifest, as_text
+from guisweep.tracking.reading.store import Status, Store, StoredSweep, manifest_after
+from guisweep.tracking.writing.description import describe_experiment
+from guisweep.tracking.writing.user_files import user_files
+from guisweep_dashboards.palette import styles_of
+from guisweep_workers.core.secrets import mask
+
+_NO_VERDICT_YET = "The verdict comes here when the sweep ends. Until then: `guisweep status`."
+
+
+class RunWriter:
+    def __init__(
+        self, store: Store, sweep: Sweep, earlier: StoredSweep | None, launch: int = 0
+    ) -> None:
+        """Stores the sweep's manifest, or adds to that of `earlier`."""
+        self.location = store.location
+        self._client = store.client
+        self._tags = common_tags() | {"kind": "trial", "launch": str(launch)}
+        self._attempts: Counter[str] = Counter()
+        sweep_run = sweep_run_of(store, sweep.name)
+        self.experiment_id, self._run_id = str(sweep_run.experiment_id), str(sweep_run.run_id)
+        manifest = manifest_after(sweep, earlier)
+        if earlier:
+            self._attempts.update({key: runs[-1].attempt for key, runs in earlier.attempts.items()})
+        with tracking_errors(self.location):
+            self._client.update_run(self._run_id, status="RUNNING")
+            self._store_manifest(manifest, sweep)
+            describe_experiment(self._client, self.experiment_id, _NO_VERDICT_YET)
+        self._titles = manifest.titles()
+        self._variants = manifest.variants
+        self._colours = _colours_of(manifest)
+
+    def title(self, planned: PlannedTrial) -> str:
+        return f"{self._titles[planned.variant.key]} seed={planned.seed}"
+
+    def next_attempt(self, planned: PlannedTrial) -> int:
+        self._attempts[planned.key] += 1
+        return self._attempts[planned.key]
+
+    def open_run(self, planned: PlannedTrial) -> str:
+        run_id = self.create_run(planned, self.next_attempt(planned), time.time())
+        self.log_params(run_id, planned)
+        return run_id
+
+    def create_run(self, planned: PlannedTrial, attempt: int, began: float) -> str:
+        stored = self._variants[planned.variant.key]
+        own = {
+            "trial": planned.key,
+            "variant": planned.variant.key,
+            "attempt": str(attempt),
+            "grid": planned.variant.label,
+            "app_version": planned.variant.app_version or "",
+            "tool_content": stored.tool_content,
+            "tool_revision": str(stored.tool_revision),
+            "app_revision": str(stored.app_revision),
+            "app_content": stored.app_content,
+            "classifier_content": stored.classifier_content,
+            "mlflow.runColor": self._colours[planned.variant.key],
+        }
+        tags = self._tags | {key: safe_value(value) for key, value in own.items() if value}
+        name = self.title(planned) + (f" attempt={attempt}" if attempt > 1 else "")
+        with tracking_errors(self.location):
+            run = self._client.create_run(
+                self.experiment_id, int(began * 1000), tags, safe_value(name)[:250]
+            )
+        return str(run.info.run_id)
+
+    def log_params(self, run_id: str, planned: PlannedTrial) -> None:
+        from mlflow.entities import Param
+
+        trial = planned.trial
+        config = flatten(mask(config_of(trial))) | names_of(trial)
+        params = {safe_name(key): safe_value(as_text(value)) for key, value in config.items()}
+        with tracking_errors(self.location):
+            self._client.log_batch(run_id, params=[Param(*item) for item in params.items()])
+
+    def close_run(
+        self, run_id: str, status: Status, reason: str = "", ended: float | None = None
+    ) -> None:
+        with tracking_errors(self.location):
+            if reason:
+                self._client.set_tag(run_id, "reason", safe_value(reason))
+            self._client.set_terminated(run_id, status.upper(), int((ended or time.time()) * 1000))
+
+    def close(self, status: Status, reason: str = "") -> None:
+        self.close_run(self._run_id, status, reason)
+
+    def _store_manifest(self, manifest: Manifest, sweep: Sweep) -> None:
+        with tempfile.TemporaryDirectory(prefix="guisweep-") as scratch:
+            folder = Path(scratch)
+            for original, stored, content in () if sweep.is_resumed else user_files(sweep):
+                if stored.copy_path and manifest.files.get(original) != stored:
+                    (folder / stored.copy_path).parent.mkdir(parents=True, exist_ok=True)
+                    (folder / stored.copy_path).write_bytes(content)
+                manifest.files[original] = stored
+            self._client.log_artifacts(self._run_id, scratch)
+            self._replace_manifest(manifest, folder / FILE_NAME)
+        tags = {
+            "baseline": manifest.baseline,
+            "command": sweep.command,
+            "reason": "",
+            "verdict": "",
+            "trials": str(len(manifest.trials)),
+        }
+        for key, value in tags.items():
+            self._client.set_tag(self._run_id, key, safe_value(value))
+
+    def _replace_manifest(self, manifest: Manifest, draft: Path) -> None:
+        content = manifest.model_dump_json(indent=1)
+        draft.write_text(content, "utf-8")
+        # MLflow may overwrite a file in place, which a kill or a full disk would leave cut short.
+        spare = draft.with_name(SPARE_NAME)
+        spare.write_text(content, "utf-8")
+        for path in (spare, draft):
+            self._client.log_artifact(self._run_id, str(path))
+
+
+def _colours_of(manifest: Manifest) -> dict[str, str]:
+    """By variant: the colour that its contender has in the report."""
+    contenders = {key: own.contender for key, own in label_variants(manifest.variants).items()}
+    baseline = [contenders[k] for k, v in manifest.variants.items() if v.tool == manifest.baseline]
+    looks = styles_of(list(dict.fromkeys([*baseline[:1], *contenders.values()])))
+    return {key: looks[name].colour for key, name in contenders.items()}

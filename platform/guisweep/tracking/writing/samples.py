@@ -1,0 +1,72 @@
+"""Keeps the referee's samples: all of them in a file, and one for each grid step in MLflow."""
+
+import json
+import math
+import time
+from collections.abc import Mapping
+
+from guisweep.tracking.writing.thinning import Point
+from guisweep_workers.core.events import Sampled
+from guisweep_workers.core.step_grid import grid_step_from
+
+SAMPLES_FILE = "samples.json"
+SAMPLES_FORMAT = 1
+# Its total grows as scripts load, so its share is logged at the end, over the final total.
+_SHARE, _COUNT = "coverage/javascript", "covered/javascript"
+
+
+class SampleLog:
+    """One trial's samples. MLflow gets them on a grid of steps, so that group means are smooth."""
+
+    def __init__(self, last_step: int | None = None) -> None:
+        """`last_step` is the budget, if that is in steps."""
+        self._last_step = last_step
+        self._samples: list[Mapping[str, float]] = []
+        self._latest: dict[str, float] = {}
+        self._step: int | None = None  # of the grid, at which `_latest` will be logged
+        self._counts: list[Point] = []
+        self._stamp = 0
+
+    def add(self, sample: Sampled) -> list[Point]:
+        """Gives the points of the grid steps that the trial has now passed."""
+        if self._step is None:
+            self._step = self._on_grid(sample.step)
+        points = []
+        while self._step < self._on_grid(sample.step):
+            points += self._points(self._step)
+            self._step = self._on_grid(self._step + 1)
+        self._samples.append(sample.metrics)
+        self._latest |= sample.metrics
+        return points
+
+    def rest(self) -> list[Point]:
+        """Gives the final values, at the grid step that the trial was about to reach."""
+        if self._step is None:
+            return []
+        points, self._step = self._points(self._step), None
+        if _SHARE in self._latest:
+            share, count = self._latest[_SHARE], self._latest[_COUNT] or 1
+            points += [p._replace(name=_SHARE, value=p.value / count * share) for p in self._counts]
+        return points
+
+    def dump(self) -> bytes | None:
+        """A column for each metric, with null where a sample did not measure it."""
+        if not self._samples:
+            return None
+        columns = {name: [_finite(s.get(name)) for s in self._samples] for name in self._latest}
+        content = {"format": SAMPLES_FORMAT, "samples": columns}
+        return json.dumps(content, separators=(",", ":")).encode()
+
+    def _on_grid(self, step: int) -> int:
+        on_grid = grid_step_from(step)
+        return min(on_grid, self._last_step) if self._last_step else on_grid
+
+    def _points(self, step: int) -> list[Point]:
+        self._stamp = max(self._stamp + 1, time.time_ns() // 1_000_000)
+        points = [Point(n, float(v), self._stamp, step) for n, v in self._latest.items()]
+        self._counts += [point for point in points if point.name == _COUNT]
+        return [point for point in points if point.name != _SHARE]
+
+
+def _finite(value: float | None) -> float | None:
+    return value if value is not None and math.isfinite(value) else None

@@ -1,0 +1,107 @@
+"""Writes a trial's results to its run: directly, or by way of the launcher."""
+
+import contextlib
+import secrets
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from functools import cached_property
+from multiprocessing import AuthenticationError
+from multiprocessing.connection import Client, Connection, Listener
+from pathlib import Path
+
+from guisweep.socket_folder import socket_folder
+from guisweep.tracking.client import (
+    StoreAwayError,
+    TrackingError,
+    safe_name,
+    safe_value,
+    tracking_errors,
+)
+from guisweep.tracking.location import Location
+from guisweep.tracking.reading.store import Store
+from guisweep.tracking.writing.spool import Entry
+from guisweep.tracking.writing.thinning import Point
+from guisweep_workers.core.events import Tagged
+
+Upload = list[Entry] | Path  # metrics and tags, or a folder of artifacts
+
+
+class DirectTransport:
+    def __init__(self, location: Location) -> None:
+        self._location = location
+
+    @cached_property
+    def store(self) -> Store:
+        store = Store(self._location)
+        _ = store.client  # Connects now, and not while a trial's clock runs.
+        return store
+
+    def send(self, run_id: str, upload: Upload) -> None:
+        client = self.store.client
+        from mlflow.entities import Metric, RunTag
+
+        with tracking_errors(self._location):
+            if isinstance(upload, Path):
+                client.log_artifacts(run_id, str(upload))
+                return
+            metrics = [
+                Metric(safe_name(point.name), point.value, point.milliseconds, point.step)
+                for point in upload
+                if isinstance(point, Point)
+            ]
+            tags = {safe_name(t.name): safe_value(t.value) for t in upload if isinstance(t, Tagged)}
+            client.log_batch(run_id, metrics=metrics, tags=[RunTag(*item) for item in tags.items()])
+
+
+@dataclass(frozen=True, slots=True)
+class Relay:
+    """The launcher's `DirectTransport`, for an actor on its machine, which then needs no MLflow."""
+
+    address: str  # of a Unix socket
+    key: bytes = field(repr=False)
+
+    def send(self, run_id: str, upload: Upload) -> None:
+        try:
+            with Client(self.address, authkey=self.key) as connection:
+                connection.send((run_id, upload))
+                error = connection.recv()
+        except (OSError, EOFError):
+            raise StoreAwayError("the launcher does not answer") from None
+        if error:
+            raise error
+
+
+@contextmanager
+def relaying(location: Location) -> Iterator[Relay]:
+    """Runs a relay in this process. It serves one upload at a time, which suits SQLite."""
+    with socket_folder() as folder:
+        relay = Relay(str(folder / "uploads"), secrets.token_bytes(32))
+        with Listener(relay.address, authkey=relay.key, backlog=128) as listener:
+            ended = threading.Event()
+            arguments = (listener, DirectTransport(location), ended)
+            threading.Thread(target=_serve, args=arguments, name="relay", daemon=True).start()
+            try:
+                yield relay
+            finally:
+                ended.set()
+
+
+def _serve(listener: Listener, uploader: DirectTransport, ended: threading.Event) -> None:
+    while not ended.is_set():
+        # An actor may be killed at any point of its request.
+        with contextlib.suppress(OSError, EOFError, AuthenticationError), listener.accept() as peer:
+            _answer(peer, uploader)
+
+
+def _answer(peer: Connection, uploader: DirectTransport) -> None:
+    request = peer.recv()
+    try:
+        uploader.send(*request)
+    except TrackingError as error:
+        peer.send(error)
+    except Exception as error:  # The libraries of artifact stores have errors of their own.
+        peer.send(TrackingError(f"{type(error).__name__}: {error}"))
+    else:
+        peer.send(None)

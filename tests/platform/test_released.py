@@ -1,0 +1,161 @@
+"""What release 9833d66 offered and stored still works. tests/released has its files."""
+
+import inspect
+import shutil
+import sqlite3
+import subprocess
+import sys
+import tarfile
+from contextlib import closing
+from importlib import import_module
+from operator import attrgetter
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from guisweep import load
+from guisweep.config.expansion import expand
+from guisweep.tracking.location import Location
+from guisweep.tracking.reading.store import Store
+from guisweep_compat.importing import TABLE
+from guisweep_workers.tools.outside import OutsideTool
+from guisweep_workers.tools.policy_file import Policy
+from guisweep_workers.tools.scout.tool import Scout
+
+RELEASED = Path(__file__).parents[1] / "released"
+NAMES = {
+    line.split()[0]: line.split()[1:] for line in (RELEASED / "names.txt").read_text().splitlines()
+}
+# The settings of the goal planner's network, which nothing replaces.
+GONE = {"guisweep_workers.planning.gui.navigator": {"WIDTH", "UPDATES_FOR_EACH", "MAX_UPDATES"}}
+
+
+@pytest.mark.parametrize("module", NAMES)
+def test_every_released_name_can_be_imported(module):
+    imported = import_module(module)
+    lost = {name for name in NAMES[module] if not hasattr(imported, name)}
+    assert lost == GONE.get(module, set())
+
+
+def test_an_old_name_is_the_same_object_and_takes_its_old_keywords():
+    from guisweep_workers.drivers.android.seat import Seat
+    from guisweep_workers.station import Station
+
+    from guisweep_workers.entry.resources import ActorResources
+
+    station = Station(seat=Seat(serial="a"))
+    assert (Station, station.seat.serial) == (ActorResources, "a")
+    station.seat = None
+    assert station.assignment is None
+    with pytest.raises(ImportError):
+        from guisweep_workers.station import Stable  # noqa: F401
+
+
+def test_every_renamed_keyword_in_the_table_exists():
+    lines = ((module, *line) for module in NAMES for line in TABLE.get(module, {}).items())
+    for module, old, new in (line for line in lines if "(" in line[1]):
+        function = attrgetter(old.partition("(")[0])(import_module(module))
+        assert new in inspect.signature(function).parameters, (module, old)
+
+
+def test_a_moved_module_still_runs_as_a_program():
+    command = [sys.executable, "-m", "guisweep_workers.drivers.android.stand_in"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as phone:
+        address = phone.stdout.readline()
+        phone.kill()
+    assert address.startswith("127.0.0.1:")
+
+
+def test_a_tool_file_may_name_the_injector_where_it_was():
+    tool = OutsideTool(command="{python} {bundled}/inject.py {bundled}/serve_static.py")
+    assert tool.command == "{python} {outside}/inject.py {bundled}/serve_static.py"
+
+
+@pytest.fixture
+def half(project):
+    """The released project, moved here. Gives the trials that it had finished."""
+    with tarfile.open(RELEASED / "half_finished_sweep.tar.xz") as archive:
+        archive.extractall(project.folder, filter="data")
+    for manifest in project.folder.glob(".guisweep/artifacts/*/artifacts/manifest*.json"):
+        manifest.write_text(manifest.read_text().replace("/srv/project", str(project.folder)))
+    with closing(sqlite3.connect(project.folder / ".guisweep/mlflow.db")) as database, database:
+        for table, column in (("experiments", "artifact_location"), ("runs", "artifact_uri")):
+            moved = f"UPDATE {table} SET {column} = replace({column}, '/srv/project', ?)"
+            database.execute(moved, [str(project.folder)])
+    yield load("half").trials.query("status == 'finished'")
+    sys.modules.pop("first_door", None)
+
+
+def test_a_released_sweep_opens_whole(half, guisweep):
+    assert list(zip(half["tool"], half["app"], half["states"], strict=True)) == [
+        ("random", "maze", 5),
+        ("scout", "maze", 16),
+        ("first_door", "maze", 1),
+        ("scout", "shop", 20),
+    ]
+    results = load("half")
+    assert not [note for note in results.notes if "damaged" in note]
+    assert list(results.faults.query("~planted")["verdict"]) == ["reproducible"]
+    assert len(results.states.query("subject == 'shop'")) == 20
+    known = ("--known", str(RELEASED / "known-faults.yaml"))
+    assert "reproducible, 2 actions, known;" in guisweep("faults", "half", *known)[1]
+
+
+def test_a_released_sweep_resumes_and_keeps_its_keys(half, guisweep):
+    keys = {trial.key for trial in expand(["experiment=half"]).trials}
+    assert keys == set(load("half").trials["trial"])
+    status, printed = guisweep("resume", "half", "--in-process")
+    assert (status, "8 trials, 4 to run" in printed) == (0, True), printed
+    trials = load("half").trials
+    assert set(half["run_id"]) < set(trials["run_id"])
+    assert list(trials["contender"].unique()) == ["random", "scout", "first_door"]
+    assert "All have finished" in guisweep("run", "name=half", "experiment=half")[1]
+
+
+def test_trials_of_a_tool_that_has_changed_since_stay_apart(half, guisweep, monkeypatch):
+    monkeypatch.setattr(Scout, "REVISION", 2)
+    status, printed = guisweep("resume", "half", "--in-process")
+    assert (status, "8 trials, 4 to run" in printed) == (0, True), printed
+    assert "tool 'scout' has changed from revision 1 to 2" in printed
+
+    def seeds():
+        scouts = load("half").trials.query("tool == 'scout' and app == 'maze'")
+        assert set(scouts["status"]) == {"finished"}
+        return scouts.groupby("contender")["seed"].agg(list).to_dict()
+
+    assert seeds() == {"scout revision=1": [0], "scout revision=2": [1]}
+    words = ("name=half", "experiment=half", "--dry-run")
+    assert "6 finished already, 2 to run" in guisweep("run", *words)[1]
+    words = ("name=half", "tool=scout", "app=maze", "budget.steps=150", "screenshots=0", "trials=2")
+    assert guisweep("run", *words, "--in-process")[0] == 0
+    assert seeds() == {"scout revision=1": [0], "scout revision=2": [0, 1]}
+    assert load("half").set_aside.empty
+
+
+def test_revisions_are_two_contenders_even_if_no_app_has_both(
+    project, location, guisweep, monkeypatch
+):
+    project.write("conf/app/small.yaml", "defaults: [maze]\nrooms: 5\n")
+    for revision, app in enumerate(("maze", "small"), 1):
+        monkeypatch.setattr(Scout, "REVISION", revision)
+        guisweep(
+            "run", "name=s", "tool=scout", f"app={app}", "seed=0", "budget.steps=5", "--in-process"
+        )
+    assert list(load("s").trials["contender"]) == ["scout revision=1", "scout revision=2"]
+
+
+def test_a_released_script_shows_its_fault(guisweep):
+    status, printed = guisweep("replay", str(RELEASED / "script.yaml"))
+    assert (status, "The script's fault 0df0f8a333 showed." in printed) == (3, True)
+
+
+def test_a_released_policy_is_carried_on_whole(project, location, guisweep):
+    shutil.copy(RELEASED / "policy.npz", project.folder)
+    words = ("name=s", "tool=ppo", "tool.capacity=16", "tool.policy=policy.npz", "app=maze")
+    assert guisweep("run", *words, "seed=0", "budget.steps=5", "--in-process")[0] == 0
+    store = Store(Location.resolve())
+    saved = store.download(store.sweep("s").runs[0].id, "tool/policy.npz", project.folder)
+    before, after = Policy.read(RELEASED / "policy.npz"), Policy.read(saved)
+    assert (after.keys, after.weights.keys()) == (before.keys, before.weights.keys())
+    assert all(np.array_equal(after.weights[name], own) for name, own in before.weights.items())

@@ -1,0 +1,105 @@
+"""Recorded tests in a real browser."""
+
+import json
+from pathlib import Path
+
+import pytest
+from trials import Record
+
+from guisweep_workers.core.model import Action, Kind
+from guisweep_workers.core.trial import Budget, Component, Trial
+from guisweep_workers.referee.exploration import Exploration
+from guisweep_workers.runner import run_trial
+from guisweep_workers.tools.recordings import follow_recordings
+
+DATA = Path(__file__).parents[1] / "scripts/data"
+FIELDS = (
+    ('input[name="who"]', "ada"),
+    ('input[name="password"]', "${oc.env:APP_SEED_PASSWORD}"),
+    ('select[name="plan"]', "p"),
+    ('input[name="news"]', "true"),
+)
+
+
+def follow(driver, *files):
+    with Exploration(driver, Budget(50), record := Record()) as exploration:
+        follow_recordings(exploration, files, exploration.step)
+    return record
+
+
+def side(tmp_path, *commands):
+    steps = [dict(zip(("command", "target", "value"), c, strict=False)) for c in commands]
+    project = {"url": "http://elsewhere.test", "tests": [{"name": "t", "commands": steps}]}
+    (file := tmp_path / "a.side").write_text(json.dumps(project))
+    return file
+
+
+@pytest.mark.parametrize("name", ["signup.side", "signup.json", "signup.yaml"])
+def test_every_format_becomes_the_drivers_own_actions(visit, name):
+    driver = visit("blank.html")
+    record = follow(driver, DATA / name)
+    assert record.actions == [
+        Action(Kind.GOTO, "/seeds/signup.html"),
+        Action(Kind.CLICK, 'a[href="/seeds/signup.html?basket"]'),
+        Action(Kind.SUBMIT, 'button:text("Join now")', fields=FIELDS),
+        Action(Kind.CLICK, '#host >>> button:text("Finish")'),
+    ]
+    assert record.tags == {"seeded": "true"}
+    assert "correct horse" in driver.session.gestures.passwords.values()
+    assert "correct horse" not in repr(record)
+
+
+def test_steps_that_match_nothing_are_reported_and_the_rest_go_on(visit, site, tmp_path):
+    file = side(
+        tmp_path,
+        ("click", "linkText=Nowhere"),
+        ("executeScript", "fetch('/ran')"),
+        ("click", "css=.intro, button"),
+        ("click", "linkText=Log out"),
+        ("open", "http://other.test/"),
+        ("open", "/private"),
+        ("select", "name=plan", "label=Gold plan"),
+        ("click", "css=]["),
+        ("type", "name=who", "${generated}"),
+        ("sendKeys", "name=who", "ada${KEY_ENTER}"),
+    )
+    record = follow(visit("seeds/signup.html", exclude={"urls": ["/private"]}), file)
+    reasons = [
+        "nothing on /seeds/signup.html fits Nowhere",
+        "runs no scripts",
+        "hidden, disabled or no control",
+        "logs out",
+        "another site",
+        "excludes its address",
+        "no such option",
+        "nothing on",
+        "'generated' gets its value only when",
+    ]
+    lines = record.files["tool/unmatched.txt"].decode().splitlines()
+    for number, (line, reason) in enumerate(zip(lines, reasons, strict=True), 1):
+        assert line.startswith(f"a.side, test 't', command {number} (")
+        assert reason in line
+    assert lines[0] in record.tags["warning/seeds"]
+    assert record.actions == [Action(Kind.SUBMIT, 'button:text("Join now")', fields=FIELDS[:1])]
+    assert not {"/ran", "/private"} & set(site.paths)
+
+
+def test_a_button_that_typing_enables_is_still_pressed(visit, site, tmp_path):
+    site.replaced["/page"] = """<!doctype html><form action="/status/200">
+        <input name="q" oninput="go.disabled = false"><button id="go" disabled>Go</button>"""
+    follow(visit("page"), side(tmp_path, ("type", "name=q", "x"), ("click", "id=go")))
+    assert "/status/200" in site.paths
+
+
+def test_a_fault_behind_a_seeds_password_is_replayed_and_keeps_it_secret(
+    resources, shipped, site, tmp_path
+):
+    site.replaced["/page"] = """<!doctype html><input id="key" type="password">
+        <button id="go" onclick="if (key.value === 'correct horse') throw Error(key.value)">Go"""
+    seed = side(tmp_path, ("type", "id=key", "correct horse"), ("click", "id=go"))
+    tool = shipped("tool", "fuzzer", seeds=str(seed))
+    app = Component("page", {"url": f"{site.url}/page", "coverage": []})
+    run_trial(Trial(tool, app, Budget(3), shrink_seconds=60), resources, record := Record())
+    assert [fault["verdict"] for fault in record.faults] == ["reproducible"]
+    assert "APP_SEED_PASSWORD" in record.files["tool/corpus.yaml"].decode()
+    assert "correct horse" not in repr(record)

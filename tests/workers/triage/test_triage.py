@@ -1,0 +1,110 @@
+"""Replaying and shrinking, on apps in memory."""
+
+import itertools
+
+import pytest
+from trials import Record
+
+from guisweep_workers.core import fault_identity as identity
+from guisweep_workers.core.findings import Move, Verdict
+from guisweep_workers.core.model import Action, Kind, Screen, Widget
+from guisweep_workers.core.trial import Budget, Trial
+from guisweep_workers.entry.resources import ActorResources
+from guisweep_workers.referee.exploration import Exploration
+from guisweep_workers.runner import run_trial
+from guisweep_workers.simulated.maze import Maze
+from guisweep_workers.tools.random import RandomTool
+from guisweep_workers.triage.replayer import FaultReplayer
+from guisweep_workers.triage.shrinking import guesses
+from guisweep_workers.triage.verdicts import triage
+
+
+class Orders(Maze):
+    """Cancelling an order twice fails. An order needs a full cart, and each gets a new address."""
+
+    def __init__(self, fails=None):
+        super().__init__()
+        self.fails = fails or itertools.repeat(True)
+        self.restarts = -1
+        self.perform(Action(Kind.RESTART))
+
+    def observe(self):
+        names = ["#cancel", "#home"] if self.url != "/" else ["#add", "#empty", "#buy", "#idle"]
+        widgets = (Widget(name, "b", "", True, (Action(Kind.CLICK, name),)) for name in names)
+        return Screen(self.url, tuple(widgets))
+
+    def perform(self, action):
+        if action.kind is Kind.RESTART:
+            self.url, self.full, self.cancels = "/", False, {}
+            self.restarts += 1
+        elif action.kind is Kind.GOTO:
+            self.url = action.target if action.target in self.cancels else "/"
+        elif action.target and not self.observe().find(action.target):
+            return False
+        elif action.target in ("#add", "#empty"):
+            self.full = action.target == "#add"
+        elif action.target == "#buy" and self.full:
+            self.url, self.full = f"/orders/{len(self.cancels) + 1}", False
+            self.cancels[self.url] = 0
+        elif action.target == "#cancel":
+            self.cancels[self.url] += 1
+            if self.cancels[self.url] > 1 and next(self.fails):
+                self._faults.append(identity.bad_answer(500, "POST", self.url))
+        elif action.target in ("#home", ""):
+            self.url = "/"
+        return True
+
+
+def finding_of(seed):
+    with Exploration(Orders(), Budget(steps=1000), seed=seed) as exploration:
+        RandomTool().run(exploration)
+    (finding,) = exploration.board.findings.values()
+    return finding
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_a_long_history_shrinks_to_the_shortest_script(seed):
+    finding = finding_of(seed)
+    list(triage([finding], FaultReplayer(Orders()), 60, {}))
+    assert [step.target for step in finding.steps] == ["#add", "#buy", "#cancel", "#cancel"]
+    assert (finding.verdict, finding.is_minimal) == (Verdict.REPRODUCIBLE, True)
+
+
+@pytest.mark.parametrize("pattern", [[False], [True, False]])
+def test_a_fault_that_a_replay_misses_is_flaky(pattern):
+    finding = finding_of(0)
+    list(triage([finding], FaultReplayer(Orders(itertools.cycle(pattern))), 60, {}))
+    assert finding.verdict is Verdict.FLAKY
+
+
+def test_with_no_time_a_fault_is_unchecked_and_keeps_its_whole_history():
+    finding, app = finding_of(0), Orders()
+    list(triage([finding], FaultReplayer(app), -1, {}))
+    assert (finding.verdict, len(finding.steps)) == (Verdict.UNCHECKED, finding.step)
+
+
+def test_a_fault_that_an_earlier_trial_shrank_is_only_confirmed():
+    known, first, second = {}, Orders(), Orders()
+    list(triage([finding_of(0)], FaultReplayer(first), 60, known))
+    (finding, *_) = triage([finding_of(1)], FaultReplayer(second), 60, known)
+    assert (finding.verdict, len(finding.steps)) == (Verdict.REPRODUCIBLE, 4)
+    assert second.restarts == 0 < first.restarts
+
+
+@pytest.mark.parametrize(("seconds", "verdict"), [(0, "unchecked"), (30, "reproducible")])
+def test_a_trial_keeps_a_record_and_a_script_of_each_fault(shipped, seconds, verdict):
+    record = Record()
+    tool, app = shipped("tool", "crawler"), shipped("app", "maze", rooms=8)
+    run_trial(Trial(tool, app, Budget(2000), shrink_seconds=seconds), ActorResources(), record)
+    assert [fault["verdict"] for fault in record.faults] == [verdict] * 2
+    assert all(f"faults/{fault['id']}/script.yaml" in record.files for fault in record.faults)
+
+
+def test_each_form_alone_with_the_last_moves_is_guessed_before_any_long_history():
+    def moves(kind, *names):
+        return [Move("/", Action(kind, name), "/") for name in names]
+
+    add, search = moves(Kind.SUBMIT, "#add", "#search")
+    noise, ending = moves(Kind.CLICK, *"abcdefghij"), moves(Kind.CLICK, "#open", "#remove", "#undo")
+    tries = list(guesses([add, *noise, add, search, *noise, *ending]))
+    assert [add, *ending] in itertools.takewhile(lambda guess: len(guess) <= 4, tries)

@@ -1,0 +1,183 @@
+"""One running copy of a web app."""
+
+import contextlib
+import logging
+import shutil
+import tempfile
+import time
+import uuid
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Protocol
+
+from guisweep_workers.apps.commands import Job, Shell, app_environment
+from guisweep_workers.apps.install import ensure_installed
+from guisweep_workers.apps.placeholders import CONSTANTS, fill_text
+from guisweep_workers.apps.probe import accepts_connections, why_no_answer
+from guisweep_workers.apps.spec import AppSpec
+from guisweep_workers.core.errors import AppError
+from guisweep_workers.core.processes import free_port
+from guisweep_workers.core.secrets import Secrets, reveal
+from guisweep_workers.core.waiting import wait_until
+
+log = logging.getLogger(__name__)
+
+CHECK_SECONDS = 2.5
+GRACE_SECONDS = 3
+POLL_SECONDS = 0.02
+
+
+def check_answers(spec: AppSpec, seconds: float = CHECK_SECONDS) -> None:
+    """Raises `AppError` if an app that we do not start is not there."""
+    if spec.start is None and (reason := why_no_answer(reveal(spec.url), spec.verify_tls, seconds)):
+        raise AppError(Secrets(spec).hide(f"{spec.url} does not answer: {reason}"))
+
+
+class ServerMeter(Protocol):
+    """What a running app needs of a meter that works inside its server."""
+
+    def open(self, workspace: Path, environment: Mapping[str, str]) -> Mapping[str, str]:
+        """Get ready, and return the variables that make the app's processes report to it."""
+
+    def collect(self) -> None:
+        """Wait for all that has run, as the processes may be about to end."""
+
+    def close(self) -> None:
+        """Let go of the app and the workspace."""
+
+
+class RunningApp:
+    """Starts, resets and stops an app, on a port and in a scratch folder of its own."""
+
+    def __init__(self, spec: AppSpec, folder: Path) -> None:
+        """`folder` holds the app file, and is the working directory of its commands."""
+        self.spec = spec
+        self._folder = folder.resolve()
+        self._workspace = Path(tempfile.gettempdir(), f"guisweep-app-{uuid.uuid4().hex[:12]}")
+        self._scratch = self._workspace / "dir"
+        self._values = CONSTANTS | {"port": str(free_port()), "dir": str(self._scratch)}
+        self._shell = Shell(self._folder, self._values, {}, self._workspace / "log", Secrets(spec))
+        self._meters: Sequence[ServerMeter] = ()
+        self._jobs: list[Job] = []  # the start command, and restart commands that left a server
+        self._cleanup = contextlib.ExitStack()
+        self._last_tail = ""
+        self.url = self.expand(spec.url)
+
+    def expand(self, text: str) -> str:
+        """Fills in placeholders and reveals secrets. `{cache}` is known once the app starts."""
+        return fill_text(text, self._values)
+
+    def start(self) -> None:
+        self.stop()
+        try:
+            self._prepare()
+            if self.spec.start:
+                self._launch(self.spec.start)
+                # The first reading analyses the source, which should not be on the trial's clock.
+                self._collect_coverage()
+            elif self.spec.restart:
+                self.restart()
+            else:
+                check_answers(self.spec, self.spec.start_seconds)
+        except BaseException:
+            self.stop()
+            raise
+
+    def restart(self) -> None:
+        """Brings back the app's first state, if its file says how."""
+        if self.spec.restart and self.alive():
+            log.info("Making the app fresh with its 'restart' command.")
+            self._collect_coverage()
+            job = self._shell.run("restart", self.spec.restart, self.spec.start_seconds)
+            self._jobs = [earlier for earlier in (*self._jobs, job) if earlier.running()] or [job]
+            self._await_answer(job)
+        elif self.spec.start:
+            log.info("Making the app fresh by starting it anew.")
+            self._halt()
+            shutil.rmtree(self._scratch, ignore_errors=True)
+            self._scratch.mkdir(exist_ok=True)
+            self._launch(self.spec.start)
+
+    def alive(self) -> bool:
+        """False if the server that we started is gone."""
+        if self.spec.start is None:
+            return True
+        if any(job.running() for job in self._jobs):
+            return True
+        # The command may have handed the server to a daemon, such as Docker's.
+        return bool(self._jobs) and accepts_connections(self.url)
+
+    def log_tail(self) -> str:
+        """The last lines that the app's commands printed, without secrets."""
+        return self._shell.tail() or self._last_tail
+
+    def stop(self) -> None:
+        self._cleanup.close()
+
+    def _prepare(self) -> None:
+        if not self._folder.is_dir():
+            raise AppError(f"the folder of the app file, {self._folder}, does not exist.")
+        if self.spec.install or "{cache}" in repr(self.spec):
+            self._values["cache"] = str(ensure_installed(self.spec, self._folder))
+        if not (self.spec.start or self.spec.restart):
+            return
+        environment = app_environment(self.spec, self._values)
+        self._shell = replace(self._shell, environment=environment)
+        watchdog = self._shell.when_owner_dies(self.spec.stop or "", remove=self._workspace)
+        self._cleanup.callback(watchdog.cancel)
+        self._workspace.mkdir(mode=0o700)
+        self._cleanup.callback(self._remove_workspace)
+        self._scratch.mkdir()
+        for meter in self._meters:
+            self._cleanup.callback(meter.close)
+            environment |= meter.open(self._workspace, environment)
+        self._cleanup.callback(self._halt)
+
+    def _launch(self, command: str) -> None:
+        if not why_no_answer(self.url, self.spec.verify_tls, CHECK_SECONDS):
+            raise AppError(
+                f"something answers at {self._shown_url()} before the app has started. "
+                "Stop it, or put {port} in 'url' and 'start' to get a free port."
+            )
+        self._jobs = [self._shell.spawn(command)]
+        self._await_answer(self._jobs[0])
+
+    def _await_answer(self, job: Job) -> None:
+        deadline = time.monotonic() + self.spec.start_seconds
+        reason = None
+
+        def answers() -> bool:
+            nonlocal reason
+            if status := job.leader.poll():
+                raise self._shell.failed("start", status)
+            left = max(deadline - time.monotonic(), 0.5)
+            return (reason := why_no_answer(self.url, self.spec.verify_tls, left)) is None
+
+        if not wait_until(answers, self.spec.start_seconds, POLL_SECONDS):
+            raise self._shell.error(
+                f"{self._shown_url()} did not answer within {self.spec.start_seconds:g} s "
+                f"('start_seconds'): {reason}"
+            )
+
+    def _halt(self) -> None:
+        jobs, self._jobs = self._jobs, []
+        with contextlib.ExitStack() as ending:
+            for job in jobs:
+                ending.callback(job.end, GRACE_SECONDS)
+            self._collect_coverage()
+            if jobs and self.spec.stop:
+                # `stop` often fails because the app is gone already, which spoils no trial.
+                with contextlib.suppress(AppError):
+                    self._shell.run("stop", self.spec.stop, self.spec.start_seconds).end()
+
+    def _collect_coverage(self) -> None:
+        for meter in self._meters:
+            meter.collect()
+
+    def _remove_workspace(self) -> None:
+        self._last_tail = self._shell.tail()
+        shutil.rmtree(self._workspace, ignore_errors=True)
+
+    def _shown_url(self) -> str:
+        return self.spec.url.replace("{port}", self._values["port"])

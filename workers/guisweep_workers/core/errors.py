@@ -1,0 +1,45 @@
+"""Errors whose message is written for the user."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from difflib import get_close_matches
+
+NEEDS_EXTRA = "it needs guisweep's extra 'planning'. In the checkout: pip install '.[planning]'"
+
+
+class GuisweepError(Exception):
+    """A failure that its message explains in full, so it needs no traceback."""
+
+
+class InputError(GuisweepError):
+    """The user's command, config or file is wrong."""
+
+
+class AppError(GuisweepError):
+    """The app could not be installed, started, reached or logged in to."""
+
+
+class DriverError(GuisweepError):
+    """The browser or device is missing, or stopped answering."""
+
+
+class DeviceLostError(DriverError):
+    """An Android device went away, and did not come back in time."""
+
+
+def unknown(what: str, name: str, known: Iterable[str]) -> InputError:
+    """An error that suggests a spelling and lists the valid names."""
+    names = sorted(known)
+    close = get_close_matches(name.lower(), names, n=1)
+    guess = f" Did you mean '{close[0]}'?" if close else ""
+    listing = f" {what[0].upper()}{what[1:]}s: {', '.join(names)}." if names else ""
+    return InputError(f"no {what} named '{name}'.{guess}{listing}")
+
+
+@contextmanager
+def as_input_error() -> Iterator[None]:
+    """Turn any failure into an `InputError`. It is for checks that come before anything starts."""
+    try:
+        yield
+    except GuisweepError as error:
+        raise InputError(str(error)) from None

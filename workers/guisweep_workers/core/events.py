@@ -1,0 +1,95 @@
+"""Events are all that leaves a trial."""
+
+import re
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from pathlib import PurePosixPath
+
+from guisweep_workers.core.model import Action, Fault
+
+GRAPH_FORMAT = 1
+COVERAGE_FORMAT = 1
+
+
+@dataclass(frozen=True, slots=True)
+class Phase:
+    """The trial has begun "starting", "exploring" (the budget runs) or "shrinking".
+
+    A planner's has "training" and "planning" in place of the last two.
+    """
+
+    name: str
+
+
+@dataclass(frozen=True, slots=True)
+class Stepped:
+    """One line of the trace."""
+
+    step: int
+    seconds: float
+    action: Action
+    performed: bool
+    url: str
+    state: str
+    reward: int
+    faults: tuple[str, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Heartbeat:
+    """A sign of life where no step is seen: of an outside tool, or of a planner."""
+
+
+@dataclass(frozen=True, slots=True)
+class Sampled:
+    """Metrics as they stood after `step` steps, under their MLflow names."""
+
+    step: int
+    metrics: Mapping[str, float]
+
+
+@dataclass(frozen=True, slots=True)
+class FaultFound:
+    """A fault showed for the first time in this trial."""
+
+    step: int
+    seconds: float
+    fault: Fault
+
+
+@dataclass(frozen=True, slots=True)
+class Artifact:
+    """A file to keep. A later one of the same path replaces it."""
+
+    path: str
+    data: bytes
+
+
+@dataclass(frozen=True, slots=True)
+class Tagged:
+    """A fact about the trial, such as the browser's version. A later value replaces it."""
+
+    name: str
+    value: str
+
+
+Event = Phase | Stepped | Heartbeat | Sampled | FaultFound | Artifact | Tagged
+# Called from the tool's thread and from the sampler's, but never from both at once.
+Listener = Callable[[Event], None]
+
+
+def own_metric(name: str, value: float, step: int) -> Sampled:
+    """A tool's own, which goes under `train/`."""
+    if not re.fullmatch(r"[\w. -]+(/[\w -][\w. -]*)*", name):
+        raise ValueError(f"'{name}' is no metric name: use letters, digits and _ - . /")
+    return Sampled(step, {f"train/{name.removeprefix('train/')}": float(value)})
+
+
+def own_artifact(name: str, data: bytes | str) -> Artifact:
+    """A tool's own, which goes under `tool/`."""
+    path = PurePosixPath(name)
+    if path.is_absolute() or ".." in path.parts or not path.name:
+        raise ValueError(f"'{name}' is no artifact name: use a relative path without '..'")
+    return Artifact(
+        f"tool/{path}", data.encode(errors="replace") if isinstance(data, str) else data
+    )

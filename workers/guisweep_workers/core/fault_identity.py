@@ -1,0 +1,91 @@
+"""Makes faults. Each kind says what makes two of its faults the same."""
+
+import re
+from collections.abc import Iterable
+from hashlib import blake2b
+from urllib.parse import unquote, urlsplit
+
+from guisweep_workers.core.model import Fault
+from guisweep_workers.core.normalizing import WILDCARD, is_echo, mask_ids, mask_prose
+
+MAX_MESSAGE = 1000
+MAX_STACK = 8000
+
+_ORIGIN = re.compile(r"\b(?:https?|wss?)://[^/\s'\")]+")
+_QUERY = re.compile(r"\?[^\s'\")]*=[^\s'\")]*")
+_BUNDLE_HASH = re.compile(r"[.-][\w-]{8,}?(?=(?:\.chunk|\.min)?\.(?:m?js|css)\b)")
+_MINIFIED_NAME = re.compile(r"(?<![\w$'\"])[A-Za-z_$][\w$]?(?=\.[\w$(]| is (?:not|null|undef))")
+_FRAME = re.compile(r"^\s*(?:at (?:async |new )?(?:(.+?) \()?|(.*?)@)(\S+?):\d+:\d+\)?$", re.M)
+_QUOTED = re.compile(r"\".*\"|'.*'|/.*/")
+
+
+def exception(message: str, stack: str = "", kind: str = "exception") -> Fault:
+    """An error in the client, known by its message and by the function that threw it.
+
+    Lines and columns move with every build, so they are left out.
+    """
+    return _fault(kind, message, stack, f"{stable_message(message)} in {_thrower(stack)}")
+
+
+def bad_answer(status: int, method: str, url: str) -> Fault:
+    """An HTTP error, known by its status, method and route."""
+    path = urlsplit(url).path or "/"
+    kind = "server_error" if status >= 500 else "broken_link"
+    return _fault(kind, f"{status} {method} {path}", "", f"{status} {method} {stable_route(path)}")
+
+
+def stall(kind: str, what: str, url: str) -> Fault:
+    """A hang or a crash, known by the route on which it happened."""
+    path = urlsplit(url).path or "/"
+    return _fault(kind, f"{what} on {path}", "", f"{what} {stable_route(path)}")
+
+
+def crash(kind: str, message: str, stack: str, key: str) -> Fault:
+    """A crash or an ANR of an Android app, whose log has given its key."""
+    return _fault(kind, message, stack, key)
+
+
+def is_noise(fault: Fault, ignored: Iterable[str]) -> bool:
+    return any(_mentions(f"{fault.message}\n{fault.stack}", noise) for noise in ignored)
+
+
+def stable_message(message: str) -> str:
+    """The first line, less all that differs between runs, builds and inputs."""
+    line = message.strip().partition("\n")[0][:MAX_MESSAGE]
+    line = _BUNDLE_HASH.sub("", _QUERY.sub("", _ORIGIN.sub("", line)))
+    if is_echo(line):
+        line = _QUOTED.sub(lambda quoted: WILDCARD if is_echo(quoted[0]) else quoted[0], line)
+        line = re.sub(r"\S*quokka.*", WILDCARD, line, flags=re.IGNORECASE)
+    return mask_prose(_MINIFIED_NAME.sub(WILDCARD, line))
+
+
+def stable_route(path: str) -> str:
+    segments = _BUNDLE_HASH.sub("", unquote(path)).split("/")
+    return "/".join(WILDCARD if is_echo(segment) else mask_ids(segment) for segment in segments)
+
+
+def _mentions(text: str, noise: str) -> bool:
+    """`noise` is plain text or a regular expression."""
+    try:
+        return noise in text or re.search(noise, text) is not None
+    except re.error:
+        return False
+
+
+def _thrower(stack: str) -> str:
+    frame = _FRAME.search(stack)
+    if frame is None:
+        return ""
+    name = (frame[1] or frame[2] or "").partition(" [as ")[0].rpartition(".")[2]
+    # A minifier hands out short names anew in each build.
+    return name if len(name) > 3 and name.isidentifier() else ""
+
+
+def _fault(kind: str, message: str, stack: str, key: str) -> Fault:
+    digest = blake2b(key.encode(errors="replace"), digest_size=5).hexdigest()
+    return Fault(digest, kind, _storable(message[:MAX_MESSAGE]), _storable(stack[:MAX_STACK]))
+
+
+def _storable(text: str) -> str:
+    """Without the lone halves of characters that JavaScript strings may hold."""
+    return text.encode(errors="replace").decode()

@@ -1,0 +1,68 @@
+"""Takes out of text what changes from one run to the next: ids, numbers, dates and times."""
+
+import re
+
+from guisweep_workers.core.model import Action
+
+WILDCARD = "#"
+
+_MONTHS = (
+    "jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|"
+    "sep(?:t(?:ember)?)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?"
+)
+_DAYS = "(?:mon|tues?|wed(?:nes)?|thu(?:rs)?|fri|sat(?:ur)?|sun)(?:day)?"
+_UUID = r"\b[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}\b"
+_WORD = re.compile(rf"{_UUID}|[\w+=-]{{20,}}|[A-Za-z0-9]+")
+_HEX = re.compile(r"(?=.*\d)[0-9a-f]{6,}|[0-9a-f]{8,}", re.IGNORECASE)
+_RUNS = re.compile(r"\d+|[A-Z]?[a-z]+|[A-Z]+")
+_NUMBER = re.compile(r"\d+")
+_MASKS = re.compile(r"(?<!\w)-#|#(?:[-+:.,/T ]*#)+")
+_DATE_WORD = rf"(?:{_MONTHS}|{_DAYS}|[ap]\.?m\.?|utc|gmt)"
+_DATE = re.compile(
+    rf"(?:\b{_DATE_WORD}[.,]? )*#(?:st|nd|rd|th)?(?:[., ]*(?:{_DATE_WORD}\b|#))*", re.IGNORECASE
+)
+_AGO = re.compile(r"(?:#|\ban?|\ba few) ?\w+(?:, # \w+)? ago\b|\bjust now\b", re.IGNORECASE)
+_PLURAL = re.compile(r"(# \w+?)s\b")
+# All free text holds this word, so that the state abstraction knows an echo when it sees one.
+MARK = "quokka"
+
+
+def mask_ids(text: str) -> str:
+    """Masks numbers, hashes and random tokens."""
+    masked = _WORD.sub(_mask_word, text)
+    return _MASKS.sub(WILDCARD, _MASKS.sub(WILDCARD, masked))
+
+
+def mask_prose(text: str) -> str:
+    """Also masks the words around numbers that follow the clock or a count."""
+    return _PLURAL.sub(r"\1", _AGO.sub(WILDCARD, _DATE.sub(WILDCARD, mask_ids(text))))
+
+
+def family_of(action: Action) -> Action:
+    """The same for like actions on the rows of a list, whatever their input."""
+    return Action(action.kind, mask_ids(re.sub(r":nth\(\d+\)", "", action.target)))
+
+
+def _mask_word(match: re.Match[str]) -> str:
+    word = match[0]
+    if re.fullmatch(_UUID, word) or _looks_random(word):
+        return WILDCARD
+    if not word.isalnum():
+        return re.sub(r"[A-Za-z0-9]+", _mask_word, word)
+    return _NUMBER.sub(WILDCARD, word)
+
+
+def _looks_random(word: str) -> bool:
+    if _HEX.fullmatch(word):
+        return True
+    runs = _RUNS.findall(word)
+    numbers = sum(run.isdigit() for run in runs)
+    if word.isalnum() and len(word) >= 6 and numbers and not word.rstrip("0123456789").isalpha():
+        return True
+    # Words, even in camel case, come in longer runs than random characters do.
+    letters = [run for run in runs if not run.isdigit()]
+    return len(word) >= 8 and len(letters) >= 4 and len("".join(letters)) < 2.8 * len(letters)
+
+
+def is_echo(text: str) -> bool:
+    return MARK in text.lower()

@@ -1,0 +1,55 @@
+"""Reads text and JSON files as people save them, up to a size."""
+
+import json
+import os
+from pathlib import Path
+from typing import IO, Any
+
+from guisweep_workers.core.errors import InputError
+
+MAX_BYTES = 4_000_000
+MAX_DEPTH = 40
+MAX_OUTPUT_BYTES = 1_000_000
+
+
+def read_text(path: Path) -> str:
+    try:
+        with path.open("rb") as file:
+            raw = file.read(MAX_BYTES + 1)
+    except OSError as error:
+        raise InputError(f"cannot read {path}: {error.strerror}.") from None
+    if len(raw) > MAX_BYTES:
+        raise InputError(f"{path} is over the limit of {MAX_BYTES:,} bytes.")
+    try:
+        return raw.decode(json.detect_encoding(raw))
+    except UnicodeDecodeError as error:
+        line = raw[: error.start].count(b"\n") + 1
+        raise InputError(f"{path}, line {line}: not UTF-8 text. Save it as UTF-8.") from None
+
+
+def read_json(path: Path) -> Any:
+    too_deep = InputError(f"{path} is nested deeper than the limit of {MAX_DEPTH}.")
+    try:
+        data = json.loads(read_text(path))
+    except json.JSONDecodeError as error:
+        raise InputError(f"{path}, line {error.lineno}: broken JSON: {error.msg}.") from None
+    except ValueError:
+        raise InputError(f"{path}: broken JSON: a number is too long.") from None
+    except RecursionError:
+        raise too_deep from None
+    level = [data]
+    for _ in range(MAX_DEPTH):
+        holders = (
+            v.values() if isinstance(v, dict) else v for v in level if type(v) in (dict, list)
+        )
+        level = [value for holder in holders for value in holder]
+    if level:
+        raise too_deep
+    return data
+
+
+def last_output(file: IO[bytes]) -> str:
+    """Return the end of a program's output, in whole lines, since a cut one may halve a secret."""
+    start = max(0, os.fstat(file.fileno()).st_size - MAX_OUTPUT_BYTES)
+    data = os.pread(file.fileno(), MAX_OUTPUT_BYTES, start)
+    return (data.partition(b"\n")[2] if start else data).decode(errors="replace")

@@ -1,0 +1,34 @@
+"""What the drivers' exporters share: their interface, and the templates of their tests."""
+
+from collections.abc import Sequence
+from functools import cache
+from pathlib import Path
+from typing import Protocol
+
+import jinja2
+
+from guisweep_workers.core.model import Action, Fault
+
+_TEMPLATES = [Path(__file__).parent / kind / "templates" for kind in ("web", "android")]
+
+
+class Exporter(Protocol):
+    @property
+    def fixed_url(self) -> str:
+        """The app's address, if a script should record it."""
+
+    def test(self, fault: Fault, steps: Sequence[Action]) -> str:
+        """A pytest file that needs no guisweep."""
+
+
+@cache
+def template(name: str) -> jinja2.Template:
+    environment = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(_TEMPLATES),
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
+    )
+    environment.filters["literal"] = repr
+    return environment.get_template(name)

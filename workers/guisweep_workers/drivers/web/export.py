@@ -1,0 +1,103 @@
+"""Writes a fault as a pytest and Selenium file that needs no guisweep."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from urllib.parse import urlsplit
+
+from guisweep_workers.apps.spec import AppSpec
+from guisweep_workers.core import fault_identity as identity
+from guisweep_workers.core.model import Action, Fault, Kind
+from guisweep_workers.core.normalizing import MARK, WILDCARD
+from guisweep_workers.core.secrets import REFERENCE, reference_for
+from guisweep_workers.drivers.exporting import template
+from guisweep_workers.drivers.web.browser import HEIGHT, WIDTH
+from guisweep_workers.drivers.web.gestures import UPLOADS
+from guisweep_workers.drivers.web.page_script import source_of
+
+_TEMPLATES = Path(__file__).with_name("templates")
+_MAX_WORDS = 12
+
+
+@dataclass(frozen=True, slots=True)
+class WebExporter:
+    """How a test reaches the app."""
+
+    spec: AppSpec
+    login: Sequence[Action]  # with references in place of passwords
+    browser: str = "chromium"
+
+    @property
+    def fixed_url(self) -> str:
+        """The app's address, unless each instance has its own."""
+        url = self.spec.url
+        if "{port}" in url:
+            return ""
+        user, _, password = urlsplit(url).netloc.rpartition("@")[0].partition(":")
+        secret = _referenced({"url_password": password})["url_password"]
+        return url.replace(f"{user}:{password}@", f"{user}:{secret}@", 1) if password else url
+
+    def test(self, fault: Fault, steps: Sequence[Action]) -> str:
+        return export_test(fault, steps, self)
+
+
+def export_test(fault: Fault, steps: Sequence[Action], target: WebExporter) -> str:
+    own = {"name": f"test_fault_{fault.id}", "fault": fault, "sign": _sign(fault, target.browser)}
+    return web_test("fault_test.py.jinja", steps, target, **own)
+
+
+def web_test(file: str, steps: Sequence[Action], target: WebExporter, **own: object) -> str:
+    spec = target.spec
+    typed = {text for step in steps for text in (step.value, *dict(step.fields).values())}
+    return template(file).render(
+        **own,
+        url=target.fixed_url,
+        start_path=urlsplit(spec.url.replace("{port}", "1")).path,
+        origins=[*spec.origins.request, *spec.origins.login],
+        verify_tls=spec.verify_tls,
+        wait_seconds=spec.wait_seconds,
+        cookies=_referenced(spec.login.cookies),
+        headers=_referenced(spec.login.headers),
+        login=[call_of(step) for step in target.login],
+        steps=[call_of(step) for step in steps],
+        files={path.name: path.read_bytes() for path in UPLOADS.iterdir() if path.name in typed},
+        page_script=source_of("locate") + "\n" + (_TEMPLATES / "page.js").read_text("utf-8"),
+        prompt_answer=MARK,
+        size=(WIDTH, HEIGHT),
+    )
+
+
+def route_pattern(path: str) -> str:
+    """A regular expression for the path with any ids. A file's name may have a hash in it too."""
+    route = re.escape(identity.stable_route(path)).replace(re.escape(WILDCARD), "[^/]*")
+    return route.replace(re.escape("."), ".*")
+
+
+def _sign(fault: Fault, browser: str) -> str:
+    """A regular expression for the fault's line among the problems that the test records."""
+    if fault.kind in ("hang", "crash"):
+        return "^stalled"
+    if fault.kind in ("server_error", "broken_link"):
+        status, method, path = fault.message.split(" ", 2)
+        route = route_pattern(path)  # Any 5xx is the fault still.
+        return f"^{'5..' if fault.kind == 'server_error' else status} {method} {route}$"
+    words = re.findall(r"[^\W\d]+", identity.stable_message(REFERENCE.sub("", fault.message)))
+    # The test runs in Chromium, which words another browser's error differently.
+    return "^error .*" + ".*".join(words[: _MAX_WORDS if browser == "chromium" else 1])
+
+
+def call_of(action: Action) -> str:
+    """Text from the app reaches the file only as `repr` writes it."""
+    arguments = [repr(action.target)] if action.target else []
+    if action.kind is Kind.SUBMIT:
+        arguments.append(repr(dict(action.fields)))
+    elif action.value is not None:
+        arguments.append(repr(action.value))
+    verb = "fill" if action.kind in (Kind.TYPE, Kind.SELECT, Kind.UPLOAD) else action.kind.value
+    verb = "reset" if action.kind is Kind.RESTART else verb
+    return f"{'cancelling().' * action.dismiss}{verb}({', '.join(arguments)})"
+
+
+def _referenced(values: Mapping[str, str]) -> dict[str, str]:
+    return {name: v if REFERENCE.search(v) else reference_for(name) for name, v in values.items()}

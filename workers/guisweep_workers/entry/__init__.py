@@ -1,0 +1,1 @@
+"""What the platform calls besides the runner: checks, installs and shared resources."""

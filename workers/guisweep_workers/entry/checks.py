@@ -1,0 +1,175 @@
+"""Checks of tools, apps and models that the launcher makes before anything starts."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+
+from guisweep_workers.apps.android import AndroidSpec, apks_in, is_android
+from guisweep_workers.apps.apk import read_apk
+from guisweep_workers.apps.running import check_answers
+from guisweep_workers.apps.spec import AppSpec
+from guisweep_workers.core.errors import InputError
+from guisweep_workers.core.loading import find_target, instantiate
+from guisweep_workers.core.model import Action
+from guisweep_workers.core.secrets import reveal
+from guisweep_workers.core.trial import Component, is_model
+from guisweep_workers.drivers.android.standalone import is_locator
+from guisweep_workers.drivers.web.programs import find_programs as find_programs
+from guisweep_workers.llm.settings import model_settings, settings_class
+from guisweep_workers.referee.perception.classifier import SHIPPED, Weights
+from guisweep_workers.tools.outside import OutsideTool
+
+GUI_KINDS = ("web", "android", "simulated")
+APK_INSTALL_SECONDS = 600  # of a large one, over Wi-Fi
+
+
+@dataclass(frozen=True, slots=True)
+class AppFacts:
+    kind: str = "simulated"
+    parallel_limit: int | None = None
+    shared_state: bool = False  # nothing makes it fresh between trials
+    files: tuple[Path, ...] = ()  # scripts, whose content affects a trial's result
+    needs_device: bool = False  # a real one, or an emulator
+    packed: tuple[Path, ...] = ()  # an APK or problems, which do too, and of which no copy is kept
+
+    @property
+    def needs_browser(self) -> bool:
+        return self.kind == "web"
+
+
+@dataclass(frozen=True, slots=True)
+class ToolFacts:
+    kinds: tuple[str, ...] = GUI_KINDS  # of the apps that it takes
+    seeds: tuple[Path, ...] = ()
+    is_outside: bool = False
+    needs_apk: bool = False
+    needs_model: bool = False
+    misfit: str = ""  # why its keys do not go together, which a sweep over them skips
+
+
+def kind_of(app: Component) -> str:
+    if "_target_" in app.config:
+        return str(getattr(find_target(app, f"app '{app.name}'"), "kind", "simulated"))
+    return "android" if is_android(app.config) else "web"
+
+
+def spec_class(app: Component) -> type[AppSpec] | type[AndroidSpec] | None:
+    if "_target_" in app.config:
+        return None
+    return AndroidSpec if is_android(app.config) else AppSpec
+
+
+def spec_of(app: Component) -> AppSpec | AndroidSpec | None:
+    """The app's file, checked; None for an app that is simulated in memory."""
+    settings = spec_class(app)
+    return settings.parse(app.config, f"app '{app.name}'") if settings else None
+
+
+def web_spec(app: Component) -> AppSpec | None:
+    spec = spec_of(app)
+    return spec if isinstance(spec, AppSpec) else None
+
+
+def check_tool(tool: Component) -> ToolFacts:
+    made = instantiate(tool, "tool")
+    if isinstance(made, OutsideTool):
+        return ToolFacts(made.kinds, is_outside=True, needs_apk=made.needs.apk)
+    if "planning" in (kinds := tuple(getattr(made, "kinds", GUI_KINDS))):
+        if not callable(getattr(made, "plan", None)):
+            raise InputError(
+                f"tool '{tool.name}': its class needs a method plan(self, task, referee)."
+            )
+        needs_model, misfit = getattr(made, "needs_model", False), getattr(made, "misfit", "")
+        return ToolFacts(kinds, needs_model=needs_model, misfit=misfit)
+    if not callable(getattr(made, "run", None)):
+        raise InputError(f"tool '{tool.name}': its class needs a method run(self, exploration).")
+    seeds = getattr(made, "seeds", ())
+    files = tuple(seed for seed in seeds if isinstance(seed, Path)) if type(seeds) is tuple else ()
+    return ToolFacts(kinds, files)
+
+
+def missing_requirements(tool: Component) -> str:
+    """What keeps an outside tool from running on this machine, if anything."""
+    made = instantiate(tool, "tool")
+    lack = made.lack() if isinstance(made, OutsideTool) else ""
+    return lack and f"tool '{tool.name}' is not installed: {lack}"
+
+
+def check_app(app: Component) -> AppFacts:
+    if kind_of(app) == "planning":
+        return AppFacts(packed=instantiate(app, "app").files, kind="planning")
+    spec = spec_of(app)
+    if spec is None:
+        instantiate(app, "app").close()
+        return AppFacts()
+    check_variables(spec.login_steps(app.folder))
+    if isinstance(spec, AndroidSpec):
+        for locator in (locator for locator in spec.exclude if not is_locator(locator)):
+            raise InputError(
+                f"app '{app.name}': exclude: '{locator}' is not a locator such as #erase or "
+                'Button:text("Pay").'
+            )
+        return _check_android(spec, app.folder)
+    script = spec.login.script
+    files = (app.folder / script,) if isinstance(script, str) else ()
+    return AppFacts("web", spec.parallel_limit, not (spec.start or spec.restart), files)
+
+
+def _check_android(spec: AndroidSpec, folder: Path) -> AppFacts:
+    packed = []
+    if file := spec.apk_file(folder):
+        spec.launcher(read_apk(file))
+        packed.append(file)
+    jacoco = spec.jacoco_options(folder)
+    for classes in map(Path, jacoco.classes if jacoco else ()):
+        if not classes.exists():
+            raise InputError(f"app.coverage: there are no classes at {classes}.")
+        packed += [classes] if classes.is_file() else []
+    scripts = (folder / spec.login,) if isinstance(spec.login, str) else ()
+    return AppFacts(
+        files=scripts, needs_device=not spec.stand_in, packed=tuple(packed), kind="android"
+    )
+
+
+def check_variables(steps: Iterable[Action]) -> None:
+    """Refuses steps that type a variable which is not set."""
+    for step in steps:
+        step.rewritten(str, reveal)
+
+
+def check_reachable(app: Component) -> None:
+    spec = web_spec(app)
+    if spec and not spec.start:
+        check_answers(spec)
+
+
+def check_model(llm: Component) -> None:
+    """Raise `InputError` if a model's file has a wrong key or value."""
+    model_settings(llm)
+
+
+def model_keys(llm: Component) -> set[str]:
+    """Return the keys that a model's file can have."""
+    return set(settings_class(llm).model_fields) if is_model(llm) else {"backend"}
+
+
+def classifier_file(name: str) -> Path:
+    """Return the checked file of a clickability classifier: the named one, else the shipped one."""
+    if name:
+        Weights.read(Path(name))
+    return Path(name or SHIPPED)
+
+
+def apps_by_apk(app: Component) -> list[Component]:
+    """Return an app for each APK, if `app.apk` names a folder, and else the app itself."""
+    name = app.config.get("apk") if is_android(app.config) else None
+    files = apks_in(app.folder, name) if isinstance(name, str) else []
+    return [Component(f.stem, {**app.config, "apk": str(f)}, app.folder) for f in files] or [app]
+
+
+def start_limit(app: Component) -> float:
+    """Return the seconds that the app may take to start, with its install on a device."""
+    seconds = float(
+        app.config.get("start_seconds") or AppSpec.model_fields["start_seconds"].default
+    )
+    return seconds + APK_INSTALL_SECONDS * is_android(app.config)

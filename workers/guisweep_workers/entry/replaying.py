@@ -1,0 +1,21 @@
+"""Runs a script against a fresh app, outside any trial."""
+
+from collections.abc import Iterator
+from contextlib import closing
+
+from guisweep_workers.core.trial import Component, DeviceAssignment
+from guisweep_workers.entry.resources import ActorResources
+from guisweep_workers.scripts.format import Script
+from guisweep_workers.triage.replay import Replayed, replay
+
+PATIENCE_SECONDS = 3  # for a step's widget to show up
+
+
+def replay_script(
+    script: Script, app: Component, browser: str, device: DeviceAssignment | None
+) -> Iterator[tuple[Replayed, str]]:
+    """Yield what came of each step, with the address that then shows."""
+    resources = ActorResources(device)
+    with closing(resources), closing(resources.open(app, browser, measure=False)) as driver:
+        for step in replay(driver, script.steps, PATIENCE_SECONDS):
+            yield step, driver.observe().url

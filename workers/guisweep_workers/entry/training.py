@@ -1,0 +1,81 @@
+"""Gathers elements that the web driver labels, and fits the classifier to them."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from contextlib import closing
+from typing import NamedTuple
+
+from guisweep_workers.core.errors import InputError
+from guisweep_workers.core.events import Event, Stepped
+from guisweep_workers.core.model import Markup
+from guisweep_workers.core.trial import Budget, Component
+from guisweep_workers.drivers.web.driver import WebDriver
+from guisweep_workers.entry.checks import web_spec
+from guisweep_workers.entry.resources import ActorResources
+from guisweep_workers.referee.exploration import Exploration
+from guisweep_workers.referee.perception.classifier import Weights
+from guisweep_workers.referee.perception.features import features_of
+from guisweep_workers.referee.perception.sources import CLICKABLE_TAGS
+from guisweep_workers.tools.random import RandomTool
+
+_LEAST_COUNT = 2  # A rarer feature is an accident of one element.
+_LEAST_WEIGHT = 0.005
+
+
+class Example(NamedTuple):
+    markup: Markup
+    clickable: bool
+    is_widget: bool
+
+
+def gather(app: Component, resources: ActorResources, steps: int, seed: int = 0) -> list[Example]:
+    """Walks a web app at random. Elements that the classifier cannot tell apart count once."""
+    spec = web_spec(app)
+    examples: dict[tuple[frozenset[str], bool], Example] = {}
+    seen: set[str] = set()
+    with closing(resources.open(app, "chromium", measure=False)) as driver:
+        assert spec
+        assert isinstance(driver, WebDriver)
+
+        def read(state: str) -> None:
+            for example in () if state in seen else map(Example._make, driver.labelled()):
+                key = (frozenset(features_of(example.markup)), example.clickable)
+                examples.setdefault(key, example)
+            seen.add(state)
+
+        def listen(event: Event) -> None:
+            if isinstance(event, Stepped):
+                read(event.state)
+
+        walk = Exploration(driver, Budget(steps), listen, seed=seed, inputs=spec.inputs)
+        with walk:
+            read(walk.screen.state)
+            RandomTool().run(walk)
+    return list(examples.values())
+
+
+def fit(by_app: Mapping[str, Sequence[Example]]) -> Weights:
+    from sklearn.feature_extraction import DictVectorizer
+    from sklearn.linear_model import LogisticRegression
+    from sklearn.utils.class_weight import compute_sample_weight
+
+    examples = [example for own in by_app.values() for example in own]
+    labels = [example.clickable for example in examples]
+    if len(set(labels)) < 2:
+        raise InputError("training needs both clickable and other elements. Add an app, or steps.")
+    features = [features_of(example.markup) for example in examples]
+    counts = Counter(feature for own in features for feature in own)
+    vectorizer = DictVectorizer()
+    table = vectorizer.fit_transform(
+        {feature: 1 for feature in own if counts[feature] >= _LEAST_COUNT} for own in features
+    )
+    # Clickable elements with a plain tag are few, and they are what the classifier is for.
+    groups = [2 * e.clickable + (e.markup.tag in CLICKABLE_TAGS) for e in examples]
+    model = LogisticRegression(max_iter=1000)
+    model.fit(table, labels, sample_weight=compute_sample_weight("balanced", groups))
+    weights = zip(vectorizer.feature_names_, model.coef_[0], strict=True)
+    return Weights(
+        trained_on={name: len(own) for name, own in by_app.items()},
+        bias=round(model.intercept_[0], 3),
+        weights={name: round(w, 3) for name, w in weights if abs(w) >= _LEAST_WEIGHT},
+    )

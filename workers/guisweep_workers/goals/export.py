@@ -1,0 +1,26 @@
+"""Writes a plan as a pytest and Selenium file that passes while the goal can be reached."""
+
+import re
+from collections.abc import Sequence
+from urllib.parse import urlsplit
+
+from guisweep_workers.drivers.web.export import WebExporter, call_of, route_pattern, web_test
+from guisweep_workers.goals.planner import Subplan
+
+
+def test_name(goal: str) -> str:
+    return "test_" + ("_".join(re.findall(r"[a-z0-9]+", goal.lower()))[:60] or "goal")
+
+
+def export_plan(goal: str, subplans: Sequence[Subplan], target: WebExporter) -> str:
+    lines: list[str] = []
+    done = 0
+    for subplan in subplans:
+        lines += map(call_of, subplan.run.steps[done:])
+        lines += [f"expect_path({route_pattern(urlsplit(subplan.run.after.url).path)!r})"]
+        lines += [f"wait_for({sign!r})" for sign in subplan.signs]
+        done = len(subplan.run.steps)
+    steps = subplans[-1].run.steps
+    return web_test(
+        "plan_test.py.jinja", steps, target, name=test_name(goal), goal=goal, lines=lines
+    )

@@ -1,0 +1,186 @@
+"""Top-down over a goal's parts, with the graph and the live app as the judges of each."""
+
+import contextlib
+import json
+import re
+import time
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import partial
+from random import Random
+from typing import TYPE_CHECKING
+
+from guisweep_workers.core.errors import GuisweepError
+from guisweep_workers.core.findings import Move
+from guisweep_workers.core.model import RESET, Action, Kind
+from guisweep_workers.core.normalizing import mask_prose
+from guisweep_workers.drivers.driver import Driver
+from guisweep_workers.goals.grounding import SAME_WORDS, complains, description, ground, only_looks
+from guisweep_workers.goals.state_graph import Edge, MergedStateGraph
+from guisweep_workers.goals.verifying import VerifiedRun, follow, prove, repair
+from guisweep_workers.llm.backend import Message
+from guisweep_workers.llm.model import LanguageModel
+from guisweep_workers.planning.judging import NoPlanError
+from guisweep_workers.planning.planners.questions import Status, split
+from guisweep_workers.planning.planners.topdown import Tree
+from guisweep_workers.referee.inputs.filler import Filler
+from guisweep_workers.referee.scoreboard import MAX_NEW_TEXTS
+from guisweep_workers.referee.states import new_texts, state_of
+
+if TYPE_CHECKING:
+    from guisweep_workers.planning.encoder import Encoder
+
+
+MAX_TARGETS = 3
+MAX_DEPTH = 3
+MAX_SIGNS = 2
+_PRESSES = (Kind.CLICK, Kind.SUBMIT)
+_JOINT = re.compile(
+    r"(?i)\s*(?:;|,? and then |,? then |,? and (?=\w+ (?:\w+ )?(?:an?|the|my|its?)\b))\s*"
+)
+_INSTRUCTIONS = (
+    "You use a web app. An action is one thing that a user gets done there, as a short imperative "
+    "such as: open the settings; send a message."
+)
+
+
+class GoalNotReachedError(GuisweepError):
+    """No plan for the goal held when it was tried on the app."""
+
+
+@dataclass(frozen=True, slots=True)
+class Subplan:
+    """One part of the goal."""
+
+    goal: str
+    target: Edge
+    source: str  # of its steps: "shortest path" or "recorded walk"
+    run: VerifiedRun  # whose steps begin with those of the subplans before
+    signs: tuple[str, ...]  # locators of what it brings up
+
+
+class GuiPlanner:
+    def __init__(
+        self, graph: MergedStateGraph, encoder: "Encoder", model: LanguageModel | None
+    ) -> None:
+        self.graph, self.encoder, self._model = graph, encoder, model
+
+    def plan(self, goal: str, driver: Driver, seconds: float) -> list[Subplan]:
+        """`seconds` is for trying the plans of each part. Raises `GoalNotReachedError`."""
+        world = _LiveApp(self, driver, seconds)
+        tree = Tree(goal, partial(parts_of, model=self._model), world, lambda part: part, MAX_DEPTH)
+        try:
+            tree.grow(tree.root)
+        except NoPlanError as error:
+            reason = " ".join(world.refusals.values()) or f"{error}."
+            raise GoalNotReachedError(f"found no plan that holds. {reason}") from None
+        return world.subplans
+
+
+def parts_of(goal: str, situation: str, model: LanguageModel | None) -> list[str]:
+    if model:
+        context: list[Message] = [{"role": "system", "content": _INSTRUCTIONS}]
+        with contextlib.suppress(NoPlanError):
+            return split(lambda text: model.ask(context, [text], 200)[0] or "", goal, situation)
+    return [part for part in _JOINT.split(goal.strip(" .")) if part]
+
+
+class _LiveApp:
+    def __init__(self, planner: GuiPlanner, driver: Driver, seconds: float) -> None:
+        self._planner, self._driver, self._seconds = planner, driver, seconds
+        self._judged: dict[tuple[str, int], Subplan | None] = {}
+        self.subplans: list[Subplan] = []
+        self.refusals: dict[str, str] = {}
+
+    @property
+    def situation(self) -> str:
+        return f"Done so far: {'; '.join(subplan.goal for subplan in self.subplans) or 'nothing'}."
+
+    def judge(self, action: str) -> tuple[Status, str]:
+        if (key := (action, len(self.subplans))) not in self._judged:
+            self._judged[key] = self._subplan(action)
+        return Status.FEASIBLE if self._judged[key] else Status.INFEASIBLE, ""
+
+    def take(self, action: str) -> None:
+        subplan = self._judged[action, len(self.subplans)]
+        assert subplan
+        self.subplans.append(subplan)
+        self.refusals.pop(action, None)
+
+    def _subplan(self, goal: str) -> Subplan | None:
+        targets = self._targets(goal)
+        deadline = time.monotonic() + self._seconds
+        for number, target in enumerate(targets):
+            share = (deadline - time.monotonic()) / min(len(targets) - number, 2)
+            for source, run in self._attempts(target, share) if share > 0 else ():
+                if run:
+                    target, run = self._finished(goal, target, run) or (target, run)
+                    return Subplan(goal, target, source, run, self._signs(run, target))
+        self.refusals[goal] = (
+            f"'{goal}' may mean '{description(targets[0])}', which no replay brought about."
+            if targets
+            else f"The sweep did nothing like '{goal}'. Use the app's words, or explore longer."
+        )
+        return None
+
+    def _targets(self, goal: str) -> list[Edge]:
+        """Of those that do the same from different pages, the nearest."""
+        graph = self._planner.graph
+        paths = graph.paths(graph.start)
+        alike: dict[tuple[str, ...], list[Edge]] = {}
+        for edge, _ in ground(goal, graph.edges, self._planner.encoder):
+            alike.setdefault((edge.name, edge.move.next_state), []).append(edge)
+        return [
+            min(own, key=lambda e: len(paths[e.move.state]) if e.move.state in paths else 99)
+            for own in list(alike.values())[:MAX_TARGETS]
+        ]
+
+    def _attempts(self, target: Edge, seconds: float) -> Iterator[tuple[str, VerifiedRun | None]]:
+        graph = self._planner.graph
+        done = self.subplans[-1].run.steps if self.subplans else ()
+        starts = [(done, state_of(self.subplans[-1].run.after))] if self.subplans else []
+        tried = set()
+        for first, state in [*starts, ((*done, RESET) if done else (), graph.start)]:
+            if (path := graph.paths(state).get(target.move.state)) is not None:
+                steps = (*first, *(edge.move.action for edge in (*path, target)))
+                if steps not in tried:
+                    tried.add(steps)
+                    yield "shortest path", prove(self._driver, steps, target)
+        yield "recorded walk", repair(self._driver, done, target, seconds)
+
+    def _finished(
+        self, goal: str, target: Edge, run: VerifiedRun
+    ) -> tuple[Edge, VerifiedRun] | None:
+        """The sweep may have stopped just short of a button that says the goal itself."""
+        screen = run.after
+        buttons = [
+            w for w in screen.widgets if w.clickable and w.text and w.tag != "a" and not w.input
+        ]
+        texts = [goal, target.label, *(button.text for button in buttons)]
+        wanted, *vectors = self._planner.encoder.embed(texts)
+        taken, *offered = (float(vector @ wanted) for vector in vectors)
+        if only_looks(goal) or max(offered, default=0) <= max(taken + 0.01, SAME_WORDS):
+            return None
+        button = buttons[offered.index(max(offered))]
+        filler = Filler(Random(0), None)
+        for action in [own for own in button.actions if own.kind in _PRESSES] * 2:
+            step = filler.complete(action, button, screen)
+            if (done := follow(self._driver, (*run.steps, step))) is None:
+                continue
+            shown = tuple(w.text for w in new_texts(done.before, done.after)[:MAX_NEW_TEXTS])
+            if shown and not complains(shown[:2]):
+                move = Move.between(done.before, step, done.after)
+                return Edge(move, button.text, shown, ()), done
+        follow(self._driver, run.steps)
+        return None
+
+    def _signs(self, run: VerifiedRun, target: Edge) -> tuple[str, ...]:
+        """Texts that showed in the sweep too, and that the clock and the ids do not change."""
+        known = set(map(mask_prose, target.new_texts))
+        widgets = [w for w in new_texts(run.before, run.after) if mask_prose(w.text) in known]
+        steady = [w for w in widgets if mask_prose(w.text) == w.text and not w.input]
+        worded = [f"{w.tag}:text({json.dumps(w.text, ensure_ascii=False)})" for w in steady]
+        # A hover tells whether a locator finds its widget.
+        found = [own for own in worded if self._driver.perform(Action(Kind.HOVER, own))]
+        bare = [w.locator for w in widgets if run.before.find(w.locator) is None]
+        return tuple(found[:MAX_SIGNS] or bare[:1])

@@ -1,0 +1,92 @@
+"""The trials' state graphs as one, with the words and the inputs of each transition."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+from urllib.parse import unquote, urlsplit
+
+from guisweep_workers.core.findings import Move
+from guisweep_workers.core.graph_search import breadth_first
+from guisweep_workers.core.model import RESTART, Action, Kind
+from guisweep_workers.core.normalizing import is_echo
+from guisweep_workers.scripts.format import parse_step
+
+_JUMPS = (Kind.BACK, Kind.RESET)  # They depend on the history, and not on the state.
+_SYNTAX = re.compile(
+    r"\b(?:a|button|input|div|span|form|text|nth|href|name|type|value|id|btn|data)\b"
+)
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Edge:
+    move: Move
+    label: str
+    new_texts: tuple[str, ...]  # texts that it brought up
+    walk: Sequence[Move] = field(repr=False)  # of the trial that took it first, since a fresh app
+    place: int = 0  # in that walk
+
+    @property
+    def name(self) -> str:
+        """As an action of the grammar."""
+        action = self.move.action
+        return f"{action.kind.replace('_', ' ')} {self.label or words_of(action.target)}"
+
+
+class MergedStateGraph:
+    def __init__(self) -> None:
+        self.start = ""
+        self.edges: list[Edge] = []
+        self._out: dict[str, dict[tuple[Action, str], Edge]] = defaultdict(dict)
+
+    def add(self, graph: Mapping[str, Any], trace: Sequence[Mapping[str, Any]]) -> None:
+        """One trial's `graph.json`, and the lines of its trace. A step with a fault is left out."""
+        state, first = next(iter(graph["states"].items()))
+        self.start, url = self.start or state, first["url"]
+        told = {own["step"]: own for own in graph["transitions"]}
+        links = {own["target"] for own in graph["transitions"] if own["link"]}
+        walk: list[Move] = []
+        for line in trace:
+            action = parse_step(line["action"])
+            if action == RESTART:
+                walk = []
+            elif line["performed"]:
+                is_link = action.target in links and url != line["url"]
+                walk.append(move := Move(url, action, line["url"], line["state"], is_link, state))
+                own = told.get(line["step"])
+                has_effect = own and (own["news"] or state != line["state"])
+                if action.kind is Kind.GOTO:  # It works from anywhere, and so from the start.
+                    move = replace(move, url=first["url"], state=self.start, is_link=True)
+                if own and has_effect and not line["faults"] and action.kind not in _JUMPS:
+                    self._add(Edge(move, own["label"], tuple(own["news"]), walk, len(walk) - 1))
+            state, url = line["state"], line["url"]
+
+    def leaving(self, state: str) -> list[Edge]:
+        return list(self._out[state].values())
+
+    def paths(self, start: str) -> dict[str, tuple[Edge, ...]]:
+        """The shortest to each state that can be reached."""
+
+        def links_first(state: str) -> Iterator[tuple[str, Edge]]:
+            edges = sorted(self.leaving(state), key=lambda edge: not edge.move.is_link)
+            return ((edge.move.next_state, edge) for edge in edges)
+
+        return dict(breadth_first(start, links_first))
+
+    def _add(self, edge: Edge) -> None:
+        key = (edge.move.action.opened(), edge.move.next_state)
+        if self._out[edge.move.state].setdefault(key, edge) is edge:
+            self.edges.append(edge)
+
+
+def words_of(text: str) -> str:
+    """Of a locator or an address."""
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", unquote(text))
+    return " ".join(_SYNTAX.sub(" ", " ".join(re.findall(r"[^\W\d_]+", spaced.lower()))).split())
+
+
+def page_of(url: str) -> str:
+    parts = urlsplit(url)
+    segments = f"{parts.path}/{parts.fragment}".split("/")
+    return words_of(" ".join(own for own in segments if not is_echo(own))) or "home"

@@ -1,0 +1,88 @@
+"""Tries plans on the live app, and finds the earlier steps that a transition depends on."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, cast
+
+from guisweep_workers.core.findings import Finding, Verdict
+from guisweep_workers.core.model import RESET, RESTART, Action, Fault, Screen
+from guisweep_workers.core.normalizing import family_of, mask_prose
+from guisweep_workers.drivers.driver import Driver
+from guisweep_workers.goals.state_graph import Edge, page_of
+from guisweep_workers.referee.states import new_texts
+from guisweep_workers.triage.replayer import FaultReplayer
+from guisweep_workers.triage.verdicts import triage
+
+_ARRIVED = Fault("arrived", "", "")
+
+
+@dataclass(frozen=True, slots=True)
+class VerifiedRun:
+    """Steps that were taken on a fresh app."""
+
+    steps: tuple[Action, ...]
+    before: Screen  # the last step
+    after: Screen
+
+
+def prove(driver: Driver, steps: Sequence[Action], target: Edge) -> VerifiedRun | None:
+    run = follow(driver, steps)
+    return run if run and _has_effect(target, run.before, run.after) else None
+
+
+def follow(driver: Driver, steps: Sequence[Action]) -> VerifiedRun | None:
+    """On a fresh app. None if a widget is missing, or a fault shows."""
+    driver.perform(RESTART)
+    driver.faults()
+    before = driver.observe()
+    for step in steps:
+        before = driver.observe()
+        if not driver.perform(step) or driver.faults():
+            return None
+    return VerifiedRun(tuple(steps), before, driver.observe())
+
+
+def repair(
+    driver: Driver, done: Sequence[Action], target: Edge, seconds: float
+) -> VerifiedRun | None:
+    """A state does not tell what is in a cart. So the walk that took the transition is shrunk."""
+    watcher = _TransitionWatcher(driver, done, target)
+    watcher.perform(RESTART)
+    finding = Finding(_ARRIVED, 0, 0, tuple(target.walk[: target.place + 1]))
+    list(triage([finding], FaultReplayer(cast(Driver, watcher)), seconds, {}))
+    if finding.verdict is not Verdict.REPRODUCIBLE:
+        return None
+    return prove(driver, (*done, *[RESET] * bool(done), *finding.steps), target)
+
+
+def _has_effect(target: Edge, before: Screen, after: Screen) -> bool:
+    if target.move.is_link:  # What a page lists depends on what was done before.
+        return page_of(after.url) == page_of(target.move.next_url) and before.url != after.url
+    shown = {mask_prose(widget.text) for widget in new_texts(before, after)}
+    return mask_prose(target.new_texts[0]) in shown
+
+
+class _TransitionWatcher:
+    """A driver that reports the transition as a fault, which is what shrinking looks for."""
+
+    def __init__(self, driver: Driver, done: Sequence[Action], target: Edge) -> None:
+        self._driver, self._done, self._target = driver, done, target
+        self._has_arrived = self._is_spoilt = False
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._driver, name)
+
+    def perform(self, action: Action) -> bool:
+        before = self._driver.observe()
+        performed = self._driver.perform(action)
+        if action == RESTART:
+            for step in (*self._done, *[RESET] * bool(self._done)):
+                self._driver.perform(step)
+        self._is_spoilt = bool(self._driver.faults()) or (self._is_spoilt and action != RESTART)
+        is_target = performed and family_of(action) == family_of(self._target.move.action)
+        self._has_arrived = is_target and _has_effect(self._target, before, self._driver.observe())
+        return performed
+
+    def faults(self) -> list[Fault]:
+        has_arrived, self._has_arrived = self._has_arrived, False
+        return [_ARRIVED] if has_arrived and not self._is_spoilt else []

@@ -1,0 +1,39 @@
+"""What Can and Pay learn from, and how."""
+
+from dataclasses import dataclass
+from typing import Annotated, Literal, Self
+
+from pydantic import Field, PositiveFloat, PositiveInt
+
+from guisweep_workers.core.settings import Settings
+from guisweep_workers.planning.grammar import DONE
+from guisweep_workers.planning.problem import Plan, Task
+
+DEFAULT_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
+
+
+class Training(Settings):
+    encoder: str = DEFAULT_ENCODER
+    fine_tune: bool = False
+    negatives: Literal["paper", "all"] = "all"
+    discount: Annotated[float, Field(gt=0, le=1)] = 0.6
+    updates: PositiveInt = 4000
+    batch_size: PositiveInt = 32  # plans
+    learning_rate: PositiveFloat = 0.004
+
+
+@dataclass(frozen=True, slots=True)
+class TrainingExample:
+    """Some actions in a row, and the choices to rate before each and after the last."""
+
+    goal: tuple[str, ...]
+    facts: tuple[str, ...]
+    history: Plan
+    choices: tuple[tuple[str, ...], ...]  # in training, the first of each is the expert's
+    astray: int = 0  # how many of the last steps come after a wrong action
+
+    @classmethod
+    def of(cls, task: Task, plan: Plan) -> Self:
+        grammar = (*task.actions, DONE)
+        choices = ((right, *(a for a in grammar if a != right)) for right in (*plan, DONE))
+        return cls(task.goal, task.facts, plan, tuple(choices))

@@ -1,0 +1,98 @@
+"""The four questions of top-down planning, and who answers them."""
+
+import re
+from collections.abc import Callable
+from enum import StrEnum
+from typing import Any, Protocol
+
+from guisweep_workers.planning.grammar import listed, numbered
+from guisweep_workers.planning.judging import Failure, NoPlanError
+from guisweep_workers.planning.problem import Problem, prose
+
+MAX_PARTS = 20
+SPLIT = (
+    "Situation: {situation}\nGoal: {goal}\nWhich actions does this goal need? If the goal is "
+    "itself an action, give those that make it possible, and then the action itself. Answer only "
+    "with a numbered list of actions in exactly the forms given."
+)
+RANK = (
+    "Situation: {situation}\nGoal: {goal}\nActions:\n{actions}\nIn which order must they be taken? "
+    "Answer only with all of their numbers, with commas between them."
+)
+JUDGE = (
+    "Situation: {situation}\nAction: {action}\nCan this action be taken right now? Give your "
+    "reason in one sentence. Then write 'Verdict: yes' or 'Verdict: no', or 'Verdict: done' if "
+    "what it would bring about is so already."
+)
+PREDICT = (
+    "Situation: {situation}\nAction: {action}\nThe action is taken. Answer only with the whole new "
+    "situation, in sentences like those above."
+)
+
+
+class Status(StrEnum):
+    FEASIBLE = "yes"
+    INFEASIBLE = "no"
+    NEEDLESS = "done"
+
+
+class WorldModel(Protocol):
+    """Keeps track of the situation."""
+
+    @property
+    def situation(self) -> str: ...
+
+    def judge(self, action: str) -> tuple[Status, str]:
+        """With the reason."""
+
+    def take(self, action: str) -> None: ...
+
+
+def split(ask: Callable[[str], str], goal: str, situation: str) -> list[str]:
+    """The actions that the goal needs, in the order in which to take them."""
+    parts = listed(ask(SPLIT.format(situation=situation, goal=goal)))
+    if not 0 < len(parts) <= MAX_PARTS:
+        raise NoPlanError(Failure.MALFORMED, f"the split lists {len(parts)} actions")
+    if len(parts) == 1:
+        return parts
+    answer = ask(RANK.format(situation=situation, goal=goal, actions=numbered(parts)))
+    order = [int(number) - 1 for number in re.findall(r"\b\d{1,3}\b", answer)][-len(parts) :]
+    if sorted(order) != list(range(len(parts))):
+        raise NoPlanError(Failure.MALFORMED, "the ranking does not name each action once")
+    return [parts[place] for place in order]
+
+
+class LlmWorldModel:
+    def __init__(self, ask: Callable[[str], str], situation: str) -> None:
+        self._ask = ask
+        self.situation = situation
+
+    def judge(self, action: str) -> tuple[Status, str]:
+        answer = self._ask(JUDGE.format(situation=self.situation, action=action))
+        verdicts = list(re.finditer(r"(?i)verdict\W+(yes|no|done)\b", answer))
+        if not verdicts:
+            raise NoPlanError(Failure.MALFORMED, f"the judgement of '{action[:80]}' has no verdict")
+        return Status(verdicts[-1][1].lower()), " ".join(
+            answer[: verdicts[-1].start()].split()
+        ).strip("* ")
+
+    def take(self, action: str) -> None:
+        answer = self._ask(PREDICT.format(situation=self.situation, action=action))
+        self.situation = " ".join(answer.split()).removeprefix("Situation: ")
+        if not self.situation:
+            raise NoPlanError(Failure.MALFORMED, "the predicted situation is empty")
+
+
+class SimulatorWorldModel:
+    def __init__(self, problem: Problem[Any]) -> None:
+        self._problem, self._state = problem, problem.start
+        self.situation = prose(problem.task.facts)
+
+    def judge(self, action: str) -> tuple[Status, str]:
+        if action in self._problem.actions and self._problem.after(self._state, action) is not None:
+            return Status.FEASIBLE, "the simulator allows it"
+        return Status.INFEASIBLE, "the simulator refuses it"
+
+    def take(self, action: str) -> None:
+        self._state = self._problem.after(self._state, action)
+        self.situation = prose(self._problem.facts(self._state))

@@ -1,0 +1,211 @@
+"""The referee. A tool acts only through it."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from random import Random
+from typing import Protocol, Self
+
+from guisweep_workers.core.events import Listener, Tagged, own_artifact, own_metric
+from guisweep_workers.core.model import (
+    RESET,
+    RESTART,
+    WITHOUT_TARGET,
+    Action,
+    Kind,
+    Markup,
+    Screen,
+    Step,
+    Widget,
+)
+from guisweep_workers.core.trial import SCREENSHOTS, Budget
+from guisweep_workers.drivers.driver import Driver
+from guisweep_workers.referee.clock import Clock
+from guisweep_workers.referee.inputs.filler import Filler
+from guisweep_workers.referee.perception.perception import Perception
+from guisweep_workers.referee.perception.sources import RULES, Source
+from guisweep_workers.referee.sampler import Sampler
+from guisweep_workers.referee.scoreboard import Scoreboard
+from guisweep_workers.referee.states import state_of
+from guisweep_workers.scripts.recording import RecordedStep
+
+
+class BudgetSpent(BaseException):
+    """A step was asked for after the budget ended. It ends the trial as finished.
+
+    Not an `Exception`, so that a tool's own error handling lets it through.
+    """
+
+
+class Tool(Protocol):
+    """A tool may also have `prepare()`, for slow loading that must not count against its budget."""
+
+    def run(self, exploration: "Exploration") -> None: ...
+
+
+class Exploration:
+    """Spends the budget, keeps the score and records the trace. The clock runs inside `with`."""
+
+    def __init__(
+        self,
+        driver: Driver,
+        budget: Budget,
+        listener: Listener = lambda event: None,
+        *,
+        seed: int = 0,
+        noise: float = 0.0,
+        clickability: str | Source = "listeners",
+        inputs: Mapping[str, Sequence[str]] | None = None,
+        planted: Mapping[str, str] | None = None,
+        sees_steps: bool = True,
+        screenshots: int = SCREENSHOTS,
+    ) -> None:
+        """An outside tool's steps are not seen, so it has no states and no reward."""
+        # Separate streams, so that a change of noise leaves the tool's own draws alone.
+        self.rng = Random(f"tool {seed}")
+        source = RULES[clickability] if isinstance(clickability, str) else clickability
+        self._clock = Clock(budget.seconds)
+        self._perception = Perception(
+            source, noise, Random(f"noise {seed}"), driver.markup, self._clock.has_time
+        )
+        self._filler = Filler(Random(f"inputs {seed}"), inputs)
+        self._driver = driver
+        self._budget = budget
+        self.board = Scoreboard(listener, driver.screenshot, planted, sees_steps, screenshots)
+        self._sampler = Sampler(self.board, driver.meters, self._gauges)
+        self._covered: int | None = None
+        self._is_seeded = False
+        self._truth = self._observe()
+        self._screen: Screen | None = None
+
+    def __enter__(self) -> Self:
+        self.board.begin(self._truth, self._driver.faults())
+        self._sampler.sample()
+        self._clock.start()
+        self._sampler.start()
+        return self
+
+    def __exit__(self, kind: type[BaseException] | None, *_: object) -> bool:
+        self._sampler.stop()
+        if self.board.sees_steps:
+            self.board.emit(self.board.graph())
+        if warning := self._perception.source.warning():
+            self.warn("clickability", warning)
+        return kind is BudgetSpent
+
+    @property
+    def screen(self) -> Screen:
+        # Late, so that a slow source judges the first screen on the clock like any other.
+        if self._screen is None:
+            self._screen = self._perception.perceive(self._truth)
+        return self._screen
+
+    @property
+    def steps(self) -> int:
+        return self.board.steps
+
+    @property
+    def seconds(self) -> float:
+        return self._clock.seconds
+
+    @property
+    def is_timed(self) -> bool:
+        """Whether the budget is in seconds, and not in steps alone."""
+        return self._budget.seconds is not None
+
+    @property
+    def has_budget(self) -> bool:
+        has_steps = self._budget.steps is None or self.steps < self._budget.steps
+        return has_steps and self._clock.has_time()
+
+    def step(self, action: Action) -> Step:
+        """Takes an action. One whose widget is not on the screen costs a step and does nothing."""
+        if not self.has_budget:
+            raise BudgetSpent
+        if action.kind is Kind.GOTO and action.target not in self.board.urls:
+            raise ValueError(f"goto takes an address already seen, and '{action.target}' is not.")
+        before = self._truth
+        action = self.complete(action)
+        performed = False
+        if self._is_possible(action):
+            performed = self._driver.perform(action)
+            self._truth = self._observe()
+        faults = tuple(self._driver.faults())
+        gain = self.board.record(before, action, performed, self._truth, faults, self.seconds)
+        self._screen = self._perception.perceive(self._truth)
+        self._sampler.after_step(gain.reward > 0, self.is_timed)
+        return Step(
+            action, self.screen, gain.reward, gain.new_state, faults, gain.new_faults, performed
+        )
+
+    def reset(self) -> Screen:
+        """Back to the start page, with the app's data and the login kept."""
+        return self.step(RESET).screen
+
+    def restart(self) -> Screen:
+        """A fresh app."""
+        return self.step(RESTART).screen
+
+    def goto(self, url: str) -> Screen:
+        """Opens an address that was seen before: a screen's `url`, or a widget's `link`."""
+        return self.step(Action(Kind.GOTO, url)).screen
+
+    def watch(self) -> None:
+        """Counts the faults that an outside tool has caused."""
+        self.board.watch(self._truth, self._driver.faults(), self.seconds)
+
+    def complete(self, action: Action) -> Action:
+        """Draws the input of an open action on this screen, without taking it. Costs nothing."""
+        widget = self._truth.find(action.target)
+        return self._filler.complete(action, widget, self._truth) if widget else action
+
+    def value_for(self, widget: Widget, *, odd: bool = False) -> str:
+        """Draws a value for a field: a valid one, or one at or past its edge. Costs nothing."""
+        return self._filler.value(widget, odd)
+
+    def markup(self, widgets: Sequence[Widget]) -> list[Markup]:
+        """The markup of widgets on this screen. Costs no step."""
+        return self._driver.markup(widgets)
+
+    def match(self, step: RecordedStep) -> tuple[Widget | None, Action]:
+        """A recorded step as an action on this screen, with its widget. Costs no step.
+
+        Raises `UnmatchedError`. Tags the trial as seeded, since a seed may open any address.
+        """
+        if not self._is_seeded:
+            self._is_seeded = True
+            self.board.emit(Tagged("seeded", "true"))
+        action = self._driver.match(step)
+        if action.kind is Kind.GOTO:
+            self.board.urls.setdefault(action.target, "")
+        return self._truth.find(action.target), action
+
+    def new_coverage(self) -> int:
+        """The code units first hit since the last call. Tags the trial as having used feedback."""
+        if self._covered is None:
+            self.board.emit(Tagged("coverage_feedback", "true"))
+        before, self._covered = self._covered or 0, self._sampler.covered()
+        return self._covered - before
+
+    def log(self, name: str, value: float) -> None:
+        """Records a metric of the tool's own, as `train/NAME`."""
+        self.board.emit(own_metric(name, value, self.steps))
+
+    def save(self, name: str, data: bytes | str) -> None:
+        """Keeps a file with the trial, as `tool/NAME`."""
+        self.board.emit(own_artifact(name, data))
+
+    def warn(self, topic: str, message: str) -> None:
+        """Tells the user, in the sweep's summary, of something that weakens this trial's result."""
+        self.board.emit(Tagged(f"warning/{topic}", message))
+
+    def _gauges(self) -> dict[str, float]:
+        return {"seconds": self.seconds} | self._perception.metrics()
+
+    def _observe(self) -> Screen:
+        screen = self._driver.observe()
+        return replace(screen, state=state_of(screen))
+
+    def _is_possible(self, action: Action) -> bool:
+        if action.kind in WITHOUT_TARGET or action.kind is Kind.GOTO:
+            return True
+        return action in self._truth.actions or self._truth.find(action.target) is not None

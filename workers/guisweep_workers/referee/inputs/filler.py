@@ -1,0 +1,105 @@
+"""Completes open actions: chooses what to type, pick and fill in."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from random import Random
+
+from guisweep_workers.core.model import Action, Field, Kind, Screen, Widget
+from guisweep_workers.core.secrets import REFERENCE
+from guisweep_workers.referee.inputs.values import odd_value, valid_value, words_of
+
+ODD_SHARE = 0.3  # of typed values, and of forms, which then get one odd field
+OPTIONAL_SHARE = 0.7  # of optional fields that a form fills in
+CHANGED_SHARE = 0.3  # of fields that hold a value already
+
+_CONFIRMATION = re.compile(r"\b(confirm\w*|repeat\w*|again|re ?(type|enter)|verif\w+)\b")
+
+
+class Filler:
+    def __init__(self, rng: Random, given: Mapping[str, Sequence[str]] | None = None) -> None:
+        """`given` holds the app file's values, by field name, label or locator."""
+        self._rng = rng
+        self._given = {words_of(name): values for name, values in (given or {}).items() if values}
+
+    def complete(self, action: Action, widget: Widget, screen: Screen) -> Action:
+        """`widget` is the action's target. An action that has its input is left as it is."""
+        if action.value is not None or action.fields:
+            return action
+        if action.kind is Kind.SUBMIT:
+            return replace(action, fields=self._fill_form(widget.form, screen))
+        if action.kind in (Kind.TYPE, Kind.SELECT, Kind.UPLOAD):
+            return replace(action, value=self.value(widget, self._rng.random() < ODD_SHARE))
+        if action.kind is Kind.ENTER and widget.input and not widget.input.filled:
+            return replace(action, value=self.value(widget, self._rng.random() < ODD_SHARE))
+        if action.kind is Kind.DRAG:
+            places = [w.locator for w in screen.widgets if w.takes_drops and w is not widget]
+            return replace(action, value=self._rng.choice(places or [widget.locator]))
+        if action.kind is Kind.DRAW:
+            corners = (self._rng.randrange(5, 96) for _ in range(4))
+            return replace(action, value=" ".join(f"{percent}%" for percent in corners))
+        return action
+
+    def _fill_form(self, form: str, screen: Screen) -> tuple[tuple[str, str], ...]:
+        fields = self._one_radio_a_group(
+            [(w, w.input) for w in screen.widgets if w.form == form and w.input]
+        )
+        odd = self._rng.choice(fields)[0] if fields and self._rng.random() < ODD_SHARE else None
+        values: dict[str, str] = {}
+        earlier: list[tuple[Widget, Field]] = []
+        for widget, field in fields:
+            original = confirmed_by(field, earlier)
+            if original and widget is not odd:
+                if original.locator in values:
+                    values[widget.locator] = values[original.locator]
+            elif widget is odd or self._wants_value(widget, field):
+                values[widget.locator] = self.value(widget, widget is odd)
+            earlier.append((widget, field))
+        return tuple(values.items())
+
+    def _one_radio_a_group(self, fields: list[tuple[Widget, Field]]) -> list[tuple[Widget, Field]]:
+        groups: dict[str, list[tuple[Widget, Field]]] = {}
+        for widget, field in fields:
+            group = f"radio {field.name}" if field.type == "radio" else widget.locator
+            groups.setdefault(group, []).append((widget, field))
+        return [self._rng.choice(group) for group in groups.values()]
+
+    def _wants_value(self, widget: Widget, field: Field) -> bool:
+        if self._given_values(widget, field) or (field.required and not field.filled):
+            return True
+        if field.filled or field.type == "file":
+            return self._rng.random() < CHANGED_SHARE
+        # Many forms leave `required` to the server, so empty text fields are always filled.
+        is_choice = bool(field.options) or field.type == "checkbox"
+        return not is_choice or self._rng.random() < OPTIONAL_SHARE
+
+    def value(self, widget: Widget, odd: bool) -> str:
+        field = widget.input or Field()
+        given = self._given_values(widget, field)
+        if given and not odd:
+            return self._rng.choice(given)
+        value = (odd_value if odd else valid_value)(field, self._rng)
+        # Options and patterns come from the app, which must not get to read our environment.
+        return "" if REFERENCE.search(value) else value
+
+    def _given_values(self, widget: Widget, field: Field) -> Sequence[str]:
+        if not self._given:
+            return ()
+        names = (words_of(name) for name in (widget.locator, field.name, field.label))
+        return next((self._given[name] for name in names if name in self._given), ())
+
+
+def confirmed_by(field: Field, earlier: list[tuple[Widget, Field]]) -> Widget | None:
+    """The earlier field that `field` asks to have repeated."""
+    if field.options or field.type in ("checkbox", "radio", "file"):
+        return None
+    name = words_of(field.name)
+    alike = [(w, f) for w, f in reversed(earlier) if f.type == field.type]
+    if field.type in ("password", "email") and name.endswith(" 2") and alike:
+        return alike[0][0]
+    words = words_of(field.name, field.label)
+    if not _CONFIRMATION.search(words) or "code" in words:
+        return None
+    subject = set(_CONFIRMATION.sub("", words).split())
+    named = [w for w, f in alike if subject & set(words_of(f.name, f.label).split())]
+    return next(iter(named or [w for w, _ in alike]), None)

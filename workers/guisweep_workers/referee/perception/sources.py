@@ -1,0 +1,49 @@
+"""Clickability sources. Each judges all of a screen's widgets at once."""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from guisweep_workers.core.model import Markup, Widget
+
+CLICKABLE_TAGS = frozenset({"a", "button", "input", "select", "summary", "textarea"})
+# The endings of Android's class names.
+_CONTROLS = ("Button", "CheckBox", "CheckedTextView", "EditText", "SeekBar", "Spinner", "Switch")
+
+
+def is_control_tag(tag: str) -> bool:
+    return tag in CLICKABLE_TAGS or tag.endswith(_CONTROLS)
+
+
+class View(NamedTuple):
+    """What a source may consult."""
+
+    widgets: Sequence[Widget]
+    markup: Callable[[Sequence[Widget]], list[Markup]]
+    has_time: Callable[[], bool]
+
+
+class Source:
+    """The truth, unless a subclass has another opinion."""
+
+    def judge(self, view: View) -> list[bool]:
+        return [widget.clickable for widget in view.widgets]
+
+    def metrics(self) -> dict[str, float]:
+        return {}
+
+    def warning(self) -> str:
+        """What the user should know of its answers, once the trial has ended."""
+        return ""
+
+
+class ByTags(Source):
+    def judge(self, view: View) -> list[bool]:
+        return [is_control_tag(widget.tag) for widget in view.widgets]
+
+
+class Everything(Source):
+    def judge(self, view: View) -> list[bool]:
+        return [True] * len(view.widgets)
+
+
+RULES = {"listeners": Source(), "tags": ByTags(), "none": Everything()}

@@ -1,0 +1,127 @@
+"""Samples a trial's metrics as the tool steps, and by the clock whether or not it does."""
+
+import json
+import threading
+import time
+from collections import deque
+from collections.abc import Callable, Sequence
+
+from guisweep_workers.core.events import COVERAGE_FORMAT, Artifact, Sampled, Tagged
+from guisweep_workers.core.step_grid import grid_step_from
+from guisweep_workers.coverage.meter import Collecting, Meter, MeterError, Tally
+from guisweep_workers.referee.scoreboard import Scoreboard
+
+FIRST_INTERVAL = 1.0
+# The interval grows with the time spent, so that a night gives hundreds of points, not 30,000.
+INTERVAL_SHARE = 0.01
+# Reading a heavy page's coverage holds that page up, so such readings are spaced out.
+PAUSE_FOR_EACH_SECOND_OF_READING = 20
+LONGEST_PAUSE = 4.0
+# Readings after a step are on the tool's time, and may take this share of it.
+READING_SHARE = 0.02
+FREE_READING_SECONDS = 0.001
+
+
+class Sampler:
+    def __init__(
+        self, board: Scoreboard, meters: Sequence[Meter], gauges: Callable[[], dict[str, float]]
+    ) -> None:
+        """`gauges` gives the metrics that are not the board's, `seconds` among them."""
+        self._board = board
+        self._meters = meters
+        self._gauges = gauges
+        self._tallies: dict[str, Tally] = {}
+        self._at_start: dict[str, int] | None = None
+        self._troubles: dict[Meter, str] = {}
+        self._grid_step = 1
+        self._last_reading = self._all_readings = 0.0  # seconds, after steps
+        self._lock = threading.RLock()
+        self._stopped = threading.Event()
+        self._thread = threading.Thread(target=self._tick, name="sampler", daemon=True)
+
+    def start(self) -> None:
+        self._thread.start()
+
+    def stop(self) -> None:
+        """Takes the last sample, and stores what was covered."""
+        self._stopped.set()
+        self._thread.join()
+        self._collect()
+        self.sample()
+        for measure, tally in self._tallies.items():
+            self._board.emit(Artifact(f"coverage/{measure}.json", _dump(tally)))
+        if self._troubles:
+            reasons = " ".join(self._troubles.values())
+            self._board.emit(Tagged("warning/coverage", f"Coverage is missing: {reasons}"))
+
+    def after_step(self, was_rewarded: bool, is_timed: bool) -> None:
+        """Samples each step that scored, and each of the grid. A slow meter may be left out."""
+        is_on_grid = self._board.steps >= self._grid_step
+        if not (is_on_grid or was_rewarded):
+            return
+        self._grid_step = grid_step_from(self._board.steps + 1)
+        began, allowed = time.monotonic(), READING_SHARE * self._gauges()["seconds"]
+        is_cheap = self._last_reading < FREE_READING_SECONDS or self._all_readings < allowed
+        if is_cheap or (is_on_grid and not is_timed):
+            self.sample()
+            self._last_reading = time.monotonic() - began
+            self._all_readings += self._last_reading
+        else:
+            self._emit({})
+
+    def sample(self) -> None:
+        with self._lock:
+            if self._at_start is None:
+                self._collect()  # or a late report of the start page would count as a gain
+            self.covered()
+            metrics: dict[str, float] = {}
+            if self._at_start is None:
+                self._at_start = {name: tally.covered for name, tally in self._tallies.items()}
+            for measure, tally in self._tallies.items():
+                metrics[f"gained/{measure}"] = tally.covered - self._at_start.get(measure, 0)
+                metrics[f"covered/{measure}"] = tally.covered
+                metrics[f"coverage/{measure}"] = 100 * tally.covered / tally.total
+            self._emit(metrics)
+
+    def covered(self) -> int:
+        """Reads the meters, and counts the units hit over all measures."""
+        with self._lock:
+            for meter in self._meters:
+                try:
+                    self._tallies |= {name: t for name, t in meter.read().items() if t.total}
+                    self._troubles.pop(meter, None)
+                except MeterError as error:
+                    self._troubles[meter] = str(error)
+            return sum(tally.covered for tally in self._tallies.values())
+
+    def _emit(self, coverage: dict[str, float]) -> None:
+        with self._board.lock:  # so that samples from both threads leave in order
+            metrics = self._board.metrics() | self._gauges() | coverage
+            # An outside tool's steps are not known, so its samples go by seconds.
+            self._board.emit(Sampled(int(metrics.get("steps", metrics["seconds"])), metrics))
+
+    def _collect(self) -> None:
+        for meter in self._meters:
+            if isinstance(meter, Collecting):
+                meter.collect()
+
+    def _tick(self) -> None:
+        # The least of the last few, as a reading may only have waited for a busy page.
+        durations = deque([0.0], maxlen=3)
+        while not self._stopped.wait(interval(self._gauges()["seconds"], min(durations))):
+            began = time.monotonic()
+            self.sample()
+            durations.append(time.monotonic() - began)
+
+
+def interval(seconds_spent: float, seconds_to_read: float) -> float:
+    pause = min(PAUSE_FOR_EACH_SECOND_OF_READING * seconds_to_read, LONGEST_PAUSE)
+    return max(FIRST_INTERVAL, INTERVAL_SHARE * seconds_spent, pause)
+
+
+def _dump(tally: Tally) -> bytes:
+    files = {
+        file: {"total": sum(units.values()), "hit": tally.hit.get(file, {})}
+        for file, units in sorted(tally.known.items())
+    }
+    return json.dumps({"format": COVERAGE_FORMAT, "files": files}, separators=(",", ":")).encode()

@@ -1,0 +1,159 @@
+"""The referee's record of one trial: states, transitions, faults and reward."""
+
+import json
+import re
+import threading
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+
+from guisweep_workers.core.events import (
+    GRAPH_FORMAT,
+    Artifact,
+    Event,
+    FaultFound,
+    Heartbeat,
+    Listener,
+    Stepped,
+)
+from guisweep_workers.core.findings import Finding, Move
+from guisweep_workers.core.model import FAULT_REWARD, RESTART, STATE_REWARD, Action, Fault, Screen
+from guisweep_workers.core.trial import SCREENSHOTS
+from guisweep_workers.referee.states import MAX_NEW_TEXTS_LENGTH, new_texts
+
+MAX_NEW_TEXTS = 4
+
+
+@dataclass(frozen=True, slots=True)
+class Gain:
+    """What one step added."""
+
+    new_state: bool
+    new_faults: tuple[Fault, ...]
+
+    @property
+    def reward(self) -> int:
+        return STATE_REWARD * self.new_state + FAULT_REWARD * len(self.new_faults)
+
+
+class Scoreboard:
+    def __init__(
+        self,
+        listener: Listener,
+        screenshot: Callable[[], bytes | None],
+        planted: Mapping[str, str] | None = None,
+        sees_steps: bool = True,
+        screenshots: int = SCREENSHOTS,
+    ) -> None:
+        self.sees_steps = sees_steps
+        self.steps = 0
+        self.findings: dict[str, Finding] = {}
+        self.urls: dict[str, str] = {}  # each with the text of the first link to it
+        self._listener = listener
+        self._screenshot, self._screenshots = screenshot, screenshots
+        self._planted = planted or {}
+        self.lock = threading.RLock()
+        self._states: dict[str, dict[str, object]] = {}
+        self._transitions: Counter[tuple[str, Action, str]] = Counter()
+        self._wording: dict[tuple[str, Action, str], dict[str, object]] = {}
+        self._moves: list[Move] = []  # since the app was last fresh
+
+    def emit(self, event: Event) -> None:
+        with self.lock:
+            self._listener(event)
+
+    def begin(self, screen: Screen, faults: Sequence[Fault]) -> None:
+        self._arrive(screen, faults, 0.0)
+
+    def watch(self, screen: Screen, faults: Sequence[Fault], seconds: float) -> None:
+        with self.lock:
+            self._arrive(screen, faults, seconds)
+            self.emit(Heartbeat())
+
+    def record(
+        self,
+        before: Screen,
+        action: Action,
+        performed: bool,
+        after: Screen,
+        faults: Sequence[Fault],
+        seconds: float,
+    ) -> Gain:
+        with self.lock:
+            self.steps += 1
+            if action == RESTART:
+                self._moves = []
+            elif performed:
+                self._moves.append(Move.between(before, action, after))
+                self._note_transition(before, action, after)
+            gain = self._arrive(after, faults, seconds)
+            ids = tuple(fault.id for fault in faults)
+            self.emit(
+                Stepped(
+                    self.steps, seconds, action, performed, after.url, after.state, gain.reward, ids
+                )
+            )
+        return gain
+
+    def metrics(self) -> dict[str, float]:
+        with self.lock:
+            states, faults = len(self._states), len(self.findings)
+            metrics: dict[str, float] = {"steps": self.steps, "states": states, "faults": faults}
+            metrics["reward"] = STATE_REWARD * states + FAULT_REWARD * faults
+            if not self.sees_steps:
+                metrics = {"faults": faults}
+            if self._planted:
+                metrics["planted_faults"] = len(self.planted_fired())
+        return metrics
+
+    def planted_fired(self) -> list[str]:
+        return sorted({finding.planted for finding in self.findings.values()} - {""})
+
+    def graph(self) -> Artifact:
+        transitions = [
+            {"from": start, "action": action.kind, "target": action.target, "to": end, "count": n}
+            | self._wording[start, action, end]
+            for (start, action, end), n in self._transitions.items()
+        ]
+        graph = {"format": GRAPH_FORMAT, "states": self._states, "transitions": transitions}
+        return Artifact("graph.json", json.dumps(graph).encode())
+
+    def _note_transition(self, before: Screen, action: Action, after: Screen) -> None:
+        """Keeps its words too, by which a goal can later be matched to it."""
+        key = before.state, action.opened(), after.state
+        self._transitions[key] += 1
+        if key not in self._wording:
+            widget = before.find(action.target)
+            label = widget.text if widget else self.urls.get(action.target, "")
+            self._wording[key] = {
+                "step": self.steps,
+                "label": label[:MAX_NEW_TEXTS_LENGTH],
+                "link": bool(widget and widget.tag == "a"),
+                "news": [widget.text for widget in new_texts(before, after)[:MAX_NEW_TEXTS]],
+            }
+
+    def _arrive(self, screen: Screen, faults: Sequence[Fault], seconds: float) -> Gain:
+        self.urls.setdefault(screen.url, "")
+        self.urls |= {
+            w.link: w.text for w in screen.widgets if w.link and not self.urls.get(w.link)
+        }
+        new_state = screen.state not in self._states
+        new_faults = tuple(
+            fault for fault in dict.fromkeys(faults) if fault.id not in self.findings
+        )
+        keeps_picture = new_state and len(self._states) < self._screenshots
+        picture = self._screenshot() if keeps_picture or new_faults else None
+        if new_state:
+            self._states[screen.state] = {"url": screen.url, "step": self.steps}
+        if keeps_picture and picture:
+            self.emit(Artifact(f"states/{screen.state}.jpg", picture))
+        for fault in new_faults:
+            planted = (
+                name for name, sign in self._planted.items() if re.search(sign, fault.message)
+            )
+            moves = tuple(self._moves)
+            self.findings[fault.id] = Finding(fault, self.steps, seconds, moves, next(planted, ""))
+            self.emit(FaultFound(self.steps, seconds, fault))
+            if picture:
+                self.emit(Artifact(f"faults/{fault.id}/screenshot.jpg", picture))
+        return Gain(new_state, new_faults)

@@ -1,0 +1,188 @@
+"""A tool that is another program. Its file gives its command; the referee only watches."""
+
+import contextlib
+import logging
+import math
+import shutil
+import tempfile
+import time
+from collections.abc import Iterator
+from pathlib import Path
+from typing import ClassVar, Literal
+
+from pydantic import field_validator
+
+from guisweep_compat import current_spelling
+from guisweep_workers.apps.commands import Job, Shell, app_environment
+from guisweep_workers.apps.install import ensure_installed
+from guisweep_workers.apps.placeholders import CONSTANTS, fill_text
+from guisweep_workers.apps.spec import Installable
+from guisweep_workers.core.processes import free_port
+from guisweep_workers.core.secrets import Secrets, reveal
+from guisweep_workers.core.settings import Settings
+from guisweep_workers.core.text_files import last_output
+from guisweep_workers.drivers.harness import DeviceCleanup, ToolHarness
+from guisweep_workers.referee.exploration import Exploration
+
+log = logging.getLogger(__name__)
+
+WATCH_SECONDS = 0.5
+QUICK_SECONDS = 10
+MAX_QUICK_FAILURES = 3
+_RESTARTED = "The tool ended early, or lost the app or its login, and was started again."
+_SETUP_SECONDS = 120
+_SEED_STRIDE = 1_000_003  # so that a command which is run again does something else
+
+
+class Needs(Settings):
+    programs: tuple[str, ...] = ()
+    files: tuple[str, ...] = ()  # in the tool's folder
+    apk: bool = False  # an installed package will not do
+
+
+class OutsideTool(Installable):
+    REVISION: ClassVar[int] = 1
+    kinds: tuple[Literal["android", "web"], ...] = ("android",)
+    command: str
+    ready: str = ""  # what it prints once it has loaded; the clock waits for that
+    setup: str | None = None  # before the clock starts
+    folder: str = ""  # where its commands run; by default, a scratch folder
+    needs: Needs = Needs()
+    get: str = ""  # how to get what it needs
+    clean: DeviceCleanup = DeviceCleanup()
+
+    @field_validator("command", "install", "setup")
+    @classmethod
+    def _with_moved_files(cls, command: str | None) -> str | None:
+        return command and current_spelling(command)
+
+    def lack(self) -> str:
+        """What this machine lacks to run it, if anything."""
+        folder = self._folder()
+        absent = [name for name in self.needs.programs if not shutil.which(name)]
+        absent += [name for name in self.needs.files if not (folder and (folder / name).exists())]
+        return f"{', '.join(absent)} cannot be found. {self.get}".strip() if absent else ""
+
+    @contextlib.contextmanager
+    def attached(
+        self, harness: ToolHarness, home: Path, seed: int, seconds: float
+    ) -> Iterator["OutsideRun"]:
+        """`home` holds the tool's file."""
+        with contextlib.ExitStack() as stack:
+            values = CONSTANTS | {"here": str(home.resolve()), "port": str(free_port())}
+            if self.install:
+                values["cache"] = str(ensure_installed(self, home, what="the tool"))
+            scratch = Path(
+                stack.enter_context(tempfile.TemporaryDirectory(prefix="guisweep-tool-"))
+            )
+            variables = stack.enter_context(harness.lend(self.clean, scratch))
+            (work := scratch / "out").mkdir()
+            values |= {"dir": str(work), **harness.prepare()}
+            environment = {**app_environment(self, values), **variables}
+            output, secrets = scratch / "output", Secrets(self)
+            shell = Shell(
+                self._folder() or work, values, environment, output, secrets, "the tool's"
+            )
+            if self.setup:
+                shell.run("setup", self.setup, _SETUP_SECONDS).end()
+            run = OutsideRun(self, shell, values, harness, seed, seconds)
+            stack.callback(run.end)
+            if self.ready:
+                run.start(seconds)
+            yield run
+
+    def _folder(self) -> Path | None:
+        name = fill_text(reveal(self.folder), CONSTANTS)
+        return Path(name).expanduser() if name else None
+
+
+class OutsideRun:
+    """Keeps the command running for the whole budget."""
+
+    def __init__(
+        self,
+        tool: OutsideTool,
+        shell: Shell,
+        values: dict[str, str],
+        harness: ToolHarness,
+        seed: int,
+        seconds: float,
+    ) -> None:
+        self._tool, self._shell, self._values = tool, shell, values
+        self._harness, self._seed, self._seconds = harness, seed, seconds
+        self._job: Job | None = None
+        self._starts = self._read = 0
+
+    def run(self, exploration: Exploration) -> None:
+        quick_failures = 0
+        try:
+            while exploration.has_budget:
+                began = time.monotonic()
+                job = self._job or self.start(self._seconds - exploration.seconds)
+                self._follow(job, exploration)
+                status = job.leader.poll()
+                self.end()
+                is_quick = exploration.has_budget and time.monotonic() - began < QUICK_SECONDS
+                quick_failures = quick_failures + 1 if is_quick and status is not None else 0
+                if quick_failures >= MAX_QUICK_FAILURES and (status or not self._harness.was_used):
+                    raise self._shell.error(f"the tool keeps ending at once, with status {status}.")
+            if self._starts > 1:
+                exploration.warn("restarts", _RESTARTED)
+            if not self._harness.was_used:
+                exploration.warn("idle", "The tool did nothing to the app. Read tool/output.log.")
+        finally:
+            self.end()
+            exploration.log("starts", self._starts)
+            exploration.save("output.log", self._output())
+
+    def end(self) -> None:
+        job, self._job = self._job, None
+        if job:
+            job.end()
+
+    def start(self, seconds: float) -> Job:
+        if self._starts:
+            log.info("Starting the tool again, as it ended or lost the app or its login.")
+            self._values |= self._harness.prepare()
+        left = math.ceil(seconds)
+        self._values["seed"] = str(self._seed + self._starts * _SEED_STRIDE)
+        self._values["seconds"], self._values["minutes"] = str(left), str(-(-left // 60))
+        self._values["half"] = str(-(-left // 2))
+        self._starts += 1
+        if self._tool.ready and self._starts > 1:
+            self._unread()  # or the last start's sign would be taken for this one's
+        self._job = self._shell.spawn(self._tool.command)
+        if self._tool.ready:
+            self._await_ready(self._job)
+        return self._job
+
+    def _await_ready(self, job: Job) -> None:
+        sign, printed, deadline = self._tool.ready, "", time.monotonic() + _SETUP_SECONDS
+        while sign not in (printed := printed[-len(sign) :] + self._unread()):
+            if job.leader.poll() is not None or time.monotonic() > deadline:
+                raise self._shell.error(f"the tool did not print '{sign}' ('ready').")
+            time.sleep(0.02)
+
+    def _follow(self, job: Job, exploration: Exploration) -> None:
+        may_go_on = True
+        while may_go_on and exploration.has_budget and job.running():
+            time.sleep(min(WATCH_SECONDS, max(self._seconds - exploration.seconds, 0)))
+            may_go_on = self._harness.watch(self._new_output())
+            exploration.watch()
+
+    def _new_output(self) -> str:
+        """Waits for a pause in the output, so that no report is read in halves."""
+        is_printing = time.time() - self._shell.log.stat().st_mtime < WATCH_SECONDS / 10
+        return "" if is_printing else self._unread()
+
+    def _unread(self) -> str:
+        with self._shell.log.open("rb") as output:
+            output.seek(self._read)
+            data = output.read()
+        self._read += len(data)
+        return data.decode(errors="replace")
+
+    def _output(self) -> str:
+        with contextlib.suppress(FileNotFoundError), self._shell.log.open("rb") as output:
+            return self._harness.hide(self._shell.secrets.hide(last_output(output)))
+        return ""

@@ -1,0 +1,25 @@
+"""The files that are kept of each fault, under `faults/<id>/`."""
+
+from dataclasses import dataclass
+
+from guisweep_workers.core.events import Artifact
+from guisweep_workers.core.findings import Finding
+from guisweep_workers.drivers.exporting import Exporter
+from guisweep_workers.scripts.format import Script, dump_script
+
+
+@dataclass(frozen=True, slots=True)
+class FaultArtifacts:
+    app: str
+    exporter: Exporter | None  # None for an app that lives in memory
+    has_scripts: bool = True  # An outside tool's actions are not known.
+
+    def artifacts(self, finding: Finding) -> list[Artifact]:
+        fault = finding.fault
+        files = {"fault.json": finding.dump(self.has_scripts)}
+        if self.has_scripts:
+            url = self.exporter.fixed_url if self.exporter else ""
+            files["script.yaml"] = dump_script(Script(finding.steps, self.app, url, fault))
+        if self.has_scripts and self.exporter:
+            files[f"test_fault_{fault.id}.py"] = self.exporter.test(fault, finding.steps)
+        return [Artifact(f"{finding.folder}/{name}", text.encode()) for name, text in files.items()]

@@ -1,0 +1,124 @@
+"""Tries, on a fresh app each time, whether some of a trial's moves still show a fault."""
+
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+
+from guisweep_workers.core.findings import Move
+from guisweep_workers.core.model import RESTART, WITHOUT_TARGET, Action, Fault, Kind, Screen
+from guisweep_workers.core.normalizing import family_of, mask_ids
+from guisweep_workers.drivers.driver import Driver
+from guisweep_workers.triage.replay import replay
+
+
+class OutOfTimeError(Exception):
+    """The time for this fault is up."""
+
+
+@dataclass(slots=True)
+class ReplayedSteps:
+    """What was really done in one attempt."""
+
+    moves: list[Move] = field(default_factory=list)
+    steps: list[Action] = field(default_factory=list)  # with a `goto` wherever one was needed
+
+
+class FaultReplayer:
+    """Any subset of a trial's moves can be tried: each is taken on the page where it was made."""
+
+    def __init__(self, driver: Driver, has_addresses: bool = True) -> None:
+        self.has_addresses = has_addresses  # else a move is taken wherever the one before led
+        self.deadline = 0.0
+        self.last_cost = 0.0  # seconds of the last attempt
+        self._driver = driver
+        self._is_fresh = True
+
+    def attempt(self, moves: Sequence[Move], fault: Fault) -> ReplayedSteps | None:
+        """The moves up to the one that showed the fault, or None if none did."""
+        started = self._begin()
+        replayed = ReplayedSteps()
+        renamed: dict[str, str] = {}  # ids shift when the moves that made earlier records are cut
+        shown = fault in self._driver.faults()
+        for move in moves:
+            if shown:
+                break
+            self._check_time()
+            shown = self._take(move, replayed, renamed, fault)
+        self.last_cost = time.monotonic() - started
+        return replayed if shown else None
+
+    def confirm(self, steps: Sequence[Action], fault: Fault) -> bool:
+        """Whether the script, as it will be written, shows the fault."""
+        self._begin()
+        for replayed in replay(self._driver, steps):
+            if fault in replayed.faults:
+                return True
+            self._check_time()
+        return False
+
+    def _begin(self) -> float:
+        self._check_time()
+        started = time.monotonic()
+        if not self._is_fresh:
+            self._driver.faults()
+            self._driver.perform(RESTART)
+        self._is_fresh = False
+        return started
+
+    def _take(
+        self, move: Move, replayed: ReplayedSteps, renamed: dict[str, str], fault: Fault
+    ) -> bool:
+        for url in self._places(move, renamed):
+            visit = [] if url == self._driver.observe().url else [Action(Kind.GOTO, url)]
+            if visit and self._shows(visit[0], fault):
+                replayed.moves.append(
+                    Move(replayed.moves[-1].next_url if replayed.moves else url, visit[0], url)
+                )
+                replayed.steps += visit
+                return True
+            before = self._driver.observe()
+            if (action := _retargeted(move.action, before)) is None:
+                continue
+            shown = self._shows(action, fault)
+            arrival = self._driver.observe().url
+            renamed[move.next_url] = renamed[mask_ids(arrival)] = arrival
+            # After a detour that led nowhere, the script must still get here from its last page.
+            here = replayed.moves[-1].next_url if replayed.moves else renamed[""]
+            needs_visit = before.url != here and action.kind is not Kind.GOTO
+            replayed.steps += [Action(Kind.GOTO, before.url), action] if needs_visit else [action]
+            replayed.moves.append(replace(move, url=before.url, action=action, next_url=arrival))
+            return shown
+        return False
+
+    def _places(self, move: Move, renamed: dict[str, str]) -> list[str]:
+        """Where to look for the move's widget: its own page, then the latest one like it."""
+        here = self._driver.observe().url
+        renamed.setdefault("", here)
+        if move.action.kind in (Kind.GOTO, Kind.RESET) or not self.has_addresses:
+            return [here]
+        own = renamed.get(move.url, move.url)
+        return list(dict.fromkeys((own, renamed.get(mask_ids(move.url), own))))
+
+    def _shows(self, action: Action, fault: Fault) -> bool:
+        self._driver.perform(action)
+        return fault in self._driver.faults()
+
+    def _check_time(self) -> None:
+        if time.monotonic() > self.deadline:
+            raise OutOfTimeError
+
+
+def _retargeted(action: Action, screen: Screen) -> Action | None:
+    """The action, or its like on another row, if this screen has either."""
+    needs_no_widget = action.kind in WITHOUT_TARGET or action.kind is Kind.GOTO
+    if needs_no_widget or action in screen.actions or screen.find(action.target):
+        return action
+
+    def nearest(locator: str) -> str:
+        family = family_of(Action(action.kind, locator))
+        locators = (widget.locator for widget in screen.widgets)
+        alike = (name for name in locators if family_of(Action(action.kind, name)) == family)
+        return locator if screen.find(locator) else next(alike, locator)
+
+    moved = action.rewritten(nearest, str)
+    return moved if screen.find(moved.target) else None

@@ -1,0 +1,129 @@
+"""Finds a short script for a fault: cheap guesses first, then delta debugging."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+
+from guisweep_workers.core.findings import Move
+from guisweep_workers.core.model import Action, Fault, Kind
+from guisweep_workers.core.normalizing import family_of, mask_ids
+from guisweep_workers.triage.replayer import FaultReplayer, ReplayedSteps
+
+_ONLY_NAVIGATES = {Kind.BACK, Kind.GOTO, Kind.RESET}
+_MAX_FORMS_ALONE = 8
+
+
+@dataclass(slots=True)
+class Reproduction:
+    replayed: ReplayedSteps
+    is_minimal: bool = False  # no single move can be left out
+
+
+def guesses(moves: Sequence[Move]) -> Iterator[Sequence[Move]]:
+    """Parts of a history that may suffice, shortest first, and the whole of it last."""
+    if not moves:
+        yield ()
+        return
+    *before, last = moves
+    if last.action.kind is Kind.BACK:
+        yield [Move(last.url, Action(Kind.GOTO, last.next_url), last.next_url)]
+    deeds = [m for m in before if not m.is_link and m.action.kind not in _ONLY_NAVIGATES]
+    parts = [[], *(deeds[-(3**power) :] for power in range(1, len(deeds).bit_length() + 1))]
+    parts += [_latest(deeds, 1), _latest(deeds, 3), _first_and_recent(deeds), before[-8:]]
+    # Many faults need one form sent long ago, and are hidden by sending it twice.
+    sent = _latest([m for m in deeds[:-2] if m.action.kind is Kind.SUBMIT], 1)
+    parts += [[form, *deeds[-2:]] for form in reversed(sent[-_MAX_FORMS_ALONE:])]
+    seen = set()
+    for part in [*sorted(parts, key=len), deeds, before]:
+        if (key := tuple(map(id, part))) not in seen:
+            seen.add(key)
+            yield [*part, last]
+
+
+def walks(moves: Sequence[Move]) -> Iterator[Sequence[Move]]:
+    """Likewise for an app without addresses, where each move must be walked to."""
+    deeds = [n for n, move in enumerate(moves) if move.action.kind is not Kind.BACK][:-1]
+    # A switch or a field often matters, though it leaves the state as it was.
+    inputs = [n for n in deeds if moves[n].state == moves[n].next_state]
+    kinds = {(moves[n].state, moves[n].action.opened()): n for n in deeds}
+    stops = [[], *(inputs[-size:] for size in (2, 8)), *(deeds[-size:] for size in (3, 10, 30))]
+    made = [_by_way_of(moves, own) for own in (*stops, sorted(kinds.values()))]
+    yield from dict.fromkeys(map(tuple, [*sorted(made, key=len), moves]))
+
+
+def _by_way_of(moves: Sequence[Move], stops: Sequence[int]) -> list[Move]:
+    """The moves at `stops` and the last one, with every loop between them cut out."""
+    walk: list[Move] = []
+    fixed, kept = 0, {*stops, len(moves) - 1}
+    for number, move in enumerate(moves):
+        walk.append(move)
+        if number in kept:
+            fixed = len(walk)
+        else:
+            starts = (n for n in range(fixed, len(walk)) if walk[n].state == move.next_state)
+            del walk[next(starts, len(walk)) :]
+    return walk
+
+
+def shrink(reproduction: Reproduction, fault: Fault, replayer: FaultReplayer) -> None:
+    """Improves `reproduction` in place, so that running out of time loses nothing."""
+    failed: set[tuple[Move, ...]] = set()
+
+    def keeps_fault(moves: Sequence[Move]) -> bool:
+        if tuple(moves) in failed:
+            return False
+        replayed = replayer.attempt(moves, fault)
+        if replayed is None or len(replayed.moves) >= len(reproduction.replayed.moves):
+            failed.add(tuple(moves))
+            return False
+        reproduction.replayed = replayed
+        return True
+
+    if not replayer.has_addresses:
+        _cut_loops(reproduction, keeps_fault)
+    size = max(len(reproduction.replayed.moves) // 2, 1)
+    while True:
+        length = len(reproduction.replayed.moves)
+        # From the end, because a late move seldom makes an earlier one possible.
+        end = length - 1
+        while end > 0:
+            moves = reproduction.replayed.moves
+            start = max(end - size, 0)
+            keeps_fault(moves[:start] + moves[end:])
+            end = min(start, len(reproduction.replayed.moves) - 1)
+        if size == 1 and len(reproduction.replayed.moves) == length:
+            break
+        size = max(min(size, len(reproduction.replayed.moves)) // 2, 1)
+    reproduction.is_minimal = True
+
+
+def _cut_loops(reproduction: Reproduction, keeps_fault: Callable[[Sequence[Move]], bool]) -> None:
+    """A detour that comes back to its state can only go as a whole. The longest are tried first."""
+    start = 0
+    while start < len(moves := reproduction.replayed.moves) - 1:
+        ends = [n for n in range(start + 2, len(moves)) if moves[n].state == moves[start].state]
+        tried = dict.fromkeys([*ends[-1:], *ends[:1]])
+        if not any(keeps_fault(moves[:start] + moves[end:]) for end in tried):
+            start += 1
+
+
+def _kind_of(move: Move) -> tuple[Action, str]:
+    return family_of(move.action), mask_ids(move.next_url.partition("?")[0])
+
+
+def _latest(moves: Sequence[Move], count: int) -> list[Move]:
+    """The last few moves of each kind: what the app's present state mostly rests on."""
+    kept: Counter[tuple[Action, str]] = Counter()
+    latest = []
+    for move in reversed(moves):
+        kept[_kind_of(move)] += 1
+        if kept[_kind_of(move)] <= count:
+            latest.append(move)
+    return latest[::-1]
+
+
+def _first_and_recent(moves: Sequence[Move]) -> list[Move]:
+    """The first move of each kind and outcome, which come in an order that works, and the last."""
+    first = {(_kind_of(move), move.next_state): move for move in reversed(moves)}
+    chosen = {id(move) for move in (*first.values(), *_latest(moves, 1))}
+    return [move for move in moves if id(move) in chosen]
