@@ -13,6 +13,8 @@ from guisweep_dashboards.text_table import Table
 
 
 class Analysis:
+    """All the tables, charts and sentences of one report."""
+
     def __init__(self, results: Results) -> None:
         self.results = results
         self.looks = styles_of(results.contenders)

@@ -19,6 +19,8 @@ Test = tuple[Setting, Measure, Any]  # the last is a row of the comparisons
 
 
 class Commentary:
+    """Writes the report's sentences on each app's tests, the faults and the caveats."""
+
     def __init__(self, results: Results, rankings: Sequence[Ranking]) -> None:
         self._results = results
         self._baseline = results.baseline

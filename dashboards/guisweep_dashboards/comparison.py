@@ -8,6 +8,8 @@ import pandas as pd
 
 @dataclass(frozen=True, slots=True)
 class Spread:
+    """The median and the range of one measure over some trials."""
+
     median: float
     low: float
     high: float
@@ -16,7 +18,7 @@ class Spread:
 
 @dataclass(frozen=True, slots=True)
 class Row:
-    """The trials that differ only in their seed."""
+    """The summary of the trials that differ only in their seed."""
 
     app: str
     tool: str

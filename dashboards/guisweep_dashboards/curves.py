@@ -23,6 +23,8 @@ Track = tuple[Floats, Floats]  # one trial's x and y
 
 @dataclass(frozen=True, slots=True)
 class Line:
+    """One contender's curve in a panel, with its band."""
+
     label: str
     look: ContenderStyle
     x: Floats
@@ -42,6 +44,8 @@ class Line:
 
 @dataclass(frozen=True, slots=True)
 class Panel:
+    """One plot of a chart, with a line for each contender."""
+
     title: str
     lines: Sequence[Line]
     is_difference: bool = False  # so zero is drawn
@@ -49,6 +53,8 @@ class Panel:
 
 @dataclass(frozen=True, slots=True)
 class Chart:
+    """One measure against one axis, as a row of panels."""
+
     name: str  # for its files
     title: str
     view: str  # tells it from the other charts of its title
@@ -177,7 +183,10 @@ def _episode_rewards(learning: pd.DataFrame) -> Mapping[str, Track]:
 
 
 def _track(x: Floats, y: Floats) -> Track | None:
-    """Leaves out what was not measured. Of several samples at one x, the last holds."""
+    """Return one trial's curve.
+
+    Leaves out what was not measured. Of several samples at one x, the last holds.
+    """
     known = ~(np.isnan(x) | np.isnan(y))
     if not known.any():
         return None

@@ -11,6 +11,8 @@ from guisweep_dashboards.settings import Setting
 
 @dataclass(frozen=True, slots=True)
 class FileUnits:
+    """The lines or methods of one file that one contender alone reached."""
+
     file: str
     units: Sequence[str]
     trials: int  # the most that reached any one of the units
@@ -18,6 +20,8 @@ class FileUnits:
 
 @dataclass(frozen=True, slots=True)
 class ExclusiveCode:
+    """The code that only one contender reached, in one setting and by one measure."""
+
     setting: Setting
     measure: Measure
     files: dict[str, list[FileUnits]]  # by contender, the file with most units first
@@ -27,7 +31,7 @@ class ExclusiveCode:
 
 
 def exclusive_code(results: Results) -> list[ExclusiveCode]:
-    """Covers every setting and coverage measure that has two contenders or more."""
+    """Find it for every setting and coverage measure that has two contenders or more."""
     summaries = {
         (setting.subject, setting.condition, measure.name): ExclusiveCode(
             setting, measure, {name: [] for name in setting.samples(measure)}
@@ -51,7 +55,7 @@ def exclusive_code(results: Results) -> list[ExclusiveCode]:
 
 
 def as_ranges(units: Iterable[str]) -> str:
-    """Runs of line numbers are joined, as in "3-5, 9". Other names are listed."""
+    """Write a list of units briefly: runs of line numbers are joined, as in "3-5, 9"."""
     names = set(units)
     numbers = {name for name in names if re.fullmatch(r"[0-9]+", name)}
     runs: list[list[int]] = []

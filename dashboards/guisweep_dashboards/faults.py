@@ -12,7 +12,7 @@ from guisweep_dashboards.settings import Setting
 
 @dataclass(frozen=True, slots=True)
 class Detections:
-    """One contender's record on one fault, in one setting."""
+    """How often and how soon one contender found one fault, in one setting."""
 
     contender: str
     found: int
@@ -34,6 +34,8 @@ class Detections:
 
 @dataclass(frozen=True, slots=True)
 class FaultSummary:
+    """A row of the faults table, with each contender's detections of it."""
+
     fault: Any  # its row of the faults
     catches: Mapping[Setting, Sequence[Detections]]
     uncounted: int  # sightings in attempts that did not finish
@@ -60,7 +62,7 @@ class FaultSummary:
 
     @property
     def why_no_screenshot(self) -> str:
-        """For a fault that is shown without one."""
+        """The reason to give for a fault that is shown without a screenshot."""
         if self.fault.screenshot:
             return "The page has no room for its screenshot: guisweep faults writes it."
         if self.fault.script and not self.fault.test:
@@ -69,7 +71,7 @@ class FaultSummary:
 
 
 def fault_summaries(results: Results) -> list[FaultSummary]:
-    """By app, with those that most trials found first."""
+    """Summarise each fault: by app, with those that most trials found first."""
     subject_of = dict(zip(results.trials["trial"], results.trials["subject"], strict=True))
     sightings: dict[tuple[Any, Any], list[Any]] = {}
     for row in results.findings.itertuples():

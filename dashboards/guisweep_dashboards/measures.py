@@ -10,6 +10,8 @@ AUC = "auc/"  # before the name of a curve: the area under it
 
 @dataclass(frozen=True, slots=True)
 class Measure:
+    """A metric that tools are compared on, with its name for readers and its direction."""
+
     name: str  # as in MLflow
     noun: str
     direction: int = 1  # 1 if more is better, -1 if less is, 0 if neither
@@ -36,7 +38,7 @@ class Measure:
         return f"{value:,.{self.decimals}f}"
 
     def exact(self, value: float) -> str:
-        """A count is written without decimals."""
+        """Write a value, and a count without decimals."""
         return f"{value:,.0f}" if value % 1 == 0 and not self.is_coverage else self.average(value)
 
     def gap(self, value: float) -> str:

@@ -1,4 +1,4 @@
-"""Gives each contender one look for the whole report."""
+"""Gives each contender one colour and dash for the whole report."""
 
 import colorsys
 from collections.abc import Sequence
@@ -16,6 +16,8 @@ DASHES: tuple[tuple[float, ...], ...] = ((), (4, 2), (1, 1.5), (5, 1.5, 1, 1.5),
 
 @dataclass(frozen=True, slots=True)
 class ContenderStyle:
+    """The colour and the dash in which a contender is drawn."""
+
     colour: str
     dash: tuple[float, ...] = ()  # in line widths
 
@@ -25,7 +27,10 @@ class ContenderStyle:
 
 
 def styles_of(contenders: Sequence[str]) -> dict[str, ContenderStyle]:
-    """No two share a colour. From the ninth on they have a dash too, as colours grow alike."""
+    """Give each contender a style.
+
+    No two share a colour. From the ninth on they have a dash too, as colours grow alike.
+    """
     return {
         name: ContenderStyle(_colour(index)).variation(index // _SOLID_LINES)
         for index, name in enumerate(contenders)

@@ -15,6 +15,8 @@ Basis = Mapping[Setting, Measure]
 
 @dataclass(frozen=True, slots=True)
 class Standing:
+    """One contender's mean rank and score over the apps of a ranking."""
+
     contender: str
     mean_rank: float
     score: float  # the interquartile mean, in percent of each app's best trial
@@ -23,7 +25,7 @@ class Standing:
 
 @dataclass(frozen=True, slots=True)
 class Ranking:
-    """Covers the apps of one condition on which the same contenders have results."""
+    """The contenders in order, over the apps of one condition on which all have results."""
 
     title: str
     basis: Basis  # each app's main measure
@@ -32,7 +34,7 @@ class Ranking:
 
     @property
     def leaders(self) -> list[str]:
-        """Those with the best mean rank, whether or not a test supports it."""
+        """The contenders with the best mean rank, whether or not a test supports it."""
         best = self.standings[0].mean_rank
         return [standing.contender for standing in self.standings if standing.mean_rank == best]
 
@@ -53,7 +55,10 @@ def rankings_of(settings: Sequence[Setting]) -> list[Ranking]:
 
 
 def mean_ranks(basis: Basis) -> dict[str, float]:
-    """On each app the best mean has rank 1, and equal means share their ranks."""
+    """Average each contender's ranks over the apps.
+
+    On each app the best mean has rank 1, and equal means share their ranks.
+    """
     ranks: dict[str, list[float]] = {}
     for setting, measure in basis.items():
         samples = setting.samples(measure)
@@ -64,7 +69,7 @@ def mean_ranks(basis: Basis) -> dict[str, float]:
 
 
 def mean_of(sample: Floats) -> float:
-    """Rounded, so that the order of a sum cannot break a tie."""
+    """Return the mean, rounded so that the order of a sum cannot break a tie."""
     return round(float(sample.mean()), 9)
 
 

@@ -17,6 +17,8 @@ _TICKS = {  # by the largest span that they suit
 
 @dataclass(frozen=True, slots=True)
 class RatioEstimate:
+    """A contender's ratio to the baseline, with its interval."""
+
     ratio: float
     low: float
     high: float
@@ -24,6 +26,8 @@ class RatioEstimate:
 
 @dataclass(frozen=True, slots=True)
 class RatioPlot:
+    """The contenders' ratios to the baseline, and the scale that holds them all."""
+
     marks: Mapping[str, RatioEstimate]  # by contender
     low: float
     high: float
@@ -34,7 +38,7 @@ class RatioPlot:
         return [tick for tick in rounds if self.low <= tick <= self.high]
 
     def percent(self, ratio: float) -> float:
-        """The place along the scale."""
+        """Return a ratio's place along the scale, in percent."""
         return round(100 * log(ratio / self.low) / log(self.high / self.low), 1)
 
 

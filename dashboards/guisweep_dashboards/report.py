@@ -14,7 +14,10 @@ from guisweep_dashboards.results import Results
 
 
 def write_report(results: Results, fetch: Fetch, folder: Path, *, for_paper: bool = True) -> str:
-    """Gives the report's headline. `fetch` gives the picture that a `screenshot` names, if any."""
+    """Write a report to a folder, and return its headline.
+
+    `fetch` gives the picture that a `screenshot` names, if any.
+    """
     analysis = Analysis(results)
 
     def write_texts() -> None:

@@ -16,6 +16,8 @@ _MAX_ROWS = 100
 
 @dataclass(frozen=True, eq=False)
 class SearchResults:
+    """The candidates of a search, their scores, and the check of its winner."""
+
     tool: str
     metric: str | None  # None for the gain
     space: Mapping[str, Mapping[str, Any]]  # by key: `low`, `high` and `log`, or `values`

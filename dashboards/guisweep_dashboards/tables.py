@@ -18,7 +18,7 @@ from guisweep_dashboards.wording import p_value, shortened
 
 
 def best_in(setting: Setting, measure: Measure) -> set[str]:
-    """Those with the best mean. None is marked if all are equal."""
+    """Return the contenders with the best mean, or none if all are equal."""
     merits = {n: measure.direction * mean_of(v) for n, v in setting.samples(measure).items()}
     best = max(merits.values(), default=0)
     names = {name for name, merit in merits.items() if merit == best}
@@ -222,7 +222,10 @@ def versions_of(results: Results) -> Mapping[str, list[str]]:
 def _overall_rows(
     settings: Sequence[Setting], names: Sequence[str], measure: Measure
 ) -> Iterator[list[str]]:
-    """Faults add up over apps, and percentages average. A tool that lacks an app has no figure."""
+    """Make the rows over all apps.
+
+    Faults add up over apps, and percentages average. A tool that lacks an app has no figure.
+    """
     if not measure.is_coverage and measure.name != "faults":
         return
     word, combine = ("Mean", np.mean) if measure.is_coverage else ("Sum", np.sum)

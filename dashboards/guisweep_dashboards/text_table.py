@@ -16,6 +16,8 @@ class ToolName(str):
 
 @dataclass(frozen=True, slots=True)
 class Table:
+    """A table of text, with its caption and the alignment of its columns."""
+
     name: str  # for its files
     caption: str
     alignment: str  # "l" or "r" for each column

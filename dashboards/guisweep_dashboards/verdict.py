@@ -38,7 +38,10 @@ class Verdict:
         store_option: str = "",
         search: SearchResults | None = None,
     ) -> None:
-        """`store_option` ends a command, so that it finds the store."""
+        """Word the outcome of the contests.
+
+        `store_option` ends a command, so that it finds the store.
+        """
         self.contests = contests
         self.compared = [contest for contest in contests if contest.pairs()]
         self._trials = trials
@@ -121,7 +124,7 @@ class Verdict:
 
 
 def finding(contest: Contest) -> str:
-    """What the tests support, and no more. It has no figure that chance could change."""
+    """Word the result of a contest. It has no figure that chance could change."""
     order, leaders, baseline = contest.order, contest.leaders, contest.baseline
     if leaders:
         rest = order[len(leaders) :]

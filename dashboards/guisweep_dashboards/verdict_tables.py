@@ -22,7 +22,7 @@ STANDING_COLUMNS = [
 
 
 def pairs_frame(contests: Sequence[Contest]) -> pd.DataFrame:
-    """Every pair both ways round, so that a reader need not guess which comes first."""
+    """Make the table of pairs, each both ways round, so that a reader need not guess."""
     rows = [
         (
             *(contest.condition, question, pair.contender, pair.rival, pair.verdict),
@@ -113,7 +113,7 @@ def _ratio_columns(pair: Pair | None) -> tuple[float | None, ...]:
 
 
 def _faults(contest: Contest, name: str) -> float | None:
-    """A tool that lacks one of the apps has no figure."""
+    """Write a tool's faults over the apps. One that lacks an app has no figure."""
     samples = [setting.samples(*measures_among(["faults"])) for setting in contest.basis]
     counted = [own for own in samples if own]
     if not counted or any(name not in own for own in counted):

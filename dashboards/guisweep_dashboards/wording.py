@@ -11,7 +11,7 @@ def count(number: int, noun: str) -> str:
 
 
 def trials_span(sizes: Iterable[int]) -> str:
-    """Such as "5 trials" or "3 to 5 trials"."""
+    """Word some numbers of trials, as in "5 trials" or "3 to 5 trials"."""
     ordered = sorted(sizes)
     most = count(ordered[-1], "trial")
     return most if ordered[0] == ordered[-1] else f"{ordered[0]} to {most}"
@@ -25,7 +25,10 @@ def listing(items: Iterable[str], limit: int = 8) -> str:
 
 
 def factor(ratio: float) -> str:
-    """Two digits, or three near 1, where two would hide which side of it a ratio is on."""
+    """Write a ratio.
+
+    Two digits, or three near 1, where two would hide which side of it a ratio is on.
+    """
     if isinf(ratio):
         return "\u221e"
     return f"{ratio:,.{0 if ratio >= 10 or not ratio else 1 if ratio >= 1.15 else 2}f}"
@@ -41,12 +44,12 @@ def shortened(text: str, limit: int = 300) -> str:
 
 
 def printable(text: str) -> str:
-    """One line, without control characters."""
+    """Return the text as one line, without control characters."""
     return "".join(sign if sign.isprintable() else "\ufffd" for sign in " ".join(text.split()))
 
 
 def set_aside_notes(reasons: Iterable[str], sweeps: Iterable[str], store_option: str) -> list[str]:
-    """`reasons` has one entry for each trial."""
+    """Word why trials were set aside. `reasons` has one entry for each trial."""
     command = f"guisweep report {shlex.join(sweeps)} --all-versions{store_option}"
     return [
         f"Set aside: {count(trials, 'finished trial')}, because {reason}. To compare the versions "

@@ -17,7 +17,7 @@ def load(
     tracking_uri: str | None = None,
     all_versions: bool = False,
 ) -> "Results":
-    """The named sweeps' `.verdict`, and tidy pandas tables: `.trials`, `.pairs` and more.
+    """Read the named sweeps, with their `.verdict` and tidy pandas tables such as `.trials`.
 
     `all_versions` brings back the trials that were set aside when their tool or app was edited.
     """

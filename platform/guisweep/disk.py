@@ -10,7 +10,7 @@ _PHRASES = ("No space left on device", "Disk quota exceeded", "database or disk 
 
 
 def is_full_disk(error: BaseException) -> bool:
-    """Also when a database or a copy of a folder has wrapped the system's error."""
+    """Say whether an error comes from a full disk, also if a library has wrapped it."""
     if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
         return True
     return any(phrase in str(error) for phrase in _PHRASES)

@@ -215,7 +215,7 @@ def _run_locked(
 def _schedule(
     plan: Plan, pool: Pool, write_queue: RunWriteQueue, observer: Observer, interrupts: Interrupts
 ) -> str:
-    """Says why trials were left out, if any were."""
+    """Run the trials, and return why some were left out, if any were."""
     finished = (r for r in plan.earlier.runs if r.status is Status.FINISHED) if plan.earlier else ()
     early_stop = EarlyStop(
         dict.fromkeys(planned.variant for planned in plan.lacking),

@@ -22,13 +22,18 @@ MAX_BYTES = 500_000_000
 
 
 class File(NamedTuple):
+    """The content of a file, and whether it is executable."""
+
     content: bytes
     executable: bool
 
 
 @dataclass(frozen=True, slots=True)
 class Mirror:
-    """Each file is at its old absolute path below `root`, so relative paths hold as they did."""
+    """A copy of the user's files on this machine.
+
+    Each file is at its old absolute path below `root`, so relative paths hold as they did.
+    """
 
     root: Path
     files: frozenset[str]
@@ -58,6 +63,8 @@ class Mirror:
 
 @dataclass(frozen=True, slots=True, repr=False)
 class Bundle:
+    """The user's files, packed for another machine."""
+
     files: Mapping[str, File]  # by absolute path
     folders: frozenset[str]  # that must exist, even if empty
 
@@ -75,7 +82,10 @@ class Bundle:
         return cls(files, frozenset(map(str, (*folders, working_directory))))
 
     def unpack(self) -> Mirror:
-        """Into the cache, under a name from its content, since apps are installed by folder."""
+        """Write the files out.
+
+        Into the cache, under a name from its content, since apps are installed by folder.
+        """
         hashes = {p: (sha256(f.content).hexdigest(), f.executable) for p, f in self.files.items()}
         root = ensure_folder(cache_root() / "files") / digest(FORMAT, hashes, sorted(self.folders))
         if not root.exists():

@@ -59,7 +59,10 @@ _STYLE: Any = {
 def write_figures(
     analysis: Analysis, folder: Path, meanwhile: Callable[[], None] = lambda: None
 ) -> None:
-    """Many figures are drawn in other processes, while this one calls `meanwhile`."""
+    """Write each figure as SVG and PDF.
+
+    Many figures are drawn in other processes, while this one calls `meanwhile`.
+    """
     folder.mkdir(parents=True, exist_ok=True)
     names = FileNames()
     jobs = [(draw, folder / names.claim(title)) for title, draw in _figures(analysis)]

@@ -7,11 +7,13 @@ _MAX_LENGTH = 80
 
 
 def slug(text: str) -> str:
-    """Only small letters, digits and hyphens, which suit every file system and LaTeX."""
+    """Reduce text to small letters, digits and hyphens, which suit file systems and LaTeX."""
     return re.sub(r"[^a-z0-9]+", "-", text.lower())[:_MAX_LENGTH].strip("-") or "unnamed"
 
 
 class FileNames:
+    """Hands out file names that differ from each other."""
+
     def __init__(self) -> None:
         self._taken: set[str] = set()
 

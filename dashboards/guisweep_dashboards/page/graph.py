@@ -73,7 +73,10 @@ def _nodes(
 
 
 def _graph(states: pd.DataFrame, transitions: pd.DataFrame) -> "nx.DiGraph[str]":
-    """Between two states, only the action that was taken most. `_ORIGIN` reaches every state."""
+    """Make the graph to draw.
+
+    Between two states, only the action that was taken most. `_ORIGIN` reaches every state.
+    """
     graph: nx.DiGraph[str] = nx.DiGraph()
     order = list(states.sort_values("step", kind="stable")["state"])
     graph.add_nodes_from([_ORIGIN, *order])
@@ -94,7 +97,10 @@ def _graph(states: pd.DataFrame, transitions: pd.DataFrame) -> "nx.DiGraph[str]"
 
 
 def _most_visited(graph: "nx.DiGraph[str]", visits: dict[str, int], limit: int) -> list[str]:
-    """Grows from the start, so that every state that is kept has a path to it."""
+    """Choose the states to draw.
+
+    Grows from the start, so that every state that is kept has a path to it.
+    """
     kept: list[str] = []
     seen, frontier = {_ORIGIN}, [(0, 0, _ORIGIN)]
     while frontier and len(kept) <= limit:

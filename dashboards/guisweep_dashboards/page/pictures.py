@@ -12,7 +12,10 @@ _BYTES_PER_PIXEL = 0.09  # about, in base64, counting the square of the longest 
 
 
 class ScreenshotEmbedder:
-    """Pictures get half the size once the rest would not fit otherwise, so give the best first."""
+    """Embeds screenshots in the page, within a budget of bytes.
+
+    Pictures get half the size once the rest would not fit otherwise, so give the best first.
+    """
 
     def __init__(self, fetch: Fetch, budget: int, pictures: int, side: int) -> None:
         self._fetch = fetch

@@ -25,6 +25,8 @@ _TAIL = 0.025
 
 @dataclass(frozen=True, slots=True)
 class Ratio:
+    """How many times one tool's score another has, with its interval."""
+
     estimate: float
     interval: tuple[float, float] | None  # 95%; None if the trials are too few for one
 

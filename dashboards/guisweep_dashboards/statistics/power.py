@@ -21,7 +21,10 @@ def can_be_significant(trials: int, baseline_trials: int, comparisons: int) -> b
 
 
 def can_be_decided(sizes: Iterable[tuple[int, int]], comparisons: int) -> bool:
-    """The same over several apps. `sizes` has the two tools' numbers of trials on each."""
+    """Say whether any outcome over several apps could be significant.
+
+    `sizes` has the two tools' numbers of trials on each.
+    """
     return 2 / prod(comb(own + other, own) for own, other in sizes) * comparisons <= ALPHA
 
 

@@ -17,7 +17,9 @@ def is_exact(first: Floats, second: Floats) -> bool:
 
 
 def mann_whitney(first: Floats, second: Floats) -> float:
-    """Twice the smaller tail of the rank sum, over every way to split the pooled trials.
+    """Return the exact two-sided p of Mann and Whitney's test.
+
+    Twice the smaller tail of the rank sum, over every way to split the pooled trials.
 
     SciPy's exact method ignores ties, and its permutation method lists the splits one by one.
     """
@@ -51,14 +53,17 @@ def a12(first: Floats, second: Floats) -> float:
 
 @lru_cache(maxsize=4096)
 def fisher(found: int, trials: int, other_found: int, other_trials: int) -> float:
-    """The chance of a split of the finds that is no likelier than this one."""
+    """Return Fisher's exact p: the chance of a split of the finds no likelier than this one."""
     finds = found + other_found
     ways = [comb(trials, own) * comb(other_trials, finds - own) for own in range(finds + 1)]
     return sum(own for own in ways if own <= ways[found]) / sum(ways)
 
 
 def holm(p_values: Sequence[float], family: int | None = None) -> list[float]:
-    """`family` counts the comparisons, if some were left untested. Those count as p = 1."""
+    """Correct p-values by Holm's method.
+
+    `family` counts the comparisons, if some were left untested. Those count as p = 1.
+    """
     adjusted, highest = [0.0] * len(p_values), 0.0
     for done, index in enumerate(np.argsort(p_values)):
         highest = max(highest, ((family or len(p_values)) - done) * p_values[index])

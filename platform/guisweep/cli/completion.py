@@ -27,6 +27,8 @@ _TAKE_OVERRIDES = ("run", "tune", "install", "serve", "replay")
 
 
 class Shell(StrEnum):
+    """The shells that have tab completion."""
+
     BASH = "bash"
     ZSH = "zsh"
     FISH = "fish"

@@ -17,6 +17,8 @@ _DEFAULT_BROWSER = "chromium"
 
 
 class Diagnosis(NamedTuple):
+    """One line of the doctor's output."""
+
     level: Literal["ok", "note", "problem"]
     subject: str
     detail: str

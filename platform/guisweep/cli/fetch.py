@@ -54,7 +54,7 @@ def fetch(
 
 
 def _attempts(stored: "StoredSweep", statuses: Container[str]) -> Iterator[tuple[str, "Run"]]:
-    """Each with a title, which says so if the attempt did not finish."""
+    """Yield the attempts with these statuses, each with a title for its file."""
     titles = stored.manifest.titles()
     for trial in stored.manifest.trials:
         for run in stored.attempts.get(trial.key, ()):

@@ -22,7 +22,7 @@ _MAX_ACTORS_SHOWN = 32
 
 
 class PlainProgress:
-    """A line when a trial ends, and one for each busy actor when it has been quiet for long."""
+    """Prints a line when a trial ends, and one for each busy actor after a long quiet."""
 
     def __init__(self, total: int, is_brief: bool = False) -> None:
         """With `is_brief`, a trial that finished gets no line."""
@@ -56,6 +56,8 @@ class PlainProgress:
 
 
 class LiveProgress(PlainProgress):
+    """Redraws a table of the actors on a terminal."""
+
     def __init__(self, total: int, live: Live, is_brief: bool = False) -> None:
         super().__init__(total, is_brief)
         self._live = live
@@ -96,7 +98,7 @@ def watching(total: int, is_live: bool = True, is_brief: bool = False) -> Iterat
 
 
 def _numbers(progress: Progress) -> dict[str, str]:
-    """An outside tool has neither steps nor states."""
+    """Return a trial's counts as text. An outside tool has neither steps nor states."""
     known = {**progress.metrics, **({"steps": progress.steps} if progress.steps else {})}
     return {n: f"{known[n]:,.0f}" if n in known else "" for n in ("steps", "states", "faults")}
 
@@ -108,7 +110,7 @@ def _counts(progress: Progress) -> str:
 
 
 def _spent(job: Job) -> float:
-    """The share of the budget."""
+    """Return the share of its budget that a trial has spent."""
     budget = job.trial.budget
     by_steps = job.progress.steps / budget.steps if budget.steps else 0
     by_time = job.progress.metrics.get("seconds", 0) / budget.seconds if budget.seconds else 0

@@ -38,7 +38,7 @@ def show_config(command: CommandLine, resolve: bool, package: str | None) -> Non
 
 
 def _resolved(combination: Combination, axes: Axes, command: CommandLine) -> dict[str, Any]:
-    """As the first seed's trial has it."""
+    """Return the config with its interpolations filled in, as the first seed's trial has it."""
     if "app" not in combination.components:
         raise InputError("--resolve needs an app: add app=NAME.")
     return combination.tree | config_of(

@@ -25,7 +25,7 @@ _AGREEMENT = "clickability/agreement"
 
 
 def print_summary(sweep: StoredSweep, manifest: Manifest) -> None:
-    """Covers the trials of `manifest`."""
+    """Print each app's table, the failures and the warnings of `manifest`'s trials."""
     rows, factors = compare(trials_table(sweep, manifest), ["variant"]), manifest.factors()
     names = {key: _tool_cell(variant, factors[key]) for key, variant in manifest.variants.items()}
     for app in dict.fromkeys(row.app for row in rows):
@@ -65,7 +65,10 @@ def print_next_steps(sweep: StoredSweep, manifest: Manifest, location: Location)
 
 
 def print_rerun(sweep: StoredSweep, manifest: Manifest, location: Location, lead: str) -> None:
-    """`resume` runs the user's files as they were at the launch, so a fix needs `run`."""
+    """Print how to run the unfinished trials.
+
+    `resume` runs the user's files as they were at the launch, so a fix needs `run`.
+    """
     name, option = shlex.quote(manifest.name), location.option
     runs = (sweep.run_of(trial.key) for trial in manifest.trials)
     failed = [run for run in runs if run and run.status is Status.FAILED]
@@ -126,7 +129,10 @@ def _measures(rows: Sequence[Row], coverage: str | None) -> dict[str, str]:
 
 
 def _fitted(headings: Sequence[str], lines: Sequence[Sequence[Text]]) -> Table:
-    """If the table is too wide, every range goes below its median, and no number is cut."""
+    """Make a table that fits the terminal.
+
+    If the table is too wide, every range goes below its median, and no number is cut.
+    """
 
     def widths(rows: Sequence[Sequence[Text]]) -> list[int]:
         columns = zip(map(plain, headings), *rows, strict=True)
@@ -177,7 +183,10 @@ def _print_failures(runs: Sequence[tuple[StoredVariant, Run]]) -> None:
 
 
 def _print_lost_attempts(sweep: StoredSweep, manifest: Manifest) -> None:
-    """A tool that finishes only at the second try is not as good as its numbers say."""
+    """Print the failed attempts of finished trials.
+
+    A tool that finishes only at the second try is not as good as its numbers say.
+    """
     lost = Counter(
         (f"{variant.tool} on {variant.app}", shortened(run.reason.partition("\n")[0], 200))
         for trial in manifest.trials

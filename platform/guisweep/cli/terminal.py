@@ -21,12 +21,12 @@ def plain(text: object, style: str = "") -> Text:
 
 
 def say(text: object = "", style: str = "") -> None:
-    """Leaves wrapping to the terminal, so that a command or a path can be copied."""
+    """Print a line. Leaves wrapping to the terminal, so that a command or a path can be copied."""
     out.print(plain(text, style), soft_wrap=True)
 
 
 def complain(level: str, text: str) -> None:
-    """`level` is "error" or "warning"."""
+    """Print to stderr. `level` is "error" or "warning"."""
     style = "bold red" if level == "error" else "bold yellow"
     err.print(Text.assemble((f"{level}: ", style), plain(mask_text(text))), soft_wrap=True)
 

@@ -28,7 +28,10 @@ from guisweep_workers.entry.resources import ActorResources
 
 
 class Actor:
-    """The other methods are called on other threads while `run` is busy."""
+    """Runs one trial at a time in its own process, and uploads the results.
+
+    The other methods are called on other threads while `run` is busy.
+    """
 
     def __init__(self, captures_output: bool = True) -> None:
         self._captures_output = captures_output
@@ -78,7 +81,7 @@ class Actor:
         return ""
 
     def run(self, trial: Trial, attempt_id: str, why: str = "") -> Outcome:
-        """Returns when the trial has ended. Its results follow, and `report` tells of that."""
+        """Run one attempt. Its results are uploaded later, and `report` tells of that."""
         self._connect()
         trial = self._mirror.trial(trial) if self._mirror else trial
         try:
@@ -103,7 +106,7 @@ class Actor:
         self._uploader.address(attempt_id, run_id)
 
     def report(self, wait_seconds: float) -> Report:
-        """Answers at once if an attempt's results have reached the store."""
+        """Return the progress, the finished uploads and the log, waiting for an upload first."""
         uploads = self._uploader.uploads(wait_seconds)
         progress = self._attempt.progress() if self._attempt else Progress()
         lines = [self._unsent_log.popleft() for _ in range(len(self._unsent_log))]

@@ -35,7 +35,7 @@ class Cancelled(BaseException):
 
 
 class Attempt:
-    """Listens to the trial, for its recorder and for the launcher."""
+    """Runs a trial once, and passes its events to the recorder and its progress to the launcher."""
 
     def __init__(
         self,
@@ -97,7 +97,7 @@ class Attempt:
         self._on_log(line)
 
     def abandon(self) -> None:
-        """Called on another thread. Keeps what a stuck trial has done, and where it is stuck."""
+        """Keep what a stuck trial has done, and where it is stuck. Another thread calls this."""
         if not self._recorder.spool.is_sealed:
             stack = traceback.format_stack(sys._current_frames().get(self._thread))
             self._save("traceback.txt", "".join(["It was stopped here:\n", *stack]))

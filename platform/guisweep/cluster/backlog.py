@@ -15,6 +15,8 @@ _LOOPBACK = ("localhost", "127.0.0.1", "::1")
 
 
 class Backlog:
+    """The queue of waiting trials, which keeps each app within its limit of parallel trials."""
+
     def __init__(self, trials: Iterable[PlannedTrial]) -> None:
         self._lanes: dict[str, deque[tuple[int, PlannedTrial]]] = {}
         self._running: Counter[str] = Counter()
@@ -41,7 +43,10 @@ class Backlog:
         self._added += 1
 
     def retry(self, planned: PlannedTrial, delay_seconds: float) -> None:
-        """After the delay it goes first, so that it runs in the same hour as its round."""
+        """Queue a trial again.
+
+        After the delay it goes first, so that it runs in the same hour as its round.
+        """
         heapq.heappush(self._delayed, (time.monotonic() + delay_seconds, self._added, planned))
         self._added += 1
 
@@ -69,7 +74,10 @@ class Backlog:
 
 @cache
 def lane_of(variant: Variant) -> str:
-    """The trials of one lane count against one limit. Two apps at one address share theirs."""
+    """Name the queue of a variant.
+
+    The trials of one lane count against one limit. Two apps at one address share theirs.
+    """
     if variant.facts.parallel_limit is None:
         return _UNLIMITED
     app = variant.trial(0).app

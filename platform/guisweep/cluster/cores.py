@@ -18,7 +18,10 @@ def usable_cores() -> list[int]:
 
 
 def default_workers() -> int:
-    """An actor for each of up to four cores; on a larger machine, for every two."""
+    """Return how many actors suit this machine.
+
+    An actor for each of up to four cores; on a larger machine, for every two.
+    """
     cores = len(usable_cores())
     memory = psutil.virtual_memory().total
     # A container sees all of its host's cores and memory, whatever its limits are.
@@ -38,7 +41,7 @@ def share_of(index: int, workers: int, cores: Sequence[int]) -> list[int]:
 
 
 def pin(cores: Sequence[int]) -> None:
-    """Binds this process, and so all that it starts from now on. Only Linux can."""
+    """Bind this process to some cores, and so all that it starts from now on. Only Linux can."""
     if sys.platform == "linux" and cores:
         for thread in psutil.Process().threads():
             with contextlib.suppress(ProcessLookupError):

@@ -25,7 +25,7 @@ def named_serials(settings: ClusterSettings) -> tuple[str, ...]:
 
 
 def local_devices(settings: ClusterSettings) -> list[DeviceAssignment]:
-    """A seat for each named device, or one from which every actor boots its emulator."""
+    """Return an assignment for each named device, or one emulator for every actor to boot."""
     from guisweep_workers.entry.devices import attached, check_named, sdk
 
     if serials := named_serials(settings):

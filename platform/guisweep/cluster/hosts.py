@@ -7,6 +7,8 @@ from guisweep.cluster.ray_calls import ClusterError
 
 
 class Hosts(Protocol):
+    """The machines on which actors may run: this one, or the nodes of a cluster."""
+
     def room(self, host: str = "") -> int:
         """How many actors there is room for now: on the node of this name, else on all."""
 
@@ -21,6 +23,8 @@ class Hosts(Protocol):
 
 
 class ThisMachine:
+    """The launcher's machine, cut into equal shares of its cores."""
+
     def __init__(self, shares: int) -> None:
         self._shares = shares
 

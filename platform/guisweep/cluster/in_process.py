@@ -13,6 +13,8 @@ from guisweep.tracking.reading.store import Status
 
 
 class ThisProcess(ThisMachine):
+    """The launcher's own process, as the host of one actor."""
+
     def __init__(self) -> None:
         super().__init__(shares=1)
 

@@ -41,7 +41,10 @@ def install_on_nodes(sweep: Sweep, announce: Callable[[str], None]) -> int:
 def _install(
     trials: Sequence[Trial], bundle: Bundle, folder: Path, environment: Mapping[str, str]
 ) -> str:
-    """Says what went wrong. It uses the mirror that actors will, as apps install by folder."""
+    """Install on this node.
+
+    Says what went wrong. It uses the mirror that actors will, as apps install by folder.
+    """
     os.environ.update(environment)
     try:
         mirror = bundle.unpack()

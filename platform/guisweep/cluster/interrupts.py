@@ -9,7 +9,10 @@ _SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 
 
 class Interrupts:
-    """The first signal raises `KeyboardInterrupt`. Later ones do not disturb the clean-up."""
+    """Handles the signals that end a sweep.
+
+    The first signal raises `KeyboardInterrupt`. Later ones do not disturb the clean-up.
+    """
 
     def __init__(self) -> None:
         self.requested = False

@@ -30,6 +30,8 @@ class Setup:
 
 @dataclass(frozen=True, slots=True)
 class Progress:
+    """How far an attempt has got."""
+
     attempt_id: str = ""
     phase: str = "starting"  # the trial's phases, then "saving"
     steps: int = 0
@@ -39,6 +41,8 @@ class Progress:
 
 @dataclass(frozen=True, slots=True)
 class Report:
+    """An actor's answer to the launcher's poll."""
+
     progress: Progress
     uploads: Sequence[UploadResult]
     trouble: str  # why the actor cannot reach the store, if it cannot
@@ -58,6 +62,8 @@ class Cause(Enum):
 
 @dataclass(frozen=True, slots=True)
 class Outcome:
+    """How an attempt ended, and why."""
+
     status: Status
     reason: str = ""
     progress: Progress = field(default_factory=Progress)

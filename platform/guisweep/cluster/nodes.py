@@ -25,6 +25,8 @@ _USE_A_SERVER = (
 
 
 class Nodes:
+    """The nodes of a running cluster, each inspected before it gets actors."""
+
     def __init__(
         self,
         settings: ClusterSettings,
@@ -65,7 +67,10 @@ class Nodes:
         self._leave_out(problems)
 
     def check_artifacts(self, artifact_uri: str) -> None:
-        """A server without proxied artifacts would have each node write to its own disk."""
+        """Refuse an artifact folder that other nodes cannot reach.
+
+        A server without proxied artifacts would have each node write to its own disk.
+        """
         if not self._local_store and artifact_uri.startswith(("/", "file:")):
             self._local_store = f"the server's artifact folder {artifact_uri}"
             self._check_store_is_shared()
@@ -117,7 +122,7 @@ class Nodes:
         return refusal
 
     def _collect(self) -> list[str]:
-        """Takes in the inspections that have ended. Gives the problems that are news."""
+        """Take in the inspections that have ended, and return the new problems."""
         problems = []
         for node, inspected in list(self._pending.items()):
             if inspected.done():

@@ -22,6 +22,8 @@ MAX_FAILED_STARTS = 3  # in a row, on one node
 
 
 class Pool:
+    """The actors of one launch."""
+
     def __init__(
         self,
         hosts: Hosts,
@@ -53,7 +55,7 @@ class Pool:
         return time.monotonic() - self._last_placed
 
     def grow(self, work: int) -> None:
-        """`work` is the number of trials that have not ended."""
+        """Start actors, up to the room that there is and the `work` trials that have not ended."""
         wanted = min(self.hosts.room(), self._most, work)
         if (placement := self.hosts.placement()) != self._placement:
             self._placement = placement

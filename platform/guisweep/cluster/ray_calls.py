@@ -22,7 +22,7 @@ class ClusterError(GuisweepError):
 
 
 class Handle(Protocol):
-    """The launcher's hold on an `Actor`."""
+    """The launcher's way to call an `Actor`, in Ray or in this process."""
 
     def call(self, method: str, *arguments: object) -> "Future[Any]": ...
 
@@ -70,6 +70,8 @@ def _actor_class() -> Any:
 
 @dataclass(frozen=True, slots=True)
 class Node:
+    """One machine of a Ray cluster."""
+
     id: str
     name: str
     resources: Mapping[str, float]
@@ -89,7 +91,10 @@ def live_nodes() -> list[Node]:
 
 
 def call_on(node: Node, function: Callable[[], T]) -> "Future[T]":
-    """Needs none of the node's resources, so that it runs on a busy one too."""
+    """Run a function on a node.
+
+    Needs none of the node's resources, so that it runs on a busy one too.
+    """
     import ray
     from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
 
@@ -102,7 +107,7 @@ def call_on(node: Node, function: Callable[[], T]) -> "Future[T]":
 
 
 def shared(value: object) -> object:
-    """Stands for `value` as an argument, which then crosses the network once for each node."""
+    """Put `value` in Ray's object store, so that it crosses the network once for each node."""
     import ray
 
     return ray.put(value)

@@ -53,11 +53,16 @@ _OBJECT_STORE_BYTES = 100_000_000  # only small messages pass through it
 
 @dataclass(frozen=True, slots=True)
 class Cluster:
+    """A Ray that is ready to take actors."""
+
     environment: Mapping[str, str] = field(default_factory=dict)  # for actors to restore
 
 
 def check_address(address: str) -> None:
-    """Fails within seconds where Ray would retry for minutes."""
+    """Check that a cluster can be joined.
+
+    Fails within seconds where Ray would retry for minutes.
+    """
     if address != "auto":
         _check_answers(address)
     # Ray connects a driver by way of the raylet on its own machine.
@@ -213,7 +218,10 @@ def _family(parents: set[psutil.Process]) -> list[psutil.Process]:
 
 
 def _agents_reaper(family: list[psutil.Process]) -> Watchdog:
-    """If the launcher is killed, Ray's processes die with it, but for the raylet's agents."""
+    """Make a watchdog for the raylet's agents.
+
+    If the launcher is killed, Ray's processes die with it, but for the raylet's agents.
+    """
     ids = []
     for process in family:
         with contextlib.suppress(psutil.Error):

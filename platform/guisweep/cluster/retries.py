@@ -18,6 +18,8 @@ _CHANGING = re.compile(r"\b[0-9a-f]{8,}\b|\d+|guisweep-\S+")
 
 
 class Retries:
+    """Decides whether a failed trial gets another attempt, and when."""
+
     def __init__(self, limit: int) -> None:
         self._limit = limit
         self._failures: Counter[str] = Counter()
@@ -88,5 +90,5 @@ def _shared(reasons: list[str]) -> str:
 
 
 def _kind(reason: str) -> str:
-    """Without what differs from one attempt to the next: ports, ids, and an app's log."""
+    """Return a reason without what differs between attempts: ports, ids, and an app's log."""
     return _CHANGING.sub("#", reason.partition("\n")[0])

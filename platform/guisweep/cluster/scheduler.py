@@ -29,8 +29,10 @@ NOTICE_SECONDS = 30.0  # without a node, before the user is told
 
 
 class Observer(Protocol):
+    """What shows a sweep's progress to the user."""
+
     def tick(self, jobs: Sequence[Job | None]) -> None:
-        """What each actor is doing."""
+        """Show what each actor is doing."""
 
     def ended(self, job: Job, outcome: Outcome, retried: bool) -> None: ...
 
@@ -38,6 +40,8 @@ class Observer(Protocol):
 
 
 class Scheduler:
+    """The launcher's loop: it hands out trials, and closes or retries each attempt."""
+
     def __init__(
         self,
         pool: Pool,
@@ -187,7 +191,10 @@ class Scheduler:
         return True
 
     def _release_held(self) -> None:
-        """A trial that was still running may have shown that the others are not hopeless."""
+        """Queue the held trials that may succeed after all.
+
+        A trial that was still running may have shown that the others are not hopeless.
+        """
         for variant in [v for v in self._held if not self._early_stop.why_hopeless(v)]:
             for planned in self._held.pop(variant):
                 self._backlog.add(planned)

@@ -50,7 +50,7 @@ def local_workers(sweep: Sweep) -> int:
 
 
 def estimate_seconds(trials: Sequence[PlannedTrial], workers: int) -> float:
-    """Without the time for installing apps, training and shrinking faults."""
+    """Estimate a sweep's time, without installing, training and shrinking."""
     backlog = Backlog(trials)
     lanes: dict[str, float] = defaultdict(float)
     for planned in trials:

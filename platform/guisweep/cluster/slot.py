@@ -54,7 +54,10 @@ class Job:
 
 
 class Slot:
-    """Nothing here waits for the actor: `poll` takes in the answers that have come."""
+    """The launcher's record of one actor and its attempts.
+
+    Nothing here waits for the actor: `poll` takes in the answers that have come.
+    """
 
     def __init__(
         self,
@@ -160,7 +163,10 @@ class Slot:
         return [(self.jobs.pop(job.attempt_id), self._verdict(job)) for job in done]
 
     def _verdict(self, job: Job) -> Outcome:
-        """A trial has finished only when the store holds all of it."""
+        """Return an attempt's final outcome.
+
+        A trial has finished only when the store holds all of it.
+        """
         assert job.outcome
         if job.outcome.status is not Status.FINISHED or (job.upload and not job.upload.error):
             return job.outcome

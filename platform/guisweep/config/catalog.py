@@ -20,6 +20,8 @@ SHIPPED = Path(str(files("guisweep_conf"))).resolve()
 
 @dataclass(frozen=True, slots=True)
 class ConfigFile:
+    """One YAML file of a config group, shipped or the user's."""
+
     group: str  # empty for config.yaml
     name: str
     path: Path

@@ -129,7 +129,7 @@ def composed(
 def templates_of(
     group: str, name: str, catalog: Catalog, subgroups: Sequence[Override]
 ) -> list[Template]:
-    """One for each combination of the files that `subgroups` choose, in the groups that it has."""
+    """Make a template for each combination of the files that `subgroups` choose."""
     templates = [(dict[str, Any](), Template(group, name, catalog))]
     for override in subgroups:
         templates = [

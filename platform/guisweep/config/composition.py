@@ -23,6 +23,8 @@ _SHIPPED = " (shipped)"  # after a name, for the file that the user's hides
 
 @dataclass(frozen=True, slots=True)
 class ComposedFile:
+    """One file of a composed config, with its content under its package."""
+
     file: ConfigFile
     chosen: dict[str, Any]  # the tools, apps and models that its defaults list names, by group
     content: dict[str, Any]  # under its package

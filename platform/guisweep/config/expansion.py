@@ -46,7 +46,7 @@ def expand(words: Sequence[str], url: str | None = None, catalog: Catalog | None
 
 
 def sweep_of(command: CommandLine, grids: Sequence[Grid]) -> Sweep:
-    """`grids` are the command's own, or made from them."""
+    """Expand `grids` into a sweep. They are the command's own, or made from them."""
     catalog, settings = command.catalog, sweep_settings(grids)
     if any(None in grid.values("app") for grid in grids):
         raise no_app(catalog)
@@ -122,7 +122,10 @@ def _baseline(given: str | None, tools: Sequence[str]) -> str:
 
 
 def _interleaved(seeded: Sequence[tuple[Variant, Sequence[int]]]) -> tuple[PlannedTrial, ...]:
-    """Every variant once, then every variant again, so that a slow hour favours none."""
+    """Put the trials in order.
+
+    Every variant once, then every variant again, so that a slow hour favours none.
+    """
     rounds: dict[int, list[PlannedTrial]] = {}
     for variant, seeds in seeded:
         for index, seed in enumerate(seeds):

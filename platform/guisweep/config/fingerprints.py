@@ -19,7 +19,7 @@ from guisweep_workers.entry.checks import classifier_file
 
 @dataclass(frozen=True, slots=True)
 class Content:
-    """What stands behind a tool's or an app's config."""
+    """The hash of the code and the files behind a tool's or an app's config."""
 
     digest: str
     files: tuple[Path, ...]  # the user's modules, the scripts and the data, not installed code
@@ -51,7 +51,10 @@ def _ordered(value: object) -> object:
 
 
 class Fingerprinter:
-    """Reads each file once, however many trials depend on it."""
+    """Hashes the content of tools, apps and classifiers.
+
+    Reads each file once, however many trials depend on it.
+    """
 
     def __init__(self, known_digests: Mapping[Path, str] | None = None) -> None:
         self._sources: dict[tuple[str, Path], tuple[list[Path], list[str]]] = {}

@@ -64,7 +64,7 @@ def build_grids(command: Sequence[Override], url: str | None, catalog: Catalog) 
 
 
 def _chooses_file(override: Override, catalog: Catalog) -> bool:
-    """Such as experiment=demo, or budget=long for the user's conf/budget/long.yaml."""
+    """Say whether an override names a file, as experiment=demo or budget=long do."""
     group = override.key.partition("@")[0]
     if group.partition("/")[0] in COMPONENTS or isinstance(override.values[0], Mapping):
         return False
@@ -109,7 +109,10 @@ def _labelled(grids: object, file: ConfigFile) -> dict[str, dict[str, Any]]:
 def _read(
     file: ConfigFile, data: Mapping[str, Any], keys: Sequence[str], catalog: Catalog
 ) -> list[Override]:
-    """Of Hydra's own keys, only the sweeper's values mean anything without its launcher."""
+    """Read a file's keys as overrides.
+
+    Of Hydra's own keys, only the sweeper's values mean anything without its launcher.
+    """
     flat = {key.removeprefix(_SWEEPER): value for key, value in flatten(data).items()}
     try:
         ours = {key: value for key, value in flat.items() if not key.startswith("hydra.")}

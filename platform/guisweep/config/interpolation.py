@@ -121,5 +121,8 @@ def _unhide(text: str) -> str:
 
 
 def _from_hydra(text: str) -> str:
-    """Hydra's own resolver needs a running job, so its keys are part of the context instead."""
+    """Resolve `${hydra:...}`.
+
+    Hydra's own resolver needs a running job, so its keys are part of the context instead.
+    """
     return text.replace("${hydra:", "${hydra.")

@@ -36,6 +36,8 @@ class Interval:
 
 @dataclass(frozen=True, slots=True)
 class Override:
+    """One key of a command line or a file, with the values that it is swept over."""
+
     key: str
     values: tuple[Any, ...]  # more than one is a sweep
     adds: bool = False  # +key=value
@@ -134,7 +136,7 @@ def _parser() -> OverridesParser:
 
 
 def _parse_values(key: str, text: str, catalog: Catalog) -> tuple[Any, ...] | None:
-    """None if `text` is outside Hydra's grammar."""
+    """Parse an override's values. None if `text` is outside Hydra's grammar."""
     try:
         value = _parser().parse_override(f"key={text}").value()
     except (HydraException, RecursionError):
@@ -167,7 +169,7 @@ def _unquote(value: Any) -> Any:
 
 
 def _range(key: str, sweep: hydra_types.RangeSweep) -> tuple[Any, ...]:
-    """Counts in decimal, where Hydra's own range(0,0.4,0.1) would include 0.4."""
+    """Expand `range()`. Counts in decimal, where Hydra's own range(0,0.4,0.1) would include 0.4."""
     given = (sweep.start, sweep.stop, sweep.step)
     start, stop, step = bounds = [Decimal(str(number)) for number in given]
     if not all(bound.is_finite() for bound in bounds) or not step:

@@ -26,6 +26,8 @@ MAX_SEED = 2**32 - 1  # NumPy's limit
 
 
 class Group(Settings):
+    """A group of keys in config.yaml, none of which is a flag."""
+
     @field_validator("*", mode="before")
     @classmethod
     def _is_no_flag(cls, value: Any) -> Any:
@@ -36,6 +38,8 @@ class Group(Settings):
 
 
 class BudgetSettings(Group):
+    """The keys under `budget`."""
+
     steps: PositiveInt | None = None
     seconds: PositiveFloat | None = None
 
@@ -44,10 +48,15 @@ class BudgetSettings(Group):
 
 
 class ShrinkSettings(Group):
+    """The keys under `shrink`."""
+
     seconds: NonNegativeFloat | None = None
 
     def limit(self, budget: Budget) -> float:
-        """A longer trial finds more faults and deeper ones, so by default it gets longer."""
+        """Return the seconds for shrinking.
+
+        A longer trial finds more faults and deeper ones, so by default it gets longer.
+        """
         if self.seconds is None:
             return max(budget.seconds or DEFAULT_SECONDS, LEAST_SHRINK_SECONDS)
         return self.seconds
@@ -76,6 +85,8 @@ class TrialSettings(Group):
 
 
 class ClusterSettings(Group):
+    """The keys under `cluster`."""
+
     address: str | None = None
     workers: Annotated[int, Field(gt=0, le=10_000)] | None = None
     cpus: PositiveFloat = 1
@@ -104,6 +115,8 @@ class ClusterSettings(Group):
 
 
 class TrackingSettings(Group):
+    """The keys under `tracking`."""
+
     uri: str | None = None
 
 

@@ -38,6 +38,8 @@ class Variant:
 
 @dataclass(frozen=True, slots=True)
 class PlannedTrial:
+    """One trial of a sweep: a variant and a seed."""
+
     variant: Variant
     seed: int
 
@@ -52,6 +54,8 @@ class PlannedTrial:
 
 @dataclass(frozen=True, slots=True)
 class Sweep:
+    """The checked trials of one command, with where to run and store them."""
+
     name: str
     baseline: str
     cluster: ClusterSettings

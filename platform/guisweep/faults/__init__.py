@@ -1,1 +1,1 @@
-"""Gathers a sweep's faults across its trials, and writes them out."""
+"""The files of the nightly job: the known faults, and the JUnit report."""

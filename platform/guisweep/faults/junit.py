@@ -15,7 +15,10 @@ def fails_run(fault: SweepFault, known: Collection[str]) -> bool:
 
 
 def junit_xml(sweep: str, faults: Sequence[SweepFault], known: Collection[str]) -> bytes:
-    """A fault that `--fail-on-fault` would fail on is a failure, and any other is skipped."""
+    """Write the faults as a JUnit report.
+
+    A fault that `--fail-on-fault` would fail on is a failure, and any other is skipped.
+    """
     failures = sum(fails_run(fault, known) for fault in faults)
     counts = {"tests": len(faults) or 1, "failures": failures, "skipped": len(faults) - failures}
     root = ElementTree.Element("testsuites")

@@ -33,7 +33,10 @@ def read_known(path: Path) -> dict[str, Any]:
 
 
 def write_known(path: Path, faults: Iterable["SweepFault"]) -> int:
-    """Adds to the file, as a fault that this sweep missed may exist still. Counts the new."""
+    """Add faults to the file, and return how many were new.
+
+    Nothing is removed, since a fault that this sweep missed may exist still.
+    """
     entries = read_known(path) if path.exists() else {}
     before = len(entries)
     for fault in faults:

@@ -15,6 +15,8 @@ from guisweep_workers.core.errors import InputError
 
 
 class Artifacts:
+    """Reads runs' files by the fastest way: from disk, from the server, or through the client."""
+
     def __init__(self, store: Store, sweeps: Sequence[StoredSweep] = ()) -> None:
         self._store = store
         self._roots: dict[str, str] = {}
@@ -25,7 +27,7 @@ class Artifacts:
                 self._roots |= {run.id: f"{root}/{run.id}/artifacts" for run in attempts}
 
     def names(self, run_id: str, folder: str) -> list[str]:
-        """Of what is directly in the folder; none if it is absent."""
+        """List what is directly in a folder of a run. An absent folder is empty."""
         if local := self._local(run_id):
             return sorted(path.name for path in local.glob(f"{folder}/*"))
         return [PurePosixPath(path).name for path in self._store.artifacts(run_id, folder)]

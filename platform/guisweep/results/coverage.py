@@ -19,6 +19,8 @@ Hits = dict[str, Counter[str]]  # file -> unit -> the trials that ran it
 
 
 class MergedCoverage:
+    """The coverage files of all finished trials, merged by app."""
+
     def __init__(self, artifacts: Artifacts, entries: Sequence[Entry]) -> None:
         self._artifacts = artifacts
         self._sizes: dict[tuple[str, str], dict[str, int]] = defaultdict(dict)

@@ -76,7 +76,10 @@ def areas_of(entries: Sequence[Entry], curves: pd.DataFrame) -> pd.DataFrame:
 
 
 def _scoring_steps(artifacts: Artifacts, run: Run) -> Iterator[dict[str, object]]:
-    """Counts back from the run's last values, since the start page scores before any step."""
+    """Rebuild the samples of the steps that scored from a run's trace.
+
+    Counts back from the run's last values, since the start page scores before any step.
+    """
     states, faults, reward = (run.metrics.get(name, np.nan) for name in _SCORES)
     for line in reversed((artifacts.read(run.id, "trace.jsonl") or b"").splitlines()):
         if b',"reward":0,' not in line:

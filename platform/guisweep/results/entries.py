@@ -10,6 +10,8 @@ from guisweep.tracking.reading.store import Run, Status, StoredSweep
 
 @dataclass(frozen=True, slots=True)
 class Entry:
+    """One trial, with its labels, its attempts and the attempt that counts."""
+
     key: str
     seed: int
     sweep: str
@@ -26,7 +28,9 @@ class Entry:
 
 
 def entries_of(sweeps: Sequence[StoredSweep]) -> list[Entry]:
-    """A trial that several sweeps hold comes from the first in which it finished.
+    """List the sweeps' trials, each once.
+
+    A trial that several sweeps hold comes from the first in which it finished.
 
     Its copies share a seed, so to count them all would claim more evidence than there is.
     """

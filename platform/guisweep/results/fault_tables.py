@@ -18,7 +18,10 @@ _PICTURE = "screenshot.jpg"
 def read_faults(
     artifacts: Artifacts, entries: Sequence[Entry]
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """A fault from an attempt that did not finish is real too: it is listed, but not counted."""
+    """Make the tables of faults and of findings.
+
+    A fault from an attempt that did not finish is real too: it is listed, but not counted.
+    """
     merged: dict[tuple[str, str], list[Finding]] = defaultdict(list)
     planted: dict[tuple[str, str], None] = {}
     rows = []

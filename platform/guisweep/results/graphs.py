@@ -18,7 +18,7 @@ MAX_TRANSITIONS = 20_000  # of one app; past it, only those that lead to a new s
 def merge_graphs(
     artifacts: Artifacts, entries: Sequence[Entry]
 ) -> tuple[pd.DataFrame, pd.DataFrame, pd.DataFrame]:
-    """The states, who visited them, and the transitions."""
+    """Make the tables of the states, of who visited them, and of the transitions."""
     earliest: dict[tuple[str, str], tuple[int, str, str]] = {}
     visits = Counter[tuple[str, str, str]]()
     transitions = Counter[tuple[str, str, str, str, str]]()

@@ -22,7 +22,7 @@ Sizes = tuple[tuple[int, int], ...]  # two contenders' numbers of trials, on eac
 
 
 def power_warning(manifest: Manifest) -> str | None:
-    """About the pair of contenders that has the fewest trials."""
+    """Return a warning if the pair of contenders with the fewest trials has too few."""
     conditions = _trial_counts(manifest)
     if not (pairs := {sizes for own in conditions for sizes in _pairs(own)}):
         return None

@@ -16,7 +16,7 @@ FOLDER = "report"
 
 
 def log_report(store: Store, sweep: StoredSweep, copy: Path | None = None) -> Results:
-    """The page and the CSV files, which replace the folder `copy` too.
+    """Store the page and the CSV files in MLflow, and in the folder `copy`.
 
     The figures for a paper take longer, and wait to be asked for.
     """

@@ -132,7 +132,10 @@ def _search(sweep: StoredSweep) -> SearchResults | None:
 
 
 def _baseline(entries: Sequence[Entry], wanted: str) -> str:
-    """A tool that was swept over its own keys stands for the first of its contenders."""
+    """Return the baseline's contender.
+
+    A tool that was swept over its own keys stands for the first of its contenders.
+    """
     tools = {entry.labels.contender: entry.variant.tool for entry in entries}
     if wanted in tools:
         return wanted

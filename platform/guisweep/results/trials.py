@@ -32,7 +32,10 @@ def trials_table(sweep: StoredSweep, manifest: Manifest | None = None) -> pd.Dat
 
 
 def trials_of(entries: Sequence[Entry], areas: pd.DataFrame | None = None) -> pd.DataFrame:
-    """A trial that did not finish has no final metrics, so no mean can take them in by mistake."""
+    """Make the table of trials.
+
+    A trial that did not finish has no final metrics, so no mean can take them in by mistake.
+    """
     factors = {key: _factors(e) for key, e in {e.variant_key: e for e in entries}.items()}
     parts = [
         pd.DataFrame([_identity(entry) for entry in entries]),
@@ -83,7 +86,10 @@ def set_aside_of(sweeps: Sequence[StoredSweep]) -> pd.DataFrame:
 
 
 def _factors(entry: Entry) -> dict[str, Any]:
-    """A number or a flag stays one, and null is a missing value. All else is text."""
+    """Return a trial's values of the swept keys.
+
+    A number or a flag stays one, and null is a missing value. All else is text.
+    """
     settings = entry.variant.settings
     values = {
         name: None if text == "null" else settings.get(name, text)
@@ -101,7 +107,10 @@ def _is_tuned_on_app(entry: Entry) -> bool:
 
 
 def _fate(status: Status) -> str:
-    """A run that is still open after a later attempt began had lost its launcher."""
+    """Name how a lost attempt ended.
+
+    A run that is still open after a later attempt began had lost its launcher.
+    """
     return "abandoned" if status is Status.RUNNING else status.value
 
 

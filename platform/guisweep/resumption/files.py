@@ -17,7 +17,10 @@ IN_PLACE = Mirror(Path("/"), frozenset())
 
 
 def restore_files(store: Store, sweep: StoredSweep, origins: Iterable[Origin]) -> Mirror:
-    """Unchanged originals are used in place, since an app may need what lies around them."""
+    """Return where the user's files are as they were at the launch.
+
+    Unchanged originals are used in place, since an app may need what lies around them.
+    """
     origins = list(origins)
     records = sweep.manifest.files
     needed = {path for origin in origins for path in origin.files}

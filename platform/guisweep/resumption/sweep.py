@@ -60,7 +60,7 @@ def missing_part(store: Store, stored: StoredSweep, overrides: Sequence[str]) ->
 
 
 def stored_trial(store: Store, stored: StoredSweep, key: str) -> Trial:
-    """Of the variant `key`, with the user's files and secrets as they were."""
+    """Rebuild a trial of the variant `key`, with the user's files and secrets as they were."""
     old = stored.manifest.variants[key]
     return filled_in(restore_files(store, stored, [old.origin]).trial(_with_secrets(key, old)))
 

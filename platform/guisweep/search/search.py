@@ -94,7 +94,7 @@ class Search:
     def run(
         self, launch: Callable[[Sweep], StoredSweep], store: Store, say: Callable[[str], None]
     ) -> FreshSeedCheck:
-        """`launch` runs the trials that the store lacks, and raises if it is interrupted."""
+        """Run the search. `launch` runs the trials that the store lacks, or raises."""
         self._launch, self._store, self._say = launch, store, say
         say(f"The defaults run on {count(len(self._seeds), 'seed')}.")
         stored = launch(self.defaults)
@@ -125,7 +125,10 @@ class Search:
         return candidates[-1]
 
     def _run_batch(self, batch: Sequence[Candidate], study: Study, base: Values) -> None:
-        """A batch that ran before is gone through again from the store, for Optuna to learn of."""
+        """Run one batch of candidates.
+
+        A batch that ran before is gone through again from the store, for Optuna to learn of.
+        """
         earlier = {own.number: own.model_copy() for own in batch if own.state != "running"}
         alive = [candidate for candidate in batch if candidate.state != "failed"]
         for seeds in seed_counts(len(self._seeds)):
@@ -209,7 +212,7 @@ class Search:
         return {f"candidate {own.number}": self._space.values(own.point) for own in candidates}
 
     def _sweep(self, values: Mapping[str, Mapping[str, Any]], seeds: Sequence[int]) -> Sweep:
-        """`values` has the searched keys' values for each label."""
+        """Make a sweep of candidates. `values` has the searched keys' values for each label."""
         grids = [self._space.grid(label, own, seeds) for label, own in values.items()]
         return replace(sweep_of(self._command, grids), name=self.defaults.name)
 

@@ -36,7 +36,10 @@ class Study:
         return self._space.rounded(trial.params)
 
     def is_poor(self, candidate: Candidate) -> bool:
-        """Whether to drop it. Ask about a batch's best first: each is set against those before."""
+        """Say whether to drop a candidate.
+
+        Ask about a batch's best first, since each is set against those before.
+        """
         assert candidate.score is not None
         trial = self._trials[candidate.number]
         trial.report(candidate.score, candidate.seeds)

@@ -33,7 +33,7 @@ class TrackingError(GuisweepError):
 
 
 class StoreAwayError(TrackingError):
-    """The same request may succeed later."""
+    """The store does not answer, and the same request may succeed later."""
 
 
 class DiskFullError(TrackingError):

@@ -1,4 +1,7 @@
-"""A name may gain seeds, tools, apps and values of a swept key. It may not change a setting."""
+"""Refuses to run a name again with other settings.
+
+It may gain seeds, tools, apps and values of a swept key.
+"""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
@@ -39,7 +42,10 @@ def _differences(old: Iterable[StoredVariant], new: Iterable[StoredVariant]) -> 
 
 
 def _settings_by_scope(variants: Iterable[StoredVariant]) -> dict[_Scope, list[dict[str, str]]]:
-    """A tool's keys are compared only with those of the same tool, and so for apps."""
+    """Group the variants' settings.
+
+    A tool's keys are compared only with those of the same tool, and so for apps.
+    """
     scopes = defaultdict(list)
     for variant in variants:
         settings = {k: as_text(value) for k, value in variant.settings.items() if value is not None}
@@ -52,7 +58,10 @@ def _settings_by_scope(variants: Iterable[StoredVariant]) -> dict[_Scope, list[d
 def _hidden_differences(
     old: dict[str, StoredVariant], new: dict[str, StoredVariant]
 ) -> Iterator[str]:
-    """Two variants that look alike in the store differ in what was masked."""
+    """Find the secrets that have changed.
+
+    Two variants that look alike in the store differ in what was masked.
+    """
 
     def look(variant: StoredVariant) -> str:
         return variant.model_dump_json(exclude={"origin", "label"})

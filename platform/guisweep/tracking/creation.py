@@ -41,7 +41,10 @@ def creating(location: Location) -> Iterator[Callable[[], None]]:
 
 
 def create(file: Path) -> None:
-    """Leaves a whole store or none, even if it is killed or another launcher does the same."""
+    """Create a SQLite store.
+
+    Leaves a whole store or none, even if it is killed or another launcher does the same.
+    """
     with FileLock(f"{file}.lock"):
         if not file.exists():
             draft = file.with_name(f"{file.name}.new")
@@ -52,7 +55,10 @@ def create(file: Path) -> None:
 
 
 def _fill(draft: Path) -> None:
-    """MLflow's migrations take seconds, so their result is kept for the user's next store."""
+    """Write an empty store.
+
+    MLflow's migrations take seconds, so their result is kept for the user's next store.
+    """
     empty = cache_root() / "stores" / f"mlflow-{version('mlflow')}.db"
     if empty.exists():
         shutil.copyfile(empty, draft)

@@ -11,6 +11,8 @@ _DIGEST_LENGTH = 7
 
 @dataclass(frozen=True, slots=True)
 class Labels:
+    """The names by which a variant is compared: its contender, subject and condition."""
+
     contender: str  # the tool, with its keys that vary on some app
     subject: str  # the app, with its keys that vary
     condition: str  # the other keys that vary on some app
@@ -18,7 +20,10 @@ class Labels:
 
 
 def label_variants(variants: Mapping[str, StoredVariant]) -> dict[str, Labels]:
-    """Variants that differ in anything but the app differ in a label, so they are never pooled."""
+    """Label each variant.
+
+    Variants that differ in anything but the app differ in a label, so they are never pooled.
+    """
     settings = _settings(variants)
     shown: dict[tuple[str, str], dict[str, None]] = defaultdict(dict)
     swept: dict[tuple[str, str], list[str]] = {}
@@ -77,7 +82,10 @@ def _scopes_of(variant: StoredVariant) -> tuple[tuple[str, str], ...]:
 
 
 def _scopes(variants: Mapping[str, StoredVariant]) -> dict[tuple[str, str], list[str]]:
-    """A tool's keys are compared only with those of the same tool, and so for apps."""
+    """Group the variants by tool, by app, and all together.
+
+    A tool's keys are compared only with those of the same tool, and so for apps.
+    """
     scopes = defaultdict(list)
     for key, variant in variants.items():
         for scope in _scopes_of(variant):

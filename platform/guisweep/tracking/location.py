@@ -22,7 +22,7 @@ def home_folder() -> Path:
 
 
 def make_folder(folder: Path) -> None:
-    """Keeps a new home folder out of the user's repository."""
+    """Create a folder. A new home folder is kept out of the user's repository."""
     home = home_folder()
     is_new_home = folder.is_relative_to(home) and not home.exists()
     folder.mkdir(parents=True, exist_ok=True)
@@ -32,6 +32,8 @@ def make_folder(folder: Path) -> None:
 
 @dataclass(frozen=True, slots=True, repr=False)
 class Location:
+    """The address of an MLflow store: a SQLite file, a server or a database."""
+
     uri: str  # may hold a password
 
     @classmethod
@@ -76,7 +78,10 @@ class Location:
         return self.file is not None and not self.file.exists()
 
     def may_hold(self, name: str) -> bool:
-        """A new name in a SQLite store is seen without MLflow, so that Ray starts sooner."""
+        """Say whether the store may have a sweep of this name.
+
+        A new name in a SQLite store is seen without MLflow, so that Ray starts sooner.
+        """
         if self.file is None or self.is_new:
             return not self.is_new
         return may_have_experiment(self.file, name)
@@ -89,7 +94,10 @@ class Location:
         return (self.file.parent if self.file else home_folder()) / "artifacts"
 
     def check(self, *, writing: bool = False) -> None:
-        """Fails within seconds where MLflow would retry for minutes."""
+        """Check that the store can be reached.
+
+        Fails within seconds where MLflow would retry for minutes.
+        """
         if self.file is None:
             self._check_answers()
             return

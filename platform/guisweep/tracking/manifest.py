@@ -26,6 +26,8 @@ SPARE_NAME = "manifest.spare.json"  # written first, so that one of the two is a
 
 
 class Launch(BaseModel):
+    """One command that ran trials of the sweep."""
+
     time: datetime
     command: str
     guisweep: str
@@ -38,6 +40,8 @@ class Launch(BaseModel):
 
 
 class StoredFile(BaseModel):
+    """The record of one of the user's files, and of its stored copy."""
+
     digest: str
     executable: bool
     copy_path: str | None  # among the artifacts of the sweep's run
@@ -55,6 +59,8 @@ class Origin(BaseModel):
 
 
 class StoredVariant(BaseModel):
+    """A variant as the manifest keeps it, with its secrets masked."""
+
     tool: str
     app: str
     label: str
@@ -122,12 +128,16 @@ class StoredVariant(BaseModel):
 
 
 class StoredTrial(BaseModel):
+    """A trial as the manifest keeps it."""
+
     key: str
     variant: str
     seed: int
 
 
 class Manifest(BaseModel):
+    """The stored list of a sweep's launches, variants, trials and files."""
+
     format: int = FORMAT
     name: str
     baseline: str
@@ -291,7 +301,10 @@ def varying(settings: Sequence[Mapping[str, Any]]) -> list[str]:
 
 
 def applies(name: str, settings: Mapping[str, Any]) -> bool:
-    """A trial that uses no model, or no classifier, has no value for their keys."""
+    """Say whether a key has a meaning for a variant.
+
+    A trial that uses no model, or no classifier, has no value for their keys.
+    """
     first = name.partition(".")[0]
     return first not in ("llm", "classifier") or first in settings
 

@@ -39,6 +39,8 @@ _BULK_LIMIT = 25_000  # points, at which a server cuts its answer short
 
 @dataclass(frozen=True, slots=True)
 class RunRow:
+    """One run, with its params, tags and latest metrics."""
+
     id: str
     status: str
     params: dict[str, str] = field(default_factory=dict)
@@ -48,6 +50,8 @@ class RunRow:
 
 @dataclass(frozen=True, slots=True)
 class ExperimentRows:
+    """One experiment, with its runs."""
+
     id: str
     artifact_root: str
     runs: list[RunRow]  # newest first, as MLflow gives them

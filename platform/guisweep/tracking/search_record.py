@@ -16,6 +16,8 @@ _SEARCH, _CANDIDATE = "search", "search.candidate."
 
 
 class Candidate(BaseModel):
+    """One set of values that a search has tried, with its score."""
+
     number: int  # from 1
     point: dict[str, Any]  # as Optuna has it
     values: dict[str, Any]  # by key, with secrets masked
@@ -38,6 +40,8 @@ class FreshSeedCheck(BaseModel):
 
 
 class SearchRecord(BaseModel):
+    """The stored state of a search."""
+
     format: int = FORMAT
     tool: str
     space: dict[str, Any]

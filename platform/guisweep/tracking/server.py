@@ -36,6 +36,8 @@ def runs_page(server: str, experiment_id: str) -> str:
 
 @dataclass(frozen=True, slots=True)
 class Server:
+    """A running MLflow server."""
+
     host: str
     port: int
     process: "subprocess.Popen[bytes]"

@@ -27,10 +27,12 @@ _CLASSES_SUFFIXES = (".classes.jar", ".classes")
 
 
 class Activities(Settings):
-    """It has no options."""
+    """The measure of the activities that were shown. It has no options."""
 
 
 class PulledJacoco(Settings):
+    """The options of JaCoCo coverage on a device."""
+
     classes: list[str] = Field(default_factory=list)  # as compiled, before they were instrumented
     broadcast: str = "edu.gatech.m3.emma.COLLECT_COVERAGE"
     path: str = "files/coverage.ec"  # in the app's data, unless it is absolute
@@ -38,11 +40,15 @@ class PulledJacoco(Settings):
 
 
 class AndroidCoverage(Settings):
+    """The measures that an Android app's file asks for."""
+
     activities: Activities | None = None
     jacoco: PulledJacoco | None = None
 
 
 class AndroidSpec(AppFile):
+    """The checked file of an Android app."""
+
     apk: str | None = None
     package: str | None = None
     activity: str | None = None
@@ -63,7 +69,7 @@ class AndroidSpec(AppFile):
         return self.model_copy(update={"coverage": AndroidCoverage()})
 
     def apk_file(self, folder: Path) -> Path | None:
-        """`folder` holds the app file."""
+        """Return the path of the APK, if there is one. `folder` holds the app file."""
         return _path(folder, self.apk) if self.apk else None
 
     def launcher(self, apk: Apk) -> str:
@@ -77,7 +83,7 @@ class AndroidSpec(AppFile):
         return parse_script(self.login or [], "login").steps
 
     def jacoco_options(self, folder: Path) -> PulledJacoco | None:
-        """With the paths of its classes made whole."""
+        """Return JaCoCo's options, with the paths of its classes made absolute."""
         if (options := self.coverage.jacoco) is None:
             return None
         classes = [_path(folder, name) for name in options.classes]

@@ -19,6 +19,8 @@ _CHUNK_BYTES = 1 << 20
 
 @dataclass(frozen=True, slots=True)
 class Apk:
+    """The facts of an APK that the driver and the meters need."""
+
     package: str
     version: str
     launcher: str  # empty if it has none
@@ -97,7 +99,7 @@ def _names(parent: Any, tag: str) -> Iterator[str]:
 
 
 def _value(element: Any, attribute: str) -> str:
-    """Some build tools strip the namespace."""
+    """Return an attribute of the manifest. Some build tools strip its namespace."""
     named = element.get(f"{{http://schemas.android.com/apk/res/android}}{attribute}")
     return str(named or element.get(attribute, ""))
 

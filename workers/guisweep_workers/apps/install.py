@@ -69,7 +69,10 @@ def _finished(home: Path, spec: Installable, folder: Path) -> Path | None:
 
 
 def _home(spec: Installable, folder: Path) -> Path:
-    """Holds the lock, and one install for each content of the files that the command names."""
+    """Return the cache folder of an install command.
+
+    Holds the lock, and one install for each content of the files that the command names.
+    """
     command = spec.install or ""
     # `npm ci` means something else in each project, and an environment is tied to its Python.
     project = "" if with_shipped_folders(command) != command else str(folder.resolve())

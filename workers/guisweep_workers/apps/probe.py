@@ -10,7 +10,7 @@ from urllib.parse import SplitResult, quote, urlsplit
 
 
 def why_no_answer(url: str, verify_tls: bool, seconds: float) -> str | None:
-    """None if `url` answers with a status below 500 in time; else the cause and its fix."""
+    """Return why `url` gives no status below 500 in time, with the fix. None if it does."""
     verdict: queue.SimpleQueue[str | None] = queue.SimpleQueue()
     # A thread, because nothing else bounds a name lookup or an answer that trickles in.
     threading.Thread(

@@ -100,7 +100,7 @@ class RunningApp:
             self._launch(self.spec.start)
 
     def alive(self) -> bool:
-        """False if the server that we started is gone."""
+        """Say whether the server that we started still runs."""
         if self.spec.start is None:
             return True
         if any(job.running() for job in self._jobs):

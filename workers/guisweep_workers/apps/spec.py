@@ -23,6 +23,8 @@ from guisweep_workers.scripts.format import parse_script, read_script
 
 
 class Login(Settings):
+    """The keys under an app's `login`."""
+
     script: str | list[Any] | None = None  # a file, or the steps themselves
     cookies: dict[str, str] = Field(default_factory=dict)
     headers: dict[str, str] = Field(default_factory=dict)
@@ -30,6 +32,8 @@ class Login(Settings):
 
 
 class Origins(Settings):
+    """The other origins that an app may reach."""
+
     request: list[str] = Field(default_factory=list)
     login: list[str] = Field(default_factory=list)
 
@@ -40,32 +44,45 @@ class Origins(Settings):
 
 
 class Exclude(Settings):
+    """The widgets and addresses that explorers leave alone."""
+
     selectors: list[str] = Field(default_factory=list)
     urls: list[str] = Field(default_factory=list)
     logout: bool = True
 
 
 class PythonCoverage(Settings):
+    """The options of line coverage for a Python server."""
+
     source: list[str] = Field(default_factory=lambda: ["."])  # folders, or importable packages
     omit: list[str] = Field(default_factory=list)
 
 
 class JavaCoverage(Settings):
+    """The options of JaCoCo coverage for a server on the JVM."""
+
     classes: list[str]  # folders, jars or wars
 
 
 class JavaScriptCoverage(Settings):
+    """The options of JavaScript coverage in the browser."""
+
     omit: list[str] = Field(default_factory=list)
 
 
 class Coverage(Settings):
+    """The measures that a web app's file asks for."""
+
     javascript: JavaScriptCoverage | None = None
     python: PythonCoverage | None = None
     jacoco: JavaCoverage | None = None
 
 
 def listed_measures(coverage: object) -> object:
-    """Each entry of an app file's `coverage` is a name, or a name with its options."""
+    """Turn a list of measures into a mapping.
+
+    Each entry of an app file's `coverage` is a name, or a name with its options.
+    """
     measures: dict[object, object] = {}
     for entry in coverage if isinstance(coverage, list) else [coverage]:
         named = entry if isinstance(entry, Mapping) else {str(entry).lower(): {}}
@@ -112,7 +129,7 @@ class AppFile(Settings):
 
 
 class AppSpec(AppFile, Installable):
-    """A web app."""
+    """The checked file of a web app."""
 
     url: str
     start: str | None = None
@@ -140,7 +157,7 @@ class AppSpec(AppFile, Installable):
         return self.model_copy(update={"coverage": Coverage()})
 
     def login_steps(self, folder: Path) -> tuple[Action, ...]:
-        """`folder` holds the app file."""
+        """Return the steps of the login's script. `folder` holds the app file."""
         script = self.login.script
         if isinstance(script, str):
             return read_script(folder / script).steps

@@ -13,7 +13,9 @@ COVERAGE_FORMAT = 1
 
 @dataclass(frozen=True, slots=True)
 class Phase:
-    """The trial has begun "starting", "exploring" (the budget runs) or "shrinking".
+    """The event that a trial has entered a new phase.
+
+    The trial has begun "starting", "exploring" (the budget runs) or "shrinking".
 
     A planner's has "training" and "planning" in place of the last two.
     """
@@ -79,14 +81,14 @@ Listener = Callable[[Event], None]
 
 
 def own_metric(name: str, value: float, step: int) -> Sampled:
-    """A tool's own, which goes under `train/`."""
+    """Make the event for a tool's own metric, which goes under `train/`."""
     if not re.fullmatch(r"[\w. -]+(/[\w -][\w. -]*)*", name):
         raise ValueError(f"'{name}' is no metric name: use letters, digits and _ - . /")
     return Sampled(step, {f"train/{name.removeprefix('train/')}": float(value)})
 
 
 def own_artifact(name: str, data: bytes | str) -> Artifact:
-    """A tool's own, which goes under `tool/`."""
+    """Make the event for a tool's own file, which goes under `tool/`."""
     path = PurePosixPath(name)
     if path.is_absolute() or ".." in path.parts or not path.name:
         raise ValueError(f"'{name}' is no artifact name: use a relative path without '..'")

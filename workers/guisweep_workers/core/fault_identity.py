@@ -65,7 +65,7 @@ def stable_route(path: str) -> str:
 
 
 def _mentions(text: str, noise: str) -> bool:
-    """`noise` is plain text or a regular expression."""
+    """Say whether `text` holds `noise`, which is plain text or a regular expression."""
     try:
         return noise in text or re.search(noise, text) is not None
     except re.error:
@@ -87,5 +87,5 @@ def _fault(kind: str, message: str, stack: str, key: str) -> Fault:
 
 
 def _storable(text: str) -> str:
-    """Without the lone halves of characters that JavaScript strings may hold."""
+    """Drop the lone halves of characters that JavaScript strings may hold."""
     return text.encode(errors="replace").decode()

@@ -30,6 +30,8 @@ class Move:
 
 
 class Verdict(StrEnum):
+    """What the replays of a fault have shown."""
+
     REPRODUCIBLE = "reproducible"  # the script showed the fault in every replay
     FLAKY = "flaky"  # a replay did not show it
     UNCHECKED = "unchecked"  # the time ran out before either was known

@@ -54,7 +54,7 @@ def instantiate(component: Component, what: str) -> Any:
 
 
 def find_path(name: str) -> Path:
-    """For a tool's constructor: what a value names, beside the tool's file or else from here."""
+    """Find the file that a tool's value names: beside the tool's file, or else from here."""
     path = Path(os.path.expanduser(with_shipped_folders(name)))  # noqa: PTH111
     for folder in (_folder.get(Path.cwd()), Path.cwd()):
         # Path's own methods raise on a name that is too long, or of an unknown user.

@@ -34,12 +34,12 @@ def mask_ids(text: str) -> str:
 
 
 def mask_prose(text: str) -> str:
-    """Also masks the words around numbers that follow the clock or a count."""
+    """Mask ids, and also the words around numbers that follow the clock or a count."""
     return _PLURAL.sub(r"\1", _AGO.sub(WILDCARD, _DATE.sub(WILDCARD, mask_ids(text))))
 
 
 def family_of(action: Action) -> Action:
-    """The same for like actions on the rows of a list, whatever their input."""
+    """Return an action that is the same for like actions on the rows of a list."""
     return Action(action.kind, mask_ids(re.sub(r":nth\(\d+\)", "", action.target)))
 
 

@@ -84,7 +84,7 @@ class Secrets:
         self._pattern = re.compile("|".join([REFERENCE.pattern, *map(re.escape, longest_first)]))
 
     def add_literal(self, value: str, name: str) -> None:
-        """A cookie or a header that the app file spells out is hidden like any other secret."""
+        """Hide a cookie or a header that the app file spells out, like any other secret."""
         if not REFERENCE.search(value):
             self.add(value, reference_for(name))
 

@@ -12,7 +12,7 @@ SOURCES = ("listeners", "tags", "classifier", "llm", "none")
 
 @dataclass(frozen=True, slots=True)
 class Budget:
-    """Whichever is set and ends first."""
+    """A trial's limit, in steps or seconds. Whichever is set and ends first holds."""
 
     steps: int | None = None
     seconds: float | None = None
@@ -29,6 +29,8 @@ class Component:
 
 @dataclass(frozen=True, slots=True)
 class Trial:
+    """Everything that is needed to run one trial."""
+
     tool: Component
     app: Component
     budget: Budget
@@ -42,18 +44,21 @@ class Trial:
     screenshots: int = SCREENSHOTS  # of the first states
 
     def components(self) -> dict[str, Component]:
-        """By their config groups."""
+        """Return the tool, the app and the model, by their config groups."""
         return {"tool": self.tool, "app": self.app} | ({"llm": self.llm} if self.llm else {})
 
 
 def is_model(llm: Component | None) -> TypeGuard[Component]:
-    """False for `llm=none`."""
+    """Say whether a language model is chosen, and not `llm=none`."""
     return llm is not None and llm.config.get("backend") != "none"
 
 
 @dataclass(frozen=True, slots=True)
 class DeviceAssignment:
-    """A device that the user named, or an emulator to boot. With neither, the stand-in."""
+    """The Android device that an actor is to use.
+
+    A device that the user named, or an emulator to boot. With neither, the stand-in.
+    """
 
     serial: str = ""
     avd: str = ""

@@ -5,6 +5,8 @@ import socket
 
 
 class AgentSocket:
+    """A loopback socket that accepts the coverage agents of an app's processes."""
+
     def __init__(self) -> None:
         self._listener = socket.create_server(("127.0.0.1", 0), backlog=socket.SOMAXCONN)
         self._listener.setblocking(False)

@@ -10,6 +10,8 @@ from guisweep_workers.coverage.meter import MeterError, Tally
 
 
 class JacocoMeter:
+    """Measures the instructions and methods that a server on the JVM has run."""
+
     def __init__(self, options: JavaCoverage, folder: Path, expand: Callable[[str], str]) -> None:
         self._options = options
         self._folder = folder

@@ -17,6 +17,8 @@ _LIGHT = ("-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1", "-XX:-UsePerfData")
 
 
 class Collector:
+    """The JVM that receives JaCoCo's probes, and the tallies that it reports."""
+
     def __init__(self) -> None:
         self.tallies = {"instructions": Tally(), "methods": Tally()}
         self.problem = ""  # why it has ended, if that was not our doing
@@ -24,7 +26,7 @@ class Collector:
         self._process: subprocess.Popen[str] | None = None
 
     def start(self, classes: Sequence[str]) -> int:
-        """Gives the port on which agents can reach it."""
+        """Start the JVM, and return the port on which agents can reach it."""
         tools = ensure_tools()
         class_path = f"{tools.cli}{os.pathsep}{tools.collector}"
         with self._lock:
@@ -62,7 +64,7 @@ class Collector:
             self._end()
 
     def _ask(self, process: "subprocess.Popen[str]", probes: Path | None) -> list[list[str]] | None:
-        """None if the collector has ended."""
+        """Return the rows that have changed. None if the collector has ended."""
         assert process.stdin
         assert process.stdout
         rows: list[list[str]] = []

@@ -22,6 +22,8 @@ TOOL_SECONDS = 600
 
 @dataclass(frozen=True, slots=True)
 class JacocoTools:
+    """The paths of JaCoCo's jars and of our compiled collector."""
+
     agent: Path
     cli: Path
     collector: Path  # a folder of classes

@@ -16,7 +16,10 @@ _ASTRAL = re.compile("[\U00010000-\U0010ffff]")
 
 
 class ScriptLines:
-    """A line has run if its first character of code has. Comments and brackets are no lines."""
+    """The lines of code of one script, and where each starts.
+
+    A line has run if its first character of code has. Comments and brackets are no lines.
+    """
 
     def __init__(self, source: str) -> None:
         # V8 counts UTF-16 units.

@@ -38,6 +38,8 @@ class MeterError(Exception):
 
 
 class Meter(Protocol):
+    """A source of coverage for the sampler."""
+
     def read(self) -> Mapping[str, Tally]:
         """All that has run since the trial began, across restarts of the app, by measure.
 

@@ -23,6 +23,8 @@ ANSWER_SECONDS = 1
 
 
 class PythonMeter:
+    """Measures the lines that a Python server's processes have run."""
+
     def __init__(self, options: PythonCoverage, folder: Path, expand: Callable[[str], str]) -> None:
         self._options = options
         self._folder = folder

@@ -21,12 +21,17 @@ NOT_SOURCE = {"node_modules", "site-packages", "__pycache__"}
 
 
 class Statements(TypedDict):
+    """The statements of one Python file, by their first lines."""
+
     lines: list[int]
     continued: dict[str, int]  # a later line of a statement -> its first line
 
 
 def python_files(root: Path) -> Iterator[Path]:
-    """Leaves out hidden folders, and the environments and packages of others."""
+    """Yield the Python files below `root`.
+
+    Leaves out hidden folders, and the environments and packages of others.
+    """
     if root.is_file():
         yield root
     for folder, subfolders, files in os.walk(root):
@@ -41,7 +46,10 @@ def python_files(root: Path) -> Iterator[Path]:
 
 
 def statements_of(file: Path) -> Statements | None:
-    """None if the file is not Python that we can read. Answers are cached by content."""
+    """Return a file's statements.
+
+    None if the file is not Python that we can read. Answers are cached by content.
+    """
     try:
         content = file.read_bytes()
     except OSError:

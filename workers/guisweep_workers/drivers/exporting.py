@@ -13,12 +13,14 @@ _TEMPLATES = [Path(__file__).parent / kind / "templates" for kind in ("web", "an
 
 
 class Exporter(Protocol):
+    """Writes the faults of one app as tests."""
+
     @property
     def fixed_url(self) -> str:
         """The app's address, if a script should record it."""
 
     def test(self, fault: Fault, steps: Sequence[Action]) -> str:
-        """A pytest file that needs no guisweep."""
+        """Return a pytest file that fails while the fault exists, and needs no guisweep."""
 
 
 @cache

@@ -9,22 +9,22 @@ from guisweep_workers.core.settings import Settings
 
 
 class DeviceCleanup(Settings):
-    """On the device, before and after each trial."""
+    """What to end and to run on a device, before and after an outside tool's trial."""
 
     processes: tuple[str, ...] = ()  # those with this in their command, that the tool started
     commands: tuple[str, ...] = ()
 
 
 class ToolHarness(Protocol):
-    """The app, as an outside tool is given it."""
+    """Lends an app to an outside tool, and watches what the tool does to it."""
 
     def lend(
         self, cleaning: DeviceCleanup, scratch: Path
     ) -> contextlib.AbstractContextManager[Mapping[str, str]]:
-        """Gives variables for the tool's environment."""
+        """Hand the app over, and give the variables for the tool's environment."""
 
     def prepare(self) -> Mapping[str, str]:
-        """Before each start of the command. Gives the values of its placeholders."""
+        """Get ready for a start of the command, and return its placeholders' values."""
 
     def watch(self, output: str) -> bool:
         """Looks for faults, also in the tool's new output. False if it must be started anew."""
@@ -34,4 +34,4 @@ class ToolHarness(Protocol):
 
     @property
     def was_used(self) -> bool:
-        """False if the tool has surely done nothing to the app."""
+        """Whether the tool may have done something to the app."""

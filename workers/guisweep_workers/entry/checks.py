@@ -25,6 +25,8 @@ APK_INSTALL_SECONDS = 600  # of a large one, over Wi-Fi
 
 @dataclass(frozen=True, slots=True)
 class AppFacts:
+    """What the launcher needs to know of an app."""
+
     kind: str = "simulated"
     parallel_limit: int | None = None
     shared_state: bool = False  # nothing makes it fresh between trials
@@ -39,6 +41,8 @@ class AppFacts:
 
 @dataclass(frozen=True, slots=True)
 class ToolFacts:
+    """What the launcher needs to know of a tool."""
+
     kinds: tuple[str, ...] = GUI_KINDS  # of the apps that it takes
     seeds: tuple[Path, ...] = ()
     is_outside: bool = False

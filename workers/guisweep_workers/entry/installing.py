@@ -1,4 +1,4 @@
-"""Fetches ahead of time all that a trial would download."""
+"""Installs apps, outside tools and models, one by one or for a whole sweep ahead of time."""
 
 from collections.abc import Callable, Iterable
 from contextlib import closing

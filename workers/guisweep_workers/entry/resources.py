@@ -25,6 +25,8 @@ log = logging.getLogger(__name__)
 
 
 class ActorResources:
+    """The browser, devices and model that an actor keeps from one trial to the next."""
+
     def __init__(self, assignment: DeviceAssignment | None = None) -> None:
         """`assignment` says which device it may use, apart from the stand-in."""
         self.assignment = assignment
@@ -38,7 +40,7 @@ class ActorResources:
         self.browser(browser)
 
     def browser(self, name: str) -> "Browser":
-        """The station's one browser, replaced if it has died or is of another make."""
+        """Return the actor's one browser, replaced if it has died or is of another make."""
         if self._browser is None or self._browser.name != name or not self._browser.alive():
             log.info("Starting %s, as the actor has no such browser running.", name)
             self._close_browser()
@@ -46,7 +48,7 @@ class ActorResources:
         return self._browser
 
     def device(self, assignment: DeviceAssignment) -> "Device":
-        """An emulator or a stand-in that has died is booted anew."""
+        """Return the assigned device. An emulator or a stand-in that has died is booted anew."""
         from guisweep_workers.drivers.android.sources import open_device
 
         if assignment in self._devices and not self._devices[assignment][0].is_running():
@@ -89,7 +91,10 @@ class ActorResources:
             yield driver
 
     def language_model(self, llm: Component) -> LanguageModel:
-        """The back end stays open, so that a local model is not loaded anew for each trial."""
+        """Return a model for one trial.
+
+        The back end stays open, so that a local model is not loaded anew for each trial.
+        """
         settings = model_settings(llm)
         if self._model is None or self._model[0] != settings:
             self._close_model()

@@ -23,6 +23,8 @@ _LEAST_WEIGHT = 0.005
 
 
 class Example(NamedTuple):
+    """One element, with the driver's word on whether it is clickable."""
+
     markup: Markup
     clickable: bool
     is_widget: bool

@@ -28,7 +28,7 @@ _SENDING = (Kind.SUBMIT, Kind.ENTER)
 
 
 def description(edge: Edge) -> str:
-    """What the transition does, as the goal that Can and Pay are trained on."""
+    """Say in words what a transition does: its page, its action and its outcome."""
     return f"{page_of(edge.move.url)}: {edge.name}, to {_outcome(edge)}"
 
 
@@ -41,7 +41,7 @@ def complains(new_texts: Iterable[str]) -> bool:
 
 
 def ground(goal: str, edges: Sequence[Edge], encoder: "Encoder") -> list[tuple[Edge, float]]:
-    """With their likeness to the goal, the best first."""
+    """Return the transitions that a goal may mean, with their likeness to it, the best first."""
     edges = [edge for edge in edges if edge.new_texts]  # or no test could tell that it worked
     if not edges:
         return []
@@ -68,7 +68,10 @@ def ground(goal: str, edges: Sequence[Edge], encoder: "Encoder") -> list[tuple[E
 
 
 def _does_something(edge: Edge) -> bool:
-    """A link only leads somewhere, and a question only unfolds its answer."""
+    """Say whether a transition may change the app.
+
+    A link only leads somewhere, and a question only unfolds its answer.
+    """
     return _confirms(edge) or not (edge.move.is_link or edge.label.endswith("?"))
 
 
@@ -77,7 +80,10 @@ def _confirms(edge: Edge) -> bool:
 
 
 def _hints(goal: str, edge: Edge, form: str) -> float:
-    """Vectors blur "add" with "delete", and the link to a form with the sending of it."""
+    """Score a transition by shared words and rules of English.
+
+    Vectors blur "add" with "delete", and the link to a form with the sending of it.
+    """
     stems = _stems(goal)
     named = _stems(f"{edge.name} {form} {page_of(edge.move.next_url)}")
     shared = len(stems & named) + len(stems & _stems(" ".join(edge.new_texts[:2])) - named) / 2
@@ -89,7 +95,10 @@ def _hints(goal: str, edge: Edge, form: str) -> float:
 
 
 def _form_names(edges: Sequence[Edge]) -> dict[Edge, str]:
-    """A button may say only "Submit". Its form goes by its one field, or by what opened it."""
+    """Name each transition's form.
+
+    A button may say only "Submit". Its form goes by its one field, or by what opened it.
+    """
     openers: dict[str, str] = {}
     pages = defaultdict(set)
     for edge in edges:

@@ -60,13 +60,18 @@ class Subplan:
 
 
 class GuiPlanner:
+    """Plans a goal in words on a state graph, and tries each part on the live app."""
+
     def __init__(
         self, graph: MergedStateGraph, encoder: "Encoder", model: LanguageModel | None
     ) -> None:
         self.graph, self.encoder, self._model = graph, encoder, model
 
     def plan(self, goal: str, driver: Driver, seconds: float) -> list[Subplan]:
-        """`seconds` is for trying the plans of each part. Raises `GoalNotReachedError`."""
+        """Return a plan that holds, part by part.
+
+        `seconds` is for trying the plans of each part. Raises `GoalNotReachedError`.
+        """
         world = _LiveApp(self, driver, seconds)
         tree = Tree(goal, partial(parts_of, model=self._model), world, lambda part: part, MAX_DEPTH)
         try:
@@ -124,7 +129,7 @@ class _LiveApp:
         return None
 
     def _targets(self, goal: str) -> list[Edge]:
-        """Of those that do the same from different pages, the nearest."""
+        """Return the transitions to try for a goal. Of those that do the same, the nearest."""
         graph = self._planner.graph
         paths = graph.paths(graph.start)
         alike: dict[tuple[str, ...], list[Edge]] = {}
@@ -151,7 +156,7 @@ class _LiveApp:
     def _finished(
         self, goal: str, target: Edge, run: VerifiedRun
     ) -> tuple[Edge, VerifiedRun] | None:
-        """The sweep may have stopped just short of a button that says the goal itself."""
+        """Press one more button, if one says the goal itself."""
         screen = run.after
         buttons = [
             w for w in screen.widgets if w.clickable and w.text and w.tag != "a" and not w.input

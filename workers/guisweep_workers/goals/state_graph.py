@@ -21,6 +21,8 @@ _SYNTAX = re.compile(
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Edge:
+    """One transition, with its label, the texts that it brought up, and the walk that led to it."""
+
     move: Move
     label: str
     new_texts: tuple[str, ...]  # texts that it brought up
@@ -29,19 +31,21 @@ class Edge:
 
     @property
     def name(self) -> str:
-        """As an action of the grammar."""
+        """The transition in words, such as "click Add to cart"."""
         action = self.move.action
         return f"{action.kind.replace('_', ' ')} {self.label or words_of(action.target)}"
 
 
 class MergedStateGraph:
+    """The state graphs of several trials on one app, as one graph."""
+
     def __init__(self) -> None:
         self.start = ""
         self.edges: list[Edge] = []
         self._out: dict[str, dict[tuple[Action, str], Edge]] = defaultdict(dict)
 
     def add(self, graph: Mapping[str, Any], trace: Sequence[Mapping[str, Any]]) -> None:
-        """One trial's `graph.json`, and the lines of its trace. A step with a fault is left out."""
+        """Add one trial's `graph.json` and trace. A step with a fault is left out."""
         state, first = next(iter(graph["states"].items()))
         self.start, url = self.start or state, first["url"]
         told = {own["step"]: own for own in graph["transitions"]}
@@ -66,7 +70,7 @@ class MergedStateGraph:
         return list(self._out[state].values())
 
     def paths(self, start: str) -> dict[str, tuple[Edge, ...]]:
-        """The shortest to each state that can be reached."""
+        """Return the shortest path from `start` to each state that it reaches."""
 
         def links_first(state: str) -> Iterator[tuple[str, Edge]]:
             edges = sorted(self.leaving(state), key=lambda edge: not edge.move.is_link)
@@ -81,7 +85,7 @@ class MergedStateGraph:
 
 
 def words_of(text: str) -> str:
-    """Of a locator or an address."""
+    """Return the words in a locator or an address."""
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", unquote(text))
     return " ".join(_SYNTAX.sub(" ", " ".join(re.findall(r"[^\W\d_]+", spaced.lower()))).split())
 

@@ -31,7 +31,7 @@ def prove(driver: Driver, steps: Sequence[Action], target: Edge) -> VerifiedRun 
 
 
 def follow(driver: Driver, steps: Sequence[Action]) -> VerifiedRun | None:
-    """On a fresh app. None if a widget is missing, or a fault shows."""
+    """Take the steps on a fresh app. None if a widget is missing, or a fault shows."""
     driver.perform(RESTART)
     driver.faults()
     before = driver.observe()
@@ -45,7 +45,10 @@ def follow(driver: Driver, steps: Sequence[Action]) -> VerifiedRun | None:
 def repair(
     driver: Driver, done: Sequence[Action], target: Edge, seconds: float
 ) -> VerifiedRun | None:
-    """A state does not tell what is in a cart. So the walk that took the transition is shrunk."""
+    """Shrink the walk that first took the transition into a plan.
+
+    It keeps the earlier steps that matter, since a state does not tell what is in a cart.
+    """
     watcher = _TransitionWatcher(driver, done, target)
     watcher.perform(RESTART)
     finding = Finding(_ARRIVED, 0, 0, tuple(target.walk[: target.place + 1]))

@@ -13,7 +13,10 @@ FORMAT = 1
 
 
 class AnswerCache:
-    """A file for each answer, as actors on many nodes may share the folder. No prompt is kept."""
+    """A model's answers, cached on disk.
+
+    A file for each answer, as actors on many nodes may share the folder. No prompt is kept.
+    """
 
     def __init__(
         self, folder: Path, model: str, context: Sequence[Message], max_tokens: int

@@ -12,12 +12,16 @@ class ModelError(GuisweepError):
 
 
 class Message(TypedDict):
+    """One turn of a chat."""
+
     role: Literal["system", "user", "assistant"]
     content: str
 
 
 @dataclass(frozen=True, slots=True)
 class Reply:
+    """A model's answer, with its counts of tokens."""
+
     text: str
     prompt_tokens: int = 0
     completion_tokens: int = 0
@@ -25,6 +29,8 @@ class Reply:
 
 
 class Backend(Protocol):
+    """A way to reach a language model."""
+
     def install(self, announce: Callable[[str], None]) -> None:
         """Makes sure, before any trial starts, that the model can be had on this machine."""
 

@@ -15,7 +15,10 @@ _WANTED = ["*.json", "*.safetensors", "*.txt", "*.model", "*.jinja"]
 def model_folder(
     settings: LocalSettings, announce: Callable[[str], None], key: str = "llm.model"
 ) -> Path:
-    """Contacts the hub only for a model that is not on this machine. `key` names it to the user."""
+    """Return the folder of a model's files.
+
+    Contacts the hub only for a model that is not on this machine. `key` names it to the user.
+    """
     name = reveal(settings.model)
     folder = Path(name).expanduser()
     if folder.is_dir():
@@ -61,7 +64,10 @@ def _download(name: str, revision: str | None, announce: Callable[[str], None], 
 
 
 def _is_whole(folder: Path) -> bool:
-    """An interrupted download leaves some of the shards, named as in model-00001-of-00003."""
+    """Say whether a model's weights are all there.
+
+    An interrupted download leaves some of the shards, named as in model-00001-of-00003.
+    """
     weights = list(folder.glob("*.safetensors"))
     counts = [path.stem.rpartition("-of-")[2] for path in weights]
     shards = max((int(count) for count in counts if count.isdecimal()), default=1)

@@ -15,6 +15,8 @@ _PREFIXES = 4
 
 
 class Generator:
+    """A loaded Transformers model that answers in batches."""
+
     def __init__(self, folder: str, device: str = "auto", dtype: str = "auto") -> None:
         if device == "auto":
             device = str(torch.accelerator.current_accelerator(check_available=True) or "cpu")

@@ -19,6 +19,8 @@ if TYPE_CHECKING:
 
 
 class Host:
+    """Serves one loaded model to the actors of this machine."""
+
     def __init__(self) -> None:
         self._folder = tempfile.mkdtemp(prefix="guisweep-llm-")  # which only this user can enter
         self._clients = 0
@@ -35,7 +37,10 @@ class Host:
             threading.Thread(target=self._attend, args=(connection, generator)).start()
 
     def watch_starter(self) -> None:
-        """Its pipe closes when it dies, which may be before it has become a client."""
+        """Wait for the process that started this one.
+
+        Its pipe closes when it dies, which may be before it has become a client.
+        """
         sys.stdin.read()
         self._leave(0)
 

@@ -24,6 +24,8 @@ log = logging.getLogger(__name__)
 
 
 class LocalBackend:
+    """The client of the process that holds a local model."""
+
     def __init__(self, settings: LocalSettings) -> None:
         self._settings = settings
         self._connection: Connection | None = None

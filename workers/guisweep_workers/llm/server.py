@@ -32,7 +32,7 @@ _ADVICE = {
 
 
 class _PassingError(ModelError):
-    """Another try may do better."""
+    """A failure of the server after which another try may succeed."""
 
     def __init__(self, message: str, pause: float | None = None) -> None:
         super().__init__(message)
@@ -40,7 +40,10 @@ class _PassingError(ModelError):
 
 
 class ServerBackend:
-    """A batch goes out as parallel requests. The server caches the prefix that they share."""
+    """The client of an OpenAI-compatible server.
+
+    A batch goes out as parallel requests. The server caches the prefix that they share.
+    """
 
     def __init__(self, settings: ServerSettings) -> None:
         self._settings = settings
@@ -80,7 +83,10 @@ class ServerBackend:
     def propose(
         self, context: Sequence[Message], question: str, count: int, max_tokens: int
     ) -> list[Reply]:
-        """The API has no beam search, so it is the likeliest answer, and samples for the rest."""
+        """Return likely first lines of an answer.
+
+        The API has no beam search, so it is the likeliest answer, and samples for the rest.
+        """
 
         def ask(number: int) -> Reply:
             options = {"temperature": min(number, 1), "seed": number, "logprobs": True}
@@ -164,7 +170,7 @@ def _reply(data: bytes, server: str) -> Reply:
 
 
 def _pause(retry_after: str) -> float:
-    """The header gives seconds or a date."""
+    """Read a `Retry-After` header, which gives seconds or a date."""
     if retry_after.strip().replace(".", "", 1).isdecimal():
         return float(retry_after)
     try:

@@ -13,6 +13,8 @@ from guisweep_workers.core.trial import Component
 
 
 class ModelSettings(Settings):
+    """The keys that every language model has."""
+
     backend: str
     model: Annotated[str, Field(min_length=1)]
     batch_size: Annotated[int, Field(ge=1, le=256)] = 8
@@ -21,12 +23,16 @@ class ModelSettings(Settings):
 
 
 class LocalSettings(ModelSettings):
+    """The keys of a Hugging Face model on this machine."""
+
     revision: str | None = None
     device: str = "auto"
     dtype: Literal["auto", "float32", "float16", "bfloat16"] = "auto"
 
 
 class ServerSettings(ModelSettings):
+    """The keys of a model behind a server."""
+
     url: str
     api_key: str = Field(default="", repr=False)
     retries: Annotated[int, Field(ge=0, le=20)] = 5

@@ -18,6 +18,8 @@ _MAX_MISSES = 2000  # in a row, after which a small domain has no more
 
 
 class Domain(Settings):
+    """The base class of a planning app, which draws problems and sorts them into splits."""
+
     kind: ClassVar[str] = "planning"
 
     split: Literal["test", "larger"] = "test"
@@ -29,18 +31,24 @@ class Domain(Settings):
 
     @abstractmethod
     def draw(self, rng: Random, larger: bool) -> Problem[Any]:
-        """A larger problem has more objects than any other, and so is in no other split."""
+        """Draw one problem.
+
+        A larger problem has more objects than any other, and so is in no other split.
+        """
 
     @property
     def files(self) -> tuple[Path, ...]:
-        """Of the user's, that its problems come from."""
+        """The user's files that its problems come from."""
         return ()
 
     def install(self) -> None:
         """Gets its simulator, if this machine lacks it."""
 
     def problems(self, split: Split, seed: int) -> Iterator[Problem[Any]]:
-        """Distinct and solvable. A problem's content decides its split, whatever the seed."""
+        """Yield a split's distinct, solvable problems.
+
+        A problem's content decides its split, whatever the seed.
+        """
         rng, seen, misses = Random(f"{split} {seed}"), set(), 0
         while misses < _MAX_MISSES:
             problem, misses = self.draw(rng, split == "larger"), misses + 1
@@ -52,7 +60,7 @@ class Domain(Settings):
                     yield problem
 
     def identity(self) -> str:
-        """Changes whenever the training problems may."""
+        """Return a hash that changes whenever the training problems may."""
         sources = (Path(inspect.getfile(kind)) for kind in (type(self), Domain, Problem))
         content = [path.read_bytes() for path in (*sources, *self.files)]
         own = self.model_dump(exclude={"split", "folder"})

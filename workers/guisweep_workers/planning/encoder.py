@@ -15,6 +15,8 @@ _BATCH = 64
 
 
 class Encoder:
+    """A pretrained text encoder, which caches its embeddings."""
+
     def __init__(self, name: str) -> None:
         """`name` is on the Hugging Face hub, or a folder."""
         settings = LocalSettings(backend="local", model=name)

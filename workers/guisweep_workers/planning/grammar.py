@@ -13,7 +13,7 @@ _SAME_WORDS = {"onto": "on", "into": "in"}
 
 
 def nearest(text: str, actions: Sequence[str]) -> str:
-    """By edit distance, however far."""
+    """Return the action nearest to `text` by edit distance, however far it is."""
     found = process.extractOne(text, actions, scorer=Levenshtein.distance, processor=_plain)
     assert found
     return found[0]

@@ -10,6 +10,8 @@ MAX_REORDERINGS = 20_000  # partial ones, after which a plan counts as lacking a
 
 
 class Failure(StrEnum):
+    """Why a plan did not reach its goal."""
+
     FEASIBILITY = "feasibility"  # an action was taken for feasible, and is not
     SPLITTING = "splitting"  # the actions do not add up to the goal, or there is no end of them
     ORDER = "order"  # the same actions reach the goal in another order

@@ -34,13 +34,15 @@ class Run:
 
 
 class Problem(ABC, Generic[State]):
+    """The base class of a planning problem: its start, its goal and its simulator."""
+
     start: State
     goal: tuple[str, ...]
     actions: tuple[str, ...]
 
     @abstractmethod
     def after(self, state: State, action: str) -> State | None:
-        """None if the action is not feasible. It must be one of `actions`."""
+        """Return the state after one of `actions`. None if it is not feasible."""
 
     @abstractmethod
     def is_goal(self, state: State) -> bool: ...
@@ -54,7 +56,7 @@ class Problem(ABC, Generic[State]):
 
     @cached_property
     def key(self) -> str:
-        """The same for two problems that read the same."""
+        """A hash that is the same for two problems that read the same."""
         content = repr((sorted(self.goal), sorted(self.facts(self.start))))
         return hashlib.sha256(content.encode()).hexdigest()[:12]
 

@@ -31,13 +31,18 @@ PLANS_FORMAT = 1
 
 
 class Planner(Protocol):
-    """A planner may also have `train(referee)`, which is not on the clock."""
+    """A tool for planning apps.
+
+    A planner may also have `train(referee)`, which is not on the clock.
+    """
 
     def plan(self, task: Task, referee: "Referee") -> Sequence[str]:
-        """Actions of the task's grammar. May raise `NoPlanError`."""
+        """Return actions of the task's grammar that reach its goal, or raise `NoPlanError`."""
 
 
 class Referee:
+    """Hands a planner its problems, judges its plans and keeps its score."""
+
     def __init__(
         self,
         domain: Domain,
@@ -59,12 +64,12 @@ class Referee:
 
     @property
     def domain_identity(self) -> str:
-        """For the key of whatever is learned from `solved`."""
+        """A hash of the training problems, for the key of what is learned from them."""
         return self._domain.identity()
 
     @property
     def number(self) -> int:
-        """Of the current problem, from 1."""
+        """The number of the current problem, from 1."""
         return len(self._records) + 1
 
     def solved(
@@ -105,7 +110,7 @@ class Referee:
         self._emit(own_artifact(name, data))
 
     def beat(self) -> None:
-        """Call it often in long work. It shows that the trial lives, and ends it when it must."""
+        """Show that the trial lives, and end it when it must. Call it often in long work."""
         self._emit(Heartbeat())
         if not self._clock.has_time():
             raise BudgetSpent

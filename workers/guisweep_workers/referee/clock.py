@@ -4,7 +4,10 @@ import time
 
 
 class Clock:
-    """Stands at zero until it is started, so that loading and training are free."""
+    """A trial's clock.
+
+    Stands at zero until it is started, so that loading and training are free.
+    """
 
     def __init__(self, limit: float | None) -> None:
         self._limit = limit

@@ -37,7 +37,10 @@ class BudgetSpent(BaseException):
 
 
 class Tool(Protocol):
-    """A tool may also have `prepare()`, for slow loading that must not count against its budget."""
+    """An explorer of GUI apps.
+
+    A tool may also have `prepare()`, for slow loading that must not count against its budget.
+    """
 
     def run(self, exploration: "Exploration") -> None: ...
 
@@ -59,7 +62,10 @@ class Exploration:
         sees_steps: bool = True,
         screenshots: int = SCREENSHOTS,
     ) -> None:
-        """An outside tool's steps are not seen, so it has no states and no reward."""
+        """Observe the start screen.
+
+        An outside tool's steps are not seen, so it has no states and no reward.
+        """
         # Separate streams, so that a change of noise leaves the tool's own draws alone.
         self.rng = Random(f"tool {seed}")
         source = RULES[clickability] if isinstance(clickability, str) else clickability
@@ -138,11 +144,11 @@ class Exploration:
         )
 
     def reset(self) -> Screen:
-        """Back to the start page, with the app's data and the login kept."""
+        """Go back to the start page, with the app's data and the login kept."""
         return self.step(RESET).screen
 
     def restart(self) -> Screen:
-        """A fresh app."""
+        """Start over with a fresh app."""
         return self.step(RESTART).screen
 
     def goto(self, url: str) -> Screen:
@@ -167,9 +173,10 @@ class Exploration:
         return self._driver.markup(widgets)
 
     def match(self, step: RecordedStep) -> tuple[Widget | None, Action]:
-        """A recorded step as an action on this screen, with its widget. Costs no step.
+        """Turn a recorded step into an action on this screen, with its widget.
 
-        Raises `UnmatchedError`. Tags the trial as seeded, since a seed may open any address.
+        Costs no step. Raises `UnmatchedError`. Tags the trial `seeded`, since a recording may open
+        any address.
         """
         if not self._is_seeded:
             self._is_seeded = True

@@ -23,6 +23,8 @@ FREE_READING_SECONDS = 0.001
 
 
 class Sampler:
+    """Reads the scoreboard and the meters during a trial, and emits their metrics."""
+
     def __init__(
         self, board: Scoreboard, meters: Sequence[Meter], gauges: Callable[[], dict[str, float]]
     ) -> None:

@@ -37,6 +37,8 @@ class Gain:
 
 
 class Scoreboard:
+    """Counts one trial's states, transitions and faults, and emits their events."""
+
     def __init__(
         self,
         listener: Listener,
@@ -119,7 +121,7 @@ class Scoreboard:
         return Artifact("graph.json", json.dumps(graph).encode())
 
     def _note_transition(self, before: Screen, action: Action, after: Screen) -> None:
-        """Keeps its words too, by which a goal can later be matched to it."""
+        """Count a transition, and keep its words for matching goals to it."""
         key = before.state, action.opened(), after.state
         self._transitions[key] += 1
         if key not in self._wording:

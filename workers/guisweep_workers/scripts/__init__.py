@@ -1,1 +1,1 @@
-"""Scripts: lists of actions in one readable YAML format."""
+"""Reads and writes scripts, and reads the tests that people have recorded."""

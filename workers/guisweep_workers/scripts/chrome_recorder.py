@@ -69,7 +69,10 @@ def _recorded(step: _Step, start: RecordedStep, base: str) -> RecordedStep | Non
 
 
 def _finder(chain: list[str] | str) -> Finder:
-    """A chain leads through shadow roots, or from a control to its part. We search all roots."""
+    """Turn a chain of selectors into a finder.
+
+    A chain leads through shadow roots, or from a control to its part. We search all roots.
+    """
     selector = chain if isinstance(chain, str) else chain[-1]
     if not isinstance(chain, str) and selector.startswith("aria/["):
         selector = chain[0]

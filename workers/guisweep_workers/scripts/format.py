@@ -19,6 +19,8 @@ _NEEDS_VALUE = {Kind.TYPE, Kind.SELECT, Kind.UPLOAD, Kind.DRAG, Kind.DRAW}
 
 @dataclass(frozen=True, slots=True)
 class Script:
+    """A list of actions, with the app that they are for and the fault that they showed."""
+
     steps: tuple[Action, ...]
     app: str = ""  # the app's name in conf/app
     url: str = ""  # its address, if that was given on the command line

@@ -19,7 +19,7 @@ class Finder(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class RecordedStep:
-    """One step. `type` stands for filling in any kind of field."""
+    """One step of a recorded test. `type` stands for filling in any kind of field."""
 
     where: str  # its file, and its position there
     kind: Kind = Kind.CLICK
@@ -38,7 +38,10 @@ class UnmatchedError(Exception):
 
 
 def opening(where: str, address: str, base: str) -> RecordedStep:
-    """A test was recorded on the origin of `base`, and runs on that of the app."""
+    """Make the step that opens an address.
+
+    A test was recorded on the origin of `base`, and runs on that of the app.
+    """
     try:
         parts, home = urlsplit(urljoin(base, address)), urlsplit(base)
     except ValueError:

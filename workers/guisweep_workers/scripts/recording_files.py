@@ -1,4 +1,4 @@
-"""Finds seed files, and reads each by its format."""
+"""Finds the files of recorded tests, and reads each by its format."""
 
 from collections.abc import Iterator
 from dataclasses import replace

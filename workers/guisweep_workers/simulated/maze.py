@@ -14,7 +14,9 @@ _BRANCHING = 3  # a new room hangs off one of the last few, which makes the maze
 
 
 class Maze:
-    """Rooms with doors. A few doors lead deeper, and the rest back or nowhere.
+    """The simulated app `maze`, which is its own driver.
+
+    Rooms with doors. A few doors lead deeper, and the rest back or nowhere.
 
     One room's form fails on very short text, and the last room's first door always fails.
     """
@@ -121,5 +123,5 @@ def _dig(rooms: int, doors: int, rng: Random) -> list[dict[str, int]]:
 
 
 def _name(number: int) -> str:
-    """Letters, since the state abstraction masks digits."""
+    """Write a number in letters, since the state abstraction masks digits."""
     return (_name(number // 26 - 1) if number >= 26 else "") + ascii_lowercase[number % 26]

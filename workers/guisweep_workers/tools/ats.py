@@ -9,7 +9,10 @@ from guisweep_workers.tools.tabular import Entry, TabularLearner, best
 
 
 class Ats(TabularLearner):
-    """Keeps Q, and a Beta distribution over "leads to a new state", for each state and action."""
+    """Q-learning that explores by Thompson sampling.
+
+    Keeps Q, and a Beta distribution over "leads to a new state", for each state and action.
+    """
 
     REVISION: ClassVar[int] = 1
 

@@ -24,18 +24,20 @@ class Node(NamedTuple):
 
 @dataclass(slots=True)
 class CorpusEntry:
+    """A path in the fuzzer's corpus, with what it scored."""
+
     nodes: list[Node]
     score: int
     mutants: int = 0
 
     @property
     def energy(self) -> float:
-        """A seed fades as it is used, or the first lucky one would be mutated for ever."""
+        """The entry's weight. It fades with use, or the first lucky one would win for ever."""
         return self.score / (1 + self.mutants)
 
 
 class Fuzzer(Settings):
-    """Mutates seeds and the paths that found something, in their values or from some screen on."""
+    """Mutates recorded tests and paths that found something, in a value or from some screen on."""
 
     REVISION: ClassVar[int] = 1
 
@@ -76,14 +78,17 @@ class _Campaign:
             self._take(RESET)
 
     def corpus(self) -> Script:
-        """One script, with a `reset` between paths. A path that starts another is left out."""
+        """Return the corpus as one script, with a `reset` between paths.
+
+        A path that starts another is left out.
+        """
         paths = dict.fromkeys(tuple(node.action for node in entry.nodes) for entry in self._corpus)
         starts = {path[:length] for path in paths for length in range(len(path))}
         steps = [step for path in paths if path not in starts for step in (RESET, *path)]
         return Script(tuple(steps[1:]))
 
     def _run_recordings(self) -> None:
-        """A person's test is kept whole, whether or not it scores."""
+        """Add each recorded test to the corpus whole, whether or not it scores."""
         entry = CorpusEntry([], score=1)
 
         def take(action: Action) -> None:
@@ -125,7 +130,7 @@ class _Campaign:
         return nodes[:cut], self._settings.generated_steps
 
     def _with_other_input(self, node: Node, splice: bool) -> Node:
-        """Takes another seed's input for the same action, or leaves one value to be drawn anew."""
+        """Take another entry's input for the action, or leave a value to be drawn anew."""
         opened = node.action.opened()
         if splice:
             donors = [
@@ -158,7 +163,7 @@ class _Campaign:
         return mutant
 
     def _score_coverage(self) -> int:
-        """By its magnitude, or one large class would outweigh every other find."""
+        """Score new code by its magnitude, or one large class would outweigh all else."""
         if self._settings.score == "screens":
             return 0
         return self._exploration.new_coverage().bit_length()

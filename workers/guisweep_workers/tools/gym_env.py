@@ -28,7 +28,9 @@ class _Entry(NamedTuple):
 
 
 class ExplorationEnv(gymnasium.Env[Observation, np.int64]):
-    """An action is a slot in a dictionary of all that was seen, clickable or not.
+    """An exploration as a Gymnasium environment.
+
+    An action is a slot in a dictionary of all that was seen, clickable or not.
 
     The observation has two bits for each slot: on screen now, and clickable. The n-th distinct
     state of an episode pays `rewards[n]`, and later ones pay the last of them.

@@ -18,6 +18,8 @@ _ABOUT = "about.json"
 
 @dataclass(frozen=True, slots=True)
 class Policy:
+    """A trained PPO policy, with the settings and the action slots that it needs."""
+
     settings: dict[str, Any]  # those that decide the network's shape and what a slot means
     keys: list[str]  # of the dictionary's slots
     weights: dict[str, NDArray[np.float32]]
@@ -32,7 +34,7 @@ class Policy:
 
     @classmethod
     def read(cls, path: Path) -> Self:
-        """Raises `ValueError` with a message for the user."""
+        """Read a policy's file. Raises `ValueError` with a message for the user."""
         try:
             with zipfile.ZipFile(path) as archive:
                 size = sum(member.file_size for member in archive.infolist())

@@ -12,7 +12,7 @@ from guisweep_workers.tools.tabular import Entry, TabularLearner, best
 
 
 class QLearning(TabularLearner):
-    """Chooses ε-greedily, or by an upper confidence bound."""
+    """Tabular Q-learning that chooses ε-greedily, or by an upper confidence bound."""
 
     REVISION: ClassVar[int] = 1
 

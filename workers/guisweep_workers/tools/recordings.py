@@ -17,7 +17,10 @@ _MAX_SHOWN = 3
 def follow_recordings(
     exploration: Exploration, files: Sequence[Path], take: Callable[[Action], object]
 ) -> None:
-    """Gives `take` each action to perform. Each test gets a fresh app, as its author expects."""
+    """Follow the recorded tests in some files.
+
+    Gives `take` each action to perform. Each test gets a fresh app, as its author expects.
+    """
     follower = _Follower(exploration, take)
     with follower.reporting():
         recordings = (recording for file in files for recording in read_recordings(file))
@@ -142,6 +145,9 @@ class _Follower:
 
 
 def _filling(widget: Widget, value: str) -> Action:
-    """A box is ticked by `type`, which unlike a click says what its state must be."""
+    """Make the action that fills in a field.
+
+    A box is ticked by `type`, which unlike a click says what its state must be.
+    """
     kind = next((action.kind for action in widget.actions if action.kind in _FILLS), Kind.TYPE)
     return Action(kind, widget.locator, value)

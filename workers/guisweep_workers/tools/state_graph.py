@@ -12,6 +12,8 @@ PATIENCE = 3
 
 
 class StateGraph:
+    """What a tool has tried in each state, and where that led."""
+
     def __init__(self, start: Screen) -> None:
         self._start = start.state
         self._offered: dict[str, tuple[Action, ...]] = {start.state: start.actions}
@@ -51,7 +53,10 @@ class StateGraph:
         return [action for action in self._offered[state] if action not in tried and action != BACK]
 
     def path_to_untried(self, state: str, *, may_reset: bool = True) -> list[tuple[Action, str]]:
-        """The shortest known way to another state with something untried: action and arrival."""
+        """Return the shortest path to another state with something untried.
+
+        Each step of it is an action and the state that it should lead to.
+        """
 
         def edges_of(here: str) -> Iterator[tuple[str, tuple[Action, str]]]:
             ways = self._ways[here] | ({self._start: RESET} if may_reset else {})
@@ -63,11 +68,11 @@ class StateGraph:
         return []
 
     def missed(self, goal: str) -> None:
-        """Notes that a route to `goal` did not hold."""
+        """Note that a path to `goal` did not hold."""
         self._misses[goal] += 1
 
     def forget_tries(self) -> None:
-        """Makes every action untried again. The ways stay known."""
+        """Make every action untried again. The edges stay known."""
         self._tried.clear()
         self._misses.clear()
         for state in self._offered:

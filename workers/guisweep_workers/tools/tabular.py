@@ -24,6 +24,8 @@ class Entry:
 
 
 class TabularLearner(Settings):
+    """The base of the Q-learning tools, which differ in how they choose an action."""
+
     learning_rate: Probability = 0.8
     discount: Probability = 0.5
     episode_steps: PositiveInt = 100

@@ -1,1 +1,1 @@
-"""Tells faults apart, shrinks their scripts and exports them as tests."""
+"""Replays each fault, shrinks its script, and writes its files."""

@@ -10,6 +10,8 @@ from guisweep_workers.scripts.format import Script, dump_script
 
 @dataclass(frozen=True, slots=True)
 class FaultArtifacts:
+    """Makes a finding's record, script and test, as artifacts."""
+
     app: str
     exporter: Exporter | None  # None for an app that lives in memory
     has_scripts: bool = True  # An outside tool's actions are not known.

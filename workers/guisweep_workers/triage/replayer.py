@@ -24,7 +24,10 @@ class ReplayedSteps:
 
 
 class FaultReplayer:
-    """Any subset of a trial's moves can be tried: each is taken on the page where it was made."""
+    """Replays moves on a fresh app, to see whether a fault shows.
+
+    Any subset of a trial's moves can be tried: each is taken on the page where it was made.
+    """
 
     def __init__(self, driver: Driver, has_addresses: bool = True) -> None:
         self.has_addresses = has_addresses  # else a move is taken wherever the one before led

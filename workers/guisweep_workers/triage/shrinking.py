@@ -15,12 +15,14 @@ _MAX_FORMS_ALONE = 8
 
 @dataclass(slots=True)
 class Reproduction:
+    """Replayed steps that show a fault, and whether they can be shrunk further."""
+
     replayed: ReplayedSteps
     is_minimal: bool = False  # no single move can be left out
 
 
 def guesses(moves: Sequence[Move]) -> Iterator[Sequence[Move]]:
-    """Parts of a history that may suffice, shortest first, and the whole of it last."""
+    """Yield the parts of a history that may suffice, shortest first, and the whole of it last."""
     if not moves:
         yield ()
         return
@@ -41,7 +43,7 @@ def guesses(moves: Sequence[Move]) -> Iterator[Sequence[Move]]:
 
 
 def walks(moves: Sequence[Move]) -> Iterator[Sequence[Move]]:
-    """Likewise for an app without addresses, where each move must be walked to."""
+    """Yield such guesses for an app without addresses, where each move must be walked to."""
     deeds = [n for n, move in enumerate(moves) if move.action.kind is not Kind.BACK][:-1]
     # A switch or a field often matters, though it leaves the state as it was.
     inputs = [n for n in deeds if moves[n].state == moves[n].next_state]
@@ -66,7 +68,7 @@ def _by_way_of(moves: Sequence[Move], stops: Sequence[int]) -> list[Move]:
 
 
 def shrink(reproduction: Reproduction, fault: Fault, replayer: FaultReplayer) -> None:
-    """Improves `reproduction` in place, so that running out of time loses nothing."""
+    """Shorten `reproduction` by delta debugging, in place, so that a time-out loses nothing."""
     failed: set[tuple[Move, ...]] = set()
 
     def keeps_fault(moves: Sequence[Move]) -> bool:
@@ -98,7 +100,10 @@ def shrink(reproduction: Reproduction, fault: Fault, replayer: FaultReplayer) ->
 
 
 def _cut_loops(reproduction: Reproduction, keeps_fault: Callable[[Sequence[Move]], bool]) -> None:
-    """A detour that comes back to its state can only go as a whole. The longest are tried first."""
+    """Cut out detours.
+
+    A detour that comes back to its state can only go as a whole. The longest are tried first.
+    """
     start = 0
     while start < len(moves := reproduction.replayed.moves) - 1:
         ends = [n for n in range(start + 2, len(moves)) if moves[n].state == moves[start].state]

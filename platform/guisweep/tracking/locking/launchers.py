@@ -43,6 +43,8 @@ class Claim(BaseModel):
 
 
 class Launcher(BaseModel):
+    """The last process that claimed a sweep, with its heartbeat."""
+
     number: int
     claim: Claim
     heartbeat: float  # by its own clock, since the epoch
@@ -74,7 +76,7 @@ class Launcher(BaseModel):
         return time.time() - self.heartbeat
 
     def is_alive(self) -> bool | None:
-        """None if only its heartbeat can tell."""
+        """Say whether the process lives. None if only its heartbeat can tell."""
         if self.released:
             return False
         if self.claim.pid_space != _pid_space():
@@ -98,7 +100,10 @@ def claim_param(number: int) -> str:
 
 
 def _pid_space() -> str:
-    """The same for two processes only if they agree on what a process id means."""
+    """Name this process's space of process ids.
+
+    The same for two processes only if they agree on what a process id means.
+    """
     with contextlib.suppress(OSError):
         boot = Path("/proc/sys/kernel/random/boot_id").read_text().strip()
         return f"{boot} {Path('/proc/self/ns/pid').readlink()}"

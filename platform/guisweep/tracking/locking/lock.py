@@ -37,8 +37,10 @@ class LockLostError(GuisweepError):
 
 
 class Lock:
+    """A launcher's exclusive claim on a sweep's name."""
+
     def __init__(self, store: Store, name: str, announce: Callable[[str], None]) -> None:
-        """Raises `InputError` if another launcher is running the name."""
+        """Claim the name. Raises `InputError` if another launcher is running it."""
         self.is_lost = False
         self._store = store
         self._name = name
@@ -55,7 +57,10 @@ class Lock:
         self._claim()
 
     def confirm(self) -> None:
-        """Called before each write, so that a launcher which was cut off or asleep writes none."""
+        """Check that the claim still holds, and write a heartbeat.
+
+        Called before each write, so that a launcher which was cut off or asleep writes none.
+        """
         with self._mutex:
             # The wall clock, since the monotonic one stands still while a laptop sleeps.
             if not self.is_lost and abs(time.time() - self._confirmed) >= HEARTBEAT_SECONDS:

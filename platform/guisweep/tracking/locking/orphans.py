@@ -21,7 +21,10 @@ _PATIENCE_SECONDS = 120
 
 
 def close_orphans(store: Store, experiment_id: str, up_to_launch: int) -> int:
-    """Counts them. Those of a later launcher are left alone, so this needs no lock."""
+    """Mark the open runs of earlier launches as killed, and count them.
+
+    Those of a later launcher are left alone, so this needs no lock.
+    """
     with tracking_errors(store.location):
         running = list(store.search(experiment_id, "trial", "attributes.status = 'RUNNING'"))
         orphans = [run for run in running if int(run.data.tags.get("launch", 0)) <= up_to_launch]

@@ -28,7 +28,10 @@ def common_tags() -> dict[str, str]:
 
 
 def sweep_run_of(store: Store, name: str) -> "RunInfo":
-    """Launchers that call this at the same moment get the same run."""
+    """Find or create the sweep's own run.
+
+    Launchers that call this at the same moment get the same run.
+    """
     policy: dict[str, Any] = {"stop": stop_after_attempt(_TRIES), "wait": wait_random(0.1, 1)}
     retry = retrying(_RivalError, log, "to create the sweep's run", **policy)
     with tracking_errors(store.location):

@@ -29,6 +29,8 @@ SWEEP_TAG = "guisweep.format"  # marks the experiments that are sweeps
 
 
 class Status(StrEnum):
+    """The state of a trial, or of one attempt at it."""
+
     FINISHED = "finished"
     FAILED = "failed"
     KILLED = "killed"  # by an interrupt
@@ -56,6 +58,8 @@ class Run:
 
 @dataclass(frozen=True, slots=True)
 class StoredSweep:
+    """A sweep as the store holds it: its manifest and all attempts at its trials."""
+
     experiment_id: str
     run_id: str  # of the run that holds the manifest
     manifest: Manifest
@@ -87,6 +91,8 @@ class StoredSweep:
 
 
 class Store:
+    """Reads sweeps and artifacts from one MLflow store."""
+
     def __init__(self, location: Location) -> None:
         self.location = location
         if not location.file:  # A sweep in SQLite can be read without MLflow's client.

@@ -21,6 +21,8 @@ _NO_VERDICT_YET = "The verdict comes here when the sweep ends. Until then: `guis
 
 
 class RunWriter:
+    """Creates the runs of one launch, and sets their params and their final status."""
+
     def __init__(
         self, store: Store, sweep: Sweep, earlier: StoredSweep | None, launch: int = 0
     ) -> None:
@@ -128,7 +130,7 @@ class RunWriter:
 
 
 def _colours_of(manifest: Manifest) -> dict[str, str]:
-    """By variant: the colour that its contender has in the report."""
+    """Return the colour that each variant's contender has in the report."""
     contenders = {key: own.contender for key, own in label_variants(manifest.variants).items()}
     baseline = [contenders[k] for k, v in manifest.variants.items() if v.tool == manifest.baseline]
     looks = styles_of(list(dict.fromkeys([*baseline[:1], *contenders.values()])))

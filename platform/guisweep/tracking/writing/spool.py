@@ -29,7 +29,7 @@ Entry = Point | Tagged
 
 
 class Spool:
-    """The trial's threads write to it, and the courier's thread takes from it."""
+    """One attempt's results on disk. The trial's threads write, and the uploader's thread takes."""
 
     def __init__(self, folder: Path, trial: Trial) -> None:
         self.is_full = False  # a write was lost for lack of space, so the trial is not whole

@@ -12,6 +12,8 @@ GAP_SHARE = 1 / 200  # of the time so far, so that a night's trial keeps some 1,
 
 
 class Point(NamedTuple):
+    """One value of a metric, as MLflow stores it."""
+
     name: str
     value: float
     milliseconds: int  # since the epoch
@@ -19,7 +21,10 @@ class Point(NamedTuple):
 
 
 class Thinner:
-    """Keeps or drops a sample's metrics together. The last value of each is always kept."""
+    """Thins out the samples of a tool's own metrics.
+
+    Keeps or drops a sample's metrics together. The last value of each is always kept.
+    """
 
     def __init__(self) -> None:
         self._start = time.monotonic()

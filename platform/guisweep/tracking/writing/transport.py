@@ -29,6 +29,8 @@ Upload = list[Entry] | Path  # metrics and tags, or a folder of artifacts
 
 
 class DirectTransport:
+    """Writes metrics, tags and artifacts to a run with MLflow's client."""
+
     def __init__(self, location: Location) -> None:
         self._location = location
 

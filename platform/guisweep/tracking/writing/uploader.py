@@ -20,7 +20,7 @@ _CHECKPOINT_SHARE = 0.25
 
 @dataclass(frozen=True, slots=True)
 class UploadResult:
-    """The courier is done with an attempt. Without an error, its run is whole."""
+    """The end of an attempt's upload. Without an error, its run is whole."""
 
     attempt_id: str
     error: TrackingError | None = None
@@ -39,7 +39,10 @@ class _PendingUpload:
 
 
 class MlflowUploader:
-    """An attempt goes by a ticket, since it may begin, and end, before MLflow can open its run."""
+    """Sends an actor's spools to their runs, on a thread of its own.
+
+    An attempt has an id of its own, since it may begin, and end, before MLflow can open its run.
+    """
 
     def __init__(self, location: Location, relay: Relay | None = None) -> None:
         self.trouble = ""  # why the last delivery failed

@@ -30,6 +30,8 @@ T = TypeVar("T")
 
 
 class RunWriteQueue:
+    """Queues the `RunWriter`'s writes, and retries them while the store is away."""
+
     def __init__(self, writer: RunWriter, lock: Lock, patience_seconds: float) -> None:
         self.writer = writer
         self.trouble = ""  # why the store is away, if it is
@@ -55,7 +57,7 @@ class RunWriteQueue:
             raise self._failure
 
     def open_run(self, planned: PlannedTrial, attempt: int) -> "Future[str]":
-        """Gives the run's id, in time."""
+        """Queue the creation of a run, and return a future of its id."""
         opened: Future[str] = Future()
         began = time.time()
 

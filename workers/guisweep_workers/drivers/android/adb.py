@@ -24,7 +24,10 @@ class DeviceCallError(DriverError):
 
 
 class Server(adbutils.AdbClient):  # type: ignore[misc]
-    """adbutils would wait ten minutes for an answer, and start the default server at any error."""
+    """A client of one adb server, whose calls have time limits.
+
+    adbutils would wait ten minutes for an answer, and start the default server at any error.
+    """
 
     def __init__(self, port: int, *, is_shared: bool) -> None:
         super().__init__("127.0.0.1", port)
@@ -33,7 +36,7 @@ class Server(adbutils.AdbClient):  # type: ignore[misc]
 
     @classmethod
     def shared(cls) -> "Server":
-        """The one that the user's own `adb` talks to."""
+        """Return the server that the user's own `adb` talks to."""
         port = os.environ.get(PORT_VARIABLE) or str(DEFAULT_PORT)
         if not port.isdecimal() or not 0 < int(port) < 2**16:
             raise InputError(f"{PORT_VARIABLE} should be a port number, not '{port}'.")
@@ -41,7 +44,7 @@ class Server(adbutils.AdbClient):  # type: ignore[misc]
 
     @property
     def environment(self) -> dict[str, str]:
-        """Makes another program's adb use this server."""
+        """The variables that make another program's adb use this server."""
         return {PORT_VARIABLE: str(self.port)}
 
     def is_running(self) -> bool:
@@ -67,7 +70,7 @@ class Server(adbutils.AdbClient):  # type: ignore[misc]
                 )
 
     def states(self) -> dict[str, str]:
-        """By serial: "device", "offline", "unauthorized" and so on."""
+        """Return each device's state by serial: "device", "offline", "unauthorized" and so on."""
         with self.watched(5):
             return {entry.serial: entry.state for entry in self.list()}
 
@@ -105,7 +108,7 @@ class Server(adbutils.AdbClient):  # type: ignore[misc]
 
     @cached_property
     def _version(self) -> int:
-        """adbutils asks for it before every call."""
+        """The server's version, cached because adbutils asks for it before every call."""
         return int(super().server_version())
 
 
@@ -128,7 +131,7 @@ class _Connection(adbutils.AdbConnection):  # type: ignore[misc]
         return connection
 
     def close(self) -> None:
-        """Without the original's pause of 10 ms."""
+        """Close the connection, without the original's pause of 10 ms."""
         with contextlib.suppress(OSError):
             self.conn.shutdown(socket.SHUT_RDWR)
         self.conn.close()

@@ -13,7 +13,10 @@ from guisweep_workers.core.folders import cache_root, ensure_folder
 
 @contextmanager
 def claimed(serial: str, seconds: float = 0) -> Iterator[None]:
-    """The claim ends with its process, however that ends."""
+    """Hold a device against every other guisweep on this machine.
+
+    The claim ends with its process, however that ends.
+    """
     name = re.sub(r"[^\w.-]", "_", f"{socket.gethostname()} {serial}")
     lock = FileLock(ensure_folder(cache_root() / "devices") / name, thread_local=False)
     try:

@@ -39,7 +39,7 @@ T = TypeVar("T")
 
 
 def is_address(serial: str) -> bool:
-    """Whether `adb connect` reaches it."""
+    """Say whether a serial is an address that `adb connect` reaches."""
     return re.fullmatch(r".+:\d+", serial) is not None
 
 
@@ -48,6 +48,8 @@ def describe_state(state: str) -> str:
 
 
 class Device:
+    """One Android device: its shell, its files and its uiautomator2 server."""
+
     def __init__(
         self, server: Server, serial: str, is_running: Callable[[], bool] = lambda: True
     ) -> None:
@@ -115,7 +117,7 @@ class Device:
         self.end(self.processes(_AUTOMATION))
 
     def retry(self, work: Callable[[], T]) -> T:
-        """For work that may be done twice. Brings the device back between tries."""
+        """Do work that may be done twice, and bring the device back between tries."""
         what, stop = f"a call to device {self.serial}", stop_after_attempt(TRIES)
         try:
             return retrying(DeviceCallError, log, what, lambda _: self.revive(), stop=stop)(work)
@@ -165,13 +167,18 @@ class Device:
 
 
 class Automator(uiautomator2.Device):  # type: ignore[misc]
+    """uiautomator2's device, with our time limits and without its own retries."""
+
     def __init__(self, owner: Device, adb: Any) -> None:
         self._owner = owner
         super().__init__(adb)
         atexit.unregister(self.stop_uiautomator)
 
     def jsonrpc_call(self, method: str, params: Any = None, timeout: float = 0) -> Any:
-        """The original sends a call again after a failure, and so may click twice."""
+        """Send a call once.
+
+        The original sends a call again after a failure, and so may click twice.
+        """
         with self._owner.server.watched(self._owner.call_seconds):
             try:
                 return _jsonrpc_call(self._dev, DEFAULT_SERVER_PORT, method, params, timeout, False)

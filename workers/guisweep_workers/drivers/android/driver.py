@@ -40,6 +40,8 @@ _AUTO_ROTATION = "system accelerometer_rotation"
 
 
 class AndroidDriver:
+    """The driver of an Android app on one device."""
+
     has_addresses = False
 
     def __init__(self, device: Device, spec: AndroidSpec, folder: Path) -> None:
@@ -140,7 +142,7 @@ class AndroidDriver:
         return AndroidHarness(self)
 
     def learn_from(self, other: "AndroidDriver") -> None:
-        """A replay must know the secrets that the seeds brought to another driver."""
+        """Take over the secrets that recorded tests brought to another driver."""
         self.secrets = other.secrets
 
     def close(self) -> None:
@@ -254,7 +256,10 @@ class AndroidDriver:
         return step
 
     def _kept_secret(self, text: str, node: Node, name: str) -> str:
-        """A password that a script spells out is a reference from here on."""
+        """Return typed text as it may be stored.
+
+        A password that a script spells out is a reference from here on.
+        """
         if node.has("password") and not REFERENCE.search(self.secrets.hide(text)):
             self._passwords += 1
             reference = reference_for(name + f"_{self._passwords}" * (self._passwords > 1))

@@ -11,6 +11,8 @@ from guisweep_workers.drivers.exporting import template
 
 @dataclass(frozen=True, slots=True)
 class AndroidExporter:
+    """Writes the faults of one Android app as tests."""
+
     controller: standalone.UiController
     login: Sequence[Action]  # with references in place of passwords
     fixed_url: str = ""
@@ -26,7 +28,10 @@ class AndroidExporter:
 
 
 def _call(action: Action) -> str:
-    """Text from the app reaches the file only as `repr` writes it."""
+    """Write an action as a line of the test.
+
+    Text from the app reaches the file only as `repr` writes it.
+    """
     arguments = [repr(action.kind.value), *([repr(action.target)] if action.target else [])]
     arguments += [] if action.value is None else [repr(action.value)]
     arguments += [f"fields={dict(action.fields)!r}"] if action.fields else []

@@ -22,6 +22,8 @@ _GUARD = Path(__file__).with_name("adb_guard.sh")
 
 
 class AndroidHarness:
+    """Lends an Android device to an outside tool, and watches it for crashes."""
+
     was_used = True  # A device does not say.
 
     def __init__(self, driver: "AndroidDriver") -> None:
@@ -77,7 +79,10 @@ class AndroidHarness:
         return {pid for ids in found for pid in ids}
 
     def _reap(self, ids: set[int]) -> None:
-        """Monkey outlives its adb, so it must be ended even if this process is killed."""
+        """Keep a watchdog on the tool's processes.
+
+        Monkey outlives its adb, so it must be ended even if this process is killed.
+        """
         if self._reaper and self._reaper[0] != ids:
             self._reaper[1].cancel()
             self._reaper = None

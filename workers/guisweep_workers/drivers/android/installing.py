@@ -17,7 +17,7 @@ _CONFLICT = re.compile(r"UPDATE_INCOMPATIBLE|VERSION_DOWNGRADE|PERMISSION_MODEL_
 
 
 def ensure_app(device: Device, spec: AndroidSpec, folder: Path) -> Apk:
-    """`folder` holds the app's file."""
+    """Install the app's APK, or read the installed one. `folder` holds the app's file."""
     file = spec.apk_file(folder)
     if file is None:
         return _installed(device, spec.package or "")

@@ -38,7 +38,10 @@ _REPORT_SECONDS = 3  # The system takes a while to write the report of a native 
 
 
 class LogcatReader:
-    """Asks for the lines since the last time, and never clears the log, which may fail."""
+    """Reads one app's crashes and activities from the device's log.
+
+    Asks for the lines since the last time, and never clears the log, which may fail.
+    """
 
     def __init__(self, device: Device, package: str) -> None:
         self.activities: set[str] = set()
@@ -54,7 +57,7 @@ class LogcatReader:
         self.activities.clear()
 
     def poll(self) -> bool:
-        """Whether there were new lines about a crash."""
+        """Read the new lines, and say whether any were about a crash."""
         with self._lock:
             command = f"{_CLOCK}; {_LOGCAT} -t {shlex.quote(self._since)} -s {_FILTER}"
             self._since, *lines = self._device.shell(command).split("\n")
@@ -66,12 +69,12 @@ class LogcatReader:
             return len(self._unparsed) > waiting
 
     def front_activity(self) -> str:
-        """Empty if it is not one of the app's."""
+        """Return the activity in front, or nothing if it is not the app's."""
         lines = sorted(self._device.shell(_FRONT).splitlines(), key=lambda t: "topRes" not in t)
         return self._activity_in(next(filter(_COMPONENT.search, lines), ""))
 
     def crashes(self) -> list[Crash]:
-        """Those of this app, since the last call."""
+        """Return the app's crashes since the last call."""
         wait_until(
             lambda: not (self.poll() or self._awaits_report()), _REPORT_SECONDS, _QUIET_SECONDS
         )

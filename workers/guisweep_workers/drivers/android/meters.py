@@ -21,7 +21,10 @@ _PROBES_START = b"\x01\xc0\xc0"
 
 
 class ActivityMeter:
-    """Uses only the log and a look at each sample, so that an outside tool is measured alike."""
+    """Measures which of the manifest's activities were shown.
+
+    Uses only the log and a look at each sample, so that an outside tool is measured alike.
+    """
 
     def __init__(self, logcat: LogcatReader, apk: Apk) -> None:
         self._logcat = logcat
@@ -40,7 +43,10 @@ class ActivityMeter:
 
 
 class PulledJacocoMeter:
-    """A broadcast makes the app write its probes to a file, which is then pulled."""
+    """Measures the instructions and methods that an instrumented APK has run.
+
+    A broadcast makes the app write its probes to a file, which is then pulled.
+    """
 
     def __init__(self, options: PulledJacoco, device: Device, apk: Apk) -> None:
         self._options = options

@@ -14,7 +14,10 @@ _USUAL_PLACES = ("~/Android/Sdk", "~/Library/Android/sdk")
 
 
 def find_adb() -> str:
-    """The user's own comes first, since two versions of adb end each other's server."""
+    """Return the path of adb.
+
+    The user's own comes first, since two versions of adb end each other's server.
+    """
     package = find_spec("adbutils")
     shipped = Path(package.origin).with_name("binaries") if package and package.origin else None
     found = shutil.which("adb") or _in_sdk("platform-tools/adb")

@@ -40,7 +40,7 @@ def check_named(serials: Sequence[str]) -> None:
 
 
 def states_of(serials: Iterable[str] = ()) -> dict[str, str]:
-    """Of all of this machine's devices, after connecting to those serials that are addresses."""
+    """Return the state of each device here, after connecting to serials that are addresses."""
     server = Server.shared()
     server.ensure_running()
     known = server.states()
@@ -53,7 +53,7 @@ def states_of(serials: Iterable[str] = ()) -> dict[str, str]:
 
 
 def attached() -> list[str]:
-    """Starts no server."""
+    """List the attached devices, without starting an adb server."""
     server = Server.shared()
     return list(server.states()) if server.is_running() else []
 

@@ -29,7 +29,7 @@ def own_stand_in() -> Iterator[Device]:
 
 @contextmanager
 def stand_in() -> Iterator[tuple[str, "subprocess.Popen[bytes]"]]:
-    """Its address, and its process."""
+    """Run a stand-in phone, and give its address and its process."""
     command = [sys.executable, "-P", "-m", "guisweep_workers.simulated.phone"]
     with (
         subprocess.Popen(

@@ -63,6 +63,8 @@ _RUNTIME_LIBRARIES = ("libc.so", "libart.so", "libc++.so", "libbase.so", "liblog
 
 @dataclass(eq=False)
 class Node:
+    """One view in a dump of the hierarchy."""
+
     attributes: dict[str, str]
     parent: "Node | None" = None
     children: list["Node"] = field(default_factory=list)
@@ -96,7 +98,10 @@ class Node:
         return self.tag.endswith(_LISTS)
 
     def takes(self, flag: str) -> bool:
-        """An old list has the flags, while it is its rows that are pressed."""
+        """Say whether the view takes a gesture.
+
+        An old list has the flags, while it is its rows that are pressed.
+        """
         owner = self.parent if self.parent and self.parent.is_list else self
         return (self.has(flag) or owner.has(flag)) and not self.is_list
 
@@ -107,14 +112,14 @@ class Node:
 
     @property
     def own_text(self) -> str:
-        """What is typed into a field does not name it."""
+        """The view's own text. For a field that is its hint, and not what was typed."""
         names = ("hint", "content-desc") if self.is_field else ("text", "content-desc")
         text = next(filter(None, (self.attributes.get(name, "").strip() for name in names)), "")
         return " ".join(text.split())
 
     @property
     def label(self) -> str:
-        """A row or a tab is known by the first text inside it."""
+        """The text that names the view. A row or a tab is known by the first text inside it."""
         nodes = self.walk() if self.is_control else [self]
         return next(filter(None, (node.own_text for node in nodes)), "")
 
@@ -136,7 +141,7 @@ def parse_windows(xml: str) -> list[Node]:
 
 
 def nodes_of(windows: list[Node], package: str) -> list[Node]:
-    """Those of the app, and so neither the system's bars nor the keyboard."""
+    """Return the app's visible nodes, and so neither the system's bars nor the keyboard."""
     return [
         node
         for window in windows
@@ -151,7 +156,7 @@ def is_locator(text: str) -> bool:
 
 
 def locate(nodes: list[Node], locator: str) -> Node | None:
-    """`Button#save:text("Save"):nth(2)`, of which any part may be left out."""
+    """Find a node by `Button#save:text("Save"):nth(2)`, of which any part may be left out."""
     if (parts := _parts(locator)) is None:
         return None
     tag, name, text, nth = parts
@@ -197,6 +202,8 @@ class AppNotInFrontError(Exception):
 
 @dataclass
 class UiController:
+    """Makes gestures in one app, waits for their effect, and keeps the app in front."""
+
     device: Callable[[], Any]
     package: str
     launcher: str
@@ -209,7 +216,7 @@ class UiController:
     _restless: set[object] = field(default_factory=set)
 
     def act(self, verb: str, locator: str, value: str | None, fields: Mapping[str, str]) -> bool:
-        """False if the locator's widget is absent. `settle` must follow."""
+        """Make one gesture. False if the locator's widget is absent. `settle` must follow."""
         device = self.device()
         if verb in ("back", "menu"):
             device.press(verb)
@@ -226,7 +233,7 @@ class UiController:
         self.is_turned = sideways
 
     def launch(self) -> None:
-        """As a tap on its icon does, so a task that is there comes back as it was."""
+        """Start the app as a tap on its icon does, so that its task comes back as it was."""
         intent = "-a android.intent.action.MAIN -c android.intent.category.LAUNCHER -f 0x10200000"
         self.device().shell(
             f"am start {intent} -n {shlex.quote(self.package + '/' + self.launcher)}"
@@ -298,7 +305,10 @@ class UiController:
         return device.jsonrpc.clearTextField(box.selector) is not False
 
     def _moved(self, node: Node) -> Node:
-        """A field that grows with its text pushes the button down."""
+        """Find the node again after fields were filled in.
+
+        A field that grows with its text pushes the button down.
+        """
         now = nodes_of(self._dump(), self.package)
         same = [n for n in now if (n.tag, n.id, n.label) == (node.tag, node.id, node.label)]
         return same[0] if len(same) == 1 else node
@@ -307,7 +317,7 @@ class UiController:
         return parse_windows(self.device().jsonrpc.dumpWindowHierarchy(False, DUMP_DEPTH) or "")
 
     def _still_windows(self) -> list[Node]:
-        """Two dumps in a row with one layout. A screen that never idles is waited for only once."""
+        """Dump until two layouts agree. A screen that never idles is waited for once."""
         deadline = time.monotonic() + self.wait_seconds
         last: tuple[list[Node], object, object] | None = None
         while True:
@@ -327,7 +337,7 @@ class UiController:
                 return last[0]
 
     def _system_button(self, windows: list[Node]) -> Node | None:
-        """The answer to a request for a permission, or to the news of a crash."""
+        """Find the button that answers a permission dialog or a crash dialog."""
         for window in windows:
             if window.package.endswith(PERMISSION_ASKERS):
                 wanted: tuple[str, ...] = PERMISSION_BUTTONS[self.permissions]
@@ -347,12 +357,16 @@ def _is_keyboard(window: Node) -> bool:
 
 
 class LogLine(NamedTuple):
+    """One line of logcat."""
+
     pid: int
     tag: str
     text: str
 
 
 class Crash(NamedTuple):
+    """A Java crash, a native crash or an ANR, as the log has it."""
+
     kind: str
     process: str  # empty if its lines do not say
     pid: int
@@ -365,13 +379,13 @@ class Crash(NamedTuple):
 
 
 def parse_line(line: str) -> LogLine | None:
-    """In the `threadtime` or the `time` format."""
+    """Parse a line of logcat, in the `threadtime` or the `time` format."""
     match = _THREADTIME.fullmatch(line) or _TIME.fullmatch(line)
     return LogLine(int(match["pid"]), match["tag"], match["text"] or "") if match else None
 
 
 def crashes_in_log(lines: Iterable[LogLine]) -> list[Crash]:
-    """The lines of several processes may be interleaved."""
+    """Find the crashes in logcat's lines. The lines of several processes may be interleaved."""
     records: list[tuple[LogLine, list[str]]] = []
     current: dict[tuple[int, str], list[str]] = {}
     for line in lines:
@@ -418,7 +432,10 @@ def _native(text: str) -> tuple[str, str, str] | None:
 
 
 def _java(text: str) -> tuple[str, str, str] | None:
-    """Known by its root cause: the class, the frame that threw, and the app's first frame."""
+    """Read a Java crash.
+
+    Known by its root cause: the class, the frame that threw, and the app's first frame.
+    """
     lines = text.splitlines()
     thrown = [n for n, line in enumerate(lines) if _THROWN.fullmatch(line)]
     if not thrown or not any(map(_JAVA_FRAME.match, lines)):

@@ -45,7 +45,7 @@ def read_screen(
 
 
 def markup_of(node: Node, hide: Callable[[str], str]) -> Markup:
-    """Without the flags, which are the truth that a source must guess."""
+    """Describe a node as markup, without the flags that a clickability source must guess."""
     return Markup(
         node.tag,
         (("id", node.id),) if node.id else (),
@@ -101,7 +101,10 @@ def _kinds(node: Node, has_fields: bool) -> Iterator[Kind]:
 
 
 def _field(node: Node, hide: Callable[[str], str]) -> Field:
-    """An empty field gives its hint as its text. Before Android 8, the two look alike."""
+    """Describe a text field.
+
+    An empty field gives its hint as its text. Before Android 8, the two look alike.
+    """
     text, hint = node.attributes.get("text", ""), node.attributes.get("hint")
     return Field(
         type="password" if node.has("password") else "text",

@@ -24,6 +24,8 @@ class PageStuckError(Exception):
 
 
 class Pointer(NamedTuple):
+    """One event of the mouse."""
+
     verb: Literal["move", "down", "up"]
     x: float
     y: float
@@ -32,13 +34,15 @@ class Pointer(NamedTuple):
 
 
 def split_last_key(text: str) -> tuple[str, str]:
-    """What to paste, and a last character to press, for pages that listen to keys, not to input."""
+    """Split text into what to paste and a last key to press, for pages that need keys."""
     ends_in_key = text[-1].isascii() and text[-1].isprintable()
     return (text[:-1], text[-1]) if ends_in_key else (text, "")
 
 
 @dataclass(frozen=True, slots=True)
 class Thrown:
+    """An error that the page threw or logged."""
+
     kind: Literal["exception", "rejection", "logged_error", "console"]
     message: str
     stack: str = ""
@@ -78,7 +82,7 @@ class Dialogs:
     asked: bool = False  # a confirm or a prompt has shown
 
     def answer(self, kind: str, default: str) -> tuple[bool, str]:
-        """Whether to accept, and the text for a prompt."""
+        """Return whether to accept a dialog, and the text for a prompt."""
         is_question = kind in ("confirm", "prompt")
         self.asked |= is_question
         return not (is_question and self.dismiss), default or MARK
@@ -133,12 +137,12 @@ class Window(Protocol):
     def wheel(self, x: float, y: float, distance: float) -> None: ...
 
     def press(self, key: str) -> None:
-        """Takes one ASCII character, or Enter, Escape, Backspace, ArrowUp or ArrowDown."""
+        """Press a key: one ASCII character, or Enter, Escape, Backspace, ArrowUp or ArrowDown."""
 
     def type(self, text: str) -> None: ...
 
     def set_file(self, element: str, file: Path) -> None:
-        """`element` is an expression that gives a file input."""
+        """Give a file to the input that the expression `element` finds."""
 
     def ensure_cookies(self, cookies: Mapping[str, str]) -> bool:
         """Sets those of the app's cookies that are absent. True if any was."""
@@ -149,13 +153,15 @@ class Window(Protocol):
 
 
 class Browser(Protocol):
+    """A running browser, which opens windows with clean profiles."""
+
     name: str
     version: str
 
     def alive(self) -> bool: ...
 
     def open(self, profile: Profile, coverage: Meter | None) -> Window:
-        """One window at a time. `coverage` is what `javascript_meter` gave."""
+        """Open a window, one at a time. `coverage` is what `javascript_meter` gave."""
 
     def javascript_meter(self, scope: UrlScope, omit: Sequence[str]) -> Meter: ...
 

@@ -23,7 +23,10 @@ class CommandError(Exception):
 
 
 class Connection:
-    """`on_event` runs on the reader's thread, so it may `send` but must not wait for an answer."""
+    """A socket for the browser's commands and events.
+
+    `on_event` runs on the reader's thread, so it may `send` but must not wait for an answer.
+    """
 
     def __init__(self, url: str) -> None:
         address = urlsplit(url)

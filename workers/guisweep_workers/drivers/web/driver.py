@@ -32,6 +32,8 @@ _LEAVES_PAGE = {Kind.BACK, Kind.GOTO, Kind.RESET}
 
 
 class WebDriver:
+    """The driver of a web app in one browser window."""
+
     has_addresses = True
 
     def __init__(self, browser: Browser, spec: AppSpec, folder: Path) -> None:
@@ -106,7 +108,7 @@ class WebDriver:
         self._check_server()
 
     def reopen(self) -> None:
-        """A new window on the app as it is."""
+        """Open a new window on the app as it is."""
         self._window.close()
         self.session = self._open()
 
@@ -189,7 +191,10 @@ class WebDriver:
         self._judge(self.session, interrupted=True)
 
     def _start_over(self, error: AppError) -> None:
-        """The explorer may have broken the app or changed its password. A fresh app mends that."""
+        """Go on with a fresh app, if one can be had.
+
+        The explorer may have broken the app or changed its password. A fresh app mends that.
+        """
         self._check_server()
         if not (self.spec.start or self.spec.restart):
             raise AppError(self.secrets.hide(str(error))) from None
@@ -230,7 +235,10 @@ class WebDriver:
 
 
 def _split_credentials(url: str) -> tuple[str, dict[str, str]]:
-    """A page that is opened as user:password@host cannot fetch, so they travel as a header."""
+    """Move an address's credentials into a header.
+
+    A page that is opened as user:password@host cannot fetch, so they travel as a header.
+    """
     parts = urlsplit(url)
     credentials, _, host = parts.netloc.rpartition("@")
     if not credentials:

@@ -22,7 +22,7 @@ _MAX_WORDS = 12
 
 @dataclass(frozen=True, slots=True)
 class WebExporter:
-    """How a test reaches the app."""
+    """Writes the faults of one web app as tests, with its address and its login."""
 
     spec: AppSpec
     login: Sequence[Action]  # with references in place of passwords
@@ -88,7 +88,10 @@ def _sign(fault: Fault, browser: str) -> str:
 
 
 def call_of(action: Action) -> str:
-    """Text from the app reaches the file only as `repr` writes it."""
+    """Write an action as a line of the test.
+
+    Text from the app reaches the file only as `repr` writes it.
+    """
     arguments = [repr(action.target)] if action.target else []
     if action.kind is Kind.SUBMIT:
         arguments.append(repr(dict(action.fields)))

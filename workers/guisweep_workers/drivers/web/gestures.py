@@ -16,7 +16,10 @@ Point = Sequence[float]
 
 
 class Gestures:
-    """Each method returns False if its widget is absent or out of reach."""
+    """Turns actions into mouse and keyboard input on a page.
+
+    Each method returns False if its widget is absent or out of reach.
+    """
 
     def __init__(self, page: Page) -> None:
         self._page = page

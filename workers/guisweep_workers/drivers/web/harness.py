@@ -31,6 +31,8 @@ _STRANDED_SECONDS = 3  # outside the app, for a tool to find its own way back
 
 
 class WebHarness:
+    """Lends a browser to an outside tool, and keeps it logged in and within the app."""
+
     def __init__(self, driver: "WebDriver") -> None:
         assert isinstance(driver.browser, LentChromium)
         self.was_used = False
@@ -109,7 +111,10 @@ class WebHarness:
         return self._lent.close_newest_tab()
 
     def _is_barred(self, url: str, is_page: bool) -> bool:
-        """A page of another origin is refused here, so that the tab stays on the app's."""
+        """Say whether to refuse a request.
+
+        A page of another origin is refused here, so that the tab stays on the app's.
+        """
         if is_page and self._driver.session.page.profile.scope.blocks(url):
             return True
         is_wanted = self._driver.spec.exclude.logout and urlsplit(url).scheme.startswith("http")
@@ -117,5 +122,5 @@ class WebHarness:
 
 
 def _pattern_of(glob: str) -> str:
-    """For JavaScript, which cannot read what `fnmatch.translate` writes."""
+    """Translate a glob for JavaScript, which cannot read what `fnmatch.translate` writes."""
     return re.escape(glob).replace(r"\*", ".*").replace(r"\?", ".")

@@ -40,7 +40,7 @@ class BrowserProcess:
         self.dead_end = f"127.0.0.1:{dead_end.getsockname()[1]}"
 
     def start(self, command: Callable[[int], list[str]], options: ArgOptions) -> Remote:
-        """`command` gives the command line of the WebDriver server for a port."""
+        """Start the browser. `command` gives its WebDriver server's command line for a port."""
         port = free_port()
         try:
             self._serve(command(port), port)

@@ -19,6 +19,8 @@ _RETRY_SECONDS = 0.1
 
 
 class LoginSession:
+    """Logs in to a web app, and logs in again when the login is lost."""
+
     def __init__(
         self, login: Login, steps: Sequence[Action], secrets: Secrets, expand: Callable[[str], str]
     ) -> None:
@@ -32,7 +34,7 @@ class LoginSession:
         self._false_alarms: set[str] = set()
 
     def enter(self, session: Session) -> None:
-        """Ends on the start page, logged in."""
+        """Log in, and end on the start page."""
         self.entries += 1
         session.page.window.ensure_cookies(self._cookies)
         session.go_home()
@@ -92,7 +94,7 @@ class LoginSession:
         return has_password and any(session.shows(field) for field in self._password_fields)
 
     def _is_logged_out(self, session: Session) -> bool:
-        """Asked on the start page."""
+        """Say whether the start page, which is showing, is that of a visitor."""
         if not self._script or not session.scan.url:
             return False
         if self._login.check:
@@ -115,7 +117,7 @@ class LoginSession:
             raise AppError("the login failed: the page still asks for the password.")
 
     def _keep_secret(self, passwords: dict[str, str]) -> None:
-        """A password that the script spells out gets a reference, like any other secret."""
+        """Replace each password that the script spells out by a reference."""
         self._password_fields = list(passwords)
         literal = dict.fromkeys(passwords.values())
         written = {text for s in self.steps for text in (s.value, *dict(s.fields).values())}

@@ -9,13 +9,15 @@ from guisweep_workers.scripts.recording import Finder, RecordedStep, UnmatchedEr
 
 
 class Matcher:
+    """Matches the steps of recorded tests to the widgets of the page."""
+
     def __init__(self, secrets: Secrets) -> None:
         self._secrets = secrets
         self._passwords: dict[str, str] = {}
         self._references: set[str] = set()
 
     def learn_from(self, other: "Matcher") -> None:
-        """A replay on another driver must know the secrets that the seeds brought."""
+        """Take over the secrets that recorded tests brought to another driver."""
         for password in other._passwords:
             self._password(password)
         self._secrets.add_references(" ".join(other._references))
@@ -74,7 +76,7 @@ class Matcher:
         return self._secrets.hide(value)
 
     def _password(self, password: str) -> str:
-        """A recorder spells passwords out. From here on, each is a reference."""
+        """Return the reference that stands for a recorded password from here on."""
         if password not in self._passwords:
             number = f"_{len(self._passwords) + 1}" if self._passwords else ""
             self._passwords[password] = reference_for(f"seed_password{number}")

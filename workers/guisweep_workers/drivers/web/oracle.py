@@ -20,6 +20,8 @@ _MISSING_NAME = re.compile(r"ReferenceError: (\S+) is not defined")
 
 
 class Oracle:
+    """Decides which errors and answers in the browser are faults of the app."""
+
     def __init__(self, spec: AppSpec, scope: UrlScope, hide: Callable[[str], str]) -> None:
         self.blocked_origins: set[str] = set()
         self.set_aside: set[str] = set()  # errors that our own blocking may have caused
@@ -29,7 +31,10 @@ class Oracle:
         self._refused: set[Refused] = set()  # in the current document
 
     def judge(self, signals: Sequence[Signal], *, interrupted: bool = False) -> list[Fault]:
-        """Leaving a page cuts its requests off. `interrupted` says that we set out to leave it."""
+        """Return the faults among the signals.
+
+        Leaving a page cuts its requests off. `interrupted` says that we set out to leave it.
+        """
         faults = []
         is_loading = False
         pages_ahead = signals.count(Loaded())

@@ -24,6 +24,8 @@ class NoAnswerError(Exception):
 
 @dataclass(frozen=True, slots=True)
 class Scan:
+    """What our script read from a page that had settled."""
+
     url: str = ""
     rows: str = ""  # a line of JSON for each widget
     escape: bool = False
@@ -32,6 +34,8 @@ class Scan:
 
 
 class Page:
+    """Calls our script in a window's page, and waits for the page to settle."""
+
     def __init__(self, window: Window, profile: Profile) -> None:
         self.window = window
         self.profile = profile

@@ -14,6 +14,8 @@ from guisweep_workers.core.trial import BROWSERS
 
 @dataclass(frozen=True, slots=True)
 class Programs:
+    """The paths of a browser and of its WebDriver."""
+
     browser: str
     driver: str
 
@@ -50,7 +52,10 @@ _MAKES = {
 
 
 def find_programs(browser: str, *, download: bool = False) -> Programs:
-    """Looks at the environment, then on PATH, then in Selenium Manager's cache."""
+    """Find a browser and its WebDriver.
+
+    Looks at the environment, then on PATH, then in Selenium Manager's cache.
+    """
     if browser not in _MAKES:
         raise unknown("browser", browser, BROWSERS)
     make = _MAKES[browser]

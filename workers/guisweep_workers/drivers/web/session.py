@@ -22,6 +22,8 @@ Stall = tuple[str, str, str]  # the kind of fault, what happened, and where
 
 
 class Session:
+    """Performs actions in one window, and recovers it when it is stuck or outside the app."""
+
     def __init__(self, page: Page, start_url: str, excluded: Sequence[str]) -> None:
         self.page = page
         self.gestures = Gestures(page)

@@ -26,7 +26,7 @@ T = TypeVar("T", bound=_Tab)
 
 
 class Tabs(Generic[T]):
-    """The newest tab is the current one."""
+    """The open tabs of a window. The newest is the current one."""
 
     def __init__(self, traffic: Traffic, open_blank: Callable[[], None]) -> None:
         self.all: tuple[T, ...] = ()  # oldest first
@@ -40,7 +40,10 @@ class Tabs(Generic[T]):
 
     @property
     def newest(self) -> T:
-        """If the page has closed the last one, a blank one takes its place."""
+        """The tab that is driven.
+
+        If the page has closed the last one, a blank one takes its place.
+        """
         while not (tabs := self.all):
             self._open_blank()
         return tabs[-1]

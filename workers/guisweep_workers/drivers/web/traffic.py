@@ -20,12 +20,17 @@ PROMISE_SECONDS = 1.0  # for an announced navigation or tab to begin
 
 @dataclass(frozen=True, slots=True)
 class Navigation:
+    """A page load that has been announced, or has begun."""
+
     url: str
     expires: float | None  # set while it is only announced, as it may yet be cancelled
 
 
 class Traffic:
-    """The browser's events come in on one thread, while the driver waits on another."""
+    """Tracks the requests and the navigation that a step waits for.
+
+    The browser's events come in on one thread, while the driver waits on another.
+    """
 
     def __init__(self) -> None:
         self.changes = 0  # counts what would make an observation stale
@@ -101,7 +106,7 @@ class Traffic:
             return ", ".join([*names, *_names(self._pending.values())][:_MAX_NAMED])
 
     def await_page(self, deadline: float) -> bool:
-        """False if the server has not answered by the deadline."""
+        """Wait for a navigation to end. False if the server has not answered in time."""
         with self._changed:
             while navigation := self._navigation:
                 left = min(deadline, navigation.expires or deadline) - time.monotonic()
@@ -114,7 +119,10 @@ class Traffic:
         return True
 
     def await_requests(self, deadline: float) -> None:
-        """Those still open at the deadline are taken for long polls, and not awaited again."""
+        """Wait for the open requests.
+
+        Those still open at the deadline are taken for long polls, and not awaited again.
+        """
         with self._changed:
             if not self._changed.wait_for(lambda: not self._pending, deadline - time.monotonic()):
                 self._ignore(set(self._pending.values()))

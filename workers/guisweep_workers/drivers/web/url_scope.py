@@ -15,7 +15,7 @@ _SOCKET_SCHEMES = {"ws": "http", "wss": "https"}
 
 @lru_cache(maxsize=1024)
 def origin_of(url: str) -> str:
-    """As a browser writes it. Empty for what is no web address, such as `data:` or `mailto:`."""
+    """Return the origin as a browser writes it, or nothing for `data:`, `mailto:` and such."""
     try:
         parts = urlsplit(url)
         scheme = _SOCKET_SCHEMES.get(parts.scheme, parts.scheme)
@@ -46,6 +46,8 @@ def page_name(url: str) -> str:
 
 @dataclass(frozen=True, slots=True)
 class UrlScope:
+    """The origins that the browser may reach, and the addresses that are explored."""
+
     home: str  # the origin that is explored
     others: tuple[str, ...] = ()  # reached, not explored
     backends: tuple[str, ...] = ()  # those of the others whose errors are the app's

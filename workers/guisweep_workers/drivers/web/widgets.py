@@ -25,7 +25,10 @@ _SCROLL = Action(Kind.SCROLL, "html")
 
 
 class ScreenReader:
-    """Most widgets are as they were a step ago, so each row is parsed once."""
+    """Turns a page's scan into a `Screen`.
+
+    Most widgets are as they were a step ago, so each row is parsed once.
+    """
 
     def __init__(self, scope: UrlScope, secrets: Secrets, avoids_logout: bool) -> None:
         self._scope = scope
@@ -63,7 +66,7 @@ class ScreenReader:
         )
 
     def note_question(self, action: Action) -> None:
-        """The action opened a confirm or a prompt, so from now on cancelling is on offer too."""
+        """Offer to cancel the confirm or prompt that this action opens, from now on."""
         if (family := family_of(action)) not in self._asking:
             self._asking.add(family)
             self._widgets.clear()

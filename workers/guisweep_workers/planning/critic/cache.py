@@ -22,7 +22,10 @@ def trained(
     examples: Callable[[], tuple[Sequence[TrainingExample], Sequence[TrainingExample]]],
     beat: Callable[[], None] = lambda: None,
 ) -> tuple[Critic, History]:
-    """`subject` identifies `examples`, which gives those to learn and those to hold out."""
+    """Return a trained critic, from the cache if it is there.
+
+    `subject` identifies `examples`, which gives those to learn and those to hold out.
+    """
     encoder = Encoder(settings.encoder)
     own = settings.model_dump(include=set(Training.model_fields))
     code = [path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py"))]

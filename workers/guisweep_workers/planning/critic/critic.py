@@ -21,6 +21,8 @@ History = list[tuple[int, dict[str, float]]]  # the metrics after each number of
 
 
 class Critic:
+    """The learned Can and Pay scores of SayCanPay."""
+
     def __init__(self, settings: Training, encoder: Encoder) -> None:
         self.encoder = encoder
         self._settings = settings
@@ -99,7 +101,10 @@ class Critic:
         }
 
     def _can(self, logits: torch.Tensor) -> torch.Tensor:
-        """InfoNCE fixes only ratios, so a sigmoid's values do not compare between plans."""
+        """Return the logarithms of Can.
+
+        InfoNCE fixes only ratios, so a sigmoid's values do not compare between plans.
+        """
         return logits.log_softmax(-1) if self._settings.negatives == "all" else logsigmoid(logits)
 
     def _measure(self, examples: Sequence[TrainingExample]) -> tuple[torch.Tensor, ...]:
@@ -126,7 +131,10 @@ def _padded(rows: torch.Tensor, sizes: list[int]) -> torch.Tensor:
 
 
 def _led_astray(example: TrainingExample, rng: Random) -> TrainingExample:
-    """Nothing pays after a wrong action. Untaught, Pay would rate such plans at random."""
+    """Give a plan one wrong action.
+
+    Nothing pays after a wrong action. Untaught, Pay would rate such plans at random.
+    """
     step = rng.randrange(len(example.history))
     wrong = [action for action in example.choices[step][1:] if action != DONE]
     if not wrong:
@@ -138,7 +146,10 @@ def _led_astray(example: TrainingExample, rng: Random) -> TrainingExample:
 def _with_two_negatives(
     example: TrainingExample, examples: Sequence[TrainingExample], rng: Random
 ) -> TrainingExample:
-    """One action from another step of the same plan, and one from another plan."""
+    """Give each step the paper's two negatives.
+
+    One action from another step of the same plan, and one from another plan.
+    """
     own = [choices[0] for choices in example.choices]
 
     def choices(right: str) -> tuple[str, ...]:

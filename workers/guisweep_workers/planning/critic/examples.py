@@ -13,6 +13,8 @@ DEFAULT_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 
 
 class Training(Settings):
+    """The keys that decide how Can and Pay are trained."""
+
     encoder: str = DEFAULT_ENCODER
     fine_tune: bool = False
     negatives: Literal["paper", "all"] = "all"

@@ -16,16 +16,18 @@ _GOAL, _FACT, _FIRST_STEP = 0, 1, 2
 
 
 class Network(nn.Module):
+    """A network that gives the logits of Can and Pay for each choice of action."""
+
     def fit(self, examples: Sequence[TrainingExample]) -> None:
         """Looks at all the training data, before the first update."""
 
     def forward(self, examples: Sequence[TrainingExample]) -> Tensor:
-        """A row for each choice of each step of each lesson, in that order."""
+        """Return a row for each choice of each step of each example, in that order."""
         raise NotImplementedError
 
 
 class FineTuned(Network):
-    """The paper's: two encoders, each of which reads the goal, the history and one action."""
+    """The paper's network: two encoders, each reading the goal, the history and one action."""
 
     def __init__(self, encoder: Encoder) -> None:
         super().__init__()
@@ -51,9 +53,10 @@ class FineTuned(Network):
 
 
 class OnSentences(Network):
-    """The encoder stays as it is, and reads each sentence once. A small transformer learns.
+    """A small transformer over the embeddings of sentences.
 
-    One pass rates every action at every step of a plan, which is what lets a CPU train it.
+    The encoder stays as it is, and reads each sentence once. One pass rates every action at every
+    step of a plan, which is what lets a CPU train it.
     """
 
     mean: Tensor
@@ -73,7 +76,10 @@ class OnSentences(Network):
         self.head = nn.Sequential(nn.LayerNorm(WIDTH), nn.Linear(WIDTH, 2 * WIDTH))
 
     def fit(self, examples: Sequence[TrainingExample]) -> None:
-        """A domain's sentences are much alike, so what tells them apart is scaled up."""
+        """Whiten the embeddings.
+
+        A domain's sentences are much alike, so what tells them apart is scaled up.
+        """
         vectors = self._embed(sorted(_sentences(examples)))
         self.mean.copy_(vectors.mean(0))
         _, spreads, axes = torch.linalg.svd(vectors - vectors.mean(0), full_matrices=False)

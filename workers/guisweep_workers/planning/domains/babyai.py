@@ -16,7 +16,7 @@ COLOURS = ("red", "green", "blue", "purple", "yellow", "grey")
 
 
 class Door(NamedTuple):
-    """The door of index N leads from room N to the next."""
+    """A door in the row of rooms. That of index N leads from room N to the next."""
 
     colour: str
     is_locked: bool
@@ -33,6 +33,8 @@ class House(NamedTuple):
 
 
 class PickupProblem(Problem[House]):
+    """The problem of fetching a thing from behind doors."""
+
     def __init__(self, things: dict[str, int], doors: list[Door], wanted: str, seed: int) -> None:
         """`things` gives each one's room. `seed` decides where in it."""
         self.things, self.doors = dict(sorted(things.items())), doors
@@ -83,7 +85,7 @@ class PickupProblem(Problem[House]):
 
     @cached_property
     def shortest(self) -> Plan | None:
-        """None too if the things happen to stand so that the agent cannot get by."""
+        """The expert's plan. None if the things stand so that the agent cannot get by."""
         plan = super().shortest
         return plan if plan and self.run(plan).reached else None
 
@@ -98,6 +100,8 @@ class PickupProblem(Problem[House]):
 
 
 class BabyAI(Domain):
+    """The planning app `babyai`."""
+
     REVISION: ClassVar[int] = 1
 
     @model_validator(mode="after")

@@ -28,6 +28,8 @@ Pose = tuple[int, int, int]  # a cell and a heading
 
 
 class Grid(RoomGrid):
+    """The minigrid level of one problem."""
+
     def __init__(self, problem: "PickupProblem") -> None:
         self._problem = problem
         mission = MissionSpace(lambda: problem.goal[0])
@@ -36,14 +38,17 @@ class Grid(RoomGrid):
         self.reset(seed=problem.seed)
 
     def gen_obs(self) -> dict[str, Any]:
-        """The planner never looks, and the agent's view takes most of a step's time."""
+        """Skip the observation.
+
+        The planner never looks, and the agent's view takes most of a step's time.
+        """
         return {}
 
     def holds(self, name: str) -> bool:
         return _name(self.carrying) == name
 
     def carry_out(self, action: str) -> bool:
-        """Walks there and tries. Minigrid decides whether it works."""
+        """Walk to an action's object and try it. Minigrid decides whether it works."""
         verb, _, name = action.partition(" the ")
         if verb == "drop":
             return self.holds(name) and self._use(self._is_out_of_the_way, Actions.drop)
@@ -72,7 +77,7 @@ class Grid(RoomGrid):
                 )
 
     def _is_out_of_the_way(self, cell: Cell) -> bool:
-        """Free, with no thing or door around it, so that a thing there shuts no way."""
+        """Say whether a cell is free, and a thing there would block no way."""
         x, y = cell
         if self.grid.get(x, y) is not None or cell in self._doorways:
             return False

@@ -23,8 +23,10 @@ _Move = tuple[str, str, str]  # the operator, the block, and the other block or 
 
 
 class BlocksProblem(Problem[Supports]):
+    """The problem of restacking blocks."""
+
     def __init__(self, start: Mapping[str, str], goal: Mapping[str, str], macro: bool) -> None:
-        """Both say what a block is on."""
+        """The start and the goal both say what each block is on."""
         self._blocks = sorted(start, key=NAMES.index)
         self._wanted, self._is_macro = dict(goal), macro
         self.start = tuple(start[block] for block in self._blocks)
@@ -60,7 +62,10 @@ class BlocksProblem(Problem[Supports]):
         return (*(_fact(*pair) for pair in pairs), *clear)
 
     def marks(self, plan: Sequence[str]) -> dict[str, bool]:
-        """A macro plan holds under the strict rules if it never carries a stack."""
+        """Say whether a macro plan also holds under the strict rules.
+
+        It does if it never carries a stack.
+        """
         if not self._is_macro:
             return {}
         state, holds = self.start, self.run(plan).reached
@@ -80,6 +85,8 @@ class BlocksProblem(Problem[Supports]):
 
 
 class Blocksworld(Domain):
+    """The planning app `blocksworld`."""
+
     REVISION: ClassVar[int] = 1
     rules: Literal["strict", "macro"] = "strict"
     hard: bool = False  # only goals of three or more atoms

@@ -14,8 +14,10 @@ Places = tuple[str, ...]  # of each block: its bowl, or nothing for the table
 
 
 class BowlsProblem(Problem[Places]):
+    """The problem of putting blocks in bowls of a colour."""
+
     def __init__(self, blocks: list[str], bowls: list[str], wanted: tuple[str, str]) -> None:
-        """Each is given by its colour."""
+        """Each block and each bowl is given by its colour."""
         self._blocks, self._bowls = _numbered(blocks, "block"), _numbered(bowls, "bowl")
         self._wanted = wanted
         self.start = ("",) * len(blocks)
@@ -44,13 +46,18 @@ class BowlsProblem(Problem[Places]):
 
     @cached_property
     def shortest(self) -> Plan:
-        """Each block must move, and once is enough. A search would take minutes."""
+        """The expert's plan.
+
+        Each block must move, and once is enough. A search would take minutes.
+        """
         blocks = (block for block in self._blocks if block.startswith(self._wanted[0]))
         bowls = (bowl for bowl in self._bowls if bowl.startswith(self._wanted[1]))
         return tuple(f"put {a} in {b}" for a, b in zip(blocks, bowls, strict=False))
 
 
 class Bowls(Domain):
+    """The planning app `bowls`."""
+
     REVISION: ClassVar[int] = 1
 
     @property

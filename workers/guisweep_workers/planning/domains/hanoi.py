@@ -13,6 +13,8 @@ Rods = tuple[int, ...]  # of each disk. Its place on a rod follows from its size
 
 
 class HanoiProblem(Problem[Rods]):
+    """The problem of moving one disk to a rod."""
+
     def __init__(self, start: Rods, disk: int, rod: int) -> None:
         self.start, self._wanted = start, (disk, rod)
         self.goal = (f"move the {DISKS[disk]} disk to rod {rod}",)
@@ -37,6 +39,8 @@ class HanoiProblem(Problem[Rods]):
 
 
 class Hanoi(Domain):
+    """The planning app `hanoi`."""
+
     REVISION: ClassVar[int] = 1
 
     @property

@@ -25,11 +25,15 @@ Atom = tuple[str, ...]
 
 @dataclass(frozen=True, slots=True)
 class Home:
+    """The state of one room in the simulator."""
+
     atoms: frozenset[Atom]
     simulated: Any = field(compare=False)
 
 
 class ChoreProblem(Problem[Home]):
+    """The problem of doing one chore in one room."""
+
     def __init__(
         self, states: Mapping[str, Iterable[str]], edges: Iterable[Edge], goal: list[Atom]
     ) -> None:
@@ -52,6 +56,8 @@ class ChoreProblem(Problem[Home]):
 
 
 class VirtualHome(Domain):
+    """The planning app `virtualhome`."""
+
     REVISION: ClassVar[int] = 1
 
     @property
@@ -68,7 +74,7 @@ class VirtualHome(Domain):
         installed()
 
     def draw(self, rng: Random, larger: bool) -> ChoreProblem:
-        """One thing is to be moved, and in a larger problem a second one too."""
+        """Draw a chore that moves one thing, or two in a larger problem."""
         container, surface = rng.choice(CONTAINERS), rng.choice(SURFACES)
         places = [("INSIDE", container), ("ON", surface)]
         states = {container: [rng.choice(("OPEN", "CLOSED", "CLOSED"))], surface: []}

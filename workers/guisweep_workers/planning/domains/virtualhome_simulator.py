@@ -70,7 +70,7 @@ class Scene:
         self.start = environment.EnvironmentState(graph, {}, instance_selection=True)
 
     def after(self, state: Any, verb: str, *names: str) -> Any:
-        """None if the simulator refuses."""
+        """Return the state after a command. None if the simulator refuses it."""
         scripts, execution = _module("scripts"), _module("execution")
         line = " ".join([f"[{verb}]", *(f"<{name}> ({self._id(name)})" for name in names)])
         script = scripts.Script([scripts.parse_script_line(line, 0)])

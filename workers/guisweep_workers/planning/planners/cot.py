@@ -19,6 +19,8 @@ _REQUEST = (
 
 
 class ChainOfThought(Settings):
+    """The planner that asks a model once for its reasoning and the whole plan."""
+
     REVISION: ClassVar[int] = 1
     kinds: ClassVar[tuple[str, ...]] = ("planning",)
     needs_model: ClassVar[bool] = True

@@ -31,19 +31,21 @@ PREDICT = (
 
 
 class Status(StrEnum):
+    """Whether an action can be taken in a situation."""
+
     FEASIBLE = "yes"
     INFEASIBLE = "no"
     NEEDLESS = "done"
 
 
 class WorldModel(Protocol):
-    """Keeps track of the situation."""
+    """Keeps track of the situation, and judges actions in it."""
 
     @property
     def situation(self) -> str: ...
 
     def judge(self, action: str) -> tuple[Status, str]:
-        """With the reason."""
+        """Return whether the action can be taken now, and why."""
 
     def take(self, action: str) -> None: ...
 
@@ -63,6 +65,8 @@ def split(ask: Callable[[str], str], goal: str, situation: str) -> list[str]:
 
 
 class LlmWorldModel:
+    """A world model in which a language model judges and predicts."""
+
     def __init__(self, ask: Callable[[str], str], situation: str) -> None:
         self._ask = ask
         self.situation = situation
@@ -84,6 +88,8 @@ class LlmWorldModel:
 
 
 class SimulatorWorldModel:
+    """A world model that asks the problem's own simulator."""
+
     def __init__(self, problem: Problem[Any]) -> None:
         self._problem, self._state = problem, problem.start
         self.situation = prose(problem.task.facts)

@@ -12,12 +12,17 @@ TOKENS_IN_AN_ACTION = 16
 
 
 class Say:
+    """Proposes next actions, or a whole plan, by a language model."""
+
     def __init__(self, referee: Referee, examples: Iterable[tuple[Task, Plan]]) -> None:
         self._referee = referee
         self._examples = [(task, (*plan, DONE)) for task, plan in examples]
 
     def next_actions(self, task: Task, history: Plan, count: int) -> dict[str, float]:
-        """With the logarithms of their probabilities. With no model, all are alike."""
+        """Propose next actions.
+
+        With the logarithms of their probabilities. With no model, all are alike.
+        """
         grammar = [*task.actions, DONE]
         if not self._referee.has_model:
             self._referee.rng.shuffle(grammar)  # so that ties favour none
@@ -35,7 +40,7 @@ class Say:
         return scores
 
     def whole_plan(self, task: Task, max_steps: int) -> Plan:
-        """Greedy by token: one answer, of which each line is taken for an action."""
+        """Ask for the plan in one greedy answer, and take each line for an action."""
         context = self._context(f"Answer only with a numbered plan that ends in '{DONE}'.")
         for own, plan in self._examples:
             context += _turn(str(own), numbered(plan))

@@ -21,6 +21,8 @@ HELD_OUT_PLANS = 100
 
 
 class SayCanPay(Training):
+    """The planner that ranks a model's proposals by learned feasibility and payoff."""
+
     REVISION: ClassVar[int] = 1
     kinds: ClassVar[tuple[str, ...]] = ("planning",)
 

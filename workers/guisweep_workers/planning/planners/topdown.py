@@ -24,6 +24,8 @@ from guisweep_workers.planning.referee import Referee
 
 @dataclass(slots=True)
 class Node:
+    """A goal or an action in the tree of a top-down plan."""
+
     action: str
     rank: int = 0
     status: str = "open"
@@ -39,6 +41,8 @@ class Node:
 
 
 class Tree:
+    """Grows a plan by splitting each goal that cannot be done at once."""
+
     def __init__(
         self,
         goal: str,
@@ -66,7 +70,7 @@ class Tree:
         node.status = "done by its parts"
 
     def _take_feasible(self, nodes: list[Node]) -> list[Node]:
-        """Judges them again whenever the situation has changed. Gives those that are left."""
+        """Take the feasible nodes, judging again after each change. Return those left."""
         while True:
             left, taken = [node for node in nodes if node.status == "open"], len(self.plan)
             for node in left:
@@ -82,6 +86,8 @@ class Tree:
 
 
 class TopDown(Settings):
+    """The planner that has a model split a goal until its parts can be done."""
+
     REVISION: ClassVar[int] = 1
     kinds: ClassVar[tuple[str, ...]] = ("planning",)
     needs_model: ClassVar[bool] = True

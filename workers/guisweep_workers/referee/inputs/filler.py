@@ -17,13 +17,18 @@ _CONFIRMATION = re.compile(r"\b(confirm\w*|repeat\w*|again|re ?(type|enter)|veri
 
 
 class Filler:
+    """Draws the input of open actions: text, choices and whole forms."""
+
     def __init__(self, rng: Random, given: Mapping[str, Sequence[str]] | None = None) -> None:
         """`given` holds the app file's values, by field name, label or locator."""
         self._rng = rng
         self._given = {words_of(name): values for name, values in (given or {}).items() if values}
 
     def complete(self, action: Action, widget: Widget, screen: Screen) -> Action:
-        """`widget` is the action's target. An action that has its input is left as it is."""
+        """Give an action its input.
+
+        `widget` is the action's target. An action that has its input is left as it is.
+        """
         if action.value is not None or action.fields:
             return action
         if action.kind is Kind.SUBMIT:

@@ -61,7 +61,7 @@ _BY_NAME = tuple(
 
 
 def words_of(*names: str) -> str:
-    """`billingZip_code` as `billing zip code`."""
+    """Split names into words: `billingZip_code` is `billing zip code`."""
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z0-9])", " ", " ".join(names))
     return " ".join(re.findall(r"[^\W_]+", spaced.lower()))
 

@@ -44,12 +44,18 @@ def verdict_in(answer: str) -> bool | None:
 
 
 def question_about(markup: Markup) -> str:
-    """Ids, dates and tokens would make each row of a list a question of its own."""
+    """Return an element's HTML with its numbers masked.
+
+    Ids, dates and tokens would make each row of a list a question of its own.
+    """
     return re.sub(r"(?<![a-zA-Z])\d+", "0", re.sub(r"\b[0-9a-f]{12,}\b", "0", markup.html))
 
 
 class ByModel(Source):
-    """Where the model's answer cannot be read, or comes too late, the tag decides."""
+    """The clickability source that asks a language model.
+
+    Where the model's answer cannot be read, or comes too late, the tag decides.
+    """
 
     def __init__(self, model: LanguageModel) -> None:
         self._model = model

@@ -18,6 +18,8 @@ SHIPPED = Path(__file__).with_name("classifier.json")
 
 
 class Weights(BaseModel):
+    """The weights of a clickability classifier, as its file has them."""
+
     model_config = ConfigDict(allow_inf_nan=False)
 
     format: int = FORMAT
@@ -46,6 +48,8 @@ class Weights(BaseModel):
 
 
 class ByClassifier(Source):
+    """The clickability source that asks a trained classifier."""
+
     def __init__(self, weights: Weights) -> None:
         self._says_clickable = lru_cache(maxsize=10_000)(weights.says_clickable)
 

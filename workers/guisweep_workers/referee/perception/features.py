@@ -15,7 +15,10 @@ _CONTROL = re.compile(r"(button|btn|link|tab|menu-?item|option|checkbox|radio|sw
 
 
 def features_of(markup: Markup) -> set[str]:
-    """The text itself is left out: it is the app's data, and tied to one language."""
+    """Return an element's features.
+
+    The text itself is left out: it is the app's data, and tied to one language.
+    """
     tag = "custom" if "-" in markup.tag else markup.tag
     family = "native" if tag in CLICKABLE_TAGS else "plain"
     content = f"{'text' * bool(markup.text)}+{'children' * bool(markup.children)}"

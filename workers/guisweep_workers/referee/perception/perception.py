@@ -10,6 +10,8 @@ from guisweep_workers.referee.perception.sources import Source, View
 
 
 class Perception:
+    """Applies a clickability source and the noise to each screen."""
+
     def __init__(
         self,
         source: Source,
@@ -40,7 +42,7 @@ class Perception:
         return replace(truth, widgets=widgets, actions=(*offered, *truth.actions, BACK))
 
     def metrics(self) -> dict[str, float]:
-        """The agreement is the source's own, before any noise."""
+        """Return the source's metrics, and its agreement with the truth before any noise."""
         agreement = {"clickability/agreement": self._agreed / self._judged} if self._judged else {}
         return agreement | self.source.metrics()
 

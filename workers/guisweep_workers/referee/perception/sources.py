@@ -23,7 +23,7 @@ class View(NamedTuple):
 
 
 class Source:
-    """The truth, unless a subclass has another opinion."""
+    """A judge of which widgets are clickable. This base class gives the truth."""
 
     def judge(self, view: View) -> list[bool]:
         return [widget.clickable for widget in view.widgets]
@@ -37,11 +37,15 @@ class Source:
 
 
 class ByTags(Source):
+    """The clickability source that goes by a widget's tag."""
+
     def judge(self, view: View) -> list[bool]:
         return [is_control_tag(widget.tag) for widget in view.widgets]
 
 
 class Everything(Source):
+    """The clickability source that takes every widget for clickable."""
+
     def judge(self, view: View) -> list[bool]:
         return [True] * len(view.widgets)
 

@@ -15,6 +15,8 @@ _SHRINK = 3
 
 @dataclass(slots=True)
 class View:
+    """One view of the stand-in's screen."""
+
     kind: str
     box: Box
     id: str = ""  # with its package
@@ -35,7 +37,7 @@ class View:
             yield from child.walk()
 
     def under(self, x: int, y: int) -> list["View"]:
-        """The innermost first."""
+        """Return the views under a point, the innermost first."""
         inside = (v for v in self.walk() if v.box[0] <= x < v.box[2] and v.box[1] <= y < v.box[3])
         return list(inside)[::-1]
 

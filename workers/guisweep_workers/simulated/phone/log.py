@@ -26,6 +26,8 @@ class _Entry(NamedTuple):
 
 
 class Log:
+    """The stand-in's logcat."""
+
     def __init__(self) -> None:
         self.anr_report = ""
         self._entries: deque[_Entry] = deque(maxlen=2000)
@@ -35,7 +37,7 @@ class Log:
         self._entries.extend(_Entry(stamp, pid, level, tag, text) for text in texts)
 
     def lines(self, since: str, filters: Iterable[str]) -> Iterator[str]:
-        """In the `threadtime` format. With no filter, all of them."""
+        """Return the lines that pass the filter, in the `threadtime` format."""
         least = {tag: level or "V" for tag, _, level in (f.partition(":") for f in filters)}
         for stamp, pid, level, tag, text in self._entries:
             wanted = _LEVELS.find(level) >= _LEVELS.find(least.get(tag, "S" if least else "V"))

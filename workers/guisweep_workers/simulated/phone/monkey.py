@@ -10,7 +10,7 @@ from guisweep_workers.simulated.phone.phone import Phone
 
 
 def run_monkey(phone: Phone, words: Sequence[str]) -> str:
-    """Like the real one, it goes on when its shell has closed."""
+    """Send random events. Like the real one, it goes on when its shell has closed."""
     options = dict(pairwise(words))
     if options.get("-p") != PACKAGE:
         return "** No activities found to run, monkey aborted.\n"

@@ -16,7 +16,10 @@ class Failure:
 
 @dataclass(frozen=True, slots=True)
 class If:
-    """Takes `then` if the field's text passes the test, or with no test, if the flag is set."""
+    """A branch in what a control does.
+
+    Takes `then` if the field's text passes the test, or with no test, if the flag is set.
+    """
 
     name: str
     then: "Effect"
@@ -30,6 +33,8 @@ Effect = str | Failure | If
 
 @dataclass(frozen=True, slots=True)
 class Item:
+    """One control or text on a page of the simulated app."""
+
     kind: Literal["label", "button", "field", "password", "switch", "rows", "spinner"]
     text: str  # also the name of a field, of a switch's flag, and of the rows' list
     effect: Effect = ""
@@ -39,6 +44,8 @@ class Item:
 
 @dataclass(frozen=True, slots=True)
 class Page:
+    """One screen of the simulated app."""
+
     activity: str  # empty for a dialog over the page below
     title: str
     items: tuple[Item, ...]

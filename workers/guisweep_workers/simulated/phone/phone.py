@@ -26,6 +26,8 @@ _ELSEWHERE = Failure("fatal", "java.lang.NullPointerException: no tab", "Tabs.re
 
 
 class Phone:
+    """The stand-in's operating system."""
+
     def __init__(self) -> None:
         self.lock = threading.RLock()
         self.unplug: Callable[[float], None] = lambda seconds: None
@@ -49,7 +51,7 @@ class Phone:
         self._elsewhere = self._noted = ""
 
     def has_trouble(self, name: str) -> bool:
-        """Uses up one occasion of it."""
+        """Say whether a trouble is due, and use up one occasion of it."""
         has = self.troubles[name] > 0
         self.troubles[name] -= has
         return has
@@ -92,7 +94,7 @@ class Phone:
         self.files = {path: data for path, data in self.files.items() if not path.startswith(DATA)}
 
     def windows(self) -> list[View]:
-        """From the bottom up. A dialog hides the window below it."""
+        """Return the windows from the bottom up. A dialog hides the window below it."""
         width, height = (1920, 1080) if self.is_turned else (1080, 1920)
         area = (0, _BAR, width, height - _BAR)
         if self._dialog:
@@ -172,7 +174,7 @@ class Phone:
         self._show("com.google.android.permissioncontroller", f"Allow {permission}?", answers)
 
     def leave(self) -> None:
-        """Another app opens, and a process of it crashes, which is no fault of ours."""
+        """Open another app, and crash a process of it, which is no fault of ours."""
         self._elsewhere = _BROWSER
         self.log.report(_ELSEWHERE, _BROWSER.partition("/")[0], next(self._pids), "")
 

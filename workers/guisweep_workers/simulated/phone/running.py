@@ -25,7 +25,7 @@ class System(Protocol):
 
 
 class Data:
-    """What outlasts the process."""
+    """The simulated app's data, which outlasts its process."""
 
     def __init__(self) -> None:
         self.flags: set[str] = set()
@@ -43,6 +43,8 @@ class _Frame:
 
 
 class App:
+    """The simulated app while it runs."""
+
     def __init__(self, system: System, data: Data, pid: int, first: str = FIRST_PAGE) -> None:
         self.pid = pid
         self.stack = [_Frame(PAGES[first])]

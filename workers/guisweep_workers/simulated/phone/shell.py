@@ -24,10 +24,12 @@ _PROPERTIES = {
 
 
 class _CommandError(Exception):
-    """The argument is what the command prints."""
+    """A command has failed. The argument is what it prints."""
 
 
 class Shell:
+    """Runs one command line on the stand-in."""
+
     def __init__(self, phone: Phone, stream: Stream, write: Callable[[bytes], None]) -> None:
         self._phone = phone
         self._stream = stream

@@ -16,7 +16,7 @@ _BANNER = b"device::ro.product.name=stand_in;ro.product.model=Stand-in;features=
 
 
 class Stream:
-    """Raises `ConnectionError` once the other side has closed it."""
+    """One stream of adb's transport. Raises `ConnectionError` once the other side has closed it."""
 
     def __init__(self, link: "_Link", own_id: int, their_id: int) -> None:
         self.closed = threading.Event()
@@ -70,6 +70,8 @@ Serve = Callable[[str, Stream], None]
 
 
 class Daemon:
+    """The stand-in's adbd, which accepts the connections of an adb server."""
+
     def __init__(self, port: int, serve: Serve) -> None:
         self._listener = socket.create_server(("127.0.0.1", port))
         self.port: int = self._listener.getsockname()[1]

@@ -35,12 +35,16 @@ _SEED_STRIDE = 1_000_003  # so that a command which is run again does something 
 
 
 class Needs(Settings):
+    """The programs and files that an outside tool needs on the machine."""
+
     programs: tuple[str, ...] = ()
     files: tuple[str, ...] = ()  # in the tool's folder
     apk: bool = False  # an installed package will not do
 
 
 class OutsideTool(Installable):
+    """A tool that is another program, as its file describes it."""
+
     REVISION: ClassVar[int] = 1
     kinds: tuple[Literal["android", "web"], ...] = ("android",)
     command: str
@@ -67,7 +71,7 @@ class OutsideTool(Installable):
     def attached(
         self, harness: ToolHarness, home: Path, seed: int, seconds: float
     ) -> Iterator["OutsideRun"]:
-        """`home` holds the tool's file."""
+        """Install and set up the tool on an app, ready to run. `home` holds its file."""
         with contextlib.ExitStack() as stack:
             values = CONSTANTS | {"here": str(home.resolve()), "port": str(free_port())}
             if self.install:

@@ -1,1 +1,1 @@
-"""Scout: takes whatever promises the most news for each second, wherever it was seen."""
+"""Scout: takes the action that promises the most novelty for each second, wherever it was seen."""

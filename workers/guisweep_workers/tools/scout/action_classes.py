@@ -1,4 +1,4 @@
-"""Sorts actions, so that what is learned of one on any screen holds for its like on all."""
+"""Classifies actions, so that what is learned of one on any screen holds for its like on all."""
 
 import re
 from functools import lru_cache
@@ -29,6 +29,8 @@ _RETREAT = re.compile(r"^(cancel|close|back|dismiss|no|reset|clear|\W)$", re.IGN
 
 
 class ActionClass(NamedTuple):
+    """A class of actions that probably run the same code, with its prior worth."""
+
     name: str  # the same for actions that probably run the same code
     verb: str
     groups: tuple[str, ...]  # of sorts that probably pay alike, the narrowest first
@@ -50,7 +52,7 @@ def classify_link(address: str) -> ActionClass:
 
 @lru_cache(maxsize=8192)
 def query_of(address: str) -> frozenset[tuple[str, str]]:
-    """Without its ids and our own input."""
+    """Return the pairs of an address's query, without its ids and our own input."""
     query = parse_qsl(address.partition("?")[2].partition("#")[0])
     return frozenset((key, WILDCARD if is_echo(value) else mask_ids(value)) for key, value in query)
 
@@ -59,7 +61,7 @@ def query_of(address: str) -> frozenset[tuple[str, str]]:
 def classify_action(
     action: Action, widget: Widget | None, fields: str, wraps_field: bool
 ) -> ActionClass:
-    """`fields` names the fields of the widget's form."""
+    """Return the class of an action. `fields` names the fields of the widget's form."""
     verb = f"{action.kind}{' and cancel' * action.dismiss}"
     if widget is None:
         return ActionClass(verb, verb, (verb,), _WORTH.get(action.kind, _OTHER_WORTH), stays=True)
@@ -77,7 +79,7 @@ def classify_action(
 
 
 def stems(*texts: str) -> frozenset[str]:
-    """Enough of each word to match its plural."""
+    """Return the words' stems, which are short enough to match their plurals."""
     words = words_of(*texts).split()
     return frozenset(word.removesuffix("s")[:6] for word in words if len(word) > 2)
 

@@ -33,12 +33,12 @@ class ThompsonBandit:
             self._rewards[group].count += 1
 
     def record_of(self, group: str) -> float:
-        """1 until a try has not paid."""
+        """Return a group's mean reward, which is 1 until a try has not paid."""
         seen = self._rewards.get(group) or _Mean()
         return (1 + seen.total) / (1 + seen.count)
 
     def is_worth_trying(self, group: str, patience: int) -> bool:
-        """It gets so many tries, and as many more for each that pays."""
+        """Say whether a group has tries left: `patience`, and as many again for each that paid."""
         seen = self._rewards.get(group) or _Mean()
         return seen.count < patience * (1 + seen.total)
 
@@ -46,7 +46,10 @@ class ThompsonBandit:
         self._drawn.clear()
 
     def chance(self, group: str) -> float:
-        """The same until `redraw`, or a large group would win by its number of draws."""
+        """Sample a group's chance of paying.
+
+        The same until `redraw`, or a large group would win by its number of draws.
+        """
         if group not in self._drawn:
             seen = self._rewards.get(group) or _Mean()
             paid, unpaid = _PRIOR_PAID + seen.total, _PRIOR_UNPAID + seen.count - seen.total
@@ -55,7 +58,7 @@ class ThompsonBandit:
 
 
 class CostModel:
-    """In seconds, or 1 for every step."""
+    """Estimates what each class of action costs: its mean seconds, or 1 for every step."""
 
     def __init__(self, in_seconds: bool) -> None:
         self._in_seconds = in_seconds

@@ -9,7 +9,7 @@ from guisweep_workers.tools.scout.forms import FormFiller
 
 @dataclass(slots=True, eq=False)
 class Candidate:
-    """One sort of action on one route, or on all of them if it stays when the route changes."""
+    """A class of action on one route, or on all if it stays when the route changes."""
 
     action_class: ActionClass
     route: str

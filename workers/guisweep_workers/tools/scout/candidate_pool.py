@@ -16,6 +16,8 @@ _MAX_ADDRESSES = 20
 
 
 class CandidatePool:
+    """Every candidate that scout has seen, and those that the screen offers now."""
+
     def __init__(self, shares: bool, revisits: bool) -> None:
         self.all: dict[tuple[str, str], Candidate] = {}
         self.offers: Offers = {}  # on the screen that was last read
@@ -25,7 +27,10 @@ class CandidatePool:
         self.history = TryHistory(self._persistent, shares, revisits)
 
     def read(self, screen: Screen, by_link: bool = False, by_post: bool = False) -> None:
-        """`by_link` says that the step to it could not have depended on the last page."""
+        """Take in the candidates of a screen.
+
+        `by_link` says that the step to it could not have depended on the last page.
+        """
         route = route_of(screen.url)[0]
         has_moved = self._shares and by_link and route != self._route
         stayers = {candidate.action_class.name for candidate in self.offers} if has_moved else set()
@@ -64,7 +69,7 @@ class CandidatePool:
             self._persistent.note_arrival(candidate, route)
 
     def _open(self, screen: Screen) -> None:
-        """However it was reached, a link to the page that shows has been followed."""
+        """Count a link to the page that shows as followed, however it was reached."""
         address = screen.url
         is_known = (classify_link(address).name, "") in self.all
         if self._shares and (is_known or not ("?" in address or screen.is_popup)):

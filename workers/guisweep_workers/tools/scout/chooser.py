@@ -1,4 +1,4 @@
-"""Chooses the lead that promises most for each unit of the budget."""
+"""Chooses the candidate that promises most for each unit of the budget."""
 
 import math
 from collections import Counter
@@ -24,13 +24,15 @@ _PAGES_THAT_HALVE = 3  # unvisited ones, that halve the worth of staying on this
 
 
 class Chooser:
+    """Rates every candidate by its worth over the cost of reaching and trying it."""
+
     def __init__(self, candidates: CandidatePool, costs: CostModel, rng: Random) -> None:
         self.bandit = ThompsonBandit(rng)
         self.navigation, self.reveals = NavigationGraph(), RevealGraph()
         self._candidates, self._costs, self._rng = candidates, costs, rng
 
     def choose(self, screen: Screen) -> tuple[Candidate, Sequence[Edge]]:
-        """With the way to it."""
+        """Return the best candidate, and the path to it."""
         self.bandit.redraw()
         paths = self.navigation.paths_from(screen.state)
         _, candidate, place = max(self._rates(screen, paths), key=lambda rate: rate[0])
@@ -46,7 +48,7 @@ class Chooser:
     def _rates(
         self, here: Screen, paths: ShortestPaths[str, Edge]
     ) -> Iterator[tuple[float, Candidate, str | RevealPath]]:
-        """Each with the state in which to try the lead, or the way to open it."""
+        """Yield each candidate's rate, with the state that offers it or the path that reveals it."""
         offers, candidates = self._candidates.offers, list(self._candidates.all.values())
         if len(candidates) > _MAX_WEIGHED:
             untried = [candidate for candidate in candidates if not candidate.tries][-_MAX_WEIGHED:]

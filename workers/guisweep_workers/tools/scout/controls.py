@@ -17,7 +17,7 @@ def controls_of(screen: Screen, form: str) -> list[Control]:
 
 
 def name_of(control: Control) -> str:
-    """The same in every row of a table. The digit of `line2` is no row's."""
+    """Name a field. The same in every row of a table. The digit of `line2` is no row's."""
     name = control[1].name
     return _ROW_NUMBER.sub("#", name) if name else mask_ids(control[0].locator)
 
@@ -31,5 +31,5 @@ def is_typed(field: Field) -> bool:
 
 
 def safe(texts: Iterable[str]) -> list[str]:
-    """Without those by which an app would get to read our environment."""
+    """Drop the texts by which an app would get to read our environment."""
     return [text for text in texts if not REFERENCE.search(text)]

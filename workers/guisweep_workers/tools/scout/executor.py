@@ -23,6 +23,8 @@ MAX_OPTIONS = 6  # of a select with no form, that each get a try
 
 
 class StepExecutor:
+    """Takes scout's steps, and updates all that scout knows from each."""
+
     def __init__(self, settings: ScoutSettings, exploration: Exploration) -> None:
         self._settings, self._exploration, self._rng = settings, exploration, exploration.rng
         self._costs = CostModel(in_seconds=exploration.is_timed and settings.learning)
@@ -46,7 +48,7 @@ class StepExecutor:
         return self._exploration.screen
 
     def take(self, action: Action, tried: Candidate | None = None) -> Step:
-        """`tried` is given if the action is that lead's try."""
+        """Take a step and learn from it. `tried` is the candidate whose try it is, if any."""
         before, candidate = self.screen, tried or self._candidate_of(action)
         occasion = self.candidates.history.freshness(candidate, None, {})[1] if candidate else FIRST
         began = self._exploration.seconds
@@ -68,7 +70,10 @@ class StepExecutor:
         return step
 
     def fill_and_take(self, action: Action, tried: Candidate | None = None) -> Step:
-        """A try gets the next input that is planned, and a step on the way the usual one."""
+        """Give an action its input, and take it.
+
+        A try gets the next input that is planned, and a step on the way the usual one.
+        """
         return self.take(self._filled(action, is_try=tried is not None), tried)
 
     def _filled(self, action: Action, *, is_try: bool) -> Action:
@@ -88,7 +93,10 @@ class StepExecutor:
         return replace(action, fields=tuple(values.items()), value=None if values else "")
 
     def _form_for(self, candidate: Candidate, button: Widget) -> FormFiller:
-        """A form that only asks, such as a search box, is the same on every route."""
+        """Return the filler of a form.
+
+        A form that only asks, such as a search box, is the same on every route.
+        """
         form = FormFiller(self._exploration, self._shown)
         is_shared = self._settings.sharing and not button.posts
         return self._queries.setdefault(candidate.action_class.name, form) if is_shared else form
@@ -158,7 +166,7 @@ class StepExecutor:
             )
 
     def _look(self, step: Step) -> float:
-        """Gives the step's reward."""
+        """Read the new screen, and return the step's reward."""
         unseen = self._novelty.count(step.screen)
         if unseen or step.new_state:
             for widget in step.screen.widgets:
@@ -167,7 +175,10 @@ class StepExecutor:
 
 
 def _has_bounced(candidate: Candidate, step: Step, before: Screen, known: set[str]) -> bool:
-    """An address that gives another page may need what came before it, as a checkout does."""
+    """Say whether a `goto` landed on another page.
+
+    An address that gives another page may need what came before it, as a checkout does.
+    """
     if (
         step.action.kind is not Kind.GOTO
         or candidate.tries

@@ -26,7 +26,10 @@ class FormVariation(NamedTuple):
 def plan_variations(
     controls: Sequence[Control], sent: dict[str, str], rng: Random
 ) -> list[FormVariation]:
-    """`sent` is what the app took, by locator. The most promising comes last."""
+    """Plan the variations of a form.
+
+    `sent` is what the app took, by locator. The most promising comes last.
+    """
     has_gaps = any(is_typed(f) and w.locator not in sent and not f.filled for w, f in controls)
     variations = [FormVariation(0.2)] * has_gaps
     by_name: defaultdict[str, list[Control]] = defaultdict(list)

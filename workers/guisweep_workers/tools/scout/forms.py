@@ -46,6 +46,8 @@ class FillStrategy(Enum):
 
 
 class FormFiller:
+    """Learns how to fill in one form, and then plans its variations."""
+
     def __init__(self, exploration: Exploration, shown: SeenValues) -> None:
         self.is_accepted = False
         self.variation: FormVariation | None = None  # of the last try
@@ -61,7 +63,7 @@ class FormFiller:
 
     @property
     def share(self) -> float:
-        """Of a first try's worth, for the next one. 0 if none is planned."""
+        """The next try's worth, as a share of a first try's. 0 if none is planned."""
         if self._variations is None:
             return 0.7**self._refusals
         return self._variations[-1].share if self._variations else 0.0
@@ -71,7 +73,7 @@ class FormFiller:
         return self._variations is None and self._refusals > 0
 
     def next_try(self, controls: Sequence[Control]) -> dict[str, str]:
-        """The values by locator."""
+        """Return the values of the next planned try, by locator."""
         if self._variations is None:
             return self.usual(controls)
         values = self.usual(controls)
@@ -86,7 +88,7 @@ class FormFiller:
         return values
 
     def usual(self, controls: Sequence[Control]) -> dict[str, str]:
-        """As the app took it, or as it is thought to, with fresh values."""
+        """Return fresh values of the kind that the app took, or is thought to take."""
         if not self._fills:
             self._fills = self._first_fills(controls)
         values: dict[str, str] = {}
@@ -110,7 +112,7 @@ class FormFiller:
         return values
 
     def learn(self, controls: Sequence[Control], before: Screen, after: Screen) -> bool:
-        """Whether the app took what was last sent."""
+        """Learn from the app's answer, and say whether it took what was last sent."""
         names = {name_of(control) for control in controls}
         again = [(w, w.input) for w in after.widgets if w.input and name_of((w, w.input)) in names]
         complaints = [w for w in after.widgets if is_complaint(w)]
@@ -131,7 +133,10 @@ class FormFiller:
         return not is_refused
 
     def _first_fills(self, controls: Sequence[Control]) -> dict[str, FillStrategy]:
-        """A form that marks some fields as required is believed about the others."""
+        """Choose how to fill each field at first.
+
+        A form that marks some fields as required is believed about the others.
+        """
         first = next((c for c in controls if is_typed(c[1])), None)
         is_edit = first is not None and first[1].filled
         says_required = is_edit or any(field.required for _, field in controls)
@@ -191,7 +196,10 @@ class FormFiller:
         return (words | moments | {FillStrategy.EMPTY: ""})[fill]
 
     def _valid(self, widget: Widget, field: Field, fill: FillStrategy) -> str:
-        """Free text is fresh, as it may have to be unique. A code or a number stays as it was."""
+        """Draw a valid value.
+
+        Free text is fresh, as it may have to be unique. A code or a number stays as it was.
+        """
         name = name_of((widget, field))
         drawn = (self._exploration.value_for(widget) for _ in range(_DRAWS))
         value = next(drawn)
@@ -202,7 +210,7 @@ class FormFiller:
         return self._codes.setdefault((name, fill), other)
 
     def _edited(self, text: str) -> str | None:
-        """Keeps the form of the text, which may be a table or a program."""
+        """Change one word, and keep the form of the text, which may be a table or a program."""
         words = list(re.finditer(r"[^\W\d_]{3,}", text))
         if not words or REFERENCE.search(text):
             return None

@@ -13,18 +13,22 @@ MAX_STATES = 3000  # the oldest are forgotten, so that a night's search stays qu
 
 
 class Edge(NamedTuple):
+    """An action, the state that it led to, and what it cost."""
+
     action: Action
     arrival: str
     cost: float
 
 
 class NavigationGraph:
+    """The known edges between states, for finding the cheapest path to a candidate."""
+
     def __init__(self) -> None:
         self.has_addresses = True  # until a `goto` is refused, as on Android
         self._from: defaultdict[str, dict[Action, Edge]] = defaultdict(dict)
 
     def record(self, before: Screen, edge: Edge) -> None:
-        """An action leads where it led last."""
+        """Note an edge. An action is taken to lead where it led last."""
         action = edge.action
         if action == RESTART:
             return
@@ -39,7 +43,7 @@ class NavigationGraph:
             del self._from[next(state for state in self._from if state != ANYWHERE)]
 
     def assume_address(self, screen: Screen, cost: float) -> None:
-        """Until it is tried, an address is taken to show what it first showed."""
+        """Take an address to show what it first showed, until it is tried."""
         goto, edges = Action(Kind.GOTO, screen.url), self._from[ANYWHERE]
         only_scrolls = route_of(screen.url) == route_of(screen.url.partition("#")[0])
         is_vain = screen.is_popup or ("#" in screen.url and only_scrolls)
@@ -49,7 +53,7 @@ class NavigationGraph:
                 del edges[next(action for action in edges if action != RESET)]
 
     def assume_back(self, before: Screen, edge: Edge) -> None:
-        """Until it is tried, going back from a new page is taken to undo the way to it."""
+        """Take `back` from a new page to undo the step to it, until it is tried."""
         self._from[edge.arrival].setdefault(BACK, Edge(BACK, before.state, edge.cost))
 
     def forget(self, state: str, action: Action) -> None:

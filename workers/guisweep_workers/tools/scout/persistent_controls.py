@@ -9,7 +9,7 @@ _LINKS_TO_PERSIST = 2  # links after which it was still there
 
 
 class PersistentControls:
-    """All of its tables are by sort."""
+    """The controls that stay when the route changes, by their action class."""
 
     def __init__(self) -> None:
         self.candidates: dict[str, Candidate] = {}
@@ -26,7 +26,10 @@ class PersistentControls:
             self.candidates[name] = candidate
 
     def note_arrival(self, candidate: Candidate, route: str) -> None:
-        """What leads to several routes, as a Next button does, is no fixture wherever it stands."""
+        """Note where a control led.
+
+        One that leads to several routes, as a Next button does, is not persistent.
+        """
         arrivals = self._arrivals[candidate.action_class.name]
         arrivals.add(route)
         if len(arrivals) > 1:

@@ -1,6 +1,6 @@
-"""What brings which leads into view within a page: menus, dialogs and the panels of a tool.
+"""What brings which candidates into view within a page: menus, dialogs and a tool's panels.
 
-An editor has too many states for a route through them to be known, while its buttons open the same
+An editor has too many states for a path through them to be known, while its buttons open the same
 things in all of them.
 """
 
@@ -20,11 +20,15 @@ class _Revealed(NamedTuple):
 
 
 class RevealPath(NamedTuple):
+    """The steps that bring a candidate into view, and their cost."""
+
     cost: float
     edges: tuple[Edge, ...]
 
 
 class RevealGraph:
+    """Which candidates each control brings into view."""
+
     def __init__(self) -> None:
         self._by_opener: dict[Candidate, _Revealed] = {}
 
@@ -35,7 +39,7 @@ class RevealGraph:
         before: Collection[Candidate],
         after: Collection[Candidate],
     ) -> None:
-        """`before` and `after` are what was on offer."""
+        """Note what a control revealed. `before` and `after` are what was on offer."""
         known = self._by_opener.pop(opener, None)
         earlier = set(known.candidates) if known else set()
         if candidates := tuple(c for c in after if c in earlier or c not in before):
@@ -45,7 +49,7 @@ class RevealGraph:
             del self._by_opener[next(iter(self._by_opener))]
 
     def reveal_paths(self, offered: Collection[Candidate]) -> dict[Candidate, RevealPath]:
-        """The cheapest way to each lead that can be opened from here."""
+        """Return the cheapest path to each candidate that can be revealed from here."""
         paths = cheapest_paths(offered, self._edges_of)
         return {end: RevealPath(cost, sum(paths.to(end), ())) for end, cost in paths.costs.items()}
 

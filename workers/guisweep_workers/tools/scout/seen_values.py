@@ -14,7 +14,7 @@ _ID = re.compile(r"\d+")
 
 
 class SeenValues:
-    """Keeps each value with the words that stood around it."""
+    """The values that the app has shown, each with the words that stood around it."""
 
     def __init__(self, rng: Random) -> None:
         self._rng = rng
@@ -38,7 +38,7 @@ class SeenValues:
                 del self._contexts[next(iter(self._contexts))]
 
     def fitting(self, words: frozenset[str], but: set[str]) -> str | None:
-        """One of those that stood beside most of these words."""
+        """Draw one of the values that stood beside most of these words."""
         fits = {v: len(words & around) for v, around in self._contexts.items() if v not in but}
         best = max(fits.values(), default=0)
         return self._rng.choice([v for v, fit in fits.items() if fit == best]) if best else None

@@ -5,7 +5,7 @@ from guisweep_workers.scripts.recording_files import RecordingFiles
 
 
 class ScoutSettings(Settings):
-    """Each part can be switched off, to see what it pays."""
+    """Scout's keys. Each part can be switched off, to see what it pays."""
 
     coverage: bool = False  # new code is the reward too
     seeds: RecordingFiles = ()

@@ -4,6 +4,8 @@ from random import Random
 
 
 class Strokes:
+    """Draws strokes for a drawing surface, and remembers the last shape."""
+
     def __init__(self, rng: Random) -> None:
         self._rng = rng
         self._last = (20, 20, 60, 60)

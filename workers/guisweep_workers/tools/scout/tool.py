@@ -1,4 +1,4 @@
-"""Scout's loop: choose a lead, go to it, try it, and follow up what it has begun."""
+"""Scout's loop: choose a candidate, go to it, try it, and follow up what it has begun."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -23,6 +23,8 @@ _CANDIDATES_OF_A_PANEL = 3
 
 
 class Scout(ScoutSettings):
+    """The explorer that tries the most promising link, form or control that it has seen."""
+
     REVISION: ClassVar[int] = 1
 
     def run(self, exploration: Exploration) -> None:
@@ -51,7 +53,10 @@ class _Search:
                 self._executor.take(RESET)
 
     def _reach(self, candidate: Candidate, path: Sequence[Edge]) -> bool:
-        """States change with the data, so a route holds as long as its widgets are there."""
+        """Follow a path to a candidate.
+
+        States change with the data, so a path holds as long as its widgets are there.
+        """
         for edge in path:
             screen, action = self._executor.screen, edge.action
             if action.target and action.kind is not Kind.GOTO and not screen.find(action.target):
@@ -76,7 +81,7 @@ class _Search:
             self._use_tool(candidate)
 
     def _repair(self, candidate: Candidate, form: FormFiller) -> None:
-        """A form that comes back with complaints is sent again at once, on whatever route."""
+        """Send a form again at once if it comes back with complaints, on whatever route."""
         for _ in range(_MAX_REPAIRS_AT_ONCE):
             offers = self._candidates.offers
             again = next(
@@ -93,7 +98,7 @@ class _Search:
             self._executor.fill_and_take(offers[again][0], again)
 
     def _go_on(self, route: str) -> None:
-        """A choice on one page of a wizard may tell only after the last."""
+        """Go on to a wizard's last page, since a choice may tell only there."""
         passed = {route}
         while len(passed) < _MAX_ONWARD:
             if (route := route_of(self._executor.screen.url)[0]) in passed:
@@ -103,7 +108,7 @@ class _Search:
                 self._executor.fill_and_take(self._candidates.offers[candidate][0])
 
     def _confirm(self, choice: Candidate) -> None:
-        """A choice in a dialog tells only once a button that came with it is pressed."""
+        """Press the button that came with a choice in a dialog, since only then it tells."""
         for candidate, (action, *_) in self._candidates.offers.items():
             widget = (
                 self._executor.screen.find(action.target)
@@ -116,7 +121,10 @@ class _Search:
                 return
 
     def _use_tool(self, candidate: Candidate) -> None:
-        """A click that shows nothing new beside a drawing surface may have chosen a tool."""
+        """Draw a stroke after a click.
+
+        A click that shows nothing new beside a drawing surface may have chosen a tool.
+        """
         draw = next((a for a in self._executor.screen.actions if a.kind is Kind.DRAW), None)
         group, bandit = f"draw after {candidate.action_class.groups[-1]}", self._chooser.bandit
         patience = _STROKES_AFTER_BUTTONS if "button" in group else 1

@@ -28,6 +28,8 @@ _NOTHING_NEW = 0.01
 
 
 class TryHistory:
+    """What scout has seen, tried and changed, which sets the worth of another try."""
+
     def __init__(self, persistent: PersistentControls, shares: bool, revisits: bool) -> None:
         self.screens = 0
         self.changes = 0  # of the app's data
@@ -97,7 +99,7 @@ class TryHistory:
             candidate.unopened.pop(address, None)
 
     def note_change(self, words: frozenset[str], arrival: str) -> None:
-        """A form was taken, so pages about the same things may now show more."""
+        """Note that a form was taken, so pages about the same things may show more."""
         if not self._revisits:
             return
         self.changes += 1

@@ -65,6 +65,8 @@ _ARGUMENTS = (
 
 
 class Chromium:
+    """A headless Chromium, with its DevTools connection."""
+
     name = "chromium"
 
     def __init__(self, direct: str = "") -> None:
@@ -98,7 +100,10 @@ class Chromium:
 
 
 class LentChromium:
-    """For an outside tool: a browser for each window, so that any tab is in the app's profile."""
+    """The browser of an outside tool's trial.
+
+    Each window is a Chromium of its own, so that any tab is in the app's profile.
+    """
 
     name = Chromium.name
 

@@ -17,7 +17,10 @@ def from_exception(event: Message) -> Thrown:
 
 
 def from_console(event: Message) -> Thrown:
-    """A logged `Error` is one that a framework caught; anything else is just a line."""
+    """Turn a console event into a signal.
+
+    A logged `Error` is one that a framework caught; anything else is just a line.
+    """
     for argument in event["args"]:
         if argument.get("subtype") == "error":
             return Thrown("logged_error", *_split(_text_of(argument)))

@@ -21,7 +21,10 @@ def send_pointer(tab: Tab, events: Sequence[Pointer]) -> None:
 
 
 def _drag(tab: Tab, events: Sequence[Pointer]) -> None:
-    """Left to itself, Chromium loses about half of the native drags that begin this quickly."""
+    """Send the events of a drag.
+
+    Left to itself, Chromium loses about half of the native drags that begin this quickly.
+    """
     handed_over: Future[Message] = Future()
     tab.handlers["Input.dragIntercepted"] = lambda e: (
         None if handed_over.done() else handed_over.set_result(e)

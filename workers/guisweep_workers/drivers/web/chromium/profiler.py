@@ -36,6 +36,8 @@ class _Script:
 
 
 class V8Meter:
+    """Measures the lines of the app's scripts that have run, in all tabs."""
+
     def __init__(self, scope: UrlScope, omit: Sequence[str]) -> None:
         self._scope = scope
         self._omit = omit
@@ -59,7 +61,10 @@ class V8Meter:
         self._holds[tab] = tab.send("Page.addScriptToEvaluateOnNewDocument", source=_HOLD)
 
     def never_pause(self, tab: Tab) -> None:
-        """Another client's debugger would stop at the hold too. The tab then has no renewals."""
+        """Stop holding new documents.
+
+        Another client's debugger would stop at the hold too. The tab then has no renewals.
+        """
 
         def remove(added: Future[Message]) -> None:
             if added.exception() is None:
@@ -94,7 +99,10 @@ class V8Meter:
             tab.send("Debugger.setSkipAllPauses", skip=False)
 
     def _on_pause(self, tab: Tab, event: Message) -> None:
-        """The next document is held before any of its scripts, so none of them is missed."""
+        """Read the old document's coverage.
+
+        The next document is held before any of its scripts, so none of them is missed.
+        """
         if event["callFrames"][0]["functionName"] != "guisweepHold":
             tab.send("Debugger.resume")
             return
@@ -126,7 +134,10 @@ class V8Meter:
         scripts[event["scriptId"]] = self._by_content[event["hash"]]
 
     def _is_module(self, scripts: Mapping[str, _Script], event: Message) -> bool:
-        """Text that the app's own code evaluates under a name, as a module loader does."""
+        """Say whether a script is one of the app's modules.
+
+        Text that the app's own code evaluates under a name, as a module loader does.
+        """
         if event.get("embedderName") or not event.get("hasSourceURL"):
             return False
         return any(
@@ -138,7 +149,10 @@ class V8Meter:
         wait([self._ask(tab) for tab in tabs], seconds)
 
     def _ask(self, tab: Tab) -> Future[None]:
-        """V8 gives each count once, so a report that comes late must still be kept."""
+        """Ask a tab for its coverage.
+
+        V8 gives each count once, so a report that comes late must still be kept.
+        """
         done: Future[None] = Future()
         scripts = self._watched.get(tab, {})
         answer = tab.send("Profiler.takePreciseCoverage")

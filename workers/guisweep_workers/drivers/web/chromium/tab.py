@@ -24,6 +24,8 @@ _MAX_OPEN_REQUESTS = 2000
 
 
 class Tab:
+    """One Chromium tab, with its DevTools session."""
+
     def __init__(self, connection: Connection, profile: Profile, target: str, session: str) -> None:
         self.target = target  # also the id of its top frame
         self.session = session
@@ -54,7 +56,7 @@ class Tab:
         }
 
     def set_up(self) -> None:
-        """Runs while the tab is held, before any script of the page."""
+        """Switch on the tab's events, while it is held before any script of the page."""
         self.send("Page.enable")
         self.send("Runtime.enable")
         self.send("Inspector.enable")
@@ -83,7 +85,10 @@ class Tab:
 
     @property
     def _sees_every_request(self) -> bool:
-        """That costs a round trip for each, so it is on only where it is needed."""
+        """Whether each request is paused.
+
+        That costs a round trip for each, so it is on only where it is needed.
+        """
         return bool(self._profile.headers or self._profile.scope.excluded)
 
     def send(self, method: str, /, **params: object) -> Future[Message]:

@@ -31,7 +31,7 @@ _PAGES = [{"type": "page"}]
 
 
 def bypass_list(scope: UrlScope) -> str:
-    """What goes past the proxy that refuses all."""
+    """Return the origins that may pass by the proxy that refuses all."""
     direct = [with_port(origin) for origin in scope.origins]
     return ";".join(
         ["<-loopback>", *direct, *(origin.replace("http", "ws", 1) for origin in direct)]
@@ -39,6 +39,8 @@ def bypass_list(scope: UrlScope) -> str:
 
 
 class ChromiumWindow:
+    """A clean Chromium profile and its tabs."""
+
     def __init__(
         self, connection: Connection, dead_end: str | None, profile: Profile, meter: V8Meter | None
     ) -> None:
@@ -103,7 +105,7 @@ class ChromiumWindow:
         return self.close_newest_tab()
 
     def close_newest_tab(self) -> bool:
-        """False if it is the only one."""
+        """Close the newest tab. False if it is the only one."""
         if len(self._tabs.all) <= 1:
             return False
         self._close(self._tabs.all[-1:])

@@ -19,6 +19,8 @@ OLDEST_VERSION = 153
 
 
 class Firefox:
+    """A headless Firefox, with its BiDi connection."""
+
     name = "firefox"
 
     def __init__(self) -> None:

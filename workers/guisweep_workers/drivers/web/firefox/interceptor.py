@@ -8,6 +8,8 @@ from guisweep_workers.drivers.web.url_scope import origin_of
 
 
 class Interceptor:
+    """Answers a Firefox window's dialogs, paused requests and password prompts."""
+
     def __init__(self, connection: Connection, profile: Profile) -> None:
         self._connection = connection
         self._profile = profile

@@ -52,7 +52,10 @@ _SPEED: Preferences = {
 
 
 def preferences(dead_end: str) -> Preferences:
-    """Every request goes to the dead end, until `Shell.allow` says otherwise."""
+    """Return Firefox's settings.
+
+    Every request goes to the dead end, until `Shell.allow` says otherwise.
+    """
     host, _, port = dead_end.partition(":")
     fence: Preferences = {
         "media.peerconnection.ice.obfuscate_host_addresses": False,  # uses multicast DNS

@@ -15,7 +15,10 @@ def source_of(part: str) -> str:
 
 @cache
 def preload_function() -> str:
-    """Runs before any script of a page. Its argument sends a text to its `Tab`."""
+    """Return the function that is injected into each page.
+
+    Runs before any script of a page. Its argument sends a text to its `Tab`.
+    """
     parts = (source_of("prelude"), page_script(), *map(source_of, ("errors", "requests", "input")))
     return "\n".join(("(channel) => {", *parts, f"//# sourceURL={SCRIPT_NAME}", "}"))
 

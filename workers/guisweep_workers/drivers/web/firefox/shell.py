@@ -11,6 +11,8 @@ from guisweep_workers.drivers.web.firefox.scripts import plain, source_of
 
 
 class Shell:
+    """Runs commands in Firefox's own privileged window."""
+
     def __init__(self, connection: Connection) -> None:
         self._connection = connection
         tree = connection.call("browsingContext.getTree", maxDepth=0, **{"moz:scope": "chrome"})

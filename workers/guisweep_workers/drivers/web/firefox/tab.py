@@ -25,6 +25,8 @@ _ABORTS = {"NS_ERROR_ABORT", "NS_BINDING_ABORTED"}
 
 
 class Tab:
+    """One Firefox tab, with its BiDi context."""
+
     def __init__(
         self, connection: Connection, shell: Shell, profile: Profile, context: str
     ) -> None:
@@ -154,7 +156,7 @@ class Tab:
             self._on_navigation_end(event)
 
     def _on_message(self, event: Message) -> None:
-        """From the scripts in js/."""
+        """Handle a message from the scripts in js/."""
         message, profile = json.loads(event["data"]["value"]), self._profile
         match message["type"]:
             case "thrown":

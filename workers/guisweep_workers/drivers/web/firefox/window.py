@@ -32,6 +32,8 @@ _KEYS_AT_ONCE = 20  # so that a long text is not taken for a page that does not 
 
 
 class FirefoxWindow:
+    """A clean Firefox user context and its tabs."""
+
     def __init__(self, connection: Connection, shell: Shell, profile: Profile) -> None:
         self._connection = connection
         self._shell = shell
