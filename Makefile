@@ -4,7 +4,7 @@ BIN := $(VENV)/bin
 INSTALLED := $(VENV)/.installed
 CHOSEN := not slow
 
-.PHONY: help setup demo test test-all test-platform test-rest lint format clean
+.PHONY: help setup demo test test-all test-platform test-rest lint format docs clean
 
 help:
 	@echo "make demo    set up, then compare five tools on two apps"
@@ -13,6 +13,7 @@ help:
 	@echo "make setup   make $(VENV) and find or install a browser"
 	@echo "make lint    run only the linters"
 	@echo "make format  format the code"
+	@echo "make docs    serve the docs"
 	@echo "make clean   remove the environment and the caches; stored sweeps are kept"
 
 $(INSTALLED): pyproject.toml requirements.txt scripts/make-environment.sh
@@ -48,10 +49,14 @@ lint: $(INSTALLED)
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+	NO_MKDOCS_2_WARNING=1 $(BIN)/mkdocs build --site-dir build/docs
 
 format: $(INSTALLED)
 	$(BIN)/ruff check --select I --fix .
 	$(BIN)/ruff format .
+
+docs: $(INSTALLED)
+	$(BIN)/mkdocs serve
 
 clean:
 	rm -rf $(VENV) .tools build dist *.egg-info .*_cache .hypothesis

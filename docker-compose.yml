@@ -1,4 +1,4 @@
-# MLflow on PostgreSQL, a Ray head and browser workers. docs/cluster.md says how to use it.
+# MLflow on PostgreSQL, a Ray head and browser workers. docs/guides/cluster.md says how to use it.
 name: guisweep
 
 x-guisweep: &guisweep

@@ -1,4 +1,4 @@
-"""Prints the tables of docs/benchmark.md from stored sweeps.
+"""Prints the tables of docs/results/web-benchmark.md from stored sweeps.
 
 guisweep run name=web experiment=web_benchmark
 python benchmarks/web.py web
@@ -42,7 +42,7 @@ def seconds_to(curves: pd.DataFrame, own: pd.DataFrame, measure: str, level: flo
     return float(pd.Series([reached.get(key, float("inf")) for key in own["trial"]]).median())
 
 
-def targets(trials: pd.DataFrame, curves: pd.DataFrame, scout: str) -> dict[str, str]:
+def margins(trials: pd.DataFrame, curves: pd.DataFrame, scout: str) -> dict[str, str]:
     measure, own = gain_of(trials), trials[trials["contender"] == scout]
     outside = trials[trials["tool"].isin(OUTSIDE)]
     ours = trials[~trials["tool"].isin([*OUTSIDE, "scout"])]
@@ -91,7 +91,7 @@ def main() -> None:
         show(measure, {app: own for app, trials in apps.items() if (own := cells(trials, measure))})
     is_blind_scout = (finished["tool"] == "scout") & ~finished["coverage_feedback"]
     scout = finished.loc[is_blind_scout, "contender"].iloc[0]
-    show(scout, {app: targets(trials, results.curves, scout) for app, trials in apps.items()})
+    show(scout, {app: margins(trials, results.curves, scout) for app, trials in apps.items()})
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-# The defaults of `guisweep run`. docs/configuration.md describes each key.
+# The defaults of `guisweep run`. docs/reference/configuration.md describes each key.
 name: null  # dated
 tool: random
 app: null

@@ -2,7 +2,7 @@
 # Starts one part of a cluster, in a container or on any machine that has guisweep[cluster]:
 #   entrypoint.sh mlflow | head | worker  [options for `mlflow server` or `ray start`]
 #   entrypoint.sh healthy mlflow | head | worker
-# Anything else is run as a command. docs/cluster.md lists the variables.
+# Anything else is run as a command. docs/guides/cluster.md lists the variables.
 set -eu
 
 export MLFLOW_DISABLE_TELEMETRY=true MLFLOW_MODEL_CATALOG_URI=""

@@ -1,4 +1,4 @@
-"""The tidy tables that a report is made from. docs/report.md lists their columns."""
+"""The tidy tables that a report is made from. docs/reference/report.md lists their columns."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field

@@ -13,11 +13,11 @@ from guisweep_workers.scripts.format import read_script
 from guisweep_workers.tools.outside import OutsideTool
 
 ROOT = Path(__file__).parents[2]
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 
 
-def blocks(page):
-    return re.findall(r"^```\w*\n(.*?)^```", (ROOT / page).read_text(), re.MULTILINE | re.DOTALL)
+def blocks(page, language=r"\w*"):
+    found = re.findall(r"^```(\w*)\n(.*?)^```", (ROOT / "docs" / page).read_text(), re.M | re.S)
+    return [block for own, block in found if re.fullmatch(language, own)]
 
 
 def write_examples(project, page):
@@ -26,38 +26,48 @@ def write_examples(project, page):
             project.write(named[1], block)
 
 
-def test_a_tool_and_an_app_of_ones_own_run_as_documented(project, location, guisweep):
-    write_examples(project, "docs/adding-a-tool.md")
-    write_examples(project, "docs/adding-an-app.md")
-    words = ["name=book", "app=guestbook", "tool=least_tried", "seed=0", "budget.steps=40"]
-    sweep = project.start("run", *words)
-    output = sweep.communicate()[0]
-    assert sweep.returncode == 0, output
+def follow(project, page):
+    """Runs a tutorial's commands as a shell would. Gives what each printed."""
+    write_examples(project, page)
+    printed = []
+    for line in "".join(blocks(page, "sh")).splitlines():
+        words = shlex.split(line, comments=True)[1:]
+        command = project.start(*(str(next(Path().glob(w))) if "*" in w else w for w in words))
+        printed.append(command.communicate()[0])
+        assert command.returncode == int(line.partition("# exits ")[2] or 0), printed[-1]
+    return printed
+
+
+def test_the_researchers_tutorial(project, location, capsys):
+    follow(project, "tutorials/compare-tools.md")
+    names = {}
+    exec(blocks("tutorials/compare-tools.md", "python")[-1], names)
+    assert "least_tried" in capsys.readouterr().out
+    assert list(names["results"].trials["status"]) == ["finished"] * 30
+    assert "train/distinct_actions" in set(names["results"].learning["metric"])
+    assert Path("paper/index.html").exists()
+
+
+def test_the_test_engineers_tutorial(project, location, guisweep):
+    printed = follow(project, "tutorials/test-your-app.md")
+    assert "reproducible, 1 action;" in printed[1].partition("500 POST /")[2]
+    assert "No new fault." in printed[-1]
     (trial,) = json.loads(guisweep("status", "book", "--json")[1])["trials"]
-    assert {"coverage/lines", "train/distinct_actions"} <= set(trial["metrics"])
-    assert "500 POST /\n            reproducible, 1 action;" in guisweep("faults", "book")[1]
+    assert "coverage/lines" in trial["metrics"]
 
 
 @pytest.mark.parametrize(
     "page",
     [
-        "adding-a-tool",
-        "adding-an-app",
-        "tools",
-        "configuration",
-        "language-models",
-        "ppo",
-        "fuzzer",
-        "android",
-        "planning",
-        "outside-tools",
-        "scout",
-        "benchmark",
+        *(f"guides/{name}" for name in ("add-a-tool", "android")),
+        *(f"methods/{name}" for name in ("tools", "ppo", "planning", "outside-tools", "scout")),
+        *(f"reference/{name}" for name in ("configuration", "language-models")),
+        *(f"results/{name}" for name in ("web-benchmark", "fuzzer")),
     ],
 )
 def test_the_documented_sweeps_are_valid(project, guisweep, page):
-    write_examples(project, f"docs/{page}.md")
-    commands = re.findall(r"^guisweep (run .*)", "".join(blocks(f"docs/{page}.md")), re.MULTILINE)
+    write_examples(project, f"{page}.md")
+    commands = re.findall(r"^guisweep (run .*)", "".join(blocks(f"{page}.md")), re.MULTILINE)
     # Those with an address would look for a server that is not ours, and `android` for a device.
     commands = [command for command in commands if not re.search("://|app=android |apk", command)]
     assert commands
@@ -67,13 +77,17 @@ def test_the_documented_sweeps_are_valid(project, guisweep, page):
 
 
 def test_the_documented_script_is_valid(project):
-    script = read_script(project.write("script.yaml", blocks("docs/scripts.md")[0]))
+    script = read_script(project.write("script.yaml", blocks("reference/scripts.md")[0]))
     assert (script.app, len(script.steps)) == ("shop", 3)
 
 
 @pytest.mark.parametrize(
     ("file", "name"),
-    [(AppSpec, "adding-an-app"), (AndroidSpec, "android"), (OutsideTool, "outside-tools")],
+    [
+        (AppSpec, "reference/app-file"),
+        (AndroidSpec, "reference/android"),
+        (OutsideTool, "guides/add-a-tool"),
+    ],
 )
 def test_every_key_of_a_file_is_documented(file, name):
     page = (ROOT / f"docs/{name}.md").read_text()
@@ -82,8 +96,16 @@ def test_every_key_of_a_file_is_documented(file, name):
     ] == []
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_links_lead_somewhere(page):
+def test_the_documented_app_file_is_valid(project, guisweep, monkeypatch):
+    monkeypatch.setenv("TEST_PASSWORD", "a-password")
+    write_examples(project, "guides/add-an-app.md")
+    status, output = guisweep("run", "app=mine", "--dry-run")
+    assert status == 0, output
+
+
+def test_the_readmes_links_lead_somewhere():
+    """MkDocs checks those of the other pages."""
+    page = ROOT / "README.md"
     for path, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text()):
         target = page.parent / path if path else page
         assert target.exists(), path

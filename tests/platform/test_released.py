@@ -73,8 +73,10 @@ def test_a_tool_file_may_name_the_injector_where_it_was():
 
 
 @pytest.fixture
-def half(project):
+def half(project, monkeypatch):
     """The released project, moved here. Gives the trials that it had finished."""
+    # MLflow remembers a run's folder by its id, which every copy of this project shares.
+    monkeypatch.setattr("mlflow.tracking._tracking_service.utils._artifact_repos_cache", {})
     with tarfile.open(RELEASED / "half_finished_sweep.tar.xz") as archive:
         archive.extractall(project.folder, filter="data")
     for manifest in project.folder.glob(".guisweep/artifacts/*/artifacts/manifest*.json"):

@@ -47,7 +47,7 @@ def render_page(analysis: Analysis, fetch: Fetch) -> str:
             **vars(analysis),
             graphs=graphs,
             opening_panels=_opening_panels(analysis),
-            dossiers=_dossiers(analysis.faults, fetch),
+            screenshots=_screenshots(analysis.faults, fetch),
             data=data,
             style=static.joinpath("page.css").read_text("utf-8"),
             script=script,
@@ -94,7 +94,7 @@ def _opening_panels(analysis: Analysis) -> list[list[tuple[int, int]]]:
     return [[places[key] for key in keys if key in places] for keys in wanted]
 
 
-def _dossiers(records: Sequence[FaultSummary], fetch: Fetch) -> dict[tuple[str, str], str]:
+def _screenshots(records: Sequence[FaultSummary], fetch: Fetch) -> dict[tuple[str, str], str]:
     """The faults that are shown in full, with their screenshots. Reproducible ones go first."""
     faults = [record.fault for record in records if record.was_seen]
     faults.sort(key=lambda fault: fault.verdict != "reproducible")

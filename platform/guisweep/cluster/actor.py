@@ -132,5 +132,5 @@ class Actor:
 
     def _connect(self) -> None:
         if not self._setup.relay:
-            with contextlib.suppress(TrackingError):  # The courier tries again when it has to.
+            with contextlib.suppress(TrackingError):  # The uploader tries again when it has to.
                 self._uploader.connect()

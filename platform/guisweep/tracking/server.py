@@ -16,7 +16,7 @@ import psutil
 from guisweep.tracking.client import OFFLINE, TrackingError
 from guisweep.tracking.location import Location
 from guisweep_workers.core.errors import InputError
-from guisweep_workers.core.processes import ProcessGroup
+from guisweep_workers.core.processes import ProcessGroup, start_session
 from guisweep_workers.core.secrets import mask_text
 from guisweep_workers.core.waiting import wait_until
 
@@ -93,15 +93,7 @@ def serving(location: Location, host: str, port: int | None) -> Iterator[Server]
         "MLFLOW_SERVER_ENABLE_JOB_EXECUTION": "false",
     }
     with tempfile.TemporaryFile("a+b") as log, tempfile.TemporaryDirectory() as folder:
-        process = subprocess.Popen(
-            command,
-            stdin=subprocess.DEVNULL,
-            stdout=log,
-            stderr=log,
-            cwd=folder,
-            env=environment,
-            start_new_session=True,
-        )
+        process = start_session(command, log, cwd=folder, env=environment)
         group = ProcessGroup(process)
         try:
             yield Server("127.0.0.1" if host == "0.0.0.0" else host, port, process, log)

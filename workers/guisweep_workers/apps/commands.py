@@ -14,7 +14,7 @@ import psutil
 from guisweep_workers.apps.placeholders import fill_command, fill_text
 from guisweep_workers.apps.spec import Installable
 from guisweep_workers.core.errors import AppError
-from guisweep_workers.core.processes import ProcessGroup, Watchdog
+from guisweep_workers.core.processes import ProcessGroup, Watchdog, start_session
 from guisweep_workers.core.secrets import Secrets
 from guisweep_workers.core.waiting import wait_until
 
@@ -78,14 +78,11 @@ class Shell:
         text, variables = fill_command(command, self.values)
         try:
             with self.log.open("ab") as log:
-                leader = subprocess.Popen(
+                leader = start_session(
                     ["/bin/sh", "-c", text],
-                    stdin=subprocess.DEVNULL,
-                    stdout=log,
-                    stderr=log,
+                    log,
                     cwd=self.folder,
                     env={**self.environment, **variables},
-                    start_new_session=True,
                 )
         except OSError as error:
             raise AppError(f"cannot run a command in {self.folder}: {error.strerror}.") from None

@@ -5,8 +5,9 @@ import os
 import signal
 import socket
 import subprocess
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import IO, Any
 
 # The subshell is orphaned at once and has a session of its own, so nothing that kills the owner's
 # children or group reaches it. Its `read` returns when the owner's end of the pipe closes.
@@ -66,6 +67,14 @@ class ProcessGroup:
         # macOS answers EPERM for a group of zombies.
         with contextlib.suppress(ProcessLookupError, PermissionError):
             os.killpg(self.leader.pid, number)
+
+
+def start_session(
+    command: Sequence[str], output: int | IO[bytes] = subprocess.DEVNULL, **options: Any
+) -> "subprocess.Popen[bytes]":
+    """Start a command that reads no input, as the leader of a new `ProcessGroup`."""
+    streams: dict[str, Any] = {"stdin": subprocess.DEVNULL, "stdout": output, "stderr": output}
+    return subprocess.Popen(command, start_new_session=True, **streams, **options)
 
 
 def free_port() -> int:

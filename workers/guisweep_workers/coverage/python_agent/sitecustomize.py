@@ -25,6 +25,8 @@ UNASKED_SECONDS = 0.2
 
 
 class Agent:
+    """Measures one Python process of the app, and reports the lines that it has run."""
+
     def __init__(self, settings: dict[str, Any]) -> None:
         self.settings = settings
         self.unlocated = list(settings["packages"])

@@ -3,13 +3,12 @@
 import contextlib
 import os
 import socket
-import subprocess
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 
 from guisweep_workers.core.errors import DeviceLostError, DriverError
-from guisweep_workers.core.processes import ProcessGroup
+from guisweep_workers.core.processes import ProcessGroup, start_session
 from guisweep_workers.drivers.android.adb import Server
 from guisweep_workers.drivers.android.claims import claimed
 from guisweep_workers.drivers.android.device import Device
@@ -28,13 +27,10 @@ def booted(avd: str) -> Iterator[Device]:
     server.ensure_running()
     with contextlib.ExitStack() as stack, tempfile.TemporaryFile() as log:
         port = _claim_port(stack, server)
-        process = subprocess.Popen(
+        process = start_session(
             [find_emulator(), "-port", str(port), "-avd", avd, *_OPTIONS],
-            stdin=subprocess.DEVNULL,
-            stdout=log,
-            stderr=log,
+            log,
             env={**os.environ, **server.environment},
-            start_new_session=True,
         )
         stack.callback(ProcessGroup(process).end, _GRACE_SECONDS)
         device = Device(server, f"emulator-{port}", lambda: process.poll() is None)

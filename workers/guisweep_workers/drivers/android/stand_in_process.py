@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 
 from guisweep_workers.core.errors import DriverError
-from guisweep_workers.core.processes import ProcessGroup, Watchdog, free_port
+from guisweep_workers.core.processes import ProcessGroup, Watchdog, free_port, start_session
 from guisweep_workers.core.waiting import wait_until
 from guisweep_workers.drivers.android.adb import START_SECONDS, Server
 from guisweep_workers.drivers.android.device import Device
@@ -50,13 +50,9 @@ def private_server() -> Iterator[Server]:
     with ExitStack() as stack:
         home = stack.enter_context(tempfile.TemporaryDirectory(prefix="guisweep-adb-"))
         stack.callback(Watchdog(f"sleep 1; rm -rf {shlex.quote(home)}").cancel)
-        process = subprocess.Popen(
+        process = start_session(
             [find_adb(), "-L", f"tcp:localhost:{server.port}", "server", "nodaemon"],
-            stdin=subprocess.DEVNULL,
-            stdout=subprocess.DEVNULL,
-            stderr=subprocess.DEVNULL,
-            env={"PATH": os.defpath, "HOME": home, "TMPDIR": home, **_ALONE},  # for its key
-            start_new_session=True,
+            env={"PATH": os.defpath, "HOME": home, "TMPDIR": home, **_ALONE},
         )
         stack.callback(ProcessGroup(process).end)
         wait_until(lambda: server.is_running() or process.poll() is not None, START_SECONDS)

@@ -5,7 +5,6 @@ import os
 import shlex
 import shutil
 import socket
-import subprocess
 import tempfile
 from collections.abc import Callable
 from pathlib import Path
@@ -18,7 +17,7 @@ from selenium.webdriver.remote.client_config import ClientConfig
 
 from guisweep_workers.apps.probe import accepts_connections
 from guisweep_workers.core.errors import DriverError
-from guisweep_workers.core.processes import ProcessGroup, Watchdog, free_port
+from guisweep_workers.core.processes import ProcessGroup, Watchdog, free_port, start_session
 from guisweep_workers.core.waiting import wait_until
 
 START_SECONDS = 60
@@ -60,14 +59,7 @@ class BrowserProcess:
 
     def _serve(self, command: list[str], port: int) -> None:
         own = dict.fromkeys(("TMPDIR", "XDG_CONFIG_HOME", "XDG_CACHE_HOME"), str(self.folder))
-        server = subprocess.Popen(
-            command,
-            stdin=subprocess.DEVNULL,
-            stdout=subprocess.DEVNULL,
-            stderr=subprocess.DEVNULL,
-            env=os.environ | own,
-            start_new_session=True,
-        )
+        server = start_session(command, env=os.environ | own)
         self._cleanup.callback(ProcessGroup(server).end)
         url = f"http://127.0.0.1:{port}"
         wait_until(lambda: server.poll() is not None or accepts_connections(url), START_SECONDS)

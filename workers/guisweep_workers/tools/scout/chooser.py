@@ -15,7 +15,7 @@ from guisweep_workers.tools.scout.navigation import Edge, NavigationGraph
 from guisweep_workers.tools.scout.reveal_graph import RevealGraph, RevealPath
 from guisweep_workers.tools.scout.try_history import FIRST
 
-_MAX_WEIGHED = 600  # leads that are not on the screen, in one choice
+_MAX_WEIGHED = 600  # candidates that are not on the screen, in one choice
 _MAX_SHARERS = 9  # of one journey
 _FLEETING = 2.0  # what few states offer is best tried now, or it will cost a journey
 _FEW_STATES = 2
@@ -48,7 +48,7 @@ class Chooser:
     def _rates(
         self, here: Screen, paths: ShortestPaths[str, Edge]
     ) -> Iterator[tuple[float, Candidate, str | RevealPath]]:
-        """Yield each candidate's rate, with the state that offers it or the path that reveals it."""
+        """Yield each candidate's rate, with the state that offers it or a path to reveal it."""
         offers, candidates = self._candidates.offers, list(self._candidates.all.values())
         if len(candidates) > _MAX_WEIGHED:
             untried = [candidate for candidate in candidates if not candidate.tries][-_MAX_WEIGHED:]
