@@ -8,6 +8,7 @@ theme:
   palette:
     - {media: "(prefers-color-scheme: light)", scheme: default}
     - {media: "(prefers-color-scheme: dark)", scheme: slate}
+extra_css: [extra.css]
 markdown_extensions:
   - pymdownx.superfences
   - toc: {permalink: true}

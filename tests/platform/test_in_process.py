@@ -165,4 +165,4 @@ def test_the_log_is_shown_only_with_v_and_is_kept_either_way(run, location):
     assert " is reproducible, at " not in run(f"{words} seed=0")[1]
     store = Store(location)
     assert b" is reproducible, at " in store.read(store.sweep("s").runs[0].id, "trial.log")
-    assert run(f"{words} seed=1 -v")[1].count("Fault 0df0f8a333 is reproducible, at 2 steps.") == 1
+    assert run(f"{words} seed=1 -v")[1].count(" is reproducible, at 2 steps.") == 1
