@@ -45,3 +45,13 @@ def navigator(atlas: object) -> Any:
     from guisweep_workers.planning.encoder import Encoder
 
     return Encoder(DEFAULT_ENCODER)
+
+
+def has_new_fault(store: Any, runs: Any, known: Any) -> bool:
+    from guisweep.cli.job import list_faults
+    from guisweep.faults.job import fails_run
+    from guisweep.results.faults import gather
+
+    new = [fault for fault in gather(store, runs) if fault.id not in known]
+    list_faults(new, known)
+    return any(fails_run(fault, known) for fault in new)

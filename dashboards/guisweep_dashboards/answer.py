@@ -78,7 +78,7 @@ class Commentary:
                 f"{count(lost, 'trial')} failed or stopped early. Such trials are listed under "
                 "Trials and left out of every number, which can flatter a tool that fails often."
             )
-        yield from self._results.verdict.tuning_warnings
+        yield from self._results.verdict.cautions
         yield from self._on_power()
         yield from self._on_apps()
         finished = trials[trials["status"] == "finished"]

@@ -21,7 +21,7 @@ COLUMNS = {
     "learning": ["trial", "metric", "step", "value"],
     "faults": [
         *("subject", "fault", "id", "planted", "kind", "message", "stack", "verdict", "actions"),
-        *("minimal", "script", "test", "screenshot"),
+        *("minimal", "script", "test", "screenshot", "cause", "found_by"),
     ],
     "findings": ["trial", "fault", "step", "seconds", "counted"],
     "exclusive": ["subject", "condition", "contender", "measure", "file", "unit", "trials"],
@@ -81,7 +81,7 @@ class Results:
     @cached_property
     def comparisons(self) -> pd.DataFrame:
         """Each contender against the baseline, in each setting, on each measure and fault."""
-        return contrast_all(self.settings, self.baseline, self.findings)
+        return self._flagged(contrast_all(self.settings, self.baseline, self.findings))
 
     @cached_property
     def verdict(self) -> Verdict:
@@ -97,9 +97,15 @@ class Results:
     @cached_property
     def standings(self) -> pd.DataFrame:
         """Each contender's groups, and its ratios to the baseline over the apps."""
-        return standings_frame(self.verdict.contests)
+        return self._flagged(standings_frame(self.verdict.contests))
 
     @cached_property
     def pairs(self) -> pd.DataFrame:
         """Each contender against each other one, over the apps."""
-        return pairs_frame(self.verdict.contests)
+        return self._flagged(pairs_frame(self.verdict.contests))
+
+    def _flagged(self, table: pd.DataFrame) -> pd.DataFrame:
+        """Add the column that says whether a tool of the row has stopped early in any trial."""
+        early = {n for own in self.settings for n, cell in own.cells.items() if cell.stopped_early}
+        sides = table[table.columns.intersection(["contender", "rival", "baseline"])]
+        return table.assign(stopped_early=sides.isin(early).any(axis=1))

@@ -1,6 +1,7 @@
 """Groups trials into those that may be pooled, and those that may be compared."""
 
-from collections.abc import Mapping, Sequence
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,6 +9,7 @@ import pandas as pd
 
 from guisweep_dashboards.measures import Measure, measures_among
 from guisweep_dashboards.statistics.significance import Floats
+from guisweep_dashboards.wording import count
 
 
 @dataclass(frozen=True, slots=True)
@@ -18,6 +20,7 @@ class Cell:
     planned: int
     finished: tuple[str, ...]  # their keys
     values: Mapping[Measure, Floats]  # of the finished trials that have the measure, by seed
+    stopped_early: int = 0  # the finished trials whose tool left some of its budget
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -53,6 +56,7 @@ def settings_of(trials: pd.DataFrame, contenders: Sequence[str]) -> list[Setting
     )
     columns = {m: trials[m.name].to_numpy(float) for m in measures_among(trials.columns)}
     is_finished = (trials["status"] == "finished").to_numpy()
+    is_early = np.broadcast_to(trials.get("stopped_early", False), len(trials))
     keys, tools, apps = (trials[name].to_numpy() for name in ("trial", "tool", "app"))
     places: dict[tuple[str, str], dict[str, list[int]]] = {}
     labels = zip(trials["subject"], trials["condition"], trials["contender"], strict=True)
@@ -63,7 +67,7 @@ def settings_of(trials: pd.DataFrame, contenders: Sequence[str]) -> list[Setting
         done = [row for row in rows if is_finished[row]]
         taken = {m: column[done][~np.isnan(column[done])] for m, column in columns.items()}
         values = {measure: sample for measure, sample in taken.items() if len(sample)}
-        return Cell(tools[rows[0]], len(rows), tuple(keys[done]), values)
+        return Cell(tools[rows[0]], len(rows), tuple(keys[done]), values, int(is_early[done].sum()))
 
     return [
         Setting(
@@ -78,3 +82,15 @@ def settings_of(trials: pd.DataFrame, contenders: Sequence[str]) -> list[Setting
 
 def measures_of(settings: Sequence[Setting]) -> list[Measure]:
     return measures_among(measure.name for setting in settings for measure in setting.measures)
+
+
+def early_stops(settings: Iterable[Setting]) -> list[str]:
+    """Return a sentence for each contender that ended trials before their budget."""
+    early, finished = Counter[str](), Counter[str]()
+    for name, cell in (own for setting in settings for own in setting.cells.items()):
+        early[name] += cell.stopped_early
+        finished[name] += len(cell.finished)
+    return [
+        f"{name} stopped before its budget ended in {times} of {count(finished[name], 'trial')}."
+        for name, times in (+early).items()
+    ]

@@ -11,6 +11,7 @@ import pandas as pd
 from guisweep_dashboards.contests import Contest, Pair
 from guisweep_dashboards.contrasts import BETTER, WORSE
 from guisweep_dashboards.search import SearchResults
+from guisweep_dashboards.settings import early_stops
 from guisweep_dashboards.statistics.power import MOST_TRIALS_ADVISED
 from guisweep_dashboards.wording import count, factor, listing, trials_span
 
@@ -84,7 +85,13 @@ class Verdict:
         apps = listing(setting.subject for contest in self.compared for setting in contest.basis)
         budgets = listing(self._trials["budget"].dropna(), 3)
         about = f"This is about {apps}, at {budgets} a trial."
-        return " ".join([about, "It does not cover other apps or budgets.", *self.tuning_warnings])
+        return " ".join([about, "It does not cover other apps or budgets.", *self.cautions])
+
+    @cached_property
+    def cautions(self) -> list[str]:
+        """What makes the comparison less than fair."""
+        settings = (setting for contest in self.compared for setting in contest.basis)
+        return [*early_stops(settings), *self.tuning_warnings]
 
     @cached_property
     def tuning_warnings(self) -> list[str]:

@@ -7,6 +7,7 @@ import pandas as pd
 from guisweep_dashboards.contests import FAULTS, MAIN, SPEED, Contest, Pair
 from guisweep_dashboards.contrasts import BETTER
 from guisweep_dashboards.measures import measures_among
+from guisweep_dashboards.settings import early_stops
 from guisweep_dashboards.statistics.power import MOST_TRIALS_ADVISED
 from guisweep_dashboards.text_table import ABSENT, Strong, Table, ToolName
 from guisweep_dashboards.verdict import interval, quantity
@@ -80,7 +81,9 @@ def standings_table(contest: Contest) -> Table:
     sentences = [legend[heading] for heading in headings if heading in legend]
     if any(row[heading].endswith("*") for row in rows for heading in ("Speed", "Faults")):
         sentences.append(f"A star marks a significant difference from {baseline}.")
-    caption = " ".join([f"{contest.title}:"] * bool(contest.title) + sentences)
+    caption = " ".join(
+        [f"{contest.title}:"] * bool(contest.title) + sentences + early_stops(contest.basis)
+    )
     entries = [[row[heading] for heading in headings] for row in rows]
     alignment = "lll" + "r" * (len(headings) - 3)
     return Table(f"verdict {contest.title}", caption, alignment, headings, entries)
@@ -103,6 +106,7 @@ def pairs_table(contest: Contest) -> Table:
         "would decide it."
     )
     headings = ["Tool", "Against", "Verdict", "Ratio", "Ahead on", "p", "Holm p", "Trials needed"]
+    caption = " ".join([caption, *early_stops(contest.basis)])
     return Table(f"pairs {contest.title}", caption, "lllrrrrr", headings, rows)
 
 

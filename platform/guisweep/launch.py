@@ -3,9 +3,9 @@
 import contextlib
 import logging
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from guisweep.cluster.backlog import Backlog
 from guisweep.cluster.devices import cluster_devices, local_devices
@@ -34,6 +34,7 @@ from guisweep.tracking.writing.run_writer import RunWriter
 from guisweep.tracking.writing.transport import relaying
 from guisweep.tracking.writing.write_queue import RunWriteQueue
 from guisweep_workers.core.errors import GuisweepError, InputError
+from guisweep_workers.core.findings import KnownIds
 from guisweep_workers.core.trial import DeviceAssignment
 from guisweep_workers.entry.installing import install
 
@@ -49,6 +50,7 @@ class Plan:
     earlier: StoredSweep | None
     lacking: tuple[PlannedTrial, ...]
     in_process: bool = False  # the trials run in the launcher, without Ray
+    known: Mapping[str, KnownIds] = field(default_factory=dict)  # by app: faults to replay last
 
     @classmethod
     def of(cls, sweep: Sweep, location: Location) -> "Plan":
@@ -94,7 +96,7 @@ def launch(
         lock = take_lock() if plan.earlier else None
         pool = None
         if plan.lacking:
-            pool = _start_pool(stack, plan, cluster, observer, interrupts, announce)
+            pool = start_pool(stack, plan, cluster, observer, interrupts, announce)
         lock = lock or take_lock()
         if pool and isinstance(pool.hosts, Nodes):
             pool.hosts.check_artifacts(lock.sweep_run.artifact_uri)
@@ -102,7 +104,7 @@ def launch(
         return _run_locked(_as_of(lock, plan), lock, pool, observer, interrupts)
 
 
-def _start_pool(
+def start_pool(
     stack: ExitStack,
     plan: Plan,
     cluster: Cluster | None,
@@ -110,6 +112,7 @@ def _start_pool(
     interrupts: Interrupts,
     announce: Callable[[str], None],
 ) -> Pool:
+    """Install what the lacking trials need, and start their actors. `stack` ends them."""
     sweep, width = plan.sweep, Backlog(plan.lacking).width
     variants = list(dict.fromkeys(planned.variant for planned in plan.lacking))
     needs = MachineRequirements.of(variants, sweep.cluster)
@@ -120,7 +123,9 @@ def _start_pool(
     names += [n for n in os.environ if n.startswith("ANDROID_") and not sweep.cluster.address]
     environment = {name: os.environ[name] for name in names}
     browser = next(iter(needs.browsers), None)
-    setup = Setup(plan.location, sweep.working_directory, browser, (), environment)
+    setup = Setup(
+        plan.location, sweep.working_directory, browser, (), environment, known=plan.known
+    )
     # A trial in this process logs to the terminal itself.
     setup = replace(setup, forwards_log=log.isEnabledFor(logging.INFO) and not plan.in_process)
     if sweep.cluster.address:

@@ -1,27 +1,28 @@
 """Runs one trial, as a plain function call."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, closing
 from pathlib import Path
+from typing import Any
 
-from guisweep_workers.core.errors import GuisweepError
-from guisweep_workers.core.events import Event, Listener, Phase, Tagged
-from guisweep_workers.core.findings import Finding, Verdict
+from guisweep_workers.core.errors import DeviceLostError
+from guisweep_workers.core.events import UNEXPLORED, Event, Listener, Phase, Tagged
+from guisweep_workers.core.findings import Finding
 from guisweep_workers.core.loading import instantiate
 from guisweep_workers.core.trial import Trial, is_model
 from guisweep_workers.drivers.driver import TrialDriver
 from guisweep_workers.entry.checks import kind_of, spec_of
 from guisweep_workers.entry.resources import ActorResources
+from guisweep_workers.entry.triaging import triage_findings
 from guisweep_workers.referee.exploration import Exploration
 from guisweep_workers.referee.perception.asking import ByModel
 from guisweep_workers.referee.perception.classifier import SHIPPED, ByClassifier, Weights
 from guisweep_workers.referee.perception.sources import RULES, Source
+from guisweep_workers.referee.scoreboard import Scoreboard
 from guisweep_workers.tools.outside import OutsideTool
 from guisweep_workers.triage.artifacts import FaultArtifacts
-from guisweep_workers.triage.replayer import FaultReplayer
-from guisweep_workers.triage.verdicts import triage
 
-_UNCHECKED = "Some faults were not replayed in time, and are unchecked. Raise shrink.seconds."
+_NO_SCRIPT = "the outside tool that found it leaves no script"
 
 
 def run_trial(trial: Trial, resources: ActorResources, listener: Listener) -> None:
@@ -36,6 +37,26 @@ def run_trial(trial: Trial, resources: ActorResources, listener: Listener) -> No
         model = resources.language_model(trial.llm) if is_model(trial.llm) else None
         Referee(instantiate(trial.app, "app"), trial.budget, listener, model, trial.seed).run(tool)
         return
+    found: list[tuple[TrialDriver, list[Finding]]] = []
+    try:
+        _explore(trial, tool, resources, listener, found)
+    except DeviceLostError:
+        raise
+    except Exception:
+        # What a failed attempt found is real too, and its retry may not find it again.
+        _triage(trial, resources, listener, found)
+        raise
+    _triage(trial, resources, listener, found)
+
+
+def _explore(
+    trial: Trial,
+    tool: Any,
+    resources: ActorResources,
+    listener: Listener,
+    found: list[tuple[TrialDriver, list[Finding]]],
+) -> None:
+    """Run the tool on the app. What can be replayed is added to `found`, also if this raises."""
     is_outside = isinstance(tool, OutsideTool)
     source, spec = _source(trial, resources), spec_of(trial.app)
     with ExitStack() as stack:
@@ -43,7 +64,6 @@ def run_trial(trial: Trial, resources: ActorResources, listener: Listener) -> No
             driver = stack.enter_context(resources.open_for_outside_tool(trial.app))
         else:
             driver = stack.enter_context(closing(resources.open(trial.app, trial.browser)))
-        files = FaultArtifacts(trial.app.name, driver.exporter(), has_scripts=not is_outside)
         exploration = Exploration(
             driver,
             trial.budget,
@@ -65,12 +85,34 @@ def run_trial(trial: Trial, resources: ActorResources, listener: Listener) -> No
                 tool.run(exploration)
         finally:
             findings = list(exploration.board.findings.values())
-            tags = {**driver.tags(), "planted": " ".join(exploration.board.planted_fired())}
-            events: list[Event] = [Tagged(name, value) for name, value in tags.items() if value]
-            for event in events + [file for own in findings for file in files.artifacts(own)]:
+            found += [(driver, findings)] if findings and not is_outside else []
+            for event in _last_events(trial, driver, exploration.board):
                 listener(event)
-    if findings and trial.shrink_seconds and not is_outside:
-        _shrink(trial, resources, listener, files, findings, driver)
+
+
+def _last_events(trial: Trial, driver: TrialDriver, board: Scoreboard) -> Iterator[Event]:
+    tags = {"planted": " ".join(board.planted_fired())}
+    if board.sees_steps and not board.has_acted:
+        why = "no step acted on a widget" if board.steps else "the tool took no step"
+        tags[UNEXPLORED] = f"The app was not explored: {why}."
+    yield from (Tagged(name, value) for name, value in {**tags, **driver.tags()}.items() if value)
+    yield from driver.artifacts()
+    files = FaultArtifacts(trial.app.name, driver.exporter(), has_scripts=board.sees_steps)
+    for finding in board.findings.values():
+        if not (board.sees_steps and trial.shrink_seconds):
+            finding.reason = "shrink.seconds is 0" if board.sees_steps else _NO_SCRIPT
+        yield from files.artifacts(finding)
+
+
+def _triage(
+    trial: Trial,
+    resources: ActorResources,
+    listener: Listener,
+    found: Sequence[tuple[TrialDriver, list[Finding]]],
+) -> None:
+    for finder, findings in found if trial.shrink_seconds else ():
+        listener(Phase("shrinking"))
+        triage_findings(trial, findings, resources, listener, finder)
 
 
 def _source(trial: Trial, resources: ActorResources) -> Source:
@@ -79,28 +121,3 @@ def _source(trial: Trial, resources: ActorResources) -> Source:
     if trial.clickability == "classifier":
         return ByClassifier(Weights.read(Path(trial.classifier or SHIPPED)))
     return RULES[trial.clickability]
-
-
-def _shrink(
-    trial: Trial,
-    resources: ActorResources,
-    listener: Listener,
-    files: FaultArtifacts,
-    findings: Sequence[Finding],
-    finder: TrialDriver,
-) -> None:
-    """Replay and shrink the findings. A failure costs their verdicts, and not the trial."""
-    listener(Phase("shrinking"))
-    known = resources.reproductions[repr((trial.app, trial.browser))]
-    try:
-        with closing(resources.open(trial.app, trial.browser, measure=False)) as driver:
-            driver.learn_from(finder)
-            replayer = FaultReplayer(driver, driver.has_addresses)
-            for finding in triage(findings, replayer, trial.shrink_seconds, known):
-                for artifact in files.artifacts(finding):
-                    listener(artifact)
-    except GuisweepError as error:
-        listener(Tagged("warning/replay", f"Faults could not be replayed: {error}"))
-    else:
-        if any(finding.verdict is Verdict.UNCHECKED for finding in findings):
-            listener(Tagged("warning/replay", _UNCHECKED))

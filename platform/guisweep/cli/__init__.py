@@ -22,6 +22,7 @@ from guisweep.cli import (
     serve,
     status,
     train,
+    triage,
     tune,
     ui,
 )
@@ -43,6 +44,7 @@ app.command("resume")(resume.resume)
 app.command("status")(status.status)
 app.command("report")(report.report)
 app.command("faults")(faults.faults)
+app.command("triage")(triage.triage)
 app.command("replay")(replay.replay)
 app.command("plan")(plan.plan)
 app.command("install")(install.install)

@@ -24,6 +24,16 @@ Known = Annotated[
     Path | None,
     typer.Option("--known", metavar="FILE", help="Faults that are known, and so fail nothing."),
 ]
+FailOnFault = Annotated[
+    bool,
+    typer.Option(
+        "--fail-on-fault",
+        help="Exit 3 for a new reproducible fault, and 1 if anything could not be checked.",
+    ),
+]
+FailOnFlaky = Annotated[
+    bool, typer.Option("--fail-on-flaky", help="The same, and exit 3 for a new flaky fault too.")
+]
 AppOverrides = Annotated[
     list[str] | None,
     typer.Argument(metavar="[OVERRIDE]...", help="app=NAME or app.KEY=VALUE.", show_default=False),

@@ -110,13 +110,17 @@ def _follow(
         for fault in dict.fromkeys(step.faults):
             shown.add(fault)
             say(f"     fault {fault.id}: {shortened(fault.message)}", "bold red")
-            for line in fault.stack.splitlines()[:5]:
+            for line in (
+                [fault.cause] if fault.output and fault.cause else fault.stack.splitlines()[:5]
+            ):
                 say(f"       {line.strip()}")
         if not step.performed:
             followed = False
             complain("error", f"step {number} finds no such widget on {url}")
     if script.fault and followed:
-        outcome = "showed" if script.fault in shown else "did not show"
+        outcome = (
+            "showed" if any(own.answers_to(script.fault.id) for own in shown) else "did not show"
+        )
         say(f"The script's fault {script.fault.id} {outcome}.")
     elif followed and not shown:
         say("No fault showed.")

@@ -1,12 +1,23 @@
 """`guisweep run`."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from guisweep.cli.exits import Exit
-from guisweep.cli.options import ConfigDir, ConfigName, InProcess, Known, TrackingUri, Url, Verbose
+from guisweep.cli.options import (
+    ConfigDir,
+    ConfigName,
+    FailOnFault,
+    FailOnFlaky,
+    InProcess,
+    Known,
+    TrackingUri,
+    Url,
+    Verbose,
+)
 from guisweep.cli.report import close_with_report
 from guisweep.cli.terminal import complain, say
 from guisweep_workers.core.errors import InputError, as_input_error
@@ -14,6 +25,7 @@ from guisweep_workers.core.errors import InputError, as_input_error
 if TYPE_CHECKING:
     from guisweep.cluster.interrupts import Interrupts
     from guisweep.config.catalog import Catalog
+    from guisweep.faults.known import KnownFile
     from guisweep.launch import Plan
 
 
@@ -30,10 +42,7 @@ def run(
     dry_run: Annotated[
         bool, typer.Option("--dry-run", help="List the trials and estimate the time. Run nothing.")
     ] = False,
-    fail_on_fault: Annotated[
-        bool,
-        typer.Option("--fail-on-fault", help="Exit 3 for a reproducible fault that is not known."),
-    ] = False,
+    fail_on_fault: FailOnFault = False,
     known: Known = None,
     tracking_uri: TrackingUri = None,
     _multirun: Annotated[bool, typer.Option("-m", "--multirun", hidden=True)] = False,
@@ -52,6 +61,7 @@ def run(
         typer.Option("--package", "-p", metavar="KEY", help="With --cfg: only this key."),
     ] = None,
     _verbose: Verbose = False,
+    fail_on_flaky: FailOnFlaky = False,
 ) -> None:
     """Run a sweep and print the verdict.
 
@@ -83,14 +93,15 @@ def run(
         try:
             plan = _checked_plan(overrides or [], url, tracking_uri, dry_run, catalog)
             plan = plan.run_in_process() if in_process else plan
-            known_faults = _known_faults(plan, fail_on_fault, known)
+            known_file = _known_file(plan, fail_on_fault or fail_on_flaky, known)
+            plan = _with_known(plan, known_file) if known_file else plan
             describe(plan)
             if dry_run:
                 list_trials(plan)
                 return
             status = run_plan(plan, interrupts)
-            if fail_on_fault and status is not Exit.INTERRUPTED:
-                status = Exit.FAULT if _has_new_fault(plan, known_faults) else status
+            if known_file and status is not Exit.INTERRUPTED:
+                status = _judge(plan, known_file, fail_on_flaky) or status
         except KeyboardInterrupt:
             complain("error", "interrupted before the first trial.")
             status = Exit.INTERRUPTED
@@ -124,24 +135,34 @@ def _checked_plan(
     return plan
 
 
-def _known_faults(plan: "Plan", fail_on_fault: bool, known: Path | None) -> set[str]:
-    from guisweep.faults.known import read_known
+def _known_file(plan: "Plan", fail_on_fault: bool, known: Path | None) -> "KnownFile | None":
+    """Return what the job is judged against, or None if it is not to be judged."""
+    if not fail_on_fault:
+        if known:
+            raise InputError("--known has no effect without --fail-on-fault.")
+        return None
+    from guisweep.faults.known import KnownFile
 
-    if known and not fail_on_fault:
-        raise InputError("--known has no effect without --fail-on-fault.")
-    if fail_on_fault and not all(variant.base.shrink_seconds for variant in plan.sweep.variants):
+    if not all(variant.base.shrink_seconds for variant in plan.sweep.variants):
         raise InputError("--fail-on-fault needs faults to be replayed, and shrink.seconds is 0.")
-    return set(read_known(known)) if known else set()
+    return KnownFile.read(known) if known else KnownFile()
 
 
-def _has_new_fault(plan: "Plan", known: set[str]) -> bool:
-    from guisweep.cli.faults import has_new_fault
+def _with_known(plan: "Plan", known: "KnownFile") -> "Plan":
+    apps = {variant.base.app.name for variant in plan.sweep.variants}
+    return replace(plan, known={app: known.ids_for(app, apps) for app in apps})
+
+
+def _judge(plan: "Plan", known: "KnownFile", fails_on_flaky: bool) -> Exit:
+    from guisweep.cli.job import conclude, list_faults
+    from guisweep.faults.job import judge
     from guisweep.tracking.reading.store import Store
 
-    store = Store(plan.location)
-    stored = store.sweep(plan.sweep.name)
-    runs = [run for trial in plan.sweep.trials if (run := stored.run_of(trial.key))]
-    return has_new_fault(store, runs, known)
+    store, keys = Store(plan.location), {trial.key for trial in plan.sweep.trials}
+    result = judge(store, store.sweep(plan.sweep.name), known, keys, fails_on_flaky)
+    say()
+    list_faults(result.new, result.known)
+    return conclude(result, plan.sweep.name, plan.location.option)
 
 
 def run_plan(plan: "Plan", interrupts: "Interrupts") -> Exit:

@@ -15,6 +15,7 @@ from guisweep.tracking.manifest import Manifest, StoredVariant, as_text
 from guisweep.tracking.reading.store import Run, Status, StoredSweep
 from guisweep.tracking.server import runs_page
 from guisweep_dashboards.comparison import Row, Spread, compare, main_coverage
+from guisweep_dashboards.settings import early_stops, settings_of
 from guisweep_dashboards.wording import count, shortened
 
 _MAX_REASONS = 10
@@ -26,7 +27,8 @@ _AGREEMENT = "clickability/agreement"
 
 def print_summary(sweep: StoredSweep, manifest: Manifest) -> None:
     """Print each app's table, the failures and the warnings of `manifest`'s trials."""
-    rows, factors = compare(trials_table(sweep, manifest), ["variant"]), manifest.factors()
+    trials = trials_table(sweep, manifest)
+    rows, factors = compare(trials, ["variant"]), manifest.factors()
     names = {key: _tool_cell(variant, factors[key]) for key, variant in manifest.variants.items()}
     for app in dict.fromkeys(row.app for row in rows):
         _print_app(app, [row for row in rows if row.app == app], names)
@@ -42,6 +44,8 @@ def print_summary(sweep: StoredSweep, manifest: Manifest) -> None:
     if sweep.reason:
         say(f"stopped early: {shortened(sweep.reason, 500)}", "red")
     _print_warnings(runs)
+    for sentence in early_stops(settings_of(trials, list(trials["contender"].unique()))):
+        say(f"warning: {sentence}", "yellow")
     _print_blocked_origins(runs)
 
 

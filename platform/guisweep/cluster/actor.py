@@ -7,6 +7,8 @@ import socket
 import tempfile
 import threading
 from collections import deque
+from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from guisweep.cluster.attempt import Attempt, disk_full
@@ -20,11 +22,13 @@ from guisweep.tracking.writing.recorder import Recorder
 from guisweep.tracking.writing.spool import Spool
 from guisweep.tracking.writing.uploader import MlflowUploader
 from guisweep_workers.core.errors import GuisweepError
-from guisweep_workers.core.events import Tagged
+from guisweep_workers.core.events import Event, Tagged
+from guisweep_workers.core.findings import Finding, KnownIds
 from guisweep_workers.core.processes import Watchdog
 from guisweep_workers.core.trial import Trial
 from guisweep_workers.entry.installing import install, install_model
 from guisweep_workers.entry.resources import ActorResources
+from guisweep_workers.entry.triaging import triage_findings
 
 
 class Actor:
@@ -83,7 +87,7 @@ class Actor:
     def run(self, trial: Trial, attempt_id: str, why: str = "") -> Outcome:
         """Run one attempt. Its results are uploaded later, and `report` tells of that."""
         self._connect()
-        trial = self._mirror.trial(trial) if self._mirror else trial
+        trial = self._local(trial)
         try:
             recorder = Recorder(Spool(self._scratch / attempt_id, trial), trial.budget.steps)
             self._uploader.accept(attempt_id, recorder.spool)
@@ -101,6 +105,12 @@ class Actor:
             return disk_full(self._scratch)
         finally:
             self._uploader.hurry()
+
+    def triage(self, trial: Trial, findings: Sequence[Finding]) -> list[Event]:
+        """Replay and shrink stored findings, and return their new files."""
+        events: list[Event] = []
+        triage_findings(self._local(trial), findings, self._resources, events.append)
+        return events
 
     def address(self, attempt_id: str, run_id: str) -> None:
         self._uploader.address(attempt_id, run_id)
@@ -125,6 +135,10 @@ class Actor:
 
     def close(self) -> None:
         self._resources.close()
+
+    def _local(self, trial: Trial) -> Trial:
+        trial = self._mirror.trial(trial) if self._mirror else trial
+        return replace(trial, known=self._setup.known.get(trial.app.name, KnownIds()))
 
     def _forward(self, line: str) -> None:
         if self._setup.forwards_log:

@@ -34,10 +34,10 @@ class InProcessActor:
         answer: Future[Any] = Future()
         if method == "node_id":
             answer.set_result("this process")
-        elif method in ("prepare", "run"):
+        elif method in ("prepare", "run", "triage"):
             with contextlib.chdir(self._folder):
                 answer.set_result(
-                    (self._run if method == "run" else self._actor.prepare)(*arguments)
+                    (self._run if method == "run" else getattr(self._actor, method))(*arguments)
                 )
                 self._folder = Path.cwd()
         else:

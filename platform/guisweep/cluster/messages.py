@@ -9,6 +9,7 @@ from guisweep.tracking.location import Location
 from guisweep.tracking.reading.store import Status
 from guisweep.tracking.writing.transport import Relay
 from guisweep.tracking.writing.uploader import UploadResult
+from guisweep_workers.core.findings import KnownIds
 from guisweep_workers.core.trial import Component, DeviceAssignment
 
 
@@ -26,6 +27,7 @@ class Setup:
     assignment: DeviceAssignment | None = None
     relay: Relay | None = None
     forwards_log: bool = False  # to the launcher, which shows it
+    known: Mapping[str, KnownIds] = field(default_factory=dict, repr=False)  # faults, by app
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,1 +1,1 @@
-"""The files of the nightly job: the known faults, and the JUnit report."""
+"""The nightly job: the known faults, whether it passes, and its JUnit report."""

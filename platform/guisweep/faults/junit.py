@@ -4,37 +4,49 @@ import re
 from collections.abc import Collection, Sequence
 from xml.etree import ElementTree
 
+from guisweep.faults.job import Gap, is_known, is_unchecked, why_unchecked
+from guisweep.faults.job import fails_run as fails_run
 from guisweep.results.faults import SweepFault
-from guisweep_workers.core.findings import Verdict
 
 _NOT_XML = re.compile("[^\t\n\r\x20-\ud7ff\ue000-\ufffd\U00010000-\U0010ffff]")
 
 
-def fails_run(fault: SweepFault, known: Collection[str]) -> bool:
-    return fault.best.verdict is Verdict.REPRODUCIBLE and fault.id not in known
+def junit_xml(
+    sweep: str,
+    faults: Sequence[SweepFault],
+    known: Collection[str],
+    gaps: Sequence[Gap] = (),
+    fails_on_flaky: bool = False,
+) -> bytes:
+    """Write a job's result as a JUnit report, which is green only if the job passes.
 
-
-def junit_xml(sweep: str, faults: Sequence[SweepFault], known: Collection[str]) -> bytes:
-    """Write the faults as a JUnit report.
-
-    A fault that `--fail-on-fault` would fail on is a failure, and any other is skipped.
+    A fault that fails it is a failure, and what could not be checked is an error.
     """
-    failures = sum(fails_run(fault, known) for fault in faults)
-    counts = {"tests": len(faults) or 1, "failures": failures, "skipped": len(faults) - failures}
     root = ElementTree.Element("testsuites")
-    suite = _add(root, "testsuite", name=sweep, errors=0, **counts)
+    suite = _add(root, "testsuite", name=sweep)
+    for gap in gaps:
+        _add(_add(suite, "testcase", classname=gap.app, name=gap.name), "error", message=gap.reason)
     for fault in faults:
-        best = fault.best
-        headline = best.fault.message.partition("\n")[0]
-        case = _add(suite, "testcase", classname=fault.app, name=f"{fault.id} {headline}")
-        if fails_run(fault, known):
-            outcome = _add(case, "failure", message=headline, type=best.fault.kind)
+        best, found = fault.best, fault.best.fault
+        case = _add(suite, "testcase", classname=fault.app, name=f"{fault.id} {fault.headline}")
+        if fails_run(fault, known, fails_on_flaky):
+            outcome = _add(case, "failure", message=fault.headline, type=found.kind)
+        elif is_unchecked(fault, known):
+            outcome = _add(
+                case, "error", message=f"unchecked: {why_unchecked(fault)}", type=found.kind
+            )
         else:
-            outcome = _add(case, "skipped", message="known" if fault.id in known else best.verdict)
-        outcome.text = _NOT_XML.sub("\ufffd", f"{best.fault.message}\n{best.fault.stack}".strip())
-    if not faults:
+            outcome = _add(
+                case, "skipped", message="known" if is_known(fault, known) else best.verdict
+            )
+        origin = best.trial and f"Found by {best.trial}, at step {best.step}."
+        lines = (found.message, found.cause, found.stack or found.output, origin)
+        outcome.text = _NOT_XML.sub("\ufffd", "\n".join(filter(None, lines)))
+    if not len(suite):
         # CI servers take a report without a test for a broken one.
         _add(suite, "testcase", classname=sweep, name="no fault was found")
+    tags = {"tests": "testcase", "failures": "failure", "errors": "error", "skipped": "skipped"}
+    suite.attrib |= {name: str(len(suite.findall(f".//{tag}"))) for name, tag in tags.items()}
     ElementTree.indent(root)
     return bytes(ElementTree.tostring(root, encoding="utf-8", xml_declaration=True))
 

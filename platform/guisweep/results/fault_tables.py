@@ -44,7 +44,7 @@ def read_faults(
         (subject, name, *_columns(artifacts, SweepFault(subject, tuple(own))))
         for (subject, name), own in merged.items()
     ]
-    unseen = ("", True, "", "", "", "", 0, False, "", "", "")
+    unseen = ("", True, "", "", "", "", 0, False, "", "", "", "", "")
     faults += [(*key, *unseen) for key in planted if key not in merged]
     return table_of("faults", faults), table_of("findings", rows)
 
@@ -59,8 +59,8 @@ def _columns(artifacts: Artifacts, fault: SweepFault) -> tuple[Any, ...]:
     names = ("script.yaml", f"test_fault_{found.id}.py")
     files = (artifacts.read(best.run_id, f"{best.folder}/{name}") or b"" for name in names)
     return (
-        *(found.id, bool(best.planted), found.kind, found.message, found.stack),
+        *(found.id, bool(best.planted), found.kind, found.message, found.stack or found.output),
         *(best.verdict.value, best.script_length or 0, best.is_minimal),
         *(file.decode(errors="replace") for file in files),
-        next(pictures, ""),
+        *(next(pictures, ""), found.cause, f"{best.trial}, at step {best.step}"),
     )

@@ -36,6 +36,15 @@ class SweepFault:
         return self.best.fault.id
 
     @property
+    def key(self) -> str:
+        """What tells it from a fault with the same id in another app."""
+        return f"{self.id} {self.app}"
+
+    @property
+    def headline(self) -> str:
+        return self.best.fault.message.partition("\n")[0]
+
+    @property
     def tools(self) -> list[str]:
         return sorted({finding.tool for finding in self.findings})
 
@@ -61,6 +70,15 @@ def findings_of(artifacts: Artifacts, run: Run) -> Iterator[Finding]:
         try:
             if record and not re.fullmatch(r"\w+", record["id"]):  # It becomes a file name.
                 raise InputError(f"run {run.id} has a fault whose id is not a plain word.")
-            yield from [Finding.parse(record, run.id, run.params["tool"])] if record else ()
+            if record:
+                finding = Finding.parse(record, run.id, run.params["tool"])
+                finding.trial = title_of(run)
+                yield finding
         except (ValueError, KeyError, TypeError):
             artifacts.incomplete.add(run.id)
+
+
+def title_of(run: Run) -> str:
+    """Name an attempt as the terminal does."""
+    title = f"{run.params['tool']} {run.params['app']} seed={run.params['seed']}"
+    return run.tags.get("mlflow.runName", title)

@@ -1,6 +1,6 @@
 """The tables that come from the runs' tags and last metrics."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -9,12 +9,13 @@ import pandas as pd
 from guisweep.results.entries import Entry, entries_of
 from guisweep.results.set_aside import reason_for, set_aside_runs
 from guisweep.tracking.manifest import Manifest, as_text
-from guisweep.tracking.reading.store import Status, StoredSweep
+from guisweep.tracking.reading.store import Run, Status, StoredSweep
 from guisweep_dashboards.results import table_of
 from guisweep_dashboards.wording import count
 from guisweep_workers.core.loading import TUNED
 
 _WARNING = "warning/"
+_WHOLE = 0.95  # of a budget. A tool may leave the few steps in which nothing fits.
 _TAGS = (
     "guisweep_version",
     "browser_version",
@@ -85,6 +86,12 @@ def set_aside_of(sweeps: Sequence[StoredSweep]) -> pd.DataFrame:
     return table_of("set_aside", rows)
 
 
+def budget_spent(run: Run, budget: Mapping[str, float | None]) -> float:
+    """Return the share of its budget that a trial spent. A planner's problems may run out first."""
+    shares = (run.metrics[n] / limit for n, limit in budget.items() if limit and n in run.metrics)
+    return 1 if "success" in run.metrics else max(shares, default=1)
+
+
 def _factors(entry: Entry) -> dict[str, Any]:
     """Return a trial's values of the swept keys.
 
@@ -130,6 +137,7 @@ def _provenance(entry: Entry) -> dict[str, Any]:
         "attempts": len(entry.attempts),
         "coverage_feedback": "coverage_feedback" in tags,
         "seeded": "seeded" in tags,
+        "stopped_early": bool(entry.finished and budget_spent(entry.finished, budget) < _WHOLE),
         "tuned_on_app": _is_tuned_on_app(entry),
         "contender": entry.labels.contender,
         "subject": entry.labels.subject,

@@ -3,7 +3,7 @@
 import contextlib
 import shlex
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -28,13 +28,17 @@ _COPIES_USED = (
 )
 
 
-def missing_part(store: Store, stored: StoredSweep, overrides: Sequence[str]) -> Sweep:
+def missing_part(
+    store: Store, stored: StoredSweep, overrides: Sequence[str], keys: Container[str] | None = None
+) -> Sweep:
+    """Make a sweep of the stored trials that have not finished, or of those with these keys."""
     manifest = stored.manifest
     parsed = parse_overrides(overrides, Catalog())
     cluster = _cluster_settings(manifest, [own for own in parsed if own.key != "trials"])
     counts = [own for own in parsed if own.key == "trials"]
     trials = [*manifest.trials, *(_added_trials(manifest, counts[-1]) if counts else ())]
     missing = [t for t in trials if stored.status_of(t.key) is not Status.FINISHED]
+    missing = missing if keys is None else [trial for trial in trials if trial.key in keys]
     wanted = {trial.variant: manifest.variants[trial.variant] for trial in missing}
     mirror = restore_files(store, stored, (variant.origin for variant in wanted.values()))
     # A script's copy has lost its comments, and stands for the original all the same.

@@ -25,6 +25,7 @@ TAIL_BYTES = 8000
 def app_environment(spec: Installable, values: Mapping[str, str]) -> dict[str, str]:
     # Without cached bytecode a Python app starts twice as slowly.
     inherited = {k: v for k, v in os.environ.items() if k != "PYTHONDONTWRITEBYTECODE"}
+    inherited.setdefault("PYTHONUNBUFFERED", "1")  # or its tracebacks may come much later
     return inherited | {name: fill_text(text, values) for name, text in spec.env.items()}
 
 

@@ -8,6 +8,8 @@ import threading
 from string import punctuation
 from urllib.parse import SplitResult, quote, urlsplit
 
+TIMED_OUT = "it timed out. Check the address, and that the app is not busy or behind a firewall."
+
 
 def why_no_answer(url: str, verify_tls: bool, seconds: float) -> str | None:
     """Return why `url` gives no status below 500 in time, with the fix. None if it does."""
@@ -19,7 +21,7 @@ def why_no_answer(url: str, verify_tls: bool, seconds: float) -> str | None:
     try:
         return verdict.get(timeout=seconds)
     except queue.Empty:
-        return "it timed out. Check the address, and that the app is not busy or behind a firewall."
+        return TIMED_OUT
 
 
 def accepts_connections(url: str) -> bool:

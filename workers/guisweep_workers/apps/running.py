@@ -14,7 +14,7 @@ from typing import Protocol
 from guisweep_workers.apps.commands import Job, Shell, app_environment
 from guisweep_workers.apps.install import ensure_installed
 from guisweep_workers.apps.placeholders import CONSTANTS, fill_text
-from guisweep_workers.apps.probe import accepts_connections, why_no_answer
+from guisweep_workers.apps.probe import TIMED_OUT, accepts_connections, why_no_answer
 from guisweep_workers.apps.spec import AppSpec
 from guisweep_workers.core.errors import AppError
 from guisweep_workers.core.processes import free_port
@@ -23,9 +23,11 @@ from guisweep_workers.core.waiting import wait_until
 
 log = logging.getLogger(__name__)
 
+EXITED = "its server exited"
 CHECK_SECONDS = 2.5
 GRACE_SECONDS = 3
 POLL_SECONDS = 0.02
+_DOWN_POLL_SECONDS = 0.25
 
 
 def check_answers(spec: AppSpec, seconds: float = CHECK_SECONDS) -> None:
@@ -107,6 +109,31 @@ class RunningApp:
             return True
         # The command may have handed the server to a daemon, such as Docker's.
         return bool(self._jobs) and accepts_connections(self.url)
+
+    def why_down(self, *, counts_silence: bool = False) -> str:
+        """Say how the app fails to answer for `wait_seconds` on end, or nothing if it answers.
+
+        A server that says nothing may only be busy, so that counts only if asked for.
+        """
+        reason = ""
+
+        def is_settled() -> bool:
+            nonlocal reason
+            if not self.alive():
+                return True
+            reason = why_no_answer(self.url, self.spec.verify_tls, CHECK_SECONDS) or ""
+            reason = "" if reason == TIMED_OUT and not counts_silence else reason
+            return not reason
+
+        wait_until(is_settled, self.spec.wait_seconds, _DOWN_POLL_SECONDS)
+        return reason.partition(". ")[0] if self.alive() else EXITED
+
+    def log_files(self) -> list[Path]:
+        """Return the files that hold the server's output."""
+        named = (
+            [self._folder / Path(self.expand(self.spec.log)).expanduser()] if self.spec.log else []
+        )
+        return [self._shell.log] * self.spec.can_be_fresh + named
 
     def log_tail(self) -> str:
         """The last lines that the app's commands printed, without secrets."""

@@ -49,6 +49,7 @@ class Exclude(Settings):
     selectors: list[str] = Field(default_factory=list)
     urls: list[str] = Field(default_factory=list)
     logout: bool = True
+    account: bool | None = None  # By default it is left alone unless the app can be made fresh.
 
 
 class PythonCoverage(Settings):
@@ -135,6 +136,7 @@ class AppSpec(AppFile, Installable):
     start: str | None = None
     restart: str | None = None
     stop: str | None = None
+    log: str | None = None
     start_seconds: PositiveFloat = 60
     wait_seconds: PositiveFloat = 5
     max_parallel: PositiveInt | None = None
@@ -151,6 +153,10 @@ class AppSpec(AppFile, Installable):
     def parallel_limit(self) -> int | None:
         """How many trials may run at once; None if each gets an instance of its own."""
         return self.max_parallel or (None if "{port}" in self.url else 1)
+
+    @property
+    def can_be_fresh(self) -> bool:
+        return bool(self.start or self.restart)
 
     def unmeasured(self) -> Self:
         """The same app without coverage, which a replay has no use for."""

@@ -9,6 +9,9 @@ from guisweep_workers.core.model import Action, Fault
 
 GRAPH_FORMAT = 1
 COVERAGE_FORMAT = 1
+ROUTES_FORMAT = 1
+# The tags that say why a trial cannot vouch for its app.
+UNEXPLORED, FAULTS_DROPPED = "warning/unexplored", "warning/faults_dropped"
 
 
 @dataclass(frozen=True, slots=True)

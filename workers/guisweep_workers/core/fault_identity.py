@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from dataclasses import replace
 from hashlib import blake2b
 from urllib.parse import unquote, urlsplit
 
@@ -10,6 +11,7 @@ from guisweep_workers.core.normalizing import WILDCARD, is_echo, mask_ids, mask_
 
 MAX_MESSAGE = 1000
 MAX_STACK = 8000
+DOWN = "down"
 
 _ORIGIN = re.compile(r"\b(?:https?|wss?)://[^/\s'\")]+")
 _QUERY = re.compile(r"\?[^\s'\")]*=[^\s'\")]*")
@@ -24,7 +26,7 @@ def exception(message: str, stack: str = "", kind: str = "exception") -> Fault:
 
     Lines and columns move with every build, so they are left out.
     """
-    return _fault(kind, message, stack, f"{stable_message(message)} in {_thrower(stack)}")
+    return _fault(kind, message, stack, f"{stable_message(message)} in {thrower(stack)}")
 
 
 def bad_answer(status: int, method: str, url: str) -> Fault:
@@ -32,6 +34,42 @@ def bad_answer(status: int, method: str, url: str) -> Fault:
     path = urlsplit(url).path or "/"
     kind = "server_error" if status >= 500 else "broken_link"
     return _fault(kind, f"{status} {method} {path}", "", f"{status} {method} {stable_route(path)}")
+
+
+def no_answer(method: str, url: str, why: str) -> Fault:
+    """A request whose connection failed, known by its method and route."""
+    path = urlsplit(url).path or "/"
+    key = f"no answer {method} {stable_route(path)}"
+    return _fault("no_answer", f"No answer to {method} {path}: {why}", "", key)
+
+
+def redirect_loop(method: str, url: str) -> Fault:
+    """A request that was redirected for ever, known by its method and route."""
+    path = urlsplit(url).path or "/"
+    key = f"redirect loop {method} {stable_route(path)}"
+    return _fault("redirect_loop", f"Redirect loop at {method} {path}", "", key)
+
+
+def down(how: str, method: str = "", url: str = "") -> Fault:
+    """An app that has stopped answering, known by how, and by the request that ended it if any."""
+    path = urlsplit(url).path or "/"
+    request = f" at {method} {path}" if method else ""
+    fault = _fault(DOWN, f"The app went down{request}: {how}", "", DOWN)
+    return refined(fault, f"{method} {stable_route(path)}" if method else how)
+
+
+def refined(fault: Fault, detail: str) -> Fault:
+    """Return the fault under an id that also tells it apart by `detail`."""
+    digest = _digest(f"{fault.id} {detail}")
+    return replace(fault, id=digest, coarse_id=fault.coarse_id or fault.id)
+
+
+def with_evidence(fault: Fault, stack: str, cause: str = "", output: str = "") -> Fault:
+    """Return the fault with another stack. A long one loses its middle, as both ends matter."""
+    if len(stack) > MAX_STACK:
+        stack = f"{stack[: MAX_STACK // 2]}\n...\n{stack[-MAX_STACK // 2 :]}"
+    cause, output = _storable(cause[:MAX_MESSAGE]), _storable(output)
+    return replace(fault, stack=_storable(stack), cause=cause, output=output)
 
 
 def stall(kind: str, what: str, url: str) -> Fault:
@@ -72,7 +110,8 @@ def _mentions(text: str, noise: str) -> bool:
         return False
 
 
-def _thrower(stack: str) -> str:
+def thrower(stack: str) -> str:
+    """Return the name of the function that threw, or nothing if it has none that lasts."""
     frame = _FRAME.search(stack)
     if frame is None:
         return ""
@@ -82,8 +121,12 @@ def _thrower(stack: str) -> str:
 
 
 def _fault(kind: str, message: str, stack: str, key: str) -> Fault:
-    digest = blake2b(key.encode(errors="replace"), digest_size=5).hexdigest()
-    return Fault(digest, kind, _storable(message[:MAX_MESSAGE]), _storable(stack[:MAX_STACK]))
+    message, stack = _storable(message[:MAX_MESSAGE]), _storable(stack[:MAX_STACK])
+    return Fault(_digest(key), kind, message, stack)
+
+
+def _digest(key: str) -> str:
+    return blake2b(key.encode(errors="replace"), digest_size=5).hexdigest()
 
 
 def _storable(text: str) -> str:

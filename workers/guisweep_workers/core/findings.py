@@ -3,12 +3,16 @@
 import json
 from dataclasses import asdict, dataclass
 from enum import StrEnum
+from itertools import islice
 from typing import Any, Self
 
 from guisweep_workers.core.model import Action, Fault, Screen
+from guisweep_workers.core.normalizing import is_echo
 
 FAULT_FORMAT = 1
 _STORED = ("step", "seconds", "planted", "verdict")
+_ADDED = ("reason", "replayed_as")  # which the first release did not store
+_MAX_LANDMARKS = 6
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,12 +33,34 @@ class Move:
         return cls(before.url, action, after.url, after.state, is_link, before.state)
 
 
+@dataclass(frozen=True, slots=True)
+class Place:
+    """The screen on which a script takes its last step, by which a test knows that it got there."""
+
+    url: str
+    landmarks: tuple[str, ...] = ()  # locators of the lasting widgets next to the step's own
+
+    @classmethod
+    def of(cls, screen: Screen, action: Action) -> Self:
+        names = [widget.locator for widget in screen.widgets]
+        own = names.index(action.target) if action.target in names else 0
+        nearest = sorted(range(len(names)), key=lambda number: abs(number - own))
+        lasting = (
+            name
+            for name in map(names.__getitem__, nearest)
+            # A bare tag is on any page, and a number or our own input may be gone next time.
+            if name != action.target and not (name.isalnum() or is_echo(name))
+            if not any(map(str.isdigit, name.partition(":text(")[2] or name))
+        )
+        return cls(screen.url, tuple(islice(lasting, _MAX_LANDMARKS)))
+
+
 class Verdict(StrEnum):
     """What the replays of a fault have shown."""
 
     REPRODUCIBLE = "reproducible"  # the script showed the fault in every replay
-    FLAKY = "flaky"  # a replay did not show it
-    UNCHECKED = "unchecked"  # the time ran out before either was known
+    FLAKY = "flaky"  # a replay took its last step, and it did not show
+    UNCHECKED = "unchecked"  # neither is known, for the finding's `reason`
 
 
 @dataclass(slots=True)
@@ -53,6 +79,11 @@ class Finding:
     script_length: int | None = None  # None for an outside tool, which leaves no script
     run_id: str = ""
     tool: str = ""
+    trial: str = ""  # in words
+    reason: str = ""  # why it is unchecked
+    replayed_as: str = ""  # the id under which its script shows it, if that is another
+    place: Place | None = None
+    screenshot: bytes | None = None  # from the replay of its script
 
     def __post_init__(self) -> None:
         self.steps = self.steps or tuple(move.action for move in self.moves)
@@ -65,15 +96,31 @@ class Finding:
     def dump(self, has_script: bool) -> str:
         """Return the content of `fault.json`."""
         record = {"format": FAULT_FORMAT, **asdict(self.fault)}
-        record |= {name: getattr(self, name) for name in _STORED}
+        record["coarse_id"] = self.fault.coarse_id or self.fault.id
+        record |= {name: getattr(self, name) for name in (*_STORED, *_ADDED)}
         record |= {"actions": len(self.steps) if has_script else None, "minimal": self.is_minimal}
         return json.dumps(record, indent=1)
 
     @classmethod
     def parse(cls, record: dict[str, Any], run_id: str, tool: str) -> Self:
         """Make a finding from the content of a run's `fault.json`."""
-        fault = Fault(record["id"], record["kind"], record["message"], record["stack"])
+        evidence = {name: record.get(name, "") for name in ("cause", "output", "coarse_id")}
+        fault = Fault(record["id"], record["kind"], record["message"], record["stack"], **evidence)
         stored: dict[str, Any] = {name: record[name] for name in _STORED}
+        stored |= {name: record.get(name, "") for name in _ADDED}
         stored |= {"script_length": record["actions"], "is_minimal": record["minimal"]}
         stored["verdict"] = Verdict(stored["verdict"])
         return cls(fault, **stored, run_id=run_id, tool=tool)
+
+
+@dataclass(frozen=True, slots=True)
+class KnownIds:
+    """The ids of the faults that the user has accepted."""
+
+    exact: frozenset[str] = frozenset()
+    coarse: frozenset[str] = frozenset()  # those that may have been made without a look at the code
+
+    def covers(self, finding: Finding) -> bool:
+        fault = finding.fault
+        is_exact = not self.exact.isdisjoint((fault.id, finding.replayed_as))
+        return is_exact or not self.coarse.isdisjoint((fault.id, fault.coarse_id))

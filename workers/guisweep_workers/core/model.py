@@ -163,6 +163,13 @@ class Fault:
     kind: str = field(compare=False)
     message: str = field(compare=False)
     stack: str = field(default="", compare=False)
+    cause: str = field(default="", compare=False)  # one line, from a traceback or a source map
+    output: str = field(default="", compare=False)  # what the server printed around the request
+    coarse_id: str = field(default="", compare=False)  # its id without the code that raised it
+
+    def answers_to(self, fault_id: str) -> bool:
+        """Say whether an id, made with or without a look at the code, can be this fault's."""
+        return fault_id in (self.id, self.coarse_id)
 
 
 @dataclass(frozen=True, slots=True)

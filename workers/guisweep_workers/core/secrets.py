@@ -10,15 +10,17 @@ import re
 import threading
 from collections.abc import Callable, Mapping
 from typing import Any, ClassVar
-from urllib.parse import quote, quote_plus
+from urllib.parse import quote
 from weakref import WeakSet
 
 from guisweep_workers.core.errors import InputError
+from guisweep_workers.core.spellings import spellings_pattern
 
 REFERENCE = re.compile(r"\$\{oc\.env:\s*(\w+)\s*(?:,\s*([^}]*?)\s*)?\}")
 # Shorter values would match ordinary words and numbers all over an app's text.
 MIN_HIDDEN_LENGTH = 4
 MASK = "***"
+_MAX_NAMES = 20_000
 _SECRET_NAME = re.compile(r"(password|passwd|secret|token|api[_-]?key)$", re.IGNORECASE)
 _LOGIN_PARTS = {"cookies", "headers", "value", "fields"}
 _URL_USER = re.compile(r"(?<=://)[^/\s]+(?=@)")
@@ -53,7 +55,8 @@ class Secrets:
 
     def __init__(self, *configs: object) -> None:
         """Knows every variable that `configs` refer to."""
-        self._references: dict[str, str] = {}
+        self._references: dict[str, str] = {}  # by secret, the longest first
+        self._names: dict[str, str] = {}  # locators and addresses as the app gave them
         self._values: dict[str, str] = {}
         self._pattern: re.Pattern[str] | None = None
         self.add_references(repr(configs))
@@ -76,12 +79,12 @@ class Secrets:
     def add(self, secret: str, reference: str) -> None:
         if secret:
             self._values[reference] = secret
-        if len(secret) < MIN_HIDDEN_LENGTH:
+        if len(secret.strip()) < MIN_HIDDEN_LENGTH or self._references.get(secret) == reference:
             return
-        spellings = {secret, quote(secret), quote(secret, safe=""), quote_plus(secret)}
-        self._references |= dict.fromkeys({*spellings, json.dumps(secret)[1:-1]}, reference)
-        longest_first = sorted(self._references, key=len, reverse=True)
-        self._pattern = re.compile("|".join([REFERENCE.pattern, *map(re.escape, longest_first)]))
+        known = self._references | {secret: reference}
+        self._references = {own: known[own] for own in sorted(known, key=len, reverse=True)}
+        groups = (f"(?P<s{n}>{spellings_pattern(own)})" for n, own in enumerate(self._references))
+        self._pattern = re.compile("|".join([REFERENCE.pattern, *groups]))
 
     def add_literal(self, value: str, name: str) -> None:
         """Hide a cookie or a header that the app file spells out, like any other secret."""
@@ -91,7 +94,37 @@ class Secrets:
     def hide(self, text: str) -> str:
         if self._pattern is None:
             return text
-        return self._pattern.sub(lambda match: self._references.get(match[0], match[0]), text)
+        references = list(self._references.values())
+        return self._pattern.sub(
+            lambda match: references[int(match.lastgroup[1:])] if match.lastgroup else match[0],
+            text,
+        )
+
+    def hide_cut(self, text: str) -> str:
+        """Hide the secrets in a text whose end was cut off, perhaps in the middle of one."""
+        text = self.hide(text)
+        for secret in self._references:
+            for length in range(min(len(secret), len(text)), MIN_HIDDEN_LENGTH - 1, -1):
+                if text.endswith(secret[:length]):
+                    return text[:-length] + MASK
+        return text
+
+    def hide_name(self, name: str) -> str:
+        """Hide the secrets in a locator or an address, so that `restore_name` can undo it."""
+        if (hidden := self.hide(name)) != name and len(self._names) < _MAX_NAMES:
+            self._names[hidden] = name
+        return hidden
+
+    def restore_name(self, name: str) -> str:
+        """Put the secrets back into a locator or an address, escaped as it needs them."""
+
+        def escaped(match: re.Match[str]) -> str:
+            if (value := self._values.get(match[0])) is None:
+                return match[0]
+            is_address = name.startswith(("/", "http:", "https:"))
+            return quote(value) if is_address else json.dumps(value, ensure_ascii=False)[1:-1]
+
+        return self._names.get(name) or REFERENCE.sub(escaped, name)
 
     def restore(self, text: str) -> str:
         """Undoes `hide`. Unlike `reveal`, it reads no variable that an app's text might name."""

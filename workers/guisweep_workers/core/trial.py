@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, TypeGuard
 
+from guisweep_workers.core.findings import KnownIds
+
 SCREENSHOTS = 500
 BROWSERS = ("chromium", "firefox")
 SOURCES = ("listeners", "tags", "classifier", "llm", "none")
@@ -42,6 +44,7 @@ class Trial:
     llm: Component | None = None  # only if the trial asks a language model
     classifier: str = ""  # the file for clickability=classifier, if not the shipped one
     screenshots: int = SCREENSHOTS  # of the first states
+    known: KnownIds = field(default_factory=KnownIds)  # faults that are replayed last
 
     def components(self) -> dict[str, Component]:
         """Return the tool, the app and the model, by their config groups."""

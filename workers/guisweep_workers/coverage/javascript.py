@@ -1,10 +1,14 @@
 """Turns V8's ranges of characters into lines of a script."""
 
 import re
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
+
+from guisweep_workers.coverage.meter import Tally
+from guisweep_workers.coverage.source_maps import SourceMap
 
 # A longer line is minified code. Each statement in it counts as a line, named LINE:COLUMN.
 LONGEST_LINE = 300
@@ -28,6 +32,13 @@ class ScriptLines:
         starts = dict(_units(source))
         self.units = list(starts)
         self._offsets = np.fromiter(starts.values(), dtype=np.int64, count=len(starts))
+        self._line_starts = np.cumsum([0, *(len(line) + 1 for line in source.split("\n"))])
+
+    def places(self) -> Iterable[tuple[str, int, int]]:
+        """Yield each unit with the line and the column where it starts, counted from 0."""
+        lines = np.searchsorted(self._line_starts, self._offsets, side="right") - 1
+        columns = self._offsets - self._line_starts[lines]
+        return zip(self.units, lines.tolist(), columns.tolist(), strict=True)
 
     def run_by(self, functions: Sequence[Mapping[str, Any]]) -> list[str]:
         """The lines that one of V8's reports says ran. Inner ranges overrule outer ones."""
@@ -43,6 +54,27 @@ class ScriptLines:
             ):
                 ran[first:last] = span["count"] > 0
         return [self.units[index] for index in np.flatnonzero(ran)]
+
+
+def by_source(tally: Tally, maps: Mapping[str, tuple[ScriptLines, SourceMap]]) -> Tally:
+    """Return the tally under the lines that the scripts were built from.
+
+    Each weighs as many units as were built from it, so no count changes.
+    """
+    known: dict[str, Counter[str]] = defaultdict(Counter)
+    hit: dict[str, Counter[str]] = defaultdict(Counter)
+    for script, units in tally.known.items():
+        origins = {}
+        if script in maps:
+            lines, source_map = maps[script]
+            origins = {unit: source_map.original(*place) for unit, *place in lines.places()}
+        for unit in units:
+            origin = origins.get(unit)
+            file, line = (origin.file, str(origin.line + 1)) if origin else (script, unit)
+            known[file][line] += 1
+            if unit in tally.hit.get(script, ()):
+                hit[file][line] += 1
+    return Tally(dict(known), dict(hit), tally.covered, tally.total)
 
 
 def _units(source: str) -> Iterable[tuple[str, int]]:

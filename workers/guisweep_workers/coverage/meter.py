@@ -54,3 +54,11 @@ class Collecting(Protocol):
 
     def collect(self) -> None:
         """Waits for all that has run, where the next reading would be too late for it."""
+
+
+@runtime_checkable
+class Mapped(Protocol):
+    """A meter of built code, which can tell where that code was written."""
+
+    def read_by_source(self) -> Mapping[str, Tally]:
+        """Return the last reading under the original files. It is too slow for a trial's clock."""

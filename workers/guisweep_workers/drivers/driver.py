@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any, Protocol
 
 from guisweep_workers.core.errors import InputError
+from guisweep_workers.core.events import Artifact
 from guisweep_workers.core.model import Action, Fault, Markup, Screen, Widget
 from guisweep_workers.coverage.meter import Meter
 from guisweep_workers.drivers.exporting import Exporter
@@ -49,6 +50,9 @@ class TrialDriver(Driver, Protocol):
 
     has_addresses: bool  # whether `goto` can open a page again
 
+    def artifacts(self) -> list[Artifact]:
+        """Return the driver's own files, to store with the trial."""
+
     def exporter(self) -> Exporter | None:
         """Return what writes a fault of this app as a test, if it can have one."""
 
@@ -69,6 +73,9 @@ class SimulatedDriver:
 
     def __getattr__(self, name: str) -> Any:
         return getattr(self._app, name)
+
+    def artifacts(self) -> list[Artifact]:
+        return []
 
     def exporter(self) -> None:
         """Return no exporter, since no test could reach an app that lives in memory."""

@@ -7,6 +7,7 @@ from typing import Protocol
 
 import jinja2
 
+from guisweep_workers.core.findings import Place
 from guisweep_workers.core.model import Action, Fault
 
 _TEMPLATES = [Path(__file__).parent / kind / "templates" for kind in ("web", "android")]
@@ -19,7 +20,7 @@ class Exporter(Protocol):
     def fixed_url(self) -> str:
         """The app's address, if a script should record it."""
 
-    def test(self, fault: Fault, steps: Sequence[Action]) -> str:
+    def test(self, fault: Fault, steps: Sequence[Action], place: Place | None = None) -> str:
         """Return a pytest file that fails while the fault exists, and needs no guisweep."""
 
 

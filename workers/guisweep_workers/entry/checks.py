@@ -1,5 +1,6 @@
 """Checks of tools, apps and models that the launcher makes before anything starts."""
 
+import os
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
@@ -116,7 +117,7 @@ def check_app(app: Component) -> AppFacts:
         return _check_android(spec, app.folder)
     script = spec.login.script
     files = (app.folder / script,) if isinstance(script, str) else ()
-    return AppFacts("web", spec.parallel_limit, not (spec.start or spec.restart), files)
+    return AppFacts("web", spec.parallel_limit, not spec.can_be_fresh, files)
 
 
 def _check_android(spec: AndroidSpec, folder: Path) -> AppFacts:
@@ -145,6 +146,9 @@ def check_reachable(app: Component) -> None:
     spec = web_spec(app)
     if spec and not spec.start:
         check_answers(spec)
+        log = app.folder / Path(reveal(spec.log)).expanduser() if spec.log else None
+        if log and not spec.restart and not (log.is_file() and os.access(log, os.R_OK)):
+            raise InputError(f"app '{app.name}': log: cannot read the file {log}.")
 
 
 def check_model(llm: Component) -> None:

@@ -8,7 +8,7 @@ from collections.abc import Callable, Sequence
 
 from guisweep_workers.core.events import COVERAGE_FORMAT, Artifact, Sampled, Tagged
 from guisweep_workers.core.step_grid import grid_step_from
-from guisweep_workers.coverage.meter import Collecting, Meter, MeterError, Tally
+from guisweep_workers.coverage.meter import Collecting, Mapped, Meter, MeterError, Tally
 from guisweep_workers.referee.scoreboard import Scoreboard
 
 FIRST_INTERVAL = 1.0
@@ -50,6 +50,8 @@ class Sampler:
         self._thread.join()
         self._collect()
         self.sample()
+        for meter in (meter for meter in self._meters if isinstance(meter, Mapped)):
+            self._tallies |= {name: t for name, t in meter.read_by_source().items() if t.total}
         for measure, tally in self._tallies.items():
             self._board.emit(Artifact(f"coverage/{measure}.json", _dump(tally)))
         if self._troubles:

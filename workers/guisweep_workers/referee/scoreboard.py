@@ -16,12 +16,14 @@ from guisweep_workers.core.events import (
     Listener,
     Stepped,
 )
-from guisweep_workers.core.findings import Finding, Move
+from guisweep_workers.core.fault_identity import DOWN
+from guisweep_workers.core.findings import Finding, Move, Place
 from guisweep_workers.core.model import FAULT_REWARD, RESTART, STATE_REWARD, Action, Fault, Screen
 from guisweep_workers.core.trial import SCREENSHOTS
 from guisweep_workers.referee.states import MAX_NEW_TEXTS_LENGTH, new_texts
 
 MAX_NEW_TEXTS = 4
+_CUT_SHORT = "its trial ended before it was replayed"
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,6 +51,7 @@ class Scoreboard:
     ) -> None:
         self.sees_steps = sees_steps
         self.steps = 0
+        self.has_acted = False  # on a widget, or by opening an address
         self.findings: dict[str, Finding] = {}
         self.urls: dict[str, str] = {}  # each with the text of the first link to it
         self._listener = listener
@@ -88,7 +91,12 @@ class Scoreboard:
             elif performed:
                 self._moves.append(Move.between(before, action, after))
                 self._note_transition(before, action, after)
+            self.has_acted |= performed and bool(action.target)
             gain = self._arrive(after, faults, seconds)
+            for fault in gain.new_faults:
+                self.findings[fault.id].place = Place.of(before, action)
+            if any(fault.kind == DOWN for fault in faults):
+                self._moves = []  # The driver has started the app anew.
             ids = tuple(fault.id for fault in faults)
             self.emit(
                 Stepped(
@@ -154,7 +162,12 @@ class Scoreboard:
                 name for name, sign in self._planted.items() if re.search(sign, fault.message)
             )
             moves = tuple(self._moves)
-            self.findings[fault.id] = Finding(fault, self.steps, seconds, moves, next(planted, ""))
+            finding = Finding(
+                fault, self.steps, seconds, moves, next(planted, ""), reason=_CUT_SHORT
+            )
+            self.findings[fault.id] = finding
+            # At once, so that it is known even if the actor is killed.
+            self.emit(Artifact(f"{finding.folder}/fault.json", finding.dump(False).encode()))
             self.emit(FaultFound(self.steps, seconds, fault))
             if picture:
                 self.emit(Artifact(f"faults/{fault.id}/screenshot.jpg", picture))

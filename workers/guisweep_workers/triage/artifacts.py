@@ -1,6 +1,6 @@
 """The files that are kept of each fault, under `faults/<id>/`."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from guisweep_workers.core.events import Artifact
 from guisweep_workers.core.findings import Finding
@@ -19,9 +19,16 @@ class FaultArtifacts:
     def artifacts(self, finding: Finding) -> list[Artifact]:
         fault = finding.fault
         files = {"fault.json": finding.dump(self.has_scripts)}
+        shown = replace(fault, id=finding.replayed_as or fault.id)
         if self.has_scripts:
             url = self.exporter.fixed_url if self.exporter else ""
-            files["script.yaml"] = dump_script(Script(finding.steps, self.app, url, fault))
+            files["script.yaml"] = dump_script(Script(finding.steps, self.app, url, shown))
         if self.has_scripts and self.exporter:
-            files[f"test_fault_{fault.id}.py"] = self.exporter.test(fault, finding.steps)
-        return [Artifact(f"{finding.folder}/{name}", text.encode()) for name, text in files.items()]
+            files[f"test_fault_{fault.id}.py"] = self.exporter.test(
+                fault, finding.steps, finding.place
+            )
+        if fault.output:
+            files["server.log"] = f"{fault.output}\n"
+        data = {name: text.encode() for name, text in files.items()}
+        data |= {"screenshot.jpg": finding.screenshot} if finding.screenshot else {}
+        return [Artifact(f"{finding.folder}/{name}", content) for name, content in data.items()]

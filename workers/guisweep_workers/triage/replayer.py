@@ -4,11 +4,13 @@ import time
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
-from guisweep_workers.core.findings import Move
+from guisweep_workers.core.findings import Move, Place
 from guisweep_workers.core.model import RESTART, WITHOUT_TARGET, Action, Fault, Kind, Screen
 from guisweep_workers.core.normalizing import family_of, mask_ids
 from guisweep_workers.drivers.driver import Driver
 from guisweep_workers.triage.replay import replay
+
+_PATIENCE_SECONDS = 0.5  # for a script's widget to show up
 
 
 class OutOfTimeError(Exception):
@@ -21,6 +23,8 @@ class ReplayedSteps:
 
     moves: list[Move] = field(default_factory=list)
     steps: list[Action] = field(default_factory=list)  # with a `goto` wherever one was needed
+    place: Place | None = None  # These two are known only for a script that was followed.
+    screenshot: bytes | None = None
 
 
 class FaultReplayer:
@@ -33,6 +37,8 @@ class FaultReplayer:
         self.has_addresses = has_addresses  # else a move is taken wherever the one before led
         self.deadline = 0.0
         self.last_cost = 0.0  # seconds of the last attempt
+        self.reached_end = False  # the last replay took its last step
+        self.sibling: Fault | None = None  # what that step showed instead, with the same coarse id
         self._driver = driver
         self._is_fresh = True
 
@@ -41,23 +47,37 @@ class FaultReplayer:
         started = self._begin()
         replayed = ReplayedSteps()
         renamed: dict[str, str] = {}  # ids shift when the moves that made earlier records are cut
-        shown = fault in self._driver.faults()
+        shown, self.reached_end = self._is_among(self._driver.faults(), fault), not moves
         for move in moves:
             if shown:
                 break
             self._check_time()
+            taken, self.sibling = len(replayed.moves), None
             shown = self._take(move, replayed, renamed, fault)
+            self.reached_end = len(replayed.moves) > taken
         self.last_cost = time.monotonic() - started
         return replayed if shown else None
 
     def confirm(self, steps: Sequence[Action], fault: Fault) -> bool:
-        """Whether the script, as it will be written, shows the fault."""
+        """Say whether the script, as it will be written, shows the fault."""
+        return self.follow(steps, fault) is not None
+
+    def follow(self, steps: Sequence[Action], fault: Fault) -> ReplayedSteps | None:
+        """Take a script's steps as they are. Return those up to the fault, if it showed."""
         self._begin()
-        for replayed in replay(self._driver, steps):
-            if fault in replayed.faults:
-                return True
+        done, before = ReplayedSteps(), self._driver.observe()
+        for step in replay(self._driver, steps, _PATIENCE_SECONDS):
+            after, self.reached_end = self._driver.observe(), step.performed
+            if step.action:
+                done.moves.append(Move.between(before, step.action, after))
+                done.steps.append(step.action)
+            if fault in step.faults:
+                done.place = Place.of(before, step.action) if step.action else None
+                done.screenshot = self._driver.screenshot()
+                return done
+            before = after
             self._check_time()
-        return False
+        return None
 
     def _begin(self) -> float:
         self._check_time()
@@ -104,7 +124,12 @@ class FaultReplayer:
 
     def _shows(self, action: Action, fault: Fault) -> bool:
         self._driver.perform(action)
-        return fault in self._driver.faults()
+        return self._is_among(self._driver.faults(), fault)
+
+    def _is_among(self, shown: Sequence[Fault], fault: Fault) -> bool:
+        coarse_id = fault.coarse_id or fault.id
+        self.sibling = next((own for own in shown if own.answers_to(coarse_id)), None)
+        return fault in shown
 
     def _check_time(self) -> None:
         if time.monotonic() > self.deadline:

@@ -26,6 +26,9 @@ if TYPE_CHECKING:
     from mlflow.entities import Run as MlflowRun
 
 SWEEP_TAG = "guisweep.format"  # marks the experiments that are sweeps
+REPEATED_TAG = (
+    "repeated"  # the apps that may have changed, and of which the last launch ran nothing
+)
 
 
 class Status(StrEnum):

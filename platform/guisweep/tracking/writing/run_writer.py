@@ -1,5 +1,6 @@
 """The launcher's side of MLflow: it opens every run, and sets its final status."""
 
+import json
 import tempfile
 import time
 from collections import Counter
@@ -11,7 +12,7 @@ from guisweep.tracking.client import safe_name, safe_value, tracking_errors
 from guisweep.tracking.labels import label_variants
 from guisweep.tracking.locking.sweep_run import common_tags, sweep_run_of
 from guisweep.tracking.manifest import FILE_NAME, SPARE_NAME, Manifest, as_text
-from guisweep.tracking.reading.store import Status, Store, StoredSweep, manifest_after
+from guisweep.tracking.reading.store import REPEATED_TAG, Status, Store, StoredSweep, manifest_after
 from guisweep.tracking.writing.description import describe_experiment
 from guisweep.tracking.writing.user_files import user_files
 from guisweep_dashboards.palette import styles_of
@@ -39,6 +40,10 @@ class RunWriter:
         with tracking_errors(self.location):
             self._client.update_run(self._run_id, status="RUNNING")
             self._store_manifest(manifest, sweep)
+            if earlier:
+                self._client.set_tag(
+                    self._run_id, REPEATED_TAG, json.dumps(_repeated(sweep, earlier))
+                )
             describe_experiment(self._client, self.experiment_id, _NO_VERDICT_YET)
         self._titles = manifest.titles()
         self._variants = manifest.variants
@@ -127,6 +132,18 @@ class RunWriter:
         spare.write_text(content, "utf-8")
         for path in (spare, draft):
             self._client.log_artifact(self._run_id, str(path))
+
+
+def _repeated(sweep: Sweep, earlier: StoredSweep) -> list[str]:
+    """Return the apps whose trials have all run before, though nothing says they are the same."""
+    finished = earlier.finished
+    tested = {own.variant.base.app.name for own in sweep.trials if own.key not in finished}
+    unpinned = (
+        own.base.app.name
+        for own in sweep.variants
+        if own.app_version is None and own.facts.kind in ("web", "android") and not own.facts.packed
+    )
+    return sorted(set(unpinned) - tested)
 
 
 def _colours_of(manifest: Manifest) -> dict[str, str]:

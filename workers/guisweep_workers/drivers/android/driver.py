@@ -12,6 +12,7 @@ from pathlib import Path
 from guisweep_workers.apps.android import AndroidSpec
 from guisweep_workers.core import fault_identity as identity
 from guisweep_workers.core.errors import AppError, DriverError
+from guisweep_workers.core.events import Artifact
 from guisweep_workers.core.model import ON_ANDROID, Action, Fault, Kind, Markup, Screen, Widget
 from guisweep_workers.core.secrets import REFERENCE, Secrets, reference_for, reveal
 from guisweep_workers.coverage.meter import Meter
@@ -91,7 +92,7 @@ class AndroidDriver:
             raise UnmatchedError(f"Android has no {step.kind}")
         self.secrets.add_references(step.value or "")
         for finder in (finder for finder in step.finders if finder.how == "locator"):
-            node = locate(self.controller.nodes, self.secrets.restore(finder.what))
+            node = locate(self.controller.nodes, self.secrets.restore_name(finder.what))
             for locator in (name for name, own in self._behind.items() if own is node):
                 value = step.value and node and self._kept_secret(step.value, node, "seed_password")
                 return Action(step.kind, locator, value or step.value)
@@ -134,6 +135,9 @@ class AndroidDriver:
         if self.device.away_seconds >= 1:
             tags["warning/device"] = "The device was away for a while, which a timed trial lost."
         return tags
+
+    def artifacts(self) -> list[Artifact]:
+        return []
 
     def exporter(self) -> AndroidExporter:
         return AndroidExporter(self.controller, self.login)
@@ -183,7 +187,7 @@ class AndroidDriver:
         self._description = ", Android ".join(names.strip().splitlines())
 
     def _act(self, action: Action) -> bool:
-        plain = action.rewritten(self.secrets.restore, self._reveal)
+        plain = action.rewritten(self.secrets.restore_name, self._reveal)
         if plain.target and not locate(self.controller.nodes, plain.target):
             self._look()  # It may have come since.
         try:

@@ -4,6 +4,7 @@ import inspect
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from guisweep_workers.core.findings import Place
 from guisweep_workers.core.model import Action, Fault
 from guisweep_workers.drivers.android import standalone
 from guisweep_workers.drivers.exporting import template
@@ -17,9 +18,10 @@ class AndroidExporter:
     login: Sequence[Action]  # with references in place of passwords
     fixed_url: str = ""
 
-    def test(self, fault: Fault, steps: Sequence[Action]) -> str:
+    def test(self, fault: Fault, steps: Sequence[Action], place: Place | None = None) -> str:
         return template("android_test.py.jinja").render(
             fault=fault,
+            landmarks=list(place.landmarks) if place else [],
             controller=self.controller,
             login=[_call(step) for step in self.login],
             steps=[_call(step) for step in steps],

@@ -6,13 +6,16 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal, NamedTuple, Protocol
 
-from guisweep_workers.core.normalizing import MARK
+from guisweep_workers.core.normalizing import MARK, mask_ids
 from guisweep_workers.coverage.meter import Meter
+from guisweep_workers.drivers.web.sources import AppSources
 from guisweep_workers.drivers.web.traffic import Traffic
 from guisweep_workers.drivers.web.url_scope import UrlScope
 
 WIDTH, HEIGHT = 1280, 900
-_MAX_SIGNALS = 200  # in one step; a page may throw in a loop
+MAX_ERRORS = 200  # different ones in one step
+# What a request is for: the tab's page, a script's call, a script or a style, or anything else.
+Purpose = Literal["page", "call", "code", "other"]
 
 
 class PageGoneError(Exception):
@@ -50,12 +53,36 @@ class Thrown:
 
 @dataclass(frozen=True, slots=True)
 class Answered:
-    """An HTTP answer of 400 or above."""
+    """An HTTP answer. For the purpose "other", only one of 400 or above is reported."""
 
     status: int
     method: str
     url: str
-    is_page: bool
+    is_page: bool  # of the tab or of a frame
+    purpose: Purpose = "other"
+
+
+@dataclass(frozen=True, slots=True)
+class Unanswered:
+    """A request that failed by the server's doing, and not because the page let go of it."""
+
+    method: str
+    url: str
+    why: str  # LOOP, or what became of the connection
+    purpose: Purpose
+
+
+LOOP = "it is redirected in a loop"
+CLOSED, REFUSED = "the connection was closed", "the connection was refused"
+BROKEN = "the answer was broken"
+
+
+class InlineScript(NamedTuple):
+    """The text of a script in a page, and a place within that text, counted from 0."""
+
+    source: str
+    line: int
+    column: int
 
 
 @dataclass(frozen=True, slots=True)
@@ -71,7 +98,7 @@ class Loaded:
     """The tab shows a new document."""
 
 
-Signal = Thrown | Answered | Refused | Loaded
+Signal = Thrown | Answered | Unanswered | Refused | Loaded
 
 
 @dataclass(slots=True)
@@ -100,9 +127,28 @@ class Profile:
     dialogs: Dialogs = field(default_factory=Dialogs)
     signals: deque[Signal] = field(default_factory=deque)
 
+    page_status: int = 0  # of the last page that the tab was given
+    dropped_kinds: set[str] = field(default_factory=set)  # of the errors past MAX_ERRORS
+    _errors: dict[str, set[tuple[str, str]]] = field(default_factory=dict)  # of this step, by kind
+
     def report(self, signal: Signal) -> None:
-        if len(self.signals) < _MAX_SIGNALS or not isinstance(signal, Thrown):
-            self.signals.append(signal)
+        if isinstance(signal, Thrown):
+            # A page may throw in a loop, and that must not crowd out its other errors.
+            key = (mask_ids(signal.message[:500]), signal.stack)
+            seen = self._errors.setdefault(signal.kind, set())
+            if key in seen:
+                return
+            if len(seen) >= MAX_ERRORS:
+                self.dropped_kinds.add(signal.kind)
+                return
+            seen.add(key)
+        elif isinstance(signal, Answered) and signal.purpose == "page":
+            self.page_status = signal.status
+        self.signals.append(signal)
+
+    def take_signals(self) -> list[Signal]:
+        self._errors = {}
+        return [self.signals.popleft() for _ in range(len(self.signals))]
 
 
 class Window(Protocol):
@@ -127,6 +173,11 @@ class Window(Protocol):
 
     def forget_history(self) -> None: ...
 
+    def open_tab(self) -> None: ...
+
+    def close_newest_tab(self) -> bool:
+        """Close the newest tab. False if it is the only one."""
+
     def close_extra_tabs(self) -> None: ...
 
     def replace_tabs(self) -> None:
@@ -147,6 +198,12 @@ class Window(Protocol):
     def ensure_cookies(self, cookies: Mapping[str, str]) -> bool:
         """Sets those of the app's cookies that are absent. True if any was."""
 
+    def cookies(self) -> dict[str, str]:
+        """Return the cookies of the app's host."""
+
+    def inline_script(self, url: str, line: int, column: int) -> InlineScript | None:
+        """Return the script at a place in a page that is open, if the browser can give it."""
+
     def screenshot(self) -> bytes | None: ...
 
     def close(self) -> None: ...
@@ -163,6 +220,8 @@ class Browser(Protocol):
     def open(self, profile: Profile, coverage: Meter | None) -> Window:
         """Open a window, one at a time. `coverage` is what `javascript_meter` gave."""
 
-    def javascript_meter(self, scope: UrlScope, omit: Sequence[str]) -> Meter: ...
+    def javascript_meter(
+        self, scope: UrlScope, omit: Sequence[str], sources: AppSources | None = None
+    ) -> Meter: ...
 
     def close(self) -> None: ...

@@ -7,21 +7,29 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
-from guisweep_workers.apps.spec import AppSpec
+from guisweep_workers.apps.running import check_answers
+from guisweep_workers.apps.spec import AppSpec, Login
 from guisweep_workers.core import fault_identity as identity
-from guisweep_workers.core.errors import AppError
+from guisweep_workers.core.errors import AppError, DriverError
+from guisweep_workers.core.events import FAULTS_DROPPED, UNEXPLORED, Artifact
 from guisweep_workers.core.model import ONLY_ON_ANDROID, Action, Fault, Kind, Markup, Screen, Widget
 from guisweep_workers.core.secrets import Secrets, reveal
 from guisweep_workers.coverage.meter import Meter
 from guisweep_workers.coverage.server import MeasuredApp
-from guisweep_workers.drivers.web.browser import Browser, Profile, Signal
+from guisweep_workers.drivers.web.browser import MAX_ERRORS, Browser, InlineScript, Profile, Signal
+from guisweep_workers.drivers.web.connection import CommandError
 from guisweep_workers.drivers.web.export import WebExporter
 from guisweep_workers.drivers.web.harness import WebHarness
 from guisweep_workers.drivers.web.login import LoginSession
 from guisweep_workers.drivers.web.matching import Matcher
 from guisweep_workers.drivers.web.oracle import Oracle
+from guisweep_workers.drivers.web.own_account import without_own_account
 from guisweep_workers.drivers.web.page import Page
+from guisweep_workers.drivers.web.reach import Reach
+from guisweep_workers.drivers.web.server_faults import ServerWatch
 from guisweep_workers.drivers.web.session import Session
+from guisweep_workers.drivers.web.sources import AppSources
+from guisweep_workers.drivers.web.stacks import StackReader
 from guisweep_workers.drivers.web.url_scope import UrlScope
 from guisweep_workers.drivers.web.widgets import ScreenReader
 from guisweep_workers.scripts.recording import RecordedStep
@@ -29,6 +37,10 @@ from guisweep_workers.scripts.recording import RecordedStep
 log = logging.getLogger(__name__)
 
 _LEAVES_PAGE = {Kind.BACK, Kind.GOTO, Kind.RESET}
+_TOO_MANY_WIDGETS = "A page has over 5,000 widgets, and those past that cap were not offered."
+_TOO_MANY_ERRORS = (
+    f"A step raised over {MAX_ERRORS} different errors, and those past that cap are lost."
+)
 
 
 class WebDriver:
@@ -47,16 +59,29 @@ class WebDriver:
             self.secrets.add_literal(value, name)
         self._scope = UrlScope.of(spec, self.app.expand)
         self.login_session = LoginSession(spec.login, steps, self.secrets, self.app.expand)
-        self._oracle = Oracle(spec, self._scope, self.secrets.hide)
+        sources = AppSources(self._scope, spec.verify_tls, self._login_headers)
+        stacks = StackReader(sources, self._inline_script)
+        self._oracle = Oracle(spec, self._scope, self.secrets.hide, stacks)
         self._reader = ScreenReader(self._scope, self.secrets, spec.exclude.logout)
+        has_login = spec.login != Login() or "@" in urlsplit(self.app.url).netloc
+        self._reach = Reach(self._scope, self.secrets.hide, has_login)
+        guards = not spec.can_be_fresh if spec.exclude.account is None else spec.exclude.account
+        self._guards_account = has_login and guards
         self.matcher = Matcher(self.secrets)
         javascript = spec.coverage.javascript
-        self._meter = browser.javascript_meter(self._scope, javascript.omit) if javascript else None
+        self._meter = (
+            browser.javascript_meter(self._scope, javascript.omit, sources) if javascript else None
+        )
+        self.is_down = False  # and has yet to be brought back
+        self._failure: AppError | None = None  # which ends the trial at its next step
+        self._outage_picture: bytes | None = None
+        self._warnings: dict[str, str] = {}
         self._faults: list[Fault] = []
         self._window = contextlib.ExitStack()
         try:
             self.app.start()
-            self.session = self._open()
+            self._server = ServerWatch(self.app, self._scope, self.secrets)
+            self._open()
         except BaseException:
             self.close()
             raise
@@ -66,10 +91,17 @@ class WebDriver:
         return [*self.app.meters, *([self._meter] if self._meter else [])]
 
     def observe(self) -> Screen:
-        return self._reader.read(self.session.scan)
+        screen = self._reader.read(self.session.scan)
+        self._reach.note_links(screen)
+        if self.session.scan.capped:
+            self._warnings["warning/widgets"] = _TOO_MANY_WIDGETS
+        if not self._guards_account:
+            return screen
+        names = [*self.login_session.user_names, unquote(urlsplit(self.app.url).username or "")]
+        return without_own_account(screen, [self.secrets.hide(name) for name in names if name])
 
     def markup(self, widgets: Sequence[Widget]) -> list[Markup]:
-        locators = [self.secrets.restore(widget.locator) for widget in widgets]
+        locators = [self.secrets.restore_name(widget.locator) for widget in widgets]
         found = self.session.query("markup", locators) or [None] * len(widgets)
         return [
             self._reader.markup(own) if own else Markup(widget.tag, text=widget.text)
@@ -87,37 +119,38 @@ class WebDriver:
     def perform(self, action: Action) -> bool:
         if action.kind in ONLY_ON_ANDROID:
             return False
+        self._outage_picture, failure, self._failure = None, self._failure, None
         if action.kind is Kind.RESTART:
             self._restart()
             return True
-        session, performed = self.session, True
-        if action.kind is Kind.RESET:
-            self._go_home()
-        else:
-            performed = session.perform(action.rewritten(self.secrets.restore, self._reveal))
-            if session.page.profile.dialogs.asked:
-                self._reader.note_question(action)
-        signals = self._judge(session, interrupted=action.kind in _LEAVES_PAGE)
-        self._check_server()  # or its absence would pass for faults, or for a page that does little
-        self._stay_in_app(signals)
-        return performed
+        if failure:
+            raise failure
+        if self.is_down:
+            self._bring_back()
+        try:
+            return self._step(action)
+        except AppError as error:
+            if not self._faults:
+                raise
+            self._failure = error  # The referee must first record this step and its faults.
+            return True
 
     def watch(self) -> None:
-        """Judges what an outside tool has caused. It may have left a page at any time."""
-        self._judge(self.session, interrupted=True)
-        self._check_server()
+        """Judge what an outside tool has caused. It may have left a page at any time."""
+        if not self.is_down:
+            self._judge(interrupted=True)
 
     def reopen(self) -> None:
         """Open a new window on the app as it is."""
         self._window.close()
-        self.session = self._open()
+        self._open()
 
     def faults(self) -> list[Fault]:
         faults, self._faults = self._faults, []
         return faults
 
     def screenshot(self) -> bytes | None:
-        return self.session.page.window.screenshot()
+        return self._outage_picture or self.session.page.window.screenshot()
 
     def tags(self) -> Mapping[str, str]:
         tags = {
@@ -132,10 +165,17 @@ class WebDriver:
         if trouble := self.session.page.scan_trouble:
             reason = self.secrets.hide(trouble.partition("\n")[0])
             tags["warning/unreadable_page"] = f"A page could not be read and was left: {reason}"
-        return tags
+        if why := str(self._failure or "").partition("\n")[0] or self._reach.why_unexplored():
+            tags[UNEXPLORED] = f"The app was not explored: {why}{self._blocking_advice()}"
+        return tags | self._warnings
+
+    def artifacts(self) -> list[Artifact]:
+        return [self._reach.artifact()]
 
     def exporter(self) -> WebExporter:
-        return WebExporter(self.spec, self.login_session.steps, self.browser.name)
+        return WebExporter(
+            self.spec, self.login_session.steps, self.browser.name, tuple(self._reach.missing_code)
+        )
 
     def harness(self) -> WebHarness:
         return WebHarness(self)
@@ -149,72 +189,120 @@ class WebDriver:
         finally:
             self.app.stop()
 
-    def _open(self) -> Session:
+    def _step(self, action: Action) -> bool:
+        session, entries, performed = self.session, self.login_session.entries, True
+        before = session.scan
+        try:
+            if action.kind is Kind.RESET:
+                self.login_session.go_home(session)
+            else:
+                plain = action.rewritten(self.secrets.restore_name, self._reveal)
+                performed = session.perform(plain)
+                if session.page.profile.dialogs.asked:
+                    self._reader.note_question(action)
+            signals, after = self._judge(interrupted=action.kind in _LEAVES_PAGE), session.scan
+            later = [] if self.is_down else self._stay_in_app(signals)
+        except AppError as error:
+            self._start_over(error)
+            return performed
+        if self.is_down:
+            self._bring_back()
+        elif entries == self.login_session.entries:
+            self._reach.note_step(action, signals, before, after)
+        else:  # What failed for want of the login says nothing of the app.
+            self._reach.note_start([*signals, *later], session.scan)
+        return performed
+
+    def _open(self) -> None:
         spec = self.spec
         start_url, headers = _split_credentials(self.app.url)
         headers |= {name: reveal(value) for name, value in spec.login.headers.items()}
         profile = Profile(self._scope, spec.wait_seconds, spec.verify_tls, headers)
         window = self.browser.open(profile, self._meter)
         self._window.callback(window.close)
-        session = Session(Page(window, profile), start_url, spec.exclude.selectors)
+        session = self.session = Session(Page(window, profile), start_url, spec.exclude.selectors)
         session.check_locators([*spec.exclude.selectors, *filter(None, [spec.login.check])])
         try:
             self.login_session.enter(session)
             if not session.is_in_app:
                 raise AppError(self._why_no_start_page(session))
         except AppError as error:
-            self._judge(session)
+            self._judge()
             raise AppError(self.secrets.hide(f"{error}{self._blocking_advice()}")) from None
-        self._judge(session)
-        return session
+        self.is_down = False
+        self._reach.note_start(self._judge(), session.scan)
 
     def _restart(self) -> None:
         self._window.close()
         self.app.restart()
-        self.session = self._open()
+        self._open()
 
-    def _go_home(self) -> None:
-        try:
+    def _stay_in_app(self, signals: Sequence[Signal]) -> list[Signal]:
+        self.login_session.keep(self.session, signals)
+        if not self.session.return_to_app():
             self.login_session.go_home(self.session)
-        except AppError as error:
-            self._start_over(error)
-
-    def _stay_in_app(self, signals: Sequence[Signal]) -> None:
-        try:
-            self.login_session.keep(self.session, signals)
-            if not self.session.return_to_app():
-                self.login_session.go_home(self.session)
-            if not self.session.is_in_app:
-                raise AppError(self._why_no_start_page(self.session))
-        except AppError as error:
-            self._start_over(error)
-        self._judge(self.session, interrupted=True)
+        if not self.session.is_in_app:
+            raise AppError(self._why_no_start_page(self.session))
+        return self._judge(interrupted=True)
 
     def _start_over(self, error: AppError) -> None:
-        """Go on with a fresh app, if one can be had.
+        """Go on in a clean profile, or else with a fresh app.
 
-        The explorer may have broken the app or changed its password. A fresh app mends that.
+        The app may refuse a stale cookie, or the explorer may have changed its password.
         """
-        self._check_server()
-        if not (self.spec.start or self.spec.restart):
-            raise AppError(self.secrets.hide(str(error))) from None
-        log.info("Going on with a fresh app, since %s", error)
-        self._judge(self.session, interrupted=True)
-        self._restart()
+        self._judge(interrupted=True, is_suspect=True)
+        if self.is_down:
+            self._bring_back()
+            return
+        log.info("Going on in a clean profile, since %s", error)
+        try:
+            self.reopen()
+        except AppError as again:
+            if not self.spec.can_be_fresh:
+                raise
+            log.info("Going on with a fresh app, since %s", again)
+            self._restart()
 
-    def _check_server(self) -> None:
-        if not self.app.alive():
-            raise AppError(f"the app's server has stopped.\n{self.app.log_tail()}".strip())
+    def _bring_back(self) -> None:
+        if self.spec.can_be_fresh:
+            log.info("Going on with a fresh app, since it went down.")
+            self._restart()
+            return
+        try:
+            check_answers(self.spec)
+        except AppError as error:
+            raise AppError(f"the app went down, and has no 'start' or 'restart': {error}") from None
+        self.reopen()
 
-    def _judge(self, session: Session, *, interrupted: bool = False) -> list[Signal]:
+    def _judge(self, *, interrupted: bool = False, is_suspect: bool = False) -> list[Signal]:
+        """Turn what has happened since the last call into faults, and return its signals."""
+        session = self.session
         signals = session.take_signals()
-        self._faults += self._oracle.judge(signals, interrupted=interrupted)
         stalls, session.stalls = session.stalls, []
-        self._faults += self._oracle.unignored(
+        if session.page.profile.dropped_kinds - ({"console"} - set(self.spec.extra_faults)):
+            self._warnings[FAULTS_DROPPED] = _TOO_MANY_ERRORS
+        if outage := self._server.outage(signals, is_suspect=is_suspect):
+            # All else that went wrong in this step follows from it.
+            self._outage_picture, self.is_down = session.page.window.screenshot(), True
+            self._faults += self._oracle.unignored([outage])
+            return signals
+        faults = self._server.explain(self._oracle.judge(signals, interrupted=interrupted))
+        faults += [
             identity.stall(kind, what, self.secrets.hide(urlsplit(url).path))
             for kind, what, url in stalls
-        )
+        ]
+        self._faults += self._oracle.unignored(faults)
         return signals
+
+    def _login_headers(self) -> dict[str, str]:
+        page, cookies = self.session.page, {}
+        with contextlib.suppress(CommandError, DriverError):
+            cookies = page.window.cookies()
+        jar = "; ".join(f"{name}={value}" for name, value in cookies.items())
+        return ({"Cookie": jar} if jar else {}) | dict(page.profile.headers)
+
+    def _inline_script(self, url: str, line: int, column: int) -> InlineScript | None:
+        return self.session.page.window.inline_script(url, line, column)
 
     def _reveal(self, text: str) -> str:
         return reveal(self.secrets.restore(text))

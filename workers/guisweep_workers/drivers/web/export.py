@@ -8,6 +8,7 @@ from urllib.parse import urlsplit
 
 from guisweep_workers.apps.spec import AppSpec
 from guisweep_workers.core import fault_identity as identity
+from guisweep_workers.core.findings import Place
 from guisweep_workers.core.model import Action, Fault, Kind
 from guisweep_workers.core.normalizing import MARK, WILDCARD
 from guisweep_workers.core.secrets import REFERENCE, reference_for
@@ -27,6 +28,7 @@ class WebExporter:
     spec: AppSpec
     login: Sequence[Action]  # with references in place of passwords
     browser: str = "chromium"
+    missing_code: tuple[str, ...] = ()  # routes of the scripts that the app has been lacking
 
     @property
     def fixed_url(self) -> str:
@@ -38,13 +40,26 @@ class WebExporter:
         secret = _referenced({"url_password": password})["url_password"]
         return url.replace(f"{user}:{password}@", f"{user}:{secret}@", 1) if password else url
 
-    def test(self, fault: Fault, steps: Sequence[Action]) -> str:
-        return export_test(fault, steps, self)
+    def test(self, fault: Fault, steps: Sequence[Action], place: Place | None = None) -> str:
+        return export_test(fault, steps, self, place)
 
 
-def export_test(fault: Fault, steps: Sequence[Action], target: WebExporter) -> str:
-    own = {"name": f"test_fault_{fault.id}", "fault": fault, "sign": _sign(fault, target.browser)}
-    return web_test("fault_test.py.jinja", steps, target, **own)
+def export_test(
+    fault: Fault, steps: Sequence[Action], target: WebExporter, place: Place | None = None
+) -> str:
+    # An address is opened from anywhere.
+    place = None if steps and steps[-1].kind in (Kind.GOTO, Kind.RESET) else place
+    return web_test(
+        "fault_test.py.jinja",
+        steps,
+        target,
+        name=f"test_fault_{fault.id}",
+        fault=fault,
+        sign=_sign(fault, target.browser),
+        route=place and route_pattern(urlsplit(place.url).path),
+        landmarks=list(place.landmarks) if place else [],
+        missing_code=[route_pattern(route) for route in target.missing_code],
+    )
 
 
 def web_test(file: str, steps: Sequence[Action], target: WebExporter, **own: object) -> str:
@@ -59,6 +74,7 @@ def web_test(file: str, steps: Sequence[Action], target: WebExporter, **own: obj
         wait_seconds=spec.wait_seconds,
         cookies=_referenced(spec.login.cookies),
         headers=_referenced(spec.login.headers),
+        login_check=spec.login.check,
         login=[call_of(step) for step in target.login],
         steps=[call_of(step) for step in steps],
         files={path.name: path.read_bytes() for path in UPLOADS.iterdir() if path.name in typed},
@@ -71,13 +87,19 @@ def web_test(file: str, steps: Sequence[Action], target: WebExporter, **own: obj
 def route_pattern(path: str) -> str:
     """A regular expression for the path with any ids. A file's name may have a hash in it too."""
     route = re.escape(identity.stable_route(path)).replace(re.escape(WILDCARD), "[^/]*")
-    return route.replace(re.escape("."), ".*")
+    return re.sub(r"\\\$\\\{oc.*?\\\}", ".*", route).replace(re.escape("."), ".*")
 
 
 def _sign(fault: Fault, browser: str) -> str:
     """A regular expression for the fault's line among the problems that the test records."""
     if fault.kind in ("hang", "crash"):
         return "^stalled"
+    if fault.kind == identity.DOWN:
+        return "^down"
+    if fault.kind in ("no_answer", "redirect_loop"):
+        request = re.search(r"([A-Z]+) (/.*?)(?:: [\w ]+)?$", fault.message)
+        assert request
+        return f"^failed {request[1]} {route_pattern(request[2])}$"
     if fault.kind in ("server_error", "broken_link"):
         status, method, path = fault.message.split(" ", 2)
         route = route_pattern(path)  # Any 5xx is the fault still.

@@ -90,6 +90,8 @@ class WebHarness:
         self.was_used |= session.page.profile.traffic.last_page not in ("", session.start_url)
         session.page.profile.traffic.begin_action()
         driver.watch()
+        if driver.is_down:
+            return False
         if self._lent.crashed:
             session.look_again()
             return False

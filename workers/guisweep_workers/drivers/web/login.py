@@ -1,7 +1,9 @@
 """Logs in, and notices when the login has been lost."""
 
 import logging
+from collections import Counter
 from collections.abc import Callable, Sequence
+from urllib.parse import urlsplit
 
 from guisweep_workers.apps.spec import Login
 from guisweep_workers.core.errors import AppError
@@ -9,13 +11,14 @@ from guisweep_workers.core.model import Action, Kind
 from guisweep_workers.core.normalizing import mask_ids
 from guisweep_workers.core.secrets import REFERENCE, Secrets, reference_for, reveal
 from guisweep_workers.core.waiting import wait_until
-from guisweep_workers.drivers.web.browser import Answered, Signal
+from guisweep_workers.drivers.web.browser import Answered, Loaded, Signal
 from guisweep_workers.drivers.web.session import Session
 from guisweep_workers.drivers.web.url_scope import page_name
 
 log = logging.getLogger(__name__)
 
 _RETRY_SECONDS = 0.1
+REFUSALS = (401, 403, 419, 440)  # Laravel and IIS give the last two for a session that has expired.
 
 
 class LoginSession:
@@ -31,7 +34,16 @@ class LoginSession:
         self._secrets = secrets
         self._cookies = {name: reveal(value) for name, value in login.cookies.items()}
         self._password_fields: list[str] = []
-        self._false_alarms: set[str] = set()
+        self._false_alarms: Counter[str] = Counter()
+        self._checked_routes: set[str] = set()  # those on which `check` has shown
+        self._last_url = ""
+
+    @property
+    def user_names(self) -> list[str]:
+        """What the script types, other than passwords and ticks."""
+        typed = (pair for s in self._script for pair in (*s.fields, (s.target, s.value or "")))
+        names = (text for field, text in typed if field not in self._password_fields)
+        return [name for name in names if len(name) > 1 and name.lower() not in ("true", "false")]
 
     def enter(self, session: Session) -> None:
         """Log in, and end on the start page."""
@@ -44,6 +56,9 @@ class LoginSession:
         check = self._login.check
         if check and session.is_in_app and not self._waits_for(session, check):
             raise AppError(f"the login failed: '{check}' (login.check) is not on the start page.")
+        if self._script and (status := session.page.profile.page_status) in REFUSALS:
+            raise AppError(f"the login failed: the start page answers {status}.")
+        self._checked_routes.add(_route(session.scan.url))
 
     def go_home(self, session: Session) -> bool:
         """Opens the start page, logging in again if need be. True if it did."""
@@ -51,6 +66,12 @@ class LoginSession:
         lost = self._is_logged_out(session)
         if lost:
             log.info("Logging in again, since the start page shows that the login is lost.")
+            status, first = session.page.profile.page_status, self._script[:1]
+            is_dead_end = (
+                first and first[0].kind is not Kind.GOTO and not session.shows(first[0].target)
+            )
+            if status in REFUSALS and is_dead_end:
+                raise AppError(f"the start page answers {status}, and offers no login.")
             self.enter(session)
         return lost
 
@@ -60,47 +81,70 @@ class LoginSession:
             log.info("Logging in again, since the app has removed a cookie of the login.")
             self.enter(session)
             return
-        if not self._script:
+        if not (self._script or self._login.check):
             return
-        url = session.scan.url
-        if mask_ids(url) in self._false_alarms or not self._looks_lost(session, signals):
+        url, sign = session.scan.url, self._sign_of_loss(session, signals)
+        if not sign:
             return
-        log.info("The login looks lost on %s, so the start page is checked.", page_name(url))
-        if not self.go_home(session):
+        # A sign that has misled may be true later, so it is followed up ever more seldom.
+        self._false_alarms[sign] += 1
+        if self._false_alarms[sign] not in (1, 4, 16) and self._false_alarms[sign] % 64:
+            return
+        log.info("The login looks lost, since %s. The start page is checked.", sign)
+        if not session.ask_start_page(lambda: self._is_logged_out(session)):
             log.info("The login still holds.")
-            self._false_alarms.add(mask_ids(url))
+        elif self.go_home(session):
+            del self._false_alarms[sign]
+        else:
+            log.info("The login holds in this tab alone, so %s is opened again.", page_name(url))
             session.perform(Action(Kind.GOTO, url))
 
     def is_shown_out(self, session: Session) -> bool:
         """Whether the page offers the login. Unlike `keep`, it needs no scan and moves nothing."""
         if self._cookies and session.page.window.ensure_cookies(self._cookies):
             return True
-        if not self._script:
+        if not self._script or (self._login.check and session.shows(self._login.check)):
             return False
         first = self._script[0]
         if first.kind is Kind.GOTO:
             return any(map(session.shows, self._password_fields))
         return all(session.shows(name) for name in (first.target, *dict(first.fields)))
 
-    def _looks_lost(self, session: Session, signals: Sequence[Signal]) -> bool:
-        if any(isinstance(signal, Answered) and signal.status == 401 for signal in signals):
-            return True
+    def _sign_of_loss(self, session: Session, signals: Sequence[Signal]) -> str:
+        """Say what suggests that the login is lost, if anything does."""
+        url, check = session.scan.url, self._login.check
+        is_new_page, self._last_url = url != self._last_url or Loaded() in signals, url
+        for answer in (signal for signal in signals if isinstance(signal, Answered)):
+            if answer.status in REFUSALS and session.page.profile.scope.belongs_to_app(answer.url):
+                return f"{_route(answer.url)} answers {answer.status}"
         if not session.is_in_app:
-            return session.scan.url.startswith("http")  # sent to the sign-on service
-        first = self._script[0]
-        if first.kind is Kind.CLICK and session.shows(first.target):
+            return f"the app leads to {_route(url)}" if url.startswith("http") else ""
+        offers_login = self._offers_login(session)
+        if check and (is_new_page or offers_login):
+            if session.shows(check):
+                self._checked_routes.add(_route(url))
+                return ""
+            if _route(url) in self._checked_routes:
+                return f"{_route(url)} no longer shows login.check"
+        return f"{_route(url)} seems to offer the login" if offers_login else ""
+
+    def _offers_login(self, session: Session) -> bool:
+        if any(step.kind is Kind.CLICK and session.shows(step.target) for step in self._script[:1]):
             return True
         has_password = '"type":"password"' in session.scan.rows
         return has_password and any(session.shows(field) for field in self._password_fields)
 
     def _is_logged_out(self, session: Session) -> bool:
         """Say whether the start page, which is showing, is that of a visitor."""
-        if not self._script or not session.scan.url:
+        if not session.scan.url:
             return False
         if self._login.check:
             return not session.shows(self._login.check)
-        opens_page = self._script[0].kind is Kind.GOTO
-        return (opens_page and not session.is_in_app) or self.is_shown_out(session)
+        if not self._script:
+            return False
+        is_sent_away = self._script[0].kind is Kind.GOTO and not session.is_in_app
+        is_refused = session.page.profile.page_status in REFUSALS
+        return is_sent_away or is_refused or self.is_shown_out(session)
 
     def _run_script(self, session: Session) -> None:
         session.gestures.passwords.clear()
@@ -135,3 +179,7 @@ class LoginSession:
     def _waits_for(self, session: Session, locator: str) -> bool:
         patience = session.page.profile.patience
         return wait_until(lambda: session.shows(locator), patience, _RETRY_SECONDS)
+
+
+def _route(url: str) -> str:
+    return mask_ids(urlsplit(url).path)

@@ -27,7 +27,7 @@ class Matcher:
             scope = session.page.profile.scope
             if not scope.explores(scope.home + (step.value or "")):
                 raise UnmatchedError("the app's file excludes its address")
-            return Action(Kind.GOTO, self._secrets.hide(step.value or ""))
+            return Action(Kind.GOTO, self._secrets.hide_name(step.value or ""))
         if step.kind is Kind.SCROLL and step.finders == (Finder("locator", "html"),):
             return Action(Kind.SCROLL, "html")
         widget = self._widget(step.finders, session, screen)
@@ -40,11 +40,14 @@ class Matcher:
     def _widget(
         self, finders: Sequence[Finder], session: Session, screen: Screen, takes_drops: bool = False
     ) -> Widget:
-        plain = [(how, self._secrets.restore(what)) for how, what in finders]
+        plain = [
+            (how, (self._secrets.restore_name if how == "locator" else self._secrets.restore)(what))
+            for how, what in finders
+        ]
         elements = session.query("identify", plain) or []
         is_excluded = False
         for locator in (locator for near in elements for locator in near):
-            widget = screen.find(self._secrets.hide(locator))
+            widget = screen.find(self._secrets.hide_name(locator))
             is_excluded |= widget is None
             if widget and (widget.takes_drops if takes_drops else widget.clickable):
                 return widget
@@ -67,7 +70,7 @@ class Matcher:
             self._references.add(value)
             self._secrets.add_references(value)
         elif widget.input.options:
-            option = session.query("optionValue", self._secrets.restore(widget.locator), value)
+            option = session.query("optionValue", self._secrets.restore_name(widget.locator), value)
             if option is None or REFERENCE.search(option):
                 raise UnmatchedError(f"{widget.locator} has no such option")
             value = option

@@ -7,7 +7,16 @@ from urllib.parse import urlsplit
 from guisweep_workers.apps.spec import AppSpec
 from guisweep_workers.core import fault_identity as identity
 from guisweep_workers.core.model import Fault
-from guisweep_workers.drivers.web.browser import Answered, Loaded, Refused, Signal, Thrown
+from guisweep_workers.drivers.web.browser import (
+    LOOP,
+    Answered,
+    Loaded,
+    Refused,
+    Signal,
+    Thrown,
+    Unanswered,
+)
+from guisweep_workers.drivers.web.stacks import StackReader
 from guisweep_workers.drivers.web.url_scope import UrlScope, origin_of
 
 _MAX_LISTED = 20
@@ -22,12 +31,19 @@ _MISSING_NAME = re.compile(r"ReferenceError: (\S+) is not defined")
 class Oracle:
     """Decides which errors and answers in the browser are faults of the app."""
 
-    def __init__(self, spec: AppSpec, scope: UrlScope, hide: Callable[[str], str]) -> None:
+    def __init__(
+        self,
+        spec: AppSpec,
+        scope: UrlScope,
+        hide: Callable[[str], str],
+        stacks: StackReader | None = None,
+    ) -> None:
         self.blocked_origins: set[str] = set()
         self.set_aside: set[str] = set()  # errors that our own blocking may have caused
         self._spec = spec
         self._scope = scope
         self._hide = hide
+        self._stacks = stacks
         self._refused: set[Refused] = set()  # in the current document
 
     def judge(self, signals: Sequence[Signal], *, interrupted: bool = False) -> list[Fault]:
@@ -48,6 +64,8 @@ class Oracle:
                 self._note(signal)
             elif isinstance(signal, Answered):
                 faults += self._of_answer(signal)
+            elif isinstance(signal, Unanswered):
+                faults += self._of_unanswered(signal)
             elif not (is_left and _NETWORK_FAILURE.search(signal.message)):
                 faults += self._of_thrown(signal, is_loading)
         return self.unignored(faults)
@@ -62,11 +80,21 @@ class Oracle:
             self.blocked_origins.add(self._hide(origin_of(refused.url)))
 
     def _of_answer(self, answer: Answered) -> list[Fault]:
+        if self._stacks and answer.purpose == "code":
+            self._stacks.script_urls.add(answer.url)
         is_broken = answer.status in (404, 410) and urlsplit(answer.url).path != "/favicon.ico"
         counts = answer.status >= 500 or (is_broken and "broken_link" in self._spec.extra_faults)
         if not counts or not self._scope.belongs_to_app(answer.url):
             return []
         return [identity.bad_answer(answer.status, answer.method, self._hide(_path(answer.url)))]
+
+    def _of_unanswered(self, request: Unanswered) -> list[Fault]:
+        if not self._scope.belongs_to_app(request.url):
+            return []
+        path = self._hide(_path(request.url))
+        if request.why == LOOP:
+            return [identity.redirect_loop(request.method, path)]
+        return [identity.no_answer(request.method, path, request.why)]
 
     def _of_thrown(self, thrown: Thrown, is_loading: bool) -> list[Fault]:
         if thrown.kind == "console" and "console" not in self._spec.extra_faults:
@@ -77,7 +105,14 @@ class Oracle:
                 self.set_aside.add(identity.stable_message(message)[:100])
             return []
         stack = self._hide(thrown.stack.replace(self._scope.home, ""))
-        return [identity.exception(message, stack, thrown.kind)]
+        fault = identity.exception(message, stack, thrown.kind)
+        # The user's patterns may name a built script, which the mapped stack no longer does.
+        if self._stacks is None or not self.unignored([fault]):
+            return [fault]
+        read = self._stacks.read(thrown.stack)
+        stack = self._hide(read.text.replace(self._scope.home, ""))
+        fault = identity.with_evidence(fault, stack, self._hide(read.cause))
+        return [identity.refined(fault, read.detail) if read.detail else fault]
 
     def _follows_from_blocking(self, message: str, is_loading: bool) -> bool:
         if _NETWORK_FAILURE.search(message):

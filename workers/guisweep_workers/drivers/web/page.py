@@ -9,6 +9,8 @@ from typing import Any
 
 from guisweep_workers.drivers.web.browser import PageGoneError, PageStuckError, Profile, Window
 from guisweep_workers.drivers.web.page_script import call_expression
+from guisweep_workers.drivers.web.patience import wait_fairly
+from guisweep_workers.drivers.web.traffic import PROMISE_SECONDS
 
 log = logging.getLogger(__name__)
 
@@ -31,6 +33,7 @@ class Scan:
     escape: bool = False
     scroll: bool = False
     popup: bool = False
+    capped: bool = False  # it has more widgets than are listed
 
 
 class Page:
@@ -69,7 +72,7 @@ class Page:
         while failures < _MAX_FAILED_SCANS:
             waited_for_page = traffic.awaited_page
             with _logged_wait(traffic.awaited):
-                if not traffic.await_page(page_deadline):
+                if not self._await_page(page_deadline):
                     raise NoAnswerError(traffic.awaited_page or "")
             if waited_for_page:
                 deadline = min(time.monotonic(), page_deadline) + patience
@@ -93,6 +96,14 @@ class Page:
                     return scan
                 frames = 0
         return Scan()
+
+    def _await_page(self, deadline: float) -> bool:
+        traffic = self.profile.traffic
+        # The first wait is whole, since a shorter one gives up on a page that is only announced.
+        return traffic.await_page(min(deadline, time.monotonic() + PROMISE_SECONDS)) or wait_fairly(
+            lambda seconds: traffic.await_page(time.monotonic() + seconds),
+            max(deadline - time.monotonic(), 0),
+        )
 
     def _scan(self, excluded: Sequence[str], frames: int, seconds: float) -> Scan:
         # Whole seconds keep the expression the same from step to step, so it is compiled once.

@@ -53,6 +53,24 @@ class Session:
         self.perform(Action(Kind.GOTO, self.start_url))
         self._window.forget_history()
 
+    def ask_start_page(self, question: Callable[[], bool]) -> bool:
+        """Ask a question of the start page in another tab, so that this page stays as it is."""
+
+        def open_it() -> bool:
+            self._window.navigate(self.start_url)
+            return True
+
+        status = self.page.profile.page_status
+        self._window.open_tab()
+        self.page.begin_action()
+        self._guarded(open_it)
+        answer = question()
+        self._window.close_newest_tab()
+        self.page.profile.page_status = status
+        self.page.begin_action()
+        self.look_again()
+        return answer
+
     def return_to_app(self) -> bool:
         """Goes back until a page of the app shows. False if that is not to be had."""
         for _ in range(_MAX_STEPS_BACK):
@@ -82,8 +100,7 @@ class Session:
             raise AppError(f"'{invalid}' in the app's file is not a valid selector.")
 
     def take_signals(self) -> list[Signal]:
-        signals = self.page.profile.signals
-        return [signals.popleft() for _ in range(len(signals))]
+        return self.page.profile.take_signals()
 
     def _act(self, action: Action) -> bool:
         if action.kind is Kind.BACK:

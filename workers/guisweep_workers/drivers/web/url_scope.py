@@ -67,6 +67,10 @@ class UrlScope:
     def origins(self) -> tuple[str, ...]:
         return (self.home, *self.others)
 
+    def owns_cookie(self, domain: str) -> bool:
+        """Say whether a cookie of this domain goes to the origin that is explored."""
+        return f".{urlsplit(self.home).hostname}".endswith(f".{domain.lstrip('.')}")
+
     def blocks(self, url: str) -> bool:
         origin = origin_of(url)
         return bool(origin) and not any(_fits(origin, allowed) for allowed in self.origins)

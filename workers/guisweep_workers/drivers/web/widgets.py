@@ -48,7 +48,7 @@ class ScreenReader:
             if widget := known[row]:
                 widgets.append(widget)
         actions = (_ESCAPE,) * scan.escape + (_SCROLL,) * scan.scroll
-        url = self._secrets.hide(path_of(scan.url))
+        url = self._secrets.hide_name(path_of(scan.url))
         return Screen(url, tuple(widgets), actions, is_popup=scan.popup)
 
     def markup(self, found: dict[str, Any]) -> Markup:
@@ -76,15 +76,17 @@ class ScreenReader:
         form, drops, shape, repeated, salient, address, is_link, complaint, posts = rest
         if self._is_off_limits(address, text, locator) if verbs else False:
             return None
-        locator, text = self._secrets.hide(locator), _LONE_HALF.sub("", self._secrets.hide(text))
+        hide = self._secrets.hide
+        # The page's script counts in halves of characters, so a cut text may look shorter here.
+        text = self._secrets.hide_cut(text) if len(text) > _MAX_MARKUP_TEXT // 2 else hide(text)
+        locator, text = self._secrets.hide_name(locator), _LONE_HALF.sub("", text)
         if _LONE_HALF.search(locator):
             return None
         actions = [Action(Kind(verb), locator) for verb in verbs or ["click"]]
         actions += [replace(a, dismiss=True) for a in actions if family_of(a) in self._asking]
         if field:
-            options = tuple(self._secrets.hide(option) for option in field["options"])
-            value = _LONE_HALF.sub("", self._secrets.hide(field["value"]))
-            field = Field(**field | {"options": options, "value": value})
+            texts = {key: _LONE_HALF.sub("", hide(field[key])) for key in ("value", "label")}
+            field = Field(**field | texts | {"options": tuple(map(hide, field["options"]))})
         return Widget(
             locator,
             tag,
@@ -107,7 +109,7 @@ class ScreenReader:
         is_control = "#" in address and not address.partition("#")[2].startswith(("/", "!"))
         if is_control or not self._scope.explores(address):
             return ""
-        return self._secrets.hide(path_of(address))
+        return self._secrets.hide_name(path_of(address))
 
     def _is_off_limits(self, address: str, text: str, locator: str) -> bool:
         scheme = urlsplit(address).scheme if not origin_of(address) else ""

@@ -16,6 +16,7 @@ from guisweep_workers.drivers.web.chromium.window import ChromiumWindow, bypass_
 from guisweep_workers.drivers.web.connection import BROWSER_SECONDS, Connection
 from guisweep_workers.drivers.web.launch import BrowserProcess
 from guisweep_workers.drivers.web.programs import find_programs
+from guisweep_workers.drivers.web.sources import AppSources
 from guisweep_workers.drivers.web.url_scope import UrlScope
 
 _DISABLED_FEATURES = (
@@ -91,8 +92,10 @@ class Chromium:
         meter = coverage if isinstance(coverage, V8Meter) else None
         return ChromiumWindow(self._connection, self._dead_end, profile, meter)
 
-    def javascript_meter(self, scope: UrlScope, omit: Sequence[str]) -> Meter:
-        return V8Meter(scope, omit)
+    def javascript_meter(
+        self, scope: UrlScope, omit: Sequence[str], sources: AppSources | None = None
+    ) -> Meter:
+        return V8Meter(scope, omit, sources)
 
     def close(self) -> None:
         self._connection.close()
@@ -120,8 +123,10 @@ class LentChromium:
         self.version, self.devtools_address = self._browser.version, self._browser.devtools_address
         return self._browser.open(profile, coverage)
 
-    def javascript_meter(self, scope: UrlScope, omit: Sequence[str]) -> Meter:
-        return V8Meter(scope, omit)
+    def javascript_meter(
+        self, scope: UrlScope, omit: Sequence[str], sources: AppSources | None = None
+    ) -> Meter:
+        return V8Meter(scope, omit, sources)
 
     def close(self) -> None:
         browser, self._browser = self._browser, None

@@ -11,10 +11,12 @@ from hashlib import blake2b
 from urllib.parse import urlsplit
 
 from guisweep_workers.core.normalizing import mask_ids
-from guisweep_workers.coverage.javascript import ScriptLines
+from guisweep_workers.coverage.javascript import ScriptLines, by_source
 from guisweep_workers.coverage.meter import Tally
+from guisweep_workers.coverage.source_maps import SourceMap
 from guisweep_workers.drivers.web.chromium.tab import Tab
 from guisweep_workers.drivers.web.connection import Message
+from guisweep_workers.drivers.web.sources import AppSources
 from guisweep_workers.drivers.web.url_scope import UrlScope
 
 MEASURE = "javascript"
@@ -33,13 +35,18 @@ class _Script:
     source: Future[Message] | None
     name: str = ""
     lines: ScriptLines | None = None
+    url: str = ""
+    map_reference: str = ""
 
 
 class V8Meter:
     """Measures the lines of the app's scripts that have run, in all tabs."""
 
-    def __init__(self, scope: UrlScope, omit: Sequence[str]) -> None:
+    def __init__(
+        self, scope: UrlScope, omit: Sequence[str], sources: AppSources | None = None
+    ) -> None:
         self._scope = scope
+        self._sources = sources
         self._omit = omit
         self._tally = Tally()
         self._by_content: dict[str, _Script] = {}
@@ -51,9 +58,8 @@ class V8Meter:
 
     def watch(self, tab: Tab) -> None:
         scripts = self._watched[tab] = {}
-        tab.handlers["Debugger.scriptParsed"] = lambda event: self._on_script(tab, scripts, event)
-        tab.send("Debugger.enable", maxScriptsCacheSize=0)
-        tab.send("Debugger.setSkipAllPauses", skip=True)
+        tab.on_script = lambda event: self._on_script(tab, scripts, event)
+        tab.enable_debugger()
         tab.send("Profiler.enable")
         _start(tab)
         tab.handlers["Page.domContentEventFired"] = lambda _: self._on_document(tab)
@@ -91,6 +97,15 @@ class V8Meter:
             for _ in range(self._reports.qsize()):
                 self._count(*self._reports.get())
         return {MEASURE: self._tally}
+
+    def read_by_source(self) -> Mapping[str, Tally]:
+        maps: dict[str, tuple[ScriptLines, SourceMap]] = {}
+        with self._counting:
+            for script in (own for own in list(self._by_content.values()) if own.map_reference):
+                found = self._sources and self._sources.source_map(script.url, script.map_reference)
+                if found and script.lines:
+                    maps.setdefault(script.name, (script.lines, found))
+            return {MEASURE: by_source(self._tally, maps) if maps else self._tally}
 
     def _on_document(self, tab: Tab) -> None:
         self._documents += 1
@@ -130,7 +145,9 @@ class V8Meter:
         if event["hash"] not in self._by_content:
             source = tab.send("Debugger.getScriptSource", scriptId=event["scriptId"])
             is_inline = bool(event["startLine"] or event["startColumn"])
-            self._by_content[event["hash"]] = _Script(path, is_inline, source)
+            self._by_content[event["hash"]] = _Script(
+                path, is_inline, source, url=url, map_reference=event.get("sourceMapURL", "")
+            )
         scripts[event["scriptId"]] = self._by_content[event["hash"]]
 
     def _is_module(self, scripts: Mapping[str, _Script], event: Message) -> bool:

@@ -1,26 +1,51 @@
 """One tab's DevTools session: sets it up, and turns its events into signals."""
 
+from collections import deque
 from collections.abc import Callable
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 
 from guisweep_workers.drivers.web.browser import (
+    BROKEN,
+    CLOSED,
     HEIGHT,
+    LOOP,
+    REFUSED,
     WIDTH,
     Answered,
+    InlineScript,
     Loaded,
     PageGoneError,
     PageStuckError,
     Profile,
+    Purpose,
     Refused,
+    Unanswered,
 )
 from guisweep_workers.drivers.web.chromium.console import from_console, from_exception
 from guisweep_workers.drivers.web.connection import CommandError, Connection, Message
 from guisweep_workers.drivers.web.page_script import page_script
+from guisweep_workers.drivers.web.patience import wait_fairly
 from guisweep_workers.drivers.web.url_scope import origin_of
 
 _AWAITED_TYPES = {"Document", "Fetch", "XHR", "Script", "Stylesheet"}
 _CALLS = ("Document", "Fetch", "XHR")
 _MAX_OPEN_REQUESTS = 2000
+_MAX_INLINE_SCRIPTS = 1000
+_PURPOSES: dict[str, Purpose] = {
+    "Fetch": "call",
+    "XHR": "call",
+    "Script": "code",
+    "Stylesheet": "code",
+}
+_FAILURES = {
+    "TOO_MANY_REDIRECTS": LOOP,
+    "CONNECTION_REFUSED": REFUSED,
+    **dict.fromkeys(("EMPTY_RESPONSE", "CONNECTION_RESET", "CONNECTION_CLOSED"), CLOSED),
+    **dict.fromkeys(("CONTENT_LENGTH_MISMATCH", "INCOMPLETE_CHUNKED_ENCODING"), BROKEN),
+    **dict.fromkeys(("INVALID_HTTP_RESPONSE", "INVALID_CHUNKED_ENCODING"), BROKEN),
+    **dict.fromkeys(("CONTENT_DECODING_FAILED", "RESPONSE_HEADERS_TRUNCATED"), BROKEN),
+    **dict.fromkeys(("INVALID_REDIRECT", "HTTP2_PROTOCOL_ERROR"), BROKEN),
+}
 
 
 class Tab:
@@ -34,12 +59,17 @@ class Tab:
         self._gone: Future[Message] = Future()
         self._connection = connection
         self._profile = profile
-        self._methods: dict[str, str] = {}
+        self.on_script: Callable[[Message], object] = lambda event: None
+        self._hops: dict[str, list[tuple[str, str, Purpose]]] = {}  # of each open request
+        self._inline_scripts: deque[Message] = deque(maxlen=_MAX_INLINE_SCRIPTS)
+        self._debugger: Future[Message] | None = None
         self._is_barred: Callable[[str, bool], bool] = lambda url, is_page: False
         self.handlers: dict[str, Callable[[Message], object]] = {
+            "Debugger.paused": lambda event: self.send("Debugger.resume"),
+            "Debugger.scriptParsed": self._on_script,
             "Fetch.requestPaused": self._on_paused,
             "Inspector.targetCrashed": self._on_crash,
-            "Network.loadingFailed": self._on_request_end,
+            "Network.loadingFailed": self._on_request_failure,
             "Network.loadingFinished": self._on_request_end,
             "Network.requestWillBeSent": self._on_request,
             "Network.responseReceived": self._on_response,
@@ -83,6 +113,24 @@ class Tab:
         if not self._sees_every_request:
             self.send("Fetch.enable", patterns=[{"resourceType": kind} for kind in _CALLS])
 
+    def enable_debugger(self) -> Future[Message]:
+        """Have the browser name each script, those that have loaded already too."""
+        if self._debugger is None:
+            self._debugger = self.send("Debugger.enable", maxScriptsCacheSize=0)
+            self.send("Debugger.setSkipAllPauses", skip=True)
+        return self._debugger
+
+    def inline_script(self, url: str, line: int, column: int) -> InlineScript | None:
+        self.result(self.enable_debugger())
+        for script in reversed(self._inline_scripts.copy()):
+            start = script["startLine"], script["startColumn"]
+            is_here = start <= (line, column) <= (script["endLine"], script["endColumn"])
+            if is_here and script["url"].partition("#")[0] == url.partition("#")[0]:
+                text = self.call("Debugger.getScriptSource", scriptId=script["scriptId"])
+                column -= start[1] if line == start[0] else 0
+                return InlineScript(text["scriptSource"], line - start[0], column)
+        return None
+
     @property
     def _sees_every_request(self) -> bool:
         """Whether each request is paused.
@@ -98,7 +146,10 @@ class Tab:
         return self.result(self.send(method, **params))
 
     def result(self, answer: Future[Message], extra_seconds: float = 0) -> Message:
-        wait((answer, self._gone), self._profile.patience + extra_seconds, FIRST_COMPLETED)
+        wait_fairly(
+            lambda seconds: wait((answer, self._gone), seconds, FIRST_COMPLETED).done,
+            self._profile.patience + extra_seconds,
+        )
         if self.crashed or not (answer.done() or self._gone.done()):
             raise PageStuckError
         try:
@@ -146,10 +197,15 @@ class Tab:
         url = request["url"]
         if self._profile.scope.blocks(url):
             self._profile.report(Refused(url, kind == "Script"))
-        if len(self._methods) > _MAX_OPEN_REQUESTS:
-            del self._methods[next(iter(self._methods))]
-        self._methods[event["requestId"]] = request["method"]
+        if len(self._hops) > _MAX_OPEN_REQUESTS:
+            del self._hops[next(iter(self._hops))]
         is_page = kind == "Document" and event.get("frameId") == self.target
+        hops = self._hops.setdefault(event["requestId"], [])
+        if redirect := event.get("redirectResponse"):
+            self._note_answer(redirect, kind, hops)
+        hops.append(
+            (request["method"], url, "page" if is_page else _PURPOSES.get(kind or "", "other"))
+        )
         # A worker's script is answered in the worker's own session, where we do not listen.
         if self.is_current and kind in _AWAITED_TYPES and event["loaderId"] and not is_page:
             body = request.get("postData", "")
@@ -160,17 +216,34 @@ class Tab:
             self._profile.report(Refused(event["url"]))
 
     def _on_response(self, event: Message) -> None:
-        response = event["response"]
-        if response["status"] >= 400:
-            method = self._methods.get(event["requestId"], "GET")
-            is_page = event["type"] == "Document"
-            self._profile.report(Answered(response["status"], method, response["url"], is_page))
+        hops = self._hops.get(event["requestId"], [])
+        self._note_answer(event["response"], event["type"], hops)
         # A body that is never read has no end to wait for. The page script waits for one that is.
         if event["type"] == "Fetch":
             self._profile.traffic.request_ended(event["requestId"])
 
+    def _note_answer(
+        self, response: Message, kind: str | None, hops: list[tuple[str, str, Purpose]]
+    ) -> None:
+        method, _, purpose = hops[-1] if hops else ("GET", "", "other")
+        if (status := response["status"]) >= 400 or purpose != "other":
+            answer = Answered(status, method, response["url"], kind == "Document", purpose)
+            self._profile.report(answer)
+
+    def _on_request_failure(self, event: Message) -> None:
+        why = _FAILURES.get(event["errorText"].removeprefix("net::ERR_"))
+        if why and event["type"] in _AWAITED_TYPES and (hops := self._hops.get(event["requestId"])):
+            method, url, purpose = hops[0 if why == LOOP else -1]
+            self._profile.report(Unanswered(method, url, why, purpose))
+        self._on_request_end(event)
+
+    def _on_script(self, event: Message) -> None:
+        if event["startLine"] or event["startColumn"]:
+            self._inline_scripts.append(event)
+        self.on_script(event)
+
     def _on_request_end(self, event: Message) -> None:
-        self._methods.pop(event["requestId"], None)
+        self._hops.pop(event["requestId"], None)
         self._profile.traffic.request_ended(event["requestId"])
 
     def _on_paused(self, event: Message) -> None:

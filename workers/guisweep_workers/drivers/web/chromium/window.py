@@ -8,6 +8,7 @@ from typing import Any
 
 from guisweep_workers.core.errors import DriverError
 from guisweep_workers.drivers.web.browser import (
+    InlineScript,
     PageGoneError,
     PageStuckError,
     Pointer,
@@ -48,7 +49,7 @@ class ChromiumWindow:
         self._connection = connection
         self._profile = profile
         self._meter = meter
-        self._tabs = Tabs[Tab](profile.traffic, self._open_tab)
+        self._tabs = Tabs[Tab](profile.traffic, self.open_tab)
         self._fence: tuple[str, Callable[[str, bool], bool]] | None = None
         self._context: Message = {}
         if dead_end:
@@ -58,7 +59,7 @@ class ChromiumWindow:
         connection.call("Browser.setDownloadBehavior", behavior="deny", **self._context)
         hold = {"waitForDebuggerOnStart": True, "flatten": True, "filter": _PAGES}
         connection.call("Target.setAutoAttach", autoAttach=True, **hold)
-        self._open_tab()
+        self.open_tab()
         self._close(self._tabs.all[:-1], measure=False)
 
     @property
@@ -119,7 +120,7 @@ class ChromiumWindow:
 
     def replace_tabs(self) -> None:
         self._close(self._tabs.all, measure=False)
-        self._open_tab()
+        self.open_tab()
         self._profile.traffic.navigation_ended(new_document=True)
 
     def point(self, events: Sequence[Pointer]) -> None:
@@ -167,6 +168,17 @@ class ChromiumWindow:
             self._connection.call("Storage.setCookies", cookies=absent, **self._context)
         return bool(absent)
 
+    def cookies(self) -> dict[str, str]:
+        stored = self._connection.call("Storage.getCookies", **self._context)["cookies"]
+        return {
+            c["name"]: c["value"] for c in stored if self._profile.scope.owns_cookie(c["domain"])
+        }
+
+    def inline_script(self, url: str, line: int, column: int) -> InlineScript | None:
+        with contextlib.suppress(PageGoneError, PageStuckError):
+            return self._tab.inline_script(url, line, column)
+        return None
+
     def screenshot(self) -> bytes | None:
         try:
             shot = self._tab.call(
@@ -205,7 +217,7 @@ class ChromiumWindow:
             if self._meter:
                 self._meter.never_pause(tab)
 
-    def _open_tab(self) -> None:
+    def open_tab(self) -> None:
         made = self._connection.call("Target.createTarget", url="about:blank", **self._context)
         self._tabs.wait_for(lambda tab: tab.target == made["targetId"])
         # Nothing of the blank page's loading must be taken for the app's.

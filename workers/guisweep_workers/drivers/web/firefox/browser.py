@@ -13,6 +13,7 @@ from guisweep_workers.drivers.web.firefox.shell import Shell
 from guisweep_workers.drivers.web.firefox.window import FirefoxWindow
 from guisweep_workers.drivers.web.launch import BrowserProcess
 from guisweep_workers.drivers.web.programs import find_programs
+from guisweep_workers.drivers.web.sources import AppSources
 from guisweep_workers.drivers.web.url_scope import UrlScope
 
 OLDEST_VERSION = 153
@@ -67,7 +68,9 @@ class Firefox:
     def open(self, profile: Profile, coverage: Meter | None) -> Window:
         return FirefoxWindow(self._connection, self._shell, profile)
 
-    def javascript_meter(self, scope: UrlScope, omit: Sequence[str]) -> Meter:
+    def javascript_meter(
+        self, scope: UrlScope, omit: Sequence[str], sources: AppSources | None = None
+    ) -> Meter:
         return _NoJavaScriptMeter()
 
     def close(self) -> None:

@@ -5,23 +5,36 @@ from collections.abc import Callable
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 
 from guisweep_workers.drivers.web.browser import (
+    BROKEN,
+    CLOSED,
+    LOOP,
+    REFUSED,
     Answered,
     Loaded,
     PageGoneError,
     PageStuckError,
     Profile,
+    Purpose,
     Refused,
     Thrown,
+    Unanswered,
 )
 from guisweep_workers.drivers.web.connection import CommandError, Connection, Message
 from guisweep_workers.drivers.web.firefox.shell import Shell
 from guisweep_workers.drivers.web.page_script import SCRIPT_NAME
+from guisweep_workers.drivers.web.patience import wait_fairly
 from guisweep_workers.drivers.web.url_scope import origin_of
 
 # The page itself announces fetch and XMLHttpRequest.
 _AWAITED_DESTINATIONS = {"script", "style", "iframe", "frame"}
 _BLANK = "about:blank"
 _ABORTS = {"NS_ERROR_ABORT", "NS_BINDING_ABORTED"}
+_FAILURES = {
+    "REDIRECT_LOOP": LOOP,
+    "CONNECTION_REFUSED": REFUSED,
+    **dict.fromkeys(("NET_RESET", "NET_INTERRUPT", "NET_EMPTY_RESPONSE"), CLOSED),
+    **dict.fromkeys(("NET_PARTIAL_TRANSFER", "INVALID_CONTENT_ENCODING"), BROKEN),
+}
 
 
 class Tab:
@@ -95,9 +108,10 @@ class Tab:
             self._gone.set_result({})
 
     def _result(self, answer: Future[Message], extra_seconds: float = 0) -> Message:
-        if not wait(
-            (answer, self._gone), self._profile.patience + extra_seconds, FIRST_COMPLETED
-        ).done:
+        if not wait_fairly(
+            lambda seconds: wait((answer, self._gone), seconds, FIRST_COMPLETED).done,
+            self._profile.patience + extra_seconds,
+        ):
             raise PageStuckError
         try:
             return answer.result(0)
@@ -142,14 +156,27 @@ class Tab:
 
     def _on_response(self, event: Message) -> None:
         request, status = event["request"], event["response"]["status"]
-        if status >= 400:
+        if (purpose := self._purpose(event)) != "other" or status >= 400:
             is_page = event["navigation"] is not None
-            self._profile.report(Answered(status, request["method"], request["url"], is_page))
+            self._profile.report(
+                Answered(status, request["method"], request["url"], is_page, purpose)
+            )
+
+    def _purpose(self, event: Message) -> Purpose:
+        request = event["request"]
+        if event["navigation"] is not None:
+            return "page" if event["context"] == self.context else "other"
+        if request["initiatorType"] in ("fetch", "xmlhttprequest"):
+            return "call"
+        return "code" if request["destination"] in ("script", "style") else "other"
 
     def _on_request_end(self, event: Message) -> None:
         self._profile.traffic.request_ended(event["request"]["request"])
 
     def _on_request_failure(self, event: Message) -> None:
+        request, why = event["request"], _FAILURES.get(event["errorText"].removeprefix("NS_ERROR_"))
+        if why and (purpose := self._purpose(event)) != "other":
+            self._profile.report(Unanswered(request["method"], request["url"], why, purpose))
         self._on_request_end(event)
         # Any other failure is followed by an error page.
         if event["navigation"] and event["errorText"] in _ABORTS:

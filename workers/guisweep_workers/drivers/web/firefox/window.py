@@ -12,6 +12,7 @@ from guisweep_workers.core.errors import DriverError
 from guisweep_workers.drivers.web.browser import (
     HEIGHT,
     WIDTH,
+    InlineScript,
     PageGoneError,
     PageStuckError,
     Pointer,
@@ -39,7 +40,7 @@ class FirefoxWindow:
         self._shell = shell
         self._profile = profile
         self._interceptor = Interceptor(connection, profile)
-        self._tabs = Tabs[Tab](profile.traffic, self._open_tab)
+        self._tabs = Tabs[Tab](profile.traffic, self.open_tab)
         self._tab_of: dict[str, Tab] = {}  # by the context of the tab, or of a frame in it
         self._changing_contexts = threading.Lock()
         self._undo: list[tuple[str, Message]] = []
@@ -48,7 +49,7 @@ class FirefoxWindow:
         )["userContext"]
         connection.on_event = self._on_event
         self._set_up()
-        self._open_tab()
+        self.open_tab()
 
     @property
     def crashed(self) -> bool:
@@ -70,9 +71,12 @@ class FirefoxWindow:
                 self._profile.traffic.navigation_announced(url)
                 tab.send("browsingContext.traverseHistory", delta=-steps)
                 return True
-        if len(self._tabs.all) == 1:
+        return self.close_newest_tab()
+
+    def close_newest_tab(self) -> bool:
+        if len(self._tabs.all) <= 1:
             return False
-        self._close([tab])
+        self._close(self._tabs.all[-1:])
         return True
 
     def forget_history(self) -> None:
@@ -89,7 +93,7 @@ class FirefoxWindow:
             self._drop(tab)
             with contextlib.suppress(CommandError):
                 self._connection.call("browsingContext.close", context=tab.context)
-        self._open_tab()
+        self.open_tab()
         self._profile.traffic.navigation_ended(new_document=True)
 
     def point(self, events: Sequence[Pointer]) -> None:
@@ -131,6 +135,16 @@ class FirefoxWindow:
             }
             self._connection.call("storage.setCookie", cookie=cookie, partition=partition)
         return bool(absent)
+
+    def cookies(self) -> dict[str, str]:
+        partition = {"type": "storageKey", "userContext": self._user}
+        stored = self._connection.call("storage.getCookies", partition=partition)["cookies"]
+        own = (cookie for cookie in stored if self._profile.scope.owns_cookie(cookie["domain"]))
+        return {cookie["name"]: cookie["value"]["value"] for cookie in own}
+
+    def inline_script(self, url: str, line: int, column: int) -> InlineScript | None:
+        """Return nothing, since BiDi has no debugger."""
+        return None
 
     def screenshot(self) -> bytes | None:
         jpeg = {"type": "image/jpeg", "quality": 0.5}
@@ -176,7 +190,7 @@ class FirefoxWindow:
     def _perform(self, sequence: Message) -> None:
         self._tab.call("input.performActions", actions=[sequence])
 
-    def _open_tab(self) -> None:
+    def open_tab(self) -> None:
         made = self._connection.call("browsingContext.create", type="tab", userContext=self._user)
         self._tabs.wait_for(lambda tab: tab.context == made["context"])
 

@@ -175,6 +175,7 @@ function scanPage(excluded) {
   return {
     rows: rows.join("\n"),
     escape: scan.hearsEscape || scan.roots.some((root) => matchesIn(root, popUps).length > 0),
+    capped: scan.widgets.length >= MAX_WIDGETS,
     popup: Boolean(window.opener),
     scroll: scan.loadsOnScroll && page !== null && canScrollDown(page),
   };

@@ -1,0 +1,179 @@
+"""`guisweep triage`."""
+
+import shlex
+import tempfile
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from guisweep.cli.exits import Exit
+from guisweep.cli.options import InProcess, Known, TrackingUri, Verbose
+from guisweep.cli.terminal import complain, say
+from guisweep_dashboards.wording import count
+from guisweep_workers.core.errors import InputError, as_input_error, unknown
+from guisweep_workers.core.events import Artifact, Event, Tagged
+from guisweep_workers.core.fault_identity import DOWN
+from guisweep_workers.core.findings import Finding, Verdict
+
+if TYPE_CHECKING:
+    from guisweep.cluster.interrupts import Interrupts
+    from guisweep.cluster.triaging import TriageJob
+    from guisweep.faults.job import JobResult
+    from guisweep.launch import Plan
+    from guisweep.results.faults import SweepFault
+    from guisweep.tracking.reading.store import Run, Store, StoredSweep
+
+
+def triage(
+    name: Annotated[str, typer.Argument(metavar="NAME", help="A sweep.")],
+    words: Annotated[
+        list[str] | None,
+        typer.Argument(
+            metavar="[ID]... [cluster.KEY=VALUE]...",
+            help="Default: each new fault that is unchecked or not fully shrunk.",
+            show_default=False,
+        ),
+    ] = None,
+    seconds: Annotated[float, typer.Option(metavar="S", help="For each fault.")] = 600,
+    known: Known = None,
+    tracking_uri: TrackingUri = None,
+    in_process: InProcess = False,
+    _verbose: Verbose = False,
+) -> None:
+    """Replay and shrink a sweep's stored faults. Exits 1 if one stays unchecked.
+
+    \b
+    guisweep triage nightly
+    guisweep triage nightly 9bdf502b13 --seconds 3600
+    """
+    from guisweep.cli.job import list_faults
+    from guisweep.cluster.interrupts import Interrupts
+    from guisweep.faults.job import judge, why_unchecked
+    from guisweep.faults.known import KnownFile
+    from guisweep.tracking.reading.store import Store
+
+    if not 0 < seconds < float("inf"):
+        raise InputError("--seconds should be a number above 0.")
+    ids = [word.lower() for word in words or () if "=" not in word]
+    overrides = [word for word in words or () if "=" in word]
+    with as_input_error():
+        known_file = KnownFile.read(known) if known else KnownFile()
+        store = Store.existing(tracking_uri)
+        store.location.check(writing=True)
+        stored = store.sweep(name)
+        result = judge(store, stored, known_file)
+        if not (chosen := _chosen(result, ids)):
+            say(f"No fault of sweep {name} is left to replay or shrink.")
+            return
+        findings = list(_replayable(store, stored, result, chosen))
+        plan, jobs = _plan(store, stored, findings, overrides, seconds)
+        plan = plan.run_in_process() if in_process else plan
+    with Interrupts().handled() as interrupts:
+        try:
+            _run(plan, jobs, interrupts)
+        except KeyboardInterrupt:
+            interrupts.requested = True
+    keys = {fault.key for fault in chosen}
+    after = [own for own in judge(store, stored, known_file).faults if own.key in keys]
+    say()
+    list_faults(after, result.known)
+    unchecked = [fault for fault in after if fault.best.verdict is Verdict.UNCHECKED]
+    for fault in unchecked:
+        complain("error", f"fault {fault.id} is still unchecked: {why_unchecked(fault)}.")
+    say(
+        f"To write each script and test: guisweep faults {shlex.quote(name)}{store.location.option}"
+    )
+    raise typer.Exit(
+        Exit.INTERRUPTED if interrupts.requested else Exit.FAILED if unchecked else Exit.OK
+    )
+
+
+def _chosen(result: "JobResult", ids: Sequence[str]) -> list["SweepFault"]:
+    all_ids = {fault.id for fault in result.faults}
+    for absent in (own for own in ids if own not in all_ids):
+        raise unknown("fault", absent, all_ids)
+    if ids:
+        return [fault for fault in result.faults if fault.id in ids]
+    return [f for f in result.new if f.best.verdict is not Verdict.FLAKY and not f.best.is_minimal]
+
+
+def _replayable(
+    store: "Store", stored: "StoredSweep", result: "JobResult", chosen: Sequence["SweepFault"]
+) -> Iterator[tuple["Run", Finding]]:
+    """Yield the best finding of each fault whose steps are known."""
+    from guisweep.results.artifacts import Artifacts
+    from guisweep.results.stored_findings import with_history
+
+    artifacts = Artifacts(store, [stored])
+    runs = {run.id: run for attempts in stored.attempts.values() for run in attempts}
+    down_ids = {fault.id for fault in result.faults if fault.best.fault.kind == DOWN}
+    for fault in chosen:
+        run = runs[fault.best.run_id]
+        if finding := with_history(artifacts, run, fault.best, down_ids):
+            yield run, finding
+        else:
+            complain("warning", f"fault {fault.id} cannot be replayed, as its steps are not known.")
+
+
+def _plan(
+    store: "Store",
+    stored: "StoredSweep",
+    findings: Sequence[tuple["Run", Finding]],
+    overrides: Sequence[str],
+    seconds: float,
+) -> tuple["Plan", list["TriageJob"]]:
+    from guisweep.cluster.triaging import TriageJob
+    from guisweep.launch import Plan
+    from guisweep.preflight import check_world
+    from guisweep.resumption.sweep import missing_part
+
+    for word in (word for word in overrides if not word.lstrip("~+").startswith("cluster.")):
+        raise InputError(
+            f"triage takes only the keys under cluster, and not '{word.partition('=')[0]}'."
+        )
+    sweep = missing_part(store, stored, overrides, {run.trial for run, _ in findings})
+    trials = {(own.variant.replaces or own.variant.key, str(own.seed)): own for own in sweep.trials}
+    jobs = [
+        TriageJob(trials[run.tags["variant"], run.params["seed"]], finding, seconds)
+        for run, finding in findings
+    ]
+    check_world(sweep, sweep.trials, None)
+    return Plan(sweep, store.location, stored, tuple(job.planned for job in jobs)), jobs
+
+
+def _run(plan: "Plan", jobs: Sequence["TriageJob"], interrupts: "Interrupts") -> None:
+    from guisweep.cli.progress import PlainProgress
+    from guisweep.cluster.triaging import run_triage
+    from guisweep.launch import start_pool
+    from guisweep.tracking.locking.lock import locked
+    from guisweep.tracking.reading.store import Store
+
+    if not jobs:
+        return
+    for note in plan.sweep.notes:
+        say(note)
+    say(f"Replaying {count(len(jobs), 'fault')}, for up to {jobs[0].seconds:g} s each.", "bold")
+    store = Store(plan.location)
+    with ExitStack() as stack:
+        stack.enter_context(locked(store, plan.sweep.name, say))
+        pool = start_pool(stack, plan, None, PlainProgress(len(jobs)), interrupts, say)
+        ended = run_triage(pool, jobs, plan.sweep.cluster, lambda: interrupts.requested)
+        for number, (job, events) in enumerate(ended, 1):
+            _store(store, job.finding.run_id, events)
+            say(f"[{number}/{len(jobs)}] {job.finding.fault.id}")
+            for event in (event for event in events if isinstance(event, Tagged)):
+                complain("warning", event.value)
+
+
+def _store(store: "Store", run_id: str, events: Sequence[Event]) -> None:
+    from guisweep.tracking.client import tracking_errors
+
+    with tempfile.TemporaryDirectory(prefix="guisweep-") as scratch:
+        for artifact in (event for event in events if isinstance(event, Artifact)):
+            Path(scratch, artifact.path).parent.mkdir(parents=True, exist_ok=True)
+            Path(scratch, artifact.path).write_bytes(artifact.data)
+        with tracking_errors(store.location):
+            store.client.log_artifacts(run_id, scratch)

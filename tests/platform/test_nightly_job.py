@@ -1,0 +1,311 @@
+"""A pass must be earned. Each test runs the real command, in Chromium, on an app with a trouble."""
+
+import json
+import threading
+from contextlib import ExitStack
+from pathlib import Path
+from xml.etree import ElementTree
+
+import pytest
+import troubled_app
+import yaml
+
+from guisweep import load
+from guisweep_workers.entry.resources import ActorResources
+
+LOGIN = {
+    "script": [
+        {
+            "submit": "#enter",
+            "fields": {"[name=user]": "tester", "[name=password]": "${oc.env:WORD}"},
+        }
+    ],
+    "check": "#inside",
+}
+SCRIPTED = """
+    from pathlib import Path
+
+    from guisweep_workers.scripts.format import parse_step
+
+
+    class Mine:
+        def __init__(self, steps=(), raises_once=False):
+            self.steps, self.raises_once = steps, raises_once
+
+        def run(self, exploration):
+            if self.raises_once and Path("has-raised").exists():
+                self.steps = [{"click": "#home"}]
+            while self.steps:
+                for step in self.steps:
+                    exploration.step(parse_step(step))
+                if self.raises_once and not Path("has-raised").exists():
+                    Path("has-raised").touch()
+                    raise RuntimeError("the tool's own")
+"""
+
+
+@pytest.fixture
+def app(project, monkeypatch):
+    """Writes the app's file. With `running`, the app is served here, and can never be fresh."""
+    monkeypatch.setenv("WORD", troubled_app.PASSWORD)
+    with ExitStack() as servers:
+
+        def app(trouble, running=False, **keys):
+            keys |= {"login": LOGIN} if trouble in troubled_app.WITH_LOGIN else {}
+            server = servers.enter_context(troubled_app.App(trouble)) if running else None
+            if server:
+                threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
+                servers.callback(server.shutdown)
+            start = f"{{python}} -S {troubled_app.__file__} {{port}} {trouble}"
+            own = (
+                {"url": server.url}
+                if server
+                else {"url": "http://127.0.0.1:{port}/", "start": start}
+            )
+            file = own | {"wait_seconds": 1, "coverage": []} | keys
+            project.write("conf/app/mine.yaml", yaml.safe_dump(file))
+            return server
+
+        yield app
+
+
+@pytest.fixture
+def night(location, guisweep, resources, monkeypatch):
+    """Runs a job. Gives its exit status, and what it printed after the trials' summary."""
+
+    class SharedBrowser(ActorResources):
+        def browser(self, name):
+            return resources.browser(name)
+
+    monkeypatch.setattr("guisweep.cluster.actor.ActorResources", SharedBrowser)
+    monkeypatch.setattr("guisweep.cli.run.close_with_report", lambda *_: None)
+
+    def night(*words, name="n"):
+        defaults = f"name={name} app=mine tool=crawler seed=0 budget.steps=12 screenshots=0"
+        defaults += " cluster.retries=0"
+        status, printed = guisweep(
+            "run", *defaults.split(), *words, "--fail-on-fault", "--in-process"
+        )
+        return status, printed.rpartition("guisweep ui")[2] or printed
+
+    return night
+
+
+@pytest.fixture
+def junit(guisweep):
+    def junit(*words, name="n"):
+        assert guisweep("faults", name, "--out", "out", *words)[0] == 0
+        suite = ElementTree.parse("out/junit.xml").find("testsuite")
+        return {key: int(suite.get(key)) for key in ("failures", "errors")}
+
+    return junit
+
+
+def scripted(project, *steps, **keys):
+    project.write("conf/tool/mine.py", SCRIPTED)
+    project.write(
+        "conf/tool/mine.yaml",
+        yaml.safe_dump({"_target_": "mine.Mine", "steps": list(steps), **keys}),
+    )
+    return "tool=mine"
+
+
+def test_a_sound_app_passes_but_not_on_the_trials_of_an_earlier_night(app, night, junit):
+    app("none")
+    assert night() == (0, "\n\nNo new fault.\n")
+    assert junit() == {"failures": 0, "errors": 0}
+    status, printed = night()
+    assert (status, "Nothing was tested" in printed) == (1, True), printed
+    assert junit() == {"failures": 0, "errors": 1}
+    assert [night("app.version=7", name="pinned")[0] for _ in range(2)] == [0, 0]
+
+
+@pytest.mark.parametrize("running", [False, True])
+def test_an_app_that_comes_to_fail_everything_has_gone_down(app, night, running):
+    app("dies_late", running)
+    status, printed = night("budget.steps=14", "shrink.seconds=2")
+    assert (status, "The app went down: it gives status 500" in printed) == (3, True), printed
+    assert "500 GET" not in printed
+
+
+def test_a_new_fault_is_replayed_before_the_known_ones(project, app, night, junit):
+    app("many_faults")
+    olds = [{"goto": f"/old-{letter}"} for letter in "abcdefghijkl"]
+    night(scripted(project, *olds), "shrink.seconds=0.01", name="before")
+    junit("--write-known", "known.yaml", name="before")
+    project.write("conf/app/has-new-fault", "")
+    tool = scripted(project, *olds, "reset", {"click": "#to-new"})
+    status, printed = night(tool, "budget.steps=14", "shrink.seconds=4", "--known", "known.yaml")
+    assert (status, "1 new reproducible fault" in printed) == (3, True), printed
+    verdicts = load("n").faults.set_index("message")["verdict"]
+    assert (verdicts["500 GET /new"], "unchecked" in set(verdicts)) == ("reproducible", True)
+
+
+def test_a_link_that_ends_the_server_is_a_fault_with_a_script(app, night, junit, guisweep):
+    app("exits")
+    status, printed = night()
+    assert (status, "The app went down at GET /b: its server exited" in printed) == (3, True), (
+        printed
+    )
+    junit()
+    (script,) = Path().glob("out/mine/*/script.yaml")
+    assert yaml.safe_load(script.read_text())["steps"][-1] == {"click": "#to-b"}
+    trace = Path(guisweep("fetch", "n", "trace.jsonl")[1].strip()).read_text().splitlines()
+    assert len(trace) == 12
+    fatal = {str(line["action"]) for line in map(json.loads, trace) if line["faults"]}
+    assert fatal == {"{'click': '#to-b'}"}
+
+
+def test_a_server_that_exits_only_once_fails_the_job_too(app, night):
+    app("exits_once")
+    status, printed = night()
+    assert (status, "its server exited" in printed, "flaky" in printed) == (3, True, True), printed
+
+
+def test_a_clean_retry_does_not_hide_what_the_first_attempt_found(project, app, night, junit):
+    app("two_bugs")
+    status, printed = night(
+        scripted(project, {"goto": "/bug?first"}, raises_once=True), "cluster.retries=1"
+    )
+    assert (status, "500 GET /bug" in printed) == (3, True), printed
+    assert list(load("n").trials["faults"]) == [0]
+    assert junit() == {"failures": 1, "errors": 0}
+
+
+@pytest.mark.parametrize(
+    ("trouble", "message"),
+    [
+        ("closes", "No answer to GET /a: the connection was closed"),
+        ("loops", "Redirect loop at GET /a"),
+    ],
+)
+def test_a_page_that_never_comes_is_a_fault(project, app, night, trouble, message):
+    app(trouble)
+    status, printed = night(scripted(project, {"click": "#to-a"}), "budget.steps=1")
+    assert (status, message in printed) == (3, True), printed
+
+
+@pytest.mark.parametrize(
+    ("trouble", "reason"),
+    [
+        ("forbids", "its start page gives 403"),
+        ("lacks_script", "its start page gives an empty page. /app.js gives 404"),
+        ("has_dead_buttons", "no action had any effect. /app.js gives 404"),
+        ("lacks_pages", "every page but the start page gives 404"),
+        ("has_empty_pages", "every page but the start page gives an empty page"),
+        ("account", "it never got past the page that asks for a password"),
+    ],
+)
+def test_an_app_that_cannot_be_explored_fails_the_job(app, night, junit, trouble, reason):
+    app(trouble)
+    status, printed = night("app.login=null", "budget.steps=6")
+    assert (status, reason in printed) == (1, True), printed
+    assert junit() == {"failures": 0, "errors": 1}
+
+
+@pytest.mark.parametrize("trouble", ["expires", "expires_quietly"])
+def test_a_session_that_expires_is_renewed(app, night, trouble):
+    server = app(trouble, running=True)
+    assert night("budget.steps=30")[0] == 0
+    assert server.logins > 1
+    assert list(load("n").trials["states"]) == [4]
+
+
+def test_the_explorer_leaves_its_own_account_alone_if_the_app_cannot_be_fresh(app, night):
+    server = app("account", running=True)
+    status, printed = night("budget.steps=25")
+    assert (status, "500 GET /bug" in printed) == (3, True), printed
+    assert (server.user, server.password) == ("tester", troubled_app.PASSWORD)
+
+
+def test_a_fault_that_a_renamed_user_cannot_replay_fails_the_job(project, app, night, junit):
+    app("account", running=True, exclude={"account": False})
+    rename = {"submit": "#save", "fields": {"[name=name]": "other"}}
+    status, printed = night(
+        scripted(project, {"goto": "/bug"}, {"goto": "/profile"}, rename), "budget.steps=3"
+    )
+    assert (status, "could not be replayed: the login failed" in printed) == (1, True), printed
+    assert junit() == {"failures": 0, "errors": 1}
+
+
+def test_a_tool_that_takes_no_step_or_fails_fails_the_job(project, app, night, junit):
+    app("none")
+    status, printed = night(scripted(project))
+    assert (status, "the tool took no step" in printed) == (1, True), printed
+    assert night(scripted(project, "back", raises_once=True), name="raises")[0] == 1
+    assert junit(name="raises") == {"failures": 0, "errors": 1}
+
+
+def test_a_flaky_fault_fails_the_job_only_if_asked_to(app, night, junit, guisweep):
+    app("fails_once")
+    status, printed = night()
+    assert (status, "1 new flaky fault" in printed) == (0, True), printed
+    assert junit() == {"failures": 0, "errors": 0}
+    assert guisweep("faults", "n", "--fail-on-flaky")[0] == 3
+
+
+def test_a_night_that_reaches_far_less_fails_until_that_is_accepted(app, night, junit):
+    app("none")
+    night(name="before")
+    junit("--write-known", "known.yaml", name="before")
+    app("lacks_links")
+    status, printed = night("--known", "known.yaml", name="fewer")
+    assert (status, "states is 1, and its floor is 2" in printed) == (1, True), printed
+    app("lacks_one_page")
+    status, printed = night("--known", "known.yaml")
+    assert (status, "GET /b gives 404" in printed) == (1, True), printed
+    assert junit("--known", "known.yaml", "--write-known", "known.yaml")["errors"] == 1
+    assert junit("--known", "known.yaml")["errors"] == 0
+
+
+@pytest.mark.parametrize("running", [False, True])
+def test_two_bugs_behind_one_route_have_their_own_tracebacks(project, app, night, junit, running):
+    server = app("two_bugs", running, **({"log": "server.log"} if running else {}))
+    with project.write("conf/app/server.log", "").open("a") as log:
+        if server:
+            server.log = log
+        status, printed = night("budget.steps=8")
+    assert (status, "2 new reproducible faults" in printed) == (3, True), printed
+    assert "KeyError: 'absent', in two_bugs (troubled_app.py:" in printed
+    junit()
+    records = [json.loads(file.read_text()) for file in Path().glob("out/mine/*/fault.json")]
+    assert {record["stack"].splitlines()[-1][:8] for record in records} == {"KeyError", "ZeroDivi"}
+    assert {record["trial"] for record in records} == {"crawler mine seed=0"}
+    assert all("Traceback" in file.read_text() for file in Path().glob("out/mine/*/server.log"))
+
+    # The first release had one id for both.
+    project.write(
+        "known.yaml", f"format: 1\nfaults: [{{id: '{records[0]['coarse_id']}', ticket: T-1}}]"
+    )
+    assert junit("--known", "known.yaml", "--write-known", "known.yaml")["failures"] == 0
+    upgraded = yaml.safe_load(Path("known.yaml").read_text())
+    assert {(e["id"], e["ticket"]) for e in upgraded["faults"]} == {
+        (r["id"], "T-1") for r in records
+    }
+    project.write("known.yaml", yaml.safe_dump(upgraded | {"faults": upgraded["faults"][:1]}))
+    assert junit("--known", "known.yaml")["failures"] == 1
+
+
+def test_an_unchecked_fault_fails_the_job_and_can_be_replayed_later(app, night, junit, guisweep):
+    app("two_bugs")
+    status, printed = night("budget.steps=8", "shrink.seconds=0.001")
+    assert (status, "guisweep triage n" in printed) == (1, True), printed
+    assert junit() == {"failures": 0, "errors": 2}
+    status, printed = guisweep("triage", "n", "--in-process")
+    assert (status, printed.count("reproducible, 1 action")) == (0, 2), printed
+    assert junit() == {"failures": 2, "errors": 0}
+    assert "is left to replay" in guisweep("triage", "n")[1]
+    assert guisweep("triage", "n", "0123")[0] == guisweep("triage", "n", "--seconds", "0")[0] == 2
+
+
+def test_a_secret_with_a_quote_reaches_no_file_and_its_widget_still_works(
+    project, app, night, junit, guisweep
+):
+    app("echoes")
+    status, printed = night()
+    assert (status, "2 new reproducible faults" in printed) == (3, True), printed
+    junit()
+    guisweep("report", "n")
+    files = [f for own in (".guisweep", "out") for f in Path(own).rglob("*") if f.is_file()]
+    assert "Zq7" not in printed
+    assert [file for file in files if b"Zq7 k" in file.read_bytes()] == []

@@ -1,0 +1,183 @@
+"""A small web app with one trouble, which its arguments name: PORT TROUBLE."""
+
+import os
+import sys
+import traceback
+import uuid
+from html import escape
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+from urllib.parse import parse_qs
+
+PASSWORD = 'Zq7 k&"x/W9'
+LOGIN = """<form method=post action=/login><input name=user><input name=password type=password>
+<button id=enter>Log in</button></form>"""
+PROFILE = """<form method=post action=/profile><label>Name <input name=name value="{}"></label>
+<button id=save>Save</button></form>"""
+NEW_PASSWORD = """<form method=post action=/password><input name=password type=password>
+<button id=change>Change</button></form>
+<button id=more onclick="this.after('Opened')">More</button>"""
+WITH_LOGIN = ("expires", "expires_quietly", "account", "echoes")
+
+
+class App(ThreadingHTTPServer):
+    def __init__(self, trouble, port=0):
+        super().__init__(("127.0.0.1", port), Handler)
+        self.url = f"http://127.0.0.1:{self.server_port}/"
+        self.trouble = trouble
+        self.user, self.password = "tester", PASSWORD
+        self.requests = self.logins = 0
+        self.sessions = {}  # each with its number of requests
+        self.log = sys.stderr
+
+    def handle_error(self, request, client_address):
+        """Browsers hang up all the time."""
+
+
+class Handler(BaseHTTPRequestHandler):
+    def do_GET(self):
+        self.server.requests += 1
+        body = self.rfile.read(int(self.headers.get("Content-Length", 0))).decode()
+        self.form = {key: value for key, (value, *_) in parse_qs(body).items()}
+        try:
+            if self.server.trouble not in WITH_LOGIN or self.admits():
+                getattr(self, self.server.trouble)()
+        except (LookupError, ArithmeticError):
+            traceback.print_exc(file=self.server.log)
+            self.server.log.flush()
+            self.page("Sorry", 500)
+
+    do_POST = do_GET  # noqa: N815
+
+    def log_message(self, *args):
+        pass
+
+    def send(self, status, body="", **headers):
+        self.send_response(status)
+        for name, value in (
+            {"Content_Type": "text/html", "Cache_Control": "no-store"} | headers
+        ).items():
+            self.send_header(name.replace("_", "-"), value)
+        self.end_headers()
+        self.wfile.write(body.encode())
+
+    def page(self, content="", status=200, links=("a", "b", "c")):
+        menu = " ".join(f"<a id=to-{name} href=/{name}>Page {name}</a>" for name in links)
+        head = "<!doctype html><link rel=icon href=data:,><a id=home href=/>Home</a>"
+        self.send(status, f"{head} {menu}<h1>{escape(self.path)}</h1>{content}")
+
+    def admits(self):
+        server, session = self.server, self.headers.get("Cookie", "")
+        if self.path == "/login" and self.form == {
+            "user": server.user,
+            "password": server.password,
+        }:
+            server.logins += 1
+            server.sessions[session := f"id={uuid.uuid4()}"] = 0
+            self.send(303, Location="/", Set_Cookie=session)
+        elif session not in server.sessions:
+            self.send(200, LOGIN)
+        else:
+            server.sessions[session] += 1
+            return True
+        return False
+
+    def inner(self, answer):
+        self.page() if self.path == "/" else answer()
+
+    # The troubles
+
+    def none(self):
+        self.page()
+
+    def dies_late(self):
+        self.page(status=500 if self.server.requests > 12 else 200)
+
+    def many_faults(self):
+        links = [f"old-{letter}" for letter in "abcdefghijkl"]
+        if self.path.startswith("/old") or self.path == "/new":
+            self.page("Sorry", 500, ())
+        else:
+            self.page(links=links + ["new"] * Path("has-new-fault").exists())
+
+    def exits(self):
+        os._exit(1) if self.path == "/b" else self.page()
+
+    def exits_once(self):
+        if self.path == "/b" and not Path("has-exited").exists():
+            Path("has-exited").touch()
+            os._exit(1)
+        self.page()
+
+    def fails_once(self):
+        is_first = self.path == "/b" and not Path("has-failed").exists()
+        if is_first:
+            Path("has-failed").touch()
+        self.page(status=500 if is_first else 200)
+
+    def closes(self):
+        self.inner(self.connection.close)
+
+    def loops(self):
+        self.inner(lambda: self.send(302, Location=self.path))
+
+    def forbids(self):
+        self.page(status=403)
+
+    def lacks_script(self):
+        self.send(
+            200, "<div id=app></div><script src=/app.js></script>"
+        ) if self.path == "/" else self.send(404)
+
+    def has_dead_buttons(self):
+        self.send(
+            200, "<button>Go</button><script src=/app.js></script>"
+        ) if self.path == "/" else self.send(404)
+
+    def lacks_pages(self):
+        self.inner(lambda: self.page("Not found", 404))
+
+    def has_empty_pages(self):
+        self.inner(lambda: self.send(200))
+
+    def lacks_one_page(self):
+        self.page(status=404 if self.path == "/b" else 200)
+
+    def lacks_links(self):
+        self.page(links=())
+
+    def two_bugs(self):
+        if self.path == "/bug?first":
+            self.form["absent"]
+        elif self.path == "/bug?second":
+            self.send(1 // 0)
+        self.page("<a href=/bug?first>First</a> <a href=/bug?second>Second</a>", links=())
+
+    def expires(self, status=403):
+        if self.server.sessions[self.headers["Cookie"]] > 20:
+            self.send(status, f"<h1>Session expired on {escape(self.path)}</h1>")
+        else:
+            self.page("<p id=inside>Logged in</p>")
+
+    def expires_quietly(self):
+        self.expires(200)
+
+    def account(self):
+        server = self.server
+        if self.command == "POST":
+            server.user = self.form.get("name", server.user)
+            server.password = self.form.get("password", server.password)
+        forms = {"/profile": PROFILE.format(escape(server.user)), "/password": NEW_PASSWORD}
+        content = forms.get(self.path, "<p id=inside>Logged in</p><a href=/bug>Bug</a>")
+        self.page(content, 500 if self.path == "/bug" else 200, ("profile", "password"))
+
+    def echoes(self):
+        script = "throw new Error('bad ' + JSON.stringify({password: this.textContent}))"
+        if self.path == "/a":
+            raise KeyError(repr(self.server.password))
+        button = f'<button onclick="{script}">{escape(PASSWORD)}</button>'
+        self.page(f"<p id=inside>Hello</p>{button}<button>No</button>")
+
+
+if __name__ == "__main__":
+    App(sys.argv[2], int(sys.argv[1])).serve_forever()

@@ -1,0 +1,62 @@
+"""Follows a server's output, to tell what it printed around a request."""
+
+import os
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from guisweep_workers.apps.tracebacks import Traceback, tracebacks_in
+from guisweep_workers.core.waiting import wait_until
+
+MAX_BYTES = 100_000  # from each file, for one step
+_QUIET_SECONDS = 0.02
+
+
+class ServerLog:
+    """Reads what has been added to a server's log files since the last look."""
+
+    def __init__(self, files: Sequence[Path], hide: Callable[[str], str], delay: float) -> None:
+        """`delay` is how many seconds a traceback may come after its answer."""
+        self._files, self._hide, self._delay = files, hide, delay if files else 0
+        self._ends = self._current_ends()
+
+    def skip(self) -> None:
+        self._ends = self._current_ends()
+
+    def take(self) -> tuple[str, list[Traceback]]:
+        """Return the new output and its tracebacks, after a short wait for one."""
+        text: str | None = None
+
+        def has_whole_traceback() -> bool:
+            nonlocal text
+            before, text = text, self._unread()
+            return text == before and bool(tracebacks_in(text))
+
+        wait_until(has_whole_traceback, self._delay, _QUIET_SECONDS)
+        self.skip()
+        output = self._hide(text or "").strip()
+        return output, tracebacks_in(output)
+
+    def _current_ends(self) -> dict[Path, tuple[int, int]]:
+        ends = {}
+        for file in self._files:
+            try:
+                status = file.stat()
+            except OSError:
+                continue
+            ends[file] = status.st_ino, status.st_size
+        return ends
+
+    def _unread(self) -> str:
+        parts = []
+        for file, (inode, size) in self._current_ends().items():
+            old_inode, start = self._ends.get(file, (inode, 0))
+            start = start if old_inode == inode and start <= size else 0  # else it was rotated
+            is_cut = size - start > MAX_BYTES
+            try:
+                with file.open("rb") as log:
+                    data = os.pread(log.fileno(), MAX_BYTES, max(start, size - MAX_BYTES))
+            except OSError:
+                continue
+            # A line that is cut may hold half of a secret, which would not be known for one.
+            parts.append(data.partition(b"\n")[2] if is_cut else data)
+        return b"\n".join(parts).decode(errors="replace")

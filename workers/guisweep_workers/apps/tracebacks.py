@@ -1,0 +1,147 @@
+"""Reads the tracebacks of Python, Java, Node, PHP and Go out of a server's output."""
+
+import contextlib
+import json
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from guisweep_workers.core.fault_identity import stable_message
+
+_MAX_LINE = 2000
+_MAX_WORDS = 6
+_COLOUR = re.compile(r"\x1b\[[\d;]*m")
+# What Docker Compose, `docker logs -t` and Apache put before each line.
+_PREFIX = re.compile(r"(?:[\w.-]+ +\| )?(?:\d{4}-\d\d-\d\dT\S+ )?(?:(?:\[[^]]*\] ){3,})?")
+# A browser that leaves a page makes these, in requests that have not failed.
+_HANG_UP = re.compile(r"BrokenPipe|Connection(Reset|Aborted)Error|ClientAbort|EofException")
+_LIBRARY = re.compile(
+    r"(site|dist)-packages|/lib/python\d|^<frozen|node_modules|^node:|/vendor/|/pkg/mod/|"
+    r"^(java|javax|jakarta|jdk|sun|com\.sun|org\.(apache|springframework|hibernate|eclipse))\."
+)
+
+_PYTHON_ONE = r"Traceback \(most recent call last\):\n(?: +.*\n)+\S.*"
+_PYTHON_LINK = r"\n(?:.*\n){0,20}?(?:During handling of the above|The above exception was).*\n+"
+_PYTHON = re.compile(rf"{_PYTHON_ONE}(?:{_PYTHON_LINK}{_PYTHON_ONE})*")
+_PYTHON_FRAME = re.compile(r'File "(.+)", line (\d+), in (.+)(?:\n {4}(.+))?')
+_THROWN = r"(?<![\w.$\\])[\w.$\\]*(?:Error|Exception|Throwable)\b"
+_AT_ONE = rf"{_THROWN}.*\n(?:(?!.*(?:Error|Exception):).*\n){{0,10}}?(?:[ \t]+(?:at|\.\.\.) .*\n)+"
+_AT = re.compile(rf"{_AT_ONE}(?:Caused by: {_AT_ONE})*")
+_JAVA_FRAME = re.compile(r"at (?:\S+/)?([\w.$<>]+)\(([\w .]+):?(\d*)\)")
+_NODE_FRAME = re.compile(r"at (?:async |new )?(?:(.+?) \()?(\S+?):(\d+):\d+")
+_PHP = re.compile(
+    r"(?:Uncaught|Fatal error: +(?!Uncaught| ))\s*(.+?) in (\S+?)(?::| on line )(\d+)\n"
+    r"(?:Stack trace:\n((?:#\d+ .*\n)+))?"
+)
+_PHP_FRAME = re.compile(r"#\d+ (?:(\S+)\((\d+)\)|\[internal function\]): ([^(]+)")
+_GO = re.compile(
+    r"(?:http: panic serving \S+|panic:|fatal error:) (.+)\n(?:.*\n){0,4}?"
+    r"goroutine \d+ .*\n((?:.+\n\t.+\n)+)"
+)
+_GO_FRAME = re.compile(r"(.+)\(.*\)\n\t(\S+):(\d+)")
+
+
+@dataclass(frozen=True, slots=True)
+class Traceback:
+    """One traceback, with what tells its bug from others."""
+
+    text: str
+    cause: str  # the error and its place, in one line
+    key: str  # which has no line number and none of the request's data
+
+
+@dataclass(frozen=True, slots=True)
+class _Frame:
+    function: str
+    file: str
+    line: str
+    code: str = ""
+
+    @property
+    def is_library(self) -> bool:
+        return bool(_LIBRARY.search(self.file) or _LIBRARY.match(self.function))
+
+    @property
+    def file_name(self) -> str:
+        return self.file.rpartition("/")[2]
+
+
+def tracebacks_in(output: str) -> list[Traceback]:
+    """Return the tracebacks in the order in which they were printed."""
+    text = "".join(f"{line[:_MAX_LINE]}\n" for line in _plain_lines(output))
+    found = [each for read in (_python, _java_or_node, _php, _go) for each in read(text)]
+    in_order = (traceback for _, traceback in sorted(found, key=lambda each: each[0]))
+    return [own for own in in_order if not _HANG_UP.search(own.cause.partition(":")[0])]
+
+
+def _plain_lines(output: str) -> Iterator[str]:
+    for line in _COLOUR.sub("", output).splitlines():
+        line = _PREFIX.sub("", line, count=1)
+        if line.startswith('{"'):  # A structured log has the traceback in one of its values.
+            with contextlib.suppress(ValueError, RecursionError):
+                line = "\n".join(_texts_of(json.loads(line)))
+        yield from line.split("\n")
+
+
+def _texts_of(value: object) -> list[str]:
+    if isinstance(value, dict):
+        return [text for own in value.values() for text in _texts_of(own)]
+    return [value] if isinstance(value, str) else []
+
+
+def _python(text: str) -> Iterator[tuple[int, Traceback]]:
+    for match in _PYTHON.finditer(text):
+        chain = []
+        for block in re.findall(_PYTHON_ONE, match[0]):
+            frames = [_Frame(f, file, n, code) for file, n, f, code in _PYTHON_FRAME.findall(block)]
+            error = block.rpartition("\n")[2]
+            # The line of code stands in for the message, which may hold anything.
+            chain.append(_made(match[0], error, error.partition(":")[0], frames[::-1]))
+        keys = dict.fromkeys((chain[0].key, chain[-1].key))
+        yield match.start(), Traceback(match[0], chain[-1].cause, " ".join(keys))
+
+
+def _java_or_node(text: str) -> Iterator[tuple[int, Traceback]]:
+    for match in _AT.finditer(text):
+        root = match[0].rpartition("\nCaused by: ")[2]
+        frames = [_Frame(*frame) for frame in _JAVA_FRAME.findall(root)]
+        frames = frames or [_Frame(*frame) for frame in _NODE_FRAME.findall(root)]
+        error = root.partition("\n")[0]
+        yield match.start(), _made(match[0], error, _lasting(error), frames)
+
+
+def _php(text: str) -> Iterator[tuple[int, Traceback]]:
+    for match in _PHP.finditer(text):
+        # Each line of the trace names a function, and the place from which it was called.
+        calls = _PHP_FRAME.findall(match[4] or "")
+        places = [(match[2], match[3]), *((file, line) for file, line, _ in calls)]
+        names = [*(function for _, _, function in calls), ""]
+        frames = [_Frame(name, *place) for name, place in zip(names, places, strict=True)]
+        yield match.start(), _made(match[0], match[1], _lasting(match[1]), frames)
+
+
+def _go(text: str) -> Iterator[tuple[int, Traceback]]:
+    for match in _GO.finditer(text):
+        below_panic = re.split(r"(?m)^panic\(.*\n.*\n", match[2])[-1]
+        frames = [_Frame(*frame) for frame in _GO_FRAME.findall(below_panic)]
+        frames = [frame for frame in frames if not frame.function.startswith("runtime.")]
+        yield match.start(), _made(match[0], f"panic: {match[1]}", _lasting(match[1]), frames)
+
+
+def _lasting(error: str) -> str:
+    """Return the error's class and the first words of its message, before any data."""
+    name, _, message = error.partition(": ")
+    if not message.startswith("Cannot "):  # The runtime's own messages quote code, and no data.
+        message = " ".join(re.split(r"['\"`:=(\[]", message)[0].split()[:_MAX_WORDS])
+    return stable_message(f"{name} {message}")
+
+
+def _made(text: str, error: str, lasting: str, frames: Sequence[_Frame]) -> Traceback:
+    """Make a traceback from its frames, of which the one that raised is first."""
+    first = frames[0] if frames else _Frame("", "", "")
+    own = next((frame for frame in frames if not frame.is_library), first)
+    # Compilers number closures and proxies, and the numbers shift with any edit.
+    names = re.sub(r"\d+", "", f"{first.function} {own.function} {own.file_name}")
+    place = f", in {own.function or 'top level'} ({own.file_name}:{own.line})" if frames else ""
+    key = f"{lasting} {names} {own.code.partition('  #')[0].strip()}"
+    return Traceback(text.rstrip(), f"{error.strip()[:300]}{place}", key)

@@ -1,0 +1,98 @@
+"""Reads source maps, which say where each piece of a built script was written."""
+
+import json
+import posixpath
+import re
+from bisect import bisect_right
+from collections.abc import Iterator, Mapping
+from functools import lru_cache
+from string import ascii_lowercase, ascii_uppercase, digits
+from typing import Any, NamedTuple
+from urllib.parse import unquote, urlsplit
+
+_DIGITS = {c: n for n, c in enumerate(ascii_uppercase + ascii_lowercase + digits + "+/")}
+_REFERENCE = re.compile(r"//[#@] ?sourceMappingURL=(\S+)\s*(?://.*\s*)*$")
+
+
+class Original(NamedTuple):
+    """A place in the code as it was written. Its line and column count from 0."""
+
+    file: str
+    line: int
+    column: int
+    name: str = ""  # of the identifier there, if the map has it
+
+
+class SourceMap:
+    """The map of one script."""
+
+    def __init__(self, text: str, path: str) -> None:
+        """`path` is the map's own address. Raises `ValueError` if the text is no source map."""
+        self.contents: dict[str, str] = {}  # of the original files, if the map holds them
+        self._folder = posixpath.dirname(path)
+        try:
+            data = json.loads(text.removeprefix(")]}'"))
+            whole = [{"offset": {"line": 0, "column": 0}, "map": data}]
+            pieces = [
+                piece
+                for section in data.get("sections", whole)
+                for piece in self._decoded(section["map"], **section["offset"])
+            ]
+            pieces.sort(key=lambda piece: piece[0])
+        except (LookupError, TypeError, AttributeError, RecursionError) as error:
+            raise ValueError(f"it is no source map ({error!r})") from None
+        self._starts = [start for start, _ in pieces]
+        self._originals = [original for _, original in pieces]
+
+    def original(self, line: int, column: int) -> Original | None:
+        """Return where the script's code at this place was written. Both count from 0."""
+        found = bisect_right(self._starts, (line, column)) - 1
+        # A line's first piece may begin after a keyword that has none of its own.
+        on_line = (n for n in (found, found + 1) if 0 <= n < len(self._starts))
+        return next((self._originals[n] for n in on_line if self._starts[n][0] == line), None)
+
+    def _decoded(
+        self, data: Mapping[str, Any], line: int, column: int
+    ) -> Iterator[tuple[tuple[int, int], Original | None]]:
+        files = [self._file(data.get("sourceRoot") or "", own or "") for own in data["sources"]]
+        contents = zip(files, data.get("sourcesContent") or (), strict=False)
+        self.contents |= {file: text for file, text in contents if isinstance(text, str)}
+        file = row = place = name = 0
+        for number, group in enumerate(data["mappings"].split(";"), line):
+            for steps in map(_numbers, filter(None, group.split(","))):
+                column += steps[0]
+                if len(steps) < 4:
+                    yield (number, column), None
+                    continue
+                file, row, place = file + steps[1], row + steps[2], place + steps[3]
+                name += sum(steps[4:])
+                word = str(data["names"][name]) if len(steps) > 4 else ""
+                yield (number, column), Original(files[file], row, place, word)
+            column = 0
+
+    def _file(self, root: str, source: str) -> str:
+        parts = urlsplit(posixpath.join(root, source))
+        # A bundler's own scheme, as in webpack://shop/./src/cart.js, starts at the project's root.
+        return posixpath.normpath(posixpath.join(self._folder, unquote(parts.path)))
+
+
+def map_reference(script: str) -> str:
+    """Return the address of the map that a script's last comment names, if it names one."""
+    start = max(script.rfind("sourceMappingURL=") - len("//# "), 0)
+    found = _REFERENCE.search(script, start)
+    return found[1] if found else ""
+
+
+@lru_cache(maxsize=50_000)
+def _numbers(segment: str) -> tuple[int, ...]:
+    """Decode base64 VLQ: five bits to a digit, the lowest first, with the sign in the first."""
+    numbers, value, shift = [], 0, 0
+    for digit in map(_DIGITS.__getitem__, segment):
+        value |= (digit & 31) << shift
+        shift += 5
+        if digit < 32:
+            numbers.append(-(value >> 1) if value & 1 else value >> 1)
+            value = shift = 0
+        elif shift > 35:
+            raise ValueError("a number in its mappings is too large")
+    return tuple(numbers)

@@ -1,0 +1,131 @@
+"""Notes how the app's routes answered, to tell whether a trial really explored it."""
+
+import json
+from collections import Counter, deque
+from collections.abc import Callable, Sequence
+from urllib.parse import urlsplit
+
+from guisweep_workers.core.events import ROUTES_FORMAT, Artifact
+from guisweep_workers.core.fault_identity import stable_route
+from guisweep_workers.core.model import Action, Kind, Screen
+from guisweep_workers.drivers.web.browser import Answered, Signal, Unanswered
+from guisweep_workers.drivers.web.page import Scan
+from guisweep_workers.drivers.web.url_scope import UrlScope, path_of
+
+MAX_ROUTES = 2000
+_MAX_LINKS = 50_000
+_BLANK = "an empty page"
+_GONE = (401, 403, 404, 405, 410)  # Others may be for a wrong input, or are faults already.
+_SHUT_OUT = ("401", "403", "419", "429", "440")
+_LAST_PAGES = 10
+_LOGIN_PAGES = 3  # with those to register, and for a forgotten password
+
+
+class Reach:
+    """The record of one driver's pages, calls and scripts."""
+
+    def __init__(self, scope: UrlScope, hide: Callable[[str], str], has_login: bool) -> None:
+        self.missing_code: dict[str, str] = {}  # scripts and styles by route, with their status
+        self._scope, self._hide, self._has_login = scope, hide, has_login
+        self._working: Counter[str] = Counter()  # by method and route
+        self._gone: dict[str, str] = {}  # with what each gave
+        self._start_url = self._start_problem = ""
+        self._asks_password = self._has_acted = self._has_had_effect = False
+        self._inner: Counter[str] = Counter()  # other pages by their problem, or by "" if none
+        self._inner_routes: set[str] = set()
+        self._calls: dict[str, str] = {}  # by route, with the problem of one that never worked
+        self._last_pages: deque[str] = deque(maxlen=_LAST_PAGES)
+        self._writes = 0
+        self._links: dict[str, int] = {}  # each with the number of writes when it last showed
+
+    def note_start(self, signals: Sequence[Signal], scan: Scan) -> None:
+        """Note the start page as it is after a login. What came before it does not count."""
+        pages = [
+            n for n, s in enumerate(signals) if isinstance(s, Answered) and s.purpose == "page"
+        ]
+        self._start_url = path_of(scan.url)
+        self._asks_password = '"type":"password"' in scan.rows
+        self._note(signals[pages[-1] if pages else 0 :], Scan(), scan, is_stale=False)
+
+    def note_links(self, screen: Screen) -> None:
+        if len(self._links) < _MAX_LINKS:
+            self._links.update((w.link, self._writes) for w in screen.widgets if w.link)
+
+    def note_step(
+        self, action: Action, signals: Sequence[Signal], before: Scan, scan: Scan
+    ) -> None:
+        # The explorer may itself have deleted what an old address stood for.
+        is_old = action.kind is Kind.GOTO and self._links.get(action.target) != self._writes
+        if action.target:
+            self._has_acted = True
+            sent = (s for s in signals if isinstance(s, Answered) and s.purpose != "other")
+            self._has_had_effect |= scan != before or (action.kind is not Kind.GOTO and any(sent))
+        self._note(signals, before, scan, is_stale=is_old or action.kind is Kind.BACK)
+
+    def why_unexplored(self) -> str:
+        """Say why the trial cannot have tested the app, or nothing if it may have."""
+        code = next((f" {url} gives {how}." for url, how in self.missing_code.items()), "")
+        if self._start_problem:
+            return f"its start page gives {self._start_problem}.{code}"
+        if self._inner and not self._inner[""]:
+            return f"every page but the start page gives {' or '.join(sorted(+self._inner))}."
+        if len(self._calls) > 1 and all(self._calls.values()):
+            return f"every call of its pages gives {' or '.join(sorted({*self._calls.values()}))}."
+        if sum(problem in _SHUT_OUT for problem in self._last_pages) == _LAST_PAGES:
+            return f"its last {_LAST_PAGES} pages gave {self._last_pages[-1]}."
+        if self._has_acted and not self._has_had_effect:
+            return f"no action had any effect.{code}"
+        if self._asks_password and not self._has_login and len(self._inner_routes) <= _LOGIN_PAGES:
+            return "it never got past the page that asks for a password. Give the app a 'login'."
+        return ""
+
+    def artifact(self) -> Artifact:
+        record = {"format": ROUTES_FORMAT, "working": self._working, "gone": self._gone}
+        return Artifact("routes.json", json.dumps(record, indent=1).encode())
+
+    def _note(self, signals: Sequence[Signal], before: Scan, scan: Scan, is_stale: bool) -> None:
+        requests = [s for s in signals if isinstance(s, Answered | Unanswered)]
+        requests = [
+            s for s in requests if s.purpose != "other" and self._scope.belongs_to_app(s.url)
+        ]
+        is_blank = self._scope.explores(scan.url) and not scan.rows
+        if scan.url != before.url and not any(request.purpose == "page" for request in requests):
+            # A single-page app has changed its route by itself.
+            is_own = self._scope.explores(scan.url) and not is_stale
+            requests += [Answered(200, "GET", scan.url, True, "page")] * is_own
+        for request in requests:
+            status = request.status if isinstance(request, Answered) else 0
+            problem = "no answer" if not status else str(status) if status >= 400 else ""
+            is_shown = request.url.partition("#")[0] == scan.url.partition("#")[0]
+            if request.purpose == "page" and is_shown and is_blank:
+                problem = problem or _BLANK
+            route = self._route(request.url)
+            self._writes += request.method != "GET"
+            if not (problem and is_stale and status in (200, 404, 410)):
+                self._note_route(f"{request.method} {route}", status, problem)
+                if not 300 <= status < 400 or status == 304:
+                    self._note_purpose(request, route, problem)
+
+    def _note_route(self, name: str, status: int, problem: str) -> None:
+        if len(self._working) + len(self._gone) >= MAX_ROUTES and name not in self._working:
+            return
+        if not problem:
+            self._working[name] += 1
+        elif status in _GONE or problem == _BLANK:
+            self._gone[name] = problem
+
+    def _note_purpose(self, request: Answered | Unanswered, route: str, problem: str) -> None:
+        if request.purpose == "code" and problem:
+            self.missing_code[route] = problem
+        elif request.purpose == "call" and self._calls.get(route) != "":
+            self._calls[route] = problem
+        elif request.purpose == "page":
+            self._last_pages.append(problem)
+            if path_of(request.url).partition("#")[0] != self._start_url.partition("#")[0]:
+                self._inner[problem] += 1
+                self._inner_routes |= set() if problem else {route}
+            elif request.method == "GET" and "#" not in request.url:
+                self._start_problem = problem
+
+    def _route(self, url: str) -> str:
+        return stable_route(self._hide(urlsplit(url).path or "/"))

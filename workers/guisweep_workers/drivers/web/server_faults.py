@@ -1,0 +1,77 @@
+"""Tells a failed request from an app that is down, and adds what the server printed to each."""
+
+from collections.abc import Sequence
+from urllib.parse import urlsplit
+
+from guisweep_workers.apps.running import EXITED, RunningApp
+from guisweep_workers.apps.server_log import ServerLog
+from guisweep_workers.apps.tracebacks import Traceback
+from guisweep_workers.core import fault_identity as identity
+from guisweep_workers.core.model import Fault
+from guisweep_workers.core.secrets import Secrets, mask_text
+from guisweep_workers.drivers.web.browser import LOOP, Answered, Signal, Unanswered
+from guisweep_workers.drivers.web.url_scope import UrlScope, origin_of
+
+_OF_THE_SERVER = ("server_error", "no_answer")
+# Seconds for a traceback to follow its answer. A file of the user's may be fed from far away.
+_OWN_DELAY, _NAMED_DELAY = 0.2, 1.0
+_MAX_OUTPUT = 20_000
+
+
+class ServerWatch:
+    """Watches the server of a running app."""
+
+    def __init__(self, app: RunningApp, scope: UrlScope, secrets: Secrets) -> None:
+        self._app, self._scope, self._secrets = app, scope, secrets
+        delay = _NAMED_DELAY if app.spec.log else _OWN_DELAY
+        self._log = ServerLog(app.log_files(), lambda text: mask_text(secrets.hide(text)), delay)
+
+    def outage(self, signals: Sequence[Signal], *, is_suspect: bool = False) -> Fault | None:
+        """Return the fault of an app that is down. It is asked only if a request has failed."""
+        requests = [s for s in signals if isinstance(s, Answered | Unanswered)]
+        requests = [own for own in requests if origin_of(own.url) == self._scope.home]
+        failed = [own for own in requests if _has_failed(own)]
+        if not (failed or is_suspect) and self._app.alive():
+            return None
+        if not (how := self._app.why_down(counts_silence=is_suspect)):
+            return None
+        sent = [own for own in requests if own.purpose in ("page", "call")]
+        # A server that fails everything would have failed any other request just as well.
+        if (how == EXITED or "refused" in how) and (last := failed or sent):
+            path = self._secrets.hide(urlsplit(last[0].url).path)
+            fault = identity.down(how, last[0].method, path)
+        else:
+            fault = identity.down(how)
+        output, tracebacks = self._log.take()
+        return _explained(fault, output, tracebacks[0] if tracebacks else None)
+
+    def explain(self, faults: Sequence[Fault]) -> list[Fault]:
+        """Give each failed request its traceback, and an id that tells it apart by that."""
+        failed = [n for n, fault in enumerate(faults) if fault.kind in _OF_THE_SERVER]
+        if not failed:
+            self._log.skip()
+            return list(faults)
+        output, found = self._log.take()
+        if len(found) != len(failed):
+            # Of several for one request, the last ended it. Others cannot be told whose they are.
+            is_clear = (
+                len(set(map(faults.__getitem__, failed))) == 1 or len({t.key for t in found}) == 1
+            )
+            found = found[-1:] * len(failed) if is_clear else []
+        tracebacks = dict(zip(failed, found, strict=False))
+        return [
+            _explained(fault, output, tracebacks.get(n)) if n in failed else fault
+            for n, fault in enumerate(faults)
+        ]
+
+
+def _has_failed(request: Answered | Unanswered) -> bool:
+    return request.status >= 500 if isinstance(request, Answered) else request.why != LOOP
+
+
+def _explained(fault: Fault, output: str, traceback: Traceback | None) -> Fault:
+    output = output[-_MAX_OUTPUT:]
+    if traceback is None:
+        return identity.with_evidence(fault, "", output=output)
+    fault = identity.with_evidence(fault, traceback.text, traceback.cause, output)
+    return identity.refined(fault, traceback.key)

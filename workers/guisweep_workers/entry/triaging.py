@@ -1,0 +1,50 @@
+"""Replays and shrinks findings on a fresh copy of their app: after a trial, or on a later day."""
+
+from collections.abc import Sequence
+from contextlib import closing
+
+from guisweep_workers.core.errors import GuisweepError
+from guisweep_workers.core.events import Listener, Tagged
+from guisweep_workers.core.findings import Finding, Verdict
+from guisweep_workers.core.trial import Trial
+from guisweep_workers.drivers.driver import TrialDriver
+from guisweep_workers.entry.resources import ActorResources
+from guisweep_workers.triage.artifacts import FaultArtifacts
+from guisweep_workers.triage.replayer import FaultReplayer
+from guisweep_workers.triage.verdicts import OUT_OF_TIME, triage
+
+_UNCHECKED = "Some faults were not replayed in time, and are unchecked. `guisweep triage` goes on."
+
+
+def triage_findings(
+    trial: Trial,
+    findings: Sequence[Finding],
+    resources: ActorResources,
+    listener: Listener,
+    finder: TrialDriver | None = None,
+) -> None:
+    """Work on the findings for the trial's `shrink_seconds`, and send each one's files.
+
+    A failure costs their verdicts, and is not raised.
+    """
+    known = resources.reproductions[repr((trial.app, trial.browser))]
+    files = FaultArtifacts(trial.app.name, finder.exporter()) if finder else None
+    try:
+        with closing(resources.open(trial.app, trial.browser, measure=False)) as driver:
+            if finder:
+                driver.learn_from(finder)
+            replayer = FaultReplayer(driver, driver.has_addresses)
+            for finding in triage(findings, replayer, trial.shrink_seconds, known, trial.known):
+                files = FaultArtifacts(trial.app.name, (finder or driver).exporter())
+                for artifact in files.artifacts(finding):
+                    listener(artifact)
+    except GuisweepError as error:
+        listener(Tagged("warning/replay", f"Faults could not be replayed: {error}"))
+        cause = str(error).partition("\n")[0].rstrip(".")
+        for finding in (own for own in findings if own.verdict is Verdict.UNCHECKED):
+            finding.reason = f"it could not be replayed: {cause}"
+            for artifact in files.artifacts(finding) if files else ():
+                listener(artifact)
+    else:
+        if any(f.reason == OUT_OF_TIME and not trial.known.covers(f) for f in findings):
+            listener(Tagged("warning/replay", _UNCHECKED))
