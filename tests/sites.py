@@ -65,7 +65,8 @@ class _Handler(SimpleHTTPRequestHandler):
 
     def answer(self, status, body="<p>done</p>", **headers):
         self.send_response(status)
-        headers |= {"Content_Type": "text/html", "Access_Control_Allow_Origin": "*"}
+        kind = "text/javascript" if self.path.endswith(".js") else "text/html"
+        headers |= {"Content_Type": kind, "Access_Control_Allow_Origin": "*"}
         for name, value in headers.items():
             self.send_header(name.replace("_", "-"), value)
         self.end_headers()
@@ -106,3 +107,9 @@ class _Handler(SimpleHTTPRequestHandler):
         self.server.logins += 1
         self.server.sessions.add(session := f"session-{self.server.logins}")
         self.answer(303, Location="/private", Set_Cookie=f"id={session}")
+
+    def route_hang_up(self, path, query):
+        self.connection.close()
+
+    def route_loop(self, path, query):
+        self.answer(302, Location=path)

@@ -6,7 +6,7 @@ import pytest
 from trials import Record
 
 from guisweep_workers.core import fault_identity as identity
-from guisweep_workers.core.findings import Move, Verdict
+from guisweep_workers.core.findings import KnownIds, Move, Verdict
 from guisweep_workers.core.model import Action, Kind, Screen, Widget
 from guisweep_workers.core.trial import Budget, Trial
 from guisweep_workers.entry.resources import ActorResources
@@ -108,3 +108,29 @@ def test_each_form_alone_with_the_last_moves_is_guessed_before_any_long_history(
     noise, ending = moves(Kind.CLICK, *"abcdefghij"), moves(Kind.CLICK, "#open", "#remove", "#undo")
     tries = list(guesses([add, *noise, add, search, *noise, *ending]))
     assert [add, *ending] in itertools.takewhile(lambda guess: len(guess) <= 4, tries)
+
+
+def test_a_fault_whose_last_step_no_replay_can_take_is_unchecked_and_not_flaky():
+    finding = finding_of(0)
+    finding.moves = (*finding.moves[:-1], Move("/", Action(Kind.CLICK, "#used-up"), "/"))
+    finding.steps = tuple(move.action for move in finding.moves)
+    list(triage([finding], FaultReplayer(Orders(itertools.repeat(False))), 60, {}))
+    assert (finding.verdict, finding.reason) == (
+        Verdict.UNCHECKED,
+        "no replay got as far as its last step",
+    )
+
+
+def test_a_fault_that_was_given_anothers_traceback_is_replayed_under_its_own_id():
+    finding = finding_of(0)
+    true_id, finding.fault = finding.fault.id, identity.refined(finding.fault, "another's")
+    list(triage([finding], FaultReplayer(Orders()), 60, {}))
+    assert (finding.verdict, finding.replayed_as) == (Verdict.REPRODUCIBLE, true_id)
+    assert KnownIds(frozenset([true_id])).covers(finding)
+
+
+def test_the_screenshot_is_that_of_the_shrunk_script():
+    app, finding = Orders(), finding_of(0)
+    app.screenshot = lambda: repr(app.cancels).encode()
+    list(triage([finding], FaultReplayer(app), 60, {}))
+    assert (finding.screenshot, finding.place.url) == (b"{'/orders/1': 2}", "/orders/1")

@@ -21,7 +21,7 @@ _LIBRARY = re.compile(
 )
 
 _PYTHON_ONE = r"Traceback \(most recent call last\):\n(?: +.*\n)+\S.*"
-_PYTHON_LINK = r"\n(?:.*\n){0,20}?(?:During handling of the above|The above exception was).*\n+"
+_PYTHON_LINK = r"\n(?:(?!.*Traceback \().*\n){0,20}?(?:During handling of|The above exception).*\n+"
 _PYTHON = re.compile(rf"{_PYTHON_ONE}(?:{_PYTHON_LINK}{_PYTHON_ONE})*")
 _PYTHON_FRAME = re.compile(r'File "(.+)", line (\d+), in (.+)(?:\n {4}(.+))?')
 _THROWN = r"(?<![\w.$\\])[\w.$\\]*(?:Error|Exception|Throwable)\b"

@@ -10,6 +10,7 @@ from html.entities import codepoint2name
 from urllib.parse import quote
 
 _MIN_ENCODED_LENGTH = 8  # A shorter piece of base64 could be any text.
+_BACKSLASH = r"(?i:\\|%(?:25)?5c|u005c|x5c|&(?:amp;)?#(?:0?92|x5c);)"
 _SPECIAL = {" ": ("+", "\xa0", "&nbsp;"), "'": ("&apos;", "''", "'\"'\"'"), '"': ('""',)}
 
 
@@ -34,11 +35,15 @@ def spellings_pattern(secret: str) -> str:
 
     Pages trim white space, and squeeze each run of it into one space.
     """
-    parts = (
-        f"{_pattern_of(' ' + part)}+" if part.isspace() else _pattern_of(part)
-        for part in re.findall(r"\s+|.", secret.strip())
-    )
+    parts = map(_pattern_of_run, re.findall(r"\s+|\\+|.", secret.strip()))
     return "|".join(["".join(parts), *map(re.escape, _in_base64(secret))])
+
+
+def _pattern_of_run(run: str) -> str:
+    if run.isspace():
+        return f"{_pattern_of(' ' + run)}+"
+    # Each escape doubles a backslash. To list those spellings would make a run of them ambiguous.
+    return f"{_BACKSLASH}{{{len(run)},{9 * len(run)}}}" if run[0] == "\\" else _pattern_of(run)
 
 
 @cache

@@ -10,12 +10,17 @@ from hypothesis import strategies as st
 from sites import PAGES, PASSWORD
 from trials import Record
 
-from guisweep_workers.apps.spec import AppSpec
+from guisweep_workers.apps.spec import AppSpec, Login
 from guisweep_workers.core import fault_identity as identity
+from guisweep_workers.core.findings import Place
 from guisweep_workers.core.model import Action, Kind
 from guisweep_workers.core.trial import Budget, Component, DeviceAssignment, Trial
 from guisweep_workers.drivers.web.export import WebExporter, export_test
 from guisweep_workers.runner import run_trial
+
+
+def quick(source):
+    return source.replace("SECONDS = 0.6", "SECONDS = 0.2")
 
 
 def test_a_found_fault_fails_its_test_until_it_is_mended(resources, shipped, site, tmp_path):
@@ -36,6 +41,60 @@ def test_a_found_fault_fails_its_test_until_it_is_mended(resources, shipped, sit
     page = (PAGES / "faults/guarded.html").read_text()
     site.replaced["/faults/guarded.html"] = page.replace("null.fire", "say('fired')")
     assert run_exported(tmp_path, source, APP_PASSWORD=PASSWORD)[0] == 0
+
+
+LOGIN = [Action(Kind.SUBMIT, "button", fields=(("[name=password]", "${oc.env:WORD}"),))]
+
+
+@pytest.mark.parametrize("check", ["#inside", pytest.param(None, marks=pytest.mark.slow)])
+def test_a_wrong_password_does_not_pass_for_a_mended_fault(site, tmp_path, check):
+    spec = AppSpec(url=f"{site.url}/private", login=Login(check=check), wait_seconds=1)
+    source = export_test(
+        identity.exception("Error: bad key"), [Action(Kind.CLICK, "#go")], WebExporter(spec, LOGIN)
+    )
+    status, output = run_exported(tmp_path, quick(source), WORD="wrong")
+    assert (status, "The login failed" in output) == (1, True), output
+
+
+def test_a_test_passes_only_if_it_has_reached_the_faults_place(site, tmp_path):
+    pages = {
+        "mended": ("<h1>Cart</h1><button id=go>Pay</button>", "PASSED"),
+        "removed": ("<h1>Cart</h1>", "PASSED"),
+        "replaced": ("<h1>Closed today</h1>", "FAILED"),
+        "dead": ("<h1>Cart</h1><button id=go>Pay</button><script src=/lost.js></script>", "FAILED"),
+        "moved": ("<script>location.replace('/mended')</script>", "FAILED"),
+    }
+    target, fault = (
+        WebExporter(AppSpec(url=f"{site.url}/mended", wait_seconds=1), ()),
+        identity.exception("Error: no"),
+    )
+    for name, (page, _) in pages.items():
+        site.replaced[f"/{name}"] = f"<!doctype html>{page}"
+        steps = [Action(Kind.GOTO, f"/{name}"), Action(Kind.CLICK, "#go")]
+        source = export_test(fault, steps, target, Place(f"/{name}", ('h1:text("Cart")',)))
+        (tmp_path / f"test_{name}.py").write_text(quick(source))
+    output = run_exported(tmp_path, "", PYTEST_ADDOPTS="-rA")[1]
+    assert [
+        name for name, (_, end) in pages.items() if f"{end} test_{name}.py" not in output
+    ] == [], output
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("path", "fault"),
+    [
+        ("/hang-up", identity.no_answer("GET", "/hang-up", "the connection was closed")),
+        ("/loop", identity.redirect_loop("GET", "/loop")),
+    ],
+)
+def test_a_page_that_never_comes_fails_its_test_until_it_does(site, tmp_path, path, fault):
+    site.replaced["/start"] = "<p>Start</p>"
+    source = export_test(
+        fault, [Action(Kind.GOTO, path)], WebExporter(AppSpec(url=f"{site.url}/start"), ())
+    )
+    assert f"AssertionError: {fault.message}" in run_exported(tmp_path, source)[1]
+    site.replaced[path] = "<p>Here</p>"
+    assert run_exported(tmp_path, source)[0] == 0
 
 
 def test_every_kind_of_action_works_in_an_exported_test(site, tmp_path):
@@ -68,7 +127,7 @@ def test_every_kind_of_action_works_in_an_exported_test(site, tmp_path):
     ]
     target = WebExporter(AppSpec(url=f"{site.url}/blank.html"), ())
     source = export_test(identity.bad_answer(500, "GET", "/status/500"), script, target)
-    status, output = run_exported(tmp_path, source.replace("SECONDS = 0.6", "SECONDS = 0.2"))
+    status, output = run_exported(tmp_path, quick(source))
     assert (status, "AssertionError: 500 GET" in output) == (1, True), output
 
 

@@ -52,3 +52,29 @@ def test_a_request_cut_off_by_the_next_page_is_no_fault_but_a_failed_one_is(visi
         + '">Go</button>'
     )
     assert len(faults_of(visit("calls.html"))) == (0 if leaves else 1)
+
+
+@pytest.mark.parametrize(
+    "control",
+    ["<a id=go href={}>Go</a>", "<button id=go onclick=fetch('{}').catch(Boolean)>Go</button>"],
+)
+@pytest.mark.parametrize(("path", "kind"), [("/hang-up", "no_answer"), ("/loop", "redirect_loop")])
+def test_a_request_that_gets_no_answer_is_a_fault(visit, site, control, path, kind):
+    site.replaced["/asks.html"] = "<!doctype html>" + control.format(path)
+    assert {(f.kind, f"GET {path}" in f.message) for f in faults_of(visit("asks.html"))} == {
+        (kind, True)
+    }
+
+
+@pytest.mark.parametrize(
+    ("text", "is_capped"),
+    [("'row ' + n", False), ("'x'.repeat(n % 20 + 1) + ' ' + 'y'.repeat(n / 20)", True)],
+)
+def test_errors_in_a_loop_hide_no_other_or_the_cap_is_reported(visit, site, text, is_capped):
+    script = (
+        f"for (let n = 0; n < 300; n++) console.error(new Error({text})); throw new Error('last')"
+    )
+    site.replaced["/noisy.html"] = f'<!doctype html><button id=go onclick="{script}">Go</button>'
+    driver = visit("noisy.html")
+    assert faults_of(driver)[-1].message == "Error: last"
+    assert ("warning/faults_dropped" in driver.tags()) is is_capped

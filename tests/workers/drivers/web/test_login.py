@@ -64,3 +64,22 @@ def test_credentials_in_the_url_answer_basic_auth(visit, site):
 def test_every_trial_has_a_clean_profile(visit):
     assert "Private" in texts(visit("private", login=script(PASSWORD)))
     assert "Private" not in texts(visit("private"))
+
+
+@pytest.mark.parametrize("check", [None, "#inside"])
+def test_a_field_to_change_the_password_is_no_lost_login_and_its_page_stays(visit, site, check):
+    site.replaced["/change.html"] = (
+        '<!doctype html><p>Settings</p><button id=open onclick="document.body.insertAdjacentHTML('
+        "'beforeend', '<p>New password</p><input name=password type=password>')\">Change</button>"
+    )
+    driver = visit("private", login={"script": script(PASSWORD), "check": check})
+    do(driver, "goto /change.html")
+    do(driver, "click #open")
+    assert ("New password" in texts(driver), site.logins) == (True, 1)
+
+
+def test_a_cookie_that_has_expired_fails_the_trial(visit, site):
+    driver = visit("private", login={"cookies": {"id": TOKEN}, "check": "#inside"}, wait_seconds=1)
+    site.sessions.clear()
+    with pytest.raises(AppError, match="login failed"):
+        do(driver, "click #again")

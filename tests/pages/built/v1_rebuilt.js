@@ -1,0 +1,2 @@
+const t=document.title,e=t+t;document.body.title=e+t;const n=JSON.parse('{"goods": null, "tax": {"price": 1}}');function o(t){return t.goods.price.toFixed(2)}function c(t){return t.tax.price.toFixed(2)+" tax"}function i(t){return t.note}document.querySelector("#go").addEventListener("click",()=>{document.title=[o,c].map(t=>t(n)).join()});document.addEventListener("never",()=>[i].map(t=>t(n)));
+//# sourceMappingURL=v1_rebuilt.js.map

@@ -1,0 +1,2 @@
+const e=JSON.parse('{"goods": {"price": 1}, "tax": null}');function t(e){return e.goods.price.toFixed(2)}function n(e){return e.tax.price.toFixed(2)+" tax"}function o(e){return e.note}document.querySelector("#go").addEventListener("click",()=>{document.title=[t,n].map(t=>t(e)).join()});document.addEventListener("never",()=>[o].map(t=>t(e)));
+//# sourceMappingURL=v2.js.map
