@@ -59,6 +59,7 @@ nav:
       - reference/language-models.md
   - Results:
       - results/web-benchmark.md
+      - results/nightly-job.md
       - results/scout.md
       - results/ppo.md
       - results/fuzzer.md

@@ -17,7 +17,7 @@ PROFILE = """<form method=post action=/profile><label>Name <input name=name valu
 NEW_PASSWORD = """<form method=post action=/password><input name=password type=password>
 <button id=change>Change</button></form>
 <button id=more onclick="this.after('Opened')">More</button>"""
-WITH_LOGIN = ("expires", "expires_quietly", "account", "echoes")
+WITH_LOGIN = ("expires", "expires_quietly", "account", "echoes", "shuts_out")
 
 
 class App(ThreadingHTTPServer):
@@ -40,7 +40,9 @@ class Handler(BaseHTTPRequestHandler):
         body = self.rfile.read(int(self.headers.get("Content-Length", 0))).decode()
         self.form = {key: value for key, (value, *_) in parse_qs(body).items()}
         try:
-            if self.server.trouble not in WITH_LOGIN or self.admits():
+            if self.server.trouble == "shuts_out" and self.server.requests > 12:
+                self.send(429, "Too many requests")
+            elif self.server.trouble not in WITH_LOGIN or self.admits():
                 getattr(self, self.server.trouble)()
         except (LookupError, ArithmeticError):
             traceback.print_exc(file=self.server.log)
@@ -161,6 +163,8 @@ class Handler(BaseHTTPRequestHandler):
 
     def expires_quietly(self):
         self.expires(200)
+
+    shuts_out = expires
 
     def account(self):
         server = self.server

@@ -128,6 +128,12 @@ def test_an_app_that_comes_to_fail_everything_has_gone_down(app, night, running)
     assert "500 GET" not in printed
 
 
+def test_a_fresh_start_does_not_hide_that_the_app_shut_everyone_out(app, night):
+    app("shuts_out")
+    status, printed = night("shrink.seconds=1")
+    assert (status, "The app went down: it gives status 429" in printed) == (3, True), printed
+
+
 def test_a_new_fault_is_replayed_before_the_known_ones(project, app, night, junit):
     app("many_faults")
     olds = [{"goto": f"/old-{letter}"} for letter in "abcdefghijkl"]

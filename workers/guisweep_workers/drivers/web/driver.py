@@ -37,6 +37,9 @@ from guisweep_workers.scripts.recording import RecordedStep
 log = logging.getLogger(__name__)
 
 _LEAVES_PAGE = {Kind.BACK, Kind.GOTO, Kind.RESET}
+_LOCKED_OUT = (
+    "The start page or the login stopped working, so the app was made fresh. See trial.log."
+)
 _TOO_MANY_WIDGETS = "A page has over 5,000 widgets, and those past that cap were not offered."
 _TOO_MANY_ERRORS = (
     f"A step raised over {MAX_ERRORS} different errors, and those past that cap are lost."
@@ -229,7 +232,7 @@ class WebDriver:
         except AppError as error:
             self._judge()
             raise AppError(self.secrets.hide(f"{error}{self._blocking_advice()}")) from None
-        self.is_down = False
+        self.is_down, self._usual_welcome = False, self.login_session.welcome
         self._reach.note_start(self._judge(), session.scan)
 
     def _restart(self) -> None:
@@ -258,9 +261,13 @@ class WebDriver:
         try:
             self.reopen()
         except AppError as again:
+            # What a visitor is shown does not depend on the explorer's password.
+            if (welcome := self.login_session.welcome) not in ("", self._usual_welcome):
+                self._note_outage(identity.down(f"it gives {welcome}"))
             if not self.spec.can_be_fresh:
                 raise
             log.info("Going on with a fresh app, since %s", again)
+            self._warnings["warning/locked_out"] = _LOCKED_OUT
             self._restart()
 
     def _bring_back(self) -> None:
@@ -283,8 +290,7 @@ class WebDriver:
             self._warnings[FAULTS_DROPPED] = _TOO_MANY_ERRORS
         if outage := self._server.outage(signals, is_suspect=is_suspect):
             # All else that went wrong in this step follows from it.
-            self._outage_picture, self.is_down = session.page.window.screenshot(), True
-            self._faults += self._oracle.unignored([outage])
+            self._note_outage(outage)
             return signals
         faults = self._server.explain(self._oracle.judge(signals, interrupted=interrupted))
         faults += [
@@ -293,6 +299,11 @@ class WebDriver:
         ]
         self._faults += self._oracle.unignored(faults)
         return signals
+
+    def _note_outage(self, fault: Fault) -> None:
+        if not self.is_down:
+            self._outage_picture, self.is_down = self.session.page.window.screenshot(), True
+            self._faults += self._oracle.unignored([fault])
 
     def _login_headers(self) -> dict[str, str]:
         page, cookies = self.session.page, {}

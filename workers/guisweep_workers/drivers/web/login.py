@@ -29,6 +29,7 @@ class LoginSession:
     ) -> None:
         self.steps = tuple(steps)  # once they have run, a literal password in them is a reference
         self.entries = 0
+        self.welcome = ""  # what the start page gave before the last login, if it was no good page
         self._login = login
         self._script = [step.rewritten(expand, reveal) for step in steps]
         self._secrets = secrets
@@ -50,6 +51,9 @@ class LoginSession:
         self.entries += 1
         session.page.window.ensure_cookies(self._cookies)
         session.go_home()
+        status = session.page.profile.page_status
+        is_blank = session.is_in_app and not session.scan.rows
+        self.welcome = f"status {status}" if status >= 400 else "an empty page" * is_blank
         if self._script and session.scan.url:
             self._run_script(session)
             session.go_home()

@@ -1,5 +1,6 @@
 """One tab's DevTools session: sets it up, and turns its events into signals."""
 
+import re
 from collections import deque
 from collections.abc import Callable
 from concurrent.futures import FIRST_COMPLETED, Future, wait
@@ -37,14 +38,12 @@ _PURPOSES: dict[str, Purpose] = {
     "Script": "code",
     "Stylesheet": "code",
 }
+# The others are by the page's doing, by ours, or by this machine's.
 _FAILURES = {
-    "TOO_MANY_REDIRECTS": LOOP,
-    "CONNECTION_REFUSED": REFUSED,
-    **dict.fromkeys(("EMPTY_RESPONSE", "CONNECTION_RESET", "CONNECTION_CLOSED"), CLOSED),
-    **dict.fromkeys(("CONTENT_LENGTH_MISMATCH", "INCOMPLETE_CHUNKED_ENCODING"), BROKEN),
-    **dict.fromkeys(("INVALID_HTTP_RESPONSE", "INVALID_CHUNKED_ENCODING"), BROKEN),
-    **dict.fromkeys(("CONTENT_DECODING_FAILED", "RESPONSE_HEADERS_TRUNCATED"), BROKEN),
-    **dict.fromkeys(("INVALID_REDIRECT", "HTTP2_PROTOCOL_ERROR"), BROKEN),
+    LOOP: re.compile("TOO_MANY_REDIRECTS"),
+    REFUSED: re.compile("CONNECTION_REFUSED"),
+    CLOSED: re.compile("CONNECTION_|SOCKET_NOT_CONNECTED|EMPTY_RESPONSE"),
+    BROKEN: re.compile("CONTENT_|INCOMPLETE_|RESPONSE_HEADERS_|HTTP2_|INVALID_(HTTP|CHUNKED|RE)"),
 }
 
 
@@ -231,7 +230,8 @@ class Tab:
             self._profile.report(answer)
 
     def _on_request_failure(self, event: Message) -> None:
-        why = _FAILURES.get(event["errorText"].removeprefix("net::ERR_"))
+        error = event["errorText"].removeprefix("net::ERR_")
+        why = next((own for own, errors in _FAILURES.items() if errors.match(error)), "")
         if why and event["type"] in _AWAITED_TYPES and (hops := self._hops.get(event["requestId"])):
             method, url, purpose = hops[0 if why == LOOP else -1]
             self._profile.report(Unanswered(method, url, why, purpose))
