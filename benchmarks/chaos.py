@@ -57,7 +57,7 @@ class Chaos:
 
     def faults(self) -> list[tuple[str, Callable[[], None]]]:
         browser = ("kill the browser", partial(self.kill_part, "--remote-debugging"))
-        app = ("kill the app's server", partial(self.kill_part, "http.server"))
+        app = ("kill the app's server", self.kill_app)
         actor = ("kill an actor", self.kill_actor)
         return [
             browser,
@@ -100,6 +100,19 @@ class Chaos:
             for process in node.processes(word):
                 with contextlib.suppress(psutil.NoSuchProcess):
                     process.kill()
+
+    def kill_app(self) -> None:
+        """That is a fault of the app, and costs no attempt."""
+
+        def outages() -> float:
+            attempts = self.store.sweep("chaos").attempts.values()
+            return sum(run.metrics.get("faults", 0) for runs in attempts for run in runs)
+
+        node, before = self.victim(), outages()
+        for process in node.processes("http.server"):
+            with contextlib.suppress(psutil.NoSuchProcess):
+                process.kill()
+        until(lambda: outages() > before, "the fault to be recorded")
 
     def kill_driver(self) -> None:
         node, finished = self.victim(), self._count(Status.FINISHED)

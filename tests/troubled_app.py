@@ -2,6 +2,7 @@
 
 import os
 import sys
+import time
 import traceback
 import uuid
 from html import escape
@@ -28,6 +29,7 @@ class App(ThreadingHTTPServer):
         self.user, self.password = "tester", PASSWORD
         self.requests = self.logins = 0
         self.sessions = {}  # each with its number of requests
+        self.is_locked = False
         self.log = sys.stderr
 
     def handle_error(self, request, client_address):
@@ -104,6 +106,14 @@ class Handler(BaseHTTPRequestHandler):
 
     def exits(self):
         os._exit(1) if self.path == "/b" else self.page()
+
+    def deadlocks(self):
+        self.server.is_locked |= self.path == "/b"
+        time.sleep(60) if self.server.is_locked else self.page()
+
+    def has_dead_calls(self):
+        buttons = (f"<button onclick=fetch('/{own}').then(()=&gt;1)>{own}</button>" for own in "ab")
+        self.send(200, "".join(buttons)) if self.path in ("/", "/favicon.ico") else time.sleep(60)
 
     def exits_once(self):
         if self.path == "/b" and not Path("has-exited").exists():

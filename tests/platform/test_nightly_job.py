@@ -1,6 +1,8 @@
 """A pass must be earned. Each test runs the real command, in Chromium, on an app with a trouble."""
 
 import json
+import subprocess
+import sys
 import threading
 from contextlib import ExitStack
 from pathlib import Path
@@ -9,8 +11,10 @@ from xml.etree import ElementTree
 import pytest
 import troubled_app
 import yaml
+from exported import run_exported
 
 from guisweep import load
+from guisweep_workers.core.processes import free_port
 from guisweep_workers.entry.resources import ActorResources
 
 LOGIN = {
@@ -128,6 +132,14 @@ def test_an_app_that_comes_to_fail_everything_has_gone_down(app, night, running)
     assert "500 GET" not in printed
 
 
+def test_a_deadlock_is_one_fault_and_not_a_hang_for_each_page(project, app, night):
+    app("deadlocks")
+    tool = scripted(project, {"click": "#to-b"}, {"click": "#to-a"})
+    status, printed = night(tool, "budget.steps=2", "shrink.seconds=0.01")
+    assert (status, "The app went down at GET /b: it timed out" in printed) == (3, True), printed
+    assert list(load("n").trials["faults"]) == [1]
+
+
 def test_a_fresh_start_does_not_hide_that_the_app_shut_everyone_out(app, night):
     app("shuts_out")
     status, printed = night("shrink.seconds=1")
@@ -197,6 +209,7 @@ def test_a_page_that_never_comes_is_a_fault(project, app, night, trouble, messag
         ("forbids", "its start page gives 403"),
         ("lacks_script", "its start page gives an empty page. /app.js gives 404"),
         ("has_dead_buttons", "no action had any effect. /app.js gives 404"),
+        ("has_dead_calls", "every call of its pages gives no answer"),
         ("lacks_pages", "every page but the start page gives 404"),
         ("has_empty_pages", "every page but the start page gives an empty page"),
         ("account", "it never got past the page that asks for a password"),
@@ -300,6 +313,7 @@ def test_an_unchecked_fault_fails_the_job_and_can_be_replayed_later(app, night, 
     status, printed = guisweep("triage", "n", "--in-process")
     assert (status, printed.count("reproducible, 1 action")) == (0, 2), printed
     assert junit() == {"failures": 2, "errors": 0}
+    assert load("n").warnings.empty
     assert "is left to replay" in guisweep("triage", "n")[1]
     assert guisweep("triage", "n", "0123")[0] == guisweep("triage", "n", "--seconds", "0")[0] == 2
 
@@ -315,3 +329,46 @@ def test_a_secret_with_a_quote_reaches_no_file_and_its_widget_still_works(
     files = [f for own in (".guisweep", "out") for f in Path(own).rglob("*") if f.is_file()]
     assert "Zq7" not in printed
     assert [file for file in files if b"Zq7 k" in file.read_bytes()] == []
+
+
+@pytest.mark.slow
+def test_stored_faults_are_replayed_on_ray_actors(project, app, night, junit):
+    app("two_bugs")
+    night("budget.steps=8", "shrink.seconds=0.001")
+    command = project.start("triage", "n", "cluster.workers=2")
+    printed = command.communicate()[0]
+    assert (command.returncode, junit()) == (0, {"failures": 2, "errors": 0}), printed
+
+
+@pytest.mark.slow
+def test_the_exported_test_of_an_outage_fails_until_it_is_mended(project, app, night, junit):
+    app("exits")
+    night()
+    junit()
+    (test,) = Path().glob("out/mine/*/test_fault_*.py")
+    port, source = free_port(), test.read_text()
+    for trouble, status in (("exits", 1), ("none", 0)):
+        with subprocess.Popen(
+            [sys.executable, troubled_app.__file__, str(port), trouble]
+        ) as server:
+            (folder := project.folder / trouble).mkdir()
+            result = run_exported(folder, source, APP_URL=f"http://127.0.0.1:{port}/")
+            server.kill()
+        assert (result[0], "AssertionError: The app went down" in result[1]) == (status, status), (
+            result[1]
+        )
+
+
+def test_a_tool_that_stops_early_is_flagged_in_every_comparison(project, location, guisweep):
+    words = ("name=s", scripted(project) + ",random", "app=maze", "trials=2", "budget.steps=20")
+    printed = guisweep("run", *words, "--in-process")[1]
+    results, sentence = load("s"), "mine stopped before its budget ended in 2 of 2 trials."
+    assert sentence in printed
+    assert sentence in str(results.verdict)
+    assert sentence in Path(".guisweep/reports/s/index.html").read_text()
+    assert dict(results.standings[["contender", "stopped_early"]].values) == {
+        "mine": True,
+        "random": False,
+    }
+    assert results.pairs["stopped_early"].all()
+    assert results.comparisons["stopped_early"].all()

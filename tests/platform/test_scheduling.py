@@ -166,7 +166,7 @@ SABOTEUR = """
                 raise ValueError("once")
             for process in family:
                 with contextlib.suppress(psutil.Error):
-                    if faults[0] in " ".join(process.cmdline()):
+                    if any(word in " ".join(process.cmdline()) for word in faults[0].split(",")):
                         process.kill()
             # A click on this page asks nothing of the server.
             while exploration.has_budget:
@@ -177,12 +177,13 @@ SABOTEUR = """
 def test_a_trial_outlives_its_browser_app_driver_and_actor(project, location, run, guisweep):
     project.write("conf/tool/saboteur.yaml", "_target_: saboteur.Saboteur\n")
     project.write("conf/tool/saboteur.py", SABOTEUR)
-    project.write("faults.txt", "--remote-debugging serve_static actor raise chromedriver")
+    project.write("faults.txt", "--remote-debugging actor raise serve_static,chromedriver")
     sweep = run("app=tabs tool=saboteur seed=0 budget.steps=9 shrink.seconds=0 cluster.retries=4")
     (attempts,) = sweep.attempts.values()
-    assert [run.attempt for run in attempts] == [1, 2, 3, 4, 5]
-    assert [run.status for run in attempts] == [Status.FAILED] * 4 + [Status.FINISHED]
-    reasons = ("browser", "server has stopped", "its process died", "ValueError: once", "")
+    assert [run.attempt for run in attempts] == [1, 2, 3, 4]
+    assert [run.status for run in attempts] == [Status.FAILED] * 3 + [Status.FINISHED]
+    assert attempts[-1].metrics["faults"] == 1  # The app went down.
+    reasons = ("browser", "its process died", "ValueError: once", "")
     assert all(reason in run.reason for reason, run in zip(reasons, attempts, strict=True))
     assert "retried: 1 attempt of saboteur on tabs: ValueError" in guisweep("status", "it's")[1]
     pids = {int(pid) for pid in (project.folder / "pids.txt").read_text().split()}

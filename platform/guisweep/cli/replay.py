@@ -12,13 +12,14 @@ from guisweep.cli.options import AppOverrides, Url, Verbose
 from guisweep.cli.terminal import complain, say
 from guisweep_dashboards.wording import shortened
 from guisweep_workers.core.errors import as_input_error
+from guisweep_workers.core.model import Fault
 
 if TYPE_CHECKING:
     from guisweep_workers.core.trial import Component, DeviceAssignment
     from guisweep_workers.scripts.format import Script
 
 _NAMES_APK = re.compile(r"app\.(apk|package)=")
-_OWN_INSTANCE_KEYS = ("install", "start", "restart", "stop", "env", "coverage")
+_OWN_INSTANCE_KEYS = ("install", "start", "restart", "stop", "env", "coverage", "log")
 
 
 def replay(
@@ -118,10 +119,13 @@ def _follow(
             followed = False
             complain("error", f"step {number} finds no such widget on {url}")
     if script.fault and followed:
-        outcome = (
-            "showed" if any(own.answers_to(script.fault.id) for own in shown) else "did not show"
-        )
+        outcome = "showed" if any(_are_same(own, script.fault) for own in shown) else "did not show"
         say(f"The script's fault {script.fault.id} {outcome}.")
     elif followed and not shown:
         say("No fault showed.")
     return Exit.FAULT if shown else Exit.OK if followed else Exit.FAILED
+
+
+def _are_same(one: Fault, other: Fault) -> bool:
+    """Say whether two faults are one. Either may have been met without its traceback or map."""
+    return one.answers_to(other.id) or other.answers_to(one.id)

@@ -1,6 +1,5 @@
 """`guisweep triage`."""
 
-import shlex
 import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
@@ -11,6 +10,7 @@ import typer
 
 from guisweep.cli.exits import Exit
 from guisweep.cli.options import InProcess, Known, TrackingUri, Verbose
+from guisweep.cli.report import close_with_report
 from guisweep.cli.terminal import complain, say
 from guisweep_dashboards.wording import count
 from guisweep_workers.core.errors import InputError, as_input_error, unknown
@@ -76,16 +76,16 @@ def triage(
             _run(plan, jobs, interrupts)
         except KeyboardInterrupt:
             interrupts.requested = True
-    keys = {fault.key for fault in chosen}
-    after = [own for own in judge(store, stored, known_file).faults if own.key in keys]
+    faults = judge(store, stored, known_file).faults
+    _clear_warnings(store, jobs, faults)
+    if jobs and not interrupts.requested:
+        close_with_report(store.sweep(name), store.location)
+    after = [fault for fault in faults if fault.key in {own.key for own in chosen}]
     say()
     list_faults(after, result.known)
     unchecked = [fault for fault in after if fault.best.verdict is Verdict.UNCHECKED]
     for fault in unchecked:
         complain("error", f"fault {fault.id} is still unchecked: {why_unchecked(fault)}.")
-    say(
-        f"To write each script and test: guisweep faults {shlex.quote(name)}{store.location.option}"
-    )
     raise typer.Exit(
         Exit.INTERRUPTED if interrupts.requested else Exit.FAILED if unchecked else Exit.OK
     )
@@ -177,3 +177,15 @@ def _store(store: "Store", run_id: str, events: Sequence[Event]) -> None:
             Path(scratch, artifact.path).write_bytes(artifact.data)
         with tracking_errors(store.location):
             store.client.log_artifacts(run_id, scratch)
+
+
+def _clear_warnings(
+    store: "Store", jobs: Sequence["TriageJob"], faults: Sequence["SweepFault"]
+) -> None:
+    from guisweep.tracking.client import tracking_errors
+
+    unchecked = (fault for fault in faults if fault.best.verdict is Verdict.UNCHECKED)
+    open_runs = {finding.run_id for fault in unchecked for finding in fault.findings}
+    with tracking_errors(store.location):
+        for run_id in {job.finding.run_id for job in jobs} - open_runs:
+            store.client.set_tag(run_id, "warning/replay", "")

@@ -28,6 +28,7 @@ CHECK_SECONDS = 2.5
 GRACE_SECONDS = 3
 POLL_SECONDS = 0.02
 _DOWN_POLL_SECONDS = 0.25
+_SILENT_WAITS = 4
 
 
 def check_answers(spec: AppSpec, seconds: float = CHECK_SECONDS) -> None:
@@ -113,19 +114,20 @@ class RunningApp:
     def why_down(self, *, counts_silence: bool = False) -> str:
         """Say how the app fails to answer for `wait_seconds` on end, or nothing if it answers.
 
-        A server that says nothing may only be busy, so that counts only if asked for.
+        A server that says nothing may only be busy. That counts only if asked, and after longer.
         """
-        reason = ""
+        reason, seconds = "", self.spec.wait_seconds
+        patience = _SILENT_WAITS * seconds if counts_silence else CHECK_SECONDS
 
         def is_settled() -> bool:
             nonlocal reason
             if not self.alive():
                 return True
-            reason = why_no_answer(self.url, self.spec.verify_tls, CHECK_SECONDS) or ""
+            reason = why_no_answer(self.url, self.spec.verify_tls, patience) or ""
             reason = "" if reason == TIMED_OUT and not counts_silence else reason
             return not reason
 
-        wait_until(is_settled, self.spec.wait_seconds, _DOWN_POLL_SECONDS)
+        wait_until(is_settled, seconds, _DOWN_POLL_SECONDS)
         return reason.partition(". ")[0] if self.alive() else EXITED
 
     def log_files(self) -> list[Path]:

@@ -13,7 +13,7 @@ from guisweep_workers.core.yaml_files import read_yaml
 
 FORMAT = 1
 _SCRIPT_KEYS = ("format", "app", "url", "fault", "steps")
-_FAULT_KEYS = ("id", "kind", "message")
+_FAULT_KEYS = ("id", "kind", "message", "coarse_id")
 _STEP_KEYS = ("value", "fields", "dismiss")
 _NEEDS_VALUE = {Kind.TYPE, Kind.SELECT, Kind.UPLOAD, Kind.DRAG, Kind.DRAW}
 
@@ -107,7 +107,11 @@ def dump_script(script: Script) -> str:
     head = {"format": FORMAT, "app": script.app, "url": script.url}
     data: dict[str, Any] = {key: value for key, value in head.items() if value}
     if script.fault:
-        data["fault"] = {key: getattr(script.fault, key) for key in _FAULT_KEYS}
+        data["fault"] = {
+            key: own
+            for key in _FAULT_KEYS
+            if (own := getattr(script.fault, key)) or key != "coarse_id"
+        }
     data["steps"] = dump_steps(script.steps)
     return yaml.dump(data, Dumper=yaml.CSafeDumper, sort_keys=False, allow_unicode=True, width=4096)
 
@@ -116,7 +120,7 @@ def _parse_fault(data: object, where: str) -> Fault:
     keys = _lower_keys(data) if isinstance(data, Mapping) else {}
     if "id" not in keys:
         raise InputError(f"{where}: 'fault' should be a mapping with an 'id'.")
-    return Fault(*(str(keys.get(key, "")) for key in _FAULT_KEYS))
+    return Fault(**{key: str(keys.get(key, "")) for key in _FAULT_KEYS})
 
 
 def _lower_keys(data: Mapping[Any, Any]) -> dict[str, Any]:

@@ -27,7 +27,7 @@ from guisweep_workers.drivers.web.own_account import without_own_account
 from guisweep_workers.drivers.web.page import Page
 from guisweep_workers.drivers.web.reach import Reach
 from guisweep_workers.drivers.web.server_faults import ServerWatch
-from guisweep_workers.drivers.web.session import Session
+from guisweep_workers.drivers.web.session import NO_ANSWER, Session
 from guisweep_workers.drivers.web.sources import AppSources
 from guisweep_workers.drivers.web.stacks import StackReader
 from guisweep_workers.drivers.web.url_scope import UrlScope
@@ -141,7 +141,7 @@ class WebDriver:
     def watch(self) -> None:
         """Judge what an outside tool has caused. It may have left a page at any time."""
         if not self.is_down:
-            self._judge(interrupted=True)
+            self._reach.note_requests(self._judge(interrupted=True))
 
     def reopen(self) -> None:
         """Open a new window on the app as it is."""
@@ -212,6 +212,7 @@ class WebDriver:
             self._bring_back()
         elif entries == self.login_session.entries:
             self._reach.note_step(action, signals, before, after)
+            self._reach.note_time_outs(session.page.profile.traffic.timed_out)
         else:  # What failed for want of the login says nothing of the app.
             self._reach.note_start([*signals, *later], session.scan)
         return performed
@@ -288,16 +289,16 @@ class WebDriver:
         stalls, session.stalls = session.stalls, []
         if session.page.profile.dropped_kinds - ({"console"} - set(self.spec.extra_faults)):
             self._warnings[FAULTS_DROPPED] = _TOO_MANY_ERRORS
-        if outage := self._server.outage(signals, is_suspect=is_suspect):
+        unanswered = [url for _, what, url in stalls if what == NO_ANSWER]
+        if outage := self._server.outage(signals, unanswered, is_suspect=is_suspect):
             # All else that went wrong in this step follows from it.
             self._note_outage(outage)
             return signals
         faults = self._server.explain(self._oracle.judge(signals, interrupted=interrupted))
-        faults += [
+        self._faults += faults + self._oracle.unignored(
             identity.stall(kind, what, self.secrets.hide(urlsplit(url).path))
             for kind, what, url in stalls
-        ]
-        self._faults += self._oracle.unignored(faults)
+        )
         return signals
 
     def _note_outage(self, fault: Fault) -> None:

@@ -63,12 +63,12 @@ class Oracle:
             elif isinstance(signal, Refused):
                 self._note(signal)
             elif isinstance(signal, Answered):
-                faults += self._of_answer(signal)
+                faults += self.unignored(self._of_answer(signal))
             elif isinstance(signal, Unanswered):
-                faults += self._of_unanswered(signal)
+                faults += self.unignored(self._of_unanswered(signal))
             elif not (is_left and _NETWORK_FAILURE.search(signal.message)):
                 faults += self._of_thrown(signal, is_loading)
-        return self.unignored(faults)
+        return faults
 
     def unignored(self, faults: Iterable[Fault]) -> list[Fault]:
         return [f for f in faults if not identity.is_noise(f, self._spec.ignore_faults)]
@@ -106,9 +106,9 @@ class Oracle:
             return []
         stack = self._hide(thrown.stack.replace(self._scope.home, ""))
         fault = identity.exception(message, stack, thrown.kind)
-        # The user's patterns may name a built script, which the mapped stack no longer does.
-        if self._stacks is None or not self.unignored([fault]):
-            return [fault]
+        # The user's patterns are for what the browser says. On a mapped stack they may hide more.
+        if not (faults := self.unignored([fault])) or self._stacks is None:
+            return faults
         read = self._stacks.read(thrown.stack)
         stack = self._hide(read.text.replace(self._scope.home, ""))
         fault = identity.with_evidence(fault, stack, self._hide(read.cause))

@@ -68,14 +68,15 @@ class Page:
         traffic, patience = self.profile.traffic, self.profile.patience
         started = time.monotonic()
         deadline, page_deadline = started + patience, started + PAGE_PATIENCE * patience
-        failures = 0
+        failures, latest = 0, float("inf")
         while failures < _MAX_FAILED_SCANS:
             waited_for_page = traffic.awaited_page
             with _logged_wait(traffic.awaited):
                 if not self._await_page(page_deadline):
                     raise NoAnswerError(traffic.awaited_page or "")
             if waited_for_page:
-                deadline = min(time.monotonic(), page_deadline) + patience
+                # The first page gets all of its time, even if a busy machine has made it late.
+                deadline, latest = min(time.monotonic(), latest) + patience, page_deadline
             with _logged_wait(traffic.awaited):
                 traffic.await_requests(deadline)
             changes = traffic.changes

@@ -2,7 +2,7 @@
 
 import json
 from collections import Counter, deque
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from urllib.parse import urlsplit
 
 from guisweep_workers.core.events import ROUTES_FORMAT, Artifact
@@ -18,7 +18,8 @@ _BLANK = "an empty page"
 _GONE = (401, 403, 404, 405, 410)  # Others may be for a wrong input, or are faults already.
 _SHUT_OUT = ("401", "403", "419", "429", "440")
 _LAST_PAGES = 10
-_LOGIN_PAGES = 3  # with those to register, and for a forgotten password
+_PASSWORD_FIELD = '"type":"password"'
+_LOGIN_PAGES = 3  # to register and the like, of which one may ask for no password
 
 
 class Reach:
@@ -32,7 +33,7 @@ class Reach:
         self._start_url = self._start_problem = ""
         self._asks_password = self._has_acted = self._has_had_effect = False
         self._inner: Counter[str] = Counter()  # other pages by their problem, or by "" if none
-        self._inner_routes: set[str] = set()
+        self._inner_routes: dict[str, bool] = {}  # each with whether it asks for a password
         self._calls: dict[str, str] = {}  # by route, with the problem of one that never worked
         self._last_pages: deque[str] = deque(maxlen=_LAST_PAGES)
         self._writes = 0
@@ -44,8 +45,16 @@ class Reach:
             n for n, s in enumerate(signals) if isinstance(s, Answered) and s.purpose == "page"
         ]
         self._start_url = path_of(scan.url)
-        self._asks_password = '"type":"password"' in scan.rows
+        self._asks_password = _PASSWORD_FIELD in scan.rows
         self._note(signals[pages[-1] if pages else 0 :], Scan(), scan, is_stale=False)
+
+    def note_requests(self, signals: Sequence[Signal]) -> None:
+        """Note what an outside tool asked for. The pages that it got are not seen."""
+        self._note(signals, Scan(), Scan(), is_stale=False)
+
+    def note_time_outs(self, urls: Iterable[str]) -> None:
+        for url in filter(self._scope.belongs_to_app, urls):
+            self._calls.setdefault(self._route(url), "no answer")
 
     def note_links(self, screen: Screen) -> None:
         if len(self._links) < _MAX_LINKS:
@@ -75,7 +84,11 @@ class Reach:
             return f"its last {_LAST_PAGES} pages gave {self._last_pages[-1]}."
         if self._has_acted and not self._has_had_effect:
             return f"no action had any effect.{code}"
-        if self._asks_password and not self._has_login and len(self._inner_routes) <= _LOGIN_PAGES:
+        asking = list(self._inner_routes.values())
+        is_at_login = (
+            self._asks_password and len(asking) <= _LOGIN_PAGES and asking.count(False) <= 1
+        )
+        if is_at_login and not self._has_login:
             return "it never got past the page that asks for a password. Give the app a 'login'."
         return ""
 
@@ -89,6 +102,8 @@ class Reach:
             s for s in requests if s.purpose != "other" and self._scope.belongs_to_app(s.url)
         ]
         is_blank = self._scope.explores(scan.url) and not scan.rows
+        if self._start_problem == _BLANK and scan.rows and path_of(scan.url) == self._start_url:
+            self._start_problem = ""  # It was only slow to draw.
         if scan.url != before.url and not any(request.purpose == "page" for request in requests):
             # A single-page app has changed its route by itself.
             is_own = self._scope.explores(scan.url) and not is_stale
@@ -104,7 +119,7 @@ class Reach:
             if not (problem and is_stale and status in (200, 404, 410)):
                 self._note_route(f"{request.method} {route}", status, problem)
                 if not 300 <= status < 400 or status == 304:
-                    self._note_purpose(request, route, problem)
+                    self._note_purpose(request, route, problem, scan)
 
     def _note_route(self, name: str, status: int, problem: str) -> None:
         if len(self._working) + len(self._gone) >= MAX_ROUTES and name not in self._working:
@@ -114,7 +129,9 @@ class Reach:
         elif status in _GONE or problem == _BLANK:
             self._gone[name] = problem
 
-    def _note_purpose(self, request: Answered | Unanswered, route: str, problem: str) -> None:
+    def _note_purpose(
+        self, request: Answered | Unanswered, route: str, problem: str, scan: Scan
+    ) -> None:
         if request.purpose == "code" and problem:
             self.missing_code[route] = problem
         elif request.purpose == "call" and self._calls.get(route) != "":
@@ -123,7 +140,7 @@ class Reach:
             self._last_pages.append(problem)
             if path_of(request.url).partition("#")[0] != self._start_url.partition("#")[0]:
                 self._inner[problem] += 1
-                self._inner_routes |= set() if problem else {route}
+                self._inner_routes |= {} if problem else {route: _PASSWORD_FIELD in scan.rows}
             elif request.method == "GET" and "#" not in request.url:
                 self._start_problem = problem
 

@@ -26,8 +26,14 @@ class ServerWatch:
         delay = _NAMED_DELAY if app.spec.log else _OWN_DELAY
         self._log = ServerLog(app.log_files(), lambda text: mask_text(secrets.hide(text)), delay)
 
-    def outage(self, signals: Sequence[Signal], *, is_suspect: bool = False) -> Fault | None:
-        """Return the fault of an app that is down. It is asked only if a request has failed."""
+    def outage(
+        self, signals: Sequence[Signal], hung: Sequence[str], *, is_suspect: bool = False
+    ) -> Fault | None:
+        """Return the fault of an app that is down. It is asked only if a request has failed.
+
+        `hung` are the addresses of pages that never came.
+        """
+        is_suspect = is_suspect or bool(hung)
         requests = [s for s in signals if isinstance(s, Answered | Unanswered)]
         requests = [own for own in requests if origin_of(own.url) == self._scope.home]
         failed = [own for own in requests if _has_failed(own)]
@@ -40,6 +46,8 @@ class ServerWatch:
         if (how == EXITED or "refused" in how) and (last := failed or sent):
             path = self._secrets.hide(urlsplit(last[0].url).path)
             fault = identity.down(how, last[0].method, path)
+        elif hung:
+            fault = identity.down(how, "GET", self._secrets.hide(urlsplit(hung[0]).path))
         else:
             fault = identity.down(how)
         output, tracebacks = self._log.take()

@@ -18,6 +18,7 @@ _MAX_STEPS_BACK = 5
 # Scroll and hover events, and the observers that follow them, come with the next frame.
 _FRAMES = {Kind.SCROLL: 3, Kind.HOVER: 1, Kind.DRAG: 1}
 
+NO_ANSWER = "The server did not answer"
 Stall = tuple[str, str, str]  # the kind of fault, what happened, and where
 
 
@@ -133,7 +134,7 @@ class Session:
     def _give_up_loading(self, url: str) -> None:
         log.info("Giving up on %s, since its server does not answer.", page_name(url))
         if self._scope.belongs_to_app(url):
-            self.stalls.append(("hang", "The server did not answer", url))
+            self.stalls.append(("hang", NO_ANSWER, url))
         self._window.stop_loading()
         self.scan = Scan()
         with contextlib.suppress(NoAnswerError, PageStuckError):

@@ -35,6 +35,7 @@ class Traffic:
     def __init__(self) -> None:
         self.changes = 0  # counts what would make an observation stale
         self.last_page = ""  # what this action navigated to
+        self.timed_out: set[str] = set()  # the addresses of requests that outlasted a step
         self._changed = threading.Condition()
         self._pending: dict[str, str] = {}
         self._navigation: Navigation | None = None
@@ -125,6 +126,7 @@ class Traffic:
         """
         with self._changed:
             if not self._changed.wait_for(lambda: not self._pending, deadline - time.monotonic()):
+                self.timed_out |= {key.split(" ")[1] for key in self._pending.values()}
                 self._ignore(set(self._pending.values()))
 
     def _ignore(self, keys: set[str]) -> None:
