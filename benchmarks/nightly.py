@@ -82,7 +82,7 @@ def mutations(folder: Path, only: Sequence[str]) -> list[Row]:
     def row(kind: str, name: str) -> Row:
         status, result = jobs.night(name.replace(" ", "-") or "sound", 0, name)
         why = reasons(result)
-        is_right = bool(status and why) if name else status == 0
+        is_right = status in (1, 3) and bool(why) if name else status == 0
         return shown(
             {
                 "kind": kind,

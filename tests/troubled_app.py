@@ -18,7 +18,7 @@ PROFILE = """<form method=post action=/profile><label>Name <input name=name valu
 NEW_PASSWORD = """<form method=post action=/password><input name=password type=password>
 <button id=change>Change</button></form>
 <button id=more onclick="this.after('Opened')">More</button>"""
-WITH_LOGIN = ("expires", "expires_quietly", "account", "echoes", "shuts_out")
+WITH_LOGIN = ("expires", "expires_quietly", "account", "echoes", "shuts_out", "logs_out")
 
 
 class App(ThreadingHTTPServer):
@@ -175,6 +175,13 @@ class Handler(BaseHTTPRequestHandler):
         self.expires(200)
 
     shuts_out = expires
+
+    def logs_out(self):
+        if self.path == "/":
+            self.page("<p id=inside>Logged in</p>")
+        else:
+            self.server.sessions.clear()
+            self.send(303, Location="/")
 
     def account(self):
         server = self.server

@@ -212,12 +212,13 @@ def test_a_page_that_never_comes_is_a_fault(project, app, night, trouble, messag
         ("has_dead_calls", "every call of its pages gives no answer"),
         ("lacks_pages", "every page but the start page gives 404"),
         ("has_empty_pages", "every page but the start page gives an empty page"),
+        ("logs_out", "every page but the start page gives a lost login"),
         ("account", "it never got past the page that asks for a password"),
     ],
 )
 def test_an_app_that_cannot_be_explored_fails_the_job(app, night, junit, trouble, reason):
     app(trouble)
-    status, printed = night("app.login=null", "budget.steps=6")
+    status, printed = night(*["app.login=null"] * (trouble == "account"), "budget.steps=6")
     assert (status, reason in printed) == (1, True), printed
     assert junit() == {"failures": 0, "errors": 1}
 

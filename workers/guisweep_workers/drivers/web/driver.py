@@ -213,7 +213,8 @@ class WebDriver:
         elif entries == self.login_session.entries:
             self._reach.note_step(action, signals, before, after)
             self._reach.note_time_outs(session.page.profile.traffic.timed_out)
-        else:  # What failed for want of the login says nothing of the app.
+        else:
+            self._reach.note_logout(signals)
             self._reach.note_start([*signals, *later], session.scan)
         return performed
 

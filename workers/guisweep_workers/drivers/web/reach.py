@@ -14,7 +14,7 @@ from guisweep_workers.drivers.web.url_scope import UrlScope, path_of
 
 MAX_ROUTES = 2000
 _MAX_LINKS = 50_000
-_BLANK = "an empty page"
+_BLANK, _LOGGED_OUT = "an empty page", "a lost login"
 _GONE = (401, 403, 404, 405, 410)  # Others may be for a wrong input, or are faults already.
 _SHUT_OUT = ("401", "403", "419", "429", "440")
 _LAST_PAGES = 10
@@ -36,6 +36,7 @@ class Reach:
         self._inner_routes: dict[str, bool] = {}  # each with whether it asks for a password
         self._calls: dict[str, str] = {}  # by route, with the problem of one that never worked
         self._last_pages: deque[str] = deque(maxlen=_LAST_PAGES)
+        self._logouts: Counter[str] = Counter()  # by method and route
         self._writes = 0
         self._links: dict[str, int] = {}  # each with the number of writes when it last showed
 
@@ -51,6 +52,16 @@ class Reach:
     def note_requests(self, signals: Sequence[Signal]) -> None:
         """Note what an outside tool asked for. The pages that it got are not seen."""
         self._note(signals, Scan(), Scan(), is_stale=False)
+
+    def note_logout(self, signals: Sequence[Signal]) -> None:
+        """Note a step that ended the login. Once proves nothing, as sessions expire."""
+        sent = (s for s in signals if isinstance(s, Answered) and s.purpose in ("page", "call"))
+        if (first := next(sent, None)) and path_of(first.url) != self._start_url:
+            name = f"{first.method} {self._route(first.url)}"
+            self._logouts[name] += 1
+            self._inner[_LOGGED_OUT] += first.purpose == "page" and self._logouts.total() > 1
+            if self._logouts[name] > 1:
+                self._gone[name] = _LOGGED_OUT
 
     def note_time_outs(self, urls: Iterable[str]) -> None:
         for url in filter(self._scope.belongs_to_app, urls):
@@ -76,7 +87,7 @@ class Reach:
         code = next((f" {url} gives {how}." for url, how in self.missing_code.items()), "")
         if self._start_problem:
             return f"its start page gives {self._start_problem}.{code}"
-        if self._inner and not self._inner[""]:
+        if +self._inner and not self._inner[""]:
             return f"every page but the start page gives {' or '.join(sorted(+self._inner))}."
         if len(self._calls) > 1 and all(self._calls.values()):
             return f"every call of its pages gives {' or '.join(sorted({*self._calls.values()}))}."
