@@ -271,6 +271,7 @@ def test_a_night_that_reaches_far_less_fails_until_that_is_accepted(app, night, 
     app("lacks_links")
     status, printed = night("--known", "known.yaml", name="fewer")
     assert (status, "states is 1, and its floor is 2" in printed) == (1, True), printed
+    assert "The start page links to 1 route, and its floor is 2" in printed
     app("lacks_one_page")
     status, printed = night("--known", "known.yaml")
     assert (status, "GET /b gives 404" in printed) == (1, True), printed

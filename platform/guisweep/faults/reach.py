@@ -5,12 +5,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from statistics import median
 
-from pydantic import Field, NonNegativeFloat, PositiveFloat
+from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat
 
 from guisweep.results.artifacts import Artifacts
 from guisweep.results.entries import Entry
 from guisweep.tracking.reading.store import Run
-from guisweep_dashboards.wording import listing
+from guisweep_dashboards.wording import count, listing
 from guisweep_workers.core.events import ROUTES_FORMAT, UNEXPLORED
 from guisweep_workers.core.settings import Settings
 
@@ -34,6 +34,7 @@ class ExpectedReach(Settings):
     """What the file of known faults records of one app."""
 
     tools: dict[str, Floor] = Field(default_factory=dict)
+    start_links: NonNegativeInt = 0  # the fewest routes that the start page may link to
     routes: list[str] = Field(default_factory=list)  # that have worked, and never been gone
 
 
@@ -44,19 +45,26 @@ class AppReach:
     trials: dict[str, list[tuple[Entry, Run]]] = field(default_factory=lambda: defaultdict(list))
     working: Counter[str] = field(default_factory=Counter)
     gone: dict[str, str] = field(default_factory=dict)  # with what each route gave
+    start_links: int | None = None
 
     def recorded(self, earlier: ExpectedReach) -> ExpectedReach:
         """Return the record that accepts this night."""
         routes = dict.fromkeys([*(name for name, _ in self.working.most_common()), *earlier.routes])
         kept = [name for name in routes if name not in self.gone][:MAX_ROUTES]
         floors = {tool: _floor(trials) for tool, trials in self.trials.items()}
-        return ExpectedReach(tools=earlier.tools | floors, routes=sorted(kept))
+        links = (
+            earlier.start_links if self.start_links is None else int(FLOOR_SHARE * self.start_links)
+        )
+        return ExpectedReach(tools=earlier.tools | floors, start_links=links, routes=sorted(kept))
 
     def shortfalls(self, expected: ExpectedReach) -> Iterator[str]:
         lost = [name for name in expected.routes if name in self.gone and name not in self.working]
         if lost:
             now = listing(f"{name} gives {self.gone[name]}" for name in lost)
             yield f"What used to work is gone: {now}."
+        if self.start_links is not None and self.start_links < expected.start_links:
+            links = count(self.start_links, "route")
+            yield f"The start page links to {links}, and its floor is {expected.start_links}."
         for tool, floor in expected.tools.items():
             runs = [run for entry, run in self.trials.get(tool, ()) if floor.applies_to(entry)]
             for metric, least in floor.at_least.items() if runs else ():
@@ -88,6 +96,7 @@ def reach_by_app(artifacts: Artifacts, entries: Sequence[Entry]) -> dict[str, Ap
             if routes := artifacts.record(run, "routes.json", ROUTES_FORMAT, is_optional=True):
                 own.working.update(routes["working"])
                 own.gone |= routes["gone"]
+                own.start_links = max(own.start_links or 0, routes["start_links"])
     return dict(apps)
 
 

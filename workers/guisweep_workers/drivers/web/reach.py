@@ -37,6 +37,7 @@ class Reach:
         self._calls: dict[str, str] = {}  # by route, with the problem of one that never worked
         self._last_pages: deque[str] = deque(maxlen=_LAST_PAGES)
         self._logouts: Counter[str] = Counter()  # by method and route
+        self._start_links: set[str] = set()  # the routes that the start page has linked to
         self._writes = 0
         self._links: dict[str, int] = {}  # each with the number of writes when it last showed
 
@@ -68,6 +69,9 @@ class Reach:
             self._calls.setdefault(self._route(url), "no answer")
 
     def note_links(self, screen: Screen) -> None:
+        if screen.url == self._hide(self._start_url):
+            new = (w.link for w in screen.widgets if w.link and w.link not in self._links)
+            self._start_links.update(map(self._route, new))
         if len(self._links) < _MAX_LINKS:
             self._links.update((w.link, self._writes) for w in screen.widgets if w.link)
 
@@ -105,6 +109,7 @@ class Reach:
 
     def artifact(self) -> Artifact:
         record = {"format": ROUTES_FORMAT, "working": self._working, "gone": self._gone}
+        record["start_links"] = len(self._start_links)
         return Artifact("routes.json", json.dumps(record, indent=1).encode())
 
     def _note(self, signals: Sequence[Signal], before: Scan, scan: Scan, is_stale: bool) -> None:
