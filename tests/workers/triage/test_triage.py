@@ -134,3 +134,14 @@ def test_the_screenshot_is_that_of_the_shrunk_script():
     app.screenshot = lambda: repr(app.cancels).encode()
     list(triage([finding], FaultReplayer(app), 60, {}))
     assert (finding.screenshot, finding.place.url) == (b"{'/orders/1': 2}", "/orders/1")
+
+
+@pytest.mark.parametrize(
+    ("misses", "verdict"), [({2}, Verdict.REPRODUCIBLE), ({2, 5}, Verdict.FLAKY)]
+)
+def test_one_replay_that_goes_astray_does_not_make_a_fault_flaky(misses, verdict):
+    finding, replayer, numbers = finding_of(0), FaultReplayer(Orders()), itertools.count(1)
+    follow = replayer.follow
+    replayer.follow = lambda *script: None if next(numbers) in misses else follow(*script)
+    list(triage([finding], replayer, 60, {}))
+    assert (finding.verdict, next(numbers)) == (verdict, 6)

@@ -97,18 +97,31 @@ class _TriageJob:
         if finding.verdict is not Verdict.REPRODUCIBLE:
             finding.steps = steps
             self._miss(False, OUT_OF_TIME)
-        # One confirmation may run over this fault's share, since without it there is no verdict.
+        self.is_done = not self._confirm(reproduction, share_end, end) or reproduction.is_minimal
+
+    def _confirm(self, reproduction: Reproduction, share_end: float, end: float) -> bool:
+        """Say whether the script holds. One miss is forgiven if three in a row then show it.
+
+        A click may go astray on a busy machine, and a flaky fault fails no job.
+        """
+        finding, replayer, steps = self.finding, self._replayer, tuple(reproduction.replayed.steps)
+        needed, has_missed = CONFIRMATIONS if reproduction.is_minimal else 1, False
+        # One replay may run over this fault's share, since without it there is no verdict.
         replayer.deadline = end
-        for _ in range(CONFIRMATIONS if reproduction.is_minimal else 1):
+        while needed:
+            needed -= 1
             if (followed := replayer.follow(steps, self._fault)) is None:
                 finding.steps, finding.is_minimal = steps, reproduction.is_minimal
                 self._miss(replayer.reached_end, _NOT_FOLLOWED)
-                del self._known[self._fault.id]
-                self.is_done = True
-                return
-            self._accept(followed, reproduction.is_minimal)
+                self._known.pop(self._fault.id, None)
+                if has_missed:
+                    return False
+                needed, has_missed, self.is_done = CONFIRMATIONS, True, True
+            elif not (has_missed and needed):
+                self._accept(followed, reproduction.is_minimal)
             replayer.deadline = share_end
-        self.is_done = reproduction.is_minimal
+        self._known[self._fault.id] = reproduction
+        return True
 
     def _accept(self, followed: ReplayedSteps, is_minimal: bool) -> None:
         finding = self.finding
