@@ -34,8 +34,12 @@ COLUMNS = {
 
 
 def table_of(name: str, rows: Iterable[Sequence[object]] = ()) -> pd.DataFrame:
-    """One of the tables, which has its columns even if it has no rows."""
-    return pd.DataFrame(list(rows), columns=COLUMNS[name])
+    """One of the tables, which has its columns even if it has no rows.
+
+    New columns come last, and are empty in a row that was written before them.
+    """
+    width = len(COLUMNS[name])
+    return pd.DataFrame([(*row, *[""] * (width - len(row))) for row in rows], columns=COLUMNS[name])
 
 
 @dataclass(frozen=True, repr=False, eq=False)
