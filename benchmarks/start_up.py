@@ -9,13 +9,13 @@ import subprocess
 import sys
 import tempfile
 import time
-import tomllib
 from pathlib import Path
 from statistics import median
 
+from earlier import check_out
+
 from guisweep.cluster.hardware import describe_hardware
 
-ROOT = Path(__file__).parents[1]
 TOOL = """
 import time
 
@@ -35,17 +35,6 @@ CASES = {
     "shop, two actors": ("app=shop", "trials=2", "cluster.workers=2"),
 }
 IN_PROCESS = ("app=maze", "trials=1", "--in-process")
-
-
-def check_out(commit: str, folder: Path) -> Path:
-    """Gives a folder that, on PYTHONPATH, hides the installed packages."""
-    archive = subprocess.run(["git", "archive", commit], cwd=ROOT, capture_output=True, check=True)
-    subprocess.run(["tar", "-x", "-C", folder], input=archive.stdout, check=True)
-    project = tomllib.loads((folder / "pyproject.toml").read_text())
-    (packages := folder / "packages").mkdir()
-    for name, place in project["tool"]["setuptools"]["package-dir"].items():
-        (packages / name).symlink_to(folder / place)
-    return packages
 
 
 def seconds_to_first_step(words: tuple[str, ...], packages: Path | None = None) -> float:

@@ -78,10 +78,15 @@ def web_test(file: str, steps: Sequence[Action], target: WebExporter, **own: obj
         login=[call_of(step) for step in target.login],
         steps=[call_of(step) for step in steps],
         files={path.name: path.read_bytes() for path in UPLOADS.iterdir() if path.name in typed},
-        page_script=source_of("locate") + "\n" + (_TEMPLATES / "page.js").read_text("utf-8"),
+        page_script=exported_script(),
         prompt_answer=MARK,
         size=(WIDTH, HEIGHT),
     )
+
+
+def exported_script() -> str:
+    """Return the script that an exported test runs in each page."""
+    return source_of("locate") + "\n" + (_TEMPLATES / "page.js").read_text("utf-8")
 
 
 def route_pattern(path: str) -> str:

@@ -19,6 +19,11 @@ class Programs:
     browser: str
     driver: str
 
+    @property
+    def is_headless_shell(self) -> bool:
+        """Whether the browser is Chromium without its interface, which loads pages far sooner."""
+        return Path(self.browser).name.replace("_", "-").endswith("headless-shell")
+
 
 @dataclass(frozen=True, slots=True)
 class _Make:
@@ -26,6 +31,7 @@ class _Make:
     commands: tuple[str, ...]
     driver: str
     advice: str
+    shells: tuple[str, ...] = ()
 
 
 _MAKES = {
@@ -40,7 +46,8 @@ _MAKES = {
             "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome",
         ),
         "chromedriver",
-        "apt-get install chromium chromium-driver",
+        "apt-get install chromium chromium-driver chromium-headless-shell",
+        ("chromium-headless-shell", "chrome-headless-shell"),
     ),
     "firefox": _Make(
         "firefox",
@@ -51,15 +58,16 @@ _MAKES = {
 }
 
 
-def find_programs(browser: str, *, download: bool = False) -> Programs:
+def find_programs(browser: str, *, download: bool = False, full: bool = False) -> Programs:
     """Find a browser and its WebDriver.
 
-    Looks at the environment, then on PATH, then in Selenium Manager's cache.
+    Looks at the environment, then on PATH, then in Selenium Manager's cache. On PATH the headless
+    shell comes first, unless `full` asks for the whole browser.
     """
     if browser not in _MAKES:
         raise unknown("browser", browser, BROWSERS)
     make = _MAKES[browser]
-    program = _locate(f"GUISWEEP_{browser.upper()}", make.commands)
+    program = _locate(f"GUISWEEP_{browser.upper()}", make.shells * (not full) + make.commands)
     driver = _locate(f"GUISWEEP_{make.driver.upper()}", (make.driver,))
     if program and driver:
         return Programs(program, driver)

@@ -19,6 +19,7 @@ from guisweep_workers.drivers.web.programs import find_programs
 from guisweep_workers.drivers.web.sources import AppSources
 from guisweep_workers.drivers.web.url_scope import UrlScope
 
+_SHELL = "chrome-headless-shell"  # as ChromeDriver calls it
 _DISABLED_FEATURES = (
     # One renderer for a tab's whole life keeps its coverage, and spares starting processes.
     *("BackForwardCache", "ProactivelySwapBrowsingInstance", "RenderDocument"),
@@ -40,7 +41,6 @@ _DISABLED_FEATURES = (
     *("DnsOverHttps", "AsyncDns", "WebRtcHideLocalIpsWithMdns"),
 )
 _ARGUMENTS = (
-    "--headless=new",
     f"--window-size={WIDTH},{HEIGHT}",
     "--lang=en-US",
     "--allow-pre-commit-input",
@@ -77,9 +77,10 @@ class Chromium:
         self._dead_end = None if direct else self._launch.dead_end
         selenium = start_selenium(self._launch, direct)
         self.version: str = selenium.capabilities["browserVersion"]
+        self.version += " (headless shell)" * (selenium.capabilities["browserName"] == _SHELL)
         address = selenium.capabilities["goog:chromeOptions"]["debuggerAddress"]
         self.devtools_address: str = address.replace("localhost", "127.0.0.1")
-        self._connection = Connection(_socket_address(self.devtools_address))
+        self._connection = Connection(socket_address(self.devtools_address))
 
     def alive(self) -> bool:
         try:
@@ -134,15 +135,17 @@ class LentChromium:
             browser.close()
 
 
-def start_selenium(launch: BrowserProcess, direct: str = "") -> Remote:
+def start_selenium(launch: BrowserProcess, direct: str = "", *, full: bool = False) -> Remote:
     try:
-        programs = find_programs(Chromium.name)
+        programs = find_programs(Chromium.name, full=full)
     except DriverError:
         launch.close()
         raise
     options = ChromeOptions()
     options.binary_location = programs.browser
-    for argument in _ARGUMENTS:
+    if programs.is_headless_shell:
+        options.set_capability("browserName", _SHELL)
+    for argument in _ARGUMENTS if programs.is_headless_shell else ("--headless=new", *_ARGUMENTS):
         options.add_argument(argument)
     options.add_argument(f"--user-data-dir={launch.folder / 'profile'}")
     options.add_argument(f"--proxy-server={launch.dead_end}")
@@ -156,7 +159,7 @@ def start_selenium(launch: BrowserProcess, direct: str = "") -> Remote:
     return launch.start(lambda port: [programs.driver, f"--port={port}"], options)
 
 
-def _socket_address(debugger: str) -> str:
+def socket_address(debugger: str) -> str:
     with closing(http.client.HTTPConnection(debugger, timeout=BROWSER_SECONDS)) as client:
         client.request("GET", "/json/version")
         return str(json.load(client.getresponse())["webSocketDebuggerUrl"])
