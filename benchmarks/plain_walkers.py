@@ -91,9 +91,9 @@ class PlainWalker(ABC):
 
     def fill(self, locator: str, value: str) -> None:
         how = self.on(locator, f"faultTest.prepare(element, {json.dumps(value)})")
-        if how == "click":
+        if how in ("click", "editor"):
             self.point([self.spot(locator)])
-        elif how == "type":
+        if how in ("type", "keys", "editor"):
             self.type(value) if value else self.press("Backspace")
         elif how == "file":
             find = f"faultTest.locate({json.dumps(locator)})"
@@ -154,7 +154,7 @@ class BareBrowser(PlainWalker):
         self._session = attached["sessionId"]
         self.command("Page.enable")
         self.command("Profiler.enable")
-        self.command("Profiler.startPreciseCoverage", callCount=False, detailed=True)
+        self.command("Profiler.startPreciseCoverage", callCount=True, detailed=True)
 
     def command(self, method: str, **params: object) -> Message:
         return self._socket.send(method, self._session, **params).result(30)
@@ -216,7 +216,8 @@ class PlainSelenium(PlainWalker):
         super().__init__(url, shell=False)
 
     def connect(self) -> None:
-        """Selenium is connected already."""
+        executor: Any = self.selenium.command_executor
+        executor.add_command("executeCdpCommand", "POST", "/session/$sessionId/goog/cdp/execute")
 
     def command(self, method: str, **params: object) -> Message:
         return dict(self.selenium.execute_cdp_cmd(method, params))

@@ -5,6 +5,7 @@ from guisweep_workers.entry.checks import start_limit
 
 # Starting, saving and a step with no time budget have no length of their own to overrun.
 _OPEN_ENDED_GRACES = 5
+_SCREENSHOT_SECONDS = 0.5
 _DOWNLOAD_SECONDS = 600  # of an encoder
 
 
@@ -18,7 +19,9 @@ def overrun(
         return f"its training stood still for {limit:g} s" if since_step > limit else None
     if phase in ("exploring", "planning"):
         seconds = trial.budget.seconds
-        if seconds is not None and in_phase > seconds + grace:
+        # Screenshots are off the trial's clock, so one that still takes steps gets time for them.
+        extra = _SCREENSHOT_SECONDS * trial.screenshots * (since_step <= grace)
+        if seconds is not None and in_phase > seconds + grace + extra:
             return f"it overran its budget of {seconds:g} s by more than {grace:g} s"
         if seconds is None and since_step > open_ended:
             return f"it took no step for {open_ended:g} s"

@@ -66,6 +66,52 @@ def test_a_named_module_that_the_app_evaluates_is_measured(visit, site):
     assert (set(tally.hit["/main.js"]), len(tally.known["/main.js"])) == ({"1"}, 2)
 
 
+LIBRARY = (
+    "function pick(n) {\n  if (n == 9)\n    late();\n  if (n < 0)\n    never();\n}\nlate = Date;"
+)
+NUMBERED = """<!doctype html><script src=/library.js></script><script>
+pick({n});
+if (window.absent)
+  {name}();
+</script><button onclick="{name}x = 1">Go</button>"""
+
+
+@pytest.mark.chromium_only
+def test_coverage_is_the_same_while_the_debugger_is_off(visit, site, monkeypatch):
+    site.replaced["/library.js"] = LIBRARY
+    for n, name in enumerate("abcdefghijklm"):
+        site.replaced[f"/{n}"] = NUMBERED.format(n=n, name=name)
+
+    def walk():
+        driver, debugged = visit("0", coverage=["javascript"]), []
+        for n in range(1, 13):
+            do(driver, f"goto /{n}")
+            if n == 11:
+                do(driver, "click button")
+            driver.meters[0].collect()
+            debugged.append(driver.session.page.window._tab.is_debugged)
+        tally = driver.meters[0].read()["javascript"]
+        return (tally.known, tally.hit), debugged
+
+    (known, hit), debugged = walk()
+    assert debugged[5:] == [False] * 5 + [True] * 2  # Only the debugger knows a handler's text.
+    assert set(known["/library.js"]) - set(hit["/library.js"]) == {"5"}
+    assert len(known) == 15
+    monkeypatch.setattr(profiler, "_DOCUMENTS_WITHOUT_NEWS", 100)
+    assert walk() == ((known, hit), [True] * 12)
+
+
+@pytest.mark.chromium_only
+def test_a_branch_counts_when_a_later_call_takes_it(visit, site):
+    site.replaced["/a.js"] = "let n = 0;\nfunction go() {\n  if (n++) {\n    Date();\n  }\n}"
+    site.replaced["/page"] = "<!doctype html><script src=/a.js></script><button onclick=go()>Go"
+    driver, taken = visit("page", coverage=["javascript"]), []
+    for _ in range(2):
+        do(driver, "click button")
+        taken.append("4" in driver.meters[0].read()["javascript"].hit["/a.js"])
+    assert taken == [False, True]
+
+
 def test_a_held_page_is_resumed_only_once_all_else_is_answered():
     sent = {}
     tab = Mock(handlers={}, send=lambda method, **_: sent.setdefault(method, Future()))
@@ -74,9 +120,9 @@ def test_a_held_page_is_resumed_only_once_all_else_is_answered():
     tab.handlers["Debugger.paused"]({"callFrames": [{"functionName": "guisweepHold"}]})
     assert "Profiler.startPreciseCoverage" in sent
     for answer in list(sent.values()):
-        assert "Debugger.resume" not in sent
+        assert not tab.disable_debugger.called
         answer.set_result({"result": []})
-    assert "Debugger.resume" in sent
+    assert tab.disable_debugger.called  # which resumes
 
 
 def test_a_minified_line_is_split_into_statements():

@@ -12,6 +12,7 @@ from guisweep_workers.core.normalizing import WILDCARD, is_echo, mask_ids, mask_
 MAX_MESSAGE = 1000
 MAX_STACK = 8000
 DOWN = "down"
+ERROR_IN_BODY = "error_in_body"
 
 _ORIGIN = re.compile(r"\b(?:https?|wss?)://[^/\s'\")]+")
 _QUERY = re.compile(r"\?[^\s'\")]*=[^\s'\")]*")
@@ -34,6 +35,13 @@ def bad_answer(status: int, method: str, url: str) -> Fault:
     path = urlsplit(url).path or "/"
     kind = "server_error" if status >= 500 else "broken_link"
     return _fault(kind, f"{status} {method} {path}", "", f"{status} {method} {stable_route(path)}")
+
+
+def error_in_body(method: str, url: str, code: str, field: str, message: str, stack: str) -> Fault:
+    """A server's error under a good status, known by its route, its field and its message."""
+    path, place = urlsplit(url).path or "/", f" at {field}" * bool(field)
+    key = f"{code} {method} {stable_route(path)} {mask_ids(field)} {stable_message(message)}"
+    return _fault(ERROR_IN_BODY, f"{code} in {method} {path}{place}: {message}", stack, key)
 
 
 def no_answer(method: str, url: str, why: str) -> Fault:

@@ -9,6 +9,8 @@ from html import escape
 
 STATE_REWARD = 1
 FAULT_REWARD = 100
+# In a field's value: type what is before it, and choose a suggestion, or else type what is after.
+CHOOSE = "<choose>"
 
 
 class Kind(StrEnum):
@@ -37,6 +39,7 @@ class Kind(StrEnum):
     GOTO = "goto"
     RESET = "reset"
     RESTART = "restart"
+    KEY = "key"
 
 
 WITHOUT_TARGET = frozenset(map(Kind, ("back", "escape", "menu", "rotate", "reset", "restart")))
@@ -57,7 +60,7 @@ class Action:
     """
 
     kind: Kind
-    target: str = ""  # a widget's locator, or the address of a `goto`
+    target: str = ""  # a widget's locator, the address of a `goto`, or the shortcut of a `key`
     value: str | None = None
     fields: tuple[tuple[str, str], ...] = ()  # what a `submit` fills in first: locator and value
     dismiss: bool = False  # cancel the confirm or prompt dialog that the action opens
@@ -101,6 +104,7 @@ class Field:
     options: tuple[str, ...] = ()
     filled: bool = False  # it holds a value already
     value: str = field(default="", compare=False)  # unless that is a password, or very long
+    suggests: bool = False  # it may offer values that fit what is typed
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -121,6 +125,7 @@ class Widget:
     link: str = ""  # the address that it links to, which `goto` takes from then on
     complaint: bool = False  # it is, or is in, a message that is marked as an error
     posts: bool = False  # it sends a form by POST, and so is meant to change something
+    is_drop_zone: bool = False  # it takes drops, and is not just one more thing to drag
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,6 +1,8 @@
 """A trial's time, as both referees keep it."""
 
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 
 class Clock:
@@ -12,12 +14,26 @@ class Clock:
     def __init__(self, limit: float | None) -> None:
         self._limit = limit
         self._started: float | None = None
+        self._standing: float | None = None
 
     def start(self) -> None:
         self._started = time.monotonic()
 
+    @contextmanager
+    def paused(self) -> Iterator[None]:
+        """Stand still for work that is the referee's own."""
+        self._standing = self.seconds
+        try:
+            yield
+        finally:
+            if self._started is not None:
+                self._started = time.monotonic() - self._standing
+            self._standing = None
+
     @property
     def seconds(self) -> float:
+        if (standing := self._standing) is not None:
+            return standing
         return 0.0 if self._started is None else time.monotonic() - self._started
 
     def has_time(self) -> bool:

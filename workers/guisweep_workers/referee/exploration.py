@@ -1,6 +1,7 @@
 """The referee. A tool acts only through it."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import nullcontext
 from dataclasses import replace
 from random import Random
 from typing import Protocol, Self
@@ -76,7 +77,7 @@ class Exploration:
         self._filler = Filler(Random(f"inputs {seed}"), inputs)
         self._driver = driver
         self._budget = budget
-        self.board = Scoreboard(listener, driver.screenshot, planted, sees_steps, screenshots)
+        self.board = Scoreboard(listener, self._screenshot, planted, sees_steps, screenshots)
         self._sampler = Sampler(self.board, driver.meters, self._gauges)
         self._covered: int | None = None
         self._is_seeded = False
@@ -205,6 +206,12 @@ class Exploration:
         """Tells the user, in the sweep's summary, of something that weakens this trial's result."""
         self.board.emit(Tagged(f"warning/{topic}", message))
 
+    def _screenshot(self) -> bytes | None:
+        """Take a screenshot off the clock, or a tool would pay for each state that it finds."""
+        # An outside tool goes on meanwhile.
+        with self._clock.paused() if self.board.sees_steps else nullcontext():
+            return self._driver.screenshot()
+
     def _gauges(self) -> dict[str, float]:
         return {"seconds": self.seconds} | self._perception.metrics()
 
@@ -213,6 +220,6 @@ class Exploration:
         return replace(screen, state=state_of(screen))
 
     def _is_possible(self, action: Action) -> bool:
-        if action.kind in WITHOUT_TARGET or action.kind is Kind.GOTO:
+        if action.kind in WITHOUT_TARGET or action.kind in (Kind.GOTO, Kind.KEY):
             return True
         return action in self._truth.actions or self._truth.find(action.target) is not None

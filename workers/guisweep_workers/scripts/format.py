@@ -8,6 +8,7 @@ from typing import Any
 import yaml
 
 from guisweep_workers.core.errors import InputError, unknown
+from guisweep_workers.core.keys import checked_shortcut
 from guisweep_workers.core.model import WITHOUT_TARGET, Action, Fault, Kind
 from guisweep_workers.core.yaml_files import read_yaml
 
@@ -72,6 +73,7 @@ def parse_step(step: object) -> Action:
     target = _text(keys[kind], kind).strip()
     if not target and kind not in WITHOUT_TARGET:
         raise InputError(f"'{kind}' needs a target. Quote one that starts with '#'.")
+    target = checked_shortcut(target) if kind is Kind.KEY else target
     if kind in _NEEDS_VALUE and "value" not in keys:
         raise InputError(f"'{kind}' needs a 'value'.")
     fields = keys.get("fields") or {}

@@ -55,6 +55,8 @@ def _script_steps(path: Path) -> Iterator[RecordedStep]:
 def _script_step(action: Action, where: str) -> RecordedStep:
     if action.kind is Kind.GOTO:
         return opening(where, action.target, action.target)
+    if action.kind is Kind.KEY:
+        return RecordedStep(where, Kind.KEY, (), action.target)
     finders = () if action.kind in WITHOUT_TARGET else (Finder("locator", action.target),)
     step = RecordedStep(where, action.kind, finders, action.value, dismiss=action.dismiss)
     if action.kind is Kind.DRAG:

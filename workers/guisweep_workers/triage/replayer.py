@@ -138,7 +138,7 @@ class FaultReplayer:
 
 def _retargeted(action: Action, screen: Screen) -> Action | None:
     """The action, or its like on another row, if this screen has either."""
-    needs_no_widget = action.kind in WITHOUT_TARGET or action.kind is Kind.GOTO
+    needs_no_widget = action.kind in WITHOUT_TARGET or action.kind in (Kind.GOTO, Kind.KEY)
     if needs_no_widget or action in screen.actions or screen.find(action.target):
         return action
 

@@ -72,10 +72,14 @@ def own_processes(browser, *, renderers):
     for child in psutil.Process(os.getpid()).children(recursive=True):
         try:
             command = " ".join(child.cmdline())
+            # The headless shell does not hand its folder on to its renderers.
+            family = " ".join(
+                word for own in (child, *child.parents()[:3]) for word in own.cmdline()
+            )
         except psutil.Error:
             continue
         wanted = "--type=renderer" in command if renderers else "--type=" not in command
-        if wanted and f"--user-data-dir={folder}" in command:
+        if wanted and f"--user-data-dir={folder}" in family:
             yield child
 
 

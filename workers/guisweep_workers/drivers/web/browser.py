@@ -1,7 +1,7 @@
 """What the web driver needs from a browser."""
 
 from collections import deque
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal, NamedTuple, Protocol
@@ -72,6 +72,16 @@ class Unanswered:
     purpose: Purpose
 
 
+@dataclass(frozen=True, slots=True)
+class Body:
+    """The body of an answer whose status is no error, and that may hold one."""
+
+    status: int
+    method: str
+    url: str
+    text: str
+
+
 LOOP = "it is redirected in a loop"
 CLOSED, REFUSED = "the connection was closed", "the connection was refused"
 BROKEN = "the answer was broken"
@@ -98,7 +108,7 @@ class Loaded:
     """The tab shows a new document."""
 
 
-Signal = Thrown | Answered | Unanswered | Refused | Loaded
+Signal = Thrown | Answered | Body | Unanswered | Refused | Loaded
 
 
 @dataclass(slots=True)
@@ -116,6 +126,15 @@ class Dialogs:
 
 
 @dataclass(slots=True)
+class AppTraits:
+    """What an app has been seen to do that its exported tests must allow for."""
+
+    has_workers: bool = False
+    has_slow_timers: bool = False
+    chosen_files: dict[str, str] = field(default_factory=dict)  # for choosers, by their `accept`
+
+
+@dataclass(slots=True)
 class Profile:
     """The rules for a window, and the places where it reports."""
 
@@ -126,6 +145,7 @@ class Profile:
     traffic: Traffic = field(default_factory=Traffic)
     dialogs: Dialogs = field(default_factory=Dialogs)
     signals: deque[Signal] = field(default_factory=deque)
+    traits: AppTraits = field(default_factory=AppTraits)
 
     page_status: int = 0  # of the last page that the tab was given
     dropped_kinds: set[str] = field(default_factory=set)  # of the errors past MAX_ERRORS
@@ -160,8 +180,14 @@ class Window(Protocol):
     @property
     def crashed(self) -> bool: ...
 
-    def evaluate(self, expression: str, extra_seconds: float = 0) -> Any:
-        """The plain data that the expression, or its promise, gives in the top frame."""
+    def evaluate(self, expression: str, extra_seconds: float = 0, *, isolated: bool = False) -> Any:
+        """The plain data that the expression, or its promise, gives in the top frame.
+
+        With `isolated` it runs in the page script's world, and else in the page's own.
+        """
+
+    def await_workers(self) -> None:
+        """Give the page's workers a moment to act on what they have been sent."""
 
     def navigate(self, url: str) -> None:
         """Starts to load a page. `Profile.traffic` says when it is there."""
@@ -188,12 +214,20 @@ class Window(Protocol):
     def wheel(self, x: float, y: float, distance: float) -> None: ...
 
     def press(self, key: str) -> None:
-        """Press a key: one ASCII character, or Enter, Escape, Backspace, ArrowUp or ArrowDown."""
+        """Press a key or a chord, as `core.keys` names them."""
+
+    def press_each(self, keys: Sequence[str]) -> None: ...
 
     def type(self, text: str) -> None: ...
 
     def set_file(self, element: str, file: Path) -> None:
-        """Give a file to the input that the expression `element` finds."""
+        """Give a file to the input that the expression `element` finds in the isolated world."""
+
+    def answer_chooser(self, file_for: Callable[[str], Path]) -> bool:
+        """Give a file to a chooser that has opened, unless its input is a widget. True if it did.
+
+        `file_for` takes the input's `accept`.
+        """
 
     def ensure_cookies(self, cookies: Mapping[str, str]) -> bool:
         """Sets those of the app's cookies that are absent. True if any was."""

@@ -16,7 +16,14 @@ from guisweep_workers.core.model import ONLY_ON_ANDROID, Action, Fault, Kind, Ma
 from guisweep_workers.core.secrets import Secrets, reveal
 from guisweep_workers.coverage.meter import Meter
 from guisweep_workers.coverage.server import MeasuredApp
-from guisweep_workers.drivers.web.browser import MAX_ERRORS, Browser, InlineScript, Profile, Signal
+from guisweep_workers.drivers.web.browser import (
+    MAX_ERRORS,
+    AppTraits,
+    Browser,
+    InlineScript,
+    Profile,
+    Signal,
+)
 from guisweep_workers.drivers.web.connection import CommandError
 from guisweep_workers.drivers.web.export import WebExporter
 from guisweep_workers.drivers.web.harness import WebHarness
@@ -80,6 +87,7 @@ class WebDriver:
         self._outage_picture: bytes | None = None
         self._warnings: dict[str, str] = {}
         self._faults: list[Fault] = []
+        self._traits = AppTraits()
         self._window = contextlib.ExitStack()
         try:
             self.app.start()
@@ -176,9 +184,8 @@ class WebDriver:
         return [self._reach.artifact()]
 
     def exporter(self) -> WebExporter:
-        return WebExporter(
-            self.spec, self.login_session.steps, self.browser.name, tuple(self._reach.missing_code)
-        )
+        login, missing_code = self.login_session.steps, tuple(self._reach.missing_code)
+        return WebExporter(self.spec, login, self.browser.name, missing_code, self._traits)
 
     def harness(self) -> WebHarness:
         return WebHarness(self)
@@ -222,7 +229,9 @@ class WebDriver:
         spec = self.spec
         start_url, headers = _split_credentials(self.app.url)
         headers |= {name: reveal(value) for name, value in spec.login.headers.items()}
-        profile = Profile(self._scope, spec.wait_seconds, spec.verify_tls, headers)
+        profile = Profile(
+            self._scope, spec.wait_seconds, spec.verify_tls, headers, traits=self._traits
+        )
         window = self.browser.open(profile, self._meter)
         self._window.callback(window.close)
         session = self.session = Session(Page(window, profile), start_url, spec.exclude.selectors)

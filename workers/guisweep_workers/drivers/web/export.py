@@ -1,24 +1,27 @@
 """Writes a fault as a pytest and Selenium file that needs no guisweep."""
 
 import re
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 from urllib.parse import urlsplit
 
 from guisweep_workers.apps.spec import AppSpec
 from guisweep_workers.core import fault_identity as identity
 from guisweep_workers.core.findings import Place
-from guisweep_workers.core.model import Action, Fault, Kind
+from guisweep_workers.core.model import CHOOSE, WITHOUT_TARGET, Action, Fault, Kind
 from guisweep_workers.core.normalizing import MARK, WILDCARD
 from guisweep_workers.core.secrets import REFERENCE, reference_for
 from guisweep_workers.drivers.exporting import template
-from guisweep_workers.drivers.web.browser import HEIGHT, WIDTH
+from guisweep_workers.drivers.web.browser import HEIGHT, WIDTH, AppTraits
 from guisweep_workers.drivers.web.gestures import UPLOADS
 from guisweep_workers.drivers.web.page_script import source_of
+from guisweep_workers.drivers.web.slow_timers import LONGEST_SECONDS
+from guisweep_workers.drivers.web.text_entry import PREFIXES
 
 _TEMPLATES = Path(__file__).with_name("templates")
 _MAX_WORDS = 12
+_NOT_ON_A_WIDGET = WITHOUT_TARGET | {Kind.GOTO, Kind.KEY}
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,6 +32,7 @@ class WebExporter:
     login: Sequence[Action]  # with references in place of passwords
     browser: str = "chromium"
     missing_code: tuple[str, ...] = ()  # routes of the scripts that the app has been lacking
+    traits: AppTraits = field(default_factory=AppTraits)
 
     @property
     def fixed_url(self) -> str:
@@ -64,7 +68,17 @@ def export_test(
 
 def web_test(file: str, steps: Sequence[Action], target: WebExporter, **own: object) -> str:
     spec = target.spec
-    typed = {text for step in steps for text in (step.value, *dict(step.fields).values())}
+    typed = {text or "" for step in steps for text in (step.value, *dict(step.fields).values())}
+    traits, fault = target.traits, own.get("fault")
+    # A test carries only the helpers that it uses.
+    uses = {
+        "suggestions": any(CHOOSE in text for text in typed),
+        "keys": any(step.kind is Kind.KEY for step in (*target.login, *steps)),
+        "shadow_roots": any(" >>> " in repr(step) for step in (*target.login, *steps)),
+        "choosers": bool(traits.chosen_files),
+        "bodies": isinstance(fault, Fault) and fault.kind == identity.ERROR_IN_BODY,
+    }
+    typed |= set(traits.chosen_files.values())
     return template(file).render(
         **own,
         url=target.fixed_url,
@@ -76,17 +90,24 @@ def web_test(file: str, steps: Sequence[Action], target: WebExporter, **own: obj
         headers=_referenced(spec.login.headers),
         login_check=spec.login.check,
         login=[call_of(step) for step in target.login],
-        steps=[call_of(step) for step in steps],
+        steps=[*map(call_of, steps, [*steps[1:], None])],
+        uses=uses,
+        traits=traits,
+        prefixes=list(PREFIXES),
+        choose=CHOOSE,
+        slow_seconds=LONGEST_SECONDS,
         files={path.name: path.read_bytes() for path in UPLOADS.iterdir() if path.name in typed},
-        page_script=exported_script(),
+        page_script=exported_script([name for name, is_used in uses.items() if is_used]),
         prompt_answer=MARK,
         size=(WIDTH, HEIGHT),
     )
 
 
-def exported_script() -> str:
+def exported_script(uses: Collection[str] = ()) -> str:
     """Return the script that an exported test runs in each page."""
-    return source_of("locate") + "\n" + (_TEMPLATES / "page.js").read_text("utf-8")
+    shared = ["locate", "masks", *["suggestions"] * ("suggestions" in uses)]
+    own = (_TEMPLATES / f"{name}.js" for name in ("page", *uses) if name != "keys")
+    return "\n".join([*map(source_of, shared), *(file.read_text("utf-8") for file in own)])
 
 
 def route_pattern(path: str) -> str:
@@ -105,6 +126,9 @@ def _sign(fault: Fault, browser: str) -> str:
         request = re.search(r"([A-Z]+) (/.*?)(?:: [\w ]+)?$", fault.message)
         assert request
         return f"^failed {request[1]} {route_pattern(request[2])}$"
+    if fault.kind == identity.ERROR_IN_BODY:
+        code, _, method, path = fault.message.split(" ")[:4]
+        return f"^error .*body {method} {route_pattern(path.removesuffix(':'))} .*{re.escape(code)}"
     if fault.kind in ("server_error", "broken_link"):
         status, method, path = fault.message.split(" ", 2)
         route = route_pattern(path)  # Any 5xx is the fault still.
@@ -114,7 +138,7 @@ def _sign(fault: Fault, browser: str) -> str:
     return "^error .*" + ".*".join(words[: _MAX_WORDS if browser == "chromium" else 1])
 
 
-def call_of(action: Action) -> str:
+def call_of(action: Action, following: Action | None = None) -> str:
     """Write an action as a line of the test.
 
     Text from the app reaches the file only as `repr` writes it.
@@ -124,6 +148,8 @@ def call_of(action: Action) -> str:
         arguments.append(repr(dict(action.fields)))
     elif action.value is not None:
         arguments.append(repr(action.value))
+    elif action.kind is Kind.SCROLL and following and following.kind not in _NOT_ON_A_WIDGET:
+        arguments += [f"until={following.target!r}"] * (following.kind is not Kind.SCROLL)
     verb = "fill" if action.kind in (Kind.TYPE, Kind.SELECT, Kind.UPLOAD) else action.kind.value
     verb = "reset" if action.kind is Kind.RESTART else verb
     return f"{'cancelling().' * action.dismiss}{verb}({', '.join(arguments)})"

@@ -5,9 +5,13 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from guisweep_workers.core.model import Action, Kind
+from guisweep_workers.core.samples import sample_for
 from guisweep_workers.drivers.web.browser import Pointer
 from guisweep_workers.drivers.web.page import Page
 from guisweep_workers.drivers.web.page_script import call_expression
+from guisweep_workers.drivers.web.scrolling import scroll
+from guisweep_workers.drivers.web.slow_timers import SlowTimers
+from guisweep_workers.drivers.web.text_entry import TextEntry
 
 UPLOADS = Path(__file__).with_name("uploads")
 _DRAG_MOVES = (0.1, 0.5, 0.9, 1.0)
@@ -25,6 +29,8 @@ class Gestures:
         self._page = page
         self._window = page.window
         self.passwords: dict[str, str] = {}  # what went into password fields, by locator
+        self.slow_timers = SlowTimers(page)
+        self._text = TextEntry(page, self._click_at)
         self._by_kind: dict[Kind, Callable[[Action], bool]] = {
             Kind.CLICK: lambda action: self._click(action.target),
             Kind.DOUBLE_CLICK: lambda action: self._click(action.target, clicks=2),
@@ -38,11 +44,21 @@ class Gestures:
             Kind.ESCAPE: self._escape,
             Kind.DRAG: self._drag,
             Kind.DRAW: self._draw,
-            Kind.SCROLL: self._scroll,
+            Kind.SCROLL: lambda action: scroll(page, action.target),
+            Kind.KEY: self._shortcut,
         }
 
     def perform(self, action: Action) -> bool:
         return self._by_kind[action.kind](action)
+
+    def answer_chooser(self) -> bool:
+        """Give a sample file to a chooser that the last action opened. True if there was one."""
+
+        def file_for(accept: str) -> Path:
+            chosen = self._page.profile.traits.chosen_files
+            return UPLOADS / chosen.setdefault(accept, sample_for(accept))
+
+        return self._window.answer_chooser(file_for)
 
     def _click(self, locator: str, clicks: int = 1, right: bool = False) -> bool:
         point = self._page.ask("point", locator)
@@ -74,13 +90,12 @@ class Gestures:
                 return False
             self._window.set_file(call_expression("element", locator), file)
         elif "keys" in plan:
-            for key in plan["keys"]:
-                self._window.press(key)
+            self._window.press_each(plan["keys"])
             self._page.ask("ensureValue", locator, value, not plan["keys"])
         elif "text" in plan:
             if plan["secret"]:
                 self.passwords[locator] = value
-            self._window.type(value) if value else self._window.press("Backspace")
+            self._text.enter(locator, value, plan)
         return True
 
     def _submit(self, action: Action) -> bool:
@@ -88,6 +103,10 @@ class Gestures:
             return False
         for locator, value in action.fields:
             self._fill(locator, value)
+        if action.fields and self._page.ask("isBlocked", action.target):
+            scan = self._page.settle()
+            if self._page.ask("isBlocked", action.target):
+                self.slow_timers.awaited(scan, scan, Kind.TYPE)
         if self._page.ask("isField", action.target):
             return self._enter(Action(Kind.ENTER, action.target))
         # A field may have been typed into, even if that has taken the button away.
@@ -128,9 +147,7 @@ class Gestures:
         self._window.point([Pointer("move", x, y), press, *moves, release])
         return True
 
-    def _scroll(self, action: Action) -> bool:
-        plan = self._page.ask("wheelPlan", action.target)
-        if plan:
-            x, y = plan["point"]
-            self._window.wheel(x, y, plan["distance"])
-        return bool(plan)
+    def _shortcut(self, action: Action) -> bool:
+        self._page.ask("readyForKeys", action.target)
+        self._window.press_each(action.target.split())
+        return True

@@ -14,6 +14,8 @@ from selenium.webdriver import Remote
 from selenium.webdriver.common.options import ArgOptions
 from selenium.webdriver.common.proxy import Proxy, ProxyType
 from selenium.webdriver.remote.client_config import ClientConfig
+from selenium.webdriver.remote.remote_connection import RemoteConnection
+from urllib3.exceptions import HTTPError
 
 from guisweep_workers.apps.probe import accepts_connections
 from guisweep_workers.core.errors import DriverError
@@ -45,8 +47,8 @@ class BrowserProcess:
             self._serve(command(port), port)
             direct = Proxy({"proxyType": ProxyType.DIRECT})
             client = ClientConfig(f"http://127.0.0.1:{port}", proxy=direct, timeout=START_SECONDS)
-            return Remote(client.remote_server_addr, options=options, client_config=client)
-        except (OSError, WebDriverException) as error:
+            return Remote(RemoteConnection(client_config=client), options=options)
+        except (OSError, HTTPError, WebDriverException) as error:
             self.close()
             reason = " ".join(str(getattr(error, "msg", error)).split())
             raise DriverError(f"the browser did not start: {reason}") from None

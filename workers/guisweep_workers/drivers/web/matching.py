@@ -28,6 +28,8 @@ class Matcher:
             if not scope.explores(scope.home + (step.value or "")):
                 raise UnmatchedError("the app's file excludes its address")
             return Action(Kind.GOTO, self._secrets.hide_name(step.value or ""))
+        if step.kind is Kind.KEY:
+            return Action(Kind.KEY, step.value or "")
         if step.kind is Kind.SCROLL and step.finders == (Finder("locator", "html"),):
             return Action(Kind.SCROLL, "html")
         widget = self._widget(step.finders, session, screen)

@@ -10,12 +10,14 @@ from guisweep_workers.core.model import Fault
 from guisweep_workers.drivers.web.browser import (
     LOOP,
     Answered,
+    Body,
     Loaded,
     Refused,
     Signal,
     Thrown,
     Unanswered,
 )
+from guisweep_workers.drivers.web.error_bodies import errors_in
 from guisweep_workers.drivers.web.stacks import StackReader
 from guisweep_workers.drivers.web.url_scope import UrlScope, origin_of
 
@@ -64,6 +66,8 @@ class Oracle:
                 self._note(signal)
             elif isinstance(signal, Answered):
                 faults += self.unignored(self._of_answer(signal))
+            elif isinstance(signal, Body):
+                faults += self.unignored(self._of_body(signal))
             elif isinstance(signal, Unanswered):
                 faults += self.unignored(self._of_unanswered(signal))
             elif not (is_left and _NETWORK_FAILURE.search(signal.message)):
@@ -87,6 +91,11 @@ class Oracle:
         if not counts or not self._scope.belongs_to_app(answer.url):
             return []
         return [identity.bad_answer(answer.status, answer.method, self._hide(_path(answer.url)))]
+
+    def _of_body(self, body: Body) -> list[Fault]:
+        errors = errors_in(body.text) if self._scope.belongs_to_app(body.url) else []
+        texts = ((_path(body.url), e.code, e.field, e.message, e.stack) for e in errors)
+        return [identity.error_in_body(body.method, *map(self._hide, own)) for own in texts]
 
     def _of_unanswered(self, request: Unanswered) -> list[Fault]:
         if not self._scope.belongs_to_app(request.url):

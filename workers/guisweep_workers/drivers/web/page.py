@@ -17,6 +17,7 @@ log = logging.getLogger(__name__)
 PAGE_PATIENCE = 2  # a whole page may take this many times as long as a request within one
 NOTABLE_WAIT_SECONDS = 0.5
 _MAX_ENDLESS = 50
+_MAX_SHEETS = 100
 _MAX_FAILED_SCANS = 5
 
 
@@ -34,6 +35,9 @@ class Scan:
     scroll: bool = False
     popup: bool = False
     capped: bool = False  # it has more widgets than are listed
+    shortcuts: Sequence[Sequence[str]] = ()  # each with the text and the address that announce it
+    slow: Sequence[str] = ()  # timers of the last action that are too long to wait for as a rule
+    busy: bool = False  # there are such timers, and the page shows that it is still working
 
 
 class Page:
@@ -44,7 +48,10 @@ class Page:
         self.profile = profile
         self.scan_trouble = ""  # why our script failed on some page, if it did
         self._endless: list[str] = []  # timers that renew themselves for ever
+        self._sheets: dict[str, object] = {}  # the menus that each style file reveals
+        self._changes_when_read = 0
         self._begins_action = False
+        self._excluded: Sequence[str] = ()
 
     def begin_action(self, *, dismiss: bool = False) -> None:
         self.profile.traffic.begin_action()
@@ -54,7 +61,7 @@ class Page:
     def call(self, name: str, *args: object, extra_seconds: float = 0) -> Any:
         expression = call_expression(name, *args, begins_action=self._begins_action)
         self._begins_action = False
-        return self.window.evaluate(expression, extra_seconds)
+        return self.window.evaluate(expression, extra_seconds, isolated=True)
 
     def ask(self, name: str, *args: object) -> Any:
         """Like `call`, but None if the page has gone or cannot read a locator."""
@@ -63,12 +70,17 @@ class Page:
         except PageGoneError:
             return None
 
-    def settle(self, excluded: Sequence[str] = (), frames: int = 0) -> Scan:
-        """Reads the page once no request, timer or DOM change is under way."""
+    def settle(self, excluded: Sequence[str] | None = None, frames: int = 0) -> Scan:
+        """Reads the page once no request, timer or DOM change is under way.
+
+        `excluded` are the locators to leave out, if not those of the last call.
+        """
+        excluded = self._excluded = self._excluded if excluded is None else excluded
         traffic, patience = self.profile.traffic, self.profile.patience
         started = time.monotonic()
         deadline, page_deadline = started + patience, started + PAGE_PATIENCE * patience
         failures, latest = 0, float("inf")
+        is_quiet = traffic.changes == self._changes_when_read
         while failures < _MAX_FAILED_SCANS:
             waited_for_page = traffic.awaited_page
             with _logged_wait(traffic.awaited):
@@ -81,7 +93,9 @@ class Page:
                 traffic.await_requests(deadline)
             changes = traffic.changes
             try:
-                scan = self._scan(excluded, frames, max(deadline - time.monotonic(), 0))
+                # While requests come and go, a costly reading would only be stale.
+                scan = self._scan(excluded, frames, deadline, reads=is_quiet)
+                self.window.await_workers()
             except PageGoneError as error:
                 failures += changes == traffic.changes or time.monotonic() > deadline
                 self.scan_trouble = (
@@ -93,7 +107,10 @@ class Page:
                 if self.window.crashed or not traffic.awaited_page:
                     raise
             else:
-                if changes == traffic.changes or time.monotonic() > deadline:
+                has_read = is_quiet
+                is_quiet = changes == traffic.changes or time.monotonic() > deadline
+                if has_read and is_quiet:
+                    self._changes_when_read = changes
                     return scan
                 frames = 0
         return Scan()
@@ -106,15 +123,17 @@ class Page:
             max(deadline - time.monotonic(), 0),
         )
 
-    def _scan(self, excluded: Sequence[str], frames: int, seconds: float) -> Scan:
-        # Whole seconds keep the expression the same from step to step, so it is compiled once.
-        limit = round(seconds)
-        options = {"limit": 1000 * limit, "frames": frames, "excluded": excluded}
+    def _scan(self, excluded: Sequence[str], frames: int, deadline: float, *, reads: bool) -> Scan:
+        limit = round(1000 * max(deadline - time.monotonic(), 0))
+        options = {"limit": limit, "frames": frames, "endless": self._endless}
+        options |= {"excluded": excluded, "sheets": self._sheets} if reads else {}
         with _logged_wait("the page's own scripts, timers or animations"):
-            found = self.call("observe", options | {"endless": self._endless}, extra_seconds=1)
+            name = "observe" if reads else "settle"
+            found = self.call(name, options, extra_seconds=1)
         if found is None:
             return Scan()
         self._endless = found.pop("endless")[-_MAX_ENDLESS:]
+        self._sheets = dict([*self._sheets.items(), *found.pop("sheets").items()][-_MAX_SHEETS:])
         return Scan(**found)
 
 

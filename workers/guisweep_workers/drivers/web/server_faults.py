@@ -12,7 +12,7 @@ from guisweep_workers.core.secrets import Secrets, mask_text
 from guisweep_workers.drivers.web.browser import LOOP, Answered, Signal, Unanswered
 from guisweep_workers.drivers.web.url_scope import UrlScope, origin_of
 
-_OF_THE_SERVER = ("server_error", "no_answer")
+_OF_THE_SERVER = ("server_error", "no_answer", identity.ERROR_IN_BODY)
 # Seconds for a traceback to follow its answer. A file of the user's may be fed from far away.
 _OWN_DELAY, _NAMED_DELAY = 0.2, 1.0
 _MAX_OUTPUT = 20_000
@@ -80,6 +80,6 @@ def _has_failed(request: Answered | Unanswered) -> bool:
 def _explained(fault: Fault, output: str, traceback: Traceback | None) -> Fault:
     output = output[-_MAX_OUTPUT:]
     if traceback is None:
-        return identity.with_evidence(fault, "", output=output)
+        return identity.with_evidence(fault, fault.stack, output=output)
     fault = identity.with_evidence(fault, traceback.text, traceback.cause, output)
     return identity.refined(fault, traceback.key)

@@ -15,8 +15,8 @@ from guisweep_workers.drivers.web.url_scope import origin_of, page_name
 log = logging.getLogger(__name__)
 
 _MAX_STEPS_BACK = 5
-# Scroll and hover events, and the observers that follow them, come with the next frame.
-_FRAMES = {Kind.SCROLL: 3, Kind.HOVER: 1, Kind.DRAG: 1}
+# Hover events, and the observers that follow them, come with the next frame.
+_FRAMES = {Kind.HOVER: 1, Kind.DRAG: 1}
 
 NO_ANSWER = "The server did not answer"
 Stall = tuple[str, str, str]  # the kind of fault, what happened, and where
@@ -42,7 +42,7 @@ class Session:
     def perform(self, action: Action) -> bool:
         """Takes an action with its secrets revealed. It may end outside the app."""
         self.page.begin_action(dismiss=action.dismiss)
-        return self._guarded(lambda: self._act(action), _FRAMES.get(action.kind, 0))
+        return self._guarded(lambda: self._act(action), action.kind)
 
     def look_again(self) -> None:
         self._guarded(lambda: True)
@@ -114,7 +114,7 @@ class Session:
             return self.gestures.perform(action)
         return True
 
-    def _guarded(self, act: Callable[[], bool], frames: int = 0) -> bool:
+    def _guarded(self, act: Callable[[], bool], kind: Kind | None = None) -> bool:
         performed = True
         try:
             try:
@@ -124,12 +124,19 @@ class Session:
             except PageStuckError:
                 if self._window.crashed or not self.page.profile.traffic.awaited_page:
                     raise
-            self.scan = self.page.settle(self._excluded, frames)
+            self.scan = self._settle(kind)
         except NoAnswerError as error:
             self._give_up_loading(str(error))
         except PageStuckError:
             self._recover()
         return performed
+
+    def _settle(self, kind: Kind | None) -> Scan:
+        scan = self.page.settle(self._excluded, _FRAMES.get(kind, 0) if kind else 0)
+        with contextlib.suppress(PageGoneError):
+            if self.gestures.answer_chooser():
+                scan = self.page.settle()
+        return self.gestures.slow_timers.awaited(self.scan, scan, kind) if kind else scan
 
     def _give_up_loading(self, url: str) -> None:
         log.info("Giving up on %s, since its server does not answer.", page_name(url))

@@ -65,6 +65,9 @@ class Traffic:
                 self._pending[request] = key
                 self.changes += 1
 
+    def is_pending(self, request: str) -> bool:
+        return request in self._pending
+
     def request_ended(self, request: str) -> None:
         with self._changed:
             if self._pending.pop(request, None):

@@ -7,8 +7,9 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from guisweep_workers.core.model import Action, Field, Kind, Markup, Screen, Widget
-from guisweep_workers.core.normalizing import family_of
+from guisweep_workers.core.normalizing import family_of, mask_ids
 from guisweep_workers.core.secrets import Secrets
+from guisweep_workers.drivers.web.growing_text import GrowingText, Line
 from guisweep_workers.drivers.web.page import Scan
 from guisweep_workers.drivers.web.url_scope import UrlScope, origin_of, path_of
 
@@ -35,11 +36,19 @@ class ScreenReader:
         self._secrets = secrets
         self._avoids_logout = avoids_logout
         self._widgets: dict[str, Widget | None] = {}
+        self._lines: dict[Widget, Line] = {}
+        self._growing = GrowingText()
         self._asking: set[Action] = set()
+        self._last: tuple[Scan, Screen] | None = None
 
     def read(self, scan: Scan) -> Screen:
+        if self._last is None or self._last[0] is not scan:
+            self._last = scan, self._read(scan)
+        return self._last[1]
+
+    def _read(self, scan: Scan) -> Screen:
         if len(self._widgets) > _MAX_REMEMBERED:
-            self._widgets.clear()
+            self._forget()
         known = self._widgets
         widgets = []
         for row in scan.rows.split("\n") if scan.rows else ():
@@ -49,7 +58,26 @@ class ScreenReader:
                 widgets.append(widget)
         actions = (_ESCAPE,) * scan.escape + (_SCROLL,) * scan.scroll
         url = self._secrets.hide_name(path_of(scan.url))
-        return Screen(url, tuple(widgets), actions, is_popup=scan.popup)
+        actions += self._shortcuts(scan)
+        return Screen(url, self._with_logs_as_data(url, widgets), actions, is_popup=scan.popup)
+
+    def _shortcuts(self, scan: Scan) -> tuple[Action, ...]:
+        barred = {keys for keys, text, url in scan.shortcuts if self._is_off_limits(url, text, "")}
+        offered = dict.fromkeys(keys for keys, _, _ in scan.shortcuts if keys not in barred)
+        return tuple(Action(Kind.KEY, " ".join(keys.split())) for keys in offered)
+
+    def _with_logs_as_data(self, url: str, widgets: list[Widget]) -> tuple[Widget, ...]:
+        lines = self._lines
+        logged = self._growing.logged(mask_ids(url), (lines[w] for w in widgets if w in lines))
+        return tuple(
+            replace(w, repeated=True, salient=False) if logged and lines.get(w) in logged else w
+            for w in widgets
+        )
+
+    def _forget(self) -> None:
+        self._widgets.clear()
+        self._lines.clear()
+        self._last = None
 
     def markup(self, found: dict[str, Any]) -> Markup:
         def clean(text: str) -> str:
@@ -69,11 +97,12 @@ class ScreenReader:
         """Offer to cancel the confirm or prompt that this action opens, from now on."""
         if (family := family_of(action)) not in self._asking:
             self._asking.add(family)
-            self._widgets.clear()
+            self._forget()
 
     def _parse(self, row: str) -> Widget | None:
         locator, tag, text, usable, verbs, field, *rest = json.loads(row)
-        form, drops, shape, repeated, salient, address, is_link, complaint, posts = rest
+        form, drops, shape, repeated, salient, address, is_link, complaint, posts, *rest = rest
+        is_drop_zone, trail = rest
         if self._is_off_limits(address, text, locator) if verbs else False:
             return None
         hide = self._secrets.hide
@@ -87,7 +116,7 @@ class ScreenReader:
         if field:
             texts = {key: _LONE_HALF.sub("", hide(field[key])) for key in ("value", "label")}
             field = Field(**field | texts | {"options": tuple(map(hide, field["options"]))})
-        return Widget(
+        widget = Widget(
             locator,
             tag,
             text,
@@ -102,7 +131,11 @@ class ScreenReader:
             link=self._link(address) if is_link else "",
             complaint=complaint,
             posts=posts,
+            is_drop_zone=is_drop_zone,
         )
+        if trail and (salient or not repeated):
+            self._lines[widget] = Line(trail, text, salient)
+        return widget
 
     def _link(self, address: str) -> str:
         # A fragment that is no route belongs to a control, such as a tab, or only scrolls.

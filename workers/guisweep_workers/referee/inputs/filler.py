@@ -5,14 +5,17 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from random import Random
 
-from guisweep_workers.core.model import Action, Field, Kind, Screen, Widget
+from guisweep_workers.core.model import CHOOSE, Action, Field, Kind, Screen, Widget
 from guisweep_workers.core.secrets import REFERENCE
 from guisweep_workers.referee.inputs.values import odd_value, valid_value, words_of
 
 ODD_SHARE = 0.3  # of typed values, and of forms, which then get one odd field
 OPTIONAL_SHARE = 0.7  # of optional fields that a form fills in
 CHANGED_SHARE = 0.3  # of fields that hold a value already
+DROP_ZONE_SHARE = 0.85  # of drags. The others go to anything that takes drops, as in sorting.
+SUGGESTED_SHARE = 0.8  # of the valid values of a field that suggests some
 
+_COMMON_LETTERS = "aeinor"
 _CONFIRMATION = re.compile(r"\b(confirm\w*|repeat\w*|again|re ?(type|enter)|verif\w+)\b")
 
 
@@ -38,12 +41,17 @@ class Filler:
         if action.kind is Kind.ENTER and widget.input and not widget.input.filled:
             return replace(action, value=self.value(widget, self._rng.random() < ODD_SHARE))
         if action.kind is Kind.DRAG:
-            places = [w.locator for w in screen.widgets if w.takes_drops and w is not widget]
-            return replace(action, value=self._rng.choice(places or [widget.locator]))
+            return replace(action, value=self._drop_target(widget, screen).locator)
         if action.kind is Kind.DRAW:
             corners = (self._rng.randrange(5, 96) for _ in range(4))
             return replace(action, value=" ".join(f"{percent}%" for percent in corners))
         return action
+
+    def _drop_target(self, dragged: Widget, screen: Screen) -> Widget:
+        places = [w for w in screen.widgets if w.takes_drops and w is not dragged]
+        zones = [w for w in places if w.is_drop_zone]
+        is_to_zone = zones and self._rng.random() < DROP_ZONE_SHARE
+        return self._rng.choice(zones if is_to_zone else places or [dragged])
 
     def _fill_form(self, form: str, screen: Screen) -> tuple[tuple[str, str], ...]:
         fields = self._one_radio_a_group(
@@ -82,7 +90,9 @@ class Filler:
         field = widget.input or Field()
         given = self._given_values(widget, field)
         if given and not odd:
-            return self._rng.choice(given)
+            return self._rng.choice(given) + CHOOSE * field.suggests
+        if field.suggests and not odd and self._rng.random() < SUGGESTED_SHARE:
+            return self._rng.choice(_COMMON_LETTERS) + CHOOSE + valid_value(field, self._rng)
         value = (odd_value if odd else valid_value)(field, self._rng)
         # Options and patterns come from the app, which must not get to read our environment.
         return "" if REFERENCE.search(value) else value

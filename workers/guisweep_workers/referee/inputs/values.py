@@ -7,6 +7,7 @@ from random import Random
 
 from guisweep_workers.core.model import Field
 from guisweep_workers.core.normalizing import MARK
+from guisweep_workers.core.samples import sample_for
 from guisweep_workers.referee.inputs.patterns import matching, satisfies
 
 MAX_LENGTH = 2000
@@ -24,8 +25,6 @@ _ODD_TEXT = (
     f"{MARK} é漢字🙂",
 )
 _ODD_NUMBERS = ("", "0", "-1", "0.5", "2147483648", "99999999999999999999")
-_FILES = {"image": "sample.png", "png": "sample.png", "svg": "sample.svg", "csv": "sample.csv"}
-_FILES |= {"json": "sample.json", "pdf": "sample.pdf"}
 _TIMES = {"date": "%Y-%m-%d", "datetime-local": "%Y-%m-%dT10:30", "month": "%Y-%m"}
 _TIMES |= {"week": "%G-W%V"}
 
@@ -74,7 +73,7 @@ def valid_value(field: Field, rng: Random) -> str:
     if field.type in ("checkbox", "radio"):
         return "true" if field.required or field.type == "radio" or rng.random() < 0.5 else "false"
     if field.type == "file":
-        return next((f for hint, f in _FILES.items() if hint in field.accept), "sample.txt")
+        return sample_for(field.accept)
     if field.type in ("number", "range"):
         return _number(field, rng)
     if field.type in _TIMES or field.type == "time":

@@ -64,7 +64,8 @@ def classify_action(
     """Return the class of an action. `fields` names the fields of the widget's form."""
     verb = f"{action.kind}{' and cancel' * action.dismiss}"
     if widget is None:
-        return ActionClass(verb, verb, (verb,), _WORTH.get(action.kind, _OTHER_WORTH), stays=True)
+        name = f"{verb} {action.target}" if action.kind is Kind.KEY else verb
+        return ActionClass(name, verb, (verb,), _WORTH.get(action.kind, _OTHER_WORTH), stays=True)
     target = WILDCARD if is_echo(action.target) else family_of(action).target
     place = mask_ids(widget.shape.partition(" ")[0])
     label = "" if widget.repeated or widget.input else mask_ids(widget.text[:30])

@@ -145,7 +145,9 @@ def start_selenium(launch: BrowserProcess, direct: str = "", *, full: bool = Fal
     options.binary_location = programs.browser
     if programs.is_headless_shell:
         options.set_capability("browserName", _SHELL)
-    for argument in _ARGUMENTS if programs.is_headless_shell else ("--headless=new", *_ARGUMENTS):
+    else:
+        options.add_argument("--headless=new")
+    for argument in _ARGUMENTS:
         options.add_argument(argument)
     options.add_argument(f"--user-data-dir={launch.folder / 'profile'}")
     options.add_argument(f"--proxy-server={launch.dead_end}")

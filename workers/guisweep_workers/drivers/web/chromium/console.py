@@ -1,6 +1,6 @@
 """Reads errors out of DevTools' console events."""
 
-from guisweep_workers.drivers.web.browser import Thrown
+from guisweep_workers.drivers.web.browser import Body, Thrown
 from guisweep_workers.drivers.web.connection import Message
 from guisweep_workers.drivers.web.page_script import SCRIPT_NAME
 
@@ -16,16 +16,29 @@ def from_exception(event: Message) -> Thrown:
     return Thrown("rejection" if is_rejection else "exception", message, stack)
 
 
-def from_console(event: Message) -> Thrown:
-    """Turn a console event into a signal.
+def from_console(event: Message) -> Thrown | Body | None:
+    """Turn a console event into a signal, if it is an error or a message of our probe.
 
     A logged `Error` is one that a framework caught; anything else is just a line.
     """
+    if event["type"] == "debug":
+        return _from_probe(event["args"])
+    if event["type"] != "error":
+        return None
     for argument in event["args"]:
         if argument.get("subtype") == "error":
             return Thrown("logged_error", *_split(_text_of(argument)))
     line = " ".join(_text_of(argument) for argument in event["args"])
     return Thrown("console", line, _frames(event.get("stackTrace")))
+
+
+def _from_probe(arguments: list[Message]) -> Thrown | Body | None:
+    match [argument.get("value") for argument in arguments]:
+        case mark, "thrown", "exception" | "rejection" as kind, _ if mark == SCRIPT_NAME:
+            return Thrown(kind, *_split(_text_of(arguments[-1])))
+        case mark, "body", int(status), str(method), str(url), str(text) if mark == SCRIPT_NAME:
+            return Body(status, method, url, text)
+    return None
 
 
 def _text_of(value: Message) -> str:

@@ -49,8 +49,7 @@ def _is_pull(event: Pointer) -> bool:
 
 
 def _is_native_drag(tab: Tab) -> bool:
-    answer = tab.call("Runtime.evaluate", expression=call_expression("takeNativeDrag"))
-    return answer["result"].get("value") is True
+    return tab.evaluate(call_expression("takeNativeDrag"), isolated=True).get("value") is True
 
 
 def _send(tab: Tab, event: Pointer) -> Future[Message]:

@@ -5,15 +5,17 @@ import queue
 import threading
 from collections.abc import Mapping, Sequence
 from concurrent.futures import Future, wait
-from dataclasses import dataclass
-from fnmatch import fnmatchcase
 from hashlib import blake2b
-from urllib.parse import urlsplit
 
 from guisweep_workers.core.normalizing import mask_ids
 from guisweep_workers.coverage.javascript import ScriptLines, by_source
 from guisweep_workers.coverage.meter import Tally
 from guisweep_workers.coverage.source_maps import SourceMap
+from guisweep_workers.drivers.web.chromium.script_catalog import (
+    MeasuredScript,
+    ScriptCatalog,
+    TabScripts,
+)
 from guisweep_workers.drivers.web.chromium.tab import Tab
 from guisweep_workers.drivers.web.connection import Message
 from guisweep_workers.drivers.web.sources import AppSources
@@ -25,18 +27,11 @@ _ANSWER_SECONDS = 1.0  # a busy page's report is counted at the next reading
 _PATIENT_SECONDS = 5.0  # for a closing tab, and for the first and last readings
 # While it measures, V8 keeps alive every document that has run. Only a new start lets them go.
 _DOCUMENTS_BETWEEN_RENEWALS = 20
+# The debugger makes each document compile all its scripts anew, so it goes off when it has nothing
+# to tell. That takes a new start too, since it takes V8's counters with it.
+_DOCUMENTS_WITHOUT_NEWS = 2
+_INLINE_SCRIPTS = "globalThis.__guisweep?.inlineScripts()"
 _HOLD = "if (window === top) (function guisweepHold() { debugger; })();"
-
-
-@dataclass(slots=True)
-class _Script:
-    path: str
-    is_inline: bool
-    source: Future[Message] | None
-    name: str = ""
-    lines: ScriptLines | None = None
-    url: str = ""
-    map_reference: str = ""
 
 
 class V8Meter:
@@ -45,19 +40,17 @@ class V8Meter:
     def __init__(
         self, scope: UrlScope, omit: Sequence[str], sources: AppSources | None = None
     ) -> None:
-        self._scope = scope
         self._sources = sources
-        self._omit = omit
+        self._catalog = ScriptCatalog(scope, omit)
         self._tally = Tally()
-        self._by_content: dict[str, _Script] = {}
-        self._watched: dict[Tab, dict[str, _Script]] = {}  # each tab's scripts, by V8's id
-        self._reports: queue.SimpleQueue[tuple[_Script, list[Message]]] = queue.SimpleQueue()
+        self._watched: dict[Tab, TabScripts] = {}
+        self._reports: queue.SimpleQueue[tuple[MeasuredScript, list[Message]]] = queue.SimpleQueue()
         self._counting = threading.Lock()
-        self._documents = 0
+        self._documents = self._documents_since_news = 0
         self._holds: dict[Tab, Future[Message]] = {}
 
     def watch(self, tab: Tab) -> None:
-        scripts = self._watched[tab] = {}
+        scripts = self._watched[tab] = TabScripts()
         tab.on_script = lambda event: self._on_script(tab, scripts, event)
         tab.enable_debugger()
         tab.send("Profiler.enable")
@@ -101,7 +94,9 @@ class V8Meter:
     def read_by_source(self) -> Mapping[str, Tally]:
         maps: dict[str, tuple[ScriptLines, SourceMap]] = {}
         with self._counting:
-            for script in (own for own in list(self._by_content.values()) if own.map_reference):
+            for script in (
+                own for own in list(self._catalog.by_content.values()) if own.map_reference
+            ):
                 found = self._sources and self._sources.source_map(script.url, script.map_reference)
                 if found and script.lines:
                     maps.setdefault(script.name, (script.lines, found))
@@ -109,8 +104,12 @@ class V8Meter:
 
     def _on_document(self, tab: Tab) -> None:
         self._documents += 1
+        self._documents_since_news += 1
+        self._read_inline_scripts(tab)
+        is_idle = tab.is_debugged and self._documents_since_news > _DOCUMENTS_WITHOUT_NEWS
         # A new start loses what is compiled, and tabs may share a renderer.
-        if self._documents >= _DOCUMENTS_BETWEEN_RENEWALS and len(self._watched) == 1:
+        if (is_idle or self._documents >= _DOCUMENTS_BETWEEN_RENEWALS) and len(self._watched) == 1:
+            tab.enable_debugger()
             tab.send("Debugger.setSkipAllPauses", skip=False)
 
     def _on_pause(self, tab: Tab, event: Message) -> None:
@@ -121,46 +120,39 @@ class V8Meter:
         if event["callFrames"][0]["functionName"] != "guisweepHold":
             tab.send("Debugger.resume")
             return
-        if list(self._watched) == [tab]:
+        if is_alone := list(self._watched) == [tab]:
             self._renew(tab)
         # Chromium lets a resume overtake other commands, so it waits for the last one's answer.
         last = tab.send("Debugger.setSkipAllPauses", skip=True)
-        last.add_done_callback(lambda _: tab.send("Debugger.resume"))
+        last.add_done_callback(
+            lambda _: tab.disable_debugger() if is_alone else tab.send("Debugger.resume")
+        )
 
     def _renew(self, tab: Tab) -> None:
-        self._documents = 0
-        self._ask(tab).add_done_callback(lambda _: self._watched.get(tab, {}).clear())
+        def forget(_: object) -> None:
+            scripts.by_id.clear()
+            scripts.inline.clear()
+
+        self._documents, scripts = 0, self._watched[tab]
+        self._ask(tab).add_done_callback(forget)
         tab.send("Profiler.stopPreciseCoverage")
         # Or the start would find the old documents on the heap, and hold them anew.
         tab.send("Runtime.evaluate", expression=f"{COLLECTOR}()")
         _start(tab)
 
-    def _on_script(self, tab: Tab, scripts: dict[str, _Script], event: Message) -> None:
-        url = event.get("embedderName") or event["url"]
-        if not (self._scope.belongs_to_app(url) or self._is_module(scripts, event)):
-            return
-        path = urlsplit(url).path
-        if any(fnmatchcase(name, glob) for glob in self._omit for name in (path, path[1:])):
-            return
-        if event["hash"] not in self._by_content:
-            source = tab.send("Debugger.getScriptSource", scriptId=event["scriptId"])
-            is_inline = bool(event["startLine"] or event["startColumn"])
-            self._by_content[event["hash"]] = _Script(
-                path, is_inline, source, url=url, map_reference=event.get("sourceMapURL", "")
-            )
-        scripts[event["scriptId"]] = self._by_content[event["hash"]]
+    def _on_script(self, tab: Tab, scripts: TabScripts, event: Message) -> None:
+        if self._catalog.add_parsed(tab, scripts, event):
+            self._documents_since_news = 0
 
-    def _is_module(self, scripts: Mapping[str, _Script], event: Message) -> bool:
-        """Say whether a script is one of the app's modules.
+    def _read_inline_scripts(self, tab: Tab) -> None:
+        def keep(answer: Future[Message]) -> None:
+            if answer.exception() is None and (found := answer.result()["result"].get("value")):
+                self._catalog.add_inline(scripts, *found)
 
-        Text that the app's own code evaluates under a name, as a module loader does.
-        """
-        if event.get("embedderName") or not event.get("hasSourceURL"):
-            return False
-        return any(
-            caller["scriptId"] in scripts or self._scope.belongs_to_app(caller["url"])
-            for caller in event.get("stackTrace", {}).get("callFrames", ())
-        )
+        if (scripts := self._watched.get(tab)) and tab.world and not tab.is_debugged:
+            where = {"uniqueContextId": tab.world["uniqueId"], "returnByValue": True}
+            asked = tab.send("Runtime.evaluate", expression=_INLINE_SCRIPTS, **where)
+            asked.add_done_callback(keep)
 
     def _take(self, tabs: Sequence[Tab], seconds: float) -> None:
         wait([self._ask(tab) for tab in tabs], seconds)
@@ -171,21 +163,32 @@ class V8Meter:
         V8 gives each count once, so a report that comes late must still be kept.
         """
         done: Future[None] = Future()
-        scripts = self._watched.get(tab, {})
-        answer = tab.send("Profiler.takePreciseCoverage")
-        answer.add_done_callback(lambda answer: self._keep(answer, scripts, done))
+        scripts = self._watched.get(tab, TabScripts())
+
+        def keep(reports: list[Message]) -> None:
+            for report in reports:
+                if script := scripts.by_id.get(report["scriptId"]):
+                    self._reports.put((script, report["functions"]))
+            done.set_result(None)
+
+        def identify(answer: Future[Message]) -> None:
+            reports = answer.result()["result"] if answer.exception() is None else []
+            if tab.is_debugged or all(self._catalog.recognises(scripts, own) for own in reports):
+                keep(reports)
+                return
+            # The debugger names every script that lives. Their texts come before the last answer.
+            self._documents_since_news = 0
+            tab.enable_debugger().add_done_callback(
+                lambda _: tab.send("Runtime.getIsolateId").add_done_callback(
+                    lambda _: keep(reports)
+                )
+            )
+
+        self._read_inline_scripts(tab)
+        tab.send("Profiler.takePreciseCoverage").add_done_callback(identify)
         return done
 
-    def _keep(
-        self, answer: Future[Message], scripts: Mapping[str, _Script], done: Future[None]
-    ) -> None:
-        if answer.exception() is None:
-            for report in answer.result()["result"]:
-                if script := scripts.get(report["scriptId"]):
-                    self._reports.put((script, report["functions"]))
-        done.set_result(None)
-
-    def _count(self, script: _Script, functions: list[Message]) -> None:
+    def _count(self, script: MeasuredScript, functions: list[Message]) -> None:
         if script.source:
             if not script.source.done():
                 self._reports.put((script, functions))
@@ -196,7 +199,7 @@ class V8Meter:
         for unit in script.lines.run_by(functions) if script.lines else ():
             self._tally.mark(script.name, unit)
 
-    def _declare(self, script: _Script, source: str) -> None:
+    def _declare(self, script: MeasuredScript, source: str) -> None:
         script.lines = ScriptLines(source)
         script.name = script.path
         if script.is_inline:
@@ -207,5 +210,5 @@ class V8Meter:
 
 
 def _start(tab: Tab) -> None:
-    # Without counts, V8 may go on optimising the code that it has reported.
-    tab.send("Profiler.startPreciseCoverage", callCount=False, detailed=True)
+    # Without counts, V8 leaves out a later run of a function that takes all of its branches.
+    tab.send("Profiler.startPreciseCoverage", callCount=True, detailed=True)

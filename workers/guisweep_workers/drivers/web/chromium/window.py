@@ -15,20 +15,23 @@ from guisweep_workers.drivers.web.browser import (
     Profile,
     split_last_key,
 )
+from guisweep_workers.drivers.web.chromium.keyboard import send_keys
 from guisweep_workers.drivers.web.chromium.mouse import send_pointer
 from guisweep_workers.drivers.web.chromium.profiler import V8Meter
 from guisweep_workers.drivers.web.chromium.tab import Tab
+from guisweep_workers.drivers.web.chromium.target import HOLD_NEW_TARGETS
+from guisweep_workers.drivers.web.chromium.workers import Worker
 from guisweep_workers.drivers.web.connection import (
     BROWSER_SECONDS,
     CommandError,
     Connection,
     Message,
 )
+from guisweep_workers.drivers.web.page_script import ASK_CHOOSER
 from guisweep_workers.drivers.web.tabs import Tabs
 from guisweep_workers.drivers.web.url_scope import UrlScope, origin_of, with_port
 
-_KEY_CODES = {"Backspace": 8, "Enter": 13, "Escape": 27, "ArrowUp": 38, "ArrowDown": 40}
-_PAGES = [{"type": "page"}]
+_KINDS = [{"type": kind} for kind in ("page", "shared_worker", "service_worker")]
 
 
 def bypass_list(scope: UrlScope) -> str:
@@ -51,14 +54,14 @@ class ChromiumWindow:
         self._meter = meter
         self._tabs = Tabs[Tab](profile.traffic, self.open_tab)
         self._fence: tuple[str, Callable[[str, bool], bool]] | None = None
+        self._workers: dict[str, Worker] = {}  # by session
         self._context: Message = {}
         if dead_end:
             proxy = {"proxyServer": dead_end, "proxyBypassList": bypass_list(profile.scope)}
             self._context = connection.call("Target.createBrowserContext", **proxy)
         connection.on_event = self._on_event
         connection.call("Browser.setDownloadBehavior", behavior="deny", **self._context)
-        hold = {"waitForDebuggerOnStart": True, "flatten": True, "filter": _PAGES}
-        connection.call("Target.setAutoAttach", autoAttach=True, **hold)
+        connection.call("Target.setAutoAttach", **HOLD_NEW_TARGETS, filter=_KINDS)
         self.open_tab()
         self._close(self._tabs.all[:-1], measure=False)
 
@@ -84,8 +87,12 @@ class ChromiumWindow:
         for tab in self._tabs.all:
             self._guard(tab)
 
-    def evaluate(self, expression: str, extra_seconds: float = 0) -> Any:
-        return self._evaluate(expression, extra_seconds, returnByValue=True).get("value")
+    def evaluate(self, expression: str, extra_seconds: float = 0, *, isolated: bool = False) -> Any:
+        return self._tab.evaluate(expression, extra_seconds, isolated=isolated).get("value")
+
+    def await_workers(self) -> None:
+        for worker in list(self._workers.values()):
+            worker.catch_up()
 
     def navigate(self, url: str) -> None:
         self._profile.traffic.navigation_started(url)
@@ -132,18 +139,10 @@ class ChromiumWindow:
         )
 
     def press(self, key: str) -> None:
-        text = key if len(key) == 1 else "\r" if key == "Enter" else ""
-        number = _KEY_CODES.get(key) or (ord(key.upper()) if key.isalnum() or key == " " else 0)
-        names = {
-            "key": key,
-            "code": key if key in _KEY_CODES else "",
-            "windowsVirtualKeyCode": number,
-        }
-        tab = self._tab
-        tab.send(
-            "Input.dispatchKeyEvent", type="keyDown" if text else "rawKeyDown", text=text, **names
-        )
-        tab.call("Input.dispatchKeyEvent", type="keyUp", **names)
+        self.press_each([key])
+
+    def press_each(self, keys: Sequence[str]) -> None:
+        send_keys(self._tab, keys)
 
     def type(self, text: str) -> None:
         pasted, key = split_last_key(text)
@@ -153,9 +152,22 @@ class ChromiumWindow:
             self.press(key)
 
     def set_file(self, element: str, file: Path) -> None:
-        if handle := self._evaluate(element).get("objectId"):
+        if handle := self._tab.evaluate(element, isolated=True, by_value=False).get("objectId"):
             self._tab.call("DOM.setFileInputFiles", files=[str(file)], objectId=handle)
             self._tab.send("Runtime.releaseObject", objectId=handle)
+
+    def answer_chooser(self, file_for: Callable[[str], Path]) -> bool:
+        tab = self._tab
+        chooser, tab.chooser = tab.chooser, None
+        if chooser is None:
+            return False
+        handle = {"objectId": tab.result(chooser)["object"]["objectId"]}
+        question = {"functionDeclaration": ASK_CHOOSER, "arguments": [handle]}
+        accept = tab.call("Runtime.callFunctionOn", **handle, **question)["result"].get("value")
+        if accept is not None:
+            tab.call("DOM.setFileInputFiles", files=[str(file_for(accept))], **handle)
+        tab.send("Runtime.releaseObject", **handle)
+        return accept is not None
 
     def ensure_cookies(self, cookies: Mapping[str, str]) -> bool:
         url = f"{self._profile.scope.home}/"
@@ -175,9 +187,12 @@ class ChromiumWindow:
         }
 
     def inline_script(self, url: str, line: int, column: int) -> InlineScript | None:
+        tab, found = self._tab, None
         with contextlib.suppress(PageGoneError, PageStuckError):
-            return self._tab.inline_script(url, line, column)
-        return None
+            found = tab.inline_script(url, line, column)
+        if not self._meter:  # A meter knows when it can do without.
+            tab.disable_debugger()
+        return found
 
     def screenshot(self) -> bytes | None:
         try:
@@ -203,14 +218,6 @@ class ChromiumWindow:
     def _tab(self) -> Tab:
         return self._tabs.newest
 
-    def _evaluate(self, expression: str, extra_seconds: float = 0, **options: object) -> Message:
-        tab = self._tab
-        sent = tab.send("Runtime.evaluate", expression=expression, awaitPromise=True, **options)
-        answer = tab.result(sent, extra_seconds)
-        if failure := answer.get("exceptionDetails"):
-            raise PageGoneError(failure.get("exception", {}).get("description", failure["text"]))
-        return dict(answer["result"])
-
     def _guard(self, tab: Tab) -> None:
         if self._fence:
             tab.fence(*self._fence)
@@ -222,7 +229,7 @@ class ChromiumWindow:
         self._tabs.wait_for(lambda tab: tab.target == made["targetId"])
         # Nothing of the blank page's loading must be taken for the app's.
         with contextlib.suppress(PageGoneError, PageStuckError):
-            self._evaluate("0", BROWSER_SECONDS)
+            self.evaluate("0", BROWSER_SECONDS)
 
     def _close(self, tabs: Sequence[Tab], *, measure: bool = True) -> None:
         for tab in tabs:
@@ -240,15 +247,22 @@ class ChromiumWindow:
             self._attach(params)
             return
         is_detach = method == "Target.detachedFromTarget"
-        session = params["sessionId"] if is_detach else event.get("sessionId")
+        session = params["sessionId"] if is_detach else event.get("sessionId", "")
         tab = next((tab for tab in self._tabs.all if tab.session == session), None)
+        target = tab or self._workers.get(session)
         if tab and is_detach:
             self._drop(tab)
-        elif tab and (handler := tab.handlers.get(method)):
+        elif target and is_detach:
+            self._workers.pop(session).detach()
+        elif target and (handler := target.handlers.get(method)):
             handler(params)
 
     def _attach(self, event: Message) -> None:
         info = event["targetInfo"]
+        if info["type"] != "page" and self._context.items() <= info.items():
+            self._profile.traits.has_workers = True
+            self._workers[event["sessionId"]] = Worker(self._connection, self._profile, event)
+            return
         tab = Tab(self._connection, self._profile, info["targetId"], event["sessionId"])
         if self._context.items() <= info.items():
             tab.set_up()

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
+from guisweep_workers.core.keys import split_chord
 from guisweep_workers.drivers.web.browser import Pointer
 from guisweep_workers.drivers.web.connection import Message
 
@@ -10,8 +11,23 @@ _KEYS = {
     "Enter": "\ue006",
     "\n": "\ue006",
     "Escape": "\ue00c",
+    "Space": " ",
+    "Shift": "\ue008",
+    "Control": "\ue009",
+    "Alt": "\ue00a",
+    "Meta": "\ue03d",
+    "PageUp": "\ue00e",
+    "PageDown": "\ue00f",
+    "End": "\ue010",
+    "Home": "\ue011",
+    "ArrowLeft": "\ue012",
     "ArrowUp": "\ue013",
+    "ArrowRight": "\ue014",
     "ArrowDown": "\ue015",
+    "Insert": "\ue016",
+    "Delete": "\ue017",
+    "Tab": "\ue004",
+    **{f"F{number}": chr(0xE030 + number) for number in range(1, 13)},
 }
 _BUTTONS = {"left": 0, "right": 2}
 
@@ -32,9 +48,9 @@ def of_wheel(x: float, y: float, distance: float) -> Message:
 
 
 def of_keys(keys: Iterable[str]) -> Message:
-    actions = [
-        {"type": verb, "value": _KEYS.get(key, key)}
-        for key in keys
-        for verb in ("keyDown", "keyUp")
-    ]
+    actions = []
+    for modifiers, key in map(split_chord, keys):
+        values = [_KEYS.get(name, name) for name in (*modifiers, key)]
+        actions += [{"type": "keyDown", "value": value} for value in values]
+        actions += [{"type": "keyUp", "value": value} for value in reversed(values)]
     return {"type": "key", "id": "keyboard", "actions": actions}

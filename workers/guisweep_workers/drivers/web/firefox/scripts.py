@@ -6,7 +6,10 @@ from importlib.resources import files
 from typing import Any
 
 from guisweep_workers.drivers.web.connection import Message
-from guisweep_workers.drivers.web.page_script import SCRIPT_NAME, page_script
+from guisweep_workers.drivers.web.page_script import page_script, probe_script
+
+# An error page gives the address that failed as its own, and would pass for a page of the app.
+_IS_PAGE = "!/^about:(?!blank|srcdoc)/.test(document.documentURI)"
 
 
 def source_of(part: str) -> str:
@@ -15,12 +18,14 @@ def source_of(part: str) -> str:
 
 @cache
 def preload_function() -> str:
-    """Return the function that is injected into each page.
+    """Return the probe, as a function whose argument sends a text to its `Tab`."""
+    own = map(source_of, ("prelude", "errors", "requests", "input"))
+    return f"(channel) => {{\n{probe_script(own, _IS_PAGE)}}}"
 
-    Runs before any script of a page. Its argument sends a text to its `Tab`.
-    """
-    parts = (source_of("prelude"), page_script(), *map(source_of, ("errors", "requests", "input")))
-    return "\n".join(("(channel) => {", *parts, f"//# sourceURL={SCRIPT_NAME}", "}"))
+
+def sandbox_function() -> str:
+    """Return the page script, as a function."""
+    return f"() => {{\n{page_script(f'window === top && {_IS_PAGE}')}}}"
 
 
 def input_expression(name: str, *args: object) -> str:

@@ -10,6 +10,7 @@ from guisweep_workers.drivers.web.browser import (
     LOOP,
     REFUSED,
     Answered,
+    Body,
     Loaded,
     PageGoneError,
     PageStuckError,
@@ -21,7 +22,7 @@ from guisweep_workers.drivers.web.browser import (
 )
 from guisweep_workers.drivers.web.connection import CommandError, Connection, Message
 from guisweep_workers.drivers.web.firefox.shell import Shell
-from guisweep_workers.drivers.web.page_script import SCRIPT_NAME
+from guisweep_workers.drivers.web.page_script import SCRIPT_NAME, WORLD
 from guisweep_workers.drivers.web.patience import wait_fairly
 from guisweep_workers.drivers.web.url_scope import origin_of
 
@@ -52,11 +53,13 @@ class Tab:
         self._navigation: str | None = None
         self._asked_for = ""  # by the driver, and not yet shown
         self._muted_errors = 0
+        self.chooser: Message | None = None  # the input of the last file chooser
         self.handlers: dict[str, Callable[[Message], object]] = {
             "browsingContext.downloadWillBegin": self._on_navigation_end,
             "browsingContext.navigationCommitted": self._on_document,
             "browsingContext.navigationFailed": self._on_navigation_end,
             "browsingContext.navigationStarted": self._on_navigation_start,
+            "input.fileDialogOpened": self._on_chooser,
             "log.entryAdded": self._on_log,
             "network.beforeRequestSent": self._on_request,
             "network.fetchError": self._on_request_failure,
@@ -75,10 +78,21 @@ class Tab:
     def call(self, method: str, /, **params: object) -> Message:
         return self._result(self.send(method, **params))
 
-    def evaluate(self, expression: str, extra_seconds: float = 0) -> Message:
-        target = {"context": self.context}
+    def evaluate(
+        self, expression: str, extra_seconds: float = 0, isolated: bool = False
+    ) -> Message:
+        return self._script("evaluate", isolated, extra_seconds, expression=expression)
+
+    def call_on(self, element: Message, function: str) -> Message:
+        """Call a function of the page script's world on an element."""
+        return self._script("callFunction", True, functionDeclaration=function, arguments=[element])
+
+    def _script(
+        self, command: str, isolated: bool, extra_seconds: float = 0, **params: object
+    ) -> Message:
+        target = {"context": self.context} | ({"sandbox": WORLD} if isolated else {})
         sent = self._connection.send(
-            "script.evaluate", expression=expression, target=target, awaitPromise=True
+            f"script.{command}", target=target, awaitPromise=True, **params
         )
         answer = self._result(sent, extra_seconds)
         if failure := answer.get("exceptionDetails"):
@@ -184,24 +198,27 @@ class Tab:
 
     def _on_message(self, event: Message) -> None:
         """Handle a message from the scripts in js/."""
-        message, profile = json.loads(event["data"]["value"]), self._profile
-        match message["type"]:
-            case "thrown":
-                stack = _without_our_frames(message["stack"])
-                profile.report(Thrown(message["kind"], message["message"], stack))
-            case "muted":
+        profile = self._profile
+        match json.loads(event["data"]["value"]):
+            case "thrown", kind, message, stack:
+                profile.report(Thrown(kind, message, _without_our_frames(stack)))
+            case "body", *details:
+                profile.report(Body(*details))
+            case ["muted"]:
                 self._muted_errors += 1
-            case "request" if self.is_current:
-                details = (message[key] for key in ("id", "method", "url", "body"))
+            case "request", *details if self.is_current:
                 profile.traffic.request_started(*details)
-            case "requestEnd":
-                profile.traffic.request_ended(message["id"])
-            case "navigation" if self.is_current:
-                profile.traffic.navigation_announced(message["url"])
-            case "sameDocument" if self.is_current and not (self._navigation or self._asked_for):
+            case "requestEnd", request:
+                profile.traffic.request_ended(request)
+            case "navigation", url if self.is_current:
+                profile.traffic.navigation_announced(url)
+            case ["sameDocument"] if self.is_current and not (self._navigation or self._asked_for):
                 profile.traffic.navigation_ended()
-            case "socket" if profile.scope.blocks(message["url"]):
-                profile.report(Refused(message["url"]))
+            case "socket", url if profile.scope.blocks(url):
+                profile.report(Refused(url))
+
+    def _on_chooser(self, event: Message) -> None:
+        self.chooser = event.get("element")
 
     def _on_log(self, event: Message) -> None:
         if self._muted_errors and (event["type"], event["level"]) == ("javascript", "error"):

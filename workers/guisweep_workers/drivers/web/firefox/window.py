@@ -3,7 +3,7 @@
 import base64
 import contextlib
 import threading
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
@@ -22,13 +22,19 @@ from guisweep_workers.drivers.web.browser import (
 from guisweep_workers.drivers.web.connection import CommandError, Connection, Message
 from guisweep_workers.drivers.web.firefox import actions
 from guisweep_workers.drivers.web.firefox.interceptor import Interceptor
-from guisweep_workers.drivers.web.firefox.scripts import input_expression, plain, preload_function
+from guisweep_workers.drivers.web.firefox.scripts import (
+    input_expression,
+    plain,
+    preload_function,
+    sandbox_function,
+)
 from guisweep_workers.drivers.web.firefox.shell import Shell
 from guisweep_workers.drivers.web.firefox.tab import Tab
+from guisweep_workers.drivers.web.page_script import ASK_CHOOSER, WORLD, call_expression
 from guisweep_workers.drivers.web.tabs import Tabs
 from guisweep_workers.drivers.web.url_scope import origin_of
 
-_EVENTS = ("browsingContext", "network", "log.entryAdded", "script.message")
+_EVENTS = ("browsingContext", "input", "network", "log.entryAdded", "script.message")
 _KEYS_AT_ONCE = 20  # so that a long text is not taken for a page that does not answer
 
 
@@ -55,8 +61,11 @@ class FirefoxWindow:
     def crashed(self) -> bool:
         return self._tabs.crashed
 
-    def evaluate(self, expression: str, extra_seconds: float = 0) -> Any:
-        return plain(self._tab.evaluate(expression, extra_seconds))
+    def evaluate(self, expression: str, extra_seconds: float = 0, *, isolated: bool = False) -> Any:
+        return plain(self._tab.evaluate(expression, extra_seconds, isolated))
+
+    def await_workers(self) -> None:
+        """Do nothing, since BiDi cannot be relied on to reach a worker."""
 
     def navigate(self, url: str) -> None:
         self._tab.navigate(url)
@@ -109,16 +118,28 @@ class FirefoxWindow:
 
     def type(self, text: str) -> None:
         pasted, key = split_last_key(text)
-        if pasted and not self.evaluate(input_expression("insertText", pasted)):
-            for start in range(0, len(pasted), _KEYS_AT_ONCE):
-                self._perform(actions.of_keys(pasted[start : start + _KEYS_AT_ONCE]))
+        if pasted and not self.evaluate(call_expression("insertText", pasted), isolated=True):
+            self.press_each(pasted)
         if key:
             self.press(key)
 
+    def press_each(self, keys: Sequence[str]) -> None:
+        for start in range(0, len(keys), _KEYS_AT_ONCE):
+            self._perform(actions.of_keys(keys[start : start + _KEYS_AT_ONCE]))
+
     def set_file(self, element: str, file: Path) -> None:
         tab = self._tab
-        if node := tab.evaluate(element).get("sharedId"):
+        if node := tab.evaluate(element, isolated=True).get("sharedId"):
             tab.call("input.setFiles", element={"sharedId": node}, files=[str(file)])
+
+    def answer_chooser(self, file_for: Callable[[str], Path]) -> bool:
+        tab = self._tab
+        chooser, tab.chooser = tab.chooser, None
+        element = chooser and {"sharedId": chooser["sharedId"]}
+        if not element or (accept := plain(tab.call_on(element, ASK_CHOOSER))) is None:
+            return False
+        tab.call("input.setFiles", element=element, files=[str(file_for(accept))])
+        return True
 
     def ensure_cookies(self, cookies: Mapping[str, str]) -> bool:
         partition = {"type": "storageKey", "userContext": self._user}
@@ -185,7 +206,10 @@ class FirefoxWindow:
             arguments=[channel],
             **ours,
         )
-        self._undo.append(("script.removePreloadScript", script))
+        isolated = call(
+            "script.addPreloadScript", functionDeclaration=sandbox_function(), sandbox=WORLD, **ours
+        )
+        self._undo += [("script.removePreloadScript", added) for added in (script, isolated)]
 
     def _perform(self, sequence: Message) -> None:
         self._tab.call("input.performActions", actions=[sequence])

@@ -3,18 +3,10 @@
 let scrolled = false;
 let muted = false;
 
-// Registered before any listener of the page's own, so that it can keep events from them all.
-for (const type of ["keydown", "keyup", "input", "change"]) {
-  listen(window, type, (event) => {
-    const page = window === top ? api : window.frameElement?.ownerDocument.defaultView.__guisweep;
-    if (page?.swallows(event.type)) event.stopImmediatePropagation();
-  }, true);
-}
-
-function swallows(type) {
-  const was = muted;
-  if (type === "keyup") muted = false;
-  return was;
+/** Keeps the first of a picker's two keys from the page's listeners. */
+function swallowIfMuted(event) {
+  if (muted) event.stopImmediatePropagation();
+  if (event.type === "keyup") muted = false;
 }
 
 /** The element that the last scan meant, even if a clock in its text has moved on since. */
@@ -29,9 +21,15 @@ function bringIntoView(element) {
 }
 
 function pointAt(element) {
+  if (element?.localName === "area") {
+    const image = imageOf(element);
+    if (image && !receives(element, areaPoint(element))) bringIntoView(image);
+    return image ? inTopFrame(element, areaPoint(element)) : null;
+  }
+  const isClear = (point) => receives(element, point) && !isInnerControl(element.getRootNode().elementFromPoint(...point), element);
   const attempt = () => {
-    const own = reachablePoint(element, element.getBoundingClientRect(), viewportOf(element.ownerDocument));
-    const point = own && inTopFrame(element, own);
+    const first = reachablePoint(element, element.getBoundingClientRect(), viewportOf(element.ownerDocument));
+    const point = first && inTopFrame(element, isClear(first) ? first : pointAlong(element, isClear) ?? first);
     return point && point[0] >= 0 && point[0] < innerWidth && point[1] >= 0 && point[1] < innerHeight ? point : null;
   };
   return element && (attempt() ?? (bringIntoView(element), attempt()));
@@ -42,7 +40,7 @@ function spotsOn(element, spots) {
   if (!pointAt(element)) return null;
   let box = overlap(element.getBoundingClientRect(), viewportOf(element.ownerDocument));
   for (let up = parentOf(element); up && up !== element.ownerDocument.body; up = parentOf(up)) {
-    if (styleOf(up).overflow !== "visible") box = overlap(box, up.getBoundingClientRect()) ?? box;
+    if (styleOf(up).overflow !== "visible") box = overlap(box, boxOf(up)) ?? box;
   }
   return spots.map((spot) => inTopFrame(element, spotIn(box, spot)));
 }
@@ -53,19 +51,6 @@ function dragPath(source, target) {
   const start = pointAt(source);
   const end = overlap(target.getBoundingClientRect(), viewportOf(target.ownerDocument));
   return start && end && [start, inTopFrame(target, spotIn(end, [0.5, 0.6]))];
-}
-
-function wheelPlan(element) {
-  const isPage = element === document.documentElement;
-  const point = isPage ? [innerWidth / 2, innerHeight / 2] : pointAt(element);
-  return point && { point, distance: (isPage ? document.scrollingElement : element).scrollHeight };
-}
-
-/** Sets a value past the framework's own setter, which would take it for no change. */
-function setQuietly(control, value) {
-  const { HTMLInputElement, HTMLSelectElement } = control.ownerDocument.defaultView;
-  const { prototype } = control.localName === "select" ? HTMLSelectElement : HTMLInputElement;
-  Object.getOwnPropertyDescriptor(prototype, "value").set.call(control, value);
 }
 
 const optionFor = (select, value) =>
@@ -85,13 +70,17 @@ function fillPlan(element, value) {
     return point && { point };
   }
   if (standInOf(control)) return optionFor(control, value) ? { keys: [] } : null;
-  if (!pointAt(element)) return null;
+  const point = pointAt(element);
+  if (!point) return null;
+  if (concealedFields.has(control) || control.editContext) return { text: true, secret: false, editor: point };
   control.focus();
   if (control.localName === "select") return selectPlan(control, value);
   if (PICKER_TYPES.test(control.type)) return pickerPlan(control, value);
   if (control.select) control.select();
   else control.ownerDocument.getSelection().selectAllChildren(control);
-  return { text: true, secret: control.type === "password" };
+  const mayBeMasked = Boolean(keyListeners.get(element)) && canBeKeyed(control, value);
+  const byKeys = keyListeners.get(element) === "own" && wantsKeys(control, value);
+  return { text: true, secret: control.type === "password", mayBeMasked, byKeys, length: control.value?.length ?? 0 };
 }
 
 function selectPlan(select, value) {
@@ -108,7 +97,7 @@ function selectPlan(select, value) {
 
 function pickerPlan(control, value) {
   if (control.type === "color" || !value) return { keys: [] };
-  setQuietly(control, value);
+  control.value = value;
   const atLowest = control.type === "range" && control.valueAsNumber <= Number(control.min);
   muted = true;
   return { keys: atLowest ? ["ArrowUp", "ArrowDown"] : ["ArrowDown", "ArrowUp"] };
@@ -120,6 +109,12 @@ function ensureValue(control, value, untouched) {
   if (!control) return;
   const wanted = control.localName === "select" ? optionFor(control, value)?.value : value;
   if (wanted === undefined || (!untouched && (control.value === wanted || control.localName === "select"))) return;
-  setQuietly(control, wanted);
+  control.value = wanted;
   for (const type of ["input", "change"]) control.dispatchEvent(new Event(type, { bubbles: true }));
+}
+
+/** Whether the button that would send the element's form is disabled. */
+function isBlocked(element) {
+  const sender = controlOf(element) ? [...(element.form ? propertyOf(element.form, "elements") : [])].find(submits) : element;
+  return Boolean(sender) && isDisabled(sender);
 }

@@ -1,20 +1,27 @@
 // What the driver calls. Arguments and results are plain data.
 
 let wasCalled = false;
+const givenScripts = new WeakSet();
 
 const api = {
-  activity,
-  swallows,
-
-  async observe({ limit, frames, excluded, endless }) {
-    for (const key of endless) activity.endless.add(key);
+  async settle({ limit, frames, endless }) {
+    askProbe("endless", endless);
+    watchDocument(document);
     // A sandboxed document runs no task, so waiting there would never end.
     if (origin !== "null") await settle(limit, Math.max(frames, scrolled || hasHoverMenus ? 2 : 0), scannedRoots);
     scrolled = false;
-    return { url: location.href, endless: [...activity.endless], ...scanPage(excluded) };
   },
 
-  begin: () => activity.beginAction(),
+  async observe(options) {
+    const { excluded, endless, sheets } = options;
+    recallSheets(sheets);
+    await api.settle(options);
+    const scan = scanPage(excluded), slow = askProbe("slow") ?? [];
+    return { url: location.href, endless: askProbe("endless", []) ?? endless, sheets: takeNewSheets(), ...scan, slow, busy: slow.length > 0 && looksBusy(scannedWidgets) };
+  },
+
+  begin: beginAction,
+  awaitSlow: (keys) => askProbe("awaitSlow", keys),
   element: elementAt,
   exists: (locator) => elementAt(locator) !== null,
   point: (locator) => pointAt(elementAt(locator)),
@@ -23,6 +30,13 @@ const api = {
   fillPlan: (locator, value) => fillPlan(elementAt(locator), value),
   ensureValue: (locator, value, untouched) => ensureValue(elementAt(locator), value, untouched),
   wheelPlan: (locator) => elementAt(locator) && wheelPlan(elementAt(locator)),
+  scrollOn: (locator, direction) => elementAt(locator) && scrollOn(elementAt(locator), direction),
+  hasGrown: (locator) => elementAt(locator) && hasGrown(elementAt(locator)),
+  kinds: () => [...new Set(scannedWidgets.map(kindOf))],
+  hasLostKeys: (locator, text) => Boolean(elementAt(locator)) && hasLostKeys(elementAt(locator), text),
+  isBlocked: (locator) => Boolean(elementAt(locator)) && isBlocked(elementAt(locator)),
+  beforeSuggestions: (locator) => elementAt(locator) && beforeSuggestions(elementAt(locator)),
+  readyForKeys,
   markup: (locators) => locators.map((locator) => (scanned.has(locator) ? markupOf(scanned.get(locator)) : null)),
   identify,
   fence,
@@ -33,16 +47,38 @@ const api = {
 
   /** Whether the browser has begun a drag of its own since the last call. */
   takeNativeDrag() {
-    const event = activity.dragStart;
-    activity.dragStart = null;
+    const event = seen.dragStart;
+    seen.dragStart = null;
     return event?.defaultPrevented === false;
   },
 
   focus(locator) {
     const element = elementAt(locator);
     if (!pointAt(element)) return false;
-    element.focus();
+    (controlOf(element) ?? element).focus();
     return true;
+  },
+
+  /** Where to click for the first suggestion, or the text to type for it. */
+  suggestion(locator, text) {
+    const found = elementAt(locator) && suggestionFor(elementAt(locator), text);
+    return typeof found === "string" ? found : pointAt(found);
+  },
+
+  /** The document's address, and those of its inline scripts that have not been given yet. */
+  inlineScripts() {
+    const fresh = [...document.scripts].filter((script) => !givenScripts.has(script) && !script.src && /^(|module|.*script)$/i.test(script.type));
+    for (const script of fresh) givenScripts.add(script);
+    return [location.href, fresh.map(({ text }) => [text.length, text])];
+  },
+
+  /** What the input of a file chooser accepts, or null if that input is offered as a widget. */
+  chooser: (input) => ([...scanned.values()].includes(input) ? null : input.accept),
+
+  /** Puts text into a field in one go. False for an editor, which needs `beforeinput` and so keys. */
+  insertText(text) {
+    const field = focusedElement();
+    return Boolean(field?.matches("input, textarea")) && field.ownerDocument.execCommand("insertText", false, text);
   },
 
   /** The first of these that is no locator, or null. */
@@ -58,10 +94,11 @@ const api = {
   /** One entry for every call, so that the first call of an action can also announce it. */
   call(name, args, beginsAction) {
     // A document's first call comes after the action that loads it, and must wait for the loading.
-    if (beginsAction && wasCalled) activity.beginAction();
+    if (beginsAction && wasCalled) beginAction();
     wasCalled = true;
     return api[name](...args);
   },
 };
 
-Object.defineProperty(window, "__guisweep", { value: api });
+watchDocument(document);
+globalThis.__guisweep = api;

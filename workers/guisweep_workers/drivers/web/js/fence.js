@@ -10,7 +10,7 @@ let wasTouched = false;
 function fence(excluded, logoutWords, excludedAddresses) {
   const logout = logoutWords && new RegExp(logoutWords, "i");
   const logsOut = (element) => {
-    if (!logout || !element.matches("a, button, input[type=submit], [role=button], [role=menuitem]")) return false;
+    if (!logout || !Element.prototype.matches.call(element, "a, button, input[type=submit], [role=button], [role=menuitem]")) return false;
     const label = textOf(element) || captionOf(element);
     return logout.test(`${label.length < LONGEST_LOGOUT_LABEL ? label : ""} ${element.id}`);
   };
@@ -25,7 +25,7 @@ function fence(excluded, logoutWords, excludedAddresses) {
   };
   const isFenced = (node) => node instanceof Element && (logsOut(node) || isExcluded(node) || leadsToExcluded(node));
   for (const type of FENCED_EVENTS) {
-    listen(window, type, (event) => {
+    window.addEventListener(type, (event) => {
       wasTouched = true;
       if (event.composedPath().some(isFenced)) {
         event.preventDefault();

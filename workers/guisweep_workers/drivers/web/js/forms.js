@@ -26,7 +26,7 @@ function groupIntoForms(widgets) {
 }
 
 function offerSubmit(name, owner, fields, buttons) {
-  const isForm = owner.localName === "form";
+  const isForm = propertyOf(owner, "localName") === "form";
   const declared = isForm ? buttons.filter(({ element }) => submits(element)) : [];
   const guessed = buttons.filter(({ element, text }) => element.type !== "reset" && !/cancel|close|delete|remove|clear|back/i.test(text));
   const typed = fields.filter(({ verbs }) => verbs.includes("type"));

@@ -2,8 +2,12 @@
 
 const SPOTS = [[0.5, 0.5], [0.15, 0.5], [0.85, 0.5], [0.5, 0.15], [0.5, 0.85]];
 
-const parentOf = (node) => node.assignedSlot ?? node.parentElement ?? node.parentNode?.host ?? null;
-const styleOf = (element) => element.ownerDocument.defaultView.getComputedStyle(element);
+const EDGE_SPOTS = [[0.02, 0.5], [0.97, 0.5], [0.5, 0.02], [0.5, 0.97]];
+const CORNER_SPOTS = [[0.02, 0.02], [0.97, 0.02], [0.02, 0.97], [0.97, 0.97]];
+const INNER_SPOTS = [[0.3, 0.3], [0.7, 0.3], [0.3, 0.7], [0.7, 0.7]];
+
+const parentOf = (node) => propertyOf(node, "assignedSlot") ?? propertyOf(node, "parentElement") ?? propertyOf(node, "parentNode")?.host ?? null;
+const styleOf = (element) => window.getComputedStyle(element);
 
 function isWithin(node, ancestor) {
   while (node && node !== ancestor) node = parentOf(node);
@@ -17,6 +21,7 @@ function overlap(box, frame) {
   return right - left >= 1 && bottom - top >= 1 ? { left, top, right, bottom } : null;
 }
 
+const touches = (box, frame) => box.right >= frame.left && box.left <= frame.right && box.bottom >= frame.top && box.top <= frame.bottom;
 const viewportOf = ({ defaultView: view }) => ({ left: 0, top: 0, right: view.innerWidth, bottom: view.innerHeight });
 const spotIn = (box, [x, y]) => [box.left + x * (box.right - box.left), box.top + y * (box.bottom - box.top)];
 
@@ -24,7 +29,7 @@ function receives(element, [x, y]) {
   const root = element.getRootNode();
   const hit = root.elementFromPoint(x, y);
   if (hit === element) return true;
-  return hit !== null && (isWithin(hit, element) || hit === root.host || hit.closest("label")?.control === element);
+  return hit !== null && (isWithin(hit, element) || hit === root.host || closestTo(hit, "label")?.control === element);
 }
 
 /** A point of the element's own frame at which it gets the pointer now, or null. */
@@ -34,7 +39,7 @@ function reachablePoint(element, box, viewport) {
   const centre = spotIn(shown, SPOTS[0]);
   if (receives(element, centre)) return centre;
   // A link that wraps has a box for each line, and nothing of its own in the middle.
-  for (const line of [...element.getClientRects()].slice(0, 3)) {
+  for (const line of [...Element.prototype.getClientRects.call(element)].slice(0, 3)) {
     const part = overlap(line, viewport);
     const point = part && SPOTS.map((spot) => spotIn(part, spot)).find((spot) => receives(element, spot));
     if (point) return point;
@@ -56,6 +61,9 @@ function inTopFrame(element, [x, y]) {
 class Layout {
   #layers = new Map();
   #overlay;
+  #isWalledIn;
+  #sheets = []; // what is large, lies over the page and scrolls with it
+  #openScrollers = new Map();
   #floating = []; // the boxes of what is out of the flow, and so may lie over anything
   #inTheOpen = new Set(); // parents of which one child has been hit
 
@@ -64,8 +72,11 @@ class Layout {
     this.viewport = viewportOf(doc);
   }
 
-  noteFloating(box) {
+  noteFloating({ element, box, style }, isClipped) {
     if (overlap(box, this.viewport)) this.#floating.push(box);
+    const isLarge = box.width * box.height > 0.25 * this.viewport.right * this.viewport.bottom;
+    const blocks = () => style.position === "absolute" && style.pointerEvents !== "none" && style.visibility === "visible";
+    if (isLarge && !isClipped && blocks()) this.#sheets.push({ element, box });
   }
 
   /**
@@ -95,14 +106,57 @@ class Layout {
       if (!this.#slidesOutFromUnder(element, hit)) return false;
     }
     if (needsPointer && styleOf(element).pointerEvents === "none") return false;
-    return !this.overlay || this.#isAboveOverlay(element);
+    if (scrolled === true ? this.#isUnderSheet(element, box) : scrolled && !this.#isOpen(scrolled)) return false;
+    return this.isAboveOverlays(element);
+  }
+
+  /** Whether the element is clear of what stays over the page as that scrolls. */
+  isAboveOverlays(element) {
+    if (this.overlay) return this.#isAboveOverlay(element);
+    return this.#layerOf(element) !== null || !this.isWalledIn;
+  }
+
+  /** Whether fixed panels hide all but a hole, as in a welcome tour, or the body draws a backdrop. */
+  get isWalledIn() {
+    const isFree = (spot) => !this.#layerOf(this.doc.elementFromPoint(...spotIn(this.viewport, spot)));
+    const hasPanels = () => [EDGE_SPOTS, INNER_SPOTS, CORNER_SPOTS].every((spots) => spots.filter(isFree).length <= 1);
+    const hasBackdrop = (part) => {
+      const { content, position, pointerEvents, zIndex, width, height } = window.getComputedStyle(this.doc.body, part);
+      const fills = () => parseFloat(width) > 0.9 * this.viewport.right && parseFloat(height) > 0.9 * this.viewport.bottom;
+      return content !== "none" && position === "fixed" && pointerEvents !== "none" && !(zIndex < 0) && fills();
+    };
+    return (this.#isWalledIn ??= hasPanels() || (this.doc.body !== null && ["::before", "::after"].some(hasBackdrop) && this.#hitsOnlyBody()));
+  }
+
+  #hitsOnlyBody() {
+    return INNER_SPOTS.map((spot) => this.doc.elementFromPoint(...spotIn(this.viewport, spot))).every((hit) => hit === this.doc.body || this.#layerOf(hit));
+  }
+
+  /** Whether a box that scrolls can be reached, and so what it holds out of view. */
+  #isOpen(scroller) {
+    if (!this.#openScrollers.has(scroller)) this.#openScrollers.set(scroller, this.canReach(scroller, boxOf(scroller), false));
+    return this.#openScrollers.get(scroller);
+  }
+
+  /** No hit test works out of view, so this goes by the order in which things are painted. */
+  #isUnderSheet(element, box) {
+    const [x, y] = spotIn(box, SPOTS[0]);
+    const levelOf = (node, other) => {
+      let level = -0.5; // what is in the flow lies below all that is positioned, but for a negative z-index
+      for (let up = node; up && !isWithin(other, up); up = parentOf(up)) {
+        const { position, zIndex } = styleOf(up);
+        level = zIndex !== "auto" ? Number(zIndex) : position !== "static" && level === -0.5 ? 0 : level;
+      }
+      return level;
+    };
+    return this.#sheets.some(({ element: sheet, box: { left, top, right, bottom } }) =>
+      x >= left && x < right && y >= top && y < bottom && !isWithin(element, sheet) && !isWithin(sheet, element) && levelOf(sheet, element) > levelOf(element, sheet));
   }
 
   /** The modal dialog or the backdrop that hides the page, if there is one. */
   get overlay() {
     if (this.#overlay === undefined) {
-      const corners = [[0.02, 0.02], [0.97, 0.02], [0.02, 0.97], [0.97, 0.97]];
-      const layers = corners.map((spot) => this.#layerOf(this.doc.elementFromPoint(...spotIn(this.viewport, spot))));
+      const layers = CORNER_SPOTS.map((spot) => this.#layerOf(this.doc.elementFromPoint(...spotIn(this.viewport, spot))));
       const backdrop = layers.find((layer) => layer && this.#fillsViewport(layer));
       this.#overlay = this.doc.querySelector("dialog:modal") ?? backdrop ?? null;
     }
@@ -112,11 +166,11 @@ class Layout {
   #isAboveOverlay(element) {
     if (isWithin(element, this.overlay)) return true;
     const layer = this.#layerOf(element);
-    return layer !== null && reachablePoint(layer, layer.getBoundingClientRect(), this.viewport) !== null;
+    return layer !== null && reachablePoint(layer, boxOf(layer), this.viewport) !== null;
   }
 
   #fillsViewport(layer) {
-    const { width, height } = layer.getBoundingClientRect();
+    const { width, height } = boxOf(layer);
     return width > 0.9 * this.viewport.right && height > 0.9 * this.viewport.bottom;
   }
 
@@ -134,14 +188,14 @@ class Layout {
   #slidesOutFromUnder(element, hit) {
     const bar = this.#layerOf(hit);
     if (!bar || this.#layerOf(element)) return false;
-    const { top, bottom } = bar.getBoundingClientRect();
+    const { top, bottom } = boxOf(bar);
     const page = this.doc.scrollingElement;
     const middle = this.viewport.bottom / 2;
     if (bottom < middle) return page.scrollTop > 0;
     return top > middle && page.scrollTop + page.clientHeight < page.scrollHeight - 1;
   }
 
-  /** True if only scrolling keeps the element out of view; null if no scrolling would show it. */
+  /** What must scroll for the element to show: a box, true for the page, or false. Null if none would do. */
   #scrolledAway(element, box) {
     let scrolled = false;
     let isFixed = styleOf(element).position === "fixed";
@@ -149,15 +203,15 @@ class Layout {
       const { overflow, position } = styleOf(up);
       isFixed = position === "fixed";
       if (overflow === "visible" || up === this.doc.body) continue;
-      const frame = up.getBoundingClientRect();
+      const frame = boxOf(up);
       if (overlap(box, frame)) continue;
       if (!/auto|scroll/.test(overflow) || frame.height < 2) return null;
-      [scrolled, box] = [true, frame];
+      [scrolled, box] = [up, frame];
     }
     if (overlap(box, this.viewport)) return scrolled;
     const page = this.doc.scrollingElement ?? this.doc.documentElement;
     const [left, top] = [-page.scrollLeft, -page.scrollTop];
     const sheet = { left, top, right: left + page.scrollWidth, bottom: top + page.scrollHeight };
-    return !isFixed && overlap(box, sheet) ? true : null;
+    return !isFixed && overlap(box, sheet) ? scrolled || true : null;
   }
 }

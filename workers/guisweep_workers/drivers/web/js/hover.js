@@ -1,17 +1,37 @@
-// Reads style sheets for menus that open while the pointer is over something else.
+// Reads style sheets for menus that open while something else has the pointer or the focus.
 
 const revealsBySheet = new WeakMap();
+// Reading a framework's sheet costs more than the rest of a scan, so the driver keeps what was found.
+const revealsByFile = new Map();
+let newlyRead = {};
+
+/** Takes what earlier documents have found in style files. */
+function recallSheets(known) {
+  for (const [file, reveals] of Object.entries(known)) revealsByFile.set(file, reveals);
+}
+
+function takeNewSheets() {
+  const taken = newlyRead;
+  newlyRead = {};
+  return taken;
+}
+
+function revealsOfFile({ href, cssRules }) {
+  const file = `${cssRules.length} ${href}`;
+  if (!revealsByFile.has(file)) revealsByFile.set(file, (newlyRead[file] = revealsIn(cssRules)));
+  return revealsByFile.get(file);
+}
 
 function revealsIn(rules, found = []) {
   for (const rule of rules) {
     if (rule.styleSheet) found.push(...revealsOfSheet(rule.styleSheet));
     if (rule.cssRules?.length) revealsIn(rule.cssRules, found);
-    if (!rule.selectorText?.includes(":hover")) continue;
+    if (!/:(hover|focus)/.test(rule.selectorText)) continue;
     const { display, visibility, opacity } = rule.style;
     if (!((display && display !== "none") || visibility === "visible" || Number(opacity) > 0)) continue;
     for (const selector of rule.selectorText.split(/,(?![^(]*\))/)) {
-      const [, trigger, rest] = /^([^]+?):hover([^\s>+~]*[\s>+~][^]+)$/.exec(selector.trim()) ?? [];
-      if (trigger && !rest.includes("::")) found.push({ trigger, revealed: trigger + rest.replaceAll(":hover", "") });
+      const [, trigger, how, rest] = /^([^]+?):(hover|focus)(?:-within)?(?!-)([^\s>+~]*[\s>+~][^]+)$/.exec(selector.trim()) ?? [];
+      if (trigger && !rest.includes("::")) found.push({ trigger, how, revealed: trigger + rest.replaceAll(":hover", "") });
     }
   }
   return found;
@@ -21,7 +41,7 @@ function revealsOfSheet(sheet) {
   try {
     const { cssRules } = sheet;
     if (revealsBySheet.get(sheet)?.rules !== cssRules.length) {
-      revealsBySheet.set(sheet, { rules: cssRules.length, reveals: revealsIn(cssRules) });
+      revealsBySheet.set(sheet, { rules: cssRules.length, reveals: sheet.href ? revealsOfFile(sheet) : revealsIn(cssRules) });
     }
     return revealsBySheet.get(sheet).reveals;
   } catch {
@@ -29,16 +49,17 @@ function revealsOfSheet(sheet) {
   }
 }
 
-/** Maps each element that reveals another on hover to whether that one is hidden now. */
+/** Maps each element that reveals another to how, "hover" or "focus", or to false if that one shows. */
 function hoverTriggers(root) {
   const triggers = new Map();
   for (const sheet of [...root.styleSheets, ...root.adoptedStyleSheets]) {
-    for (const { trigger, revealed } of revealsOfSheet(sheet)) {
+    for (const { trigger, how, revealed } of revealsOfSheet(sheet)) {
       try {
         for (const element of root.querySelectorAll(revealed)) {
           const sibling = element.previousElementSibling;
           const owner = sibling?.matches(trigger) && /[+~]/.test(revealed) ? sibling : element.parentElement?.closest(trigger);
-          if (owner) triggers.set(owner, triggers.get(owner) || !isShown(element));
+          if (!owner || (how === "focus" && isShown(element))) continue;
+          if (triggers.get(owner) !== "hover") triggers.set(owner, isShown(element) ? triggers.get(owner) ?? false : how);
         }
       } catch {
         // Cutting a selector at :hover may leave half of an :is(...).

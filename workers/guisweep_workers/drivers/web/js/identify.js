@@ -33,7 +33,7 @@ function found(how, what) {
 
 /** The elements whose widget a gesture on `element` may reach, the likeliest first. */
 function* standingFor(element) {
-  for (let up = element; up && up.localName !== "form"; up = parentOf(up)) {
+  for (let up = element; up && propertyOf(up, "localName") !== "form"; up = parentOf(up)) {
     yield up;
     if (up.localName === "label" && up.control) yield up.control;
   }

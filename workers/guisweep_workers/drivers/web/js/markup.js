@@ -13,7 +13,7 @@ function markupOf(element) {
     attributes: [...element.attributes].filter(tells).slice(0, MAX_ATTRIBUTES).map(({ name, value }) => [name, value]),
     text: controlOf(element) === element ? "" : ownTextOf(element),
     children: Array.prototype.slice.call(element.children, 0, MAX_CHILDREN).map((child) => child.localName),
-    parents: ancestorsOf(element).slice(0, 2).map((up) => `${up.localName} ${up.getAttribute("class") ?? ""}`.trim()),
+    parents: ancestorsOf(element).slice(0, 2).map((up) => `${propertyOf(up, "localName")} ${attributeOf(up, "class") ?? ""}`.trim()),
     cursor: parent && styleOf(parent).cursor === cursor ? "" : cursor,
   };
 }
@@ -22,6 +22,6 @@ function markupOf(element) {
 function labelledElements(excluded) {
   const scan = new Scan(excluded, []);
   scan.document(document, "", {});
-  const widgets = new Map(scan.widgets.map((widget) => [widget.element, widget]));
+  const widgets = new Map(scan.widgets.filter(({ isWidget }) => isWidget).map((widget) => [widget.element, widget]));
   return scan.shown.map((element) => [markupOf(element), widgets.get(element)?.usable ?? false, widgets.has(element)]);
 }

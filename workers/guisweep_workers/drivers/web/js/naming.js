@@ -11,7 +11,7 @@ const cssString = (value) => `"${value.replace(/["\\]/g, "\\$&").replace(/[\n\r\
 const withText = (css, text) => `${css}:text(${JSON.stringify(text)})`;
 const tagOf = ({ localName }) => (/^[\w-]+$/.test(localName) ? localName : CSS.escape(localName));
 const isLasting = (name) => !GENERATED.test(name) && !PASSING_CLASS.test(name);
-const lastingClassOf = (element) => Array.prototype.find.call(element.classList, isLasting);
+const lastingClassOf = (element) => Array.prototype.find.call(propertyOf(element, "classList"), isLasting);
 
 /** Every name that the element answers to, best first. Those with digits may be counts or ids. */
 function namesOf(element, text, attributes) {
@@ -86,7 +86,7 @@ class Names {
   /** One of many alike, such as a row's Delete button, named by the row or form around it. */
   #scoped(element) {
     const { names: [name], text } = this.#entries.get(element);
-    for (let up = element.parentElement, depth = 0; up && depth < 5; up = up.parentElement, depth++) {
+    for (let up = element.parentElement, depth = 0; up && depth < 5; up = propertyOf(up, "parentElement"), depth++) {
       const scope = this.#entries.get(up)?.names.find(
         (candidate) => /^[#[]|^form\[/.test(candidate) && this.#answering.get(candidate) === 1,
       );

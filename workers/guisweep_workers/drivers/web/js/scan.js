@@ -7,7 +7,15 @@ const SILENT_TAGS = /^(script|style|head|template|noscript|option|optgroup|br|de
 let scanned = new Map();
 /** The shadow roots and documents of the last scan. */
 let scannedRoots = [document];
+let scannedWidgets = [];
 let hasHoverMenus = false;
+/** For each field, whether it has its own key listener, or something else may hear its keys. */
+const keyListeners = new WeakMap();
+// What the walk reads of every element, and a form's fields can hide.
+const READ_OF_ALL = ["localName", "textContent", "firstElementChild", "lastElementChild", "childElementCount", "firstChild", "parentElement", "parentNode", "ownerDocument", "shadowRoot", "classList", "attributes", "children", "isContentEditable", "editContext", "hasAttributes", "hasAttribute", "getAttribute", "getAttributeNames", "getBoundingClientRect", "getClientRects", "getRootNode", "matches", "closest", "querySelector", "querySelectorAll", "nextElementSibling"];
+
+const hidesItsProperties = (form) => READ_OF_ALL.some((name) => form[name] !== propertyOf(form, name));
+const isKnownToHearClicks = (element) => scannedWidgets.some((widget) => widget.element === element && widget.usable);
 
 class Scan {
   widgets = [];
@@ -15,7 +23,8 @@ class Scan {
   hearsEscape = false;
   loadsOnScroll = false;
   hoverMenus = false;
-  #handlers = new Handlers();
+  hearsKeys = false;
+  handlers = new Handlers();
   #excluded;
 
   /** `shown`, if given, gets every element that is shown. */
@@ -25,38 +34,58 @@ class Scan {
   }
 
   document(doc, prefix, outer) {
-    const bits = this.#handlers.of(doc.defaultView) | this.#handlers.of(doc);
+    watchDocument(doc);
+    this.handlers.read(doc);
+    const bits = this.handlers.of(doc.defaultView) | this.handlers.of(doc);
     this.hearsEscape ||= Boolean(bits & ESCAPE);
     this.loadsOnScroll ||= doc === document && Boolean(bits & SCROLL);
     const layout = new Layout(doc);
-    const own = { layout, view: doc.defaultView, clip: layout.viewport, hearsKeys: Boolean(bits & KEY) };
-    this.#root(doc, prefix, { cursor: "auto", path: "", message: 0, complaint: 0, ...outer, ...own });
+    const here = { layout, view: doc.defaultView, clip: layout.viewport, hearsKeys: Boolean(bits & KEY) };
+    this.hearsKeys ||= here.hearsKeys;
+    this.#root(doc, prefix, { cursor: "auto", path: "", trail: "", message: 0, complaint: 0, ...outer, ...here });
   }
 
   #root(root, prefix, outer) {
     const triggers = hoverTriggers(root);
-    this.hoverMenus ||= triggers.size > 0;
+    this.hoverMenus ||= [...triggers.values()].some((how) => how !== "focus");
     this.roots.push(root);
     const excluded = new Set(this.#excluded.flatMap((locator) => excludedIn(root, locator)));
-    if (root.host) this.#handlers.of(root);
+    if (root.host) this.handlers.read(root), this.handlers.of(root);
+    findEditors(root, this.handlers);
     this.#children(root, { ...outer, names: new Names(root, prefix), triggers, excluded });
   }
 
   #children(parent, place) {
-    for (let child = parent.firstElementChild; child; child = child.nextElementSibling) {
-      if (!SILENT_TAGS.test(child.localName)) this.#element(child, place);
+    let number = 0;
+    for (let child = propertyOf(parent, "firstElementChild"); child; child = propertyOf(child, "nextElementSibling"), number++) {
+      const tag = propertyOf(child, "localName");
+      if (tag === "form" && hidesItsProperties(child)) this.#children(child, { ...place, off: place.off || place.excluded.has(child) });
+      else if (tag === "map") this.#areas(child, place);
+      else if (!SILENT_TAGS.test(tag) && !concealedFields.has(child)) this.#element(child, place, number);
     }
   }
 
-  #element(element, place) {
+  /** The regions of an image map have no boxes, and so are placed by their image. */
+  #areas(map, place) {
+    for (const element of map.querySelectorAll("area")) {
+      const point = areaPoint(element), attributes = attributesOf(element);
+      if (!point) continue;
+      const box = new DOMRect(point[0] - 2, point[1] - 2, 4, 4), style = styleOf(element);
+      place.names.add(element, "", attributes);
+      const node = { element, attributes, style, box, bits: this.handlers.of(element, attributes), text: "", cursor: "auto" };
+      if (!place.off && !place.excluded.has(element)) this.#widget(node, place);
+    }
+  }
+
+  #element(element, place, number) {
     const shown = isShown(element);
     const style = place.view.getComputedStyle(element);
     // What has no box hides all below it, except with `display: contents`.
     if (!shown && !element.checkVisibility() && style.display !== "contents") return;
     const attributes = attributesOf(element);
     const node = {
-      element, attributes, style,
-      bits: this.#handlers.of(element, attributes),
+      element, attributes, style, number,
+      bits: this.handlers.of(element, attributes),
       text: textOf(element),
       box: element.getBoundingClientRect(),
       cursor: style.cursor,
@@ -65,7 +94,8 @@ class Scan {
       message: isMessage(attributes) ? MESSAGE_DEPTH : Math.max(place.message - 1, 0),
       complaint: isComplaint(attributes) ? MESSAGE_DEPTH : Math.max(place.complaint - 1, 0),
     };
-    if (/absolute|fixed|sticky/.test(style.position)) place.layout.noteFloating(node.box);
+    if (/absolute|fixed|sticky/.test(style.position)) place.layout.noteFloating(node, place.isClipped);
+    this.#noteScrolling(node);
     if (shown) place.names.add(element, node.text, attributes);
     const widget = shown && !node.off ? this.#widget(node, place) : null;
     if (shown && !node.off) this.shown?.push(element);
@@ -79,30 +109,44 @@ class Scan {
     this.#children(element, below);
   }
 
+  #noteScrolling(node) {
+    const { element, attributes, bits, box, style } = node;
+    const waitsToBeSeen = bits & WATCHED ? element.localName !== "a" : element.localName === "iframe" && attributes.get("loading") === "lazy";
+    this.loadsOnScroll ||= waitsToBeSeen && box.top >= innerHeight;
+    this.hearsKeys ||= Boolean(bits & KEY);
+    if (!this.handlers.watched.length || !/auto|scroll/.test(style.overflow)) return;
+    const isOutOfView = (other) => element.contains(other) && isVisible(other) && !touches(boxOf(other), box);
+    if (this.handlers.watched.some(isOutOfView)) node.bits |= SCROLL;
+  }
+
   #widget(node, place) {
     if (this.widgets.length >= MAX_WIDGETS) return null;
     const { element, attributes, bits, box } = node;
-    this.loadsOnScroll ||= Boolean(bits & WATCHED) && box.top >= innerHeight && element.localName !== "a";
     const control = controlOf(element);
-    const verbs = control ? verbsOfControl(control, bits, place) : verbsOf(node, place);
+    const verbs = control ? verbsOfControl(control, node, place) : verbsOf(node, place);
     const drops = takesDrops(node) || verbs.includes("drag");
     const words = verbs.length || control || place.inControl || place.inSurface ? "" : ownTextOf(element);
     const pictured = element.localName === "img" && !place.inControl;
-    if (!verbs.length && !control && !drops && !words && !pictured) return null;
+    const isWidget = verbs.length > 0 || control !== null || drops || words !== "" || pictured;
+    const isZone = !verbs.includes("drag") && (drops ? !/^(html|body)$/.test(element.localName) : mayTakeDrops(node, verbs));
+    if (!isWidget && !isZone) return null;
+    if (control) keyListeners.set(element, bits & KEY ? "own" : bits & INPUT || place.hearsKeys ? "maybe" : "");
     const disabled = (verbs.length > 0 || control !== null) && isDisabled(control ?? element);
     this.hearsEscape ||= Boolean(bits & ESCAPE) && element.matches(":focus-within");
     const tab = verbs.includes("click") ? chosenTab(element, attributes) : 0;
     let shape = shapeOf(node, place, tab);
     if (disabled) shape += " disabled";
-    if (control && control === activity.invalid) shape += " refused";
+    if (control && control === seen.invalid) shape += " refused";
     const label = control ? labelOf(control) : words || node.text || captionOf(element);
     const widget = {
-      element, box, control, verbs, drops, shape, form: "", usable: verbs.length > 0 && !disabled,
+      element, box, bits, control, verbs, drops, isWidget, isZone, shape, form: "", usable: verbs.length > 0 && !disabled,
       style: node.style, repeated: node.repeated, salient: node.message > 0 || tab > 0,
       // With a handler of its own, a link may do something else than open its address.
       isPlainLink: element.localName === "a" && !(bits & (CLICK | DOWN)) && !place.inControl && place.view === window,
-      complaint: node.complaint > 0 || (control !== null && control === activity.invalid),
+      complaint: node.complaint > 0 || (control !== null && control === seen.invalid),
       text: label.slice(0, MAX_TEXT), names: place.names, layout: place.layout, clip: place.clip,
+      title: `${attributes.get("title") ?? ""} ${attributes.get("aria-label") ?? ""} ${attributes.get("placeholder") ?? ""}`,
+      trail: words ? `${place.trail}/${node.number}` : "",
     };
     this.widgets.push(widget);
     return widget;
@@ -110,12 +154,16 @@ class Scan {
 }
 
 /** What the children of an element inherit from it. */
-function placeBelow({ element, bits, box, style, text, cursor, off, repeated, message, complaint }, widget, place) {
+function placeBelow({ element, number, bits, box, style, text, cursor, off, repeated, message, complaint }, widget, place) {
   const draws = Boolean(widget?.verbs.includes("draw"));
   const isSmallControl = widget?.verbs.includes("click") && (text || !element.textContent.trim());
+  const clips = style.overflow !== "visible", isPage = /^(html|body)$/.test(element.localName);
   return {
     ...place, cursor, off, repeated, message, complaint,
-    clip: place.clip && (style.overflow === "visible" ? place.clip : overlap(box, place.clip)),
+    trail: `${place.trail}/${number}`,
+    clip: place.clip && (clips ? overlap(box, place.clip) : place.clip),
+    isClipped: place.isClipped || (clips && !isPage),
+    hearsFocus: !isPage && Boolean(bits & FOCUS),
     amongRows: !repeated && holdsRows(element),
     path: `${place.path.slice(place.path.lastIndexOf(">", place.path.length - 2) + 1)}${element.localName}>`,
     inControl: place.inControl || Boolean(widget?.control || isSmallControl),
@@ -138,9 +186,9 @@ function excludedIn(root, locator) {
 
 /** Where a click on the element goes, if the markup says. */
 function addressOf(element) {
-  if (element.localName === "a" && typeof element.href === "string") return element.href;
+  if (/^(a|area)$/.test(element.localName) && typeof element.href === "string") return element.href;
   const address = submits(element) && element.form
-    ? element.getAttribute("formaction") ?? element.form.getAttribute("action")
+    ? element.getAttribute("formaction") ?? attributeOf(element.form, "action")
     : element.closest("a[href]")?.getAttribute("href");
   return (address && URL.parse(address, element.baseURI)?.href) ?? "";
 }
@@ -148,13 +196,31 @@ function addressOf(element) {
 function isWithinReach(widget) {
   const standIn = standInOf(widget.control);
   if (standIn) return widget.layout.canReach(standIn, standIn.getBoundingClientRect(), true);
-  return widget.control?.type === "file" || widget.layout.shows(widget);
+  const image = widget.element.localName === "area" && imageOf(widget.element);
+  if (image) return widget.layout.canReach(image, boxOf(image), false) || overlap(widget.box, widget.layout.viewport) && receives(widget.element, spotIn(widget.box, SPOTS[0]));
+  return widget.control?.type === "file" ? widget.layout.isAboveOverlays(widget.element) : widget.layout.shows(widget);
+}
+
+/** Keeps an area that only may take drops if something outside it can be dragged there. */
+function withDropZones(widgets) {
+  const dragged = widgets.filter(({ verbs }) => verbs.includes("drag"));
+  for (const widget of widgets.filter(({ isZone, drops }) => isZone && !drops)) {
+    widget.drops = widget.isZone = dragged.some(({ element }) => !widget.element.contains(element));
+  }
+  return widgets.filter(({ isWidget, isZone }) => isWidget || isZone);
+}
+
+/** Whether the page shows that it is still working. */
+function looksBusy(widgets) {
+  const signs = "[aria-busy=true], [role=progressbar], progress, [class*=spin], [class*=loading], [class*=skeleton]";
+  const saysSo = ({ text, usable }) => !usable && /(\.\.\.|…)$|^loading|please wait/i.test(text);
+  return !widgets.some(({ usable }) => usable) || widgets.some(saysSo) || scannedRoots.some((root) => matchesIn(root, signs).length > 0);
 }
 
 function scanPage(excluded) {
   const scan = new Scan(excluded);
   scan.document(document, "", {});
-  const widgets = scan.widgets.filter(isWithinReach);
+  const widgets = (scannedWidgets = withDropZones(scan.widgets).filter(isWithinReach));
   groupIntoForms(widgets);
   scanned = new Map();
   scannedRoots = scan.roots;
@@ -163,11 +229,11 @@ function scanPage(excluded) {
     const { element, control, usable } = widget;
     const locator = widget.names.of(element);
     scanned.set(locator, element);
-    const field = control && usable && !control.readOnly ? fieldOf(control) : null;
+    const field = control && usable && !control.readOnly ? fieldOf(control, widget.bits) : null;
     return JSON.stringify([
       locator, element.localName, widget.text, usable, widget.verbs, field, widget.form,
       widget.drops, widget.shape, Boolean(widget.repeated), widget.salient, addressOf(element),
-      usable && widget.isPlainLink, widget.complaint, posts(element),
+      usable && widget.isPlainLink, widget.complaint, posts(element), widget.isZone, widget.trail,
     ]);
   });
   const popUps = "dialog[open], [role=dialog], [role=alertdialog], [role=menu], [aria-modal=true], :popover-open";
@@ -176,6 +242,7 @@ function scanPage(excluded) {
     rows: rows.join("\n"),
     escape: scan.hearsEscape || scan.roots.some((root) => matchesIn(root, popUps).length > 0),
     capped: scan.widgets.length >= MAX_WIDGETS,
+    shortcuts: shortcutsOf(scan, widgets, excluded),
     popup: Boolean(window.opener),
     scroll: scan.loadsOnScroll && page !== null && canScrollDown(page),
   };

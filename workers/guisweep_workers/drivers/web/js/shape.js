@@ -11,7 +11,7 @@ const MESSAGE_DEPTH = 3;
 const MAX_TABS = 8; // beyond these, the chosen one is a row of a list
 
 const likenessOf = (element) =>
-  `${element.localName}.${lastingClassOf(element)}#${element.getAttribute("id")?.replace(/.*\d.*/, "")}>${element.firstElementChild?.localName}`;
+  `${element.localName}.${lastingClassOf(element)}#${attributeOf(element, "id")?.replace(/.*\d.*/, "")}>${element.firstElementChild?.localName}`;
 
 /** Whether an element's children are all alike, as the rows of a list built from `div`s are. */
 function holdsRows(element) {

@@ -26,9 +26,15 @@ function spotOn(element, [across, down]) {
 
 function pointOn(element, spot) {
   const spots = spot ? [spot] : [[0.5, 0.5], [0.15, 0.5], [0.85, 0.5], [0.5, 0.15], [0.5, 0.85]];
-  const hits = ([x, y]) => element.contains(element.getRootNode().elementFromPoint(x, y));
-  const find = () => spots.map((share) => spotOn(element, share)).find(hits);
-  if (!find() || element.ownerDocument !== document) element.scrollIntoView({ block: "center", behavior: "instant" });
+  const hitAt = ([x, y]) => element.getRootNode().elementFromPoint(x, y);
+  const hits = (point) => element.contains(hitAt(point)) || hitAt(point)?.closest("label")?.control === element;
+  const isClear = (point) => hits(point) && !isInnerControl(hitAt(point), element);
+  const find = () => {
+    const first = (element.localName === "area" ? [areaPoint(element)] : spots.map((share) => spotOn(element, share))).find(hits);
+    return !first || spot || isClear(first) ? first : pointAlong(element, isClear) ?? first;
+  };
+  const box = element.localName === "area" ? imageOf(element) : element;
+  if (!find() || element.ownerDocument !== document) box.scrollIntoView({ block: "center", behavior: "instant" });
   let [x, y] = find() ?? spotOn(element, spots[0]);
   for (let view = element.ownerDocument.defaultView; view !== window; view = view.parent) {
     const { left, top } = view.frameElement.getBoundingClientRect();
@@ -37,16 +43,17 @@ function pointOn(element, spot) {
   return [x, y];
 }
 
-/** Sets a picker's value, or says what the test must do: "click", "file" or "type". */
+/** Sets a picker's value, or says what the test must do: "click", "file", "editor", "keys" or "type". */
 function prepare(element, value) {
   const control = element.control ?? element;
   if (/checkbox|radio/.test(control.type)) return control.checked === /^(true|yes|on)$/i.test(value) ? "" : "click";
   if (control.type === "file") return "file";
+  if (control.editContext || !(control.type || control.isContentEditable)) return "editor";
   control.focus();
   if (!/select|range|color|date|time|month|week/.test(control.type)) {
     if (control.select) control.select();
     else control.ownerDocument.getSelection().selectAllChildren(control);
-    return "type";
+    return wantsKeys(control, value) ? "keys" : "type";
   }
   const option = [...(control.options ?? [])].find((choice) => choice.value === value || choice.label === value);
   Object.getOwnPropertyDescriptor(Object.getPrototypeOf(control), "value").set.call(control, option?.value ?? value);
@@ -68,4 +75,21 @@ function dragNatively(source, target) {
   return true;
 }
 
-window.faultTest = { locate, pointOn, prepare, dragNatively };
+/** Scrolls by a screenful, to where there is more. False at the end. */
+function scrollOn(element, isFirst) {
+  const box = element.localName === "html" ? document.scrollingElement : element, { scrollLeft, scrollTop } = box;
+  const ways = isFirst ? [[0, 1], [1, 0], ...(box === element ? [[0, -1]] : [])] : [scrollOn.way];
+  return ways.some((way) => {
+    box.scrollBy({ left: 0.9 * way[0] * box.clientWidth, top: 0.9 * way[1] * box.clientHeight, behavior: "instant" });
+    scrollOn.way = way;
+    return box.scrollLeft !== scrollLeft || box.scrollTop !== scrollTop;
+  });
+}
+
+/** Whether the element, or the button that sends its form, is disabled. */
+function isBlocked(element) {
+  const isField = element.matches("input:not([type=submit], [type=image], [type=button])");
+  return Boolean((isField ? element.form?.querySelector("button:not([type]), [type=submit]") : element)?.matches(":disabled, [aria-disabled=true]"));
+}
+
+window.faultTest = { locate, pointOn, prepare, dragNatively, hasLostKeys, scrollOn, isBlocked };

@@ -1,31 +1,51 @@
 // Reports errors. BiDi's log tells no rejection from an exception, and drops a logged error's stack.
 
-const isError = (value) => value instanceof Error || Error.isError(value);
+const isRealError = Error.isError;
+const isError = (value) => value instanceof Error || isRealError(value);
 
 function textOf(value) {
   try {
     if (isError(value)) return value.message ? `${value.name}: ${value.message}` : String(value.name);
-    return typeof value === "object" && value ? value.constructor?.name ?? "Object" : String(value);
+    return typeof value === "object" && value ? `${value.constructor?.name ?? "Object"}` : String(value);
   } catch {
     return typeof value;
   }
 }
 
 function tellThrown(kind, value, otherStack = "") {
-  tell({ type: "thrown", kind, message: textOf(value), stack: String((isError(value) && value.stack) || otherStack) });
+  tell("thrown", kind, textOf(value), String((isError(value) && value.stack) || otherStack));
 }
 
-onUnhandled("error", ({ isTrusted, error, message, filename, lineno, colno }) => {
-  if (!isTrusted) return;
+function tellError({ isTrusted, error, message, filename, lineno, colno }) {
+  if (!isTrusted || message === undefined) return; // An image that fails has an event of this name too.
   // Of an error in a script from another origin, only the log knows more.
-  if (error == null && message === "Script error.") tell({ type: "muted" });
+  if (error == null && message === "Script error.") tell("muted");
   else tellThrown("exception", error ?? message, filename && `@${filename}:${lineno}:${colno}`);
-});
-onUnhandled("unhandledrejection", ({ isTrusted, reason }) => isTrusted && tellThrown("rejection", reason));
+}
+
+listenFirst("error", tellError);
+listenFirst("unhandledrejection", ({ isTrusted, reason }) => isTrusted && tellThrown("rejection", reason));
+
+// Nothing tells when a worker has started, so the step waits for its first word.
+for (const name of ["Worker", "SharedWorker"]) {
+  window[name] = new Proxy(window[name], {
+    __proto__: null,
+    construct(type, args, target) {
+      const worker = construct(type, args, target);
+      listen(worker, "error", tellError);
+      if (name === "Worker") awaitEvent(worker, LONGEST_REPLY, "message", "error");
+      return worker;
+    },
+  });
+}
 
 wrap(console, "error", (log, receiver, args) => {
-  const error = args.find(isError);
+  let line = "", error;
+  for (let i = 0; i < args.length; i++) {
+    line += (i ? " " : "") + textOf(args[i]);
+    if (isError(args[i])) error ??= args[i];
+  }
   if (error) tellThrown("logged_error", error);
-  else tellThrown("console", args.map(textOf).join(" "), new Error().stack);
-  return Reflect.apply(log, receiver, args);
+  else tellThrown("console", line, new Error().stack);
+  return apply(log, receiver, args);
 });

@@ -1,10 +1,6 @@
-// Makes up for the input that Firefox cannot give.
+// Makes up for the native drag that Firefox cannot give.
 
-function focusedWithin(root) {
-  const element = root.activeElement;
-  const inner = element?.shadowRoot ?? element?.contentDocument;
-  return (inner && focusedWithin(inner)) ?? element;
-}
+const { DataTransfer, DragEvent } = window;
 
 function elementUnder(root, x, y) {
   const element = root.elementFromPoint(x, y);
@@ -17,12 +13,6 @@ function elementUnder(root, x, y) {
 const input = {
   drag: null,
 
-  /** Puts text into a field in one go. False for an editor, which needs `beforeinput` and so keys. */
-  insertText(text) {
-    const field = focusedWithin(document);
-    return Boolean(field?.matches("input, textarea")) && field.ownerDocument.execCommand("insertText", false, text);
-  },
-
   /** Firefox starts a native drag, but gives it up when the button is released. */
   finishDrag(x, y) {
     const { drag } = input;
@@ -30,7 +20,7 @@ const input = {
     if (!drag || drag.start.defaultPrevented) return;
     const { element, ...point } = elementUnder(document, x, y);
     const options = { ...point, dataTransfer: drag.data, bubbles: true, cancelable: true, composed: true };
-    const isTaken = (target, type) => !target.dispatchEvent(new DragEvent(type, options));
+    const isTaken = (target, type) => !dispatch(target, new DragEvent(type, options));
     if (element) {
       isTaken(element, "dragenter");
       isTaken(element, isTaken(element, "dragover") ? "drop" : "dragleave");
@@ -38,19 +28,19 @@ const input = {
     isTaken(drag.source, "dragend");
   },
 };
-Object.defineProperty(window, "__guisweepInput", { value: input });
+defineProperty(window, "__guisweepInput", { value: input });
 
 let dragged = null;
-on(window, "dragstart", (start) => {
+listenFirst("dragstart", (start) => {
   if (!start.isTrusted) return;
-  dragged = { start, source: start.composedPath()[0], data: new DataTransfer() };
+  dragged = { start, source: pathOf(start)[0], data: new DataTransfer() };
   let view = window;
   while (view.frameElement) view = view.parent;
   view.__guisweepInput.drag = dragged;
-}, true);
+});
 
 // What a page puts into a native drag can be read again only in a native drop.
 wrap(DataTransfer.prototype, "setData", (setData, data, args) => {
-  if (data === dragged?.start.dataTransfer) Reflect.apply(setData, dragged.data, args);
-  return Reflect.apply(setData, data, args);
+  if (data === dragged?.start.dataTransfer) apply(setData, dragged.data, args);
+  return apply(setData, data, args);
 });

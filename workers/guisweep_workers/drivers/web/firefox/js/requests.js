@@ -2,71 +2,85 @@
 // process, and may come after the page has been read.
 
 const prefix = Math.random().toString(36);
-const unfinished = new Set();
+const parseUrl = URL.parse.bind(URL);
+const absolute = (address) => parseUrl(address, document.baseURI)?.href ?? "";
+const unfinished = table();
 let count = 0;
 
 /** Returns the function that ends the request. */
 function begin(method, address, body) {
   const id = `${prefix}-${count++}`;
-  const url = URL.parse(address, document.baseURI)?.href ?? "";
-  tell({ type: "request", id, method, url, body: typeof body === "string" ? body.slice(0, 500) : "" });
-  const end = () => unfinished.delete(end) && tell({ type: "requestEnd", id });
-  unfinished.add(end);
-  return end;
+  tell("request", id, method, absolute(address), typeof body === "string" ? slice(body, 0, 500) : "");
+  return (unfinished[id] = () => id in unfinished && delete unfinished[id] && tell("requestEnd", id));
 }
-on(window, "pagehide", () => unfinished.forEach((end) => end()));
+listenFirst("pagehide", () => {
+  for (const id in unfinished) unfinished[id]();
+});
 
 wrap(window, "fetch", (fetch, receiver, args) => {
-  const [resource, options] = args;
-  const answer = Reflect.apply(fetch, receiver, args);
-  return answer.finally(begin(String(options?.method ?? resource?.method ?? "GET"), resource?.url ?? resource, options?.body));
+  const answer = apply(fetch, receiver, args);
+  const end = begin(String(args[1]?.method ?? args[0]?.method ?? "GET"), args[0]?.url ?? args[0], args[1]?.body);
+  return then(answer, (response) => (end(), response), (error) => {
+    end();
+    throw error;
+  });
 });
 
 const opened = new WeakMap();
 wrap(XMLHttpRequest.prototype, "open", (open, request, args) => {
-  Reflect.apply(open, request, args);
-  opened.get(request)?.end?.(); // opening again drops the earlier request, with no event
-  opened.set(request, { method: String(args[0]), url: args[1] });
+  apply(open, request, args);
+  recall(opened, request)?.end?.(); // opening again drops the earlier request, with no event
+  remember(opened, request, { method: String(args[0]), url: args[1], end: null });
 });
 wrap(XMLHttpRequest.prototype, "send", (send, request, args) => {
-  Reflect.apply(send, request, args);
-  const details = opened.get(request);
-  if (!details || request.readyState === XMLHttpRequest.DONE) return;
+  apply(send, request, args);
+  const details = recall(opened, request);
+  if (!details || request.readyState === request.DONE) return;
   details.end = begin(details.method, details.url, args[0]);
-  on(request, "loadend", details.end, { once: true });
+  listen(request, "loadend", details.end, { __proto__: null, once: true });
 });
 
 function announce(address) {
-  const url = URL.parse(address, document.baseURI)?.href ?? "";
-  if (/^https?:/.test(url)) tell({ type: "navigation", url });
+  if (exec(/^https?:/, absolute(address))) tell("navigation", absolute(address));
 }
 
 // BiDi reports no event for a socket that fails to connect.
 window.WebSocket = new Proxy(WebSocket, {
+  __proto__: null,
   construct(type, args, target) {
-    const socket = Reflect.construct(type, args, target);
-    tell({ type: "socket", url: socket.url });
+    const socket = construct(type, args, target);
+    tell("socket", socket.url);
     return socket;
   },
 });
 
 if (window === top) {
-  on(window, "popstate", () => tell({ type: "sameDocument" }));
-  if (window.navigation) on(navigation, "navigate", ({ destination, downloadRequest }) => {
+  listenFirst("popstate", () => tell("sameDocument"));
+  if (window.navigation) listen(navigation, "navigate", ({ destination, downloadRequest }) => {
     if (!destination.sameDocument && downloadRequest === null) announce(destination.url);
   });
 }
 
+/** Calls back after the page's own listeners, unless one of them has handled the event. */
+function onUnhandled(type, report) {
+  listenFirst(type, (event) => {
+    listen(window, type, (last) => last === event && !isPrevented(event) && report(event), { __proto__: null, once: true });
+  });
+}
+
 // A new tab is reported only once it is ready.
-const opensTab = (target) => Boolean(target) && !/^_(self|parent|top)$/i.test(target) && !document.getElementsByName(target).length;
+const attributeOf = uncurry(Element.prototype.getAttribute);
+const closestTo = uncurry(Element.prototype.closest);
+const named = Document.prototype.getElementsByName.bind(document);
+const opensTab = (target) => !!target && !exec(/^_(self|parent|top)$/i, target) && !named(target)[0];
 wrap(window, "open", (open, receiver, args) => {
   if (args[0] && opensTab(args[1] || "_blank")) announce(args[0]);
-  return Reflect.apply(open, receiver, args);
+  return apply(open, receiver, args);
 });
 onUnhandled("click", (event) => {
-  const link = event.composedPath().find((node) => node.matches?.("a[href], area[href]"));
-  if (link && event.button === 0 && opensTab(link.getAttribute("target"))) announce(link.getAttribute("href"));
+  const target = pathOf(event)[0], link = target?.nodeType === 1 && closestTo(target, "a[href], area[href]");
+  if (link && event.button === 0 && opensTab(attributeOf(link, "target"))) announce(attributeOf(link, "href"));
 });
 onUnhandled("submit", ({ target: form }) => {
-  if (opensTab(form.getAttribute("target"))) announce(form.getAttribute("action") ?? "");
+  if (form?.nodeType && opensTab(attributeOf(form, "target"))) announce(attributeOf(form, "action") ?? "");
 });

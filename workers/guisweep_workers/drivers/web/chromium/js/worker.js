@@ -1,0 +1,3 @@
+// No step waits for the jobs of a worker.
+
+const hold = () => () => {};

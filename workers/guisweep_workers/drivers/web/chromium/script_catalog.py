@@ -1,0 +1,119 @@
+"""Knows which of the app's scripts each of V8's reports is about.
+
+Only the debugger can give any script's text, but V8 keeps no compiled code while that is on. So a
+script is known again by its address and its length, and an inline one is read from the document.
+"""
+
+from collections.abc import Iterable, Sequence
+from concurrent.futures import Future
+from dataclasses import dataclass, field
+from fnmatch import fnmatchcase
+from urllib.parse import urlsplit
+
+from guisweep_workers.coverage.javascript import ScriptLines
+from guisweep_workers.coverage.source_maps import map_reference
+from guisweep_workers.drivers.web.chromium.tab import Tab
+from guisweep_workers.drivers.web.connection import Message
+from guisweep_workers.drivers.web.page_script import SCRIPT_NAME
+from guisweep_workers.drivers.web.url_scope import UrlScope
+
+_Outline = tuple[str, int]  # an address and a length
+
+
+@dataclass(slots=True)
+class MeasuredScript:
+    """One of the app's scripts. Its text is dropped once its lines are known."""
+
+    path: str
+    is_inline: bool
+    source: Future[Message] | None
+    name: str = ""
+    lines: ScriptLines | None = None
+    url: str = ""
+    map_reference: str = ""
+
+
+@dataclass(slots=True)
+class TabScripts:
+    """What is known of one tab's scripts, until V8 starts to measure anew."""
+
+    by_id: dict[str, MeasuredScript | None] = field(default_factory=dict)  # None is not measured
+    inline: dict[_Outline, set[str]] = field(default_factory=dict)  # texts
+
+
+class ScriptCatalog:
+    """The scripts of a trial, in all its tabs."""
+
+    def __init__(self, scope: UrlScope, omit: Sequence[str]) -> None:
+        self.by_content: dict[object, MeasuredScript] = {}
+        self._scope, self._omit = scope, omit
+        self._by_outline: dict[_Outline, MeasuredScript | None] = {}
+
+    def add_parsed(self, tab: Tab, scripts: TabScripts, event: Message) -> bool:
+        """Take a script that the debugger names. True if only the debugger could have known it."""
+        url, script = event.get("embedderName") or event["url"], None
+        is_inline = bool(event["startLine"] or event["startColumn"])
+        if (self._scope.belongs_to_app(url) or self._is_module(scripts, event)) and self._keeps(
+            url
+        ):
+            if event["hash"] not in self.by_content:
+                source = tab.send("Debugger.getScriptSource", scriptId=event["scriptId"])
+                self.by_content[event["hash"]] = MeasuredScript(
+                    urlsplit(url).path,
+                    is_inline,
+                    source,
+                    url=url,
+                    map_reference=event.get("sourceMapURL", ""),
+                )
+            script = self.by_content[event["hash"]]
+        scripts.by_id[event["scriptId"]] = script
+        outline = event["url"], event["length"]
+        if is_inline or not event["url"]:
+            return False
+        is_new = outline not in self._by_outline
+        self._by_outline[outline] = script
+        return is_new and script is not None
+
+    def add_inline(self, scripts: TabScripts, url: str, texts: Iterable[tuple[int, str]]) -> None:
+        """Take a document's inline scripts, each with its length as V8 counts it."""
+        for length, text in texts:
+            scripts.inline.setdefault((url.partition("#")[0], length), set()).add(text)
+
+    def recognises(self, scripts: TabScripts, report: Message) -> bool:
+        """Say whether a report's script is in `scripts.by_id`, or could be put there."""
+        url, number, top = report["url"], report["scriptId"], report["functions"][0]
+        if number in scripts.by_id:
+            return True
+        outline = url, top["ranges"][0]["endOffset"]
+        texts = scripts.inline.get((url.partition("#")[0], outline[1]), set())
+        if url in ("", SCRIPT_NAME) or (self._scope.belongs_to_app(url) and not self._keeps(url)):
+            scripts.by_id[number] = None
+        elif top["functionName"] or top["ranges"][0]["startOffset"]:
+            return False  # such as the handler in an attribute
+        elif outline in self._by_outline:
+            scripts.by_id[number] = self._by_outline[outline]
+        elif len(texts) == 1 and self._scope.belongs_to_app(url):
+            scripts.by_id[number] = self._inline_script(url, *texts)
+        return number in scripts.by_id
+
+    def _inline_script(self, url: str, text: str) -> MeasuredScript:
+        if (key := hash(text)) not in self.by_content:
+            source: Future[Message] = Future()
+            source.set_result({"scriptSource": text})
+            self.by_content[key] = MeasuredScript(
+                urlsplit(url).path, True, source, url=url, map_reference=map_reference(text)
+            )
+        return self.by_content[key]
+
+    def _keeps(self, url: str) -> bool:
+        path = urlsplit(url).path
+        return not any(fnmatchcase(name, glob) for glob in self._omit for name in (path, path[1:]))
+
+    def _is_module(self, scripts: TabScripts, event: Message) -> bool:
+        """Say whether it is text that the app evaluates under a name, as a module loader does."""
+        if event.get("embedderName") or not event.get("hasSourceURL"):
+            return False
+        return any(
+            scripts.by_id.get(caller["scriptId"]) or self._scope.belongs_to_app(caller["url"])
+            for caller in event.get("stackTrace", {}).get("callFrames", ())
+        )

@@ -1,0 +1,21 @@
+"""The probe as Chromium runs it, in pages and in workers."""
+
+from functools import cache
+from importlib.resources import files
+
+from guisweep_workers.drivers.web.page_script import in_one_scope, probe_script, source_of
+
+
+def _own(part: str) -> str:
+    return files(__package__).joinpath("js", f"{part}.js").read_text(encoding="utf-8")
+
+
+@cache
+def page_probe() -> str:
+    return probe_script([_own("prelude"), _own("errors")])
+
+
+@cache
+def worker_probe() -> str:
+    common = source_of("probe/builtins"), source_of("probe/answers")
+    return in_one_scope("true", [*common, *map(_own, ("prelude", "worker", "errors"))])

@@ -1,0 +1,51 @@
+// Passes on the body of an answer that has a good status and may hold a server's error.
+
+const LONGEST_REPLY = 300; // ms; from a socket or a worker, which may never send one
+const MAX_BODY = 1_000_000;
+const ERROR_SIGN = /INTERNAL|internal-error|-32603|(?:status|[cC]ode)" *: *"?5\d\d\b/;
+
+function checkBody(status, method, url, body) {
+  const isSuspect = typeof body === "string" && body.length <= MAX_BODY && exec(/^\s*[[{]/, body) && exec(ERROR_SIGN, body);
+  if (isSuspect) tell("body", status, method, url, body);
+}
+
+function isWorthReading(status, method, type) {
+  return status > 0 && status < 500 && !exec(/stream|image|video|audio/, type) && (method === "POST" || exec(/json/, type));
+}
+
+{
+  const upperCase = uncurry(String.prototype.toUpperCase);
+  const { clone, text } = Response.prototype;
+  const [statusOf, urlOf, headersOf] = ["status", "url", "headers"].map((name) => getterOf(Response.prototype, name));
+  const header = uncurry(Headers.prototype.get);
+
+  wrap(scope, "fetch", (fetch, receiver, args) => then(apply(fetch, receiver, args), (response) => {
+    const method = upperCase(`${args[1]?.method ?? args[0]?.method ?? "GET"}`);
+    const status = statusOf(response), headers = headersOf(response);
+    if (isWorthReading(status, method, header(headers, "content-type") ?? "") && !(header(headers, "content-length") > MAX_BODY)) {
+      const end = hold(LONGEST_REPLY);
+      then(apply(text, apply(clone, response, []), []), (body) => (checkBody(status, method, urlOf(response), body), end()), end);
+    }
+    return response;
+  }));
+
+  if (scope.XMLHttpRequest) {
+    const { prototype } = XMLHttpRequest;
+    const [statusOf, urlOf, bodyOf, typeOf] = ["status", "responseURL", "response", "responseType"].map((name) => getterOf(prototype, name));
+    const header = uncurry(prototype.getResponseHeader);
+    const methods = new WeakMap();
+    function check() {
+      const status = statusOf(this), method = recall(methods, this);
+      if (!isWorthReading(status, method, header(this, "content-type") ?? "")) return;
+      try {
+        checkBody(status, method, urlOf(this), typeOf(this) === "json" ? stringify(bodyOf(this)) : bodyOf(this));
+      } catch {
+        // The page has had the parsed body, and may have tied it in a loop.
+      }
+    }
+    tap(prototype, "open", (request, method) => {
+      remember(methods, request, upperCase(`${method}`));
+      listen(request, "load", check);
+    });
+  }
+}

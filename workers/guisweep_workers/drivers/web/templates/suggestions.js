@@ -1,0 +1,2 @@
+const isKnownToHearClicks = (element) => Boolean(element.onclick);
+Object.assign(faultTest, { beforeSuggestions, suggestionFor });
