@@ -4,7 +4,7 @@ from pathlib import Path
 import guisweep_conf
 import pytest
 from hypothesis import settings
-from sites import Site
+from sites import PAGES, Site
 
 from guisweep_workers.apps.install import ensure_installed
 from guisweep_workers.apps.spec import AppSpec
@@ -61,14 +61,24 @@ def other_site():
         yield site
 
 
+def serve_packages(site, packages):
+    for package in packages:
+        name = package.rpartition("@")[0]
+        install = f"{{python}} -I {{bundled}}/fetch_npm.py {package} {{cache}}"
+        spec = AppSpec(url=site.url, install=install)
+        site.folders[f"/lib/{name}/"] = ensure_installed(spec, Path())
+
+
 @pytest.fixture
 def libraries(site):
     """Serves the real React and jQuery under /lib/."""
-    for package, folder in LIBRARIES.items():
-        name = package.partition("@")[0]
-        install = f"{{python}} -I {{bundled}}/fetch_npm.py {package} {folder} {{cache}}"
-        spec = AppSpec(url=site.url, install=install)
-        site.folders[f"/lib/{name}/"] = ensure_installed(spec, Path())
+    serve_packages(site, map(" ".join, LIBRARIES.items()))
+
+
+@pytest.fixture
+def editors(site):
+    """Serves the real Monaco, CodeMirror and ProseMirror under /lib/."""
+    serve_packages(site, (PAGES / "hard/editors.txt").read_text().splitlines())
 
 
 @pytest.fixture

@@ -1,6 +1,7 @@
 """A loopback server for the tiny pages, with a few routes that misbehave."""
 
 import contextlib
+import json
 import threading
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
@@ -107,6 +108,14 @@ class _Handler(SimpleHTTPRequestHandler):
         self.server.logins += 1
         self.server.sessions.add(session := f"session-{self.server.logins}")
         self.answer(303, Location="/private", Set_Cookie=f"id={session}")
+
+    def route_graphql(self, path, query):
+        codes = {"no price": "INTERNAL_SERVER_ERROR", "no such coupon": "BAD_USER_INPUT"}
+        errors = [
+            {"message": message, "path": ["cart", 0, "total"], "extensions": {"code": code}}
+            for message, code in codes.items()
+        ]
+        self.answer(200, json.dumps({"data": None, "errors": errors}))
 
     def route_hang_up(self, path, query):
         self.connection.close()

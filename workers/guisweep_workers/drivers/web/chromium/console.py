@@ -32,6 +32,10 @@ def from_console(event: Message) -> Thrown | Body | None:
     return Thrown("console", line, _frames(event.get("stackTrace")))
 
 
+def announces_worker(event: Message) -> bool:
+    return [argument.get("value") for argument in event["args"]] == [SCRIPT_NAME, "worker"]
+
+
 def _from_probe(arguments: list[Message]) -> Thrown | Body | None:
     match [argument.get("value") for argument in arguments]:
         case mark, "thrown", "exception" | "rejection" as kind, _ if mark == SCRIPT_NAME:

@@ -16,6 +16,11 @@ def page_probe() -> str:
 
 
 @cache
-def worker_probe() -> str:
+def worker_error_probe() -> str:
+    return in_one_scope("true", map(_own, ("prelude", "worker_errors")))
+
+
+@cache
+def worker_answer_probe() -> str:
     common = source_of("probe/builtins"), source_of("probe/answers")
-    return in_one_scope("true", [*common, *map(_own, ("prelude", "worker", "errors"))])
+    return in_one_scope("true", [*common, *map(_own, ("prelude", "worker"))])

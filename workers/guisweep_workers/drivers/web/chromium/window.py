@@ -15,12 +15,13 @@ from guisweep_workers.drivers.web.browser import (
     Profile,
     split_last_key,
 )
+from guisweep_workers.drivers.web.chromium.console import announces_worker
 from guisweep_workers.drivers.web.chromium.keyboard import send_keys
 from guisweep_workers.drivers.web.chromium.mouse import send_pointer
 from guisweep_workers.drivers.web.chromium.profiler import V8Meter
 from guisweep_workers.drivers.web.chromium.tab import Tab
 from guisweep_workers.drivers.web.chromium.target import HOLD_NEW_TARGETS
-from guisweep_workers.drivers.web.chromium.workers import Worker
+from guisweep_workers.drivers.web.chromium.workers import Workers
 from guisweep_workers.drivers.web.connection import (
     BROWSER_SECONDS,
     CommandError,
@@ -54,7 +55,7 @@ class ChromiumWindow:
         self._meter = meter
         self._tabs = Tabs[Tab](profile.traffic, self.open_tab)
         self._fence: tuple[str, Callable[[str, bool], bool]] | None = None
-        self._workers: dict[str, Worker] = {}  # by session
+        self._workers = Workers(connection, profile)
         self._context: Message = {}
         if dead_end:
             proxy = {"proxyServer": dead_end, "proxyBypassList": bypass_list(profile.scope)}
@@ -91,8 +92,7 @@ class ChromiumWindow:
         return self._tab.evaluate(expression, extra_seconds, isolated=isolated).get("value")
 
     def await_workers(self) -> None:
-        for worker in list(self._workers.values()):
-            worker.catch_up()
+        self._workers.catch_up()
 
     def navigate(self, url: str) -> None:
         self._profile.traffic.navigation_started(url)
@@ -243,25 +243,25 @@ class ChromiumWindow:
 
     def _on_event(self, event: Message) -> None:
         method, params = event["method"], event.get("params", {})
-        if method == "Target.attachedToTarget":
-            self._attach(params)
-            return
         is_detach = method == "Target.detachedFromTarget"
         session = params["sessionId"] if is_detach else event.get("sessionId", "")
         tab = next((tab for tab in self._tabs.all if tab.session == session), None)
-        target = tab or self._workers.get(session)
-        if tab and is_detach:
+        target = tab or self._workers.by_session.get(session)
+        if method == "Target.attachedToTarget":
+            self._attach(params, is_of_a_tab=tab is not None)
+        elif method == "Runtime.consoleAPICalled" and announces_worker(params):
+            self._workers.announce()
+        elif tab and is_detach:
             self._drop(tab)
         elif target and is_detach:
-            self._workers.pop(session).detach()
+            self._workers.by_session.pop(session).detach()
         elif target and (handler := target.handlers.get(method)):
             handler(params)
 
-    def _attach(self, event: Message) -> None:
+    def _attach(self, event: Message, *, is_of_a_tab: bool) -> None:
         info = event["targetInfo"]
         if info["type"] != "page" and self._context.items() <= info.items():
-            self._profile.traits.has_workers = True
-            self._workers[event["sessionId"]] = Worker(self._connection, self._profile, event)
+            self._workers.attach(event, is_of_a_tab)
             return
         tab = Tab(self._connection, self._profile, info["targetId"], event["sessionId"])
         if self._context.items() <= info.items():

@@ -32,7 +32,7 @@ const api = {
   wheelPlan: (locator) => elementAt(locator) && wheelPlan(elementAt(locator)),
   scrollOn: (locator, direction) => elementAt(locator) && scrollOn(elementAt(locator), direction),
   hasGrown: (locator) => elementAt(locator) && hasGrown(elementAt(locator)),
-  kinds: () => [...new Set(scannedWidgets.map(kindOf))],
+  kinds: () => [...new Set(scannedWidgets.filter(({ usable }) => usable).map(kindOf))],
   hasLostKeys: (locator, text) => Boolean(elementAt(locator)) && hasLostKeys(elementAt(locator), text),
   isBlocked: (locator) => Boolean(elementAt(locator)) && isBlocked(elementAt(locator)),
   beforeSuggestions: (locator) => elementAt(locator) && beforeSuggestions(elementAt(locator)),

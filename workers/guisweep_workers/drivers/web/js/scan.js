@@ -137,7 +137,8 @@ class Scan {
     let shape = shapeOf(node, place, tab);
     if (disabled) shape += " disabled";
     if (control && control === seen.invalid) shape += " refused";
-    const label = control ? labelOf(control) : words || node.text || captionOf(element);
+    const onlyHolds = !isWidget || verbs.join() === "scroll"; // so its text is that of other widgets
+    const label = control ? labelOf(control) : words || (!onlyHolds && node.text) || captionOf(element);
     const widget = {
       element, box, bits, control, verbs, drops, isWidget, isZone, shape, form: "", usable: verbs.length > 0 && !disabled,
       style: node.style, repeated: node.repeated, salient: node.message > 0 || tab > 0,

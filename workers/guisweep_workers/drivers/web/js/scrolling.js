@@ -39,8 +39,8 @@ async function scrollOn(element, [across, down]) {
   return changes !== seen.changes || Boolean(askProbe("status")?.[0]);
 }
 
-/** What tells a widget from one more row like the others. */
-function kindOf({ element, shape, text, usable, repeated }) {
+/** What tells a control from one more row like the others. */
+function kindOf({ element, shape, text }) {
   const section = element.localName === "a" ? /^\W*([^/?]*)/.exec(element.getAttribute("href") ?? "")[1] : null;
-  return `${shape} ${section ?? (usable || !repeated ? text : "")}`.replace(/\d+/g, "");
+  return `${shape} ${section ?? text}`.replace(/\d+/g, "");
 }

@@ -5,8 +5,6 @@ function reportCoveredUp(type, kind, thrownBy) {
     // Without a value it is a worker's error, which the worker reports, or it tells nothing.
     const thrown = event.isTrusted ? thrownBy(event) : null;
     if (thrown === null || thrown === undefined) return;
-    // A worker cannot see whether its page will cover the error up. The driver drops a repeat.
-    if (!scope.document && thrown instanceof Error) return tell("thrown", kind, thrown);
     const end = hold(LONGEST_REPLY);
     later(() => (isPrevented(event) && tell("thrown", kind, thrown), end()));
   });
@@ -14,3 +12,13 @@ function reportCoveredUp(type, kind, thrownBy) {
 
 reportCoveredUp("error", "exception", (event) => event.error);
 reportCoveredUp("unhandledrejection", "rejection", (event) => event.reason);
+
+// DevTools tells of a worker only a while after the page has made it.
+window.Worker = new Proxy(Worker, {
+  __proto__: null,
+  construct(type, args, target) {
+    const worker = construct(type, args, target);
+    tell("worker");
+    return worker;
+  },
+});

@@ -75,6 +75,8 @@ const shared = (() => {
 })();
 const { activity } = shared;
 
+const onFrame = requestAnimationFrame.bind(window);
+
 function watchScheduler(start, cancel, repeats) {
   const jobs = table();
   function forget(id) {
@@ -121,6 +123,15 @@ function awaitEvent(target, longest, ...types) {
   const end = hold(longest);
   for (let i = 0; i < types.length; i++) listen(target, types[i], end, { __proto__: null, once: true });
 }
+
+// An observer is first called just after the next frame, and may then load what is in view.
+let awaitsFrame = false;
+tap(IntersectionObserver.prototype, "observe", () => {
+  if (awaitsFrame) return;
+  awaitsFrame = true;
+  const end = hold(LONGEST_REPLY);
+  onFrame(() => ((awaitsFrame = false), later(end)));
+});
 
 tap(WebSocket.prototype, "send", (socket) => awaitEvent(socket, LONGEST_REPLY, "message"));
 tap(Worker.prototype, "postMessage", (worker) => awaitEvent(worker, LONGEST_REPLY, "message", "error"));
