@@ -3,9 +3,11 @@ FROM python:3.11-slim-bookworm AS base
 
 # Debian's Chromium reads /etc/chromium.d. Its own sandbox needs namespaces that Docker denies.
 RUN apt-get update \
-    && apt-get install -y --no-install-recommends chromium chromium-driver fonts-liberation tini \
+    && apt-get install -y --no-install-recommends chromium chromium-driver chromium-headless-shell \
+        fonts-liberation tini \
     && rm -rf /var/lib/apt/lists/* \
     && echo 'export CHROMIUM_FLAGS="$CHROMIUM_FLAGS --no-sandbox"' >/etc/chromium.d/container \
+    && sed -i 's/headless-shell "$@"/headless-shell --no-sandbox "$@"/' /usr/bin/chromium-headless-shell \
     && useradd --create-home --uid 1000 guisweep \
     && install -d -o guisweep -g guisweep /artifacts /work /home/guisweep/.cache
 

@@ -3,8 +3,9 @@ VENV := .venv
 BIN := $(VENV)/bin
 INSTALLED := $(VENV)/.installed
 CHOSEN := not slow
+NIGHTLY := tests/platform/test_nightly_job.py
 
-.PHONY: help setup demo test test-all test-platform test-rest lint format docs clean
+.PHONY: help setup demo test test-all test-platform test-rest test-nightly lint format docs clean
 
 help:
 	@echo "make demo    set up, then compare five tools on two apps"
@@ -27,22 +28,25 @@ demo: setup
 	$(BIN)/guisweep install experiment=demo
 	$(BIN)/guisweep run experiment=demo
 
-# Side by side, as both halves often wait: one shares a Ray, and the other a browser.
-# The linters take the place of the half that ends first.
-# PyTorch's threads would spin against the other half, at several times the cost.
+# Side by side, as each part often waits: one shares a Ray, one a browser, and one runs whole jobs.
+# The linters take the place of the part that ends first.
+# PyTorch's threads would spin against the other parts, at several times the cost.
 test: export OMP_NUM_THREADS = 1
 test: setup
-	@$(MAKE) --no-print-directory -k -j2 test-platform test-rest lint
+	@$(MAKE) --no-print-directory -k -j3 test-platform test-rest test-nightly lint
 
 test-all:
 	@$(MAKE) --no-print-directory test CHOSEN=
 
 test-platform:
-	$(BIN)/pytest -q -m "$(CHOSEN)" -p no:cacheprovider tests/platform
+	$(BIN)/pytest -q -m "$(CHOSEN)" -p no:cacheprovider tests/platform --ignore $(NIGHTLY)
 
 test-rest:
 	@sh scripts/firefox.sh $(BIN)/python
 	$(BIN)/pytest -q -m "$(CHOSEN)" --ignore tests/platform
+
+test-nightly:
+	$(BIN)/pytest -q -m "$(CHOSEN)" -p no:cacheprovider $(NIGHTLY)
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check .

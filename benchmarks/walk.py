@@ -1,6 +1,6 @@
 """Replays an app's walk as a trial, and prints what it measured as JSON. Or records a new walk.
 
-python benchmarks/walk.py roundup [--record 60]
+python benchmarks/walk.py roundup [--record 40]
 
 It uses only released names, so that `step.py` can run it under an earlier commit too.
 """

@@ -14,6 +14,7 @@ apt_has_chromium() {
     apt-cache show chromium 2>/dev/null | grep -q '^Package: chromium$'
 }
 
+# The headless shell only makes steps quicker, so a browser that is there already will do.
 find_browser >/dev/null 2>&1 && exit 0
 
 if command -v apt-get >/dev/null && as_root true 2>/dev/null; then
@@ -21,6 +22,8 @@ if command -v apt-get >/dev/null && as_root true 2>/dev/null; then
     if as_root apt-get update -qq && apt_has_chromium; then
         as_root env DEBIAN_FRONTEND=noninteractive \
             apt-get install -qq -y --no-install-recommends chromium chromium-driver || true
+        as_root env DEBIAN_FRONTEND=noninteractive \
+            apt-get install -qq -y --no-install-recommends chromium-headless-shell || true
     fi
     find_browser >/dev/null 2>&1 && exit 0
 fi

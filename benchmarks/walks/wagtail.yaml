@@ -79,30 +79,3 @@ steps:
     '#id_last_name': Quokkadelta
     input[name="password1"]: Quokka-7-Fjord!
     input[name="password2"]: Quokka-7-Fjord!
-- click: a[href="/admin/users/edit/2/"]
-- submit: button:text("Save")
-  fields:
-    '#id_username': editorquokka
-    '#id_first_name': Quokkagrove
-    '#id_last_name': Quokkacedar
-- click: input[aria-label="Select all"]
-- click: input[aria-label="Select all"]:nth(2)
-- click: input[aria-label="Select"]:nth(2)
-- click: a[href="/admin/bulk/auth/user/delete/"]
-- goto: /admin/pages/3/?ordering=content_type__model
-- hover: a[href="/"]
-- submit: button:text("Just now")
-  fields:
-    input[aria-label="Select all"]: 'true'
-    input[aria-label="Select"]: 'true'
-- click: a[href="/admin/bulk/wagtailcore/page/move/"]
-- click: button:text("Yes, move these pages")
-- goto: /admin/users/history/2/
-- escape
-- goto: /admin/users/usage/2/?describe_on_delete=1
-- escape
-- hover: button:text("admin")
-- goto: /admin/users/history/2/?p=1
-- hover: button[aria-label="Show filters"]
-- goto: /admin/users/edit/2/
-- click: '#tab-label-roles'

@@ -17,7 +17,7 @@ from waiting import alive, eventually
 
 from guisweep.cli.progress import PlainProgress
 from guisweep.cluster import retries
-from guisweep.cluster.cores import share_of, usable_cores
+from guisweep.cluster.cores import cores_for_spares, left_over, share_of, usable_cores
 from guisweep.cluster.deadlines import overrun
 from guisweep.cluster.interrupts import Interrupts
 from guisweep.cluster.ray_cluster import private_cluster
@@ -344,3 +344,16 @@ def test_an_actors_log_is_shown_and_kept_with_why_the_trial_was_retried(
     assert any(line.startswith(f"actor 1, {why}") for line in shown)
     assert any(line.endswith("since it raised the same twice.") for line in shown)
     assert ("TOKEN" in kept, "hunter2" in kept + "".join(shown)) == (True, False)
+
+
+def test_screenshots_do_not_make_a_trial_overrun(project):
+    trial = expand(["app=maze", "budget.seconds=60"]).trials[0].trial
+    assert overrun(trial, "exploring", in_phase=150, since_step=1, grace=60) is None
+    assert "overran" in overrun(trial, "exploring", in_phase=150, since_step=90, grace=60)
+
+
+@pytest.mark.parametrize(("workers", "cores"), [(1, 1), (2, 2), (2, 4), (3, 8), (4, 2), (4, 5)])
+def test_no_app_starts_ahead_on_a_timed_trials_core(workers, cores):
+    shares = [share_of(index, workers, range(cores)) for index in range(workers)]
+    spare = cores_for_spares(shares[0], left_over(workers, range(cores)), is_timed=True)
+    assert set(spare) == set(range(cores)).difference(*shares)

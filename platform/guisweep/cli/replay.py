@@ -117,7 +117,7 @@ def _follow(
                 say(f"       {line.strip()}")
         if not step.performed:
             followed = False
-            complain("error", f"step {number} finds no such widget on {url}")
+            complain("error", f"step {number} finds no such widget on {url}, or cannot use it")
     if script.fault and followed:
         outcome = "showed" if any(_are_same(own, script.fault) for own in shown) else "did not show"
         say(f"The script's fault {script.fault.id} {outcome}.")

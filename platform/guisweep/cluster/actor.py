@@ -12,7 +12,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from guisweep.cluster.attempt import Attempt, disk_full
-from guisweep.cluster.cores import pin
+from guisweep.cluster.cores import cores_for_spares, pin
 from guisweep.cluster.hardware import describe_hardware
 from guisweep.cluster.messages import Outcome, Progress, Report, Setup
 from guisweep.disk import is_full_disk
@@ -88,6 +88,7 @@ class Actor:
         """Run one attempt. Its results are uploaded later, and `report` tells of that."""
         self._connect()
         trial = self._local(trial)
+        self._allow_spares(is_timed=trial.budget.seconds is not None)
         try:
             recorder = Recorder(Spool(self._scratch / attempt_id, trial), trial.budget.steps)
             self._uploader.accept(attempt_id, recorder.spool)
@@ -109,6 +110,7 @@ class Actor:
     def triage(self, trial: Trial, findings: Sequence[Finding]) -> list[Event]:
         """Replay and shrink stored findings, and return their new files."""
         events: list[Event] = []
+        self._allow_spares(is_timed=False)
         triage_findings(self._local(trial), findings, self._resources, events.append)
         return events
 
@@ -135,6 +137,10 @@ class Actor:
 
     def close(self) -> None:
         self._resources.close()
+
+    def _allow_spares(self, *, is_timed: bool) -> None:
+        cores = cores_for_spares(self._setup.cores, self._setup.free_cores, is_timed)
+        self._resources.spares.use_cores(cores)
 
     def _local(self, trial: Trial) -> Trial:
         trial = self._mirror.trial(trial) if self._mirror else trial

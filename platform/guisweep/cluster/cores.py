@@ -40,6 +40,16 @@ def share_of(index: int, workers: int, cores: Sequence[int]) -> list[int]:
     return list(cores) if workers % len(cores) else [cores[index % len(cores)]]
 
 
+def left_over(workers: int, cores: Sequence[int]) -> list[int]:
+    """The cores that are in no actor's share."""
+    return list(cores[len(cores) - len(cores) % workers :]) if len(cores) > workers else []
+
+
+def cores_for_spares(own: Sequence[int], free: Sequence[int], is_timed: bool) -> Sequence[int]:
+    """Where an actor may start its next app during a trial: never on a timed trial's core."""
+    return free or (own if len(own) > 1 and not is_timed else ())
+
+
 def pin(cores: Sequence[int]) -> None:
     """Bind this process to some cores, and so all that it starts from now on. Only Linux can."""
     if sys.platform == "linux" and cores:

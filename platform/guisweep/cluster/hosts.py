@@ -2,7 +2,7 @@
 
 from typing import Any, Protocol
 
-from guisweep.cluster.cores import share_of, usable_cores
+from guisweep.cluster.cores import left_over, share_of, usable_cores
 from guisweep.cluster.ray_calls import ClusterError
 
 
@@ -17,6 +17,9 @@ class Hosts(Protocol):
 
     def cores(self, index: int) -> tuple[int, ...]:
         """The cores to pin actor `index` to, if any."""
+
+    def free_cores(self) -> tuple[int, ...]:
+        """The cores that no actor is pinned to, if that is known."""
 
     def bar(self, node: str, reason: str) -> None:
         """Uses a node no more. Raises `ClusterError` if it was the last."""
@@ -36,6 +39,9 @@ class ThisMachine:
 
     def cores(self, index: int) -> tuple[int, ...]:
         return tuple(share_of(index, self._shares, usable_cores()))
+
+    def free_cores(self) -> tuple[int, ...]:
+        return tuple(left_over(self._shares, usable_cores()))
 
     def bar(self, node: str, reason: str) -> None:
         raise ClusterError(reason)

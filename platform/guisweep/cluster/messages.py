@@ -28,6 +28,7 @@ class Setup:
     relay: Relay | None = None
     forwards_log: bool = False  # to the launcher, which shows it
     known: Mapping[str, KnownIds] = field(default_factory=dict, repr=False)  # faults, by app
+    free_cores: tuple[int, ...] = ()  # in no actor's share
 
 
 @dataclass(frozen=True, slots=True)

@@ -99,6 +99,9 @@ class Nodes:
     def cores(self, index: int) -> tuple[int, ...]:
         return ()  # Ray does not say which cores of a node are an actor's.
 
+    def free_cores(self) -> tuple[int, ...]:
+        return ()
+
     def bar(self, node: str, reason: str) -> None:
         if node in self._nodes and node not in self._barred:
             self._barred.add(node)

@@ -73,7 +73,12 @@ class Pool:
                 self.hosts.placement(assignment.host) if assignment else placement
             )
             slot = Slot(next(indexes), actor, self.answered.set, assignment)
-            setup = replace(self._setup, cores=self.hosts.cores(slot.index), assignment=assignment)
+            setup = replace(
+                self._setup,
+                cores=self.hosts.cores(slot.index),
+                free_cores=self.hosts.free_cores(),
+                assignment=assignment,
+            )
             slot.prepare(setup, self._bundle)
             self.slots.append(slot)
             self.slots.sort(key=lambda slot: slot.index)

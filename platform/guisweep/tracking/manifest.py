@@ -17,7 +17,7 @@ from guisweep.config.sweep import Sweep, Variant, config_of
 from guisweep.config.trees import flatten, map_texts
 from guisweep.tracking.client import TrackingError
 from guisweep_compat import released_spelling
-from guisweep_workers.core.loading import targets_in
+from guisweep_workers.core.loading import is_web_app, targets_in
 from guisweep_workers.core.secrets import mask, mask_text
 
 FORMAT = 1  # of the manifest, and of the runs' params, tags and metrics
@@ -111,6 +111,12 @@ class StoredVariant(BaseModel):
     def revisions(self) -> dict[tuple[str, str], int]:
         """The revisions of its tool's and its app's shipped code, by group and name."""
         return {("tool", self.tool): self.tool_revision, ("app", self.app): self.app_revision}
+
+    def name_of(self, group: str) -> str:
+        """Name the shipped code whose revision the tool or the app has."""
+        if group == "tool":
+            return f"tool '{self.tool}'"
+        return f"{'web driver for ' * is_web_app(self.config['app'])}app '{self.app}'"
 
     @property
     def settings(self) -> dict[str, Any]:
@@ -218,7 +224,7 @@ class Manifest(BaseModel):
         """Return the earlier variants whose shipped code has another revision here, with why."""
         now = {part: n for own in self.variants.values() for part, n in own.revisions.items()}
         return {
-            key: f"{part[0]} '{part[1]}' has changed from revision {n} to {now[part]}"
+            key: f"{old.name_of(part[0])} has changed from revision {n} to {now[part]}"
             for key, old in earlier.variants.items()
             for part, n in old.revisions.items()
             if now.get(part, n) != n

@@ -38,7 +38,7 @@ class Job:
         self._over = False
 
     def running(self) -> bool:
-        if not self._over and self.leader.poll() is not None and not self._has_members():
+        if not self._over and self.leader.poll() is not None and not self.members():
             # Let go at once: the group's number is now free for another process to take.
             self._over = True
             self._group.end()
@@ -55,13 +55,15 @@ class Job:
             self._over = True
             self._group.end()
 
-    def _has_members(self) -> bool:
+    def members(self) -> list[int]:
+        """Return the ids of the living processes in its group."""
+        found = []
         for pid in psutil.pids():
             with contextlib.suppress(OSError, psutil.Error):
                 ours = os.getpgid(pid) == self.leader.pid
                 if ours and psutil.Process(pid).status() != psutil.STATUS_ZOMBIE:
-                    return True
-        return False
+                    found.append(pid)
+        return found
 
 
 @dataclass(frozen=True, slots=True)

@@ -71,14 +71,15 @@ class RunningApp:
         """Fills in placeholders and reveals secrets. `{cache}` is known once the app starts."""
         return fill_text(text, self._values)
 
-    def start(self) -> None:
+    def start(self, *, reads_coverage: bool = True) -> None:
         self.stop()
         try:
             self._prepare()
             if self.spec.start:
                 self._launch(self.spec.start)
                 # The first reading analyses the source, which should not be on the trial's clock.
-                self._collect_coverage()
+                if reads_coverage:
+                    self._collect_coverage()
             elif self.spec.restart:
                 self.restart()
             else:
@@ -110,6 +111,9 @@ class RunningApp:
             return True
         # The command may have handed the server to a daemon, such as Docker's.
         return bool(self._jobs) and accepts_connections(self.url)
+
+    def process_ids(self) -> list[int]:
+        return [pid for job in self._jobs for pid in job.members()]
 
     def why_down(self, *, counts_silence: bool = False) -> str:
         """Say how the app fails to answer for `wait_seconds` on end, or nothing if it answers.

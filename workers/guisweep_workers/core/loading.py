@@ -24,6 +24,7 @@ from guisweep_workers.core.trial import Component
 _folder: ContextVar[Path] = ContextVar("folder")  # of the component that is being made
 SHIPPED_CODE = "guisweep_workers."  # starts the `_target_` of a shipped tool or app
 TUNED = "_tuned_"  # in a tool's file: the search that chose its values
+WEB_REVISION = 2  # goes up with what counts as a state, a fault, an action or time on the web
 _PLUMBING = re.compile(r"importlib|/hydra/|guisweep_workers/core/loading")
 _NOT_ARGUMENTS = ("_target_", "_recursive_", "_convert_", TUNED)
 
@@ -79,13 +80,18 @@ def find_target(component: Component, where: str) -> Any:
     return getattr(module, name)
 
 
+def is_web_app(config: Mapping[str, Any]) -> bool:
+    return "url" in config and "_target_" not in config
+
+
 def revision_of(component: Component) -> int:
     """Return the revision of the shipped code that a tool or a simulated app is made of.
 
     A shipped class raises its `REVISION` when it comes to act differently, so that its old and new
-    trials are never pooled. A user's subclass has the revision of its shipped base.
+    trials are never pooled. A user's subclass has the revision of its shipped base. A web app has
+    the web driver's.
     """
-    revision = 1
+    revision = WEB_REVISION if is_web_app(component.config) else 1
     for target in targets_in(component.config):
         if target == component.config.get("_target_") or target.startswith(SHIPPED_CODE):
             made = find_target(replace(component, config={"_target_": target}), component.name)

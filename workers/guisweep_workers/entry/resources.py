@@ -7,11 +7,13 @@ from contextlib import ExitStack, closing, contextmanager
 from typing import TYPE_CHECKING
 
 from guisweep_workers.apps.android import AndroidSpec
+from guisweep_workers.apps.spec import AppSpec
 from guisweep_workers.core.errors import InputError
 from guisweep_workers.core.loading import instantiate
 from guisweep_workers.core.trial import Component, DeviceAssignment
 from guisweep_workers.drivers.driver import SimulatedDriver, TrialDriver
 from guisweep_workers.entry.checks import spec_of
+from guisweep_workers.entry.spare_apps import SpareApps
 from guisweep_workers.llm.backend import Backend
 from guisweep_workers.llm.model import LanguageModel, backend_of
 from guisweep_workers.llm.settings import ModelSettings, model_settings
@@ -31,6 +33,7 @@ class ActorResources:
         """`assignment` says which device it may use, apart from the stand-in."""
         self.assignment = assignment
         self._devices: dict[DeviceAssignment, tuple[Device, ExitStack]] = {}
+        self.spares = SpareApps()
         self._browser: Browser | None = None
         self._model: tuple[ModelSettings, Backend] | None = None
         # By app and fault, so that a fault which every trial finds is shrunk only once.
@@ -80,7 +83,15 @@ class ActorResources:
         from guisweep_workers.drivers.web.driver import WebDriver
 
         running = self.browser(browser) if isinstance(browser, str) else browser
-        return WebDriver(running, spec if measure else spec.unmeasured(), app.folder)
+        spec = spec if measure else spec.unmeasured()
+        driver = WebDriver(running, spec, app.folder, self.spares.take(spec, app.folder))
+        self.spares.start(spec, app.folder)
+        return driver
+
+    def has_spare_for(self, app: Component) -> bool:
+        """Say whether `open` gives a fresh app sooner than a restart does."""
+        spec = spec_of(app)
+        return isinstance(spec, AppSpec) and not spec.restart and self.spares.suits(spec)
 
     @contextmanager
     def open_for_outside_tool(self, app: Component) -> Iterator[TrialDriver]:
@@ -102,6 +113,7 @@ class ActorResources:
         return LanguageModel(*self._model)
 
     def close(self) -> None:
+        self.spares.close()
         self._close_model()
         self._close_browser()
         self.drop_devices()

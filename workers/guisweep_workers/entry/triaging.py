@@ -2,10 +2,12 @@
 
 from collections.abc import Sequence
 from contextlib import closing
+from typing import Any, cast
 
 from guisweep_workers.core.errors import GuisweepError
 from guisweep_workers.core.events import Listener, Tagged
 from guisweep_workers.core.findings import Finding, Verdict
+from guisweep_workers.core.model import RESTART, Action
 from guisweep_workers.core.trial import Trial
 from guisweep_workers.drivers.driver import TrialDriver
 from guisweep_workers.entry.resources import ActorResources
@@ -14,6 +16,29 @@ from guisweep_workers.triage.replayer import FaultReplayer
 from guisweep_workers.triage.verdicts import OUT_OF_TIME, triage
 
 _UNCHECKED = "Some faults were not replayed in time, and are unchecked. `guisweep triage` goes on."
+
+
+class _ReplayDriver:
+    """A driver of the unmeasured app. A restart takes the copy that was started ahead, if any."""
+
+    def __init__(self, trial: Trial, resources: ActorResources, finder: TrialDriver | None) -> None:
+        self._trial, self._resources, self._finder = trial, resources, finder
+        self._open()
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._driver, name)
+
+    def perform(self, action: Action) -> bool:
+        if action != RESTART or not self._resources.has_spare_for(self._trial.app):
+            return self._driver.perform(action)
+        self._driver.close()
+        self._open()
+        return True
+
+    def _open(self) -> None:
+        self._driver = self._resources.open(self._trial.app, self._trial.browser, measure=False)
+        if self._finder:
+            self._driver.learn_from(self._finder)
 
 
 def triage_findings(
@@ -30,9 +55,7 @@ def triage_findings(
     known = resources.reproductions[repr((trial.app, trial.browser))]
     files = FaultArtifacts(trial.app.name, finder.exporter()) if finder else None
     try:
-        with closing(resources.open(trial.app, trial.browser, measure=False)) as driver:
-            if finder:
-                driver.learn_from(finder)
+        with closing(cast(TrialDriver, _ReplayDriver(trial, resources, finder))) as driver:
             replayer = FaultReplayer(driver, driver.has_addresses)
             for finding in triage(findings, replayer, trial.shrink_seconds, known, trial.known):
                 files = FaultArtifacts(trial.app.name, (finder or driver).exporter())

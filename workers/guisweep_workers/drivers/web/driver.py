@@ -58,11 +58,13 @@ class WebDriver:
 
     has_addresses = True
 
-    def __init__(self, browser: Browser, spec: AppSpec, folder: Path) -> None:
-        """Starts the app and logs in. `folder` holds the app's file."""
+    def __init__(
+        self, browser: Browser, spec: AppSpec, folder: Path, started: MeasuredApp | None = None
+    ) -> None:
+        """Starts the app, unless given a fresh copy, and logs in. `folder` holds the app's file."""
         self.browser = browser
         self.spec = spec
-        self.app = MeasuredApp(spec, folder)
+        self.app = started or MeasuredApp(spec, folder)
         steps = spec.login_steps(folder)
         self.secrets = Secrets(spec, steps)
         for name, value in (spec.login.cookies | spec.login.headers).items():
@@ -90,7 +92,8 @@ class WebDriver:
         self._traits = AppTraits()
         self._window = contextlib.ExitStack()
         try:
-            self.app.start()
+            if not started:
+                self.app.start()
             self._server = ServerWatch(self.app, self._scope, self.secrets)
             self._open()
         except BaseException:

@@ -134,7 +134,7 @@ class ScreenReader:
             is_drop_zone=is_drop_zone,
         )
         if trail and (salient or not repeated):
-            self._lines[widget] = Line(trail, text, salient)
+            self._lines[widget] = Line(trail, tag, text, salient)
         return widget
 
     def _link(self, address: str) -> str:

@@ -149,7 +149,8 @@ class V8Meter:
             if answer.exception() is None and (found := answer.result()["result"].get("value")):
                 self._catalog.add_inline(scripts, *found)
 
-        if (scripts := self._watched.get(tab)) and tab.world and not tab.is_debugged:
+        scripts = self._watched.get(tab, TabScripts())
+        if tab.world and not tab.is_debugged:
             where = {"uniqueContextId": tab.world["uniqueId"], "returnByValue": True}
             asked = tab.send("Runtime.evaluate", expression=_INLINE_SCRIPTS, **where)
             asked.add_done_callback(keep)

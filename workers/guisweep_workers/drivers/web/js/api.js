@@ -7,8 +7,10 @@ const api = {
   async settle({ limit, frames, endless }) {
     askProbe("endless", endless);
     watchDocument(document);
+    // What is under the pointer is looked up in the frame after a layout, so that is done now.
+    if (hasHoverMenus) boxOf(document.documentElement);
     // A sandboxed document runs no task, so waiting there would never end.
-    if (origin !== "null") await settle(limit, Math.max(frames, scrolled || hasHoverMenus ? 2 : 0), scannedRoots);
+    if (origin !== "null") await settle(limit, Math.max(frames, scrolled ? 2 : hasHoverMenus ? 1 : 0), scannedRoots);
     scrolled = false;
   },
 

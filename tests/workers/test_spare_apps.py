@@ -1,0 +1,61 @@
+import os
+import sys
+from contextlib import closing
+
+import psutil
+import pytest
+from trials import Record
+from waiting import alive, eventually
+
+from guisweep_workers.core.trial import Budget, Component, Trial
+from guisweep_workers.entry.checks import spec_of
+from guisweep_workers.runner import run_trial
+
+pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="only Linux pins processes")
+
+
+@pytest.fixture
+def spare_core(resources):
+    resources.spares.use_cores([core := max(os.sched_getaffinity(0))])
+    yield core
+    resources.spares.use_cores([])
+
+
+@pytest.fixture
+def app(tmp_path):
+    (tmp_path / "index.html").write_text("<button onclick='absent()'>Go</button>")
+    serve = "{python} -I -S {bundled}/serve_static.py {port} ."
+    config = {"url": "http://127.0.0.1:{port}/", "start": f"echo $$ >>starts; exec {serve}"}
+    return Component("mine", config, tmp_path)
+
+
+def starts(app):
+    return list(map(int, (app.folder / "starts").read_text().split()))
+
+
+def test_the_next_copy_starts_on_the_spare_core_and_then_moves(resources, spare_core, app):
+    resources.open(app, "chromium").close()
+    eventually(lambda: len(starts(app)) == 2)
+    spare = psutil.Process(starts(app)[1])
+    assert spare.cpu_affinity() == [spare_core]
+    with closing(resources.open(app, "chromium")) as driver:
+        assert driver.app.process_ids() == [spare.pid]
+        assert spare.cpu_affinity() == psutil.Process().cpu_affinity()
+    resources.spares.close()
+    assert [alive(pid) for pid in starts(app)] == [False] * 3
+
+
+def test_faults_are_replayed_on_copies(resources, spare_core, app, shipped):
+    record = Record()
+    run_trial(
+        Trial(shipped("tool", "crawler"), app, Budget(1), shrink_seconds=60), resources, record
+    )
+    assert [(fault["verdict"], fault["actions"]) for fault in record.faults] == [
+        ("reproducible", 1)
+    ]
+
+
+@pytest.mark.parametrize("keys", [{"max_parallel": 1}, {"url": "http://127.0.0.1:1/"}])
+def test_an_app_that_takes_one_trial_at_a_time_gets_no_copy(resources, spare_core, app, keys):
+    assert resources.spares.suits(spec_of(app))
+    assert not resources.spares.suits(spec_of(Component("mine", app.config | keys)))
