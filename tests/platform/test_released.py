@@ -19,6 +19,7 @@ from guisweep.config.expansion import expand
 from guisweep.tracking.location import Location
 from guisweep.tracking.reading.store import Store
 from guisweep_compat.importing import TABLE
+from guisweep_workers.core.loading import WEB_REVISION
 from guisweep_workers.tools.outside import OutsideTool
 from guisweep_workers.tools.policy_file import Policy
 from guisweep_workers.tools.scout.tool import Scout
@@ -104,15 +105,20 @@ def test_a_released_sweep_opens_whole(half, guisweep):
     assert "reproducible, 2 actions, known;" in guisweep("faults", "half", *known)[1]
 
 
-def test_a_released_sweep_resumes_and_keeps_its_keys(half, guisweep):
+def test_a_released_sweep_resumes_and_keeps_its_web_trials_apart(half, guisweep):
     keys = {trial.key for trial in expand(["experiment=half"]).trials}
-    assert keys == set(load("half").trials["trial"])
+    stored = load("half").trials
+    assert keys & set(stored["trial"]) == set(stored.query("app == 'maze'")["trial"])
     status, printed = guisweep("resume", "half", "--in-process")
     assert (status, "8 trials, 4 to run" in printed) == (0, True), printed
+    assert "web driver for app 'shop' has changed from revision 1 to" in printed
     trials = load("half").trials
     assert set(half["run_id"]) < set(trials["run_id"])
     assert list(trials["contender"].unique()) == ["random", "scout", "first_door"]
-    assert "All have finished" in guisweep("run", "name=half", "experiment=half")[1]
+    seeds = trials.query("app == 'shop'").groupby("subject")["seed"].agg(list).to_dict()
+    assert seeds == {"shop revision=1": [0], f"shop revision={WEB_REVISION}": [1]}
+    words = ("name=half", "experiment=half", "--dry-run")
+    assert "7 finished already, 1 to run" in guisweep("run", *words)[1]
 
 
 def test_trials_of_a_tool_that_has_changed_since_stay_apart(half, guisweep, monkeypatch):

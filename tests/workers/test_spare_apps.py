@@ -5,7 +5,7 @@ from contextlib import closing
 import psutil
 import pytest
 from trials import Record
-from waiting import alive, eventually
+from waiting import eventually
 
 from guisweep_workers.core.trial import Budget, Component, Trial
 from guisweep_workers.entry.checks import spec_of
@@ -42,7 +42,7 @@ def test_the_next_copy_starts_on_the_spare_core_and_then_moves(resources, spare_
         assert driver.app.process_ids() == [spare.pid]
         assert spare.cpu_affinity() == psutil.Process().cpu_affinity()
     resources.spares.close()
-    assert [alive(pid) for pid in starts(app)] == [False] * 3
+    assert [psutil.pid_exists(pid) for pid in starts(app)] == [False] * 3
 
 
 def test_faults_are_replayed_on_copies(resources, spare_core, app, shipped):

@@ -69,6 +69,8 @@ def _browsers() -> Iterator[Diagnosis]:
         try:
             programs = find_programs(name)
             yield Diagnosis("ok", name, f"{programs.browser}, driven by {programs.driver}")
+            if name == _DEFAULT_BROWSER and not programs.is_headless_shell:
+                yield Diagnosis("note", name, "steps are quicker with chromium-headless-shell.")
         except GuisweepError as error:
             if name == _DEFAULT_BROWSER:
                 yield Diagnosis("problem", name, str(error))

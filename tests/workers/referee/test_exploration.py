@@ -1,5 +1,6 @@
 import json
 import time
+from unittest.mock import Mock
 
 import pytest
 from trials import Record, explore
@@ -113,3 +114,13 @@ def test_noise_flips_its_share_anew_each_time_and_leaves_the_state_alone():
     assert sum(flips) / len(flips) == pytest.approx(0.2, abs=0.015)
     assert len({screen.state for screen in screens}) == 1
     assert exploration.rng.random() == Exploration(Maze(), Budget(1)).rng.random()
+
+
+def test_the_clock_stands_still_for_a_screenshot(monkeypatch):
+    now = [0.0]
+    monkeypatch.setattr("guisweep_workers.referee.clock.time", Mock(monotonic=lambda: now[0]))
+    maze = Maze()
+    maze.screenshot = lambda: now.append(now.pop() + 100)
+    with Exploration(maze, Budget(steps=30, seconds=50)) as exploration:
+        RandomTool().run(exploration)
+    assert (exploration.steps, exploration.seconds, now[0] > 100) == (30, 0, True)

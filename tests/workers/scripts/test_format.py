@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from guisweep_workers.core.errors import InputError
 from guisweep_workers.core.model import BACK, Action, Kind
-from guisweep_workers.scripts.format import Script, dump_script, read_script
+from guisweep_workers.scripts.format import Script, dump_script, parse_step, read_script
 
 CLEAN = "steps:\n  - type: '#code'\n    value: 007\n  - back\n"
 STEPS = (Action(Kind.TYPE, "#code", "007"), BACK)
@@ -64,3 +64,9 @@ def test_a_bad_script_is_refused_with_the_cause(tmp_path, text, message):
     (tmp_path / "s.yaml").write_text(text)
     with pytest.raises(InputError, match=message):
         read_script(tmp_path / "s.yaml")
+
+
+def test_a_shortcut_has_one_spelling():
+    assert parse_step({"key": "ctrl+SHIFT+K  f2 Alt++"}).target == "Control+Shift+K F2 Alt++"
+    with pytest.raises(InputError, match="is no key"):
+        parse_step({"key": "Hyper+k"})

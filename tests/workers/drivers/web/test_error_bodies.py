@@ -33,7 +33,19 @@ def test_only_the_servers_own_errors_count(body, found):
     assert [f"{e.message} {e.field}".strip() for e in errors_in(json.dumps(body))] == found
 
 
-KEYS = "errors error json data extensions code path message status stacktrace exception".split()
+KEYS = [
+    "errors",
+    "error",
+    "json",
+    "data",
+    "extensions",
+    "code",
+    "path",
+    "message",
+    "status",
+    "stacktrace",
+    "exception",
+]
 VALUES = st.sampled_from([None, 500, -32603, "INTERNAL_SERVER_ERROR", "text"])
 BODIES = st.recursive(
     VALUES, lambda own: st.lists(own) | st.dictionaries(st.sampled_from(KEYS), own)

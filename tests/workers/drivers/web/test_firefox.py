@@ -66,7 +66,7 @@ def test_a_native_drag_drops_its_data_every_time(visit):
     assert texts(driver)[-2:] == ["untrusted dropped card"] * 2
 
 
-def test_each_kind_of_error_is_told_apart_and_a_handled_one_is_none(show, other_site):
+def test_each_kind_of_error_is_told_apart_and_a_handled_one_counts(show, other_site):
     other_site.replaced["/lib.js"] = "function library() { throw Error('far') }"
     driver = show(
         f"""<script src="{other_site.url}/lib.js"></script><script>
@@ -89,6 +89,7 @@ def test_each_kind_of_error_is_told_apart_and_a_handled_one_is_none(show, other_
         ("rejection", "TypeError: late"),
         ("logged_error", "Error: logged"),
         ("server_error", "503 POST /status/503"),
+        ("exception", "TypeError: handled"),
         ("exception", "Error: far"),
     ]
     assert faults[0].stack.startswith("thrower@/page:")
@@ -181,7 +182,7 @@ def test_a_spinning_page_is_a_hang_and_the_trial_goes_on(visit):
 
 
 def test_a_page_left_spinning_does_not_hold_up_the_next_window(show):
-    show("<script>setTimeout(() => { for (;;); }, 600)</script>")
+    show("<a href=/>Home</a><script>setTimeout(() => { for (;;); }, 600)</script>")
     time.sleep(1)
     driver = show("<p>Next</p>")
     assert texts(driver) == ["Next"]

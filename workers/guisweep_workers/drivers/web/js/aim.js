@@ -76,8 +76,8 @@ function fillPlan(element, value) {
   control.focus();
   if (control.localName === "select") return selectPlan(control, value);
   if (PICKER_TYPES.test(control.type)) return pickerPlan(control, value);
-  if (control.select) control.select();
-  else control.ownerDocument.getSelection().selectAllChildren(control);
+  if (!control.select) return { text: true, secret: false, editor: null };
+  control.select();
   const mayBeMasked = Boolean(keyListeners.get(element)) && canBeKeyed(control, value);
   const byKeys = keyListeners.get(element) === "own" && wantsKeys(control, value);
   return { text: true, secret: control.type === "password", mayBeMasked, byKeys, length: control.value?.length ?? 0 };

@@ -61,6 +61,16 @@ const api = {
     return true;
   },
 
+  /** An editor may put its own selection back, for some frames after it gets the focus. */
+  async selectText(locator) {
+    const editor = elementAt(locator), selection = editor?.ownerDocument.getSelection();
+    for (let tries = 0; editor && tries < 3; tries++) {
+      selection.selectAllChildren(editor);
+      await settle(LONGEST_ANIMATION, 2, []);
+      if (!selection.isCollapsed || !editor.textContent) return;
+    }
+  },
+
   /** Where to click for the first suggestion, or the text to type for it. */
   suggestion(locator, text) {
     const found = elementAt(locator) && suggestionFor(elementAt(locator), text);
