@@ -68,7 +68,9 @@ def replay(app: str) -> dict[str, object]:
         "states": [step.state for step in steps],
         "faults": sorted(fault["message"] for fault in faults),
         "covered": {
-            Path(name).stem: sum(len(own["hit"]) for own in json.loads(data)["files"].values())
+            Path(name).stem: sum(
+                sum(own["hit"].values()) for own in json.loads(data)["files"].values()
+            )
             for name, data in files.items()
             if name.startswith("coverage/")
         },

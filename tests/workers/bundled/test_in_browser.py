@@ -80,4 +80,4 @@ def test_the_script_of_a_real_fault_shows_it(resources, shipped, file):
     install(app := shipped("app", script.app), print)
     with closing(resources.open(app, "chromium", measure=False)) as driver:
         *_, last = replay(driver, script.steps)
-    assert script.fault in last.faults
+    assert any(fault.answers_to(script.fault.id) for fault in last.faults)

@@ -37,8 +37,8 @@ class TextEntry:
             self._click_at(point)
             self._page.ask("focus", locator)
             self._window.press(SELECT_ALL)
-        elif "editor" in plan:  # a `contenteditable`
-            self._page.ask("selectText", locator)
+        if "editor" in plan:  # With no point to click, it is a `contenteditable`.
+            self._page.ask("selectText", locator, bool(point))
         if not text:
             self._window.press("Backspace")
         elif plan.get("byKeys"):

@@ -73,6 +73,7 @@ class Tab(Target):
         """Runs `script` in every document, and refuses the pages and calls that are barred."""
         self._inject(f"{page_script('true')}{script}", worldName=WORLD)
         self._requests.bar(is_barred)
+        self.send("Emulation.setVisibleSize", width=WIDTH, height=HEIGHT)  # for its screenshots
 
     def evaluate(
         self, expression: str, extra_seconds: float = 0, *, isolated: bool, by_value: bool = True

@@ -61,14 +61,14 @@ const api = {
     return true;
   },
 
-  /** An editor may put its own selection back, for some frames after it gets the focus. */
-  async selectText(locator) {
-    const editor = elementAt(locator), selection = editor?.ownerDocument.getSelection();
-    for (let tries = 0; editor && tries < 3; tries++) {
-      selection.selectAllChildren(editor);
-      await settle(LONGEST_ANIMATION, 2, []);
-      if (!selection.isCollapsed || !editor.textContent) return;
+  /** An editor reads the selection only with a frame, and may put its own back after the focus. */
+  async selectText(locator, isSelected) {
+    const editor = elementAt(locator);
+    if (editor && !isSelected) {
+      await settle(LONGEST_ANIMATION, 0, []);
+      editor.ownerDocument.getSelection().selectAllChildren(editor);
     }
+    await settle(LONGEST_ANIMATION, 2, []);
   },
 
   /** Where to click for the first suggestion, or the text to type for it. */

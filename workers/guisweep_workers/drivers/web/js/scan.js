@@ -146,8 +146,7 @@ class Scan {
       isPlainLink: element.localName === "a" && !(bits & (CLICK | DOWN)) && !place.inControl && place.view === window,
       complaint: node.complaint > 0 || (control !== null && control === seen.invalid),
       text: label.slice(0, MAX_TEXT), names: place.names, layout: place.layout, clip: place.clip,
-      title: `${attributes.get("title") ?? ""} ${attributes.get("aria-label") ?? ""} ${attributes.get("placeholder") ?? ""}`,
-      trail: words ? `${place.trail}/${node.number}` : "",
+      attributes, trail: words ? `${place.trail}/${node.number}` : "",
     };
     this.widgets.push(widget);
     return widget;

@@ -119,7 +119,8 @@ function shortcutsOf(scan, widgets, excluded) {
     for (const element of root.querySelectorAll("[aria-keyshortcuts], [data-hotkey], [data-shortcut], [accesskey]")) announce(element, chordsInAttributes(element));
     if (scan.hearsKeys) for (const cap of root.querySelectorAll("kbd")) announce(cap, [chordOfKeycaps(cap)]);
   }
-  for (const { element, text, title } of scan.hearsKeys ? widgets : []) {
+  for (const { element, text, attributes } of scan.hearsKeys ? widgets : []) {
+    const title = ["title", "aria-label", "placeholder"].map((name) => attributes.get(name) ?? "").join(" ").trim();
     if (/[+⌘⌥⇧-]|press|hit|shortcut/i.test(text + title)) announce(element, [...chordsInText(text), ...chordsInText(title)]);
   }
   const isExcluded = (element) => excluded.some((locator) => excludedIn(element.getRootNode(), locator).some((own) => own.contains(element)));
