@@ -73,32 +73,36 @@ NUMBERED = """<!doctype html><script src=/library.js></script><script>
 pick({n});
 if (window.absent)
   {name}();
-</script><button onclick="{name}x = 1">Go</button>"""
+</script>"""
 
 
 @pytest.mark.chromium_only
 def test_coverage_is_the_same_while_the_debugger_is_off(visit, site, monkeypatch):
     site.replaced["/library.js"] = LIBRARY
-    for n, name in enumerate("abcdefghijklm"):
-        site.replaced[f"/{n}"] = NUMBERED.format(n=n, name=name)
+    pages = [NUMBERED.format(n=n % 10, name=name) for n, name in enumerate("abcdefghijklmnopqrs")]
+    pages[7] = pages[6].replace("g()", "z()")  # at the same address, and of the same length
+    pages[12] += "<a href=/0 onclick='left = 1'>Go</a>"
+    pages[17] += "<script src=/say.js></script>"
 
     def walk():
+        site.replaced["/0"] = pages[0]
         driver, debugged = visit("0", coverage=["javascript"]), []
-        for n in range(1, 13):
-            do(driver, f"goto /{n}")
-            if n == 11:
-                do(driver, "click button")
-            driver.meters[0].collect()
-            debugged.append(driver.session.page.window._tab.is_debugged)
+        for n, page in enumerate(pages[1:], 1):
+            site.replaced[path := f"/{6 if n == 7 else n}"] = page
+            do(driver, f"goto {path}")
+            debugged += [n] * driver.session.page.window._tab.is_debugged
+            if n == 12:
+                do(driver, "click a")
+        driver.meters[0].collect()  # only now, when most of the documents are gone
         tally = driver.meters[0].read()["javascript"]
         return (tally.known, tally.hit), debugged
 
     (known, hit), debugged = walk()
-    assert debugged[5:] == [False] * 5 + [True] * 2  # Only the debugger knows a handler's text.
+    assert debugged == [1, 2, 7, 8, 9, 10, 12, 13, 14, 17, 18]
     assert set(known["/library.js"]) - set(hit["/library.js"]) == {"5"}
-    assert len(known) == 15
+    assert len(hit) == len(pages) + 3
     monkeypatch.setattr(profiler, "_DOCUMENTS_WITHOUT_NEWS", 100)
-    assert walk() == ((known, hit), [True] * 12)
+    assert walk() == ((known, hit), list(range(1, 19)))
 
 
 @pytest.mark.chromium_only
@@ -114,15 +118,15 @@ def test_a_branch_counts_when_a_later_call_takes_it(visit, site):
 
 def test_a_held_page_is_resumed_only_once_all_else_is_answered():
     sent = {}
-    tab = Mock(handlers={}, send=lambda method, **_: sent.setdefault(method, Future()))
+    tab = Mock(handlers={}, world=None, send=lambda method, **_: sent.setdefault(method, Future()))
     profiler.V8Meter(Mock(), []).watch(tab)
     sent.clear()
     tab.handlers["Debugger.paused"]({"callFrames": [{"functionName": "guisweepHold"}]})
     assert "Profiler.startPreciseCoverage" in sent
     for answer in list(sent.values()):
-        assert not tab.disable_debugger.called
+        assert "Debugger.resume" not in sent
         answer.set_result({"result": []})
-    assert tab.disable_debugger.called  # which resumes
+    assert "Debugger.resume" in sent
 
 
 def test_a_minified_line_is_split_into_statements():

@@ -162,3 +162,14 @@ def test_which_shortcuts_are_offered(visit, site, html, shortcuts):
     site.replaced["/page"] = f"<!doctype html><meta charset=utf-8><script>go = Date</script>{html}"
     actions = visit("page", exclude={"selectors": [".barred"]}).observe().actions
     assert [action.target for action in actions if action.kind is Kind.KEY] == shortcuts
+
+
+def test_no_suggestion_is_chosen_that_logs_out_or_is_excluded(visit, site):
+    choices = "<li>Log out</li><li class=barred>Close account</li><li>Orders</li>"
+    site.replaced["/page"] = (
+        "<!doctype html><input id=word oninput='choices.hidden = false'>"
+        f"<ul id=choices hidden onclick='word.value = event.target.textContent'>{choices}</ul>"
+    )
+    driver = visit("page", exclude={"selectors": [".barred"]})
+    do(driver, "type #word", "o<choose>")
+    assert driver.observe().find("#word").input.value == "Orders"

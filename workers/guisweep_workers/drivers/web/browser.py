@@ -186,8 +186,8 @@ class Window(Protocol):
         With `isolated` it runs in the page script's world, and else in the page's own.
         """
 
-    def await_workers(self) -> None:
-        """Give the page's workers a moment to act on what they have been sent."""
+    def catch_up(self) -> None:
+        """Give the page's workers a moment to act, and let a meter note the page's scripts."""
 
     def navigate(self, url: str) -> None:
         """Starts to load a page. `Profile.traffic` says when it is there."""

@@ -95,7 +95,8 @@ class Page:
             try:
                 # While requests come and go, a costly reading would only be stale.
                 scan = self._scan(excluded, frames, deadline, reads=is_quiet)
-                self.window.await_workers()
+                if is_quiet:
+                    self.window.catch_up()
             except PageGoneError as error:
                 failures += changes == traffic.changes or time.monotonic() > deadline
                 self.scan_trouble = (

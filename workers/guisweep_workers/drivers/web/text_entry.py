@@ -8,6 +8,7 @@ from typing import Any
 from guisweep_workers.core.model import CHOOSE
 from guisweep_workers.core.normalizing import mask_ids
 from guisweep_workers.drivers.web.page import Page
+from guisweep_workers.drivers.web.widgets import LOG_OUT
 
 log = logging.getLogger(__name__)
 
@@ -68,7 +69,7 @@ class TextEntry:
             if not self._retype(locator, text):
                 return False
             self._page.settle()
-            if found := self._page.ask("suggestion", locator, text):
+            if found := self._page.ask("suggestion", locator, text, LOG_OUT.pattern):
                 self._retype(locator, found) if isinstance(found, str) else self._click_at(found)
                 self._page.settle()
                 self._suggesting[field] = True

@@ -52,6 +52,7 @@ class V8Meter:
     def watch(self, tab: Tab) -> None:
         scripts = self._watched[tab] = TabScripts()
         tab.on_script = lambda event: self._on_script(tab, scripts, event)
+        tab.requests.on_script = lambda url: self._catalog.is_new_file(url) and self._debug(tab)
         tab.enable_debugger()
         tab.send("Profiler.enable")
         _start(tab)
@@ -81,6 +82,10 @@ class V8Meter:
             self._watched.pop(tab, None)
             self._holds.pop(tab, None)
 
+    def look_at(self, tab: Tab) -> None:
+        """Note the scripts of a page that has settled, since the next action may leave it."""
+        wait([self._read_inline_scripts(tab)], _ANSWER_SECONDS)
+
     def collect(self) -> None:
         self._take(list(self._watched), _PATIENT_SECONDS)
 
@@ -102,11 +107,21 @@ class V8Meter:
                     maps.setdefault(script.name, (script.lines, found))
             return {MEASURE: by_source(self._tally, maps) if maps else self._tally}
 
+    @property
+    def _can_do_without_debugger(self) -> bool:
+        is_quiet = self._documents_since_news > _DOCUMENTS_WITHOUT_NEWS
+        return is_quiet and not self._catalog.needs_debugger
+
+    def _debug(self, tab: Tab) -> Future[Message]:
+        """Have the debugger name the open document's scripts, and stay for a while."""
+        self._documents_since_news = 0
+        return tab.enable_debugger()
+
     def _on_document(self, tab: Tab) -> None:
         self._documents += 1
         self._documents_since_news += 1
         self._read_inline_scripts(tab)
-        is_idle = tab.is_debugged and self._documents_since_news > _DOCUMENTS_WITHOUT_NEWS
+        is_idle = tab.is_debugged and self._can_do_without_debugger
         # A new start loses what is compiled, and tabs may share a renderer.
         if (is_idle or self._documents >= _DOCUMENTS_BETWEEN_RENEWALS) and len(self._watched) == 1:
             tab.enable_debugger()
@@ -122,10 +137,11 @@ class V8Meter:
             return
         if is_alone := list(self._watched) == [tab]:
             self._renew(tab)
+        goes_off = is_alone and self._can_do_without_debugger
         # Chromium lets a resume overtake other commands, so it waits for the last one's answer.
         last = tab.send("Debugger.setSkipAllPauses", skip=True)
         last.add_done_callback(
-            lambda _: tab.disable_debugger() if is_alone else tab.send("Debugger.resume")
+            lambda _: tab.disable_debugger() if goes_off else tab.send("Debugger.resume")
         )
 
     def _renew(self, tab: Tab) -> None:
@@ -144,16 +160,27 @@ class V8Meter:
         if self._catalog.add_parsed(tab, scripts, event):
             self._documents_since_news = 0
 
-    def _read_inline_scripts(self, tab: Tab) -> None:
-        def keep(answer: Future[Message]) -> None:
-            if answer.exception() is None and (found := answer.result()["result"].get("value")):
-                self._catalog.add_inline(scripts, *found)
-
+    def _read_inline_scripts(self, tab: Tab) -> Future[object]:
+        done: Future[object] = Future()
         scripts = self._watched.get(tab, TabScripts())
-        if tab.world and not tab.is_debugged:
-            where = {"uniqueContextId": tab.world["uniqueId"], "returnByValue": True}
-            asked = tab.send("Runtime.evaluate", expression=_INLINE_SCRIPTS, **where)
-            asked.add_done_callback(keep)
+
+        def keep(answer: Future[Message]) -> None:
+            found = None if answer.exception() else answer.result()["result"].get("value")
+            has_handlers, inline = found or (False, [])
+            is_clear = tab.is_debugged or self._catalog.add_inline(scripts, inline)
+            if has_handlers or not is_clear:
+                self._debug(tab).add_done_callback(done.set_result)
+            else:
+                done.set_result(None)
+
+        if world := tab.world:
+            where = {"uniqueContextId": world["uniqueId"], "returnByValue": True}
+            tab.send("Runtime.evaluate", expression=_INLINE_SCRIPTS, **where).add_done_callback(
+                keep
+            )
+        else:
+            done.set_result(None)
+        return done
 
     def _take(self, tabs: Sequence[Tab], seconds: float) -> None:
         wait([self._ask(tab) for tab in tabs], seconds)
@@ -168,18 +195,21 @@ class V8Meter:
 
         def keep(reports: list[Message]) -> None:
             for report in reports:
+                self._catalog.needs_debugger |= not self._catalog.recognises(scripts, report)
                 if script := scripts.by_id.get(report["scriptId"]):
                     self._reports.put((script, report["functions"]))
             done.set_result(None)
 
         def identify(answer: Future[Message]) -> None:
             reports = answer.result()["result"] if answer.exception() is None else []
-            if tab.is_debugged or all(self._catalog.recognises(scripts, own) for own in reports):
+            if tab.is_debugged or (
+                not tab.awaits_debugger
+                and all(self._catalog.recognises(scripts, own) for own in reports)
+            ):
                 keep(reports)
                 return
-            # The debugger names every script that lives. Their texts come before the last answer.
-            self._documents_since_news = 0
-            tab.enable_debugger().add_done_callback(
+            # The texts of the scripts that the debugger names come before the last answer.
+            self._debug(tab).add_done_callback(
                 lambda _: tab.send("Runtime.getIsolateId").add_done_callback(
                     lambda _: keep(reports)
                 )

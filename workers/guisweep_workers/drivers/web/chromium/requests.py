@@ -41,6 +41,7 @@ class RequestWatch:
 
     def __init__(self, owner: Target, profile: Profile, *, is_tab: bool) -> None:
         self._owner, self._profile, self._is_tab = owner, profile, is_tab
+        self.on_script: Callable[[str], object] = lambda url: None
         self._hops: dict[str, list[tuple[str, str, Purpose]]] = {}  # of each open request
         self._is_barred: Callable[[str, bool], bool] = lambda url, is_page: False
         owner.handlers |= {
@@ -80,6 +81,8 @@ class RequestWatch:
         url = request["url"]
         if self._profile.scope.blocks(url):
             self._profile.report(Refused(url, kind == "Script"))
+        if kind == "Script":
+            self.on_script(url)
         if len(self._hops) > _MAX_OPEN_REQUESTS:
             del self._hops[next(iter(self._hops))]
         is_page = kind == "Document" and event.get("frameId") == self._owner.target

@@ -2,6 +2,7 @@
 
 Only the debugger can give any script's text, but V8 keeps no compiled code while that is on. So a
 script is known again by its address and its length, and an inline one is read from the document.
+The debugger names only the scripts of a document that is open, so it must be called for in time.
 """
 
 from collections.abc import Iterable, Sequence
@@ -15,7 +16,7 @@ from guisweep_workers.coverage.source_maps import map_reference
 from guisweep_workers.drivers.web.chromium.tab import Tab
 from guisweep_workers.drivers.web.connection import Message
 from guisweep_workers.drivers.web.page_script import SCRIPT_NAME
-from guisweep_workers.drivers.web.url_scope import UrlScope
+from guisweep_workers.drivers.web.url_scope import UrlScope, origin_of
 
 _Outline = tuple[str, int]  # an address and a length
 
@@ -38,7 +39,7 @@ class TabScripts:
     """What is known of one tab's scripts, until V8 starts to measure anew."""
 
     by_id: dict[str, MeasuredScript | None] = field(default_factory=dict)  # None is not measured
-    inline: dict[_Outline, set[str]] = field(default_factory=dict)  # texts
+    inline: dict[_Outline, str] = field(default_factory=dict)  # texts
 
 
 class ScriptCatalog:
@@ -46,7 +47,9 @@ class ScriptCatalog:
 
     def __init__(self, scope: UrlScope, omit: Sequence[str]) -> None:
         self.by_content: dict[object, MeasuredScript] = {}
+        self.needs_debugger = False  # for good, as the app has scripts that nothing else tells of
         self._scope, self._omit = scope, omit
+        self._addresses: set[str] = set()
         self._by_outline: dict[_Outline, MeasuredScript | None] = {}
 
     def add_parsed(self, tab: Tab, scripts: TabScripts, event: Message) -> bool:
@@ -67,6 +70,8 @@ class ScriptCatalog:
                 )
             script = self.by_content[event["hash"]]
         scripts.by_id[event["scriptId"]] = script
+        self.needs_debugger |= script is not None and not event.get("embedderName")
+        self._addresses.add(url)
         outline = event["url"], event["length"]
         if is_inline or not event["url"]:
             return False
@@ -74,10 +79,14 @@ class ScriptCatalog:
         self._by_outline[outline] = script
         return is_new and script is not None
 
-    def add_inline(self, scripts: TabScripts, url: str, texts: Iterable[tuple[int, str]]) -> None:
-        """Take a document's inline scripts, each with its length as V8 counts it."""
-        for length, text in texts:
-            scripts.inline.setdefault((url.partition("#")[0], length), set()).add(text)
+    def add_inline(self, scripts: TabScripts, found: Iterable[tuple[str, int, str]]) -> bool:
+        """Take inline scripts, each with its page and its length. False if two look alike."""
+        outlined = (((url.partition("#")[0], length), text) for url, length, text in found)
+        clashes = [text != scripts.inline.setdefault(outline, text) for outline, text in outlined]
+        return not any(clashes)
+
+    def is_new_file(self, url: str) -> bool:
+        return url not in self._addresses and self._scope.belongs_to_app(url) and self._keeps(url)
 
     def recognises(self, scripts: TabScripts, report: Message) -> bool:
         """Say whether a report's script is in `scripts.by_id`, or could be put there."""
@@ -85,15 +94,17 @@ class ScriptCatalog:
         if number in scripts.by_id:
             return True
         outline = url, top["ranges"][0]["endOffset"]
-        texts = scripts.inline.get((url.partition("#")[0], outline[1]), set())
+        text = scripts.inline.get((url.partition("#")[0], outline[1]))
         if url in ("", SCRIPT_NAME) or (self._scope.belongs_to_app(url) and not self._keeps(url)):
             scripts.by_id[number] = None
         elif top["functionName"] or top["ranges"][0]["startOffset"]:
             return False  # such as the handler in an attribute
         elif outline in self._by_outline:
             scripts.by_id[number] = self._by_outline[outline]
-        elif len(texts) == 1 and self._scope.belongs_to_app(url):
-            scripts.by_id[number] = self._inline_script(url, *texts)
+        elif text is not None and self._scope.belongs_to_app(url):
+            scripts.by_id[number] = self._inline_script(url, text)
+        elif origin_of(url) and not self._scope.belongs_to_app(url):
+            scripts.by_id[number] = None
         return number in scripts.by_id
 
     def _inline_script(self, url: str, text: str) -> MeasuredScript:

@@ -30,7 +30,7 @@ class Tab(Target):
         super().__init__(connection, profile, target, session)
         self.on_script: Callable[[Message], object] = lambda event: None
         self.chooser: Future[Message] | None = None  # the input of the last file chooser
-        self._requests = RequestWatch(self, profile, is_tab=True)
+        self.requests = RequestWatch(self, profile, is_tab=True)
         self._inline_scripts: deque[Message] = deque(maxlen=_MAX_INLINE_SCRIPTS)
         self._debugger: Future[Message] | None = None
         self.world: Message | None = None  # the page script's, in the top frame's document
@@ -56,7 +56,7 @@ class Tab(Target):
         self.send("Page.enable")
         self.send("Runtime.enable")
         self.send("Inspector.enable")
-        self._requests.set_up()
+        self.requests.set_up()
         self._attach_to_own_workers()
         self._inject(page_probe())
         self._inject(page_script(), worldName=WORLD)
@@ -72,7 +72,7 @@ class Tab(Target):
     def fence(self, script: str, is_barred: Callable[[str, bool], bool]) -> None:
         """Runs `script` in every document, and refuses the pages and calls that are barred."""
         self._inject(f"{page_script('true')}{script}", worldName=WORLD)
-        self._requests.bar(is_barred)
+        self.requests.bar(is_barred)
         self.send("Emulation.setVisibleSize", width=WIDTH, height=HEIGHT)  # for its screenshots
 
     def evaluate(
@@ -98,6 +98,10 @@ class Tab(Target):
         self._debugger = None
         self._inline_scripts.clear()
         self.send("Debugger.disable")
+
+    @property
+    def awaits_debugger(self) -> bool:
+        return self._debugger is not None and not self._debugger.done()
 
     @property
     def is_debugged(self) -> bool:

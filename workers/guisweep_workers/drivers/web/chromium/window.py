@@ -91,8 +91,10 @@ class ChromiumWindow:
     def evaluate(self, expression: str, extra_seconds: float = 0, *, isolated: bool = False) -> Any:
         return self._tab.evaluate(expression, extra_seconds, isolated=isolated).get("value")
 
-    def await_workers(self) -> None:
+    def catch_up(self) -> None:
         self._workers.catch_up()
+        if self._meter:
+            self._meter.look_at(self._tab)
 
     def navigate(self, url: str) -> None:
         self._profile.traffic.navigation_started(url)

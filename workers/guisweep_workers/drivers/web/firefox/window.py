@@ -64,7 +64,7 @@ class FirefoxWindow:
     def evaluate(self, expression: str, extra_seconds: float = 0, *, isolated: bool = False) -> Any:
         return plain(self._tab.evaluate(expression, extra_seconds, isolated))
 
-    def await_workers(self) -> None:
+    def catch_up(self) -> None:
         """Do nothing, since BiDi cannot be relied on to reach a worker."""
 
     def navigate(self, url: str) -> None:

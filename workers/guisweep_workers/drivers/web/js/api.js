@@ -2,6 +2,7 @@
 
 let wasCalled = false;
 const givenScripts = new WeakSet();
+const loadedAddressOf = (doc) => doc.defaultView.performance.getEntriesByType("navigation")[0]?.name ?? doc.URL;
 
 const api = {
   async settle({ limit, frames, endless }) {
@@ -72,20 +73,23 @@ const api = {
   },
 
   /** Where to click for the first suggestion, or the text to type for it. */
-  suggestion(locator, text) {
-    const found = elementAt(locator) && suggestionFor(elementAt(locator), text);
+  suggestion(locator, text, logoutWords) {
+    const isBarred = (element) => isExcluded(element) || new RegExp(logoutWords, "i").test(element.textContent);
+    const found = elementAt(locator) && suggestionFor(elementAt(locator), text, isBarred);
     return typeof found === "string" ? found : pointAt(found);
   },
 
-  /** The document's address, and those of its inline scripts that have not been given yet. */
+  /** Whether a handler is written in an attribute, and the inline scripts that have not been given yet. */
   inlineScripts() {
-    const fresh = [...document.scripts].filter((script) => !givenScripts.has(script) && !script.src && /^(|module|.*script)$/i.test(script.type));
+    const documents = new Set([document, ...scannedRoots.filter((root) => root.defaultView)]);
+    const isFresh = (script) => !givenScripts.has(script) && !script.src && /^(|module|.*script)$/i.test(script.type);
+    const fresh = [...documents].flatMap((doc) => [...doc.scripts].filter(isFresh));
     for (const script of fresh) givenScripts.add(script);
-    return [location.href, fresh.map(({ text }) => [text.length, text])];
+    return [hasHandlerAttributes, fresh.map(({ ownerDocument, text }) => [loadedAddressOf(ownerDocument), text.length, text])];
   },
 
-  /** What the input of a file chooser accepts, or null if that input is offered as a widget. */
-  chooser: (input) => ([...scanned.values()].includes(input) ? null : input.accept),
+  /** What the input of a file chooser accepts, or null if that input is a widget or is excluded. */
+  chooser: (input) => ([...scanned.values()].includes(input) || (input.isConnected && isExcluded(input)) ? null : input.accept),
 
   /** Puts text into a field in one go. False for an editor, which needs `beforeinput` and so keys. */
   insertText(text) {

@@ -2,6 +2,7 @@
 
 const DELEGABLE = CLICK | DOWN | DOUBLE | MENU | KEY | ESCAPE | DROP | HOVER | FOCUS | INPUT;
 const NO_ATTRIBUTES = new Map();
+let hasHandlerAttributes = false;
 
 /** A handler's source, and what it gives away: the elements that it looks for, and the keys. */
 class HandlerSource {
@@ -69,7 +70,11 @@ class Handlers {
       else bits |= selector === "" ? own : this.#ofListener(target, own, source);
     }
     // Handlers are not read back, as that compiles an attribute and may raise its syntax error.
-    for (const name of attributes.keys()) if (name.startsWith("on")) bits |= EVENT_BITS[name.slice(2)] ?? 0;
+    for (const name of attributes.keys()) {
+      if (!name.startsWith("on")) continue;
+      bits |= EVENT_BITS[name.slice(2)] ?? 0;
+      hasHandlerAttributes = true;
+    }
     return bits;
   }
 

@@ -1,18 +1,24 @@
 // Lists the widgets of the page: its controls, and the text and images between them.
 
 const MAX_WIDGETS = 5000;
-const SILENT_TAGS = /^(script|style|head|template|noscript|option|optgroup|br|defs)$/;
+const SILENT_TAGS = /^(script|style|head|template|noscript|option|optgroup|br|defs|area)$/;
 
 /** The elements behind the locators of the last scan. */
 let scanned = new Map();
 /** The shadow roots and documents of the last scan. */
 let scannedRoots = [document];
 let scannedWidgets = [];
+let excludedLocators = [];
 let hasHoverMenus = false;
 /** For each field, whether it has its own key listener, or something else may hear its keys. */
 const keyListeners = new WeakMap();
 // What the walk reads of every element, and a form's fields can hide.
-const READ_OF_ALL = ["localName", "textContent", "firstElementChild", "lastElementChild", "childElementCount", "firstChild", "parentElement", "parentNode", "ownerDocument", "shadowRoot", "classList", "attributes", "children", "isContentEditable", "editContext", "hasAttributes", "hasAttribute", "getAttribute", "getAttributeNames", "getBoundingClientRect", "getClientRects", "getRootNode", "matches", "closest", "querySelector", "querySelectorAll", "nextElementSibling"];
+const READ_OF_ALL = [
+  "localName", "textContent", "firstElementChild", "lastElementChild", "childElementCount", "firstChild", "nextElementSibling",
+  "parentElement", "parentNode", "ownerDocument", "shadowRoot", "classList", "attributes", "children", "isContentEditable",
+  "editContext", "hasAttributes", "hasAttribute", "getAttribute", "getAttributeNames", "getBoundingClientRect",
+  "getClientRects", "getRootNode", "matches", "closest", "querySelector", "querySelectorAll",
+];
 
 const hidesItsProperties = (form) => READ_OF_ALL.some((name) => form[name] !== propertyOf(form, name));
 const isKnownToHearClicks = (element) => scannedWidgets.some((widget) => widget.element === element && widget.usable);
@@ -60,8 +66,8 @@ class Scan {
     for (let child = propertyOf(parent, "firstElementChild"); child; child = propertyOf(child, "nextElementSibling"), number++) {
       const tag = propertyOf(child, "localName");
       if (tag === "form" && hidesItsProperties(child)) this.#children(child, { ...place, off: place.off || place.excluded.has(child) });
-      else if (tag === "map") this.#areas(child, place);
       else if (!SILENT_TAGS.test(tag) && !concealedFields.has(child)) this.#element(child, place, number);
+      if (tag === "map") this.#areas(child, place);
     }
   }
 
@@ -184,6 +190,8 @@ function excludedIn(root, locator) {
   return [...root.querySelectorAll(css || "*")].filter((element) => !quoted || textOf(element) === JSON.parse(quoted));
 }
 
+const isExcluded = (element) => excludedLocators.some((locator) => excludedIn(element.getRootNode(), locator).some((around) => around.contains(element)));
+
 /** Where a click on the element goes, if the markup says. */
 function addressOf(element) {
   if (/^(a|area)$/.test(element.localName) && typeof element.href === "string") return element.href;
@@ -218,7 +226,7 @@ function looksBusy(widgets) {
 }
 
 function scanPage(excluded) {
-  const scan = new Scan(excluded);
+  const scan = new Scan((excludedLocators = excluded));
   scan.document(document, "", {});
   const widgets = (scannedWidgets = withDropZones(scan.widgets).filter(isWithinReach));
   groupIntoForms(widgets);
@@ -242,7 +250,7 @@ function scanPage(excluded) {
     rows: rows.join("\n"),
     escape: scan.hearsEscape || scan.roots.some((root) => matchesIn(root, popUps).length > 0),
     capped: scan.widgets.length >= MAX_WIDGETS,
-    shortcuts: shortcutsOf(scan, widgets, excluded),
+    shortcuts: shortcutsOf(scan, widgets),
     popup: Boolean(window.opener),
     scroll: scan.loadsOnScroll && page !== null && canScrollDown(page),
   };

@@ -107,7 +107,7 @@ function focusedElement(root = document) {
 const takesText = (element) => Boolean(element && controlOf(element)) && !isToggle(element);
 
 /** Each shortcut with the text and the address of what announces it, by which it may be barred. */
-function shortcutsOf(scan, widgets, excluded) {
+function shortcutsOf(scan, widgets) {
   const focus = focusedElement(), around = [];
   for (let up = focus; up && up !== document.body; up = parentOf(up)) around.push(up);
   const heard = (targets) => targets.filter(Boolean).flatMap((target) => scan.handlers.chordsOf(target));
@@ -123,7 +123,6 @@ function shortcutsOf(scan, widgets, excluded) {
     const title = ["title", "aria-label", "placeholder"].map((name) => attributes.get(name) ?? "").join(" ").trim();
     if (/[+⌘⌥⇧-]|press|hit|shortcut/i.test(text + title)) announce(element, [...chordsInText(text), ...chordsInText(title)]);
   }
-  const isExcluded = (element) => excluded.some((locator) => excludedIn(element.getRootNode(), locator).some((own) => own.contains(element)));
   const barred = new Set(found.filter(([, element]) => element && isExcluded(element)).map(([chord]) => chord));
   const kept = new Set([...new Set(found.map(([chord]) => chord))].filter((chord) => chord.trim() && !barred.has(chord)).slice(0, MAX_SHORTCUTS));
   const owner = (element) => (element.localName === "kbd" ? element.parentElement ?? element : element);

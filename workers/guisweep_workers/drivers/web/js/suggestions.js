@@ -20,7 +20,7 @@ function looksLikeChoice(element) {
 }
 
 /** The first suggestion for `text`: an element to click, the value of a `datalist`, or null. */
-function suggestionFor(field, text) {
+function suggestionFor(field, text, isBarred = () => false) {
   const fits = (words) => words.toLowerCase().includes(text.toLowerCase()) && !/^(no|nothing|type|loading|searching|please)\b/i.test(words);
   const listed = [...(field.list?.options ?? [])].find(({ value }) => fits(value));
   if (listed) return listed.value;
@@ -31,7 +31,7 @@ function suggestionFor(field, text) {
   const fresh = candidatesFor(field).filter((element) => {
     const words = squeeze(element.textContent);
     const isNew = shownBeforeTyping.get(element) !== textOf(element) && !element.contains(field);
-    return (isNew || isOption(element)) && fits(words) && isNear(element.getBoundingClientRect()) && looksLikeChoice(element);
+    return (isNew || isOption(element)) && fits(words) && isNear(element.getBoundingClientRect()) && looksLikeChoice(element) && !isBarred(element);
   });
   return fresh.find(isOption) ?? fresh.find((element) => !fresh.some((inner) => inner !== element && element.contains(inner))) ?? null;
 }
