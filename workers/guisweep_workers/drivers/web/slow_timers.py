@@ -68,8 +68,10 @@ def _shown(scan: Scan) -> _Shown:
 
 def _has_yet_to_react(before: Scan, after: Scan, kind: Kind) -> bool:
     """Say whether a command has shown nothing new, or a control has come to be disabled."""
+    if kind not in _COMMANDS:
+        return False
     news = _shown(after) - _shown(before)
-    return (kind in _COMMANDS and not news) or not all(is_usable for _, _, is_usable in news)
+    return not news or not all(is_usable for _, _, is_usable in news)
 
 
 def _has_gained(before: Scan, after: Scan) -> bool:
