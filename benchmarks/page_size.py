@@ -25,7 +25,8 @@ def seconds_for_a_step(resources: ActorResources, url: str) -> float:
         Exploration(driver, Budget(steps=STEPS)) as exploration,
     ):
         RandomTool().run(exploration)
-        return exploration.seconds / STEPS
+        seconds = exploration.seconds
+    return seconds / STEPS
 
 
 def main() -> None:
