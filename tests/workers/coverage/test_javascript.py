@@ -58,7 +58,8 @@ def test_measuring_does_not_keep_old_documents_alive(visit, site, monkeypatch):
 @pytest.mark.chromium_only
 def test_a_named_module_that_the_app_evaluates_is_measured(visit, site):
     module = r"if (window.absent)\n  absent();\n//# sourceURL=pack:///main.js"
-    site.replaced["/page"] = f"<!doctype html><script>eval('{module}'); eval('0')</script>"
+    frame = "document.body.appendChild(document.createElement('iframe')).contentWindow.Date()"
+    site.replaced["/page"] = f"<body><script>eval('{module}'); eval('0'); {frame}</script>"
     driver = visit("page", coverage=["javascript"])
     driver.session.page.window.evaluate("0\n//# sourceURL=pack:///not-the-apps.js")
     tally = driver.meters[0].read()["javascript"]

@@ -122,7 +122,12 @@ class ScriptCatalog:
 
     def _is_module(self, scripts: TabScripts, event: Message) -> bool:
         """Say whether it is text that the app evaluates under a name, as a module loader does."""
-        if event.get("embedderName") or not event.get("hasSourceURL"):
+        # Our own script runs within the app's call when that makes a frame.
+        if (
+            event.get("embedderName")
+            or not event.get("hasSourceURL")
+            or event["url"] == SCRIPT_NAME
+        ):
             return False
         return any(
             scripts.by_id.get(caller["scriptId"]) or self._scope.belongs_to_app(caller["url"])
