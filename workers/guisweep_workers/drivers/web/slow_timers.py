@@ -55,7 +55,10 @@ class SlowTimers:
         return latest
 
     def _is_due(self, key: str, has_typed: bool) -> bool:
-        """A timer that did nothing after one text may do after another, so it is tried again."""
+        """Say whether to wait for a timer this time.
+
+        One that did nothing after one text may act after another, so it is tried again.
+        """
         self._unrewarded[key] += 1
         count = self._unrewarded[key]
         return count == 1 or (has_typed and count.bit_count() == 1)

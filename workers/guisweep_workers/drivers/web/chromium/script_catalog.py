@@ -56,9 +56,9 @@ class ScriptCatalog:
         """Take a script that the debugger names. True if only the debugger could have known it."""
         url, script = event.get("embedderName") or event["url"], None
         is_inline = bool(event["startLine"] or event["startColumn"])
-        if (self._scope.belongs_to_app(url) or self._is_module(scripts, event)) and self._keeps(
-            url
-        ):
+        if (
+            self._scope.belongs_to_app(url) or self._is_module(scripts, event)
+        ) and self._is_measured(url):
             if event["hash"] not in self.by_content:
                 source = tab.send("Debugger.getScriptSource", scriptId=event["scriptId"])
                 self.by_content[event["hash"]] = MeasuredScript(
@@ -86,7 +86,11 @@ class ScriptCatalog:
         return not any(clashes)
 
     def is_new_file(self, url: str) -> bool:
-        return url not in self._addresses and self._scope.belongs_to_app(url) and self._keeps(url)
+        return (
+            url not in self._addresses
+            and self._scope.belongs_to_app(url)
+            and self._is_measured(url)
+        )
 
     def recognises(self, scripts: TabScripts, report: Message) -> bool:
         """Say whether a report's script is in `scripts.by_id`, or could be put there."""
@@ -95,7 +99,9 @@ class ScriptCatalog:
             return True
         outline = url, top["ranges"][0]["endOffset"]
         text = scripts.inline.get((url.partition("#")[0], outline[1]))
-        if url in ("", SCRIPT_NAME) or (self._scope.belongs_to_app(url) and not self._keeps(url)):
+        if url in ("", SCRIPT_NAME) or (
+            self._scope.belongs_to_app(url) and not self._is_measured(url)
+        ):
             scripts.by_id[number] = None
         elif top["functionName"] or top["ranges"][0]["startOffset"]:
             return False  # such as the handler in an attribute
@@ -116,7 +122,7 @@ class ScriptCatalog:
             )
         return self.by_content[key]
 
-    def _keeps(self, url: str) -> bool:
+    def _is_measured(self, url: str) -> bool:
         path = urlsplit(url).path
         return not any(fnmatchcase(name, glob) for glob in self._omit for name in (path, path[1:]))
 

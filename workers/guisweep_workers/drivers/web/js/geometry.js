@@ -61,7 +61,7 @@ function inTopFrame(element, [x, y]) {
 class Layout {
   #layers = new Map();
   #overlay;
-  #isWalledIn;
+  #isCoveredByPanels;
   #sheets = []; // what is large, lies over the page and scrolls with it
   #openScrollers = new Map();
   #floating = []; // the boxes of what is out of the flow, and so may lie over anything
@@ -113,11 +113,11 @@ class Layout {
   /** Whether the element is clear of what stays over the page as that scrolls. */
   isAboveOverlays(element) {
     if (this.overlay) return this.#isAboveOverlay(element);
-    return this.#layerOf(element) !== null || !this.isWalledIn;
+    return this.#layerOf(element) !== null || !this.isCoveredByPanels;
   }
 
   /** Whether fixed panels hide all but a hole, as in a welcome tour, or the body draws a backdrop. */
-  get isWalledIn() {
+  get isCoveredByPanels() {
     const isFree = (spot) => !this.#layerOf(this.doc.elementFromPoint(...spotIn(this.viewport, spot)));
     const hasPanels = () => [EDGE_SPOTS, INNER_SPOTS, CORNER_SPOTS].every((spots) => spots.filter(isFree).length <= 1);
     const hasBackdrop = (part) => {
@@ -125,7 +125,7 @@ class Layout {
       const fills = () => parseFloat(width) > 0.9 * this.viewport.right && parseFloat(height) > 0.9 * this.viewport.bottom;
       return content !== "none" && position === "fixed" && pointerEvents !== "none" && !(zIndex < 0) && fills();
     };
-    return (this.#isWalledIn ??= hasPanels() || (this.doc.body !== null && ["::before", "::after"].some(hasBackdrop) && this.#hitsOnlyBody()));
+    return (this.#isCoveredByPanels ??= hasPanels() || (this.doc.body !== null && ["::before", "::after"].some(hasBackdrop) && this.#hitsOnlyBody()));
   }
 
   #hitsOnlyBody() {

@@ -1,3 +1,3 @@
-// No step waits for the jobs of a worker.
+// Gives the probe its `hold` in a worker, where that does nothing: no step waits for a worker's jobs.
 
 const hold = () => () => {};
