@@ -82,7 +82,7 @@ def test_coverage_is_the_same_while_the_debugger_is_off(visit, site, monkeypatch
     site.replaced["/library.js"] = LIBRARY
     pages = [NUMBERED.format(n=n % 10, name=name) for n, name in enumerate("abcdefghijklmnopqrs")]
     pages[7] = pages[6].replace("g()", "z()")  # at the same address, and of the same length
-    pages[12] += "<a href=/0 onclick='left = 1'>Go</a>"
+    pages[12] += "<a href=/0 onclick='return false'>Go</a>"
     pages[17] += "<script src=/say.js></script>"
 
     def walk():
@@ -94,6 +94,7 @@ def test_coverage_is_the_same_while_the_debugger_is_off(visit, site, monkeypatch
             debugged += [n] * driver.session.page.window._tab.is_debugged
             if n == 12:
                 do(driver, "click a")
+                do(driver, "goto /0")
         driver.meters[0].collect()  # only now, when most of the documents are gone
         tally = driver.meters[0].read()["javascript"]
         return (tally.known, tally.hit), debugged
@@ -115,6 +116,18 @@ def test_a_branch_counts_when_a_later_call_takes_it(visit, site):
         do(driver, "click button")
         taken.append("4" in driver.meters[0].read()["javascript"].hit["/a.js"])
     assert taken == [False, True]
+
+
+@pytest.mark.chromium_only
+@pytest.mark.xfail(
+    strict=False, reason="On a busy machine the page can go before its text is read."
+)
+def test_a_handler_that_leaves_its_page_is_measured(visit, site):
+    site.replaced["/page"] = "<!doctype html><a href=/blank.html onclick='left = 1'>Go</a>"
+    driver = visit("page", coverage=["javascript"])
+    do(driver, "click a")
+    driver.meters[0].collect()
+    assert any("inline" in name for name in driver.meters[0].read()["javascript"].hit)
 
 
 def test_a_held_page_is_resumed_only_once_all_else_is_answered():

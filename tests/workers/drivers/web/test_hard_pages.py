@@ -6,6 +6,7 @@ import pytest
 from driving import do, offered, texts
 from exported import run_exported
 from hard_pages import EDITORS, each_page, is_its_fault, steps_of
+from waiting import eventually
 
 from guisweep_workers.core.loading import instantiate
 from guisweep_workers.core.model import Action, Kind
@@ -19,7 +20,10 @@ def hard(visit, request):
     def hard(name):
         if name in EDITORS:
             request.getfixturevalue("editors")
-        return visit(f"hard/{name}.html")
+        driver = visit(f"hard/{name}.html")
+        if name == "service_worker":  # No step waits for one to be installed.
+            eventually(lambda: driver.session.look_again() or offered(driver), 30)
+        return driver
 
     return hard
 
