@@ -1,4 +1,5 @@
 from concurrent.futures import Future
+from hashlib import blake2b
 from unittest.mock import Mock
 
 import pytest
@@ -82,7 +83,7 @@ def test_coverage_is_the_same_while_the_debugger_is_off(visit, site, monkeypatch
     site.replaced["/library.js"] = LIBRARY
     pages = [NUMBERED.format(n=n % 10, name=name) for n, name in enumerate("abcdefghijklmnopqrs")]
     pages[7] = pages[6].replace("g()", "z()")  # at the same address, and of the same length
-    pages[12] += "<a href=/0 onclick='return false'>Go</a>"
+    pages[12] += "<a href=/0 onclick='left = 1'>Go</a>"
     pages[17] += "<script src=/say.js></script>"
 
     def walk():
@@ -94,13 +95,12 @@ def test_coverage_is_the_same_while_the_debugger_is_off(visit, site, monkeypatch
             debugged += [n] * driver.session.page.window._tab.is_debugged
             if n == 12:
                 do(driver, "click a")
-                do(driver, "goto /0")
         driver.meters[0].collect()  # only now, when most of the documents are gone
         tally = driver.meters[0].read()["javascript"]
         return (tally.known, tally.hit), debugged
 
     (known, hit), debugged = walk()
-    assert debugged == [1, 2, 7, 8, 9, 10, 12, 13, 14, 17, 18]
+    assert debugged == [1, 2, 7, 8, 9, 10, 17, 18]
     assert set(known["/library.js"]) - set(hit["/library.js"]) == {"5"}
     assert len(hit) == len(pages) + 3
     monkeypatch.setattr(profiler, "_DOCUMENTS_WITHOUT_NEWS", 100)
@@ -119,15 +119,25 @@ def test_a_branch_counts_when_a_later_call_takes_it(visit, site):
 
 
 @pytest.mark.chromium_only
-@pytest.mark.xfail(
-    strict=False, reason="On a busy machine the page can go before its text is read."
-)
-def test_a_handler_that_leaves_its_page_is_measured(visit, site):
-    site.replaced["/page"] = "<!doctype html><a href=/blank.html onclick='left = 1'>Go</a>"
-    driver = visit("page", coverage=["javascript"])
-    do(driver, "click a")
+@pytest.mark.parametrize("pages_before", [0, 5])
+@pytest.mark.parametrize("other", ["", "<a href=/ onclick='gone = true'>Alike</a>"])
+def test_a_handler_that_leaves_its_page_is_measured(visit, site, monkeypatch, pages_before, other):
+    site.replaced["/page"] = f"<a id=go href=/blank.html onclick='left = true'>Go</a>{other}"
+    driver = visit("blank.html", coverage=["javascript"])
+    for path in ["blank.html"] * pages_before + ["page"]:
+        do(driver, f"goto /{path}")
+    tab = driver.session.page.window._tab
+    send = tab.send
+    # On a busy machine the page is gone before its script's text is asked for.
+    monkeypatch.setattr(
+        tab,
+        "send",
+        lambda method, **given: send(method.replace("getScriptSource", "gone"), **given),
+    )
+    do(driver, "click #go")
     driver.meters[0].collect()
-    assert any("inline" in name for name in driver.meters[0].read()["javascript"].hit)
+    name = f"inline-{blake2b(b'left = true', digest_size=4).hexdigest()}"
+    assert driver.meters[0].read()["javascript"].hit[name] == {"1": 1}
 
 
 def test_a_held_page_is_resumed_only_once_all_else_is_answered():

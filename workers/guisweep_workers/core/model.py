@@ -43,6 +43,7 @@ class Kind(StrEnum):
 
 
 WITHOUT_TARGET = frozenset(map(Kind, ("back", "escape", "menu", "rotate", "reset", "restart")))
+NOT_ON_A_WIDGET = WITHOUT_TARGET | {Kind.GOTO, Kind.KEY}
 ONLY_ON_ANDROID = frozenset(
     map(Kind, ("long_click", "scroll_up", "swipe_left", "swipe_right", "menu", "rotate"))
 )

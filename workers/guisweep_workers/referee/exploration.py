@@ -8,9 +8,9 @@ from typing import Protocol, Self
 
 from guisweep_workers.core.events import Listener, Tagged, own_artifact, own_metric
 from guisweep_workers.core.model import (
+    NOT_ON_A_WIDGET,
     RESET,
     RESTART,
-    WITHOUT_TARGET,
     Action,
     Kind,
     Markup,
@@ -220,6 +220,6 @@ class Exploration:
         return replace(screen, state=state_of(screen))
 
     def _is_possible(self, action: Action) -> bool:
-        if action.kind in WITHOUT_TARGET or action.kind in (Kind.GOTO, Kind.KEY):
+        if action.kind in NOT_ON_A_WIDGET:
             return True
         return action in self._truth.actions or self._truth.find(action.target) is not None

@@ -5,7 +5,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 from guisweep_workers.core.findings import Move, Place
-from guisweep_workers.core.model import RESTART, WITHOUT_TARGET, Action, Fault, Kind, Screen
+from guisweep_workers.core.model import (
+    NOT_ON_A_WIDGET,
+    RESTART,
+    Action,
+    Fault,
+    Kind,
+    Screen,
+)
 from guisweep_workers.core.normalizing import family_of, mask_ids
 from guisweep_workers.drivers.driver import Driver
 from guisweep_workers.triage.replay import replay
@@ -138,7 +145,7 @@ class FaultReplayer:
 
 def _retargeted(action: Action, screen: Screen) -> Action | None:
     """The action, or its like on another row, if this screen has either."""
-    needs_no_widget = action.kind in WITHOUT_TARGET or action.kind in (Kind.GOTO, Kind.KEY)
+    needs_no_widget = action.kind in NOT_ON_A_WIDGET
     if needs_no_widget or action in screen.actions or screen.find(action.target):
         return action
 

@@ -9,7 +9,7 @@ from urllib.parse import urlsplit
 from guisweep_workers.apps.spec import AppSpec
 from guisweep_workers.core import fault_identity as identity
 from guisweep_workers.core.findings import Place
-from guisweep_workers.core.model import CHOOSE, WITHOUT_TARGET, Action, Fault, Kind
+from guisweep_workers.core.model import CHOOSE, NOT_ON_A_WIDGET, Action, Fault, Kind
 from guisweep_workers.core.normalizing import MARK, WILDCARD
 from guisweep_workers.core.secrets import REFERENCE, reference_for
 from guisweep_workers.drivers.exporting import template
@@ -21,7 +21,6 @@ from guisweep_workers.drivers.web.text_entry import PREFIXES
 
 _TEMPLATES = Path(__file__).with_name("templates")
 _MAX_WORDS = 12
-_NOT_ON_A_WIDGET = WITHOUT_TARGET | {Kind.GOTO, Kind.KEY}
 
 
 @dataclass(frozen=True, slots=True)
@@ -148,7 +147,7 @@ def call_of(action: Action, following: Action | None = None) -> str:
         arguments.append(repr(dict(action.fields)))
     elif action.value is not None:
         arguments.append(repr(action.value))
-    elif action.kind is Kind.SCROLL and following and following.kind not in _NOT_ON_A_WIDGET:
+    elif action.kind is Kind.SCROLL and following and following.kind not in NOT_ON_A_WIDGET:
         arguments += [f"until={following.target!r}"] * (following.kind is not Kind.SCROLL)
     verb = "fill" if action.kind in (Kind.TYPE, Kind.SELECT, Kind.UPLOAD) else action.kind.value
     verb = "reset" if action.kind is Kind.RESTART else verb

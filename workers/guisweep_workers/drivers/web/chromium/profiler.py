@@ -145,12 +145,8 @@ class V8Meter:
         )
 
     def _renew(self, tab: Tab) -> None:
-        def forget(_: object) -> None:
-            scripts.by_id.clear()
-            scripts.inline.clear()
-
         self._documents, scripts = 0, self._watched[tab]
-        self._ask(tab).add_done_callback(forget)
+        self._ask(tab).add_done_callback(lambda _: scripts.clear())
         tab.send("Profiler.stopPreciseCoverage")
         # Or the start would find the old documents on the heap, and hold them anew.
         tab.send("Runtime.evaluate", expression=f"{COLLECTOR}()")
@@ -166,9 +162,7 @@ class V8Meter:
 
         def keep(answer: Future[Message]) -> None:
             found = None if answer.exception() else answer.result()["result"].get("value")
-            has_handlers, inline = found or (False, [])
-            is_clear = tab.is_debugged or self._catalog.add_inline(scripts, inline)
-            if has_handlers or not is_clear:
+            if not self._catalog.add_inline(scripts, found or [], is_debugged=tab.is_debugged):
                 self._debug(tab).add_done_callback(done.set_result)
             else:
                 done.set_result(None)

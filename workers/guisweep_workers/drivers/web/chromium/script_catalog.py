@@ -5,10 +5,12 @@ script is known again by its address and its length, and an inline one is read f
 The debugger names only the scripts of a document that is open, so it must be called for in time.
 """
 
+import re
 from collections.abc import Iterable, Sequence
 from concurrent.futures import Future
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
+from hashlib import sha256
 from urllib.parse import urlsplit
 
 from guisweep_workers.coverage.javascript import ScriptLines
@@ -19,6 +21,7 @@ from guisweep_workers.drivers.web.page_script import SCRIPT_NAME
 from guisweep_workers.drivers.web.url_scope import UrlScope, origin_of
 
 _Outline = tuple[str, int]  # an address and a length
+_WHOLE_SCRIPT = re.compile(r"(on\w+)?")  # V8's name for a script, or for a handler in an attribute
 
 
 @dataclass(slots=True)
@@ -40,6 +43,12 @@ class TabScripts:
 
     by_id: dict[str, MeasuredScript | None] = field(default_factory=dict)  # None is not measured
     inline: dict[_Outline, str] = field(default_factory=dict)  # texts
+    by_hash: dict[str, str] = field(default_factory=dict)  # texts, for when their page has gone
+
+    def clear(self) -> None:
+        self.by_id.clear()
+        self.inline.clear()
+        self.by_hash.clear()
 
 
 class ScriptCatalog:
@@ -60,7 +69,11 @@ class ScriptCatalog:
             self._scope.belongs_to_app(url) or self._is_module(scripts, event)
         ) and self._is_measured(url):
             if event["hash"] not in self.by_content:
-                source = tab.send("Debugger.getScriptSource", scriptId=event["scriptId"])
+                source = (
+                    _given(scripts.by_hash[event["hash"]])
+                    if event["hash"] in scripts.by_hash
+                    else tab.send("Debugger.getScriptSource", scriptId=event["scriptId"])
+                )
                 self.by_content[event["hash"]] = MeasuredScript(
                     urlsplit(url).path,
                     is_inline,
@@ -79,11 +92,16 @@ class ScriptCatalog:
         self._by_outline[outline] = script
         return is_new and script is not None
 
-    def add_inline(self, scripts: TabScripts, found: Iterable[tuple[str, int, str]]) -> bool:
+    def add_inline(
+        self, scripts: TabScripts, found: Iterable[tuple[str, int, str]], *, is_debugged: bool
+    ) -> bool:
         """Take inline scripts, each with its page and its length. False if two look alike."""
-        outlined = (((url.partition("#")[0], length), text) for url, length, text in found)
-        clashes = [text != scripts.inline.setdefault(outline, text) for outline, text in outlined]
-        return not any(clashes)
+        is_clear = True
+        for url, length, text in found:
+            scripts.by_hash[_hash_of(text)] = text
+            if not is_debugged:
+                is_clear &= text == scripts.inline.setdefault((url.partition("#")[0], length), text)
+        return is_clear
 
     def is_new_file(self, url: str) -> bool:
         return (
@@ -103,9 +121,9 @@ class ScriptCatalog:
             self._scope.belongs_to_app(url) and not self._is_measured(url)
         ):
             scripts.by_id[number] = None
-        elif top["functionName"] or top["ranges"][0]["startOffset"]:
-            return False  # such as the handler in an attribute
-        elif outline in self._by_outline:
+        elif top["ranges"][0]["startOffset"] or not _WHOLE_SCRIPT.fullmatch(top["functionName"]):
+            return False
+        elif outline in self._by_outline and not top["functionName"]:
             scripts.by_id[number] = self._by_outline[outline]
         elif text is not None and self._scope.belongs_to_app(url):
             scripts.by_id[number] = self._inline_script(url, text)
@@ -114,11 +132,9 @@ class ScriptCatalog:
         return number in scripts.by_id
 
     def _inline_script(self, url: str, text: str) -> MeasuredScript:
-        if (key := hash(text)) not in self.by_content:
-            source: Future[Message] = Future()
-            source.set_result({"scriptSource": text})
+        if (key := _hash_of(text)) not in self.by_content:
             self.by_content[key] = MeasuredScript(
-                urlsplit(url).path, True, source, url=url, map_reference=map_reference(text)
+                urlsplit(url).path, True, _given(text), url=url, map_reference=map_reference(text)
             )
         return self.by_content[key]
 
@@ -139,3 +155,14 @@ class ScriptCatalog:
             scripts.by_id.get(caller["scriptId"]) or self._scope.belongs_to_app(caller["url"])
             for caller in event.get("stackTrace", {}).get("callFrames", ())
         )
+
+
+def _hash_of(text: str) -> str:
+    """Return the hash by which the debugger names a text."""
+    return sha256(text.encode(errors="replace")).hexdigest()
+
+
+def _given(text: str) -> Future[Message]:
+    source: Future[Message] = Future()
+    source.set_result({"scriptSource": text})
+    return source

@@ -79,13 +79,14 @@ const api = {
     return typeof found === "string" ? found : pointAt(found);
   },
 
-  /** Whether a handler is written in an attribute, and the inline scripts that have not been given yet. */
+  /** The inline scripts and the handlers in attributes that have not been given yet. */
   inlineScripts() {
     const documents = new Set([document, ...scannedRoots.filter((root) => root.defaultView)]);
     const isFresh = (script) => !givenScripts.has(script) && !script.src && /^(|module|.*script)$/i.test(script.type);
     const fresh = [...documents].flatMap((doc) => [...doc.scripts].filter(isFresh));
     for (const script of fresh) givenScripts.add(script);
-    return [hasHandlerAttributes, fresh.map(({ ownerDocument, text }) => [loadedAddressOf(ownerDocument), text.length, text])];
+    const handlers = freshHandlerAttributes.splice(0).filter(({ ownerDocument }) => ownerDocument.defaultView);
+    return [...fresh, ...handlers].map(({ ownerDocument, text }) => [loadedAddressOf(ownerDocument), text.length, text]);
   },
 
   /** What the input of a file chooser accepts, or null if that input is a widget or is excluded. */

@@ -2,7 +2,15 @@
 
 const DELEGABLE = CLICK | DOWN | DOUBLE | MENU | KEY | ESCAPE | DROP | HOVER | FOCUS | INPUT;
 const NO_ATTRIBUTES = new Map();
-let hasHandlerAttributes = false;
+/** The handlers in attributes that coverage has yet to be given, each with its document. */
+const freshHandlerAttributes = [];
+const handlerAttributesByDocument = new WeakMap();
+
+function noteHandlerAttribute(doc, text) {
+  if (!handlerAttributesByDocument.has(doc)) handlerAttributesByDocument.set(doc, new Set());
+  const known = handlerAttributesByDocument.get(doc);
+  if (!known.has(text)) known.add(text), freshHandlerAttributes.push({ ownerDocument: doc, text });
+}
 
 /** A handler's source, and what it gives away: the elements that it looks for, and the keys. */
 class HandlerSource {
@@ -73,7 +81,7 @@ class Handlers {
     for (const name of attributes.keys()) {
       if (!name.startsWith("on")) continue;
       bits |= EVENT_BITS[name.slice(2)] ?? 0;
-      hasHandlerAttributes = true;
+      noteHandlerAttribute(target.ownerDocument, attributes.get(name));
     }
     return bits;
   }
