@@ -5,7 +5,7 @@ import os
 import shlex
 import signal
 import subprocess
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -77,15 +77,16 @@ class Shell:
     secrets: Secrets
     owner: str = "the app's"
 
-    def spawn(self, command: str) -> Job:
+    def spawn(self, command: str, wrapper: Sequence[str] = (), pass_fds: Sequence[int] = ()) -> Job:
         text, variables = fill_command(command, self.values)
         try:
             with self.log.open("ab") as log:
                 leader = start_session(
-                    ["/bin/sh", "-c", text],
+                    [*wrapper, "/bin/sh", "-c", text],
                     log,
                     cwd=self.folder,
                     env={**self.environment, **variables},
+                    pass_fds=pass_fds,
                 )
         except OSError as error:
             raise AppError(f"cannot run a command in {self.folder}: {error.strerror}.") from None

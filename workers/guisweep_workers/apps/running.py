@@ -2,6 +2,7 @@
 
 import contextlib
 import logging
+import os
 import shutil
 import tempfile
 import time
@@ -10,11 +11,14 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Protocol
+from urllib.parse import urlsplit
 
 from guisweep_workers.apps.commands import Job, Shell, app_environment
 from guisweep_workers.apps.install import ensure_installed
 from guisweep_workers.apps.placeholders import CONSTANTS, fill_text
+from guisweep_workers.apps.port_relay import PortRelay
 from guisweep_workers.apps.probe import TIMED_OUT, accepts_connections, why_no_answer
+from guisweep_workers.apps.sandbox import Sandbox, is_sandboxed, project_of
 from guisweep_workers.apps.spec import AppSpec
 from guisweep_workers.core.errors import AppError
 from guisweep_workers.core.processes import free_port
@@ -40,6 +44,8 @@ def check_answers(spec: AppSpec, seconds: float = CHECK_SECONDS) -> None:
 class ServerMeter(Protocol):
     """What a running app needs of a meter that works inside its server."""
 
+    port: int  # on loopback, which its agents call once it is open
+
     def open(self, workspace: Path, environment: Mapping[str, str]) -> Mapping[str, str]:
         """Get ready, and return the variables that make the app's processes report to it."""
 
@@ -63,6 +69,7 @@ class RunningApp:
         self._shell = Shell(self._folder, self._values, {}, self._workspace / "log", Secrets(spec))
         self._meters: Sequence[ServerMeter] = ()
         self._jobs: list[Job] = []  # the start command, and restart commands that left a server
+        self._relay: PortRelay | None = None
         self._cleanup = contextlib.ExitStack()
         self._last_tail = ""
         self.url = self.expand(spec.url)
@@ -173,8 +180,19 @@ class RunningApp:
                 f"something answers at {self._shown_url()} before the app has started. "
                 "Stop it, or put {port} in 'url' and 'start' to get a free port."
             )
-        self._jobs = [self._shell.spawn(command)]
+        if is_sandboxed(self.spec):
+            job, self._relay = self._sandbox().start(self._shell, command)
+        else:
+            job = self._shell.spawn(command)
+        self._jobs = [job]
         self._await_answer(self._jobs[0])
+
+    def _sandbox(self) -> Sandbox:
+        named = (self._folder / Path(self.expand(own)).expanduser() for own in self.spec.reads)
+        readable = [project_of(self._folder), *(Path(os.path.normpath(own)) for own in named)]
+        address = urlsplit(self.url)
+        port = address.port or (443 if address.scheme == "https" else 80)
+        return Sandbox(readable, self._workspace, port, [meter.port for meter in self._meters])
 
     def _await_answer(self, job: Job) -> None:
         deadline = time.monotonic() + self.spec.start_seconds
@@ -195,7 +213,10 @@ class RunningApp:
 
     def _halt(self) -> None:
         jobs, self._jobs = self._jobs, []
+        relay, self._relay = self._relay, None
         with contextlib.ExitStack() as ending:
+            if relay:
+                ending.callback(relay.close)
             for job in jobs:
                 ending.callback(job.end, GRACE_SECONDS)
             self._collect_coverage()

@@ -22,13 +22,19 @@ class ServerLog:
     def skip(self) -> None:
         self._ends = self._current_ends()
 
+    def take_now(self) -> str:
+        """Return the new output, as far as it has been written."""
+        ends = self._current_ends()
+        text, self._ends = self._unread(ends), ends
+        return self._hide(text)
+
     def take(self) -> tuple[str, list[Traceback]]:
         """Return the new output and its tracebacks, after a short wait for one."""
         text: str | None = None
 
         def has_whole_traceback() -> bool:
             nonlocal text
-            before, text = text, self._unread()
+            before, text = text, self._unread(self._current_ends())
             return text == before and bool(tracebacks_in(text))
 
         wait_until(has_whole_traceback, self._delay, _QUIET_SECONDS)
@@ -46,15 +52,16 @@ class ServerLog:
             ends[file] = status.st_ino, status.st_size
         return ends
 
-    def _unread(self) -> str:
+    def _unread(self, ends: dict[Path, tuple[int, int]]) -> str:
         parts = []
-        for file, (inode, size) in self._current_ends().items():
+        for file, (inode, size) in ends.items():
             old_inode, start = self._ends.get(file, (inode, 0))
             start = start if old_inode == inode and start <= size else 0  # else it was rotated
             is_cut = size - start > MAX_BYTES
             try:
                 with file.open("rb") as log:
-                    data = os.pread(log.fileno(), MAX_BYTES, max(start, size - MAX_BYTES))
+                    first = max(start, size - MAX_BYTES)
+                    data = os.pread(log.fileno(), size - first, first)
             except OSError:
                 continue
             # A line that is cut may hold half of a secret, which would not be known for one.

@@ -59,6 +59,19 @@ class PythonCoverage(Settings):
     omit: list[str] = Field(default_factory=list)
 
 
+class SourceCoverage(Settings):
+    """The options of line coverage for a PHP or a Node.js server."""
+
+    source: list[str] = Field(default_factory=lambda: ["."], min_length=1)  # folders
+    omit: list[str] = Field(default_factory=list)
+
+
+class GoCoverage(Settings):
+    """The options of statement coverage for a Go server."""
+
+    omit: list[str] = Field(default_factory=list)
+
+
 class JavaCoverage(Settings):
     """The options of JaCoCo coverage for a server on the JVM."""
 
@@ -77,6 +90,13 @@ class Coverage(Settings):
     javascript: JavaScriptCoverage | None = None
     python: PythonCoverage | None = None
     jacoco: JavaCoverage | None = None
+    php: SourceCoverage | None = None
+    node: SourceCoverage | None = None
+    go: GoCoverage | None = None
+
+    @property
+    def is_in_server(self) -> bool:
+        return any((self.python, self.jacoco, self.php, self.node, self.go))
 
 
 def listed_measures(coverage: object) -> object:
@@ -89,6 +109,13 @@ def listed_measures(coverage: object) -> object:
         named = entry if isinstance(entry, Mapping) else {str(entry).lower(): {}}
         measures |= {name: options or {} for name, options in named.items()}
     return measures
+
+
+class AppNeeds(Settings):
+    """What an app needs on the machine, and does not install."""
+
+    programs: tuple[str, ...] = ()
+    get: str = ""  # how to get them
 
 
 class Installable(Settings):
@@ -113,6 +140,17 @@ class AppFile(Settings):
     inputs: dict[str, list[str]] = Field(default_factory=dict)
     ignore_faults: list[str] = Field(default_factory=list)
     planted: dict[str, str] = Field(default_factory=dict)  # name -> regex for a fault's message
+    bugs: dict[str, str] = Field(default_factory=dict)  # the same for real ones, on all its text
+
+    @field_validator("planted", "bugs")
+    @classmethod
+    def _are_patterns(cls, signatures: dict[str, str]) -> dict[str, str]:
+        for name, signature in signatures.items():
+            try:
+                re.compile(signature)
+            except re.error as error:
+                raise ValueError(f"'{name}' is not a regular expression: {error}.") from None
+        return signatures
 
     @model_validator(mode="before")
     @classmethod
@@ -137,6 +175,9 @@ class AppSpec(AppFile, Installable):
     restart: str | None = None
     stop: str | None = None
     log: str | None = None
+    sandbox: bool | Literal["auto"] = False  # `auto` goes without where none can be had
+    reads: list[str] = Field(default_factory=list)  # further folders that the sandbox shows
+    needs: AppNeeds = AppNeeds()
     start_seconds: PositiveFloat = 60
     wait_seconds: PositiveFloat = 5
     max_parallel: PositiveInt | None = None
@@ -157,6 +198,18 @@ class AppSpec(AppFile, Installable):
     @property
     def can_be_fresh(self) -> bool:
         return bool(self.start or self.restart)
+
+    @property
+    def sandbox_misfit(self) -> str:
+        """Why its other keys rule out a sandbox, if they do."""
+        host = urlsplit(reveal(self.url).replace("{port}", "1")).hostname or ""
+        if self.start is None:
+            return "only a server that 'start' starts can be put in one."
+        if self.restart or self.stop:
+            return "'restart' and 'stop' would run outside it. Leave them out."
+        if host != "127.0.0.1" and host.rpartition(".")[2] != "localhost":
+            return "its url must be on 127.0.0.1 or localhost."
+        return ""
 
     def unmeasured(self) -> Self:
         """The same app without coverage, which a replay has no use for."""
@@ -183,10 +236,12 @@ class AppSpec(AppFile, Installable):
     def _needs_start(self) -> Self:
         if self.start is None and "{port}" in self.url:
             raise ValueError("the url has {port}, so 'start' must say how to start the app on it.")
-        if self.start is None and (self.coverage.python or self.coverage.jacoco):
+        if self.start is None and self.coverage.is_in_server:
             raise ValueError("server coverage needs 'start', as it is set up at the app's start.")
         if self.start is None and self.stop:
             raise ValueError("'stop' needs 'start', or the next trial would find no app.")
+        if self.sandbox is True and self.sandbox_misfit:
+            raise ValueError(f"it cannot have a sandbox, as {self.sandbox_misfit}")
         return self
 
 

@@ -1,7 +1,18 @@
-"""The socket that the agents inside an app's processes connect to."""
+"""What the meters share whose agents run inside an app's processes."""
 
 import contextlib
+import json
 import socket
+import threading
+import time
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Any, ClassVar
+
+from guisweep_workers.coverage.meter import MeterError, Tally
+
+ANSWER_SECONDS = 1
 
 
 class AgentSocket:
@@ -24,3 +35,103 @@ class AgentSocket:
 
     def close(self) -> None:
         self._listener.close()
+
+
+class Agents:
+    """The agents of one running app, each of which reports what has run when it is asked."""
+
+    def __init__(self) -> None:
+        self._socket = AgentSocket()
+        self._connections: list[socket.socket] = []
+        self._request = 0
+        self.port = self._socket.port
+
+    def ask(self) -> bool:
+        """Wait until each has reported, or is too busy to. False if there are none."""
+        self._connections += self._socket.newcomers()
+        has_any = bool(self._connections)
+        self._request = (self._request + 1) % 256
+        request = bytes([self._request])
+        deadline = time.monotonic() + ANSWER_SECONDS
+        for agent in list(self._connections):
+            try:
+                agent.settimeout(max(deadline - time.monotonic(), 0.001))
+                agent.sendall(request)
+                # Late answers to earlier requests may come first.
+                while not (answer := agent.recv(4096)).endswith(request):
+                    if not answer:
+                        raise ConnectionResetError
+            except TimeoutError:
+                continue
+            except OSError:
+                self._connections.remove(agent)
+                agent.close()
+        return has_any
+
+    def close(self) -> None:
+        self._socket.close()
+        for agent in self._connections:
+            agent.close()
+
+
+class AgentMeter(ABC):
+    """A meter whose agents, in the app's processes, write their reports into the workspace."""
+
+    LANGUAGE: ClassVar[str]
+
+    def __init__(self) -> None:
+        self.measure = "lines"
+        self.port = 0
+        self._lock = threading.Lock()
+        self._tally = Tally()
+        self._agents: Agents | None = None
+        self._connected = False
+
+    def open(self, workspace: Path, environment: Mapping[str, str]) -> Mapping[str, str]:
+        with self._lock:
+            self._agents = Agents()
+            self.port = self._agents.port
+            return self._prepare(workspace, environment)
+
+    def read(self) -> Mapping[str, Tally]:
+        self.collect()
+        if not self._is_whole:
+            raise MeterError(f"no {self.LANGUAGE} coverage: {self._why_nothing()}")
+        return {self.measure: self._tally}
+
+    def collect(self) -> None:
+        with self._lock:
+            if self._agents:
+                self._connected |= self._agents.ask()
+                self._take_reports()
+
+    def close(self) -> None:
+        self.collect()
+        with self._lock:
+            if self._agents:
+                self._agents.close()
+            self._agents = None
+
+    @property
+    def _is_whole(self) -> bool:
+        return bool(self._tally.covered)
+
+    @abstractmethod
+    def _prepare(self, workspace: Path, environment: Mapping[str, str]) -> Mapping[str, str]:
+        """Return the variables that start an agent in the app's processes."""
+
+    @abstractmethod
+    def _take_reports(self) -> None:
+        """Add what the agents have written to the tally."""
+
+    @abstractmethod
+    def _why_nothing(self) -> str:
+        """Say why there is no measure, and what to do."""
+
+
+def spooled_reports(folder: Path) -> Iterator[Any]:
+    """Yield the JSON files that agents have finished writing, and remove them."""
+    for file in sorted(folder.glob("*.json")):
+        text = file.read_text(errors="replace")
+        file.unlink()
+        yield json.loads(text)

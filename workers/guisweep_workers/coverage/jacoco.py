@@ -17,12 +17,13 @@ class JacocoMeter:
         self._folder = folder
         self._expand = expand
         self._collector = Collector()
+        self.port = 0
 
     def open(self, workspace: Path, environment: Mapping[str, str]) -> Mapping[str, str]:
         classes = [str(self._folder / self._expand(entry)) for entry in self._options.classes]
-        port = self._collector.start(classes)
+        self.port = self._collector.start(classes)
         # Agents call us, so several JVMs can run at once: Maven's and the app's, say.
-        options = f"output=tcpclient,address=127.0.0.1,port={port}"
+        options = f"output=tcpclient,address=127.0.0.1,port={self.port}"
         agent = f'"-javaagent:{ensure_tools().agent}={options}"'
         return {"JAVA_TOOL_OPTIONS": f"{agent} {environment.get('JAVA_TOOL_OPTIONS', '')}".strip()}
 

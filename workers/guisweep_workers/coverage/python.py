@@ -2,10 +2,7 @@
 
 import json
 import os
-import socket
 import sys
-import threading
-import time
 from collections.abc import Callable, Mapping
 from fnmatch import fnmatchcase
 from pathlib import Path, PurePosixPath
@@ -14,75 +11,49 @@ from typing import Any
 import coverage
 
 from guisweep_workers.apps.spec import PythonCoverage
-from guisweep_workers.coverage.agents import AgentSocket
-from guisweep_workers.coverage.meter import MeterError, Tally
+from guisweep_workers.coverage.agents import AgentMeter
 from guisweep_workers.coverage.python_source import python_files, statements_of
 
 AGENT_FOLDER = Path(__file__).parent / "python_agent"
-ANSWER_SECONDS = 1
 
 
-class PythonMeter:
+class PythonMeter(AgentMeter):
     """Measures the lines that a Python server's processes have run."""
 
+    LANGUAGE = "Python"
+
     def __init__(self, options: PythonCoverage, folder: Path, expand: Callable[[str], str]) -> None:
+        super().__init__()
         self._options = options
         self._folder = folder
         self._expand = expand
-        self._lock = threading.Lock()
-        self._tally = Tally()
         self._files: dict[str, tuple[str, Mapping[str, int]]] = {}  # path -> name, continued lines
         self._early: dict[str, list[int]] = {}  # lines of a package that is not yet located
         self._unlocated: set[str] = set()
         self._roots: set[Path] = set()
         self._problem = ""
-        self._socket: AgentSocket | None = None
-        self._agents: list[socket.socket] = []
-        self._connected = False
-        self._request = 0
         self._journal = Path()
         self._offset = 0
 
-    def open(self, workspace: Path, environment: Mapping[str, str]) -> Mapping[str, str]:
-        with self._lock:
-            folders, packages = self._split_source()
-            self._journal, self._offset = workspace / "python-coverage.jsonl", 0
-            self._journal.touch()
-            self._socket = AgentSocket()
-            settings = {
-                "folders": folders,
-                "packages": packages,
-                "journal": str(self._journal),
-                "port": self._socket.port,
-                "coverage": str(Path(coverage.__file__).parent.parent),
-                "cache_tag": sys.implementation.cache_tag,
-            }
+    @property
+    def _is_whole(self) -> bool:
+        # A share of half the source would be a wrong number, not a partial one.
+        return super()._is_whole and not self._unlocated
+
+    def _prepare(self, workspace: Path, environment: Mapping[str, str]) -> Mapping[str, str]:
+        folders, packages = self._split_source()
+        self._journal, self._offset = workspace / "python-coverage.jsonl", 0
+        self._journal.touch()
+        settings = {
+            "folders": folders,
+            "packages": packages,
+            "journal": str(self._journal),
+            "port": self.port,
+            "coverage": str(Path(coverage.__file__).parent.parent),
+            "cache_tag": sys.implementation.cache_tag,
+        }
         path = os.pathsep.join(filter(None, [str(AGENT_FOLDER), environment.get("PYTHONPATH")]))
         return {"GUISWEEP_PYTHON_COVERAGE": json.dumps(settings), "PYTHONPATH": path}
-
-    def read(self) -> Mapping[str, Tally]:
-        self.collect()
-        # A share of half the source would be a wrong number, not a partial one.
-        if self._unlocated or not self._tally.covered:
-            raise MeterError(f"no Python coverage: {self._why_nothing()}")
-        return {"lines": self._tally}
-
-    def collect(self) -> None:
-        with self._lock:
-            if self._socket:
-                self._agents += self._socket.newcomers()
-                self._connected |= bool(self._agents)
-                self._ask_agents()
-                self._read_journal()
-
-    def close(self) -> None:
-        self.collect()
-        with self._lock:
-            if self._socket:
-                self._socket.close()
-            for agent in self._agents:
-                agent.close()
-            self._socket, self._agents = None, []
 
     def _split_source(self) -> tuple[list[str], list[str]]:
         folders, packages = [], []
@@ -98,26 +69,7 @@ class PythonMeter:
                 self._unlocated.add(entry)
         return folders, packages
 
-    def _ask_agents(self) -> None:
-        """Returns when each process has brought the journal up to date, or is too busy to."""
-        self._request = (self._request + 1) % 256
-        request = bytes([self._request])
-        deadline = time.monotonic() + ANSWER_SECONDS
-        for agent in list(self._agents):
-            try:
-                agent.settimeout(max(deadline - time.monotonic(), 0.001))
-                agent.sendall(request)
-                # Late answers to earlier requests may come first.
-                while not (answer := agent.recv(4096)).endswith(request):
-                    if not answer:
-                        raise ConnectionResetError
-            except TimeoutError:
-                continue
-            except OSError:
-                self._agents.remove(agent)
-                agent.close()
-
-    def _read_journal(self) -> None:
+    def _take_reports(self) -> None:
         with self._journal.open("rb") as journal:
             journal.seek(self._offset)
             for line in journal:

@@ -4,7 +4,11 @@ from pathlib import Path
 
 from guisweep_workers.apps.running import RunningApp
 from guisweep_workers.apps.spec import AppSpec
+from guisweep_workers.coverage.agents import AgentMeter
+from guisweep_workers.coverage.go import GoMeter
 from guisweep_workers.coverage.jacoco import JacocoMeter
+from guisweep_workers.coverage.node import NodeMeter
+from guisweep_workers.coverage.php import PhpMeter
 from guisweep_workers.coverage.python import PythonMeter
 
 
@@ -13,9 +17,18 @@ class MeasuredApp(RunningApp):
 
     def __init__(self, spec: AppSpec, folder: Path) -> None:
         super().__init__(spec, folder)
-        self.meters: list[PythonMeter | JacocoMeter] = []
-        if spec.coverage.python:
-            self.meters.append(PythonMeter(spec.coverage.python, self._folder, self.expand))
-        if spec.coverage.jacoco:
-            self.meters.append(JacocoMeter(spec.coverage.jacoco, self._folder, self.expand))
+        wanted, place = spec.coverage, (self._folder, self.expand)
+        by_language: dict[str, AgentMeter | None] = {
+            "python": wanted.python and PythonMeter(wanted.python, *place),
+            "php": wanted.php and PhpMeter(wanted.php, *place),
+            "node": wanted.node and NodeMeter(wanted.node, *place),
+            "go": wanted.go and GoMeter(wanted.go),
+        }
+        self.meters: list[AgentMeter | JacocoMeter] = []
+        for language, meter in by_language.items():
+            if meter:
+                meter.measure = language if self.meters else meter.measure
+                self.meters.append(meter)
+        if wanted.jacoco:
+            self.meters.append(JacocoMeter(wanted.jacoco, *place))
         self._meters = self.meters

@@ -36,6 +36,8 @@ class Agent:
         self.meter = socket()
 
     def start(self) -> None:
+        if hasattr(sys, "monitoring"):  # from Python 3.12 on, where a line costs only once
+            os.environ.setdefault("COVERAGE_CORE", "sysmon")
         coverage = load_coverage(self.settings["coverage"], self.settings["cache_tag"])
         measurement = coverage.Coverage(
             data_file=None,

@@ -1,0 +1,133 @@
+"""Runs an app's server in bubblewrap: without root or a network, writing only to its workspace."""
+
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+from guisweep_workers.apps import sandbox_init
+from guisweep_workers.apps.commands import Job, Shell
+from guisweep_workers.apps.port_relay import PortRelay
+from guisweep_workers.apps.spec import AppSpec
+from guisweep_workers.core.errors import AppError
+from guisweep_workers.core.folders import BUNDLED, cache_root
+
+# Not /run, /var or the home folder: a Unix socket there, such as Docker's, would be a way out.
+_SYSTEM = ("usr", "etc", "opt", "sys", "nix/store", "snap", "bin", "sbin", "lib", "lib64")
+_PROBE_SECONDS = 20
+
+
+@dataclass(frozen=True, slots=True)
+class Sandbox:
+    """What one copy of an app may read, write and listen on."""
+
+    readable: Sequence[Path]
+    workspace: Path
+    port: int
+    meter_ports: Sequence[int] = ()
+
+    def start(self, shell: Shell, command: str) -> tuple[Job, PortRelay]:
+        try:
+            relay = PortRelay(self.port, self.meter_ports)
+        except OSError as error:
+            raise AppError(f"cannot listen on port {self.port}: {error.strerror}.") from None
+        channel, ports = relay.far_end.fileno(), " ".join(map(str, self.meter_ports))
+        init = [sys.executable, "-I", "-S", sandbox_init.__file__, str(channel), str(self.port)]
+        try:
+            self._hand_over_workspace()
+            wrapper = [*self.bubblewrap(), "--chdir", str(shell.folder), "--", *init, ports]
+            return shell.spawn(command, wrapper, pass_fds=[channel]), relay
+        finally:
+            relay.start()  # which ends at once if there is no sandbox
+
+    def bubblewrap(self) -> list[str]:
+        """Return the start of the command line."""
+        words = ["bwrap", "--unshare-net", "--unshare-pid", "--unshare-ipc", "--as-pid-1"]
+        if os.geteuid() == 0:  # A user namespace would leave it root to the rest of the machine.
+            words += ["--cap-drop", "ALL", "--cap-add", "CAP_SETUID", "--cap-add", "CAP_SETGID"]
+        else:
+            words += ["--unshare-user"]
+        words += ["--dev", "/dev", "--perms", "1777", "--tmpfs", "/dev/shm", "--proc", "/proc"]
+        words += ["--bind", str(self.workspace / "tmp"), "/tmp"]
+        readable = _outermost([*(Path("/", own) for own in _SYSTEM), *_tools(), *self.readable])
+        for path in readable:
+            # Or the folders above it would be root's alone.
+            words += ["--perms", "755", "--dir", str(path.parent), "--ro-bind", *[str(path)] * 2]
+        words += ["--perms", "755", "--dir", str(self.workspace.parent)]
+        words += ["--bind", *[str(self.workspace)] * 2, "--remount-ro", "/"]
+        return [*words, "--setenv", "HOME", "/tmp", "--setenv", "TMPDIR", "/tmp"]
+
+    def _hand_over_workspace(self) -> None:
+        shutil.rmtree(self.workspace / "tmp", ignore_errors=True)
+        (self.workspace / "tmp").mkdir(exist_ok=True)
+        if os.geteuid() == 0:
+            self.workspace.chmod(0o711)  # for bubblewrap, which has given up root's privileges
+            for path in self.workspace.iterdir():
+                os.chown(path, sandbox_init.NOBODY, sandbox_init.NOBODY, follow_symlinks=False)
+                path.chmod(0o700 if path.is_dir() else 0o600)
+
+
+def is_sandboxed(spec: AppSpec) -> bool:
+    """Say whether the app's server runs in a sandbox here. Raises if it must and cannot."""
+    if spec.sandbox is True and (problem := sandbox_problem()):
+        raise AppError(
+            f"the app must run in a sandbox, and {problem} "
+            "To let it act on whatever an explorer types, add app.sandbox=false."
+        )
+    return bool(spec.sandbox) and not why_unsandboxed(spec)
+
+
+def why_unsandboxed(spec: AppSpec) -> str:
+    """Say why an app with `sandbox: auto` gets none, if it does not."""
+    return (spec.sandbox_misfit or sandbox_problem()) if spec.sandbox == "auto" else ""
+
+
+@cache
+def sandbox_problem() -> str:
+    """Say why this machine cannot make a sandbox, if it cannot."""
+    if sys.platform != "linux":
+        return "only Linux has one."
+    if not shutil.which("bwrap"):
+        return "bwrap is not on PATH. Install the package bubblewrap."
+    with tempfile.TemporaryDirectory(prefix="guisweep-") as folder:
+        Path(folder, "tmp").mkdir()
+        command = [*Sandbox((), Path(folder), 0).bubblewrap(), "--", "/bin/sh", "-c", ":"]
+        try:
+            done = subprocess.run(
+                command, capture_output=True, text=True, timeout=_PROBE_SECONDS, check=False
+            )
+        except subprocess.TimeoutExpired:
+            return f"bubblewrap did not start within {_PROBE_SECONDS} s."
+    if done.returncode:
+        return f"bubblewrap fails here ({done.stderr.strip()}). It needs user namespaces."
+    return ""
+
+
+def project_of(folder: Path) -> Path:
+    """Return the folder that holds `conf/app`, or else the app file's own."""
+    project = folder.parents[1] if folder.parent.name == "conf" else folder
+    return folder if _is_too_wide(project) else project
+
+
+def _tools() -> Iterator[Path]:
+    """Yield guisweep's own files, and the programs on PATH with what is installed beside them."""
+    yield from map(Path, (sys.prefix, sys.base_prefix, BUNDLED.parent, cache_root()))
+    for entry in map(Path, (*os.get_exec_path(), os.environ.get("JAVA_HOME", ""))):
+        if entry.is_absolute():
+            is_prefix = entry.name in ("bin", "shims") and not _is_too_wide(entry.parent)
+            yield entry.parent if is_prefix else entry
+
+
+def _is_too_wide(folder: Path) -> bool:
+    return Path.home().is_relative_to(folder) or folder in map(Path, ("/tmp", "/run", "/var"))
+
+
+def _outermost(paths: Iterable[Path]) -> list[Path]:
+    """Return the paths that exist and lie in no other, each also as its links resolve."""
+    present = {own for path in paths if os.access(path, os.F_OK) for own in (path, path.resolve())}
+    return sorted(path for path in present if present.isdisjoint(path.parents))

@@ -1,0 +1,99 @@
+"""Statement coverage of a Go server, by the counters of `go build -cover`."""
+
+import re
+import shutil
+import subprocess
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping
+from fnmatch import fnmatchcase
+from functools import cache
+from pathlib import Path
+
+from guisweep_workers.apps.spec import GoCoverage
+from guisweep_workers.core.errors import AppError
+from guisweep_workers.coverage.agents import AgentMeter
+
+_BLOCK = re.compile(r"(.+):(\d+)\.\S+ (\d+)")  # file, first line, statements
+_TOOL_SECONDS = 600  # Go builds its tools on their first use.
+
+
+class GoMeter(AgentMeter):
+    """Measures the statements that a Go server has run. A unit is the line where blocks begin."""
+
+    LANGUAGE = "Go"
+
+    def __init__(self, options: GoCoverage) -> None:
+        super().__init__()
+        self._omit = options.omit
+        self._ran: set[str] = set()  # blocks
+        self._weights: Counter[tuple[str, str]] = Counter()  # of those, by file and line
+        self._problem = ""
+        self._spool = Path()
+
+    def _prepare(self, workspace: Path, environment: Mapping[str, str]) -> Mapping[str, str]:
+        covdata()
+        self._spool = workspace / "go-coverage"
+        self._spool.mkdir()
+        return {"GOCOVERDIR": str(self._spool), "GUISWEEP_GO_COVERAGE": f"127.0.0.1:{self.port}"}
+
+    def _take_reports(self) -> None:
+        if not (counters := list(self._spool.glob("covcounters.*"))):
+            return
+        command = [covdata(), "textfmt", f"-i={self._spool}", "-o=/dev/stdout"]
+        done = subprocess.run(command, capture_output=True, text=True, check=False)
+        for file in counters:
+            file.unlink()
+        if done.returncode:
+            self._problem = f"`go tool covdata` failed: {done.stderr.strip()}"
+            return
+        rows = done.stdout.splitlines()[1:]
+        if not self._tally.total:
+            self._declare(row.rpartition(" ")[0] for row in rows)
+        news = {row.rpartition(" ")[0] for row in rows if not row.endswith(" 0")} - self._ran
+        self._ran |= news
+        for file, line, statements in _blocks(news):
+            self._weights[file, line] += statements
+            self._tally.mark(file, line, self._weights[file, line])
+
+    def _declare(self, blocks: Iterable[str]) -> None:
+        files: defaultdict[str, Counter[str]] = defaultdict(Counter)
+        for file, line, statements in _blocks(blocks):
+            files[file][line] += statements
+        for file, units in files.items():
+            if not any(fnmatchcase(file, glob) for glob in self._omit):
+                self._tally.declare(file, units)
+
+    @property
+    def _is_whole(self) -> bool:
+        return super()._is_whole and self._connected and not self._problem
+
+    def _why_nothing(self) -> str:
+        if not self._connected:
+            return (
+                "no Go process of the app reported. Build it with `{python} -m "
+                "guisweep_workers.coverage.go_build` in place of `go build`."
+            )
+        return self._problem or "the app has run no statement that 'omit' leaves in."
+
+
+@cache
+def covdata() -> str:
+    """Return the path of Go's reader of counters, which starts much sooner than `go tool`."""
+    if shutil.which("go") is None:
+        raise AppError(
+            "Go coverage needs 'go', which is not on PATH. "
+            "Install Go, or take 'go' out of the app's 'coverage'."
+        )
+    command = ["go", "tool", "-n", "covdata"]
+    try:
+        # The second time, a tool that had to be built is named by its place in Go's cache.
+        for _ in range(2):
+            path = subprocess.check_output(command, text=True, timeout=_TOOL_SECONDS)
+    except subprocess.SubprocessError:
+        raise AppError("`go tool covdata` does not work. It needs Go 1.20 or later.") from None
+    return path.strip()
+
+
+def _blocks(texts: Iterable[str]) -> Iterable[tuple[str, str, int]]:
+    found = filter(None, map(_BLOCK.fullmatch, texts))
+    return ((block[1], block[2], int(block[3])) for block in found if block[3] != "0")

@@ -1,0 +1,61 @@
+"""Line coverage of a Node.js server, by V8 inside each of its processes."""
+
+import contextlib
+import json
+from collections.abc import Callable, Mapping
+from pathlib import Path
+
+from guisweep_workers.apps.spec import SourceCoverage
+from guisweep_workers.coverage.agents import AgentMeter, spooled_reports
+from guisweep_workers.coverage.javascript import ScriptLines
+from guisweep_workers.coverage.source_files import SourceFolders
+
+AGENT = Path(__file__).with_name("node_agent.cjs")
+
+
+class NodeMeter(AgentMeter):
+    """Measures the lines that a Node.js server's processes have run."""
+
+    LANGUAGE = "Node.js"
+
+    def __init__(self, options: SourceCoverage, folder: Path, expand: Callable[[str], str]) -> None:
+        super().__init__()
+        self._source = SourceFolders(options, folder, expand)
+        self._files: dict[str, tuple[str, ScriptLines]] = {}  # by path
+        self._spool = Path()
+
+    def _prepare(self, workspace: Path, environment: Mapping[str, str]) -> Mapping[str, str]:
+        self._spool = workspace / "node-coverage"
+        self._spool.mkdir()
+        folders = [f"{root}/" for root in self._source.roots]
+        settings = {"folders": folders, "spool": str(self._spool), "port": self.port}
+        agent = f"--require {json.dumps(str(AGENT), ensure_ascii=False)}"
+        return {
+            "GUISWEEP_NODE_COVERAGE": json.dumps(settings),
+            "NODE_OPTIONS": f"{agent} {environment.get('NODE_OPTIONS', '')}".strip(),
+        }
+
+    def _take_reports(self) -> None:
+        if not self._tally.covered:  # Only now, as `start` may build the source.
+            self._declare()
+        for report in spooled_reports(self._spool):
+            for path in self._files.keys() & report.keys():
+                name, lines = self._files[path]
+                for unit in lines.run_by(report[path]):
+                    self._tally.mark(name, unit)
+
+    def _declare(self) -> None:
+        for file, name in self._source.files((".js", ".cjs", ".mjs")).items():
+            with contextlib.suppress(OSError):
+                # V8's offsets count a carriage return too.
+                if (lines := ScriptLines(file.read_bytes().decode(errors="replace"))).units:
+                    self._files[str(file)] = name, lines
+                    self._tally.declare(name, dict.fromkeys(lines.units, 1))
+
+    def _why_nothing(self) -> str:
+        if not self._connected:
+            return (
+                "no Node.js process of the app reported. It must run on this machine, outside a "
+                "container, and keep NODE_OPTIONS."
+            )
+        return self._source.why_nothing_ran()
