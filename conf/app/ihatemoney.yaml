@@ -6,6 +6,7 @@ install: |
   {python} -m uv venv --no-project --python {python} {cache}/env
   {python} -m uv pip install --compile-bytecode --python {cache}/env -r {bundled}/ihatemoney/requirements.txt
   {cache}/env/bin/python {bundled}/ihatemoney/serve.py {cache}
+sandbox: auto
 start: |
   set -e
   cp {cache}/ihatemoney.db {dir}

@@ -7,6 +7,7 @@ install: |
   {python} -m uv pip install --compile-bytecode --python {cache}/env -r {bundled}/oscar/requirements.txt
   test -f {bundled}/oscar/settings.py  # named here, so that a change to it installs anew
   OSCAR_DATA={cache}/data {cache}/env/bin/python {bundled}/oscar/prepare.py
+sandbox: auto
 start: |
   set -e
   cp -R {cache}/data {dir}/data

@@ -6,6 +6,7 @@ install: |
   {python} -m uv venv --no-project --python {python} {cache}/env
   {python} -m uv pip install --compile-bytecode --python {cache}/env -r {bundled}/roundup/requirements.txt
   {cache}/env/bin/python {bundled}/roundup/prepare.py {cache}/tracker
+sandbox: auto
 start: |
   set -e
   cp -R {cache}/tracker {dir}/tracker

@@ -9,6 +9,7 @@ install: |
   mkdir {cache}/project {cache}/data
   {cache}/env/bin/wagtail start stock {cache}/project
   WAGTAIL_DATA={cache}/data {cache}/env/bin/python {bundled}/wagtail/serve.py {cache}/project
+sandbox: auto
 start: |
   set -e
   cp -R {cache}/data {dir}/data

@@ -56,6 +56,8 @@ class FaultSummary:
     def why_no_test(self) -> str:
         if self.fault.test:
             return ""
+        if self.fault.script and self.fault.kind == "logged_error":
+            return "It has no test, as it shows only in the server's output."
         if self.fault.script:
             return "It has no test, since its app is simulated: guisweep replay runs its script."
         return "It has no script or test, since the outside tool that found it hides its actions."

@@ -73,6 +73,7 @@ def _explore(
             clickability=source,
             inputs=spec.inputs if spec else None,
             planted=spec.planted if spec else None,
+            bugs=spec.bugs if spec else None,
             sees_steps=not is_outside,
             screenshots=trial.screenshots,
         )
@@ -91,7 +92,7 @@ def _explore(
 
 
 def _last_events(trial: Trial, driver: TrialDriver, board: Scoreboard) -> Iterator[Event]:
-    tags = {"planted": " ".join(board.planted_fired())}
+    tags = {"planted": " ".join(board.planted_fired()), "real_bugs": " ".join(board.bugs_found())}
     if board.sees_steps and not board.has_acted:
         why = "no step acted on a widget" if board.steps else "the tool took no step"
         tags[UNEXPLORED] = f"The app was not explored: {why}."

@@ -18,7 +18,7 @@ from guisweep.tracking.location import Location
 from guisweep.tracking.reading.store import Store
 from guisweep_workers.core.errors import GuisweepError, InputError
 from guisweep_workers.core.trial import Component
-from guisweep_workers.entry.checks import find_programs, missing_requirements
+from guisweep_workers.entry.checks import find_programs, missing_for_app, missing_requirements
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,6 +28,7 @@ class MachineRequirements:
     browsers: Sequence[str] = ()
     outside_tools: Sequence[Component] = ()
     avd: str | None = None
+    web_apps: Sequence[Component] = ()
 
     @classmethod
     def of(cls, variants: Iterable[Variant], settings: ClusterSettings) -> Self:
@@ -35,7 +36,8 @@ class MachineRequirements:
         browsers = dict.fromkeys(v.base.browser for v in variants if v.facts.needs_browser)
         tools = {repr(v.base.tool): v.trial(0).tool for v in variants if v.tool_facts.is_outside}
         avd = settings.avd if any(v.facts.needs_device for v in variants) else None
-        return cls(list(browsers), list(tools.values()), avd)
+        apps = {repr(v.base.app): v.trial(0).app for v in variants if v.facts.needs_browser}
+        return cls(list(browsers), list(tools.values()), avd, list(apps.values()))
 
     def check(self) -> None:
         for browser in self.browsers:
@@ -44,6 +46,8 @@ class MachineRequirements:
             raise InputError(
                 "\n".join([*lacks, "Install what is missing, or set tool= without it."])
             )
+        if lacks := list(filter(None, map(missing_for_app, self.web_apps))):
+            raise InputError("\n".join(lacks))
         if self.avd:
             from guisweep_workers.entry.devices import sdk
 

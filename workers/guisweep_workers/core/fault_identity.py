@@ -1,7 +1,7 @@
 """Makes faults. Each kind says what makes two of its faults the same."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from hashlib import blake2b
 from urllib.parse import unquote, urlsplit
@@ -13,6 +13,7 @@ MAX_MESSAGE = 1000
 MAX_STACK = 8000
 DOWN = "down"
 ERROR_IN_BODY = "error_in_body"
+LOGGED_ERROR = "logged_error"
 
 _ORIGIN = re.compile(r"\b(?:https?|wss?)://[^/\s'\")]+")
 _QUERY = re.compile(r"\?[^\s'\")]*=[^\s'\")]*")
@@ -42,6 +43,17 @@ def error_in_body(method: str, url: str, code: str, field: str, message: str, st
     path, place = urlsplit(url).path or "/", f" at {field}" * bool(field)
     key = f"{code} {method} {stable_route(path)} {mask_ids(field)} {stable_message(message)}"
     return _fault(ERROR_IN_BODY, f"{code} in {method} {path}{place}: {message}", stack, key)
+
+
+def logged_error(bug: str, text: str) -> Fault:
+    """A known bug that shows only in the server's output, known by its name."""
+    return _fault(LOGGED_ERROR, f"The server printed: {text}", text, f"{LOGGED_ERROR} {bug}")
+
+
+def bug_of(fault: Fault, signatures: Mapping[str, str]) -> str:
+    """Return the name of the first known bug whose signature the fault has, if any."""
+    text = f"{fault.message}\n{fault.cause}\n{fault.stack}"
+    return next((name for name, sign in signatures.items() if re.search(sign, text)), "")
 
 
 def no_answer(method: str, url: str, why: str) -> Fault:

@@ -11,7 +11,7 @@ from guisweep_workers.core.normalizing import is_echo
 
 FAULT_FORMAT = 1
 _STORED = ("step", "seconds", "planted", "verdict")
-_ADDED = ("reason", "replayed_as")  # which the first release did not store
+_ADDED = ("reason", "replayed_as", "bug")  # which the first release did not store
 _MAX_LANDMARKS = 6
 
 
@@ -84,6 +84,7 @@ class Finding:
     replayed_as: str = ""  # the id under which its script shows it, if that is another
     place: Place | None = None
     screenshot: bytes | None = None  # from the replay of its script
+    bug: str = ""  # its name in the app file, if it is a known real bug
 
     def __post_init__(self) -> None:
         self.steps = self.steps or tuple(move.action for move in self.moves)

@@ -1,6 +1,7 @@
 """Checks of tools, apps and models that the launcher makes before anything starts."""
 
 import os
+import shutil
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
@@ -8,8 +9,9 @@ from pathlib import Path
 from guisweep_workers.apps.android import AndroidSpec, apks_in, is_android
 from guisweep_workers.apps.apk import read_apk
 from guisweep_workers.apps.running import check_answers
+from guisweep_workers.apps.sandbox import is_sandboxed, why_unsandboxed
 from guisweep_workers.apps.spec import AppSpec
-from guisweep_workers.core.errors import InputError
+from guisweep_workers.core.errors import AppError, InputError
 from guisweep_workers.core.loading import find_target, instantiate
 from guisweep_workers.core.model import Action
 from guisweep_workers.core.secrets import reveal
@@ -98,6 +100,30 @@ def missing_requirements(tool: Component) -> str:
     made = instantiate(tool, "tool")
     lack = made.lack() if isinstance(made, OutsideTool) else ""
     return lack and f"tool '{tool.name}' is not installed: {lack}"
+
+
+def missing_for_app(app: Component) -> str:
+    """What keeps a web app from running on this machine, if anything."""
+    if (spec := web_spec(app)) is None:
+        return ""
+    if absent := [name for name in spec.needs.programs if not shutil.which(name)]:
+        return f"app '{app.name}' needs {', '.join(absent)}, not found. {spec.needs.get}".strip()
+    try:
+        is_sandboxed(spec)
+    except AppError as error:
+        return f"app '{app.name}': {error}"
+    return ""
+
+
+def sandbox_caution(app: Component) -> str:
+    """Say why an app that asks for a sandbox will run without one here, if it will."""
+    spec = web_spec(app)
+    if not (spec and spec.start and (reason := why_unsandboxed(spec))):
+        return ""
+    return (
+        f"app '{app.name}' runs without a sandbox, as {reason} "
+        "Its server may act on the addresses and commands that an explorer types."
+    )
 
 
 def check_app(app: Component) -> AppFacts:

@@ -62,6 +62,7 @@ class Exploration:
         planted: Mapping[str, str] | None = None,
         sees_steps: bool = True,
         screenshots: int = SCREENSHOTS,
+        bugs: Mapping[str, str] | None = None,
     ) -> None:
         """Observe the start screen.
 
@@ -77,7 +78,7 @@ class Exploration:
         self._filler = Filler(Random(f"inputs {seed}"), inputs)
         self._driver = driver
         self._budget = budget
-        self.board = Scoreboard(listener, self._screenshot, planted, sees_steps, screenshots)
+        self.board = Scoreboard(listener, self._screenshot, planted, sees_steps, screenshots, bugs)
         self._sampler = Sampler(self.board, driver.meters, self._gauges)
         self._covered: int | None = None
         self._is_seeded = False

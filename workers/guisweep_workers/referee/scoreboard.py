@@ -16,7 +16,7 @@ from guisweep_workers.core.events import (
     Listener,
     Stepped,
 )
-from guisweep_workers.core.fault_identity import DOWN
+from guisweep_workers.core.fault_identity import DOWN, bug_of
 from guisweep_workers.core.findings import Finding, Move, Place
 from guisweep_workers.core.model import FAULT_REWARD, RESTART, STATE_REWARD, Action, Fault, Screen
 from guisweep_workers.core.trial import SCREENSHOTS
@@ -48,6 +48,7 @@ class Scoreboard:
         planted: Mapping[str, str] | None = None,
         sees_steps: bool = True,
         screenshots: int = SCREENSHOTS,
+        bugs: Mapping[str, str] | None = None,
     ) -> None:
         self.sees_steps = sees_steps
         self.steps = 0
@@ -56,7 +57,7 @@ class Scoreboard:
         self.urls: dict[str, str] = {}  # each with the text of the first link to it
         self._listener = listener
         self._screenshot, self._screenshots = screenshot, screenshots
-        self._planted = planted or {}
+        self._planted, self._bugs = planted or {}, bugs or {}
         self.lock = threading.RLock()
         self._states: dict[str, dict[str, object]] = {}
         self._transitions: Counter[tuple[str, Action, str]] = Counter()
@@ -114,7 +115,12 @@ class Scoreboard:
                 metrics = {"faults": faults}
             if self._planted:
                 metrics["planted_faults"] = len(self.planted_fired())
+            if self._bugs:
+                metrics["real_bugs"] = len(self.bugs_found())
         return metrics
+
+    def bugs_found(self) -> list[str]:
+        return sorted({finding.bug for finding in self.findings.values()} - {""})
 
     def planted_fired(self) -> list[str]:
         return sorted({finding.planted for finding in self.findings.values()} - {""})
@@ -165,6 +171,7 @@ class Scoreboard:
             finding = Finding(
                 fault, self.steps, seconds, moves, next(planted, ""), reason=_CUT_SHORT
             )
+            finding.bug = bug_of(fault, self._bugs)
             self.findings[fault.id] = finding
             # At once, so that it is known even if the actor is killed.
             self.emit(Artifact(f"{finding.folder}/fault.json", finding.dump(False).encode()))

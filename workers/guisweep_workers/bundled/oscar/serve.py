@@ -4,6 +4,7 @@ import os
 import socket
 import sys
 
+import django
 import waitress
 from django.apps import apps
 from django.contrib.auth import get_user_model
@@ -20,7 +21,8 @@ def serve(port: str) -> None:
     admin = get_user_model().objects.get(username="admin")
     admin.set_password(os.environ["OSCAR_PASSWORD"])
     admin.save()
-    waitress.serve(app, host="127.0.0.1", port=port)
+    # An older Django cannot make requests queue for the database.
+    waitress.serve(app, host="127.0.0.1", port=port, threads=4 if django.VERSION >= (5, 1) else 1)
 
 
 if __name__ == "__main__":

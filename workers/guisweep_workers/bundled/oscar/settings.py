@@ -4,6 +4,7 @@ import os
 import secrets
 from pathlib import Path
 
+import django
 import oscar
 from oscar.defaults import *  # noqa: F403
 
@@ -14,17 +15,19 @@ ALLOWED_HOSTS = ["127.0.0.1"]
 SITE_ID = 1
 ROOT_URLCONF = "urls"
 TIME_ZONE = "UTC"
+USE_TZ = True
 LANGUAGE_CODE = "en-gb"
 LANGUAGES = [(LANGUAGE_CODE, "English")]
 INSTALLED_APPS = [*oscar.INSTALLED_APPS, "sorl.thumbnail"]
 
+# Requests queue for the database, where by default one would fail with "locked".
+QUEUE = {"transaction_mode": "IMMEDIATE", "init_command": "PRAGMA synchronous=OFF"}
 DATABASES = {
     "default": {
         "ENGINE": "django.db.backends.sqlite3",
         "NAME": DATA / "oscar.db",
         "ATOMIC_REQUESTS": True,
-        # Requests queue for the database, where by default one would fail with "locked".
-        "OPTIONS": {"transaction_mode": "IMMEDIATE", "init_command": "PRAGMA synchronous=OFF"},
+        "OPTIONS": QUEUE if django.VERSION >= (5, 1) else {},
     }
 }
 DEFAULT_AUTO_FIELD = "django.db.models.AutoField"
@@ -83,6 +86,7 @@ LOGGING = {
     "loggers": {"django.request": {"handlers": ["console"], "level": "ERROR"}},
 }
 
+OSCAR_SLUG_ALLOW_UNICODE = True
 OSCAR_INITIAL_ORDER_STATUS = OSCAR_INITIAL_LINE_STATUS = "Pending"
 OSCAR_ORDER_STATUS_PIPELINE = OSCAR_LINE_STATUS_PIPELINE = {
     "Pending": ("Shipped", "Cancelled"),

@@ -9,6 +9,7 @@ import sys
 
 import django
 import waitress
+from django.apps import apps
 from django.contrib.auth import get_user_model
 from django.contrib.staticfiles.handlers import StaticFilesHandler
 from django.core.management import call_command
@@ -20,6 +21,7 @@ def prepare() -> None:
     call_command("migrate", verbosity=0)
     get_user_model().objects.create_superuser("admin", "admin@example.com")
     get_user_model().objects.create_user("editor", "editor@example.com")
+    apps.get_model("home.HomePage").objects.get().save_revision().publish()  # as an import would
 
 
 def serve(port: str) -> None:
@@ -29,7 +31,8 @@ def serve(port: str) -> None:
     admin = get_user_model().objects.get(username="admin")
     admin.set_password(os.environ["WAGTAIL_PASSWORD"])
     admin.save()
-    waitress.serve(app, host="127.0.0.1", port=port)
+    # An older Django cannot make requests queue for the database.
+    waitress.serve(app, host="127.0.0.1", port=port, threads=4 if django.VERSION >= (5, 1) else 1)
 
 
 if __name__ == "__main__":

@@ -13,7 +13,7 @@ from guisweep_workers.core.errors import DriverError
 from guisweep_workers.core.model import RESET
 from guisweep_workers.core.normalizing import mask_ids
 from guisweep_workers.drivers.harness import DeviceCleanup
-from guisweep_workers.drivers.web.chromium.browser import LentChromium
+from guisweep_workers.drivers.web.chromium.browser import LentChromium, socket_address
 from guisweep_workers.drivers.web.chromium.window import ChromiumWindow
 from guisweep_workers.drivers.web.page_script import call_expression
 from guisweep_workers.drivers.web.programs import find_programs
@@ -68,6 +68,7 @@ class WebHarness:
         return {
             "url": driver.session.start_url,
             "devtools": address,
+            "websocket": socket_address(address),
             "tab": f"ws://{address}/devtools/page/{window.tab_id}",
             "chromedriver": find_programs(LentChromium.name).driver,
         }

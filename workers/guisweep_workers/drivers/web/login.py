@@ -58,8 +58,11 @@ class LoginSession:
             self._run_script(session)
             session.go_home()
         check = self._login.check
-        if check and session.is_in_app and not self._waits_for(session, check):
-            raise AppError(f"the login failed: '{check}' (login.check) is not on the start page.")
+        if check and session.is_in_app and not session.shows(check):
+            if not self._waits_for(session, check):
+                problem = f"'{check}' (login.check) is not on the start page"
+                raise AppError(f"the login failed: {problem}.")
+            session.look_again()
         if self._script and (status := session.page.profile.page_status) in REFUSALS:
             raise AppError(f"the login failed: the start page answers {status}.")
         self._checked_routes.add(_route(session.scan.url))
@@ -143,12 +146,25 @@ class LoginSession:
         if not session.scan.url:
             return False
         if self._login.check:
-            return not session.shows(self._login.check)
+            return not self._shows_check_in_time(session, self._login.check)
         if not self._script:
             return False
         is_sent_away = self._script[0].kind is Kind.GOTO and not session.is_in_app
         is_refused = session.page.profile.page_status in REFUSALS
         return is_sent_away or is_refused or self.is_shown_out(session)
+
+    def _shows_check_in_time(self, session: Session, check: str) -> bool:
+        """Give a page that is still starting the time to show either `check` or the login."""
+        if session.shows(check):
+            return True
+        profile = session.page.profile
+        signs = [step.target for step in self._script[:1] if step.kind is not Kind.GOTO]
+        if signs and session.is_in_app and profile.page_status < 400:
+            signs += [check, *self._password_fields]
+            wait_until(lambda: any(map(session.shows, signs)), profile.patience, _RETRY_SECONDS)
+        if is_shown := session.shows(check):
+            session.look_again()
+        return is_shown
 
     def _run_script(self, session: Session) -> None:
         session.gestures.passwords.clear()

@@ -1,5 +1,6 @@
 """Tells a failed request from an app that is down, and adds what the server printed to each."""
 
+import re
 from collections.abc import Sequence
 from urllib.parse import urlsplit
 
@@ -56,6 +57,8 @@ class ServerWatch:
     def explain(self, faults: Sequence[Fault]) -> list[Fault]:
         """Give each failed request its traceback, and an id that tells it apart by that."""
         failed = [n for n, fault in enumerate(faults) if fault.kind in _OF_THE_SERVER]
+        if not failed and self._app.spec.bugs:
+            return self._with_logged_bugs(faults, self._log.take_now())
         if not failed:
             self._log.skip()
             return list(faults)
@@ -67,10 +70,22 @@ class ServerWatch:
             )
             found = found[-1:] * len(failed) if is_clear else []
         tracebacks = dict(zip(failed, found, strict=False))
-        return [
+        explained = [
             _explained(fault, output, tracebacks.get(n)) if n in failed else fault
             for n, fault in enumerate(faults)
         ]
+        return self._with_logged_bugs(explained, output)
+
+    def _with_logged_bugs(self, faults: Sequence[Fault], output: str) -> list[Fault]:
+        """Add the known bugs that the output shows and no fault does, as an app may hide them."""
+        signatures = self._app.spec.bugs
+        shown = {identity.bug_of(fault, signatures) for fault in faults}
+        logged = (
+            identity.logged_error(name, found[0])
+            for name, signature in signatures.items()
+            if name not in shown and (found := re.search(signature, output))
+        )
+        return [*faults, *(_explained(fault, output, None) for fault in logged)]
 
 
 def _has_failed(request: Answered | Unanswered) -> bool:

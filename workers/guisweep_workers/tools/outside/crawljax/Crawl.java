@@ -4,6 +4,7 @@ import com.crawljax.core.CrawljaxRunner;
 import com.crawljax.core.configuration.BrowserConfiguration;
 import com.crawljax.core.configuration.CrawlRules;
 import com.crawljax.core.configuration.CrawljaxConfiguration;
+import com.crawljax.stateabstractions.hybrid.FragGenStateVertexFactory;
 import com.google.common.collect.ImmutableSortedSet;
 import java.io.File;
 import java.util.concurrent.TimeUnit;
@@ -11,7 +12,7 @@ import org.openqa.selenium.chrome.ChromeDriverService;
 import org.openqa.selenium.chrome.ChromeOptions;
 import org.openqa.selenium.remote.RemoteWebDriver;
 
-/** Runs Crawljax in a browser that is already open: Crawl CHROMEDRIVER DEVTOOLS URL. */
+/** Runs Crawljax in a browser that is already open: Crawl CHROMEDRIVER DEVTOOLS URL [fraggen]. */
 public class Crawl {
   private static final long WAIT_MILLISECONDS = 200; // as in Crawljax's examples; its default is 500
 
@@ -32,6 +33,9 @@ public class Crawl {
         .setFormFillMode(CrawlRules.FormFillMode.RANDOM)
         .waitAfterEvent(WAIT_MILLISECONDS, TimeUnit.MILLISECONDS)
         .waitAfterReloadUrl(WAIT_MILLISECONDS, TimeUnit.MILLISECONDS);
+    if (arguments.length > 3) {
+      builder.setStateVertexFactory(new FragGenStateVertexFactory(0, builder, true));
+    }
     builder.setBrowserConfig(
         new BrowserConfiguration(EmbeddedBrowser.BrowserType.REMOTE, 1, () -> attached(driver)));
     new CrawljaxRunner(builder.build()).call();

@@ -1,0 +1,11 @@
+# Roundup of July 2024, with its real bugs.
+defaults: [roundup]
+version: "2.4.0"
+install: |
+  set -e
+  {python} -m uv venv --no-project --python {python} {cache}/env
+  {python} -m uv pip install --compile-bytecode --python {cache}/env -r {bundled}/roundup/requirements-2.4.0.txt
+  {cache}/env/bin/python {bundled}/roundup/prepare.py {cache}/tracker
+log: "{dir}/tracker/mail.txt"  # It answers with status 200, and mails the error to its keeper.
+bugs:
+  messages_as_csv: "Subject: Error: 'name'"
