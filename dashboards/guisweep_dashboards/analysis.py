@@ -9,6 +9,7 @@ from guisweep_dashboards.palette import styles_of
 from guisweep_dashboards.ranking import rankings_of
 from guisweep_dashboards.results import Results
 from guisweep_dashboards.settings import measures_of
+from guisweep_dashboards.survival import survival_chart
 from guisweep_dashboards.text_table import Table
 
 
@@ -21,7 +22,8 @@ class Analysis:
         self.measures = measures_of(results.settings)
         self.rankings = rankings_of(results.settings)
         self.answer = Commentary(results, self.rankings)
-        self.charts = charts_of(results)
+        self.survival = survival_chart(results)
+        self.charts = [*charts_of(results), *filter(None, [self.survival])]
         self.faults = fault_summaries(results)
         self.exclusive = exclusive_code(results)
 
@@ -35,6 +37,7 @@ class Analysis:
             *(make(ranking) for ranking in self.rankings for make in by_ranking),
             *(make(results, measure) for measure in self.measures for make in by_measure),
             *([results.search.importance_table()] if results.search else []),
+            tables.real_bugs_table(results, self.faults),
             tables.faults_table(results, self.faults, planted=False),
             tables.faults_table(results, self.faults, planted=True),
             tables.exclusive_table(results, self.exclusive),

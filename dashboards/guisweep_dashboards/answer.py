@@ -55,18 +55,18 @@ class Commentary:
     def on_faults(self, records: Sequence[FaultSummary]) -> str:
         if not any(m.name == "faults" for s in self._results.settings for m in s.measures):
             return ""
-        others = [record for record in records if not record.fault.planted]
-        planted = [record for record in records if record.fault.planted]
-        text = "No other fault showed." if planted else "No fault showed."
+        others = [record for record in records if record.group == "faults"]
+        known = []
+        for group in ("real bug", "planted fault"):
+            if own := [record.was_seen for record in records if record.group == f"{group}s"]:
+                known.append(f"{sum(own)} of {count(len(own), group)}")
+        text = "No other fault showed." if known else "No fault showed."
         if others:
             sure = sum(record.fault.verdict == "reproducible" for record in others)
-            noun = "other fault" if planted else "fault"
+            noun = "other fault" if known else "fault"
             apps = listing(record.fault.subject for record in others)
             text = f"{count(len(others), noun)} showed on {apps} ({sure} reproducible)."
-        if planted:
-            seen = sum(record.was_seen for record in planted)
-            return f"The tools found {seen} of {count(len(planted), 'planted fault')}. {text}"
-        return text
+        return f"The tools found {' and '.join(known)}. {text}" if known else text
 
     def cautions(self) -> Iterator[str]:
         trials = self._results.trials
@@ -88,8 +88,7 @@ class Commentary:
         if seeded.any() and not seeded.all():
             names = listing(finished.loc[seeded, "contender"])
             yield f"Recorded tests seeded {names}, and the other tools ran without any."
-        if finished["hardware"].nunique() > 1:
-            yield "The trials ran on different hardware, so timed ones may not compare."
+        yield from filter(None, [self._results.hardware_caution])
         yield from self._results.notes
         yield from self._warnings()
 

@@ -63,7 +63,16 @@ def main_coverage(rows: Sequence[Row]) -> str | None:
 
 
 def _is_measure(name: str) -> bool:
-    counts = ("steps", "reward", "states", "faults", "planted_faults", "plan_length", "llm_calls")
+    counts = (
+        "steps",
+        "reward",
+        "states",
+        "faults",
+        "planted_faults",
+        "real_bugs",
+        "plan_length",
+        "llm_calls",
+    )
     shares = ("train/mean_episode_reward", "clickability/agreement", "success", "optimal")
     return name in counts + shares or name.startswith(("coverage/", "gained/"))
 

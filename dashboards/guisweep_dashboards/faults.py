@@ -45,6 +45,13 @@ class FaultSummary:
         return sum(catch.found for own in self.catches.values() for catch in own)
 
     @property
+    def group(self) -> str:
+        """What it is listed under: real bugs, planted faults or faults."""
+        if self.fault.real_bug:
+            return "real bugs"
+        return "planted faults" if self.fault.planted else "faults"
+
+    @property
     def was_seen(self) -> bool:
         return bool(self.found or self.uncounted)
 
@@ -56,6 +63,8 @@ class FaultSummary:
     def why_no_test(self) -> str:
         if self.fault.test:
             return ""
+        if not self.fault.script and self.fault.actions:
+            return "Its script and test are not kept in an export."
         if self.fault.script and self.fault.kind == "logged_error":
             return "It has no test, as it shows only in the server's output."
         if self.fault.script:
@@ -69,6 +78,8 @@ class FaultSummary:
             return "The page has no room for its screenshot: guisweep faults writes it."
         if self.fault.script and not self.fault.test:
             return "A simulated app has no screen to take a screenshot of."
+        if not self.fault.script and self.fault.actions:
+            return ""
         return "It has no screenshot, since the screen could not be captured when it showed."
 
 

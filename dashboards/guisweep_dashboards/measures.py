@@ -48,6 +48,9 @@ class Measure:
 
 _COVERAGE_NOUNS = {
     "lines": "line",
+    "php": "PHP",
+    "node": "Node.js",
+    "go": "Go",
     "instructions": "instruction",
     "methods": "method",
     "activities": "activity",
@@ -64,12 +67,13 @@ _OTHERS = (
     Measure("states", "states"),
     Measure("faults", "faults"),
     Measure("planted_faults", "planted faults"),
+    Measure("real_bugs", "real bugs"),
     Measure("reward", "reward"),
     Measure("train/mean_episode_reward", "final episode reward", decimals=2, has_curve=False),
     Measure("steps", "steps", direction=0, has_curve=False),
 )
 KNOWN_NAMES = ("seconds", *(measure.name for measure in _OTHERS))
-_UNITS = {"javascript": "JavaScript lines"}
+_UNITS = {name: f"{_COVERAGE_NOUNS[name]} lines" for name in ("javascript", "php", "node", "go")}
 
 
 def measures_among(names: Iterable[str]) -> list[Measure]:

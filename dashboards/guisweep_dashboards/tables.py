@@ -111,13 +111,20 @@ def tests_table(results: Results, measure: Measure) -> Table:
 
 
 def faults_table(results: Results, records: Sequence[FaultSummary], planted: bool) -> Table:
+    return _found_table(results, records, "planted faults" if planted else "faults")
+
+
+def real_bugs_table(results: Results, records: Sequence[FaultSummary]) -> Table:
+    return _found_table(results, records, "real bugs")
+
+
+def _found_table(results: Results, records: Sequence[FaultSummary], name: str) -> Table:
     rows = []
-    for record in (record for record in records if bool(record.fault.planted) == planted):
-        title = record.fault.fault if planted else shortened(record.headline, 50)
+    for record in (record for record in records if record.group == name):
+        title = shortened(record.headline, 50) if name == "faults" else record.fault.fault
         for setting, catches in record.catches.items():
             texts = {c.contender: c.share + f" ({c.how_soon})" * bool(c.found) for c in catches}
             rows.append([setting.title, title, *(texts.get(n, ABSENT) for n in results.contenders)])
-    name = "planted faults" if planted else "faults"
     caption = (
         f"{name.capitalize()}: the finished trials that found each, and the median time and step "
         "at which they did."

@@ -17,15 +17,14 @@ def load(
     tracking_uri: str | None = None,
     all_versions: bool = False,
 ) -> "Results":
-    """Read the named sweeps, with their `.verdict` and tidy pandas tables such as `.trials`.
+    """Read sweeps or exports, with their `.verdict` and tidy pandas tables such as `.trials`.
 
     `all_versions` brings back the trials that were set aside when their tool or app was edited.
     """
     # Late, since every command imports this package, and these take seconds.
-    from guisweep.results.reading import find_sweeps, read_results
-    from guisweep.tracking.reading.store import Store
+    from guisweep.results.reading import find_sweeps, read_results, store_for
 
-    store = Store.existing(tracking_uri)
+    store = store_for(names, tracking_uri)
     results, _ = read_results(store, find_sweeps(store, names, all_versions), baseline)
     for note in results.set_aside_notes:
         warnings.warn(f"{note}, or load(..., all_versions=True)", stacklevel=2)

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.special import stdtrit
 
 from guisweep_dashboards.statistics.significance import Floats
@@ -47,3 +48,11 @@ def welch_margin(first: Floats, second: Floats) -> Floats:
 def area_under_curve(x: Floats, y: Floats, end: float) -> float:
     """The mean of `y` from 0 to `end`. Each sample holds until the next, and the last to `end`."""
     return float((y * np.diff(np.minimum(x, end), append=end)).sum() / end)
+
+
+def survival_curve(times: Floats, happened: NDArray[np.bool_]) -> tuple[Floats, Floats]:
+    """Return the Kaplan-Meier estimate from time 0. Where nothing happened, the time is the end."""
+    from scipy import stats
+
+    curve = stats.ecdf(stats.CensoredData.right_censored(times, ~happened)).sf
+    return np.r_[0, curve.quantiles], np.r_[1, curve.probabilities]

@@ -10,6 +10,7 @@ import typer
 from guisweep.cli import (
     completion,
     doctor,
+    export,
     faults,
     fetch,
     install,
@@ -43,6 +44,7 @@ app.command("tune")(tune.tune)
 app.command("resume")(resume.resume)
 app.command("status")(status.status)
 app.command("report")(report.report)
+app.command("export")(export.export)
 app.command("faults")(faults.faults)
 app.command("triage")(triage.triage)
 app.command("replay")(replay.replay)

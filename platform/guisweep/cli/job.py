@@ -21,6 +21,7 @@ def list_faults(faults: Sequence[SweepFault], known: Collection[str]) -> None:
         length = "no script" if best.script_length is None else count(best.script_length, "action")
         notes = [best.verdict.value, length]
         notes += [f"planted as {best.planted}"] if best.planted else []
+        notes += [f"the real bug {best.bug}"] if best.bug else []
         notes += ["known"] if is_known(fault, known) else []
         finders = f"found in {count(len(fault.findings), 'trial')} by {', '.join(fault.tools)}"
         say(f"{_INDENT}{', '.join(notes)}; {finders}")

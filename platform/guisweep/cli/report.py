@@ -21,7 +21,8 @@ if TYPE_CHECKING:
 
 def report(
     names: Annotated[
-        list[str], typer.Argument(metavar="NAME...", help="One sweep, or several to set together.")
+        list[str],
+        typer.Argument(metavar="NAME...", help="Sweeps, or files of `export`, to set together."),
     ],
     out: Annotated[
         Path | None,
@@ -37,12 +38,14 @@ def report(
     """Write the report: one HTML page, CSV files, and figures and tables for a paper."""
     from guisweep.tracking.reading.store import Store
 
-    store = Store.existing(tracking_uri)
+    if not all(name.lower().endswith(".json.gz") for name in names):
+        Store.existing(tracking_uri)  # before the slow imports
 
-    from guisweep.results.reading import find_sweeps, read_results
+    from guisweep.results.reading import find_sweeps, read_results, store_for
     from guisweep.tracking.location import make_folder
     from guisweep_dashboards.report import write_report
 
+    store = store_for(names, tracking_uri)
     results, fetch = read_results(store, find_sweeps(store, names, all_versions), baseline)
     folder = out or _default_folder(results.names)
     if out is None:
@@ -56,7 +59,7 @@ def report(
     say(results.verdict.headline, "bold")
     for line in filter(None, (results.verdict.scope, results.verdict.advice)):
         say(line)
-    for note in results.set_aside_notes:
+    for note in filter(None, (*results.set_aside_notes, results.hardware_caution)):
         say(note, "yellow")
     say(f"The report: {folder / 'index.html'}")
 

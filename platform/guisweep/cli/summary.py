@@ -125,6 +125,8 @@ def _measures(rows: Sequence[Row], coverage: str | None) -> dict[str, str]:
     measures["faults"] = "faults"
     if any("planted_faults" in row.measures for row in rows):
         measures["planted_faults"] = "planted"
+    if any("real_bugs" in row.measures for row in rows):
+        measures["real_bugs"] = "bugs"
     if all(_EPISODE in row.measures for row in rows):
         measures[_EPISODE] = "episode"
     if any(_AGREEMENT in row.measures and row.measures[_AGREEMENT].low < 1 for row in rows):

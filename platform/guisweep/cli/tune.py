@@ -113,6 +113,11 @@ def _checked(
     with as_input_error():
         search = Search(CommandLine(words, url, catalog, "tune"))
         sweep = search.defaults
+        for app in (v.base.app for v in sweep.variants if v.base.app.config.get("held_out")):
+            raise InputError(
+                f"app '{app.name}' is held out to test tools on, so nothing may be tuned on it. "
+                "Choose another, or add app.held_out=false."
+            )
         location = Location.resolve(uri or sweep.tracking_uri)
         location.check(writing=not dry_run)
         earlier = find_sweep(location, sweep.name)

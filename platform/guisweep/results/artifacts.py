@@ -1,7 +1,7 @@
 """Reads thousands of small artifacts, for each of which MLflow's client takes milliseconds."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path, PurePosixPath
 from typing import Any
 from urllib.parse import urlsplit
@@ -21,20 +21,25 @@ class Artifacts:
         self._store = store
         self._roots: dict[str, str] = {}
         self.incomplete: set[str] = set()  # the runs with a file that was missing or damaged
+        self.exported: dict[str, Mapping[str, Any]] = {}
         for sweep in sweeps:
+            self.exported |= sweep.exported or {}
             root = sweep.artifact_root
             for attempts in sweep.attempts.values():
                 self._roots |= {run.id: f"{root}/{run.id}/artifacts" for run in attempts}
 
     def names(self, run_id: str, folder: str) -> list[str]:
         """List what is directly in a folder of a run. An absent folder is empty."""
+        if run_id in self.exported:
+            below = (path for path in self.exported[run_id] if path.startswith(f"{folder}/"))
+            return sorted({path.removeprefix(f"{folder}/").partition("/")[0] for path in below})
         if local := self._local(run_id):
             return sorted(path.name for path in local.glob(f"{folder}/*"))
         return [PurePosixPath(path).name for path in self._store.artifacts(run_id, folder)]
 
     def read(self, run_id: str, path: str) -> bytes | None:
         relative = PurePosixPath(path)
-        if ".." in relative.parts or relative.is_absolute():
+        if ".." in relative.parts or relative.is_absolute() or run_id in self.exported:
             return None
         if local := self._local(run_id):
             try:
@@ -54,6 +59,8 @@ class Artifacts:
 
     def record(self, run: Run, path: str, known_format: int, *, is_optional: bool = False) -> Any:
         """A JSON file that the run ought to have, or None."""
+        if run.id in self.exported:
+            return self.exported[run.id].get(path)
         if (data := self.read(run.id, path)) is None and is_optional:
             return None
         try:

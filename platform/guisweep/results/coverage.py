@@ -72,7 +72,8 @@ class MergedCoverage:
                 for file, content in record["files"].items():
                     sizes[file] = max(sizes.get(file, 0), content["total"])
                     own[file].update(content["hit"].keys())
-        if len(hits) > 1:
+        # An export keeps no lines, so the other tools would seem to have run theirs alone.
+        if len(hits) > 1 and not any(run.id in self._artifacts.exported for _, run in runs):
             for found in _reached_by_one(hits, list(sizes)):
                 contender, *place = found
                 yield subject, condition, contender, name, *place

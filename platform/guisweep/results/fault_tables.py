@@ -23,19 +23,20 @@ def read_faults(
     A fault from an attempt that did not finish is real too: it is listed, but not counted.
     """
     merged: dict[tuple[str, str], list[Finding]] = defaultdict(list)
-    planted: dict[tuple[str, str], None] = {}
+    known: dict[tuple[str, str], str] = {}  # each with its key in the app's file
     rows = []
     for entry in entries:
         subject = entry.labels.subject
-        planted |= {(subject, n): None for n in entry.variant.config["app"].get("planted") or ()}
+        for key in ("planted", "bugs"):
+            known |= {(subject, name): key for name in entry.variant.config["app"].get(key) or ()}
         for run in entry.attempts:
             findings = sorted(findings_of(artifacts, run), key=lambda finding: finding.step)
             if len(findings) < run.metrics.get("faults", 0):
                 artifacts.incomplete.add(run.id)
             first: dict[str, Finding] = {}
             for finding in findings:
-                # One planted fault may show under several ids.
-                name = finding.planted or finding.fault.id
+                # One known fault may show under several ids.
+                name = finding.planted or finding.bug or finding.fault.id
                 merged[subject, name].append(finding)
                 first.setdefault(name, finding)
             counted = run is entry.finished
@@ -44,8 +45,12 @@ def read_faults(
         (subject, name, *_columns(artifacts, SweepFault(subject, tuple(own))))
         for (subject, name), own in merged.items()
     ]
-    unseen = ("", True, "", "", "", "", 0, False, "", "", "", "", "")
-    faults += [(*key, *unseen) for key in planted if key not in merged]
+    unseen = ("", "", "", "", 0, False, "", "", "", "", "")
+    faults += [
+        (*own, "", key == "planted", *unseen, key == "bugs")
+        for own, key in known.items()
+        if own not in merged
+    ]
     return table_of("faults", faults), table_of("findings", rows)
 
 
@@ -63,4 +68,5 @@ def _columns(artifacts: Artifacts, fault: SweepFault) -> tuple[Any, ...]:
         *(best.verdict.value, best.script_length or 0, best.is_minimal),
         *(file.decode(errors="replace") for file in files),
         *(next(pictures, ""), found.cause, f"{best.trial}, at step {best.step}"),
+        bool(best.bug and not best.planted),
     )

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from pathlib import Path
 
 import pandas as pd
 
@@ -9,10 +10,12 @@ from guisweep.results.artifacts import Artifacts
 from guisweep.results.coverage import MergedCoverage
 from guisweep.results.curves import areas_of, read_curves
 from guisweep.results.entries import Entry, entries_of
+from guisweep.results.export_file import is_export, read_export
 from guisweep.results.fault_tables import read_faults
 from guisweep.results.graphs import merge_graphs
 from guisweep.results.set_aside import with_all_versions
 from guisweep.results.trials import lost_of, set_aside_of, trials_of, warnings_of
+from guisweep.tracking.location import Location
 from guisweep.tracking.reading.store import Store, StoredSweep
 from guisweep.tracking.search_record import SearchRecord, without_search_trials
 from guisweep_dashboards.page.pictures import Fetch
@@ -22,14 +25,24 @@ from guisweep_dashboards.wording import count, listing
 from guisweep_workers.core.errors import InputError, unknown
 
 
+def store_for(names: Sequence[str], tracking_uri: str | None) -> Store:
+    """Return the store that holds the named sweeps. Exports alone need none to exist."""
+    if names and all(map(is_export, names)):
+        return Store(Location.resolve(tracking_uri))
+    return Store.existing(tracking_uri)
+
+
 def find_sweeps(
     store: Store, names: Sequence[str], all_versions: bool = False
 ) -> list[StoredSweep]:
     if not names:
         raise InputError("name a sweep. `guisweep status` lists them.")
-    sweeps = [
-        comparable_part(store, store.sweep(name), all_versions) for name in dict.fromkeys(names)
-    ]
+    sweeps = []
+    for name in dict.fromkeys(names):
+        if is_export(name):
+            sweeps += read_export(Path(name))
+        else:
+            sweeps.append(comparable_part(store, store.sweep(name), all_versions))
     if not any(sweep.runs for sweep in sweeps):
         raise InputError(
             f"no trial of {listing(map(repr, names))} has started, so there is nothing to report."
@@ -87,7 +100,7 @@ def _scores(
         for launch in sweep.manifest.launches
     )
     scores = Results(
-        names=tuple(sweep.manifest.name for sweep in sweeps),
+        names=tuple(dict.fromkeys(sweep.manifest.name for sweep in sweeps)),
         baseline=contender,
         trials=trials_of(entries, areas_of(entries, curves)),
         lost=lost_of(entries),
@@ -152,6 +165,11 @@ def _notes(
         yield (
             f"The sweeps overlap in {count(copies, 'trial')} of the same config and seed. Each "
             "counts once, from the first sweep in which it finished."
+        )
+    if exported := listing(sweep.manifest.name for sweep in sweeps if sweep.exported is not None):
+        yield (
+            f"The trials of {exported} come from an export, which keeps no screenshots, scripts, "
+            "states or covered lines."
         )
     if damaged := sum(e.finished.id in artifacts.incomplete for e in entries if e.finished):
         yield (

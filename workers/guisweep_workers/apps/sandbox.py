@@ -66,10 +66,12 @@ class Sandbox:
         shutil.rmtree(self.workspace / "tmp", ignore_errors=True)
         (self.workspace / "tmp").mkdir(exist_ok=True)
         if os.geteuid() == 0:
-            self.workspace.chmod(0o711)  # for bubblewrap, which has given up root's privileges
             for path in self.workspace.iterdir():
                 os.chown(path, sandbox_init.NOBODY, sandbox_init.NOBODY, follow_symlinks=False)
                 path.chmod(0o700 if path.is_dir() else 0o600)
+            # Bubblewrap passes through these after it has given up root's privileges.
+            for path in (self.workspace, self.workspace / "tmp"):
+                path.chmod(0o711)
 
 
 def is_sandboxed(spec: AppSpec) -> bool:
@@ -116,7 +118,7 @@ def project_of(folder: Path) -> Path:
 
 def _tools() -> Iterator[Path]:
     """Yield guisweep's own files, and the programs on PATH with what is installed beside them."""
-    yield from map(Path, (sys.prefix, sys.base_prefix, BUNDLED.parent, cache_root()))
+    yield from (Path(sys.prefix), Path(sys.base_prefix), BUNDLED.parent, cache_root())
     for entry in map(Path, (*os.get_exec_path(), os.environ.get("JAVA_HOME", ""))):
         if entry.is_absolute():
             is_prefix = entry.name in ("bin", "shims") and not _is_too_wide(entry.parent)

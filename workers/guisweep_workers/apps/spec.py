@@ -177,6 +177,7 @@ class AppSpec(AppFile, Installable):
     log: str | None = None
     sandbox: bool | Literal["auto"] = False  # `auto` goes without where none can be had
     reads: list[str] = Field(default_factory=list)  # further folders that the sandbox shows
+    held_out: bool = False  # it is a benchmark's test app, on which nothing may be tuned
     needs: AppNeeds = AppNeeds()
     start_seconds: PositiveFloat = 60
     wait_seconds: PositiveFloat = 5

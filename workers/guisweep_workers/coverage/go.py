@@ -41,8 +41,8 @@ class GoMeter(AgentMeter):
             return
         command = [covdata(), "textfmt", f"-i={self._spool}", "-o=/dev/stdout"]
         done = subprocess.run(command, capture_output=True, text=True, check=False)
-        for file in counters:
-            file.unlink()
+        for path in counters:
+            path.unlink()
         if done.returncode:
             self._problem = f"`go tool covdata` failed: {done.stderr.strip()}"
             return

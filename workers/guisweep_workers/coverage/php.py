@@ -33,13 +33,17 @@ class PhpMeter(AgentMeter):
         (self._spool / "guisweep.ini").write_text(
             "pcov.enabled=1\n"
             "pcov.directory=${GUISWEEP_PHP_SOURCE}\n"
+            "pcov.exclude=${GUISWEEP_PHP_LIBRARIES}\n"
             "auto_prepend_file=${GUISWEEP_PHP_AGENT}\n"
             "opcache.optimization_level=0\n"  # The optimiser drops statements and merges lines.
         )
+        source = os.path.commonpath(self._source.roots)
+        has_library = any("vendor" in root.parts for root in self._source.roots)
         return {
+            "GUISWEEP_PHP_LIBRARIES": "" if has_library else "~/vendor/~",
             # An empty entry stands for PHP's own folder.
             "PHP_INI_SCAN_DIR": f"{environment.get('PHP_INI_SCAN_DIR', '')}:{self._spool}",
-            "GUISWEEP_PHP_SOURCE": os.path.commonpath(self._source.roots),
+            "GUISWEEP_PHP_SOURCE": source,
             "GUISWEEP_PHP_AGENT": str(AGENT),
         }
 

@@ -18,17 +18,18 @@ class MeasuredApp(RunningApp):
     def __init__(self, spec: AppSpec, folder: Path) -> None:
         super().__init__(spec, folder)
         wanted, place = spec.coverage, (self._folder, self.expand)
-        by_language: dict[str, AgentMeter | None] = {
-            "python": wanted.python and PythonMeter(wanted.python, *place),
-            "php": wanted.php and PhpMeter(wanted.php, *place),
-            "node": wanted.node and NodeMeter(wanted.node, *place),
-            "go": wanted.go and GoMeter(wanted.go),
-        }
-        self.meters: list[AgentMeter | JacocoMeter] = []
-        for language, meter in by_language.items():
-            if meter:
-                meter.measure = language if self.meters else meter.measure
-                self.meters.append(meter)
+        by_language: dict[str, AgentMeter] = {}
+        if wanted.python:
+            by_language["python"] = PythonMeter(wanted.python, *place)
+        if wanted.php:
+            by_language["php"] = PhpMeter(wanted.php, *place)
+        if wanted.node:
+            by_language["node"] = NodeMeter(wanted.node, *place)
+        if wanted.go:
+            by_language["go"] = GoMeter(wanted.go)
+        for language in list(by_language)[1:]:  # The first has the measure `lines`.
+            by_language[language].measure = language
+        self.meters: list[AgentMeter | JacocoMeter] = [*by_language.values()]
         if wanted.jacoco:
             self.meters.append(JacocoMeter(wanted.jacoco, *place))
         self._meters = self.meters

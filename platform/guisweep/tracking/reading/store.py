@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 from urllib.parse import urlsplit
 from urllib.request import url2pathname
 
@@ -71,6 +71,8 @@ class StoredSweep:
     reason: str = ""  # why the last launch stopped early
     artifact_root: str = ""  # the address of the folder that has a folder for each run
     tags: Mapping[str, str] = field(default_factory=dict)  # of its own run
+    # If it was read from an export: the few files of each run that this keeps, by run and path.
+    exported: Mapping[str, Mapping[str, Any]] | None = None
 
     def run_of(self, key: str) -> Run | None:
         """The attempt that counts: the one that finished, else the last."""

@@ -12,5 +12,6 @@ steps:
     fields: {"#id_range": Books, "#id_type": Percentage, "#id_value": "10"}
   - submit: .content form button[type=submit]
     fields: {"#id_range": Books, "#id_type": Count, "#id_value": "1"}
-  - click: .content form button[type=submit]
+  - submit: .content form button[type=submit]
+    fields: {"#id_start_datetime": "2020-01-01 12:00"}
   - goto: /offers/

@@ -4,3 +4,4 @@ app: roundup_2_4_0
 steps:
   - goto: /issue?@columns=title,messages
   - click: 'a:text("Download as CSV")'
+  - reset  # The error comes after the download has begun.

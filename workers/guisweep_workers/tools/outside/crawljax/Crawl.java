@@ -38,7 +38,10 @@ public class Crawl {
     }
     builder.setBrowserConfig(
         new BrowserConfiguration(EmbeddedBrowser.BrowserType.REMOTE, 1, () -> attached(driver)));
-    new CrawljaxRunner(builder.build()).call();
+    CrawljaxConfiguration configuration = builder.build();
+    // FragGen cuts no page into fragments unless it can store its screenshots here.
+    configuration.getOutputDir().mkdirs();
+    new CrawljaxRunner(configuration).call();
     service.stop();
     System.exit(0);
   }

@@ -1,0 +1,8 @@
+# The benchmark: five trials of 60 s on each test app. 80 minutes on two cores.
+app: [datasette_0_55, mediawiki, pocketbase, openrefine, actual]
+tool: [scout, crawler, random, bombadil, katana]
+trials: 5
+budget: {seconds: 60}
+baseline: random
+screenshots: 0  # An outside tool is not held up by them either.
+shrink: {seconds: 0}

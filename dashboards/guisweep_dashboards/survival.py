@@ -1,0 +1,58 @@
+"""How long each real bug went unfound, as survival curves."""
+
+from collections.abc import Iterator, Mapping, Sequence
+
+import numpy as np
+
+from guisweep_dashboards.curves import AXES, Chart, Line, Panel
+from guisweep_dashboards.palette import ContenderStyle, styles_of
+from guisweep_dashboards.results import Results
+from guisweep_dashboards.statistics.estimates import survival_curve
+
+SURVIVAL = "real-bugs-survival"
+
+
+def survival_chart(results: Results) -> Chart | None:
+    """Return a panel for all the real bugs of each app, and one for each that was found."""
+    if not (panels := list(_panels(results))):
+        return None
+    caption = (
+        "The share of a tool's trials that had yet to find the bug (Kaplan-Meier), so lower is "
+        "better. An app's first panel pools all its bugs, those that nobody found too."
+    )
+    title, y_label = "Survival of real bugs", "Not yet found (%)"
+    return Chart(SURVIVAL, title, "Against time", AXES["seconds"], y_label, caption, panels)
+
+
+def _panels(results: Results) -> Iterator[Panel]:
+    bugs = results.faults[results.faults["real_bug"].astype(bool)]
+    if bugs.empty:
+        return
+    looks, counted = styles_of(results.contenders), results.findings.query("counted")
+    found = dict(zip(zip(counted["trial"], counted["fault"]), counted["seconds"]))  # noqa: B905
+    ends = dict(zip(results.trials["trial"], results.trials.get("seconds", ()), strict=False))
+    for setting in results.settings:
+        names = list(bugs.loc[bugs["subject"] == setting.subject, "fault"])
+        trials = {name: cell.finished for name, cell in setting.cells.items() if cell.finished}
+        keys = [key for own in trials.values() for key in own]
+        seen = [name for name in names if any((key, name) in found for key in keys)]
+        groups = {"all bugs": names} if len(names) > 1 else {}
+        for title, group in (groups | {name: [name] for name in seen}).items() if keys else ():
+            lines = [
+                _line(name, looks[name], [(key, bug) for key in own for bug in group], found, ends)
+                for name, own in trials.items()
+            ]
+            yield Panel(f"{setting.title}: {title}", lines)
+
+
+def _line(
+    label: str,
+    look: ContenderStyle,
+    chances: Sequence[tuple[str, str]],
+    found: Mapping[tuple[str, str], float],
+    ends: Mapping[str, float],
+) -> Line:
+    """Draw one contender's curve. A chance is a trial and a bug."""
+    seconds = np.array([found.get(chance, ends[chance[0]]) for chance in chances], float)
+    x, share = survival_curve(seconds, np.array([chance in found for chance in chances]))
+    return Line(label, look, x, 100 * share, 100 * share, 100 * share, is_stepped=True)

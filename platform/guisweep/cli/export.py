@@ -1,0 +1,42 @@
+"""`guisweep export`."""
+
+import shlex
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from guisweep.cli.options import TrackingUri
+from guisweep.cli.terminal import say
+from guisweep_dashboards.wording import count
+from guisweep_workers.core.errors import InputError
+
+
+def export(
+    names: Annotated[
+        list[str], typer.Argument(metavar="NAME...", help="Sweeps, or earlier exports to join.")
+    ],
+    out: Annotated[
+        Path | None, typer.Option("--out", metavar="FILE", help="Default: NAME.json.gz.")
+    ] = None,
+    tracking_uri: TrackingUri = None,
+) -> None:
+    """Write the scores and curves to a small file, which `report` takes in place of a name."""
+    from guisweep.results.export_file import SUFFIX, is_export, write_export
+    from guisweep.results.exporting import exported
+    from guisweep.results.reading import find_sweeps, store_for
+    from guisweep_dashboards.exports.file_names import slug
+
+    if out and not is_export(out.name):
+        raise InputError(f"--out: the name must end in {SUFFIX}, by which `report` knows the file.")
+    store = store_for(names, tracking_uri)
+    sweeps = [exported(store, sweep) for sweep in find_sweeps(store, names)]
+    out = out or Path(slug(" ".join(sweep.manifest.name for sweep in sweeps)) + SUFFIX)
+    write_export(sweeps, out)
+    trials = {trial.key for sweep in sweeps for trial in sweep.manifest.trials}
+    finished = {run.trial for sweep in sweeps for run in sweep.runs if run.status == "finished"}
+    say(
+        f"{out} holds {len(finished)} finished of {count(len(trials), 'trial')}, "
+        f"in {out.stat().st_size / 1000:,.0f} kB."
+    )
+    say(f"To report on it, alone or beside a sweep: guisweep report {shlex.quote(str(out))} [NAME]")

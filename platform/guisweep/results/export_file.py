@@ -1,0 +1,115 @@
+"""The file of scores and curves that stands in for a store."""
+
+import gzip
+import json
+import zlib
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, Literal
+
+from pydantic import BaseModel, ValidationError, model_validator
+
+from guisweep.tracking.manifest import Manifest
+from guisweep.tracking.reading.store import Run, Status, StoredSweep
+from guisweep.tracking.writing.samples import SAMPLES_FILE
+from guisweep_workers.core.errors import InputError
+
+EXPORT_FORMAT = 1
+SUFFIX = ".json.gz"
+MAX_BYTES = 500 * 2**20  # unpacked
+
+
+class ExportedRun(BaseModel):
+    """The attempt that counts for one trial."""
+
+    id: str
+    trial: str
+    attempt: int
+    status: Status
+    params: dict[Literal["tool", "app", "seed"], str]
+    tags: dict[str, str]
+    metrics: dict[str, float]
+    samples: dict[str, list[int | float | None]] = {}
+    faults: dict[str, dict[str, Any]] = {}  # the records of `fault.json`, by id
+
+    @model_validator(mode="after")
+    def _is_whole(self) -> "ExportedRun":
+        if len(self.params) < 3 or len(set(map(len, self.samples.values()))) > 1:
+            raise ValueError("it lacks a param, or has curves of different lengths")
+        return self
+
+
+class ExportedSweep(BaseModel):
+    """One sweep's manifest and runs."""
+
+    manifest: Manifest
+    runs: list[ExportedRun]
+    # By app and measure, the size of each file that any trial loaded, where trials differ in that.
+    sizes: dict[str, dict[str, dict[str, int]]] = {}
+
+    @model_validator(mode="after")
+    def _has_its_variants(self) -> "ExportedSweep":
+        if any(trial.variant not in self.manifest.variants for trial in self.manifest.trials):
+            raise ValueError("a trial has no config")
+        return self
+
+    def stored(self) -> StoredSweep:
+        runs = [
+            Run(r.id, r.trial, r.attempt, r.status, {**r.params}, r.tags, r.metrics)  # type: ignore[dict-item]
+            for r in self.runs
+        ]
+        files = {run.id: self._files_of(run) for run in self.runs}
+        return StoredSweep(
+            "", "", self.manifest, {run.trial: [run] for run in runs}, exported=files
+        )
+
+    def _files_of(self, run: ExportedRun) -> dict[str, Any]:
+        files: dict[str, Any] = {f"faults/{id}/fault.json": own for id, own in run.faults.items()}
+        for measure, sizes in self.sizes.get(run.params["app"], {}).items():
+            loaded = {file: {"total": size, "hit": {}} for file, size in sizes.items()}
+            files[f"{measure}.json"] = {"files": loaded}
+        return files | ({SAMPLES_FILE: {"samples": run.samples}} if run.samples else {})
+
+
+class _Export(BaseModel):
+    format: int = EXPORT_FORMAT
+    sweeps: list[ExportedSweep]
+
+
+def is_export(name: str) -> bool:
+    return name.lower().endswith(SUFFIX)
+
+
+def write_export(sweeps: Sequence[ExportedSweep], path: Path) -> None:
+    """Write the file whole or not at all. The same sweeps give the same bytes."""
+    data = gzip.compress(_Export(sweeps=list(sweeps)).model_dump_json().encode(), mtime=0)
+    draft = path.with_name(f".{path.name}.part")
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        draft.write_bytes(data)
+        draft.replace(path)
+    except OSError as error:
+        raise InputError(f"cannot write {path}: {error.strerror}.") from None
+
+
+def read_export(path: Path) -> list[StoredSweep]:
+    try:
+        with gzip.open(path.expanduser()) as file:
+            data = file.read(MAX_BYTES + 1)
+    except (gzip.BadGzipFile, EOFError, zlib.error):
+        raise InputError(f"{path} is not gzipped, or is cut short. Export it again.") from None
+    except OSError as error:
+        raise InputError(f"cannot read {path}: {error.strerror}.") from None
+    if len(data) > MAX_BYTES:
+        raise InputError(f"{path} unpacks to over {MAX_BYTES >> 20} MB, which is the limit.")
+    try:
+        content = json.loads(data)
+        if content["format"] > EXPORT_FORMAT:
+            raise InputError(f"{path} is in a newer format, {content['format']}. Upgrade guisweep.")
+        return [sweep.stored() for sweep in _Export.model_validate(content).sweeps]
+    except ValidationError as error:
+        first = error.errors()[0]
+        place = ".".join(map(str, first["loc"]))
+        raise InputError(f"{path} is damaged at {place}: {first['msg']}.") from None
+    except (ValueError, KeyError, TypeError, RecursionError):
+        raise InputError(f"{path} is not a file of `guisweep export`.") from None

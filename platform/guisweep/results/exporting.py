@@ -1,0 +1,96 @@
+"""Takes from a sweep what its verdict, curves and lists of faults need."""
+
+import json
+import re
+from collections import defaultdict
+from collections.abc import Iterable
+from typing import Any
+
+from guisweep.results.artifacts import Artifacts
+from guisweep.results.curves import read_curves
+from guisweep.results.entries import entries_of
+from guisweep.results.export_file import ExportedRun, ExportedSweep
+from guisweep.results.faults import findings_of
+from guisweep.tracking.manifest import Manifest, Origin
+from guisweep.tracking.reading.store import Run, Status, Store, StoredSweep
+from guisweep_dashboards.measures import COVERAGE
+from guisweep_workers.core.errors import InputError
+from guisweep_workers.core.events import COVERAGE_FORMAT
+
+_TAGS = re.compile(
+    r"(guisweep|browser|app)_version|hardware|cores|device|reason|coverage_feedback|seeded"
+    r"|variant|mlflow\.runName|warning/.*"
+)
+_LOCAL_FOLDER = re.compile(r"(?<![\w/:.])/(?:home|root|Users|tmp|var|private|work|mnt)/[^\s'\"]*/")
+_MAX_TEXT = 300
+
+
+def exported(store: Store, sweep: StoredSweep) -> ExportedSweep:
+    artifacts, entries = Artifacts(store, [sweep]), entries_of([sweep])
+    curves = read_curves(store, artifacts, entries)[0].round(3)
+    samples = {
+        key: {
+            name: [_short(value) for value in column]
+            for name, column in own.drop(columns="trial").items()
+            if column.notna().any()
+        }
+        for key, own in curves.groupby("trial", observed=True)
+    }
+    runs = [_run(artifacts, run, samples.get(run.trial, {})) for run in sweep.runs]
+    sizes = _sizes(artifacts, (run for run in sweep.runs if run.status is Status.FINISHED))
+    if artifacts.incomplete:
+        raise InputError(f"run {min(artifacts.incomplete)} has files that are missing or damaged.")
+    return ExportedSweep(manifest=_without_places(sweep.manifest), runs=runs, sizes=sizes)
+
+
+def _run(artifacts: Artifacts, run: Run, samples: Any) -> ExportedRun:
+    faults = {}
+    for finding in findings_of(artifacts, run):
+        record = json.loads(finding.dump(has_script=False))
+        record |= {name: _plain(record[name]) for name in ("message", "cause", "reason")}
+        record |= {"stack": "", "output": "", "actions": finding.script_length}
+        faults[finding.fault.id] = record
+    return ExportedRun(
+        id=run.id,
+        trial=run.trial,
+        attempt=run.attempt,
+        status=run.status,
+        params={"tool": run.params["tool"], "app": run.params["app"], "seed": run.params["seed"]},
+        tags={name: _plain(text) for name, text in run.tags.items() if _TAGS.fullmatch(name)},
+        metrics={name: value for name, value in run.metrics.items() if value - value == 0},
+        samples=samples,
+        faults=faults,
+    )
+
+
+def _sizes(artifacts: Artifacts, runs: Iterable[Run]) -> dict[str, dict[str, dict[str, int]]]:
+    """Merge the sizes of the scripts that the trials loaded, of which each knows only its own."""
+    measure = f"{COVERAGE}javascript"
+    sizes: defaultdict[str, dict[str, int]] = defaultdict(dict)
+    for run in (run for run in runs if measure in run.metrics):
+        own, record = (
+            sizes[run.params["app"]],
+            artifacts.record(run, f"{measure}.json", COVERAGE_FORMAT),
+        )
+        for file, content in record["files"].items() if record else ():
+            own[file] = max(own.get(file, 0), content["total"])
+    return {app: {measure: files} for app, files in sizes.items()}
+
+
+def _without_places(manifest: Manifest) -> Manifest:
+    variants = {k: v.model_copy(update={"origin": Origin()}) for k, v in manifest.variants.items()}
+    launches = [
+        launch.model_copy(update={"cluster": {}, "command": _LOCAL_FOLDER.sub("", launch.command)})
+        for launch in manifest.launches
+    ]
+    return manifest.model_copy(update={"variants": variants, "launches": launches, "files": {}})
+
+
+def _plain(text: str) -> str:
+    return _LOCAL_FOLDER.sub("", text)[:_MAX_TEXT].encode(errors="replace").decode()
+
+
+def _short(value: float) -> float | None:
+    if value - value != 0:  # not a number, or endless
+        return None
+    return int(value) if value % 1 == 0 else value

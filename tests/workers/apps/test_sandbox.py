@@ -1,0 +1,168 @@
+"""A real bubblewrap sandbox, around a server that does what each request tells it to."""
+
+import contextlib
+import os
+import socket
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from urllib.request import ProxyHandler, build_opener
+
+import psutil
+import pytest
+from waiting import eventually
+
+from guisweep_workers.apps import sandbox
+from guisweep_workers.apps.spec import AppSpec
+from guisweep_workers.core.errors import AppError, InputError
+from guisweep_workers.core.trial import Component
+from guisweep_workers.coverage.server import MeasuredApp
+from guisweep_workers.entry.checks import missing_for_app, sandbox_caution
+
+SERVER = """
+import os, socket, subprocess, sys
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+class Handler(BaseHTTPRequestHandler):
+    def do_GET(self, code="0"):
+        try:
+            answer = str(eval(code))
+        except OSError as error:
+            answer = type(error).__name__
+        self.send_response(200)
+        self.end_headers()
+        self.wfile.write(answer.encode())
+
+    def do_POST(self):
+        self.do_GET(self.rfile.read(int(self.headers["Content-Length"])))
+
+ThreadingHTTPServer.request_queue_size = 64
+ThreadingHTTPServer(("127.0.0.1", int(sys.argv[1])), Handler).serve_forever()
+"""
+KEYS = {"url": "http://127.0.0.1:{port}/", "start": "{python} server.py {port}", "sandbox": True}
+real = pytest.mark.skipif(bool(sandbox.sandbox_problem()), reason=sandbox.sandbox_problem())
+
+
+@pytest.fixture
+def started(tmp_path):
+    folder = tmp_path / "my project/conf/app"
+    folder.mkdir(parents=True)
+    (folder / "server.py").write_text(SERVER)
+    with contextlib.ExitStack() as stack:
+
+        def start(**keys):
+            app = MeasuredApp(AppSpec.parse(KEYS | keys, "app"), folder)
+            stack.callback(app.stop)
+            app.start()
+            return app
+
+        yield start
+
+
+def run(app, code):
+    with build_opener(ProxyHandler({})).open(app.url, code.encode()) as answer:
+        return answer.read().decode()
+
+
+@real
+@pytest.mark.parametrize("is_sandboxed", [False, True])
+def test_the_server_reaches_no_other_port_socket_or_folder(started, tmp_path, is_sandboxed):
+    app = started(sandbox=is_sandboxed)
+    (tmp_path / "private").write_text("mine")
+    with socket.create_server(("127.0.0.1", 0)) as port, socket.socket(socket.AF_UNIX) as unix:
+        unix.bind(name := f"\0guisweep-test-{os.getpid()}")
+        unix.listen()
+        attempts = [
+            f"socket.create_connection({port.getsockname()}).close()",
+            f"socket.socket(socket.AF_UNIX).connect({name!r})",
+            f"open({str(tmp_path / 'private')!r}).close()",
+            "open('written', 'w').close()",
+            f"os.kill({os.getpid()}, 0)",
+        ]
+        refused = [run(app, code).endswith("Error") for code in attempts]
+    assert refused == [is_sandboxed] * len(attempts)
+
+
+@real
+def test_it_is_not_root_and_writes_only_what_a_restart_removes(started):
+    app = started()
+    files = [app.expand("{dir}/data"), "/tmp/note"]
+    assert run(app, "os.getuid()") != "0"
+    assert all(psutil.Process(pid).uids().real for pid in app.process_ids()[1:])
+    assert [run(app, f"open({file!r}, 'w').write('abc')") for file in files] == ["3", "3"]
+    assert Path(files[0]).read_text() == "abc"
+    assert run(app, "open('/outside', 'w')").endswith("Error")
+    app.restart()
+    assert [run(app, f"os.path.exists({file!r})") for file in files] == ["False", "False"]
+
+
+@real
+def test_it_reads_its_project_and_the_folders_that_it_names(started, tmp_path):
+    for name in ("my project/code.txt", "data/table.txt"):
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).write_text(name)
+    app = started(reads=["../../../data"])
+    assert run(app, "open('../../code.txt').read()") == "my project/code.txt"
+    assert run(app, "open('../../../data/table.txt').read()") == "data/table.txt"
+
+
+@real
+def test_its_port_carries_large_answers_side_by_side_and_its_code_is_measured(started):
+    app = started(coverage=["python"])
+    before = app.meters[0].read()["lines"].covered
+    with ThreadPoolExecutor(8) as pool:
+        answers = list(pool.map(lambda n: run(app, f"'{n}' * 2_000_000"), range(8)))
+    assert answers == [str(n) * 2_000_000 for n in range(8)]
+    assert app.meters[0].read()["lines"].covered == before + 1
+
+
+@real
+def test_a_server_in_the_background_lives_on_and_nothing_outlives_the_stop(started):
+    app = started(start="{python} server.py {port} &")
+    run(app, "subprocess.Popen(['sleep', '600'], start_new_session=True)")
+    processes = psutil.Process(app.process_ids()[0]).children(recursive=True)
+    assert "sleep" in [process.name() for process in processes]
+    app.stop()
+    assert psutil.wait_procs(processes, 10)[1] == []
+
+
+@real
+def test_a_server_that_exits_is_down_and_one_that_cannot_start_says_why(started):
+    app = started()
+    with pytest.raises(OSError, match=r"closed|reset"):
+        run(app, "os._exit(3)")
+    eventually(lambda: not app.alive())
+    with pytest.raises(AppError, match=r"(?s)status 7.*no database"):
+        started(start="echo no database; exit 7")
+
+
+@pytest.mark.parametrize(
+    ("keys", "reason"),
+    [
+        ({"restart": "true"}, "would run outside it"),
+        ({"start": None, "url": "http://127.0.0.1:1/"}, "only a server that 'start' starts"),
+        ({"url": "http://shop.example:{port}/"}, "127.0.0.1 or localhost"),
+    ],
+)
+def test_keys_that_rule_it_out_are_refused(keys, reason):
+    with pytest.raises(InputError, match=reason):
+        AppSpec.parse(KEYS | keys, "app")
+
+
+def test_where_there_is_none_an_app_is_refused_or_warned_of_before_launch(monkeypatch, tmp_path):
+    monkeypatch.setattr(sys, "platform", "darwin")
+    monkeypatch.setattr(sandbox, "sandbox_problem", sandbox.sandbox_problem.__wrapped__)
+    needing, wishing, without = (
+        Component("mine", KEYS | {"sandbox": own}, tmp_path) for own in (True, "auto", False)
+    )
+    assert "only Linux has one. To let it act" in missing_for_app(needing)
+    assert "runs without a sandbox, as only Linux" in sandbox_caution(wishing)
+    assert [missing_for_app(wishing), missing_for_app(without), sandbox_caution(without)] == [
+        ""
+    ] * 3
+
+
+def test_a_missing_program_is_named_with_how_to_get_it(tmp_path):
+    keys = {"sandbox": False, "needs": {"programs": ["sh", "no-such-php"], "get": "Install PHP."}}
+    message = missing_for_app(Component("wiki", KEYS | keys, tmp_path))
+    assert message == "app 'wiki' needs no-such-php, not found. Install PHP."

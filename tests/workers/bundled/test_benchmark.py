@@ -1,0 +1,104 @@
+"""The benchmark's third-party apps, and the real bugs of their old versions."""
+
+from contextlib import closing
+from dataclasses import replace
+from functools import cache
+from pathlib import Path
+
+import pytest
+
+from guisweep.config.catalog import Catalog
+from guisweep_workers.core.fault_identity import bug_of
+from guisweep_workers.core.folders import BUNDLED
+from guisweep_workers.core.model import RESTART
+from guisweep_workers.core.trial import Budget, Component
+from guisweep_workers.core.yaml_files import read_yaml
+from guisweep_workers.entry.checks import missing_for_app
+from guisweep_workers.entry.installing import install
+from guisweep_workers.referee.exploration import Exploration
+from guisweep_workers.scripts.format import parse_script, read_script
+from guisweep_workers.triage.replay import replay
+
+CATALOG = Catalog(BUNDLED)
+PATIENCE = 10
+BUGS = sorted(BUNDLED.glob("*/bugs/*.yaml"))
+# For each app, steps that store the word Marker, and steps from there or the start to see it.
+CHANGES = read_yaml(Path(__file__).with_name("changes.yaml"))
+
+
+@cache
+def config_of(group, name):
+    return CATALOG.load(CATALOG.find(group, name))
+
+
+def ready(name):
+    app = Component(name, config_of("app", name), CATALOG.find("app", name).path.parent)
+    if lack := missing_for_app(app):
+        pytest.skip(lack)
+    install(app, print)
+    return app
+
+
+def test_the_test_apps_are_held_out_and_no_training_preset_has_one():
+    held_out = {n for n in CATALOG.group("app") if config_of("app", n).get("held_out")}
+    test, train = (set(config_of("experiment", name)["app"]) for name in ("standard", "train"))
+    assert held_out == test | {"datasette"}
+    assert test | train == set(CHANGES)
+    for preset in ("quick", "train", "train_bugs"):
+        assert held_out.isdisjoint(config_of("experiment", preset)["app"])
+    assert all(config_of("app", name)["sandbox"] for name in CHANGES)
+
+
+def test_each_real_bug_has_a_script_and_a_third_are_held_out():
+    declared = {(a, n) for a in CATALOG.group("app") for n in config_of("app", a).get("bugs", ())}
+    assert declared == {(read_script(file).app, file.stem) for file in BUGS}
+    held_out = [name for app, name in declared if config_of("app", app).get("held_out")]
+    assert (len(declared), len(held_out)) == (15, 5)
+
+
+def follow(driver, steps):
+    """Take all the steps, and return their faults."""
+    _, *outcomes = replay(driver, steps, PATIENCE)
+    assert [own.action for own in outcomes if own.performed] == list(steps)
+    return [fault for own in outcomes for fault in own.faults]
+
+
+def shows_marker(driver):
+    driver.session.look_again()
+    return any(
+        "Marker" in f"{w.text} {w.input and w.input.value}" for w in driver.observe().widgets
+    )
+
+
+@pytest.mark.slow
+@pytest.mark.timeout(1200)  # with its install
+@pytest.mark.parametrize("name", CHANGES)
+def test_an_app_starts_logs_in_is_measured_and_resets(resources, name):
+    with closing(resources.open(ready(name), "chromium")) as driver:
+        first = Exploration(driver, Budget()).screen
+        before = {n: t.covered for meter in driver.meters for n, t in meter.read().items()}
+        change, view = (parse_script(CHANGES[name][key], name).steps for key in ("change", "view"))
+        follow(driver, [*change, *view])
+        assert shows_marker(driver)
+        after = {n: t for meter in driver.meters for n, t in meter.read().items()}
+        assert len(after) >= len(driver.meters) > 0
+        assert all(0 < before[n] < tally.covered < tally.total for n, tally in after.items())
+
+        driver.perform(RESTART)
+        assert Exploration(driver, Budget()).screen.state == first.state
+        follow(driver, view)
+        assert not shows_marker(driver)
+
+
+@pytest.mark.slow
+@pytest.mark.timeout(1200)
+@pytest.mark.parametrize("file", BUGS, ids=lambda file: file.stem)
+def test_a_real_bug_shows_in_the_old_version_and_not_in_the_new(resources, file):
+    script = read_script(file)
+    old, new = ready(script.app), ready(file.parents[1].name)
+    signatures = old.config["bugs"]
+    new = replace(new, config=new.config | {"bugs": signatures, "log": old.config.get("log")})
+    for app, expected in ((old, {file.stem}), (new, set())):
+        with closing(resources.open(app, "chromium", measure=False)) as driver:
+            faults = follow(driver, script.steps)
+        assert {bug_of(fault, signatures) for fault in faults} == expected, app.name

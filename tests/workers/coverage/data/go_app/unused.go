@@ -1,0 +1,6 @@
+package main
+
+func unused() {
+	println(1)
+	println(2)
+}

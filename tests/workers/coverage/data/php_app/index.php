@@ -1,0 +1,4 @@
+<?php
+require __DIR__ . "/pages.php";
+echo page($_GET["page"] ?? "");
+exit;

@@ -1,0 +1,3 @@
+<?php
+echo 1;
+echo 2;
