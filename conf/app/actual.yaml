@@ -28,5 +28,8 @@ login:
     - click: 'span:text("Household")'
     - hover: '[data-testid="budget-name"]'  # which shows once the budget has been fetched
   check: a[href="/reports"]
+exclude:
+  # These close the budget, or lead to the password and the server's address.
+  selectors: ['button:text("Switch file")', 'button:text("Server online")']
 coverage:
   - javascript

@@ -9,4 +9,4 @@ install: |
   OSCAR_DATA={cache}/data {cache}/env/bin/python {bundled}/oscar/prepare.py
 bugs:
   orders_between_dates: 500 GET /accounts/orders/\nTypeError. not enough arguments for format
-  offer_with_accent: NoReverseMatch.*'offers/\(\?P<slug>
+  offer_with_accent: NoReverseMatch.* 'detail' .*'offers/
