@@ -23,6 +23,7 @@ $(INSTALLED): pyproject.toml requirements.txt scripts/make-environment.sh
 
 setup: $(INSTALLED)
 	@sh scripts/get-browser.sh $(BIN)/python
+	@sh scripts/system-packages.sh bubblewrap
 
 demo: setup
 	$(BIN)/guisweep install experiment=demo
@@ -36,6 +37,7 @@ test: setup
 	@$(MAKE) --no-print-directory -k -j3 test-platform test-rest test-nightly lint
 
 test-all:
+	@sh scripts/system-packages.sh php-xml php-mbstring php-gd php-intl php-sqlite3
 	@$(MAKE) --no-print-directory test CHOSEN=
 
 test-platform:
@@ -43,6 +45,7 @@ test-platform:
 
 test-rest:
 	@sh scripts/firefox.sh $(BIN)/python
+	@sh scripts/system-packages.sh php-cli php-pcov
 	$(BIN)/pytest -q -m "$(CHOSEN)" --ignore tests/platform
 
 test-nightly:

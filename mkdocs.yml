@@ -55,6 +55,7 @@ nav:
       - reference/coverage.md
       - reference/web-driver.md
       - reference/android.md
+      - reference/benchmark.md
       - reference/bundled-apps.md
       - reference/language-models.md
   - Results:

@@ -23,3 +23,4 @@ login:
 coverage:
   - node: {source: ["{cache}/node_modules/@node-red"], omit: ["editor-client/*"]}
   - javascript: {omit: ["*/vendor/*"]}
+main_coverage: javascript  # Its server runs little until a flow is deployed.

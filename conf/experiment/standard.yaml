@@ -1,6 +1,6 @@
 # The benchmark: five trials of 60 s on each test app. 80 minutes on two cores.
 app: [datasette_0_55, mediawiki, pocketbase, openrefine, actual]
-tool: [scout, crawler, random, bombadil, katana]
+tool: [scout, crawler, random, bombadil, crawljax]
 trials: 5
 budget: {seconds: 60}
 baseline: random

@@ -9,7 +9,8 @@ install: >-
   && chmod +x {cache}/bombadil
 # Its instrumentation does not guide it, and would change the scripts that are measured.
 command: >-
-  exec {cache}/bombadil browser test-external {url} --remote-debugger http://{devtools} --create-target
+  exec {cache}/bombadil browser test-external {url} {outside}/bombadil/specification.js
+  --remote-debugger http://{devtools} --create-target
   --width 1280 --height 900 --instrument-javascript= --output-path {dir}/{seed}
 env: {RUST_LOG: "error,bombadil::runner=info"}
 ready: starting test

@@ -65,7 +65,7 @@ class FaultSummary:
             return ""
         if not self.fault.script and self.fault.actions:
             return "Its script and test are not kept in an export."
-        if self.fault.script and self.fault.kind == "logged_error":
+        if self.fault.script and self.fault.kind == "server_log":
             return "It has no test, as it shows only in the server's output."
         if self.fault.script:
             return "It has no test, since its app is simulated: guisweep replay runs its script."

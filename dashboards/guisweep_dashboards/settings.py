@@ -31,6 +31,7 @@ class Setting:
     subject: str
     condition: str
     cells: Mapping[str, Cell]  # by contender
+    ranked_by: str = ""  # the metric that the app's file prefers
 
     @property
     def title(self) -> str:
@@ -44,6 +45,7 @@ class Setting:
     def main_measure(self) -> Measure | None:
         """Of the measures that were taken for the most contenders, the first."""
         judged = [measure for measure in self.measures if measure.direction]
+        judged.sort(key=lambda measure: measure.name != self.ranked_by)
         return max(judged, key=lambda measure: len(self.samples(measure)), default=None)
 
     def samples(self, measure: Measure) -> dict[str, Floats]:
@@ -58,6 +60,7 @@ def settings_of(trials: pd.DataFrame, contenders: Sequence[str]) -> list[Setting
     is_finished = (trials["status"] == "finished").to_numpy()
     is_early = np.broadcast_to(trials.get("stopped_early", False), len(trials))
     keys, tools, apps = (trials[name].to_numpy() for name in ("trial", "tool", "app"))
+    preferred = np.broadcast_to(trials.get("ranked_by", ""), len(trials))
     places: dict[tuple[str, str], dict[str, list[int]]] = {}
     labels = zip(trials["subject"], trials["condition"], trials["contender"], strict=True)
     for row, (subject, condition, contender) in enumerate(labels):
@@ -75,6 +78,7 @@ def settings_of(trials: pd.DataFrame, contenders: Sequence[str]) -> list[Setting
             subject,
             condition,
             {name: cell(rows[name]) for name in contenders if name in rows},
+            preferred[next(iter(rows.values()))[0]],
         )
         for (subject, condition), rows in places.items()
     ]

@@ -121,8 +121,9 @@ class Verdict:
         return Advice(text, self._command(2 * have))
 
     def _command(self, trials: int) -> str:
-        # No trial can be added to a version that was set aside.
-        can_grow = "sweep" in self._trials and not any(self._trials.get("set_aside", ()))
+        # No trial can be added to an export, or to a version that was set aside.
+        is_closed = any(any(self._trials.get(name, ())) for name in ("set_aside", "exported"))
+        can_grow = "sweep" in self._trials and not is_closed
         sweeps = self._trials["sweep"].unique() if can_grow else ()
         return " && ".join(
             f"guisweep resume {shlex.quote(name)} trials={trials}{self._store_option}"

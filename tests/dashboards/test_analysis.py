@@ -9,6 +9,8 @@ from guisweep_dashboards.exclusive import as_ranges
 from guisweep_dashboards.page.graph import MAX_STATES, graphs_of
 from guisweep_dashboards.page.rendering import render_page
 from guisweep_dashboards.palette import styles_of
+from guisweep_dashboards.results import Results
+from guisweep_dashboards.survival import survival_chart
 from guisweep_dashboards.tables import Strong, means_table
 
 LOW, HIGH, MIXED = [1, 2, 3, 4, 5], [6, 7, 8, 9, 10], [0, 2.5, 3.5, 4.5, 11]
@@ -146,3 +148,33 @@ def test_no_two_of_many_tools_look_alike():
 
 def test_line_numbers_are_joined_into_ranges():
     assert as_ranges(["10", "3", "4", "5", "7:2", "9"]) == "3-5, 9-10, 7:2"
+
+
+def test_a_real_bug_survives_in_the_trials_that_have_yet_to_find_it(results_of):
+    def bug(name):
+        return ["wiki", name, "", False, *[""] * 11, True]
+
+    findings = [
+        ("ats wiki 0", "easy", 1, 10, True),
+        ("ats wiki 1", "easy", 1, 30, True),
+        ("ats wiki 3", "easy", 1, 5, False),
+    ]
+    samples = {"random wiki": [60, 60], "ats wiki": [60, 60, 20, None]}
+    results = results_of(samples, "seconds", faults=[bug("easy"), bug("hard")], findings=findings)
+    pooled, easy = survival_chart(results).panels
+    assert (pooled.title, easy.title) == ("wiki: all bugs", "wiki: easy")
+    random, ats = easy.lines
+    assert (random.x.tolist(), random.y.tolist()) == ([0, 60], [100, 100])
+    # The trial that ended at 20 s says nothing of the time after that.
+    assert (ats.x.tolist(), ats.y.round().tolist()) == ([0, 10, 20, 30], [100, 67, 67, 0])
+    assert pooled.lines[1].y.round().tolist() == [100, 83, 83, 56, 56]
+    assert survival_chart(results_of(samples, "seconds")) is None
+
+
+def test_an_app_may_choose_the_measure_that_it_is_ranked_by(results_of):
+    trials = results_of({"random spa": [1, 2], "random shop": [1, 2]}, "gained/lines").trials
+    trials = trials.assign(
+        **{"gained/javascript": 5.0}, ranked_by=["gained/javascript"] * 2 + [""] * 2
+    )
+    settings = Results(("test",), "random", trials).settings
+    assert [own.main_measure.name for own in settings] == ["gained/javascript", "gained/lines"]

@@ -1,7 +1,9 @@
 """Reports on stores whose runs are written here, so that every expected number is known."""
 
+import gzip
 import json
 import os
+import shutil
 import socket
 import subprocess
 import sys
@@ -300,3 +302,60 @@ def test_a_server_gives_the_same_tables(server, monkeypatch):
         results = load("s", tracking_uri=server.uri)
         assert list(results.curves["coverage/javascript"]) == [0, 20, 0, 20, 0, 30, 0, 10]
         assert (len(results.exclusive), len(results.findings), len(results.states)) == (2, 2, 1)
+
+
+def test_an_export_gives_the_same_report_without_a_store(location, guisweep, project, monkeypatch):
+    write_two_tools(location)
+    stored = load("s")
+    assert guisweep("export", "s")[1].startswith("s.json.gz holds 4 finished of 4 trials")
+    assert str(project.folder).encode() not in gzip.decompress(Path("s.json.gz").read_bytes())
+    shutil.rmtree(project.folder / ".guisweep")
+
+    exported = load("s.json.gz")
+    scores = ["contender", "seed", "status", "states", "coverage/javascript", "coverage_feedback"]
+    pd.testing.assert_frame_equal(exported.trials[scores], stored.trials[scores])
+    pd.testing.assert_frame_equal(exported.findings, stored.findings)
+    pd.testing.assert_frame_equal(exported.pairs, stored.pairs)
+    assert exported.curves["states"].tolist() == stored.curves["states"].tolist()
+    status, printed = guisweep("report", "s.json.gz", "--out", "out")
+    assert (status, stored.verdict.headline in printed, "resume" in printed) == (0, True, False)
+    assert "come from an export" in Path("out/index.html").read_text()
+
+    first = Path("s.json.gz").read_bytes()
+    assert guisweep("export", "s.json.gz")[0] == 0
+    assert Path("s.json.gz").read_bytes() == first
+
+
+def test_a_newcomer_is_set_beside_an_export_with_a_warning_of_other_hardware(location, guisweep):
+    theirs = Writer(location, "theirs", "tool=random trials=1")
+    theirs.attempt("random", 0, 3, scripts={"a.js": (4, "12")}, tags={"hardware": "a server"})
+    guisweep("export", "theirs")
+    mine = Writer(location, "mine", "tool=ats trials=1")
+    mine.attempt("ats", 0, 5, scripts={"b.js": (6, "1")}, tags={"hardware": "a laptop"})
+
+    results = load("theirs.json.gz", "mine")
+    assert results.contenders == ["random", "ats"]
+    assert results.trials["coverage/javascript"].tolist() == [20, 10]
+    assert results.exclusive.empty
+    printed = guisweep("report", "theirs.json.gz", "mine")[1]
+    assert "may not compare: random on a server; ats on a laptop." in printed
+
+
+@pytest.mark.parametrize(
+    ("content", "problem"),
+    [
+        (None, "cannot read"),
+        (b"{}", "is not gzipped"),
+        (gzip.compress(b"{}" * 100)[:-9], "cut short"),
+        (gzip.compress(b"[1"), "is not a file of `guisweep export`"),
+        (gzip.compress(b'{"format": 2}'), "newer format"),
+        (gzip.compress(b'{"format": 1, "sweeps": [{}]}'), "damaged at sweeps.0.manifest"),
+        (gzip.compress(b'{"format": 1, "sweeps": []}'), "nothing to report"),
+    ],
+    ids=range(7),
+)
+def test_a_bad_export_is_refused_with_its_cause(guisweep, content, problem):
+    if content:
+        Path("bad.json.gz").write_bytes(content)
+    status, printed = guisweep("report", "bad.json.gz")
+    assert (status, problem in printed) == (2, True)

@@ -24,6 +24,7 @@ from guisweep_workers.scripts.format import dump_step
 DIGESTS = {
     "tool/random": ["5e761b3000e2"],
     "tool/crawler": ["42755c051306"],
+    "tool/breadth_first": ["0ed77229cf46"],
     "tool/qlearning": ["ad0a2b8637e6"],
     "tool/ats": ["3de21e081592"],
     "tool/ppo": ["2880c89aef05"],

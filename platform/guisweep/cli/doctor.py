@@ -30,6 +30,7 @@ def doctor(tracking_uri: TrackingUri = None) -> None:
     for diagnoses in (
         _machine(),
         _browsers(),
+        _sandbox(),
         _android(),
         _store(tracking_uri),
         _tools(),
@@ -76,6 +77,15 @@ def _browsers() -> Iterator[Diagnosis]:
                 yield Diagnosis("problem", name, str(error))
             else:
                 yield Diagnosis("note", name, f"only for browser={name}: {error}")
+
+
+def _sandbox() -> Iterator[Diagnosis]:
+    from guisweep_workers.entry.checks import sandbox_problem
+
+    if problem := sandbox_problem():
+        yield Diagnosis("note", "sandbox", f"apps can have none, as {problem}")
+    else:
+        yield Diagnosis("ok", "sandbox", "bubblewrap works")
 
 
 def _android() -> Iterator[Diagnosis]:

@@ -18,7 +18,14 @@ from guisweep.tracking.location import Location
 from guisweep.tracking.reading.store import Store
 from guisweep_workers.core.errors import GuisweepError, InputError
 from guisweep_workers.core.trial import Component
-from guisweep_workers.entry.checks import find_programs, missing_for_app, missing_requirements
+from guisweep_workers.entry.checks import (
+    find_programs,
+    missing_for_app,
+    missing_requirements,
+    sandbox_caution,
+)
+
+CAUTION = "caution: "  # before a problem that does not keep a node from running trials
 
 
 @dataclass(frozen=True, slots=True)
@@ -77,4 +84,5 @@ def problem(uri: str, needs: MachineRequirements, environment: Mapping[str, str]
                 Store(location).client.search_experiments(max_results=1)
     except GuisweepError as error:
         return str(error)
-    return ""
+    cautions = " ".join(filter(None, map(sandbox_caution, needs.web_apps)))
+    return cautions and CAUTION + cautions

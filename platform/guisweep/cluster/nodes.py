@@ -134,6 +134,10 @@ class Nodes:
                 problem = (
                     f"it was not inspected ({loss_of(error)})." if error else inspected.result()
                 )
+                if problem.startswith(inspection.CAUTION):
+                    name = self._nodes[node].name if node in self._nodes else node
+                    self._warn(f"on node {name}, {problem.removeprefix(inspection.CAUTION)}")
+                    problem = ""
                 if problem and problem != self._problems.get(node) and node in self._nodes:
                     problems.append(f"{self._nodes[node].name}: {problem}")
                 self._problems[node] = problem

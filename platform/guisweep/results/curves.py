@@ -34,7 +34,7 @@ def read_curves(
         if record := artifacts.record(run, SAMPLES_FILE, SAMPLES_FORMAT, is_optional=True):
             columns = {name: np.array(own, float) for name, own in record["samples"].items()}
             parts[run.id] = pd.DataFrame({"trial": run.trial, **columns})
-    stored = [entry for entry in entries if entry.run and entry.run.id not in artifacts.exported]
+    stored = [entry for entry in entries if not entry.is_exported]
     logged, learning = read_histories(store, stored, without_samples=parts)
     if not (tables := [table for table in (*parts.values(), logged) if len(table)]):
         return logged, learning, []

@@ -21,6 +21,7 @@ class Entry:
     run: Run | None
     attempts: Sequence[Run]
     variant_key: str = ""
+    is_exported: bool = False
 
     @property
     def finished(self) -> Run | None:
@@ -52,6 +53,7 @@ def entries_of(sweeps: Sequence[StoredSweep]) -> list[Entry]:
                 sweep.run_of(trial.key),
                 sweep.attempts.get(trial.key, ()),
                 trial.variant,
+                sweep.exported is not None,
             )
             if trial.key not in entries or (entry.finished and not entries[trial.key].finished):
                 entries[trial.key] = entry

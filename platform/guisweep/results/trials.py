@@ -10,6 +10,7 @@ from guisweep.results.entries import Entry, entries_of
 from guisweep.results.set_aside import reason_for, set_aside_runs
 from guisweep.tracking.manifest import Manifest, as_text
 from guisweep.tracking.reading.store import Run, Status, StoredSweep
+from guisweep_dashboards.measures import GAIN
 from guisweep_dashboards.results import table_of
 from guisweep_dashboards.wording import count
 from guisweep_workers.core.loading import TUNED
@@ -130,6 +131,7 @@ def _identity(entry: Entry) -> dict[str, Any]:
 def _provenance(entry: Entry) -> dict[str, Any]:
     tags = entry.run.tags if entry.run else {}
     budget = entry.variant.config["budget"]
+    measure = entry.variant.config["app"].get("main_coverage")
     limits = [count(budget["steps"], "step")] if budget.get("steps") else []
     limits += [f"{as_text(budget['seconds'])} s"] if budget.get("seconds") else []
     return {
@@ -139,12 +141,14 @@ def _provenance(entry: Entry) -> dict[str, Any]:
         "seeded": "seeded" in tags,
         "stopped_early": bool(entry.finished and budget_spent(entry.finished, budget) < _WHOLE),
         "tuned_on_app": _is_tuned_on_app(entry),
+        "ranked_by": f"{GAIN}{measure}" if measure else "",
         "contender": entry.labels.contender,
         "subject": entry.labels.subject,
         "condition": entry.labels.condition,
         "budget": " or ".join(limits),
         "sweep": entry.sweep,
         "set_aside": entry.variant.is_set_aside,
+        "exported": entry.is_exported,
         "grid": entry.variant.label,
         "variant": entry.variant_key,
         "trial": entry.key,

@@ -3,13 +3,16 @@
 from statistics import median
 
 import pytest
-from trials import explore
+from trials import Record, explore
 
 from guisweep_workers.core.errors import InputError
+from guisweep_workers.core.events import Stepped
 from guisweep_workers.core.loading import instantiate
+from guisweep_workers.core.trial import Budget
+from guisweep_workers.referee.exploration import Exploration
 from guisweep_workers.simulated.maze import Maze
 
-TOOLS = ["random", "crawler", "qlearning", "ats", "ppo", "fuzzer", "scout"]
+TOOLS = ["random", "crawler", "breadth_first", "qlearning", "ats", "ppo", "fuzzer", "scout"]
 
 
 @pytest.fixture
@@ -80,3 +83,19 @@ def test_the_shipped_file_spells_out_the_defaults(tool, shipped, name):
 def test_a_bad_setting_is_named(tool, name, keys, message):
     with pytest.raises(InputError, match=message):
         tool(name, **keys)
+
+
+def test_breadth_first_opens_each_level_before_the_next_and_each_page_once(tool, visit, site):
+    pages = {"": "ab", "a": ["ac", "ad", "b"], "b": ["be"], "ac": ["acf"]}
+    for page in ["", "a", "b", "ac", "ad", "be", "acf"]:
+        links = "".join(f"<a href=/p{own}>{own}</a> " for own in pages.get(page, ()))
+        site.replaced[f"/p{page}"] = f"<h1>Page</h1>{links}"
+    site.replaced["/pad"] += """<button onclick="this.outerHTML = '<a href=/padg>g</a>'">More"""
+    site.replaced["/padg"] = "<h1>Last</h1>"
+    with Exploration(visit("p"), Budget(12), record := Record()) as exploration:
+        tool("breadth_first").run(exploration)
+    opened = list(dict.fromkeys(step.url for step in record.of(Stepped)))[:7]
+    assert [len(url) - len("/p") for url in opened] == [1, 1, 2, 2, 2, 3, 3]
+    assert opened[-1] == "/padg"
+    before_last = site.paths[: site.paths.index("/padg")]
+    assert before_last.count("/pb") == 1

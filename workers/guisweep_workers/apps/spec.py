@@ -189,6 +189,8 @@ class AppSpec(AppFile, Installable):
     coverage: Annotated[Coverage, BeforeValidator(listed_measures)] = Coverage(
         javascript=JavaScriptCoverage()
     )
+    # The measure that tools are ranked by, if not the server's.
+    main_coverage: Literal["javascript", "methods", "php", "node", "go"] | None = None
     extra_faults: list[Literal["console", "broken_link"]] = Field(default_factory=list)
 
     @property

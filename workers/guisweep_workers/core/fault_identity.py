@@ -13,7 +13,7 @@ MAX_MESSAGE = 1000
 MAX_STACK = 8000
 DOWN = "down"
 ERROR_IN_BODY = "error_in_body"
-LOGGED_ERROR = "logged_error"
+SERVER_LOG = "server_log"
 
 _ORIGIN = re.compile(r"\b(?:https?|wss?)://[^/\s'\")]+")
 _QUERY = re.compile(r"\?[^\s'\")]*=[^\s'\")]*")
@@ -45,9 +45,9 @@ def error_in_body(method: str, url: str, code: str, field: str, message: str, st
     return _fault(ERROR_IN_BODY, f"{code} in {method} {path}{place}: {message}", stack, key)
 
 
-def logged_error(bug: str, text: str) -> Fault:
+def in_server_log(bug: str, text: str) -> Fault:
     """A known bug that shows only in the server's output, known by its name."""
-    return _fault(LOGGED_ERROR, f"The server printed: {text}", text, f"{LOGGED_ERROR} {bug}")
+    return _fault(SERVER_LOG, f"The server printed: {text}", text, f"{SERVER_LOG} {bug}")
 
 
 def bug_of(fault: Fault, signatures: Mapping[str, str]) -> str:

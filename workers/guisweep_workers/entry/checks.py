@@ -10,6 +10,7 @@ from guisweep_workers.apps.android import AndroidSpec, apks_in, is_android
 from guisweep_workers.apps.apk import read_apk
 from guisweep_workers.apps.running import check_answers
 from guisweep_workers.apps.sandbox import is_sandboxed, why_unsandboxed
+from guisweep_workers.apps.sandbox import sandbox_problem as sandbox_problem
 from guisweep_workers.apps.spec import AppSpec
 from guisweep_workers.core.errors import AppError, InputError
 from guisweep_workers.core.loading import find_target, instantiate

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 
 from guisweep_workers.core.events import Artifact
-from guisweep_workers.core.fault_identity import LOGGED_ERROR
+from guisweep_workers.core.fault_identity import SERVER_LOG
 from guisweep_workers.core.findings import Finding
 from guisweep_workers.drivers.exporting import Exporter
 from guisweep_workers.scripts.format import Script, dump_script
@@ -25,7 +25,7 @@ class FaultArtifacts:
             url = self.exporter.fixed_url if self.exporter else ""
             files["script.yaml"] = dump_script(Script(finding.steps, self.app, url, shown))
         # A test cannot see the server's output, and so would pass.
-        if self.has_scripts and self.exporter and fault.kind != LOGGED_ERROR:
+        if self.has_scripts and self.exporter and fault.kind != SERVER_LOG:
             files[f"test_fault_{fault.id}.py"] = self.exporter.test(
                 fault, finding.steps, finding.place
             )

@@ -83,3 +83,18 @@ def test_a_cookie_that_has_expired_fails_the_trial(visit, site):
     site.sessions.clear()
     with pytest.raises(AppError, match="login failed"):
         do(driver, "click #again")
+
+
+def test_a_start_page_that_is_slow_to_show_the_check_is_not_taken_for_a_lost_login(visit, site):
+    site.replaced["/slow_start"] = """<body><script>
+    const show = () => document.body.innerHTML = localStorage.in
+      ? "<p id=inside>Private</p>"
+      : "<button onclick='localStorage.in = 1; fetch(`/logged_in`)'>Enter</button>";
+    const { port1, port2 } = new MessageChannel(), end = Date.now() + 700 * !!localStorage.in;
+    port1.onmessage = () => (Date.now() < end ? port2.postMessage(0) : show());
+    port2.postMessage(0);
+    </script>"""
+    driver = visit("slow_start", login={"script": [{"click": "button"}], "check": "#inside"})
+    assert texts(driver) == ["Private"]
+    do(driver, "reset")
+    assert (texts(driver), driver.login_session.entries) == (["Private"], 1)

@@ -65,7 +65,8 @@ def test_a_tool_that_does_nothing_is_reported(run, site):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("name", ["bombadil", "gremlins", "crawljax"])
+@pytest.mark.parametrize("name", ["bombadil", "gremlins", "crawljax", "fraggen", "katana"])
+@pytest.mark.timeout(900)  # with its install
 def test_each_shipped_tool_gains_coverage_on_the_shop(resources, shipped, name):
     install(tool := shipped("tool", name), print)
     run_trial(Trial(tool, shipped("app", "shop"), Budget(None, 15)), resources, record := Record())

@@ -81,7 +81,7 @@ class ServerWatch:
         signatures = self._app.spec.bugs
         shown = {identity.bug_of(fault, signatures) for fault in faults}
         logged = (
-            identity.logged_error(name, found[0])
+            identity.in_server_log(name, found[0])
             for name, signature in signatures.items()
             if name not in shown and (found := re.search(signature, output))
         )

@@ -13,5 +13,5 @@ steps:
   - submit: .content form button[type=submit]
     fields: {"#id_range": Books, "#id_type": Count, "#id_value": "1"}
   - submit: .content form button[type=submit]
-    fields: {"#id_start_datetime": "2020-01-01 12:00"}
+    fields: {"#id_start_datetime": ""}
   - goto: /offers/
