@@ -39,6 +39,7 @@ class FaultSummary:
     fault: Any  # its row of the faults
     catches: Mapping[Setting, Sequence[Detections]]
     uncounted: int  # sightings in attempts that did not finish
+    is_exported: bool = False  # it is known only from exports
 
     @property
     def found(self) -> int:
@@ -63,8 +64,8 @@ class FaultSummary:
     def why_no_test(self) -> str:
         if self.fault.test:
             return ""
-        if not self.fault.script and self.fault.actions:
-            return "Its script and test are not kept in an export."
+        if self.is_exported:
+            return "It comes from an export, which keeps no script, test or screenshot."
         if self.fault.script and self.fault.kind == "server_log":
             return "It has no test, as it shows only in the server's output."
         if self.fault.script:
@@ -78,7 +79,7 @@ class FaultSummary:
             return "The page has no room for its screenshot: guisweep faults writes it."
         if self.fault.script and not self.fault.test:
             return "A simulated app has no screen to take a screenshot of."
-        if not self.fault.script and self.fault.actions:
+        if self.is_exported:
             return ""
         return "It has no screenshot, since the screen could not be captured when it showed."
 
@@ -93,6 +94,9 @@ def fault_summaries(results: Results) -> list[FaultSummary]:
         (row.subject, row.condition, row.contender, row.measure): row
         for row in results.comparisons.itertuples()
     }
+    is_exported = dict(
+        zip(results.trials["trial"], results.trials.get("exported", ()), strict=False)
+    )
     records = []
     for fault in results.faults.itertuples():
         seen = sightings.get((fault.subject, fault.fault), [])
@@ -105,7 +109,8 @@ def fault_summaries(results: Results) -> list[FaultSummary]:
                     key = (setting.subject, setting.condition, name, f"{FOUND}{fault.fault!s}")
                     catch = _detections(name, hits, len(cell.finished), tests.get(key))
                     catches.setdefault(setting, []).append(catch)
-        records.append(FaultSummary(fault, catches, len(seen) - len(counted)))
+        is_bare = not fault.script and any(is_exported.get(row.trial) for row in seen)
+        records.append(FaultSummary(fault, catches, len(seen) - len(counted), is_bare))
     subjects = list(dict.fromkeys(subject_of.values()))
     return sorted(records, key=lambda r: (subjects.index(r.fault.subject), -r.found, -r.uncounted))
 
