@@ -49,6 +49,7 @@ class Panel:
     title: str
     lines: Sequence[Line]
     is_difference: bool = False  # so zero is drawn
+    spans: tuple[float, ...] = ()  # values that its y axis shows, whatever the lines have
 
 
 @dataclass(frozen=True, slots=True)

@@ -31,22 +31,29 @@ class ExclusiveCode:
 
 
 def exclusive_code(results: Results) -> list[ExclusiveCode]:
-    """Find it for every setting and coverage measure that has two contenders or more."""
+    """Find it for every setting and coverage measure that has two contenders or more.
+
+    It is not known where a trial comes from an export, which keeps no lines.
+    """
+    trials = results.trials
+    exported = trials[trials["exported"]] if "exported" in trials else trials[:0]
+    unknown = set(zip(exported["subject"], exported["condition"], strict=True))
     summaries = {
         (setting.subject, setting.condition, measure.name): ExclusiveCode(
             setting, measure, {name: [] for name in setting.samples(measure)}
         )
         for setting in results.settings
+        if (setting.subject, setting.condition) not in unknown
         for measure in measures_among(results.trials.columns)
         if measure.is_coverage and len(setting.samples(measure)) > 1
     }
     keys = ["subject", "condition", "measure", "contender", "file"]
-    units, trials = results.exclusive["unit"].to_numpy(), results.exclusive["trials"].to_numpy()
+    units, counts = results.exclusive["unit"].to_numpy(), results.exclusive["trials"].to_numpy()
     for key, rows in results.exclusive.groupby(keys, observed=True).indices.items():
         assert isinstance(key, tuple)
         if (summary := summaries.get(key[:3])) and key[3] in summary.files:
             summary.files[key[3]].append(
-                FileUnits(key[4], list(units[rows]), int(trials[rows].max()))
+                FileUnits(key[4], list(units[rows]), int(counts[rows].max()))
             )
     for summary in summaries.values():
         for files in summary.files.values():

@@ -29,7 +29,8 @@ class Detections:
     def how_soon(self) -> str:
         if self.seconds is None:
             return ""
-        return f"{self.seconds:,.{1 if self.seconds < 100 else 0}f} s, step {self.step:,.0f}"
+        step = f", step {self.step:,.0f}" if self.step else ""  # An outside tool has no steps.
+        return f"{self.seconds:,.{1 if self.seconds < 100 else 0}f} s{step}"
 
 
 @dataclass(frozen=True, slots=True)

@@ -42,7 +42,7 @@ def _panels(results: Results) -> Iterator[Panel]:
                 _line(name, looks[name], [(key, bug) for key in own for bug in group], found, ends)
                 for name, own in trials.items()
             ]
-            yield Panel(f"{setting.title}: {title}", lines)
+            yield Panel(f"{setting.title}: {title}", lines, spans=(0, 100))
 
 
 def _line(

@@ -336,7 +336,7 @@ def test_a_newcomer_is_set_beside_an_export_with_a_warning_of_other_hardware(loc
     results = load("theirs.json.gz", "mine")
     assert results.contenders == ["random", "ats"]
     assert results.trials["coverage/javascript"].tolist() == [20, 10]
-    assert results.exclusive.empty
+    assert (results.exclusive.empty, Analysis(results).exclusive) == (True, [])
     printed = guisweep("report", "theirs.json.gz", "mine")[1]
     assert "may not compare: random on a server; ats on a laptop." in printed
 

@@ -106,8 +106,8 @@ def label(text: str, limit: int) -> str:
 def _y_range(panel: Panel) -> tuple[float, float]:
     lines = panel.lines
     low, high = min(line.low.min() for line in lines), max(line.high.max() for line in lines)
-    if panel.is_difference:
-        low, high = min(low, 0), max(high, 0)
+    for value in (*panel.spans, *[0] * panel.is_difference):
+        low, high = min(low, value), max(high, value)
     if low == high:
         low, high = low and low - 1, high + 1
     return low - 0.04 * (high - low), high + 0.04 * (high - low)

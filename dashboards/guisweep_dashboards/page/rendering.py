@@ -108,6 +108,7 @@ def _chart_data(chart: Chart) -> dict[str, Any]:
         {
             "title": panel.title,
             "isDifference": panel.is_difference,
+            "spans": panel.spans,
             "lines": [
                 {
                     "label": line.label,

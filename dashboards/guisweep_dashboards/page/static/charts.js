@@ -18,7 +18,7 @@ function scale(low, high, from, to, tickCount) {
 }
 
 function scalesFor(panel, width) {
-  const values = panel.lines.flatMap((line) => [...line.low, ...line.high]);
+  const values = panel.lines.flatMap((line) => [...line.low, ...line.high]).concat(panel.spans);
   if (panel.isDifference) values.push(0);
   const [low, high] = [Math.min(...values), Math.max(...values)];
   const room = (high - low) * 0.04;
