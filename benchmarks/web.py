@@ -1,7 +1,6 @@
-"""Prints the tables of docs/results/web-benchmark.md from stored sweeps.
+"""Prints the tables of docs/results/web-benchmark.md from stored sweeps or exports.
 
-guisweep run name=web experiment=web_benchmark
-python benchmarks/web.py web
+python benchmarks/web.py benchmarks/scores/standard.json.gz
 """
 
 import argparse
@@ -13,14 +12,14 @@ import pandas as pd
 import guisweep
 from guisweep_dashboards.statistics.significance import a12, mann_whitney
 
-OUTSIDE = ("bombadil", "gremlins", "crawljax")
-OTHER_SCORES = ["gained/javascript", "faults", "planted_faults"]
+OUTSIDE = ("bombadil", "gremlins", "crawljax", "fraggen", "katana")
+OTHER_SCORES = ["gained/javascript", "faults", "planted_faults", "real_bugs"]
 
 
 def gain_of(trials: pd.DataFrame) -> str:
-    """Lines of the server where they are measured, as in the report's ranking."""
-    has_lines = "gained/lines" in trials and trials["gained/lines"].notna().all()
-    return "gained/lines" if has_lines else "gained/javascript"
+    """The measure of the report's ranking: the one that the app names, or else the server's."""
+    names = [*trials["ranked_by"], "gained/lines", "gained/instructions", "gained/javascript"]
+    return str(next(name for name in names if name in trials and trials[name].notna().all()))
 
 
 def spread(values: "pd.Series[float]") -> str:

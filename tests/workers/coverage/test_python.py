@@ -1,5 +1,7 @@
 import contextlib
 import shutil
+import subprocess
+import sys
 import time
 import venv
 from concurrent.futures import ThreadPoolExecutor
@@ -139,3 +141,15 @@ def test_statements_are_parsed_once_for_each_content(folder, monkeypatch):
     assert python_source.statements_of(file) == {"lines": [1], "continued": {"2": 1, "3": 1}}
     monkeypatch.delattr(python_source, "_parse")
     assert python_source.statements_of(APP / "site_code" / "unused.py") == first
+
+
+def test_a_newer_python_is_measured_without_tracing_every_line(started, folder):
+    command = [sys.executable, "-m", "uv", "python", "find", "--no-project", ">=3.12"]
+    if not (python := subprocess.run(command, capture_output=True, text=True).stdout.strip()):
+        pytest.skip("needs Python 3.12 or later")
+    app = started(
+        f"{python} -c 'import sys; assert not sys.gettrace()' && {python} serve.py {{port}} threads"
+    )
+    assert (ran(app, "home"), ran(app, "first")) == (True, False)
+    visit(app, "first")
+    assert ran(app, "first")

@@ -43,8 +43,11 @@ class GoMeter(AgentMeter):
         done = subprocess.run(command, capture_output=True, text=True, check=False)
         for path in counters:
             path.unlink()
-        if done.returncode:
-            self._problem = f"`go tool covdata` failed: {done.stderr.strip()}"
+        # The counters only grow, so the next reading makes up for one that failed.
+        self._problem = (
+            f"`go tool covdata` failed: {done.stderr.strip()}" if done.returncode else ""
+        )
+        if self._problem:
             return
         rows = done.stdout.splitlines()[1:]
         if not self._tally.total:
