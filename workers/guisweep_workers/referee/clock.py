@@ -1,7 +1,7 @@
 """A trial's time, as both referees keep it."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 
@@ -11,13 +11,15 @@ class Clock:
     Stands at zero until it is started, so that loading and training are free.
     """
 
-    def __init__(self, limit: float | None) -> None:
+    def __init__(self, limit: float | None, now: Callable[[], float] | None = None) -> None:
+        """`now` is a simulated app's own time, if it keeps one."""
         self._limit = limit
+        self._now = now or time.monotonic
         self._started: float | None = None
         self._standing: float | None = None
 
     def start(self) -> None:
-        self._started = time.monotonic()
+        self._started = self._now()
 
     @contextmanager
     def paused(self) -> Iterator[None]:
@@ -27,14 +29,14 @@ class Clock:
             yield
         finally:
             if self._started is not None:
-                self._started = time.monotonic() - self._standing
+                self._started = self._now() - self._standing
             self._standing = None
 
     @property
     def seconds(self) -> float:
         if (standing := self._standing) is not None:
             return standing
-        return 0.0 if self._started is None else time.monotonic() - self._started
+        return 0.0 if self._started is None else self._now() - self._started
 
     def has_time(self) -> bool:
         return self._limit is None or self.seconds < self._limit

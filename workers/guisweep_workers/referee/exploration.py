@@ -71,7 +71,7 @@ class Exploration:
         # Separate streams, so that a change of noise leaves the tool's own draws alone.
         self.rng = Random(f"tool {seed}")
         source = RULES[clickability] if isinstance(clickability, str) else clickability
-        self._clock = Clock(budget.seconds)
+        self._clock = Clock(budget.seconds, getattr(driver, "now", None))
         self._perception = Perception(
             source, noise, Random(f"noise {seed}"), driver.markup, self._clock.has_time
         )
@@ -194,6 +194,14 @@ class Exploration:
             self.board.emit(Tagged("coverage_feedback", "true"))
         before, self._covered = self._covered or 0, self._sampler.covered()
         return self._covered - before
+
+    def new_code(self) -> dict[str, dict[str, int]]:
+        """The units first hit since the last call, with their weights, by measure.
+
+        Slower than `new_coverage`, and tags the trial as that does.
+        """
+        self.new_coverage()
+        return self._sampler.newly_hit()
 
     def log(self, name: str, value: float) -> None:
         """Records a metric of the tool's own, as `train/NAME`."""

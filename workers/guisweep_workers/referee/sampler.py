@@ -34,6 +34,7 @@ class Sampler:
         self._gauges = gauges
         self._tallies: dict[str, Tally] = {}
         self._at_start: dict[str, int] | None = None
+        self._told: dict[tuple[str, str], dict[str, int]] = {}  # by measure and file
         self._troubles: dict[Meter, str] = {}
         self._grid_step = 1
         self._last_reading = self._all_readings = 0.0  # seconds, after steps
@@ -97,6 +98,17 @@ class Sampler:
                 except MeterError as error:
                     self._troubles[meter] = str(error)
             return sum(tally.covered for tally in self._tallies.values())
+
+    def newly_hit(self) -> dict[str, dict[str, int]]:
+        """Return the units that the readings since the last call have added, by measure."""
+        fresh: dict[str, dict[str, int]] = {measure: {} for measure in self._tallies}
+        with self._lock:
+            for measure, tally in self._tallies.items():
+                for file, hit in list(tally.hit.items()):
+                    if hit != (told := self._told.get((measure, file), {})):
+                        now = self._told[measure, file] = dict(hit)
+                        fresh[measure] |= {f"{file}:{u}": n for u, n in now.items() - told.items()}
+        return fresh
 
     def _emit(self, coverage: dict[str, float]) -> None:
         with self._board.lock:  # so that samples from both threads leave in order

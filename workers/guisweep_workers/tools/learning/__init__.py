@@ -1,0 +1,1 @@
+"""What the learning tools share: actions by what they are, and what came of each."""
