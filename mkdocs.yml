@@ -36,6 +36,8 @@ nav:
   - Methods:
       - methods/tools.md
       - methods/scout.md
+      - methods/learners.md
+      - methods/ats.md
       - methods/ppo.md
       - methods/fuzzer.md
       - methods/outside-tools.md
@@ -62,6 +64,7 @@ nav:
       - results/web-benchmark.md
       - results/nightly-job.md
       - results/scout.md
+      - results/learners.md
       - results/ppo.md
       - results/fuzzer.md
       - results/android.md

@@ -1,6 +1,6 @@
 # ATS against its paper's five rivals, on app.apk=FOLDER. The paper gives no budget; ours is an hour.
-tool: [monkey, sapienz, stoat, droidbot, droidbotx, ats]
-baseline: ats
+tool: [monkey, sapienz, stoat, droidbot, droidbotx, ats_paper]
+baseline: ats_paper
 app: android
 trials: 5
 budget: {seconds: 3600}

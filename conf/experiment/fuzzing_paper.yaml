@@ -1,5 +1,5 @@
 # The fuzzer against the crawler that is credited with its seeds, for 3 hours a trial.
-tool: [fuzzer, crawler]
+tool: [fuzzer_paper, crawler]
 tool.seeds: "{bundled}/oscar/seeds"
 baseline: crawler
 app: oscar_guest

@@ -1,4 +1,4 @@
-# Q-learning that explores by Thompson sampling (Zhao et al., 2025).
+# Q-learning that explores by Thompson sampling (Zhao et al., 2025), shared between states.
 _target_: guisweep_workers.tools.ats.Ats
 combine: average  # or product
 q_weight: 0.5
@@ -6,5 +6,12 @@ greedy_chance: mean  # or sample
 update: q  # or m
 learning_rate: 0.8
 discount: 0.5
-episode_steps: 100
-crash_pays: always  # or once
+episode_steps: 1000
+crash_pays: once  # or always
+otherwise: sampled  # or random
+shared: true
+prior_tries: 4.0
+novelty: widgets  # or states
+addresses: true
+per_second: true
+model: null  # the tool/model.json of an earlier trial

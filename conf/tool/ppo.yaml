@@ -1,15 +1,29 @@
-# PPO that sees which widgets are clickable (Sakai et al.).
+# PPO that sees which widgets are clickable (Sakai et al.), with one pre-trained network for any app.
 _target_: guisweep_workers.tools.ppo.Ppo
-n_steps: 128
-batch_size: 64
-n_epochs: 10
-learning_rate: 0.0003
-normalize_advantage: true
-discount: 0.99
-episode_steps: 64
-rewards: [0.1, 0.2, 1.0]
-capacity: 512
-dictionary: actions
+network: shared  # or slots
+pretrained: true
+policy: null  # the tool/policy.npz of an earlier trial
+learn: true
+addresses: true
+coverage: false  # new code is a reward too
+restart: false  # each episode begins on a fresh app
+dropout: 0.0  # the share of episodes that show only what came of each action
+episode_steps: 256
 bit: true
 masked: false
-policy: null
+capacity: 512
+dictionary: actions
+rewards: [0.1, 0.2, 1.0]
+# Stable-Baselines3's
+n_steps: 64
+batch_size: 64
+n_epochs: 4
+learning_rate: 0.0003
+normalize_advantage: true
+discount: 0.5
+gae_lambda: 0.7
+clip_range: 0.2
+ent_coef: 0.0
+vf_coef: 0.5
+max_grad_norm: 0.5
+target_kl: null

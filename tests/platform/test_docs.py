@@ -61,6 +61,7 @@ def test_the_test_engineers_tutorial(project, location, guisweep):
     [
         *(f"guides/{name}" for name in ("add-a-tool", "android")),
         *(f"methods/{name}" for name in ("tools", "ppo", "planning", "outside-tools", "scout")),
+        *(f"methods/{name}" for name in ("ats", "learners")),
         *(f"reference/{name}" for name in ("configuration", "language-models")),
         *(f"results/{name}" for name in ("web-benchmark", "fuzzer")),
     ],

@@ -13,7 +13,7 @@ from guisweep.config.expansion import expand
 from guisweep.tracking.reading.store import Status, Store
 from guisweep.tracking.search_record import SEARCH_SEED, SearchRecord
 
-POOR = "defaults: [ats]\nepisode_steps: 2\n"
+POOR = "defaults: [ats_paper]\nepisode_steps: 2\n"
 SEARCH = [
     *("tune", "name=t", "tool=poor", "app=maze", "budget.steps=100", "shrink.seconds=0"),
     *("tool.episode_steps=tag(log,int(interval(2,100)))", "tool.q_weight=interval(0.4,0.6)"),

@@ -14,7 +14,7 @@ from trials import Record
 
 from guisweep_workers.core.events import Stepped
 from guisweep_workers.core.loading import find_target, instantiate
-from guisweep_workers.core.trial import Budget, Trial
+from guisweep_workers.core.trial import Budget, Component, Trial
 from guisweep_workers.entry.resources import ActorResources
 from guisweep_workers.planning.referee import Referee
 from guisweep_workers.runner import run_trial
@@ -26,14 +26,19 @@ DIGESTS = {
     "tool/crawler": ["42755c051306"],
     "tool/breadth_first": ["0ed77229cf46"],
     "tool/qlearning": ["ad0a2b8637e6"],
-    "tool/ats": ["3de21e081592"],
-    "tool/ppo": ["2880c89aef05"],
-    "tool/fuzzer": ["3870de9426e8"],
+    "tool/ats_paper": ["3de21e081592"],
+    "tool/ats": ["447cc1aac314"],
+    "tool/ppo_paper": ["2880c89aef05"],
+    "tool/ppo": ["636d6eeea2f8"],
+    "tool/fuzzer_paper": ["3870de9426e8"],
+    "tool/fuzzer": ["4c1d51877c0d"],
+    "tool/capture": ["d9924c7b70f4"],
     "tool/scout": ["390545101ba8"],
     "tool/saycanpay": ["3fb7fb9140d2"],
     "tool/topdown": ["4824092e4959"],
     "tool/cot": ["65cfa9fc56fe"],
     "app/maze": ["3cf417906339"],
+    "app/captured": ["2e9dadcb89b0"],
     "app/hanoi": ["19fc7c136b22"],
     "app/bowls": ["ed3d3ec12b09"],
     "app/blocksworld": ["00e07bc4997d"],
@@ -60,9 +65,19 @@ class Parrot:
         return {}
 
 
-def behaviour(shipped, group, name):
+def captured_maze(shipped, folder):
+    run_trial(
+        Trial(shipped("tool", "capture"), shipped("app", "maze", rooms=20), Budget(300)),
+        ActorResources(),
+        record := Record(),
+    )
+    (folder / "maze.json").write_bytes(record.files["tool/capture.json"])
+    return shipped("app", "captured", folder=str(folder))
+
+
+def behaviour(shipped, group, name, folder):
     record = Record()
-    if group == "app" and name != "maze":
+    if group == "app" and name not in ("maze", "captured"):
         problems = instantiate(shipped("app", name), "app").problems("test", 0)
         return [(problem.task, problem.shortest) for problem in islice(problems, 3)]
     if name in ("saycanpay", "topdown", "cot"):
@@ -72,21 +87,21 @@ def behaviour(shipped, group, name):
             instantiate(shipped("tool", name, **keys), "")
         )
         return model.heard, record.files["plans.jsonl"]
-    tool = shipped("tool", "crawler" if name == "maze" else name)
+    tool = shipped("tool", "crawler" if group == "app" else name)
+    if name == "ppo_paper":  # The class's defaults, as the paper's settings make no update so soon.
+        tool = Component(name, {"_target_": tool.config["_target_"]})
     app = shipped("app", "maze", rooms=60 if name == "maze" else 20)
+    app = captured_maze(shipped, folder) if name == "captured" else app
     run_trial(Trial(tool, app, Budget(1500 if name == "maze" else 300)), ActorResources(), record)
     return [(dump_step(step.action), step.url, step.faults) for step in record.of(Stepped)]
 
 
-def digest(shipped, group, name):
-    return hashlib.sha256(repr(behaviour(shipped, group, name)).encode()).hexdigest()[:12]
-
-
 @pytest.mark.parametrize("file", DIGESTS)
-def test_it_acts_as_its_revision_always_has(shipped, file):
+def test_it_acts_as_its_revision_always_has(shipped, tmp_path, file):
     group, name = file.split("/")
     revision = find_target(shipped(group, name), file).REVISION
-    assert (len(DIGESTS[file]), DIGESTS[file][-1]) == (revision, digest(shipped, group, name))
+    digest = hashlib.sha256(repr(behaviour(shipped, group, name, tmp_path)).encode()).hexdigest()
+    assert (len(DIGESTS[file]), DIGESTS[file][-1]) == (revision, digest[:12])
 
 
 def test_every_shipped_class_has_a_revision_and_a_digest(shipped):

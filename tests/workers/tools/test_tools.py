@@ -13,6 +13,7 @@ from guisweep_workers.referee.exploration import Exploration
 from guisweep_workers.simulated.maze import Maze
 
 TOOLS = ["random", "crawler", "breadth_first", "qlearning", "ats", "ppo", "fuzzer", "scout"]
+TOOLS += ["ats_paper", "fuzzer_paper", "capture"]
 
 
 @pytest.fixture
@@ -43,12 +44,12 @@ def test_every_tool_spends_its_budget_whatever_it_perceives(tool, name, clickabi
     ("name", "keys"),
     [
         ("crawler", {}),
-        ("fuzzer", {}),
+        ("fuzzer_paper", {}),
         ("qlearning", {"policy": "epsilon"}),
         ("qlearning", {"policy": "ucb"}),
-        ("ats", {}),
-        ("ats", {"greedy_chance": "sample"}),
-        ("ats", {"update": "m"}),
+        ("ats_paper", {}),
+        ("ats_paper", {"greedy_chance": "sample"}),
+        ("ats_paper", {"update": "m"}),
     ],
 )
 def test_it_finds_more_of_a_maze_than_random_choice(tool, name, keys):
@@ -64,11 +65,24 @@ def test_the_crawler_opens_every_door(tool):
     assert (record.series("states")[-1], record.series("coverage/doors")[-1]) == (30, 100)
 
 
-@pytest.mark.parametrize("name", ["qlearning", "ats", "ppo", "fuzzer", "scout"])
-def test_the_shipped_file_spells_out_the_defaults(tool, shipped, name):
+@pytest.mark.parametrize("name", ["ats", "fuzzer"])
+def test_a_learner_that_shares_finds_half_as_much_again_as_random_choice(tool, name):
+    def states(made):
+        runs = (explore(made, Maze(layout=seed), 300, seed=seed) for seed in range(7))
+        return median(run.series("states")[-1] for run in runs)
+
+    assert states(tool(name)) > 1.5 * states(tool("random"))
+
+
+@pytest.mark.parametrize("name", ["qlearning", "ats_paper", "fuzzer_paper", "scout"])
+def test_the_shipped_file_has_the_classes_defaults(tool, name):
     made = tool(name)
     assert made == type(made)()
-    assert set(shipped("tool", name).config) == {"_target_", *type(made).model_fields}
+
+
+@pytest.mark.parametrize("name", ["qlearning", "ats", "ppo", "fuzzer", "scout"])
+def test_the_shipped_file_spells_out_every_key(tool, shipped, name):
+    assert set(shipped("tool", name).config) == {"_target_", *type(tool(name)).model_fields}
 
 
 @pytest.mark.parametrize(

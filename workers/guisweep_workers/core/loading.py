@@ -48,6 +48,8 @@ def instantiate(component: Component, what: str) -> Any:
         return target(**settings)
     except ValidationError as error:
         raise explain(error, where) from None
+    except InputError as error:
+        raise InputError(f"{where}: {error}") from None
     except Exception as error:
         raise InputError(f"{where}: {_describe(error)}") from error
     finally:

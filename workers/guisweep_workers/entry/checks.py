@@ -3,6 +3,7 @@
 import os
 import shutil
 from collections.abc import Iterable
+from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -132,8 +133,8 @@ def check_app(app: Component) -> AppFacts:
         return AppFacts(packed=instantiate(app, "app").files, kind="planning")
     spec = spec_of(app)
     if spec is None:
-        instantiate(app, "app").close()
-        return AppFacts()
+        with closing(instantiate(app, "app")) as simulated:
+            return AppFacts(packed=tuple(getattr(simulated, "files", ())))
     check_variables(spec.login_steps(app.folder))
     if isinstance(spec, AndroidSpec):
         for locator in (locator for locator in spec.exclude if not is_locator(locator)):

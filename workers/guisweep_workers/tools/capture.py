@@ -45,7 +45,7 @@ class Capturer:
                 ]
                 (choice,) = rng.choices(choices, weights)
                 shown = set(here)
-                tries.update(choice.keys[1:])
+                tries.update((choice.keys.group, choice.keys.name))
                 links.note_opened(choice.keys)
                 writer.take(rng.choice(choice.actions))
         finally:

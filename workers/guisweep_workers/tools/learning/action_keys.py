@@ -1,4 +1,4 @@
-"""Names an action at three levels, so that what is learned of one holds for its like."""
+"""Names an action at four levels, so that what is learned of one holds for its like."""
 
 from functools import lru_cache
 from typing import NamedTuple
@@ -15,6 +15,7 @@ _LABEL_LENGTH = 30
 class ActionKeys(NamedTuple):
     """The keys of an action, from the widest to the narrowest."""
 
+    kind: str  # its verb, or `link`
     role: str  # its kind and its widget's tag; any app has a few dozen
     group: str  # its place in the layout, or the part of the app that a link leads to
     name: str  # the same for actions that probably run the same code
@@ -50,7 +51,7 @@ def link_keys(address: str) -> ActionKeys:
     route, pairs = route_of(address)[0], query_of(address)
     parameters = " ".join(sorted({key for key, _ in pairs}))
     group = f"{route}?{parameters}" if pairs else f"{route.rpartition('/')[0]}/"
-    return ActionKeys(f"{LINK}{'?' * bool(pairs)}", group, f"{route} {sorted(pairs)}")
+    return ActionKeys(LINK, f"{LINK}{'?' * bool(pairs)}", group, f"{route} {sorted(pairs)}")
 
 
 @lru_cache(maxsize=8192)
@@ -60,9 +61,18 @@ def query_of(address: str) -> frozenset[tuple[str, str]]:
     return frozenset((key, WILDCARD if is_echo(value) else mask_ids(value)) for key, value in query)
 
 
+@lru_cache(maxsize=8192)
+def parts_of(address: str) -> tuple[str, ...]:
+    """Return an address's parameters, their values and its path's segments, in that order."""
+    pairs = sorted(query_of(address))
+    return (*(k for k, _ in pairs), *map("=".join, pairs), *route_of(address)[0].split("/"))
+
+
 def _screen_keys(action: Action, route: str) -> ActionKeys:
     is_local = action.kind not in (Kind.KEY, Kind.RESET)
-    return ActionKeys(action.kind, f"any {action.kind}", f"{action} {route * is_local}")
+    return ActionKeys(
+        action.kind, f"{action.kind} screen", f"any {action.kind}", f"{action} {route * is_local}"
+    )
 
 
 @lru_cache(maxsize=32_768)
@@ -72,7 +82,7 @@ def _widget_keys(action: Action, widget: Widget, form: str) -> ActionKeys:
     place = _masked(widget.shape.partition(" ")[0])
     target = WILDCARD if is_echo(action.target) else family_of(action).target
     label = "" if widget.repeated or widget.input else _masked(widget.text[:_LABEL_LENGTH])
-    return ActionKeys(role, f"{role} {place}", f"{verb} {target} {place} {label} {form}")
+    return ActionKeys(verb, role, f"{role} {place}", f"{verb} {target} {place} {label} {form}")
 
 
 _masked = lru_cache(maxsize=16_384)(mask_ids)

@@ -1,0 +1,10 @@
+# ATS as its paper has it, with a table of its own for each state (Zhao et al., 2025).
+_target_: guisweep_workers.tools.ats.Ats
+combine: average  # or product
+q_weight: 0.5
+greedy_chance: mean  # or sample
+update: q  # or m
+learning_rate: 0.8
+discount: 0.5
+episode_steps: 100
+crash_pays: always  # or once

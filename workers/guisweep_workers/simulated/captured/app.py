@@ -1,0 +1,144 @@
+"""The simulated app `captured`."""
+
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import ClassVar
+
+from guisweep_workers.core.captures import Code
+from guisweep_workers.core.errors import InputError, unknown
+from guisweep_workers.core.loading import find_path
+from guisweep_workers.core.model import Action, Fault, Kind, Markup, Screen, Widget
+from guisweep_workers.coverage.meter import Meter, Tally
+from guisweep_workers.scripts.recording import RecordedStep, UnmatchedError
+from guisweep_workers.simulated.captured.effects import Effects, keys_of, read_effects
+
+IDLE_SECONDS = 0.08  # of a step that no capture shows, which does nothing
+_MAX_HISTORY = 50
+
+
+class CapturedApp:
+    """Plays captures back: each action does what it did there, and takes as long.
+
+    It keeps its own time, so a budget in seconds passes at once. With captures of several apps,
+    each `restart` brings the next app, whose code counts anew.
+    """
+
+    REVISION: ClassVar[int] = 1
+
+    def __init__(
+        self,
+        folder: str,
+        only: str | None = None,
+        without: str | Sequence[str] | None = None,
+        measures: Mapping[str, str] | None = None,
+    ) -> None:
+        """`measures` names, by app, the coverage to count, if it is not the server's."""
+        by_app = _files_by_app(find_path(str(folder)))
+        left_out = without if isinstance(without, list | tuple) else [without]
+        for name in {only, *left_out} - {None, *by_app}:
+            raise InputError(str(unknown("captured app", str(name), by_app)))
+        chosen = {n: own for n, own in by_app.items() if n not in left_out and only in (None, n)}
+        if not chosen:
+            raise InputError(f"no captures are left in {folder}.")
+        self.files = tuple(file for own in chosen.values() for file in own)
+        self._apps = [
+            read_effects(tuple((f, f.stat().st_mtime) for f in own)) for own in chosen.values()
+        ]
+        self._measures = [
+            _measure(app, (measures or {}).get(name))
+            for name, app in zip(chosen, self._apps, strict=True)
+        ]
+        self._tallies: defaultdict[str, Tally] = defaultdict(Tally)
+        self._ran: dict[int, int] = {}
+        self._pages: list[Screen] = []  # the history, each as it was loaded
+        self._seconds, self._starts = 0.0, 0
+        self._start()
+
+    @property
+    def meters(self) -> Sequence[Meter]:
+        return (self,)
+
+    def read(self) -> Mapping[str, Tally]:
+        return dict(self._tallies)
+
+    def now(self) -> float:
+        return self._seconds
+
+    def observe(self) -> Screen:
+        return self._screen
+
+    def markup(self, widgets: Sequence[Widget]) -> list[Markup]:
+        return [Markup(widget.tag, text=widget.text) for widget in widgets]
+
+    def match(self, step: RecordedStep) -> Action:
+        raise UnmatchedError("a captured app follows no recorded test")
+
+    def perform(self, action: Action) -> bool:
+        keys = keys_of(action.opened(), self._screen)
+        effect = self._app.of(keys, self._tries[keys.name])
+        self._tries[keys.name] += 1
+        self._seconds += max(effect.seconds, IDLE_SECONDS / 4) if effect else IDLE_SECONDS
+        if action.kind is Kind.RESTART:
+            self._start()
+        elif action.kind is Kind.BACK:
+            self._pages = self._pages[:-1] or self._pages
+            self._screen = self._pages[-1]
+        elif action.kind is Kind.RESET:
+            self._screen = self._app.start.screen
+            self._pages = [self._screen]
+        elif effect:
+            self._screen = effect.on(self._screen)
+            if self._screen.url != self._pages[-1].url:
+                self._pages = [*self._pages[-_MAX_HISTORY:], self._screen]
+            self._run(effect.code)
+        return True
+
+    def faults(self) -> list[Fault]:
+        return []
+
+    def screenshot(self) -> bytes | None:
+        return None
+
+    def tags(self) -> Mapping[str, str]:
+        return {}
+
+    def close(self) -> None:
+        """There is nothing to release."""
+
+    def _start(self) -> None:
+        self._app = self._apps[self._starts % len(self._apps)]
+        self._measure = self._measures[self._starts % len(self._apps)]
+        if not self._starts or len(self._apps) > 1:
+            self._ran = {}
+            self._tallies[self._measure].total += self._app.totals[self._measure]
+        self._starts += 1
+        self._tries: Counter[str] = Counter()
+        self._screen = self._app.start.screen
+        self._pages = [self._screen]
+        self._run(self._app.start.code)
+
+    def _run(self, code: Code) -> None:
+        for unit, weight in code.get(self._measure, {}).items():
+            if (gain := weight - self._ran.get(unit, 0)) > 0:
+                self._ran[unit] = weight
+                self._tallies[self._measure].covered += gain
+
+
+def _measure(app: Effects, named: str | None) -> str:
+    """Choose the one that a report ranks by, since a learner is paid for all that is counted."""
+    if named and named not in app.totals:
+        raise InputError(str(unknown("captured measure", named, app.totals)))
+    return named or min(app.totals, key=lambda name: (name == "javascript", name), default="")
+
+
+def _files_by_app(folder: Path) -> dict[str, list[Path]]:
+    """Group the files that `guisweep fetch` wrote, named capture_APP_seed_N_capture.json."""
+    by_app: dict[str, list[Path]] = {}
+    for file in sorted(folder.iterdir() if folder.is_dir() else [folder]):
+        if file.name.lower().endswith((".json", ".json.gz")):
+            name = file.name.removeprefix("capture_").partition("_seed_")[0].partition(".")[0]
+            by_app.setdefault(name, []).append(file)
+    if not by_app:
+        raise InputError(f"{folder} holds no captures. `guisweep fetch` writes them.")
+    return by_app

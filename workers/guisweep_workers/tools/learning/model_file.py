@@ -1,0 +1,63 @@
+"""What ATS has learned of an app, as JSON, so that a later run can start from it."""
+
+import json
+from pathlib import Path
+from typing import Self
+
+from pydantic import BaseModel, ConfigDict, NonNegativeFloat, NonNegativeInt, ValidationError
+
+from guisweep_workers.core.errors import InputError
+from guisweep_workers.core.text_files import read_json
+from guisweep_workers.tools.learning.experience import Arm, Experience, Stage
+
+FORMAT = 1
+MAX_ARMS = 5000  # of each table, the most tried, so that the file stays within what can be read
+_MAX_KEY_LENGTH = 300
+Table = dict[str, tuple[NonNegativeInt, NonNegativeFloat]]  # by key, the tries and their total
+
+
+class StoredModel(BaseModel):
+    """What each kind of action has paid and cost. What was seen is not kept, so it pays again."""
+
+    model_config = ConfigDict(allow_inf_nan=False)
+
+    format: int
+    rewards: Table  # each key starts with the digit of its stage
+    seconds: Table
+
+    @classmethod
+    def of(cls, experience: Experience) -> Self:
+        rewards = {f"{stage:d}{key}": arm for (stage, key), arm in experience.rewards.items()}
+        return cls(format=FORMAT, rewards=_table(rewards), seconds=_table(experience.times))
+
+    @classmethod
+    def read(cls, path: Path) -> Self:
+        """Read a model's file. Raises `ValueError` with a message for the user."""
+        try:
+            data = read_json(path)
+        except InputError as error:
+            raise ValueError(str(error)) from None
+        if isinstance(data, dict) and data.get("format", FORMAT) != FORMAT:
+            raise ValueError(
+                f"{path} has format {data['format']}, and this guisweep reads {FORMAT}. Upgrade it."
+            )
+        try:
+            return cls.model_validate(data)
+        except ValidationError:
+            raise ValueError(f"{path} is not the tool/model.json of an ATS trial.") from None
+
+    def restore(self, experience: Experience) -> None:
+        stages = {f"{stage:d}": stage for stage in Stage}
+        for key, (tries, total) in self.rewards.items():
+            if key[:1] in stages:
+                experience.rewards[stages[key[0]], key[1:]] = Arm(tries, min(total, tries))
+        experience.times.update({key: Arm(*own) for key, own in self.seconds.items()})
+
+    def dump(self) -> str:
+        return json.dumps(self.model_dump(), ensure_ascii=False)
+
+
+def _table(arms: dict[str, Arm]) -> Table:
+    short = (key for key in arms if len(key) <= _MAX_KEY_LENGTH)
+    kept = sorted(short, key=lambda key: -arms[key].tries)[:MAX_ARMS]
+    return {key: (arms[key].tries, round(arms[key].total, 3)) for key in kept}
