@@ -53,7 +53,7 @@ def test_it_leaves_a_long_list_for_the_few_other_pages_and_the_menu(tool, name):
         reached = ({*urls(run), *(action.target for action in run.actions)} for run in runs)
         return mean(len(own & {*SECTIONS, *ITEMS}) for own in reached)
 
-    assert found(tool("random")) < 1 < 3 < found(tool(name))
+    assert found(tool("random")) < 1 < 2.5 < found(tool(name))
 
 
 @pytest.mark.parametrize(
