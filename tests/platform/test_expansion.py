@@ -196,7 +196,8 @@ def test_one_app_from_overrides():
 
 
 def test_every_shipped_experiment_expands():
-    names = Catalog().group("experiment").keys() - {"ats_paper"}  # which needs the user's APKs
+    # These two need the user's APKs or captures.
+    names = Catalog().group("experiment").keys() - {"ats_paper", "pretrain"}
     assert all(sweep_of(f"experiment={name}").trials for name in names)
     short = trials("experiment=ppo_noise")
     assert {(t.noise, t.budget.steps, t.tool.config["n_steps"]) for t in short} == {

@@ -76,7 +76,7 @@ def test_an_experiment_overrides_a_group(project):
     )
     for word in ("experiment=e", "+experiment=e"):
         found = [(t.tool.name, t.app.name, t.tool.config["n_steps"], t.noise) for t in trials(word)]
-        assert found == [("ppo", "maze", 64, 0), ("ppo", "maze", 64, 0.1)]
+        assert found == [("ppo", "maze", 128, 0), ("ppo", "maze", 128, 0.1)]
     assert set(tools("experiment=e tool=ppo_paper")) == {"ppo_paper"}
 
 

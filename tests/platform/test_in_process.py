@@ -56,8 +56,18 @@ def hinted(printed, lead):
     return shlex.split(line.partition(": guisweep ")[2])
 
 
+def test_ppo_is_pretrained_on_what_a_sweep_has_captured(project, run, guisweep):
+    assert run("tool=capture seed=0 budget.steps=100")[0] == 0
+    assert guisweep("fetch", "s", "tool/capture.json", "--out", "captures")[0] == 0
+    words = "name=taught experiment=pretrain app.without=null budget.steps=950 --in-process"
+    assert guisweep("run", *words.split())[0] == 0
+    assert load("taught").learning.query("metric == 'train/updates'")["value"].max() == 1
+    file = guisweep("fetch", "taught", "tool/policy.npz")[1].strip()
+    assert guisweep("run", "tool=ppo", f"tool.policy={file}", "app=maze", "--dry-run")[0] == 0
+
+
 def test_curves_agree_with_the_traces_at_every_step(run, location):
-    assert run("tool=random,ats trials=3 budget.steps=2500")[0] == 0
+    assert run("tool=random,ats_paper trials=3 budget.steps=2500")[0] == 0
     results, store = load("s"), Store(location)
     (chart,) = (chart for chart in Analysis(results).charts if chart.name == "states-by-steps")
     for line in chart.panels[0].lines:

@@ -14,7 +14,7 @@ from guisweep_workers.core.yaml_files import read_yaml
 COMPONENTS = ("tool", "app", "llm")
 GROUPS = (*COMPONENTS, "experiment")
 # These have no file of the user's that their paths could be relative to.
-BLANK_APPS = ("url", "android")
+BLANK_APPS = ("captured", "url", "android")
 SHIPPED = Path(str(files("guisweep_conf"))).resolve()
 
 

@@ -34,7 +34,7 @@ class CapturedApp:
         measures: Mapping[str, str] | None = None,
     ) -> None:
         """`measures` names, by app, the coverage to count, if it is not the server's."""
-        by_app = _files_by_app(find_path(str(folder)))
+        by_app = _files_by_app(str(folder))
         left_out = without if isinstance(without, list | tuple) else [without]
         for name in {only, *left_out} - {None, *by_app}:
             raise InputError(str(unknown("captured app", str(name), by_app)))
@@ -50,6 +50,7 @@ class CapturedApp:
             for name, app in zip(chosen, self._apps, strict=True)
         ]
         self._tallies: defaultdict[str, Tally] = defaultdict(Tally)
+        self._screen: Screen = self._apps[0].start.screen
         self._ran: dict[int, int] = {}
         self._pages: list[Screen] = []  # the history, each as it was loaded
         self._seconds, self._starts = 0.0, 0
@@ -132,13 +133,21 @@ def _measure(app: Effects, named: str | None) -> str:
     return named or min(app.totals, key=lambda name: (name == "javascript", name), default="")
 
 
-def _files_by_app(folder: Path) -> dict[str, list[Path]]:
+def _files_by_app(name: str) -> dict[str, list[Path]]:
     """Group the files that `guisweep fetch` wrote, named capture_APP_seed_N_capture.json."""
+    try:
+        folder = find_path(name)
+        files = sorted(folder.iterdir() if folder.is_dir() else [folder])
+    except (ValueError, OSError):
+        files = []
     by_app: dict[str, list[Path]] = {}
-    for file in sorted(folder.iterdir() if folder.is_dir() else [folder]):
+    for file in files:
         if file.name.lower().endswith((".json", ".json.gz")):
-            name = file.name.removeprefix("capture_").partition("_seed_")[0].partition(".")[0]
-            by_app.setdefault(name, []).append(file)
+            app = file.name.removeprefix("capture_").partition("_seed_")[0].partition(".")[0]
+            by_app.setdefault(app, []).append(file)
     if not by_app:
-        raise InputError(f"{folder} holds no captures. `guisweep fetch` writes them.")
+        raise InputError(
+            f"the folder '{name}' is missing, or holds no captures. Run tool=capture, and then: "
+            "guisweep fetch NAME tool/capture.json --out FOLDER"
+        )
     return by_app

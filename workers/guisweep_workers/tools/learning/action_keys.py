@@ -25,9 +25,9 @@ def keys_on(screen: Screen, actions: list[tuple[Action, Widget | None]]) -> list
     """Return the keys of actions on a screen, each of which is given with its widget."""
     route = route_of(screen.url)[0]
     fields: dict[str, set[str]] = {}
-    for widget in screen.widgets:
-        if widget.form and widget.input:
-            fields.setdefault(widget.form, set()).add(_masked(widget.input.name or widget.locator))
+    for own in screen.widgets:
+        if own.form and own.input:
+            fields.setdefault(own.form, set()).add(_masked(own.input.name or own.locator))
     forms = {form: " ".join(sorted(names)) for form, names in fields.items()}
     keys = []
     for action, widget in actions:
