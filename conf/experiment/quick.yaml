@@ -1,4 +1,4 @@
-# A first look at a tool, on four training apps. 12 minutes on two cores.
+# A first look at a tool, on four training apps. 11 minutes on two cores.
 defaults: [standard]
 app: [roundup, dokuwiki, svgedit, nodered]
 tool: [scout, crawler, random]
