@@ -48,6 +48,16 @@ def read_json(path: Path) -> Any:
     return data
 
 
+def read_stamped_json(path: Path, version: int) -> Any:
+    """Read a JSON file, and refuse one whose `format` is another version."""
+    data = read_json(path)
+    if isinstance(data, dict) and data.get("format", version) != version:
+        raise InputError(
+            f"{path} has format {data['format']}, and this guisweep reads {version}. Upgrade it."
+        )
+    return data
+
+
 def last_output(file: IO[bytes]) -> str:
     """Return the end of a program's output, in whole lines, since a cut one may halve a secret."""
     start = max(0, os.fstat(file.fileno()).st_size - MAX_OUTPUT_BYTES)

@@ -9,7 +9,7 @@ from pydantic import BaseModel, ConfigDict, ValidationError
 
 from guisweep_workers.core.errors import InputError
 from guisweep_workers.core.model import Markup
-from guisweep_workers.core.text_files import read_json
+from guisweep_workers.core.text_files import read_stamped_json
 from guisweep_workers.referee.perception.features import features_of
 from guisweep_workers.referee.perception.sources import Source, View
 
@@ -29,11 +29,7 @@ class Weights(BaseModel):
 
     @classmethod
     def read(cls, path: Path) -> Self:
-        data = read_json(path)
-        if isinstance(data, dict) and data.get("format", FORMAT) != FORMAT:
-            raise InputError(
-                f"{path} has format {data['format']}, and this guisweep reads {FORMAT}. Upgrade it."
-            )
+        data = read_stamped_json(path, FORMAT)
         try:
             return cls.model_validate(data)
         except ValidationError:

@@ -25,7 +25,7 @@ _UNITS_IN_FULL = 200
 
 
 @dataclass(slots=True)
-class Reached(CorpusEntry):
+class EntryWithScreen(CorpusEntry):
     """A path in the corpus, with the screen at its end, where its mutations begin."""
 
     state: str = ""
@@ -47,7 +47,7 @@ class RareCampaign:
         self._has_addresses = settings.jump
         self._tails: defaultdict[str, list[list[Node]]] = defaultdict(list)  # by first state
         # By a form's name, the way to it and the input with which it last scored.
-        self._forms: dict[str, tuple[Reached, Action]] = {}
+        self._forms: dict[str, tuple[EntryWithScreen, Action]] = {}
         self.corpus = [self._entry(1)]
 
     def run(self) -> None:
@@ -64,11 +64,11 @@ class RareCampaign:
                 self._take(self._values.mutate(form))
             self._generate()
 
-    def _pick(self) -> tuple[Reached, Action | None]:
+    def _pick(self) -> tuple[EntryWithScreen, Action | None]:
         """Draw where to mutate, and any input to mutate there, by energy for each second."""
         older, forms = self.corpus[:-_WEIGHED], list(self._forms.values())
         entries = [*self.corpus[-_WEIGHED:], *self._rng.sample(older, min(len(older), _WEIGHED))]
-        picks: list[tuple[Reached, Action | None]] = [(entry, None) for entry in entries]
+        picks: list[tuple[EntryWithScreen, Action | None]] = [(entry, None) for entry in entries]
         picks += self._rng.sample(forms, min(len(forms), _WEIGHED))
         rates = [self._rate(entry, form) for entry, form in picks]
         if self._settings.jump:  # Then the screen that shows is a place to begin, and the nearest.
@@ -77,7 +77,7 @@ class RareCampaign:
         weights = [rate**self._settings.power + _LEAST_WEIGHT for rate in rates]
         return self._rng.choices(picks, weights)[0]
 
-    def _rate(self, entry: Reached, form: Action | None) -> float:
+    def _rate(self, entry: EntryWithScreen, form: Action | None) -> float:
         entry.names = self._untried(entry.names, entry.route)
         energy = self._energy.best_of(entry.names[:_LOOKED_AT], entry.route)
         energy = self._settings.value_share * _VALUE_ENERGY if form else energy
@@ -86,7 +86,7 @@ class RareCampaign:
         seconds = sum(self._experience.seconds_of(self._experience.choice_of(a)) for a in loads)
         return energy / (seconds + usual * (1 + len(way) - len(loads))) / (1 + entry.mutants)
 
-    def _way(self, entry: Reached) -> list[Action]:
+    def _way(self, entry: EntryWithScreen) -> list[Action]:
         """Return the actions that lead from here to the end of an entry's path."""
         if not self._settings.jump:
             return [RESET, *(node.action for node in entry.nodes)]
@@ -99,7 +99,7 @@ class RareCampaign:
                 return [Action(Kind.GOTO, node.address), *way[:0:-1]]
         return [RESET, *way[:0:-1]]
 
-    def _reach(self, entry: Reached) -> bool:
+    def _reach(self, entry: EntryWithScreen) -> bool:
         """Go to the end of a path. Steps that are not on offer are skipped."""
         for action in self._way(entry):
             if action == RESET or is_possible(action, self._exploration.screen):
@@ -140,7 +140,9 @@ class RareCampaign:
     def _take(self, action: Action, choice: Choice | None = None) -> float:
         """Take a step, and keep the path so far if it scores."""
         before, choice = self._exploration.screen, choice or self._experience.choice_of(action)
-        origin = Reached(self._path, 0, 0, before.state, self._experience.route, self._address)
+        origin = EntryWithScreen(
+            self._path, 0, 0, before.state, self._experience.route, self._address
+        )
         step, stage, novelty, _ = self._experience.take(choice, action)
         score = 1.0 if step.new_faults else novelty
         if self._settings.score != "screens":
@@ -178,7 +180,7 @@ class RareCampaign:
             self._tails[tail[0].state].append(tail)
         self._exploration.log("corpus_size", len(self.corpus) - 1)
 
-    def _entry(self, score: int) -> Reached:
+    def _entry(self, score: int) -> EntryWithScreen:
         """Make an entry of the path to the screen that shows."""
         here, route = self._experience.here, self._experience.route
         # A link needs no path, if the fuzzer can jump to its address.
@@ -188,7 +190,7 @@ class RareCampaign:
         self._rng.shuffle(names)
         names.sort(key=lambda name: self._experience.stage_of(name))
         state = self._exploration.screen.state
-        return Reached(self._path, score, 0, state, route, self._address, names[:_NAMES])
+        return EntryWithScreen(self._path, score, 0, state, route, self._address, names[:_NAMES])
 
     def _untried(self, names: list[str], route: str) -> list[str]:
         return [name for name in names if self._experience.stage_of(name, route) < Stage.TRIED]

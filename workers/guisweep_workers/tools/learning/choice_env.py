@@ -13,7 +13,13 @@ from guisweep_workers.core.model import RESET
 from guisweep_workers.referee.exploration import Exploration
 from guisweep_workers.tools.learning.choices import Choice
 from guisweep_workers.tools.learning.experience import USUAL_SECONDS, Experience
-from guisweep_workers.tools.learning.features import NUMBERS, OWN, VOCABULARY, WORDS, features_of
+from guisweep_workers.tools.learning.features import (
+    ACTION_COLUMNS,
+    NUMBERS,
+    VOCABULARY,
+    WORDS,
+    features_of,
+)
 
 Observation = NDArray[np.float32]
 MAX_CHOICES = 96
@@ -124,5 +130,5 @@ class ChoiceEnv(gymnasium.Env[Observation, np.int64]):
             self._choices, sizes, experience, bit=self._bit
         )
         if self._is_dropped:
-            observation[:, OWN] = 0
+            observation[:, ACTION_COLUMNS] = 0
         return observation

@@ -31,7 +31,7 @@ _KINDS = (
 _OF_WIDGET, _OF_LINK, _OF_RECORD = 13, 5, 24
 NUMBERS = 1 + _OF_RECORD + len(_KINDS) + _OF_WIDGET + _OF_LINK  # the first is 1 in a used row
 ESTIMATES = slice(1, 3)
-OWN = slice(1 + _OF_RECORD, None)  # what the action is, as against what came of it
+ACTION_COLUMNS = slice(1 + _OF_RECORD, None)  # what the action is, as against what came of it
 _NO_TRIES = Arm()
 _LEAST_MEAN = 0.005
 

@@ -7,7 +7,7 @@ from typing import Self
 from pydantic import BaseModel, ConfigDict, NonNegativeFloat, NonNegativeInt, ValidationError
 
 from guisweep_workers.core.errors import InputError
-from guisweep_workers.core.text_files import read_json
+from guisweep_workers.core.text_files import read_stamped_json
 from guisweep_workers.tools.learning.experience import Arm, Experience, Stage
 
 FORMAT = 1
@@ -34,13 +34,9 @@ class StoredModel(BaseModel):
     def read(cls, path: Path) -> Self:
         """Read a model's file. Raises `ValueError` with a message for the user."""
         try:
-            data = read_json(path)
+            data = read_stamped_json(path, FORMAT)
         except InputError as error:
             raise ValueError(str(error)) from None
-        if isinstance(data, dict) and data.get("format", FORMAT) != FORMAT:
-            raise ValueError(
-                f"{path} has format {data['format']}, and this guisweep reads {FORMAT}. Upgrade it."
-            )
         try:
             return cls.model_validate(data)
         except ValidationError:

@@ -3,12 +3,12 @@
 import re
 from functools import lru_cache
 from typing import NamedTuple
-from urllib.parse import parse_qsl
 
 from guisweep_workers.core.model import Action, Kind, Widget
 from guisweep_workers.core.normalizing import WILDCARD, family_of, is_echo, mask_ids
 from guisweep_workers.referee.inputs.values import words_of
 from guisweep_workers.referee.states import route_of
+from guisweep_workers.tools.learning.action_keys import query_of as query_of
 
 LINK = "link"
 
@@ -48,13 +48,6 @@ def classify_link(address: str) -> ActionClass:
     keys = " ".join(sorted({key for key, _ in pairs}))
     groups = (f"{route}?{keys}", f"?{keys}") if pairs else (f"{parent}/", f"/{last}")
     return ActionClass(f"{route} {sorted(pairs)}", LINK, groups, 1.0)
-
-
-@lru_cache(maxsize=8192)
-def query_of(address: str) -> frozenset[tuple[str, str]]:
-    """Return the pairs of an address's query, without its ids and our own input."""
-    query = parse_qsl(address.partition("?")[2].partition("#")[0])
-    return frozenset((key, WILDCARD if is_echo(value) else mask_ids(value)) for key, value in query)
 
 
 @lru_cache(maxsize=8192)
