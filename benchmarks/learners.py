@@ -26,12 +26,12 @@ def made(group: str, name: str, keys: dict[str, object]) -> Component:
     return Component(name, {**file.config, **keys}, file.folder)
 
 
-def mean_gain(words: str, folder: str, app: str, trials: int) -> float:
+def mean_gain(words: str, folder: str, app: str, seeds: range) -> float:
     name, *pairs = words.split()
     keys = {key: yaml.safe_load(value) for key, value in (pair.split("=", 1) for pair in pairs)}
     tool, gains = instantiate(made("tool", name, keys), "tool"), []
     getattr(tool, "prepare", lambda: None)()
-    for seed in range(FIRST_SEED, FIRST_SEED + trials):
+    for seed in seeds:
         driver = instantiate(made("app", "captured", {"folder": folder, "only": app}), "app")
         (tally,) = driver.read().values()
         at_start = tally.covered
@@ -48,9 +48,10 @@ def main() -> None:
     parser.add_argument("--apps", nargs="+", default=APPS + APPS_IN_A_PAGE)
     parser.add_argument("--trials", type=int, default=5)
     options = parser.parse_args()
-    baseline = [mean_gain("random", options.folder, a, 2 * options.trials) for a in options.apps]
+    seeds, more = (range(FIRST_SEED, FIRST_SEED + times * options.trials) for times in (1, 2))
+    baseline = [mean_gain("random", options.folder, app, more) for app in options.apps]
     for words in options.tools:
-        gains = [mean_gain(words, options.folder, app, options.trials) for app in options.apps]
+        gains = [mean_gain(words, options.folder, app, seeds) for app in options.apps]
         ratios = [max(own, 1) / base for own, base in zip(gains, baseline, strict=True)]
         spread = f"{min(ratios):.2f} to {max(ratios):.2f}"
         print(f"| `{words}` | {geometric_mean(ratios):.2f} | {spread} |", flush=True)

@@ -12,6 +12,6 @@ app: captured
 app.without: todomvc  # It is used up within 20 steps.
 seed: 100
 noise: 0.03  # so that the policy learns how far to trust the clickable bit
-budget: {steps: 27000, seconds: 27000}  # The seconds are the app's own, and make slow steps cost.
+budget: {steps: 18000, seconds: 18000}  # The seconds are the app's own, and make slow steps cost.
 screenshots: 0
 shrink: {seconds: 0}

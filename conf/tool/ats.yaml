@@ -13,5 +13,7 @@ shared: true
 prior_tries: 4.0
 novelty: widgets  # or states
 addresses: true
+forms: true
+traffic: true
 per_second: true
 model: null  # the tool/model.json of an earlier trial

@@ -1,7 +1,7 @@
 # Mutates your own tests, and the paths that found something new (Nakagawa et al.).
 _target_: guisweep_workers.tools.fuzzer.Fuzzer
 seeds: []
-score: screens
+score: both
 value_share: 0.3
 splice_share: 0.3
 generated_steps: 20
@@ -9,4 +9,6 @@ max_length: 100
 schedule: rare  # or score
 power: 6.0
 jump: true
+forms: true
+traffic: true
 shown_share: 0.5

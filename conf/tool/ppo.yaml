@@ -5,6 +5,8 @@ pretrained: true
 policy: null  # the tool/policy.npz of an earlier trial
 learn: true
 addresses: true
+forms: true
+traffic: true
 coverage: false  # new code is a reward too
 restart: false  # each episode begins on a fresh app
 dropout: 0.0  # the share of episodes that show only what came of each action

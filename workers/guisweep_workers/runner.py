@@ -74,6 +74,7 @@ def _explore(
             inputs=spec.inputs if spec else None,
             planted=spec.planted if spec else None,
             bugs=spec.bugs if spec else None,
+            main_coverage=getattr(spec, "main_coverage", None),
             sees_steps=not is_outside,
             screenshots=trial.screenshots,
         )

@@ -8,7 +8,7 @@ from trials import Record, explore
 from guisweep_workers.core.events import FaultFound, Stepped
 from guisweep_workers.core.model import BACK, Action, Kind
 from guisweep_workers.core.trial import Budget
-from guisweep_workers.coverage.meter import MeterError
+from guisweep_workers.coverage.meter import MeterError, Tally
 from guisweep_workers.referee.exploration import BudgetSpent, Exploration
 from guisweep_workers.simulated.maze import Maze
 from guisweep_workers.tools.crawler import Crawler
@@ -76,6 +76,18 @@ def test_coverage_feedback_counts_each_unit_once_and_tags_the_trial(exploration,
     exploration.step(Action(Kind.CLICK, "#door-a"))
     assert [exploration.new_coverage(), exploration.new_coverage()] == [1, 0]
     assert record.tags["coverage_feedback"] == "true"
+
+
+@pytest.mark.parametrize(("named", "units"), [(None, 3), ("javascript", 500)])
+def test_feedback_from_the_main_measure_reads_no_other(named, units):
+    tallies = {"javascript": Tally(covered=500, total=900), "lines": Tally(covered=3, total=9)}
+    meters = [Mock(["read"], read=Mock(return_value={name: own})) for name, own in tallies.items()]
+    app = type("Measured", (Maze,), {"meters": meters})()
+    with Exploration(app, Budget(1), main_coverage=named) as exploration:
+        other = meters[named is not None].read
+        readings = other.call_count
+        assert (exploration.new_coverage(main=True), other.call_count) == (units, readings)
+        assert (exploration.new_coverage(main=True), exploration.new_coverage()) == (0, 503)
 
 
 def test_a_measure_that_cannot_be_taken_is_absent_with_its_reason():

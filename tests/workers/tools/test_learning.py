@@ -6,18 +6,19 @@ from statistics import mean
 import numpy as np
 import pytest
 from library import BOOKS, ITEMS, SECTIONS, Library, control
+from sketches import Sketch, field, submit, text
 from trials import Record, explore
 
 from guisweep_workers.core.errors import InputError
 from guisweep_workers.core.events import Stepped
 from guisweep_workers.core.loading import instantiate
-from guisweep_workers.core.model import Kind, Screen
+from guisweep_workers.core.model import BACK, Kind, Request, Screen, Step
 from guisweep_workers.core.trial import Budget
 from guisweep_workers.referee.exploration import Exploration
 from guisweep_workers.simulated.maze import Maze
 from guisweep_workers.tools.learning.action_keys import link_keys
 from guisweep_workers.tools.learning.choice_env import ChoiceEnv
-from guisweep_workers.tools.learning.reward import WidgetNovelty
+from guisweep_workers.tools.learning.reward import Reward, WidgetNovelty
 from guisweep_workers.tools.policy_file import Policy
 from guisweep_workers.tools.ppo import PRETRAINED
 
@@ -44,6 +45,69 @@ def test_a_near_copy_of_a_screen_pays_little_and_a_known_one_nothing():
     screens = [parts, parts[:5], [*parts, control("#a", text="another text")]]
     first, known, copy = (novelty.of(Screen("/", tuple(own))) for own in screens)
     assert (first > 0.7, known, 0 < copy < 0.2) == (True, 0, True)
+
+
+def paid_for(*requests, traffic=True):
+    """Return what a step with the last request earns, if each step shows one new widget."""
+    reward = Reward(Screen("/", ()), traffic=traffic)
+    for name, request in zip("ghijk", requests, strict=False):
+        screen = Screen("/", (control(f"#{name}"),))
+        paid = reward.of(Step(BACK, screen, requests=(request,) if request else ()))
+    return paid
+
+
+def test_a_new_write_pays_most_and_a_step_that_asks_nothing_least():
+    read, write = Request("GET", "/api/notes/1", 200), Request("PUT", "/api/notes/1", 200)
+    known = paid_for(read, Request("GET", "/api/notes/2", 200))
+    assert paid_for(read, write) == 1 > paid_for(read) > known > paid_for(read, None) > 0
+    assert paid_for(write, write) == paid_for(write, traffic=False) == paid_for(None) == known
+    assert paid_for(Request("PUT", "/api/notes/1", 403)) < 1
+
+
+@pytest.mark.parametrize("name", LEARNERS)
+def test_it_mends_a_form_that_was_refused(tool, name):
+    def site(place, action):
+        fields = [field("title", required=True), field("start", required=True), submit()]
+        if action and dict(action.fields).get("#start", "").count("/") == 2:
+            return "/thanks", [text("Thanks")]
+        return "/", [*fields, *[text("Start is no valid date", complaint=True)] * bool(action)]
+
+    def taken(**keys):
+        runs = (explore(tool(name, **keys), Sketch(site), 20, seed=seed) for seed in range(4))
+        return sum("/thanks" in urls(run) for run in runs)
+
+    assert (taken(), taken(forms=False)) == (4, 0)
+
+
+@pytest.mark.parametrize("name", LEARNERS)
+def test_it_does_not_idle_on_a_quick_widget_that_does_nothing(tool, name):
+    class Quick(Library):
+        def perform(self, action):
+            is_quick = action.target == "#title"
+            self.seconds += 0.01 * is_quick
+            return is_quick or super().perform(action)
+
+    record = Record()
+    with Exploration(Quick(), Budget(seconds=120), record, clickability="none") as exploration:
+        tool(name).run(exploration)
+    assert mean(action.target == "#title" for action in record.actions) < 0.5
+
+
+def test_the_fuzzer_stops_reading_coverage_that_takes_longer_than_its_steps(tool):
+    class Heavy(Library):
+        def read(self):
+            self.seconds += 1
+            return super().read()
+
+    with Exploration(Heavy(), Budget(seconds=300), Record()) as exploration:
+        tool("fuzzer").run(exploration)
+    assert exploration.steps > 300
+
+
+def test_the_fuzzer_reads_coverage_only_where_there_is_some(tool):
+    unmeasured = type("Unmeasured", (Maze,), {"meters": ()})
+    runs = (explore(tool("fuzzer"), app(), 10) for app in (Maze, unmeasured))
+    assert ["coverage_feedback" in run.tags for run in runs] == [True, False]
 
 
 @pytest.mark.parametrize("name", LEARNERS)

@@ -179,6 +179,15 @@ class Fault:
 
 
 @dataclass(frozen=True, slots=True)
+class Request:
+    """A page or a script's call that the app answered."""
+
+    method: str
+    url: str  # its path and query
+    status: int
+
+
+@dataclass(frozen=True, slots=True)
 class Step:
     """What came of one action."""
 
@@ -189,3 +198,4 @@ class Step:
     faults: tuple[Fault, ...] = ()  # all that showed, new or not
     new_faults: tuple[Fault, ...] = ()
     performed: bool = True  # false if the action's widget was not there
+    requests: tuple[Request, ...] = ()  # none, if the driver cannot see them

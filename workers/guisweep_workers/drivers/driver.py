@@ -13,7 +13,10 @@ from guisweep_workers.scripts.recording import RecordedStep
 
 
 class Driver(Protocol):
-    """One fresh instance of an app, showing its start screen."""
+    """One fresh instance of an app, showing its start screen.
+
+    One that sees the app's traffic also has `requests()`, which gives those of the last action.
+    """
 
     @property
     def meters(self) -> Sequence[Meter]: ...

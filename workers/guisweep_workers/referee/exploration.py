@@ -63,6 +63,7 @@ class Exploration:
         sees_steps: bool = True,
         screenshots: int = SCREENSHOTS,
         bugs: Mapping[str, str] | None = None,
+        main_coverage: str | None = None,
     ) -> None:
         """Observe the start screen.
 
@@ -80,7 +81,9 @@ class Exploration:
         self._budget = budget
         self.board = Scoreboard(listener, self._screenshot, planted, sees_steps, screenshots, bugs)
         self._sampler = Sampler(self.board, driver.meters, self._gauges)
-        self._covered: int | None = None
+        self._requests = getattr(driver, "requests", tuple)
+        self._main_coverage = main_coverage
+        self._covered: dict[bool, int] = {}  # of the main measure, and of all
         self._is_seeded = False
         self._truth = self._observe()
         self._screen: Screen | None = None
@@ -121,6 +124,10 @@ class Exploration:
         return self._budget.seconds is not None
 
     @property
+    def has_coverage(self) -> bool:
+        return bool(self._driver.meters)
+
+    @property
     def has_budget(self) -> bool:
         has_steps = self._budget.steps is None or self.steps < self._budget.steps
         return has_steps and self._clock.has_time()
@@ -141,9 +148,8 @@ class Exploration:
         gain = self.board.record(before, action, performed, self._truth, faults, self.seconds)
         self._screen = self._perception.perceive(self._truth)
         self._sampler.after_step(gain.reward > 0, self.is_timed)
-        return Step(
-            action, self.screen, gain.reward, gain.new_state, faults, gain.new_faults, performed
-        )
+        found = gain.reward, gain.new_state, faults, gain.new_faults
+        return Step(action, self.screen, *found, performed, tuple(self._requests()))
 
     def reset(self) -> Screen:
         """Go back to the start page, with the app's data and the login kept."""
@@ -188,12 +194,16 @@ class Exploration:
             self.board.urls.setdefault(action.target, "")
         return self._truth.find(action.target), action
 
-    def new_coverage(self) -> int:
-        """The code units first hit since the last call. Tags the trial as having used feedback."""
-        if self._covered is None:
+    def new_coverage(self, *, main: bool = False) -> int:
+        """The code units first hit since the last call. Tags the trial as having used feedback.
+
+        With `main`, only the measure that tools are ranked by is read and counted.
+        """
+        if not self._covered:
             self.board.emit(Tagged("coverage_feedback", "true"))
-        before, self._covered = self._covered or 0, self._sampler.covered()
-        return self._covered - before
+        before, sampler = self._covered.get(main, 0), self._sampler
+        self._covered[main] = sampler.covered_of(self._main_coverage) if main else sampler.covered()
+        return self._covered[main] - before
 
     def new_code(self) -> dict[str, dict[str, int]]:
         """The units first hit since the last call, with their weights, by measure.

@@ -33,6 +33,7 @@ class Sampler:
         self._meters = meters
         self._gauges = gauges
         self._tallies: dict[str, Tally] = {}
+        self._meter_of: dict[str, Meter] = {}  # by measure
         self._at_start: dict[str, int] | None = None
         self._told: dict[tuple[str, str], dict[str, int]] = {}  # by measure and file
         self._troubles: dict[Meter, str] = {}
@@ -92,12 +93,17 @@ class Sampler:
         """Reads the meters, and counts the units hit over all measures."""
         with self._lock:
             for meter in self._meters:
-                try:
-                    self._tallies |= {name: t for name, t in meter.read().items() if t.total}
-                    self._troubles.pop(meter, None)
-                except MeterError as error:
-                    self._troubles[meter] = str(error)
+                self._read(meter)
             return sum(tally.covered for tally in self._tallies.values())
+
+    def covered_of(self, preferred: str | None) -> int:
+        """Read one measure alone: `preferred`, or else the server's, and count its units hit."""
+        with self._lock:
+            if not self._tallies:
+                return 0
+            measure = min(self._tallies, key=lambda m: (m != preferred, m == "javascript", m))
+            self._read(self._meter_of[measure])
+            return self._tallies[measure].covered
 
     def newly_hit(self) -> dict[str, dict[str, int]]:
         """Return the units that the readings since the last call have added, by measure."""
@@ -109,6 +115,16 @@ class Sampler:
                         now = self._told[measure, file] = dict(hit)
                         fresh[measure] |= {f"{file}:{u}": n for u, n in now.items() - told.items()}
         return fresh
+
+    def _read(self, meter: Meter) -> None:
+        try:
+            tallies = {name: tally for name, tally in meter.read().items() if tally.total}
+        except MeterError as error:
+            self._troubles[meter] = str(error)
+        else:
+            self._tallies |= tallies
+            self._meter_of |= dict.fromkeys(tallies, meter)
+            self._troubles.pop(meter, None)
 
     def _emit(self, coverage: dict[str, float]) -> None:
         with self._board.lock:  # so that samples from both threads leave in order

@@ -37,6 +37,8 @@ class Ats(TabularLearner):
     prior_tries: PositiveFloat = 2.0
     novelty: Literal["states", "widgets"] = "states"
     addresses: bool = False
+    forms: bool = False
+    traffic: bool = False
     per_second: bool = False
     model: Path | None = None
 
@@ -52,7 +54,9 @@ class Ats(TabularLearner):
         if not self.shared:
             super().run(exploration)
             return
-        experience = Experience(exploration, addresses=self.addresses)
+        experience = Experience(
+            exploration, addresses=self.addresses, forms=self.forms, traffic=self.traffic
+        )
         if self.model:
             StoredModel.read(self.model).restore(experience)
         try:
@@ -117,7 +121,7 @@ class Ats(TabularLearner):
     ) -> Choice:
         choices = experience.choices()
         estimates = arms.estimate(state, choices)
-        costs = [experience.seconds_of(choice) if self.per_second else 1 for choice in choices]
+        costs = [experience.times.cost_of(choice) if self.per_second else 1 for choice in choices]
         samples, merits = [], []
         for (mean, sample, onward), cost in zip(estimates, costs, strict=True):
             samples.append(self._combined(sample + onward, sample) / cost)

@@ -26,7 +26,7 @@ if TYPE_CHECKING:
 
 PRETRAINED = Path(__file__).parent / "learning" / "pretrained_policy.npz"
 _SHARED = {"network": "shared"}
-_ENV_KEYS = {"addresses", "bit", "masked", "coverage", "restart", "dropout"}
+_ENV_KEYS = {"addresses", "forms", "traffic", "bit", "masked", "coverage", "restart", "dropout"}
 _SB3_KEYS = {"n_steps", "batch_size", "n_epochs", "learning_rate", "normalize_advantage"}
 _SB3_KEYS |= {"ent_coef", "clip_range", "gae_lambda", "vf_coef", "max_grad_norm", "target_kl"}
 
@@ -63,6 +63,8 @@ class Ppo(Settings):
     # These apply to the shared network.
     pretrained: bool = False
     addresses: bool = False
+    forms: bool = False
+    traffic: bool = False
     coverage: bool = False
     restart: bool = False
     dropout: Probability = 0.0

@@ -1,6 +1,7 @@
 from driving import do, offered, texts
+from sites import TOKEN
 
-from guisweep_workers.core.model import Action, Kind
+from guisweep_workers.core.model import RESET, Action, Kind, Request
 from guisweep_workers.core.trial import Budget
 from guisweep_workers.referee.exploration import Exploration
 from guisweep_workers.referee.inputs import filler
@@ -48,3 +49,15 @@ def test_a_button_says_whether_it_posts(visit, site):
     <form><button>no</button><button formmethod="post">yes</button></form>"""
     widgets = visit("methods").observe().widgets
     assert [widget.posts for widget in widgets] == [True, False, False, False, True]
+
+
+def test_a_step_has_the_pages_and_calls_that_it_asked_for(visit, site, monkeypatch):
+    monkeypatch.setenv("SITE_TOKEN", TOKEN)
+    site.replaced["/asks"] = f"""<img src="/picture"><button id="idle">Idle</button>
+    <button id="ask" onclick="fetch('/graphql?key={TOKEN}', {{method: 'POST'}})">Ask</button>"""
+    driver = visit("asks", login={"cookies": {"id": "${oc.env:SITE_TOKEN}"}})
+    with Exploration(driver, Budget(3)) as exploration:
+        actions = Action(Kind.CLICK, "#ask"), Action(Kind.CLICK, "#idle"), RESET
+        asked = [exploration.step(action).requests for action in actions]
+    call = Request("POST", "/graphql?key=${oc.env:SITE_TOKEN}", 200)
+    assert asked == [(call,), (), (Request("GET", "/asks", 200),)]

@@ -12,12 +12,22 @@ from guisweep_workers.apps.spec import AppSpec, Login
 from guisweep_workers.core import fault_identity as identity
 from guisweep_workers.core.errors import AppError, DriverError
 from guisweep_workers.core.events import FAULTS_DROPPED, UNEXPLORED, Artifact
-from guisweep_workers.core.model import ONLY_ON_ANDROID, Action, Fault, Kind, Markup, Screen, Widget
+from guisweep_workers.core.model import (
+    ONLY_ON_ANDROID,
+    Action,
+    Fault,
+    Kind,
+    Markup,
+    Request,
+    Screen,
+    Widget,
+)
 from guisweep_workers.core.secrets import Secrets, reveal
 from guisweep_workers.coverage.meter import Meter
 from guisweep_workers.coverage.server import MeasuredApp
 from guisweep_workers.drivers.web.browser import (
     MAX_ERRORS,
+    Answered,
     AppTraits,
     Browser,
     InlineScript,
@@ -37,7 +47,7 @@ from guisweep_workers.drivers.web.server_faults import ServerWatch
 from guisweep_workers.drivers.web.session import NO_ANSWER, Session
 from guisweep_workers.drivers.web.sources import AppSources
 from guisweep_workers.drivers.web.stacks import StackReader
-from guisweep_workers.drivers.web.url_scope import UrlScope
+from guisweep_workers.drivers.web.url_scope import UrlScope, path_of
 from guisweep_workers.drivers.web.widgets import ScreenReader
 from guisweep_workers.scripts.recording import RecordedStep
 
@@ -89,6 +99,7 @@ class WebDriver:
         self._outage_picture: bytes | None = None
         self._warnings: dict[str, str] = {}
         self._faults: list[Fault] = []
+        self._requests: list[Request] = []
         self._traits = AppTraits()
         self._window = contextlib.ExitStack()
         try:
@@ -163,6 +174,10 @@ class WebDriver:
         faults, self._faults = self._faults, []
         return faults
 
+    def requests(self) -> list[Request]:
+        requests, self._requests = self._requests, []
+        return requests
+
     def screenshot(self) -> bytes | None:
         return self._outage_picture or self.session.page.window.screenshot()
 
@@ -214,6 +229,7 @@ class WebDriver:
                 if session.page.profile.dialogs.asked:
                     self._reader.note_question(action)
             signals, after = self._judge(interrupted=action.kind in _LEAVES_PAGE), session.scan
+            self._requests = self._answered(signals)
             later = [] if self.is_down else self._stay_in_app(signals)
         except AppError as error:
             self._start_over(error)
@@ -227,6 +243,15 @@ class WebDriver:
             self._reach.note_logout(signals)
             self._reach.note_start([*signals, *later], session.scan)
         return performed
+
+    def _answered(self, signals: Sequence[Signal]) -> list[Request]:
+        return [
+            Request(signal.method, self.secrets.hide(path_of(signal.url)), signal.status)
+            for signal in signals
+            if isinstance(signal, Answered)
+            and signal.purpose in ("page", "call")
+            and self._scope.belongs_to_app(signal.url)
+        ]
 
     def _open(self) -> None:
         spec = self.spec

@@ -20,13 +20,14 @@ class Energy:
     def rate_of(self, choice: Choice) -> float:
         """Return a choice's energy for each second, or that of the best that it reveals."""
         onward = self.best_of(self._experience.revealed_by(choice.keys.name)[:_FOLLOWERS])
-        seconds = self._experience.seconds_of(choice)
-        by_onward = _ONWARD * onward / (seconds + self._experience.usual_seconds)
+        seconds = self._experience.times.cost_of(choice)
+        by_onward = _ONWARD * onward / (seconds + self._experience.times.usual)
         return max(self._own(choice.keys) / seconds, by_onward)
 
     def best_of(self, names: Iterable[str], route: str | None = None) -> float:
         return max((self._own(self._experience.known[name], route) for name in names), default=0.0)
 
     def _own(self, keys: ActionKeys, route: str | None = None) -> float:
-        score = self._experience.mean_of(self._experience.stage_of(keys.name, route), keys)
+        stage = self._experience.stage_of(keys.name, route)
+        score = self._experience.mean_of(stage, keys) * self._experience.fading_of(keys.name, stage)
         return float(score / (1 + self._experience.tries[keys.group]) ** _RARITY)

@@ -8,6 +8,7 @@ from guisweep_workers.core.model import BACK, RESET, RESTART, Action, Kind
 from guisweep_workers.referee.exploration import Exploration
 from guisweep_workers.tools.fuzzing.corpus import CorpusEntry, Node, is_possible
 from guisweep_workers.tools.fuzzing.energy import Energy
+from guisweep_workers.tools.fuzzing.feedback import CoverageFeedback
 from guisweep_workers.tools.fuzzing.settings import FuzzerSettings
 from guisweep_workers.tools.fuzzing.values import ValueMutator
 from guisweep_workers.tools.learning.choices import Choice
@@ -21,7 +22,6 @@ _SPLICED_STEPS = 4
 _LOOKED_AT = 8
 _VALUE_ENERGY = 0.3
 _LEAST_WEIGHT = 1e-12
-_UNITS_IN_FULL = 200
 
 
 @dataclass(slots=True)
@@ -39,19 +39,22 @@ class RareCampaign:
 
     def __init__(self, settings: FuzzerSettings, exploration: Exploration) -> None:
         self._settings, self._exploration, self._rng = settings, exploration, exploration.rng
-        self._experience = Experience(exploration, addresses=settings.jump)
+        self._experience = Experience(
+            exploration, addresses=settings.jump, forms=settings.forms, traffic=settings.traffic
+        )
         self._energy = Energy(self._experience)
         self._values = ValueMutator(exploration, settings.shown_share)
         self._path: list[Node] = []  # from the start page to the screen that shows
         self._address = ""
+        self._offered: set[Action] = set()  # at the last pick
         self._has_addresses = settings.jump
+        self._feedback = CoverageFeedback(exploration, is_wanted=settings.score != "screens")
         self._tails: defaultdict[str, list[list[Node]]] = defaultdict(list)  # by first state
         # By a form's name, the way to it and the input with which it last scored.
         self._forms: dict[str, tuple[EntryWithScreen, Action]] = {}
         self.corpus = [self._entry(1)]
 
     def run(self) -> None:
-        self._new_code()  # What the app's start covered is nobody's find.
         if self._settings.seeds:
             follow_recordings(self._exploration, self._settings.seeds, self._take_seed)
             self._take(RESTART)
@@ -66,6 +69,7 @@ class RareCampaign:
 
     def _pick(self) -> tuple[EntryWithScreen, Action | None]:
         """Draw where to mutate, and any input to mutate there, by energy for each second."""
+        self._offered = set(self._exploration.screen.actions)
         older, forms = self.corpus[:-_WEIGHED], list(self._forms.values())
         entries = [*self.corpus[-_WEIGHED:], *self._rng.sample(older, min(len(older), _WEIGHED))]
         picks: list[tuple[EntryWithScreen, Action | None]] = [(entry, None) for entry in entries]
@@ -81,19 +85,23 @@ class RareCampaign:
         entry.names = self._untried(entry.names, entry.route)
         energy = self._energy.best_of(entry.names[:_LOOKED_AT], entry.route)
         energy = self._settings.value_share * _VALUE_ENERGY if form else energy
-        way, usual = self._way(entry), self._experience.usual_seconds
+        way, usual = self._way(entry), self._experience.times.usual
         loads = [action for action in way[:1] if action.kind in (Kind.GOTO, Kind.RESET)]
-        seconds = sum(self._experience.seconds_of(self._experience.choice_of(a)) for a in loads)
-        return energy / (seconds + usual * (1 + len(way) - len(loads))) / (1 + entry.mutants)
+        seconds = sum(self._experience.times.of(self._experience.choice_of(a)) for a in loads)
+        return energy / (seconds + usual * (2 + len(way) - len(loads))) / (1 + entry.mutants)
 
     def _way(self, entry: EntryWithScreen) -> list[Action]:
         """Return the actions that lead from here to the end of an entry's path."""
         if not self._settings.jump:
             return [RESET, *(node.action for node in entry.nodes)]
         here, way = self._exploration.screen.state, list[Action]()
+        # An editor's states never repeat, while its buttons open the same things in all of them.
+        offered = self._offered if entry.route == self._experience.route else ()
+        if offered and entry.names and entry.names[0] in self._experience.here:
+            return []
         for node in (Node(entry.state, RESET, address=entry.address), *reversed(entry.nodes)):
             way.append(node.action)
-            if node.state == here:
+            if node.state == here or (node.action.target and node.action.opened() in offered):
                 return way[:0:-1]
             if node.address and self._has_addresses:
                 return [Action(Kind.GOTO, node.address), *way[:0:-1]]
@@ -125,10 +133,7 @@ class RareCampaign:
                 for c in choices
             ]
             (choice,) = self._rng.choices(choices, weights)
-            action = self._rng.choice(choice.actions)
-            if self._experience.stage_of(choice.keys.name) is Stage.REFUSED:
-                action = self._values.thinned(action)
-            unscored = 0 if self._take(action, choice) else unscored + 1
+            unscored = 0 if self._take(self._rng.choice(choice.actions), choice) else unscored + 1
             if unscored >= _PATIENCE:
                 return
 
@@ -145,8 +150,7 @@ class RareCampaign:
         )
         step, stage, novelty, _ = self._experience.take(choice, action)
         score = 1.0 if step.new_faults else novelty
-        if self._settings.score != "screens":
-            by_code = min(1.0, math.log1p(self._new_code()) / math.log1p(_UNITS_IN_FULL))
+        if (by_code := self._feedback.score()) is not None:
             score = by_code if self._settings.score == "coverage" else (score + by_code) / 2
         self._experience.learn(choice, stage, score)
         if action.kind is Kind.GOTO and not step.performed:
@@ -156,6 +160,8 @@ class RareCampaign:
             is_loaded = choice.is_link or step.screen.url != before.url
             self._address = step.screen.url if is_loaded and not step.screen.is_popup else ""
         if score and step.action.kind in (Kind.SUBMIT, Kind.ENTER) and _has_input(step.action):
+            # Or a form that only echoes its input would get fresh energy from every mutant.
+            origin.mutants = self._experience.tries[choice.keys.name] - 1
             self._forms[choice.keys.name] = origin, step.action
         if score:
             self._values.read(step.screen)
@@ -194,9 +200,6 @@ class RareCampaign:
 
     def _untried(self, names: list[str], route: str) -> list[str]:
         return [name for name in names if self._experience.stage_of(name, route) < Stage.TRIED]
-
-    def _new_code(self) -> int:
-        return 0 if self._settings.score == "screens" else self._exploration.new_coverage()
 
 
 def _has_input(action: Action) -> bool:

@@ -21,4 +21,6 @@ class FuzzerSettings(Settings):
     # These apply to the schedule `rare`.
     power: PositiveFloat = 3.0
     jump: bool = False
+    forms: bool = False
+    traffic: bool = False
     shown_share: Probability = 0.0

@@ -4,9 +4,9 @@ from dataclasses import replace
 
 from guisweep_workers.core.model import Action, Screen
 from guisweep_workers.referee.exploration import Exploration
-from guisweep_workers.tools.scout.action_classes import stems
-from guisweep_workers.tools.scout.controls import is_typed
-from guisweep_workers.tools.scout.seen_values import SeenValues
+from guisweep_workers.tools.forms.controls import is_typed
+from guisweep_workers.tools.forms.seen_values import SeenValues
+from guisweep_workers.tools.forms.words import stems
 
 
 class ValueMutator:
@@ -31,14 +31,6 @@ class ValueMutator:
         if changes := [(name, own) for name, own in shown or drawn if fields.get(name) != own]:
             fields.update([self._rng.choice(changes)])
         return replace(action, fields=tuple(fields.items()))
-
-    def thinned(self, action: Action) -> Action:
-        """Leave out most of a form's optional fields, any of which may be why it was refused."""
-        screen, drawn = self._exploration.screen, self._exploration.complete(action).fields
-        required = {w.locator for w in screen.widgets if w.input and w.input.required}
-        share = self._rng.random()
-        kept = [own for own in drawn[1:] if own[0] in required or self._rng.random() < share**2]
-        return replace(action, fields=(*drawn[:1], *kept))
 
     def _fitting(self, locator: str) -> str | None:
         widget = self._exploration.screen.find(locator)

@@ -20,6 +20,10 @@ class ActionKeys(NamedTuple):
     group: str  # its place in the layout, or the part of the app that a link leads to
     name: str  # the same for actions that probably run the same code
 
+    def doubted(self) -> "ActionKeys":
+        """Return the keys of the same action on a widget that does not count as clickable."""
+        return ActionKeys("doubted", f"doubted {self.role}", f"doubted {self.group}", self.name)
+
 
 def keys_on(screen: Screen, actions: list[tuple[Action, Widget | None]]) -> list[ActionKeys]:
     """Return the keys of actions on a screen, each of which is given with its widget."""

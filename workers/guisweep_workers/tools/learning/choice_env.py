@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from guisweep_workers.core.model import RESET
 from guisweep_workers.referee.exploration import Exploration
 from guisweep_workers.tools.learning.choices import Choice
-from guisweep_workers.tools.learning.experience import USUAL_SECONDS, Experience
+from guisweep_workers.tools.learning.experience import Experience
 from guisweep_workers.tools.learning.features import (
     ACTION_COLUMNS,
     NUMBERS,
@@ -20,13 +20,13 @@ from guisweep_workers.tools.learning.features import (
     WORDS,
     features_of,
 )
+from guisweep_workers.tools.learning.step_times import OVERHEAD_SECONDS, USUAL_SECONDS
 
 Observation = NDArray[np.float32]
 MAX_CHOICES = 96
 RECENT_EPISODES = 50
 _OF_A_GROUP = 6  # choices, since its others have nearly the same features
 _DOUBTED = 6
-_OWN_SECONDS = 0.05  # added to each step's, so that none seems free
 _UNITS_IN_FULL, _MOST = 150, 2.0  # the code that pays 1, and the most that code pays
 
 
@@ -43,6 +43,8 @@ class ChoiceEnv(gymnasium.Env[Observation, np.int64]):
         episode_steps: int = 256,
         *,
         addresses: bool = True,
+        forms: bool = False,
+        traffic: bool = False,
         bit: bool = True,
         masked: bool = False,
         coverage: bool = False,
@@ -58,7 +60,8 @@ class ChoiceEnv(gymnasium.Env[Observation, np.int64]):
         shape = (self._rows, NUMBERS + WORDS)
         self.observation_space = gymnasium.spaces.Box(-VOCABULARY, VOCABULARY, shape)
         self._exploration, self._episode_steps = exploration, episode_steps
-        self._addresses, self._bit, self._doubted = addresses, bit, 0 if masked else _DOUBTED
+        self._parts = {"addresses": addresses, "forms": forms, "traffic": traffic, "bit": bit}
+        self._bit, self._doubted = bit, 0 if masked else _DOUBTED
         self._coverage, self._restart = coverage, restart
         self._dropout, self._is_dropped = dropout, False
         self._choices: list[Choice] = []
@@ -86,10 +89,11 @@ class ChoiceEnv(gymnasium.Env[Observation, np.int64]):
         # The features never hold coverage, so that a policy also works where there is none.
         self._experience.learn(choice, stage, reward)
         if self._coverage:
-            by_code = min(math.sqrt(self._exploration.new_coverage() / _UNITS_IN_FULL), _MOST)
+            units = self._exploration.new_coverage(main=True)
+            by_code = min(math.sqrt(units / _UNITS_IN_FULL), _MOST)
             reward = by_code + reward / 4
         # A cost that was taken off the reward would teach it to idle on quick, useless steps.
-        reward *= (USUAL_SECONDS + _OWN_SECONDS) / (seconds + _OWN_SECONDS)
+        reward *= (USUAL_SECONDS + OVERHEAD_SECONDS) / (seconds + OVERHEAD_SECONDS)
         self._steps += 1
         self._earned += reward
         if ended := self._steps >= self._episode_steps:
@@ -102,11 +106,9 @@ class ChoiceEnv(gymnasium.Env[Observation, np.int64]):
         return np.arange(self._rows) < len(self._choices)
 
     def _begin(self) -> None:
-        self._experience = Experience(
-            self._exploration, addresses=self._addresses, doubted=self._doubted
-        )
+        self._experience = Experience(self._exploration, doubted=self._doubted, **self._parts)
         if self._coverage:
-            self._exploration.new_coverage()  # What the app's start covered is nobody's find.
+            self._exploration.new_coverage(main=True)  # What the start covered is nobody's find.
 
     def _observe(self) -> Observation:
         experience, choices = self._experience, self._experience.choices()

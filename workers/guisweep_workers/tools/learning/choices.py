@@ -30,7 +30,7 @@ class Choice:
         )
 
 
-def choices_on(screen: Screen, doubted: list[Widget]) -> dict[str, Choice]:
+def choices_on(screen: Screen, doubted: list[Widget], bit: bool = True) -> dict[str, Choice]:
     """Return the actions on offer, a `reset`, and those of `doubted`, by name."""
     widgets = {widget.locator: widget for widget in screen.widgets}
     actions = [(action, widgets.get(action.target)) for action in (*screen.actions, RESET)]
@@ -40,7 +40,8 @@ def choices_on(screen: Screen, doubted: list[Widget]) -> dict[str, Choice]:
         if keys.name in choices:
             choices[keys.name].actions.append(action)
         else:
-            choices[keys.name] = Choice(keys, widget, [action])
+            is_doubted = bit and widget is not None and not widget.clickable
+            choices[keys.name] = Choice(keys.doubted() if is_doubted else keys, widget, [action])
     return choices
 
 

@@ -2,22 +2,30 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass
 from enum import IntEnum
 from typing import NamedTuple
 
 from guisweep_workers.core.model import RESET, Action, Kind, Step
 from guisweep_workers.referee.exploration import Exploration
 from guisweep_workers.referee.states import route_of
-from guisweep_workers.tools.learning.action_keys import ActionKeys, keys_on, link_keys, parts_of
+from guisweep_workers.tools.learning.action_keys import (
+    LINK,
+    ActionKeys,
+    keys_on,
+    link_keys,
+    parts_of,
+)
+from guisweep_workers.tools.learning.arm import Arm
 from guisweep_workers.tools.learning.choices import Choice, LinkMemory, choices_on, not_offered
-from guisweep_workers.tools.learning.reward import WidgetNovelty
+from guisweep_workers.tools.learning.form_inputs import FormInputs
+from guisweep_workers.tools.learning.reward import Reward
+from guisweep_workers.tools.learning.step_times import USUAL_SECONDS, StepTimes
 
-USUAL_SECONDS = 0.2  # of a step, until some have been timed
 _UNOPENED, _OPENED = 16, 6  # addresses among one screen's choices
 _RESET_SECONDS = 2.0
 _PRIOR_TRIES = 2.0
-_REFUSAL = 0.5  # the reward of a form's first complaint
+_MAX_REFUSALS = 4  # after which a form counts as tried
+_LEAST_PAY, _AFTER_UNPAID, _MAX_UNPAID = 0.05, 0.7, 40
 _MAX_REVEALED = 24  # that are kept for one action
 
 
@@ -34,21 +42,6 @@ class Stage(IntEnum):
 PRIORS = {Stage.UNTRIED: 0.5, Stage.REFUSED: 0.3, Stage.TRIED_ELSEWHERE: 0.1, Stage.TRIED: 0.02}
 
 
-@dataclass(slots=True)
-class Arm:
-    """What some tries have added up to."""
-
-    tries: int = 0
-    total: float = 0.0
-
-    def add(self, amount: float) -> None:
-        self.tries += 1
-        self.total += amount
-
-    def mean(self, prior: float, prior_tries: float) -> float:
-        return (prior * prior_tries + self.total) / (prior_tries + self.tries)
-
-
 class Outcome(NamedTuple):
     """What came of taking a choice."""
 
@@ -61,29 +54,44 @@ class Outcome(NamedTuple):
 class Experience:
     """A learner's view of one app: its choices now, and the record of each."""
 
-    def __init__(self, exploration: Exploration, *, addresses: bool, doubted: int = 0) -> None:
-        """`doubted` widgets that do not count as clickable are among the choices too."""
+    def __init__(
+        self,
+        exploration: Exploration,
+        *,
+        addresses: bool,
+        forms: bool = False,
+        traffic: bool = False,
+        doubted: int = 0,
+        bit: bool = True,
+    ) -> None:
+        """`doubted` widgets that do not count as clickable are among the choices too.
+
+        With `bit`, what they pay is kept apart from what the others do.
+        """
+        self._bit = bit
         self._exploration, self._rng, self._doubted = exploration, exploration.rng, doubted
         self.rewards: defaultdict[tuple[Stage, str], Arm] = defaultdict(Arm)  # by any key
-        self.times: defaultdict[str, Arm] = defaultdict(Arm)  # by any key
+        self.times = StepTimes()
         self.tries: Counter[str] = Counter()  # by any key
         self.offers: Counter[str] = Counter()  # the screens that had an action, by name
         self.known: dict[str, ActionKeys] = {}  # by name
-        self.novelty = WidgetNovelty()
+        self.reward = Reward(exploration.screen, traffic=traffic)
         self.address_parts: set[str] = set()  # of the addresses that have been opened
         self.links = LinkMemory() if addresses else None
         self.here: dict[str, Choice] = {}
         self.appeared: list[str] = []  # the names that the last step brought up
         self._revealed: dict[str, list[str]] = {}
         self._tried_on: set[tuple[str, str]] = set()
-        self._accepted: dict[str, bool] = {}
+        self._inputs = FormInputs(exploration) if forms else None
+        self._unpaid: Counter[str] = Counter()  # an action's last tries in a row, by name
+        self._accepted: set[str] = set()
+        self._refusals: Counter[str] = Counter()  # of the forms that were never taken
         self.route = ""
-        self.novelty.of(exploration.screen)
         # The start page has been seen, and loading it is the slowest step of many apps.
         self.tries[(reset := self.choice_of(RESET)).keys.name] = 1
         self._tried_on.add((reset.keys.name, ""))
         if exploration.is_timed:
-            self.times[reset.keys.name].add(_RESET_SECONDS)
+            self.times.assume(reset, _RESET_SECONDS)
         self._read_screen()
 
     def choices(self) -> list[Choice]:
@@ -107,12 +115,10 @@ class Experience:
         """Return an action's stage on a route, or else on that of the screen."""
         if not self.tries[name]:
             return Stage.UNTRIED
-        if self._accepted.get(name) is False:
+        if 0 < self._refusals.get(name, 0) < _MAX_REFUSALS:
             return Stage.REFUSED
-        is_here = (name, self.route if route is None else route) in self._tried_on or (
-            name,
-            "",
-        ) in self._tried_on
+        route = self.route if route is None else route
+        is_here = (name, route) in self._tried_on or (name, "") in self._tried_on
         return Stage.TRIED if is_here else Stage.TRIED_ELSEWHERE
 
     def mean_of(self, stage: Stage, keys: Iterable[str]) -> float:
@@ -123,17 +129,10 @@ class Experience:
                 mean = arm.mean(mean, _PRIOR_TRIES)
         return mean
 
-    @property
-    def usual_seconds(self) -> float:
-        return self.times[""].mean(USUAL_SECONDS, 1)
-
-    def seconds_of(self, choice: Choice) -> float:
-        """Estimate a choice's seconds. Under a budget of steps, all cost the same."""
-        seconds = USUAL_SECONDS
-        for key in _time_keys(choice):
-            if arm := self.times.get(key):
-                seconds = arm.mean(seconds, 1)
-        return seconds
+    def fading_of(self, name: str, stage: Stage) -> float:
+        """Return what is left of a repeat's estimate. A mean alone would recall luck for long."""
+        unpaid = self._unpaid.get(name, 0) if stage is Stage.TRIED else 0
+        return _AFTER_UNPAID ** min(unpaid, _MAX_UNPAID)
 
     def revealed_by(self, name: str) -> list[str]:
         """Return what an action brought up before, is not showing, and is not known to be spent."""
@@ -146,19 +145,20 @@ class Experience:
         """Take one of a choice's actions, or `action`, which is one of them with its input."""
         name, stage = choice.keys.name, self.stage_of(choice.keys.name)
         began = self._exploration.seconds
-        step = self._exploration.step(action or self._rng.choice(choice.actions))
+        step, is_taken = self._step(name, action or self._rng.choice(choice.actions))
         seconds = self._exploration.seconds - began if self._exploration.is_timed else USUAL_SECONDS
-        novelty = self.novelty.of(step.screen)
-        if step.action.kind is Kind.SUBMIT and not self._accepted.get(name):
-            self._accepted[name] = not any(widget.complaint for widget in step.screen.widgets)
-            # A form's handler runs new code, whatever page follows it.
-            novelty = max(novelty, 1.0 if self._accepted[name] else _REFUSAL / 4**stage)
+        novelty = self.reward.of(step)
+        if step.action.kind is Kind.SUBMIT and step.performed and name not in self._accepted:
+            novelty = max(novelty, self.reward.of_form(step, is_taken, self._refusals[name]))
+            self._refusals[name] = 0 if is_taken else self._refusals[name] + 1
+            self._accepted.update([name] * is_taken)
+        if self._inputs and novelty:
+            self._inputs.read(step.screen)
         self.tries.update(choice.keys)
         if choice.is_link and choice.widget:
             self.address_parts.update(parts_of(choice.widget.link))
         self._tried_on.add((name, "" if choice.is_link else self.route))
-        for key in _time_keys(choice):
-            self.times[key].add(seconds)
+        self.times.note(choice, seconds)
         if self.links:
             self.links.note_opened(choice.keys)
         self._read_screen()
@@ -166,18 +166,27 @@ class Experience:
         return Outcome(step, stage, novelty, seconds)
 
     def learn(self, choice: Choice, stage: Stage, reward: float) -> None:
+        name = choice.keys.name
+        self._unpaid[name] = self._unpaid[name] + 1 if reward < _LEAST_PAY else 0
         for key in ("", *choice.keys):
             self.rewards[stage, key].add(reward)
+
+    def _step(self, name: str, action: Action) -> tuple[Step, bool]:
+        """Take a step, and say whether the app took the form that it sent."""
+        if self._inputs and action.kind is Kind.SUBMIT and action == action.opened():
+            return self._inputs.send(name, action)
+        step = self._exploration.step(action)
+        return step, not any(widget.complaint for widget in step.screen.widgets)
 
     def _read_screen(self) -> None:
         screen, before = self._exploration.screen, self.here
         self.route = route_of(screen.url)[0]
-        self.here = choices_on(screen, not_offered(screen, self._doubted, self._rng))
+        self.here = choices_on(screen, not_offered(screen, self._doubted, self._rng), self._bit)
         self.appeared = [name for name in self.here if name not in before]
         self.offers.update(self.here.keys())
         for name in self.appeared:
             self.known[name] = self.here[name].keys
-            if self.links and self.here[name].is_link:
+            if self.links and self.here[name].keys.kind == LINK:
                 self.links.add(self.here[name])
         self.address_parts.update(parts_of(screen.url))
         # The page that shows has been opened, however it was reached.
@@ -201,10 +210,3 @@ class Experience:
             key=lambda name: (bool(self.tries[name]), self.here[name].kind != Kind.SUBMIT)
         )
         self._revealed[choice.keys.name] = revealed[:_MAX_REVEALED]
-
-
-def _time_keys(choice: Choice) -> tuple[str, ...]:
-    # In a single-page app, an address costs a whole load where its link does not.
-    if choice.kind is Kind.GOTO:
-        return ("", *(f"goto {key}" for key in choice.keys))
-    return ("", *choice.keys)

@@ -15,8 +15,10 @@ from guisweep_workers.referee.inputs.values import words_of
 from guisweep_workers.referee.perception.sources import is_control_tag
 from guisweep_workers.referee.states import route_of
 from guisweep_workers.tools.learning.action_keys import ActionKeys, follows_link, parts_of, query_of
+from guisweep_workers.tools.learning.arm import Arm
 from guisweep_workers.tools.learning.choices import Choice
-from guisweep_workers.tools.learning.experience import Arm, Experience, Stage
+from guisweep_workers.tools.learning.experience import Experience, Stage
+from guisweep_workers.tools.learning.step_times import OVERHEAD_SECONDS
 
 # A stored policy depends on all of these, and on the order of the features.
 WORDS, VOCABULARY = 4, 4096  # a row ends in the hashes of so many words; 0 is no word
@@ -30,10 +32,10 @@ _KINDS = (
 )
 _OF_WIDGET, _OF_LINK, _OF_RECORD = 13, 5, 24
 NUMBERS = 1 + _OF_RECORD + len(_KINDS) + _OF_WIDGET + _OF_LINK  # the first is 1 in a used row
-ESTIMATES = slice(1, 3)
+ESTIMATES = slice(1, 2)
 ACTION_COLUMNS = slice(1 + _OF_RECORD, None)  # what the action is, as against what came of it
 _NO_TRIES = Arm()
-_LEAST_MEAN = 0.005
+_LEAST_MEAN, _LEAST_RATE = 0.005, 1e-5
 
 
 def features_of(
@@ -63,10 +65,11 @@ def features_of(
 
 
 def _estimates(choice: Choice, stage: Stage, experience: Experience) -> tuple[float, ...]:
-    """The logarithms of the reward and the time that the action's record lets one expect."""
-    mean = experience.mean_of(stage, choice.keys)
-    seconds = experience.seconds_of(choice) / experience.usual_seconds
-    return math.log(mean + _LEAST_MEAN) + 2, math.log(seconds)
+    """The logarithms of the reward for each second, and of the time, that its record promises."""
+    mean = experience.mean_of(stage, choice.keys) * experience.fading_of(choice.keys.name, stage)
+    cost = experience.times.cost_of(choice) / (experience.times.usual + OVERHEAD_SECONDS)
+    # With a higher floor, the quickest of the spent actions would be taken for ever.
+    return math.log(mean / cost + _LEAST_RATE) + 2, math.log(cost)
 
 
 def _of_group(
@@ -107,7 +110,7 @@ def _of_address(choice: Choice, experience: Experience) -> tuple[float, ...]:
     route, parts = route_of(choice.widget.link)[0], parts_of(choice.widget.link)
     unseen = sum(part not in experience.address_parts for part in parts)
     last_is_new = bool(parts) and parts[-1] not in experience.address_parts
-    return (route not in experience.novelty.routes, _scaled(unseen), last_is_new)
+    return (route not in experience.reward.widgets.routes, _scaled(unseen), last_is_new)
 
 
 @lru_cache(maxsize=32_768)

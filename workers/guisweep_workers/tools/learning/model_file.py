@@ -8,7 +8,8 @@ from pydantic import BaseModel, ConfigDict, NonNegativeFloat, NonNegativeInt, Va
 
 from guisweep_workers.core.errors import InputError
 from guisweep_workers.core.text_files import read_stamped_json
-from guisweep_workers.tools.learning.experience import Arm, Experience, Stage
+from guisweep_workers.tools.learning.arm import Arm
+from guisweep_workers.tools.learning.experience import Experience, Stage
 
 FORMAT = 1
 MAX_ARMS = 5000  # of each table, the most tried, so that the file stays within what can be read
@@ -23,12 +24,12 @@ class StoredModel(BaseModel):
 
     format: int
     rewards: Table  # each key starts with the digit of its stage
-    seconds: Table
+    seconds: Table  # each total is of logarithms
 
     @classmethod
     def of(cls, experience: Experience) -> Self:
         rewards = {f"{stage:d}{key}": arm for (stage, key), arm in experience.rewards.items()}
-        return cls(format=FORMAT, rewards=_table(rewards), seconds=_table(experience.times))
+        return cls(format=FORMAT, rewards=_table(rewards), seconds=_table(experience.times.arms))
 
     @classmethod
     def read(cls, path: Path) -> Self:
@@ -47,7 +48,7 @@ class StoredModel(BaseModel):
         for key, (tries, total) in self.rewards.items():
             if key[:1] in stages:
                 experience.rewards[stages[key[0]], key[1:]] = Arm(tries, min(total, tries))
-        experience.times.update({key: Arm(*own) for key, own in self.seconds.items()})
+        experience.times.arms.update({key: Arm(*own) for key, own in self.seconds.items()})
 
     def dump(self) -> str:
         return json.dumps(self.model_dump(), ensure_ascii=False)

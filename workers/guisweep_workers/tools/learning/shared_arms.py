@@ -7,8 +7,9 @@ from typing import NamedTuple
 
 from guisweep_workers.core.model import Kind
 from guisweep_workers.tools.learning.action_keys import ActionKeys
+from guisweep_workers.tools.learning.arm import Arm
 from guisweep_workers.tools.learning.choices import Choice
-from guisweep_workers.tools.learning.experience import PRIORS, Arm, Experience, Stage
+from guisweep_workers.tools.learning.experience import PRIORS, Experience, Stage
 
 _LEAST = 0.01  # of a Beta's parameters
 _FOLLOWERS = 6  # of the actions that one reveals, those that its value looks at
@@ -85,7 +86,8 @@ class SharedArms:
                 # The arm of all actions is every choice's alike, so a draw would only add noise.
                 self._drawn[stage, key] = own if key else (own[0], own[0])
             mean, sample = self._drawn[stage, key]
-        return mean, sample
+        fading = self._experience.fading_of(keys.name, stage)
+        return fading * mean, fading * sample
 
     def _below(self, arm: Arm, mean: float, sample: float) -> tuple[float, float]:
         """Return an arm's mean and a sample, given those of the arm above it."""

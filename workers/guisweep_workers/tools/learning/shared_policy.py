@@ -7,12 +7,19 @@ from sb3_contrib.common.maskable.policies import MaskableActorCriticPolicy
 from stable_baselines3.common.type_aliases import Schedule
 from torch import Tensor, nn
 
-from guisweep_workers.tools.learning.features import ESTIMATES, NUMBERS, VOCABULARY, WORDS
+from guisweep_workers.tools.learning.features import (
+    ACTION_COLUMNS,
+    ESTIMATES,
+    NUMBERS,
+    VOCABULARY,
+    WORDS,
+)
 
 _EMBEDDING, _HIDDEN = 8, 48
 # What an action has paid and cost means the same in every app, and is learned fastest.
 # The parts that could learn one app by heart are learned slowest.
-_ESTIMATES_GAIN, _LINEAR_GAIN, _LAYERS_GAIN, _WORDS_GAIN = 20.0, 2.0, 0.1, 0.3
+_ESTIMATES_GAIN, _RECORD_GAIN, _ACTION_GAIN = 30.0, 2.0, 0.7
+_LAYERS_GAIN, _WORDS_GAIN = 0.02, 0.1
 
 
 class ChoiceScorer(nn.Module):
@@ -32,7 +39,8 @@ class ChoiceScorer(nn.Module):
         )
         # Beside the layers, which level off, so that a group which keeps failing keeps falling.
         self.linear = nn.Linear(NUMBERS, 1, bias=False)
-        self._gains = torch.full([NUMBERS], _LINEAR_GAIN)
+        self._gains = torch.full([NUMBERS], _RECORD_GAIN)
+        self._gains[ACTION_COLUMNS] = _ACTION_GAIN
         self._gains[ESTIMATES] = _ESTIMATES_GAIN
         for last in (score, self.linear):
             nn.init.zeros_(last.weight)  # so that an untrained policy chooses uniformly

@@ -3,8 +3,8 @@
 from dataclasses import dataclass, field
 
 from guisweep_workers.core.model import Action
+from guisweep_workers.tools.forms.filler import FormFiller
 from guisweep_workers.tools.scout.action_classes import ActionClass
-from guisweep_workers.tools.scout.forms import FormFiller
 
 
 @dataclass(slots=True, eq=False)

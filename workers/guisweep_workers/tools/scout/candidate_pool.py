@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 from guisweep_workers.core.model import Action, Kind, Screen, Widget
 from guisweep_workers.referee.states import route_of
+from guisweep_workers.tools.forms.controls import controls_of, name_of
 from guisweep_workers.tools.scout.action_classes import classify_action, classify_link
 from guisweep_workers.tools.scout.candidate import Candidate, Offers
-from guisweep_workers.tools.scout.controls import controls_of, name_of
 from guisweep_workers.tools.scout.persistent_controls import PersistentControls
 from guisweep_workers.tools.scout.try_history import TryHistory
 

@@ -5,16 +5,17 @@ from dataclasses import replace
 from guisweep_workers.core.model import RESET, Action, Kind, Screen, Step, Widget
 from guisweep_workers.referee.exploration import Exploration
 from guisweep_workers.referee.states import new_texts, route_of
-from guisweep_workers.tools.scout.action_classes import LINK, classify_link, stems
+from guisweep_workers.tools.forms.controls import controls_of, safe
+from guisweep_workers.tools.forms.filler import FormFiller
+from guisweep_workers.tools.forms.seen_values import SeenValues
+from guisweep_workers.tools.forms.words import stems
+from guisweep_workers.tools.scout.action_classes import LINK, classify_link
 from guisweep_workers.tools.scout.bandit import CostModel
 from guisweep_workers.tools.scout.candidate import Candidate
 from guisweep_workers.tools.scout.candidate_pool import CandidatePool
 from guisweep_workers.tools.scout.chooser import Chooser
-from guisweep_workers.tools.scout.controls import controls_of, safe
-from guisweep_workers.tools.scout.forms import FormFiller
 from guisweep_workers.tools.scout.navigation import Edge
 from guisweep_workers.tools.scout.novelty import Novelty
-from guisweep_workers.tools.scout.seen_values import SeenValues
 from guisweep_workers.tools.scout.settings import ScoutSettings
 from guisweep_workers.tools.scout.strokes import Strokes
 from guisweep_workers.tools.scout.try_history import FIRST

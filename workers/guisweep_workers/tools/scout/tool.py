@@ -7,11 +7,11 @@ from typing import ClassVar
 from guisweep_workers.core.model import RESET, Action, Kind
 from guisweep_workers.referee.exploration import Exploration
 from guisweep_workers.referee.states import route_of
+from guisweep_workers.tools.forms.filler import FormFiller
 from guisweep_workers.tools.recordings import follow_recordings
 from guisweep_workers.tools.scout.action_classes import CONFIRMS, LINK
 from guisweep_workers.tools.scout.candidate import Candidate
 from guisweep_workers.tools.scout.executor import StepExecutor
-from guisweep_workers.tools.scout.forms import FormFiller
 from guisweep_workers.tools.scout.navigation import Edge
 from guisweep_workers.tools.scout.settings import ScoutSettings
 

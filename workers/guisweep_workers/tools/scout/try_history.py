@@ -4,7 +4,8 @@ from collections import Counter, defaultdict
 
 from guisweep_workers.core.model import Action, Kind, Screen
 from guisweep_workers.referee.states import route_of
-from guisweep_workers.tools.scout.action_classes import LINK, query_of, stems
+from guisweep_workers.tools.forms.words import stems
+from guisweep_workers.tools.scout.action_classes import LINK, query_of
 from guisweep_workers.tools.scout.candidate import Candidate, Offers
 from guisweep_workers.tools.scout.persistent_controls import PersistentControls
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from guisweep_workers.core.model import Screen, Widget
 from guisweep_workers.referee.inputs.values import words_of
-from guisweep_workers.tools.scout.controls import Control, name_of
+from guisweep_workers.tools.forms.controls import Control, name_of
 
 _REACH = 2  # widgets between a field and the complaint about it
 _REFUSAL = re.compile(r"\b(error|invalid|required|must|cannot|not valid|unknown|no such)\b", re.I)

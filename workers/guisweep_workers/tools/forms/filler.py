@@ -12,15 +12,15 @@ from guisweep_workers.core.secrets import REFERENCE
 from guisweep_workers.referee.exploration import Exploration
 from guisweep_workers.referee.inputs.filler import confirmed_by
 from guisweep_workers.referee.inputs.values import words_of
-from guisweep_workers.tools.scout.action_classes import DESTROYS, stems
-from guisweep_workers.tools.scout.complaints import blamed_by, is_complaint
-from guisweep_workers.tools.scout.controls import Control, is_toggle, is_typed, name_of, safe
-from guisweep_workers.tools.scout.form_variations import (
+from guisweep_workers.tools.forms.complaints import blamed_by, is_complaint
+from guisweep_workers.tools.forms.controls import Control, is_toggle, is_typed, name_of, safe
+from guisweep_workers.tools.forms.seen_values import SeenValues
+from guisweep_workers.tools.forms.variations import (
     FormVariation,
     after_tolerance,
     plan_variations,
 )
-from guisweep_workers.tools.scout.seen_values import SeenValues
+from guisweep_workers.tools.forms.words import DESTROYS, stems
 
 MAX_REPAIRS = 5
 _MAX_TICKS = 2

@@ -6,7 +6,7 @@ from random import Random
 from typing import NamedTuple
 
 from guisweep_workers.core.normalizing import MARK, is_echo
-from guisweep_workers.tools.scout.controls import Control, is_toggle, is_typed, name_of, safe
+from guisweep_workers.tools.forms.controls import Control, is_toggle, is_typed, name_of, safe
 
 _MAX_CHOICES = 4  # of one field, that each get a try of their own
 _HOSTILE = f'{MARK}\'s "é漢🙂" <b>(%[\\'

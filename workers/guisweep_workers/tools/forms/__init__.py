@@ -1,0 +1,1 @@
+"""Fills in forms until the app takes them, for scout and the learners."""
