@@ -9,7 +9,7 @@ from typing import Self
 from pydantic import BaseModel, Field, NonNegativeFloat, NonNegativeInt, model_validator
 
 from guisweep_workers.core.errors import InputError
-from guisweep_workers.core.model import Action, Widget
+from guisweep_workers.core.model import Action, Request, Widget
 
 FORMAT = 1
 MAX_BYTES = 200_000_000  # unpacked
@@ -31,6 +31,7 @@ class CapturedStep(BaseModel):
     screen: CapturedScreen
     seconds: NonNegativeFloat = 0.0
     code: Code = {}
+    requests: list[Request] = []
 
 
 class Capture(BaseModel):

@@ -6,9 +6,10 @@ from typing import ClassVar
 from zlib import crc32
 
 from guisweep_workers.core.captures import FORMAT, Capture, CapturedScreen, CapturedStep
-from guisweep_workers.core.model import BACK, RESTART, Action, Kind, Widget
+from guisweep_workers.core.model import BACK, RESTART, Action, Kind, Request, Widget
 from guisweep_workers.referee.exploration import Exploration
 from guisweep_workers.tools.learning.choices import Choice, LinkMemory, choices_on
+from guisweep_workers.tools.learning.form_inputs import FormInputs
 
 _ADDRESSES = 4  # of each sort, opened or not, beside the screen's own actions
 _FORM_WEIGHT = 5  # forms are few, and what comes of one depends on its values
@@ -47,7 +48,7 @@ class Capturer:
                 shown = set(here)
                 tries.update((choice.keys.group, choice.keys.name))
                 links.note_opened(choice.keys)
-                writer.take(rng.choice(choice.actions))
+                writer.take(choice.keys.name, rng.choice(choice.actions))
         finally:
             exploration.save("capture.json", writer.capture().dump())
 
@@ -64,17 +65,23 @@ class _Writer:
         self._positions: dict[str, int] = {}  # of the widgets, by their content
         self._widgets: list[Widget] = []
         self._steps: list[CapturedStep] = []
-        self._keep(RESTART, 0.0)
+        self._inputs = FormInputs(exploration)
+        self._keep(RESTART, 0.0, ())
 
-    def take(self, action: Action) -> None:
+    def take(self, name: str, action: Action) -> None:
         began = self._exploration.seconds
-        self._exploration.step(action)
-        self._keep(action, self._exploration.seconds - began)
+        if action.kind is Kind.SUBMIT:
+            step, _ = self._inputs.send(name, action)
+        else:
+            step = self._exploration.step(action)
+        self._keep(action, self._exploration.seconds - began, step.requests)
+        if step.new_state:
+            self._inputs.read(step.screen)
 
     def capture(self) -> Capture:
         return Capture(format=FORMAT, widgets=self._widgets, steps=self._steps)
 
-    def _keep(self, action: Action, seconds: float) -> None:
+    def _keep(self, action: Action, seconds: float, requests: tuple[Request, ...]) -> None:
         screen = self._exploration.screen
         of_widgets = {BACK, *(action for widget in screen.widgets for action in widget.actions)}
         captured = CapturedScreen(
@@ -88,7 +95,13 @@ class _Writer:
             if units
         }
         self._steps.append(
-            CapturedStep(action=action, screen=captured, seconds=round(seconds, 3), code=code)
+            CapturedStep(
+                action=action,
+                screen=captured,
+                seconds=round(seconds, 3),
+                code=code,
+                requests=list(requests),
+            )
         )
 
     def _position_of(self, widget: Widget) -> int:

@@ -8,7 +8,7 @@ from typing import ClassVar
 from guisweep_workers.core.captures import Code
 from guisweep_workers.core.errors import InputError, unknown
 from guisweep_workers.core.loading import find_path
-from guisweep_workers.core.model import Action, Fault, Kind, Markup, Screen, Widget
+from guisweep_workers.core.model import Action, Fault, Kind, Markup, Request, Screen, Widget
 from guisweep_workers.coverage.meter import Meter, Tally
 from guisweep_workers.scripts.recording import RecordedStep, UnmatchedError
 from guisweep_workers.simulated.captured.effects import Effects, keys_of, read_effects
@@ -53,6 +53,7 @@ class CapturedApp:
         self._screen: Screen = self._apps[0].start.screen
         self._ran: dict[int, int] = {}
         self._pages: list[Screen] = []  # the history, each as it was loaded
+        self._requests: tuple[Request, ...] = ()
         self._seconds, self._starts = 0.0, 0
         self._start()
 
@@ -80,6 +81,7 @@ class CapturedApp:
         effect = self._app.of(keys, self._tries[keys.name])
         self._tries[keys.name] += 1
         self._seconds += max(effect.seconds, IDLE_SECONDS / 4) if effect else IDLE_SECONDS
+        self._requests = effect.requests if effect else ()
         if action.kind is Kind.RESTART:
             self._start()
         elif action.kind is Kind.BACK:
@@ -94,6 +96,9 @@ class CapturedApp:
                 self._pages = [*self._pages[-_MAX_HISTORY:], self._screen]
             self._run(effect.code)
         return True
+
+    def requests(self) -> Sequence[Request]:
+        return self._requests
 
     def faults(self) -> list[Fault]:
         return []

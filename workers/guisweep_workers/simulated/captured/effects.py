@@ -8,7 +8,7 @@ from itertools import pairwise
 from pathlib import Path
 
 from guisweep_workers.core.captures import Capture, CapturedScreen, CapturedStep, Code
-from guisweep_workers.core.model import Action, Kind, Screen, Widget
+from guisweep_workers.core.model import Action, Kind, Request, Screen, Widget
 from guisweep_workers.referee.states import route_of
 from guisweep_workers.tools.learning.action_keys import LINK, ActionKeys, keys_on, link_keys
 
@@ -23,6 +23,7 @@ class Effect:
     screen: Screen
     seconds: float
     code: Code
+    requests: tuple[Request, ...] = ()
     # Of a step that changed only a part of its page: the locators that went, and what came.
     removed: frozenset[str] | None = None
     added: tuple[Widget, ...] = ()
@@ -77,7 +78,7 @@ class Effects:
     def _effect(
         self, keys: ActionKeys, step: CapturedStep, before: Screen, after: Screen
     ) -> Effect:
-        effect = Effect(self._offer(after), step.seconds, step.code)
+        effect = Effect(self._offer(after), step.seconds, step.code, tuple(step.requests))
         is_load = keys.kind == LINK or step.action.kind in (Kind.RESET, Kind.BACK)
         if not is_load and route_of(before.url) == route_of(after.url):
             old = set(before.widgets)

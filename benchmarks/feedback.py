@@ -1,0 +1,61 @@
+"""Prints how well each possible reward of a step follows the code that it ran first.
+
+python benchmarks/feedback.py captures
+
+Each figure is Spearman's rho with the measure that tools are ranked by, over an app's captures.
+"""
+
+import argparse
+from collections import Counter
+from pathlib import Path
+
+import pandas as pd
+from learners import APPS, APPS_IN_A_PAGE
+
+from guisweep_workers.core.captures import Capture
+from guisweep_workers.core.model import Screen
+from guisweep_workers.simulated.captured.effects import keys_of
+from guisweep_workers.tools.learning.reward import WidgetNovelty
+
+
+def steps_of(capture: Capture, in_a_page: bool) -> pd.DataFrame:
+    """Return a row for each step, with what its group had paid before it in each currency."""
+    novelty, tries, rows, before = WidgetNovelty(), Counter[str](), [], None
+    for step in capture.steps:
+        widgets = tuple(capture.widgets[position] for position in step.screen.widgets)
+        shown = novelty.of(screen := Screen(step.screen.url, widgets))
+        code = {measure: sum(units.values()) for measure, units in step.code.items()}
+        main = code.get("javascript" if in_a_page else "instructions", 0)
+        main = main if in_a_page or "instructions" in code else code.get("lines", 0)
+        if before:
+            keys = keys_of(step.action, before)
+            rows.append((keys.role, not tries[keys.name], main, sum(code.values()), shown))
+            tries[keys.name] += 1
+        before = screen
+    steps = pd.DataFrame(rows, columns=["role", "is_first", "main", "all", "widgets"])
+    earlier = steps.groupby(["role", "is_first"])[["main", "widgets"]]
+    means = earlier.transform(lambda own: own.expanding().mean().shift())
+    return steps.join(means, rsuffix="_before")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folder", type=Path)
+    folder, rows = parser.parse_args().folder, {}
+    for app in APPS + APPS_IN_A_PAGE:
+        captures = map(Capture.read, sorted(folder.glob(f"capture_{app}_seed_*")))
+        steps = pd.concat(steps_of(own, app in APPS_IN_A_PAGE) for own in captures)
+        rho = steps.drop(columns="role").corr("spearman")["main"]
+        rows[app] = {
+            "share of the sum that is not ranked": 1 - steps["main"].sum() / steps["all"].sum(),
+            "share from first tries": steps["main"][steps["is_first"]].sum() / steps["main"].sum(),
+            "rho of the step's new widgets": rho["widgets"],
+            "rho of like actions' code": rho["main_before"],
+            "rho of like actions' new widgets": rho["widgets_before"],
+        }
+    table = pd.DataFrame(rows)
+    print(table.assign(median=table.median(axis=1)).round(2).to_string())
+
+
+if __name__ == "__main__":
+    main()

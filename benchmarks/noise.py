@@ -1,0 +1,57 @@
+"""Draws each tool's gain against the noise, and prints the same figures as a table.
+
+python benchmarks/noise.py benchmarks/scores/noise.json.gz docs/images/noise.png
+
+A gain is in parts of what `random` gains on that app without noise.
+"""
+
+import argparse
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from matplotlib.figure import Figure
+from web import gain_of
+
+import guisweep
+
+NO_BIT = "no bit"
+
+
+def ratios_of(trials: pd.DataFrame) -> pd.DataFrame:
+    """Return a row for each tool: the geometric mean over the apps, under each condition."""
+    trials = trials.assign(level=trials["noise"].where(trials["grid"] != NO_BIT, NO_BIT))
+    logarithms = []
+    for _, own in trials.groupby("app"):
+        gains = own.pivot_table(gain_of(own), index="tool", columns="level", sort=False)
+        logarithms.append(np.log(gains / gains.loc["random", 0]))
+    return pd.concat(logarithms).groupby("tool", sort=False).mean().map(np.exp)
+
+
+def draw(ratios: pd.DataFrame, path: Path) -> None:
+    levels = sorted(level for level in ratios if level != NO_BIT)
+    figure = Figure(figsize=(6.4, 3.4), layout="constrained")
+    curves, blind = figure.subplots(1, 2, sharey=True, width_ratios=[5, 1])
+    for tool, row in ratios.iterrows():
+        (line,) = curves.plot(levels, row[levels], marker="o", label=tool)
+        blind.plot([0], [row[NO_BIT]], marker="o", color=line.get_color())
+    curves.set(xlabel="chance that a clickable bit is flipped", xticks=levels, ylim=(0, None))
+    curves.set(ylabel="times random's gain without noise")
+    curves.legend(ncols=len(ratios), loc="lower center", frameon=False)
+    blind.set_xticks([0], [NO_BIT])
+    figure.savefig(path, dpi=130)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("sweep")
+    parser.add_argument("picture", type=Path)
+    options = parser.parse_args()
+    trials = guisweep.load(options.sweep).trials
+    ratios = ratios_of(trials[trials["status"] == "finished"])
+    print(ratios.round(2).to_string())
+    draw(ratios, options.picture)
+
+
+if __name__ == "__main__":
+    main()

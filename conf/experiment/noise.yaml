@@ -1,0 +1,11 @@
+# How the learners bear a noisy clickable bit, and none at all. 20 minutes on two cores.
+app: [roundup, dokuwiki, svgedit]
+tool: [random, ats, ppo, fuzzer]
+seed: [10, 11]  # neither those of the benchmark nor those of tuning
+budget: {seconds: 15}
+baseline: random
+screenshots: 0
+shrink: {seconds: 0}
+grids:
+  - {label: noise, noise: [0, 0.2, 0.4]}
+  - {label: no bit, clickability: none}
