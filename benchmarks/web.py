@@ -86,11 +86,17 @@ def main() -> None:
         return {str(name): spread(values) for name, values in groups}
 
     show("gain", {app: cells(trials, gain_of(trials)) for app, trials in apps.items()})
+    medians = pd.DataFrame(
+        {app: trials.groupby("contender")[gain_of(trials)].median() for app, trials in apps.items()}
+    )
+    if "random" in medians.index:
+        ratios = np.exp(np.log(medians.clip(lower=1) / medians.loc["random"]).mean(axis=1))
+        show("times random's median", {"geometric mean": ratios.map("{:.2f}".format).to_dict()})
     for measure in finished.columns.intersection(OTHER_SCORES):
         show(measure, {app: own for app, trials in apps.items() if (own := cells(trials, measure))})
     is_blind_scout = (finished["tool"] == "scout") & ~finished["coverage_feedback"]
-    scout = finished.loc[is_blind_scout, "contender"].iloc[0]
-    show(scout, {app: margins(trials, results.curves, scout) for app, trials in apps.items()})
+    for scout in finished.loc[is_blind_scout, "contender"].head(1):
+        show(scout, {app: margins(trials, results.curves, scout) for app, trials in apps.items()})
 
 
 if __name__ == "__main__":

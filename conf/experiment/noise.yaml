@@ -2,7 +2,7 @@
 app: [roundup, dokuwiki, svgedit]
 tool: [random, ats, ppo, fuzzer]
 seed: [10, 11]  # neither those of the benchmark nor those of tuning
-budget: {seconds: 15}
+budget: {steps: 100}
 baseline: random
 screenshots: 0
 shrink: {seconds: 0}
