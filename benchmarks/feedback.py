@@ -35,7 +35,7 @@ def steps_of(capture: Capture, in_a_page: bool) -> pd.DataFrame:
     steps = pd.DataFrame(rows, columns=["role", "is_first", "main", "all", "widgets"])
     earlier = steps.groupby(["role", "is_first"])[["main", "widgets"]]
     means = earlier.transform(lambda own: own.expanding().mean().shift())
-    return steps.join(means, rsuffix="_before")
+    return steps.join(means.add_suffix("_before"))
 
 
 def main() -> None:

@@ -7,8 +7,8 @@ A gain is in parts of what `random` gains on that app without noise.
 
 import argparse
 from pathlib import Path
+from statistics import geometric_mean
 
-import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 from web import gain_of
@@ -21,19 +21,19 @@ NO_BIT = "no bit"
 def ratios_of(trials: pd.DataFrame) -> pd.DataFrame:
     """Return a row for each tool: the geometric mean over the apps, under each condition."""
     trials = trials.assign(level=trials["noise"].where(trials["grid"] != NO_BIT, NO_BIT))
-    logarithms = []
+    ratios = []
     for _, own in trials.groupby("app"):
         gains = own.pivot_table(gain_of(own), index="tool", columns="level", sort=False)
-        logarithms.append(np.log(gains / gains.loc["random", 0]))
-    return pd.concat(logarithms).groupby("tool", sort=False).mean().map(np.exp)
+        ratios.append(gains / gains[0]["random"])
+    return pd.DataFrame(pd.concat(ratios).groupby("tool", sort=False).agg(geometric_mean))
 
 
 def draw(ratios: pd.DataFrame, path: Path) -> None:
-    levels = sorted(level for level in ratios if level != NO_BIT)
+    levels: list[float] = sorted(ratios.columns.drop(NO_BIT).astype(float))
     figure = Figure(figsize=(6.4, 3.4), layout="constrained")
     curves, blind = figure.subplots(1, 2, sharey=True, width_ratios=[5, 1])
     for tool, row in ratios.iterrows():
-        (line,) = curves.plot(levels, row[levels], marker="o", label=tool)
+        (line,) = curves.plot(levels, row.loc[levels], marker="o", label=tool)
         blind.plot([0], [row[NO_BIT]], marker="o", color=line.get_color())
     curves.set(xlabel="chance that a clickable bit is flipped", xticks=levels, ylim=(0, None))
     curves.set(ylabel="times random's gain without noise")
