@@ -49,6 +49,7 @@ class Outcome(NamedTuple):
     stage: Stage  # of the action, before this try
     novelty: float
     seconds: float
+    is_taken: bool  # the app made no complaint
 
 
 class Experience:
@@ -82,7 +83,7 @@ class Experience:
         self.appeared: list[str] = []  # the names that the last step brought up
         self._revealed: dict[str, list[str]] = {}
         self._tried_on: set[tuple[str, str]] = set()
-        self._inputs = FormInputs(exploration) if forms else None
+        self.inputs = FormInputs(exploration) if forms else None
         self._unpaid: Counter[str] = Counter()  # an action's last tries in a row, by name
         self._accepted: set[str] = set()
         self._refusals: Counter[str] = Counter()  # of the forms that were never taken
@@ -141,19 +142,21 @@ class Experience:
         revealed[:] = [n for n in revealed if not self.tries[n] or self._revealed.get(n)]
         return [other for other in revealed if other not in self.here]
 
-    def take(self, choice: Choice, action: Action | None = None) -> Outcome:
+    def take(
+        self, choice: Choice, action: Action | None = None, *, as_usual: bool = False
+    ) -> Outcome:
         """Take one of a choice's actions, or `action`, which is one of them with its input."""
         name, stage = choice.keys.name, self.stage_of(choice.keys.name)
         began = self._exploration.seconds
-        step, is_taken = self._step(name, action or self._rng.choice(choice.actions))
+        step, is_taken = self._step(name, action or self._rng.choice(choice.actions), as_usual)
         seconds = self._exploration.seconds - began if self._exploration.is_timed else USUAL_SECONDS
         novelty = self.reward.of(step)
         if step.action.kind is Kind.SUBMIT and step.performed and name not in self._accepted:
             novelty = max(novelty, self.reward.of_form(step, is_taken, self._refusals[name]))
             self._refusals[name] = 0 if is_taken else self._refusals[name] + 1
             self._accepted.update([name] * is_taken)
-        if self._inputs and novelty:
-            self._inputs.read(step.screen)
+        if self.inputs and novelty:
+            self.inputs.read(step.screen)
         self.tries.update(choice.keys)
         if choice.is_link and choice.widget:
             self.address_parts.update(parts_of(choice.widget.link))
@@ -163,7 +166,7 @@ class Experience:
             self.links.note_opened(choice.keys)
         self._read_screen()
         self._note_revealed(choice)
-        return Outcome(step, stage, novelty, seconds)
+        return Outcome(step, stage, novelty, seconds, is_taken)
 
     def learn(self, choice: Choice, stage: Stage, reward: float) -> None:
         name = choice.keys.name
@@ -171,10 +174,10 @@ class Experience:
         for key in ("", *choice.keys):
             self.rewards[stage, key].add(reward)
 
-    def _step(self, name: str, action: Action) -> tuple[Step, bool]:
+    def _step(self, name: str, action: Action, as_usual: bool) -> tuple[Step, bool]:
         """Take a step, and say whether the app took the form that it sent."""
-        if self._inputs and action.kind is Kind.SUBMIT and action == action.opened():
-            return self._inputs.send(name, action)
+        if self.inputs and action.kind is Kind.SUBMIT and action == action.opened():
+            return self.inputs.send(name, action, as_usual=as_usual)
         step = self._exploration.step(action)
         return step, not any(widget.complaint for widget in step.screen.widgets)
 
