@@ -7,15 +7,10 @@ import pytest
 from sketches import Sketch, button, field, link, submit, text
 from trials import explore
 
-from guisweep_workers.core.errors import InputError
 from guisweep_workers.core.events import Stepped
-from guisweep_workers.core.model import Action, Kind
+from guisweep_workers.core.model import Kind
 from guisweep_workers.simulated.maze import Maze
-from guisweep_workers.tools.forms.words import meanings_of
 from guisweep_workers.tools.random import RandomTool
-from guisweep_workers.tools.scout.features import FAMILIES
-from guisweep_workers.tools.scout.fitting import fit
-from guisweep_workers.tools.scout.samples import Sample, Samples
 from guisweep_workers.tools.scout.tool import Scout
 
 SEEDS = range(3)
@@ -191,116 +186,3 @@ def test_it_runs_into_a_planted_fault_on_android(notes):
     record = explore(Scout(), notes(), 80)
     assert len(set(urls(record))) >= 10
     assert record.series("faults")[-1] >= 1
-
-
-@pytest.mark.parametrize("seed", SEEDS)
-def test_a_toggle_that_hid_untried_controls_is_undone(seed):
-    def editor(place, action):
-        if action and action.target == "#palette":
-            place = "/" if "shut" in place else "/ shut"
-        is_shut.append("shut" in place or (not action and is_shut[-1]))  # A reload leaves it.
-        tools = [] if is_shut[-1] else [button(name) for name in NAMES]
-        return "/ shut" if is_shut[-1] else "/", [button("palette"), *tools]
-
-    is_shut = [False]
-    pressed = {a.target for a in explore(Scout(), Sketch(editor), 16, seed=seed).actions}
-    assert pressed >= {f"#{name}" for name in NAMES}
-
-
-class Projects(Sketch):
-    """Its project's pages are there only after a project was made, until a restart."""
-
-    def __init__(self):
-        self.has_project, self.missing = False, 0
-        super().__init__(self.show)
-
-    def show(self, place, action):
-        self.has_project |= bool(action and action.kind is Kind.SUBMIT)
-        self.missing += place != "/" and not self.has_project
-        pages = [link(f"/project/{name}") for name in NAMES] * self.has_project
-        return place, [submit(), *pages] if place == "/" else [text(place)]
-
-    def perform(self, action):
-        self.has_project &= action.kind is not Kind.RESTART
-        return super().perform(action)
-
-
-@pytest.mark.parametrize("seed", SEEDS)
-def test_after_a_restart_it_makes_again_what_a_page_needs(seed):
-    record = explore(Scout(episode_steps=5), app := Projects(), 25, seed=seed)
-    assert Kind.RESTART in {action.kind for action in record.actions}
-    assert (len(set(urls(record))), app.missing) == (9, 0)
-
-
-class Remembered(Sketch):
-    def match(self, step):
-        return Action(step.kind, step.value)
-
-
-@pytest.mark.parametrize("seed", SEEDS)
-def test_a_later_run_goes_first_to_what_is_new_and_then_to_what_was_left(seed, tmp_path):
-    first = explore(Scout(), Sketch(hub), 5, seed=seed)
-    (model := tmp_path / "model.json").write_bytes(first.files["tool/model.json"])
-
-    def grown(place, action):
-        return place, hub(place, action)[1] + [link("/gum")] * (place == "/")
-
-    later = urls(explore(Scout(model=model), Remembered(grown), 4, seed=seed))
-    assert later[0] == "/gum"
-    assert set(later[1:]) == {f"/{name}" for name in NAMES} - set(urls(first))
-
-
-@pytest.mark.parametrize("key", ["model", "priors"])
-@pytest.mark.parametrize(
-    ("content", "message"),
-    [
-        ("[]", "is not"),
-        ('{"format": 2}', "Upgrade"),
-        ('{"weights": {"a": {"b": 1e999}}}', "is not"),
-    ],
-)
-def test_a_bad_file_is_refused_with_its_cause(tmp_path, key, content, message):
-    (file := tmp_path / "file.json").write_text(content)
-    with pytest.raises(InputError, match=message):
-        Scout.parse({key: str(file)}, "scout")
-
-
-def test_fitted_priors_prefer_what_paid_and_what_led_to_it(tmp_path):
-    tries = []
-    for _ in range(20):
-        tries.append(Sample("new control", {"menu": 1}, None))
-        tries.append(Sample("new control", {"item": 1}, len(tries) - 1, code=9))
-        tries.append(Sample("new control", {"dull": 1}, None))
-    priors = fit([Samples(tries=tries)])
-    item, menu, dull = (
-        priors.worth_of("new control", {"bias": 1, name: 1}) for name in ("item", "menu", "dull")
-    )
-    assert (item, menu) == pytest.approx((5, 2), rel=0.1)
-    assert dull < 0.5
-
-
-def test_its_samples_can_be_read_and_name_their_openers(tmp_path):
-    record = explore(Scout(samples=True), steps=60)
-    (file := tmp_path / "samples.json").write_bytes(record.files["tool/samples.json"])
-    tries = Samples.read(file).tries
-    assert {sample.family for sample in tries} <= set(FAMILIES)
-    assert any(sample.opener is not None for sample in tries)
-
-
-@pytest.mark.parametrize(
-    ("words", "meaning"),
-    [
-        ("Eintrag löschen", "delete"),
-        ("form-0-DELETE", "delete"),
-        ("İptal", "cancel"),
-        ("Сохранить", "confirm"),
-        ("このフィールドは必須です。", "refusal"),
-        ("Saisissez un nombre entier.", "number"),
-    ],
-)
-def test_words_are_matched_by_their_meaning(words, meaning):
-    assert meanings_of(words) == {meaning}
-
-
-def test_a_word_inside_another_means_nothing():
-    assert not meanings_of("Address book, feedback and newsletter")

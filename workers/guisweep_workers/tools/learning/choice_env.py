@@ -84,7 +84,7 @@ class ChoiceEnv(gymnasium.Env[Observation, np.int64]):
 
     def step(self, action: np.int64) -> tuple[Observation, float, bool, bool, dict[str, Any]]:
         choice = self._choices[int(action) % len(self._choices)]
-        step, stage, novelty, seconds, _ = self._experience.take(choice)
+        step, stage, novelty, seconds = self._experience.take(choice)
         reward = 1.0 if step.new_faults else novelty
         # The features never hold coverage, so that a policy also works where there is none.
         self._experience.learn(choice, stage, reward)

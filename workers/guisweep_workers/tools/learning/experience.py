@@ -49,7 +49,6 @@ class Outcome(NamedTuple):
     stage: Stage  # of the action, before this try
     novelty: float
     seconds: float
-    is_taken: bool  # the app made no complaint
 
 
 class Experience:
@@ -83,7 +82,7 @@ class Experience:
         self.appeared: list[str] = []  # the names that the last step brought up
         self._revealed: dict[str, list[str]] = {}
         self._tried_on: set[tuple[str, str]] = set()
-        self.inputs = FormInputs(exploration) if forms else None
+        self._inputs = FormInputs(exploration) if forms else None
         self._unpaid: Counter[str] = Counter()  # an action's last tries in a row, by name
         self._accepted: set[str] = set()
         self._refusals: Counter[str] = Counter()  # of the forms that were never taken
@@ -142,21 +141,19 @@ class Experience:
         revealed[:] = [n for n in revealed if not self.tries[n] or self._revealed.get(n)]
         return [other for other in revealed if other not in self.here]
 
-    def take(
-        self, choice: Choice, action: Action | None = None, *, as_usual: bool = False
-    ) -> Outcome:
+    def take(self, choice: Choice, action: Action | None = None) -> Outcome:
         """Take one of a choice's actions, or `action`, which is one of them with its input."""
         name, stage = choice.keys.name, self.stage_of(choice.keys.name)
         began = self._exploration.seconds
-        step, is_taken = self._step(name, action or self._rng.choice(choice.actions), as_usual)
+        step, is_taken = self._step(name, action or self._rng.choice(choice.actions))
         seconds = self._exploration.seconds - began if self._exploration.is_timed else USUAL_SECONDS
         novelty = self.reward.of(step)
         if step.action.kind is Kind.SUBMIT and step.performed and name not in self._accepted:
             novelty = max(novelty, self.reward.of_form(step, is_taken, self._refusals[name]))
             self._refusals[name] = 0 if is_taken else self._refusals[name] + 1
             self._accepted.update([name] * is_taken)
-        if self.inputs and novelty:
-            self.inputs.read(step.screen)
+        if self._inputs and novelty:
+            self._inputs.read(step.screen)
         self.tries.update(choice.keys)
         if choice.is_link and choice.widget:
             self.address_parts.update(parts_of(choice.widget.link))
@@ -166,7 +163,7 @@ class Experience:
             self.links.note_opened(choice.keys)
         self._read_screen()
         self._note_revealed(choice)
-        return Outcome(step, stage, novelty, seconds, is_taken)
+        return Outcome(step, stage, novelty, seconds)
 
     def learn(self, choice: Choice, stage: Stage, reward: float) -> None:
         name = choice.keys.name
@@ -174,10 +171,10 @@ class Experience:
         for key in ("", *choice.keys):
             self.rewards[stage, key].add(reward)
 
-    def _step(self, name: str, action: Action, as_usual: bool) -> tuple[Step, bool]:
+    def _step(self, name: str, action: Action) -> tuple[Step, bool]:
         """Take a step, and say whether the app took the form that it sent."""
-        if self.inputs and action.kind is Kind.SUBMIT and action == action.opened():
-            return self.inputs.send(name, action, as_usual=as_usual)
+        if self._inputs and action.kind is Kind.SUBMIT and action == action.opened():
+            return self._inputs.send(name, action)
         step = self._exploration.step(action)
         return step, not any(widget.complaint for widget in step.screen.widgets)
 

@@ -15,22 +15,19 @@ class FormInputs:
     def __init__(self, exploration: Exploration) -> None:
         self._exploration = exploration
         self._shown = SeenValues(exploration.rng)
-        self.fillers: dict[str, FormFiller] = {}
+        self._fillers: dict[str, FormFiller] = {}
 
     def read(self, screen: Screen) -> None:
         for widget in screen.widgets:
             self._shown.read(widget, screen)
 
-    def send(self, name: str, action: Action, *, as_usual: bool = False) -> tuple[Step, bool]:
-        """Send a form with the next input that is planned, and say whether the app took it.
-
-        `as_usual` asks for input of the kind that it took before.
-        """
+    def send(self, name: str, action: Action) -> tuple[Step, bool]:
+        """Send a form with the next input that is planned, and say whether the app took it."""
         before = self._exploration.screen
         button = before.find(action.target)
         controls = controls_of(before, button.form) if button else []
-        filler = self.fillers.setdefault(name, FormFiller(self._exploration, self._shown))
-        values = filler.usual(controls) if as_usual else filler.next_try(controls)
+        filler = self._fillers.setdefault(name, FormFiller(self._exploration, self._shown))
+        values = filler.next_try(controls)
         # With no fields, the referee would draw its own.
         action = replace(action, fields=tuple(values.items()), value=None if values else "")
         step = self._exploration.step(action)
