@@ -2,7 +2,7 @@
 
 python benchmarks/feedback.py captures
 
-Each figure is Spearman's rho with the measure that tools are ranked by, over an app's captures.
+A rho is Spearman's, with the measure that tools are ranked by, over an app's captures.
 """
 
 import argparse
@@ -10,23 +10,23 @@ from collections import Counter
 from pathlib import Path
 
 import pandas as pd
-from learners import APPS, APPS_IN_A_PAGE
+from learners import APPS, APPS_IN_A_PAGE, made
 
 from guisweep_workers.core.captures import Capture
+from guisweep_workers.core.loading import instantiate
 from guisweep_workers.core.model import Screen
 from guisweep_workers.simulated.captured.effects import keys_of
 from guisweep_workers.tools.learning.reward import WidgetNovelty
 
 
-def steps_of(capture: Capture, in_a_page: bool) -> pd.DataFrame:
-    """Return a row for each step, with what its group had paid before it in each currency."""
+def steps_of(capture: Capture, ranked_by: str) -> pd.DataFrame:
+    """Return a row for each step, with the mean code and new widgets of like steps before it."""
     novelty, tries, rows, before = WidgetNovelty(), Counter[str](), [], None
     for step in capture.steps:
         widgets = tuple(capture.widgets[position] for position in step.screen.widgets)
         shown = novelty.of(screen := Screen(step.screen.url, widgets))
         code = {measure: sum(units.values()) for measure, units in step.code.items()}
-        main = code.get("javascript" if in_a_page else "instructions", 0)
-        main = main if in_a_page or "instructions" in code else code.get("lines", 0)
+        main = code.get(ranked_by, 0)
         if before:
             keys = keys_of(step.action, before)
             rows.append((keys.role, not tries[keys.name], main, sum(code.values()), shown))
@@ -44,7 +44,9 @@ def main() -> None:
     folder, rows = parser.parse_args().folder, {}
     for app in APPS + APPS_IN_A_PAGE:
         captures = map(Capture.read, sorted(folder.glob(f"capture_{app}_seed_*")))
-        steps = pd.concat(steps_of(own, app in APPS_IN_A_PAGE) for own in captures)
+        simulated = made("app", "captured", {"folder": str(folder), "only": app})
+        (ranked_by,) = instantiate(simulated, "app").read()
+        steps = pd.concat(steps_of(own, ranked_by) for own in captures)
         rho = steps.drop(columns="role").corr("spearman")["main"]
         rows[app] = {
             "share of the sum that is not ranked": 1 - steps["main"].sum() / steps["all"].sum(),

@@ -29,16 +29,17 @@ def ratios_of(trials: pd.DataFrame) -> pd.DataFrame:
 
 
 def draw(ratios: pd.DataFrame, path: Path) -> None:
+    """Save the curves against the noise, beside each tool's gain without the bit."""
     levels: list[float] = sorted(ratios.columns.drop(NO_BIT).astype(float))
     figure = Figure(figsize=(6.4, 3.4), layout="constrained")
-    curves, blind = figure.subplots(1, 2, sharey=True, width_ratios=[5, 1])
+    curves, without_bit = figure.subplots(1, 2, sharey=True, width_ratios=[5, 1])
     for tool, row in ratios.iterrows():
         (line,) = curves.plot(levels, row.loc[levels], marker="o", label=tool)
-        blind.plot([0], [row[NO_BIT]], marker="o", color=line.get_color())
+        without_bit.plot([0], [row[NO_BIT]], marker="o", color=line.get_color())
     curves.set(xlabel="chance that a clickable bit is flipped", xticks=levels, ylim=(0, None))
     curves.set(ylabel="times random's gain without noise")
     curves.legend(ncols=len(ratios), loc="lower center", frameon=False)
-    blind.set_xticks([0], [NO_BIT])
+    without_bit.set_xticks([0], [NO_BIT])
     figure.savefig(path, dpi=130)
 
 

@@ -5,6 +5,7 @@ python benchmarks/web.py benchmarks/scores/standard.json.gz
 
 import argparse
 from pathlib import Path
+from statistics import geometric_mean
 
 import numpy as np
 import pandas as pd
@@ -90,12 +91,14 @@ def main() -> None:
         {app: trials.groupby("contender")[gain_of(trials)].median() for app, trials in apps.items()}
     )
     if "random" in medians.index:
-        ratios = np.exp(np.log(medians.clip(lower=1) / medians.loc["random"]).mean(axis=1))
-        show("times random's median", {"geometric mean": ratios.map("{:.2f}".format).to_dict()})
+        ratios = medians.clip(lower=1) / medians.loc["random"]
+        means = {str(tool): f"{geometric_mean(r.dropna()):.2f}" for tool, r in ratios.iterrows()}
+        show("times random's median", {"geometric mean": means})
     for measure in finished.columns.intersection(OTHER_SCORES):
         show(measure, {app: own for app, trials in apps.items() if (own := cells(trials, measure))})
     is_blind_scout = (finished["tool"] == "scout") & ~finished["coverage_feedback"]
-    for scout in finished.loc[is_blind_scout, "contender"].head(1):
+    if is_blind_scout.any():
+        scout = finished.loc[is_blind_scout, "contender"].iloc[0]
         show(scout, {app: margins(trials, results.curves, scout) for app, trials in apps.items()})
 
 

@@ -1,4 +1,4 @@
-# How the learners bear a noisy clickable bit, and none at all. 25 minutes on two cores.
+# The learners with a noisy clickable bit, and with none. About 25 minutes on two cores.
 app: [roundup, dokuwiki, svgedit]
 tool: [random, ats, ppo, fuzzer]
 seed: [10, 11]  # neither those of the benchmark nor those of tuning

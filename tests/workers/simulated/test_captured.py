@@ -9,7 +9,7 @@ from trials import Record
 from guisweep_workers.core.errors import InputError
 from guisweep_workers.core.events import Stepped
 from guisweep_workers.core.loading import instantiate
-from guisweep_workers.core.model import RESTART, Action, Kind
+from guisweep_workers.core.model import RESTART, Action, Kind, Request
 from guisweep_workers.core.trial import Budget
 from guisweep_workers.entry.checks import check_app
 from guisweep_workers.referee.exploration import Exploration
@@ -56,6 +56,22 @@ def test_an_action_runs_its_code_once_and_changes_only_its_part_of_the_page(fold
             playing.step(Action(Kind.CLICK, target))
             gains.append(playing.new_coverage())
         assert (gains, playing.screen.state) == ([10, 0, 10, 0, 0], start)
+
+
+def test_a_step_makes_the_requests_that_it_made_on_the_app(tmp_path):
+    class Requesting(Library):
+        def perform(self, action):
+            self.last = action
+            return super().perform(action)
+
+        def requests(self):
+            return [Request("POST", "/menu", 200)] * (self.last.target == "#menu")
+
+    data = run(Capturer(), Requesting(), Budget(400)).files["tool/capture.json"]
+    (tmp_path / "library.json").write_bytes(data)
+    with Exploration(CapturedApp(tmp_path), Budget(2)) as playing:
+        steps = [playing.step(Action(Kind.CLICK, target)) for target in ("#menu", ITEMS[0])]
+    assert [step.requests for step in steps] == [(Request("POST", "/menu", 200),), ()]
 
 
 def test_an_hour_passes_on_the_apps_own_clock(folder):
