@@ -1,8 +1,8 @@
-# Scout as a whole, and with each of its parts switched off.
+# Scout as a whole, and with each of its parts switched off. 22 minutes on two cores.
 tool: scout
-app: [roundup, oscar, svgedit, shop]
-seed: [10, 11, 12]  # neither those of the benchmark nor those of tuning
-budget: {seconds: 60}
+app: [roundup, oscar, wagtail, dokuwiki, svgedit, nodered, shop]
+seed: 10  # neither the benchmark's nor one of tuning
+budget: {seconds: 40}
 screenshots: 0
 shrink: {seconds: 0}
 grids:
@@ -12,3 +12,4 @@ grids:
   - {label: no learning, tool.learning: false}
   - {label: no forms, tool.forms: false}
   - {label: no sequences, tool.sequences: false}
+  - {label: no urgency, tool.urgency: 0}

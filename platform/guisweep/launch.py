@@ -52,6 +52,15 @@ class Plan:
     in_process: bool = False  # the trials run in the launcher, without Ray
     known: Mapping[str, KnownIds] = field(default_factory=dict)  # by app: faults to replay last
 
+    def __post_init__(self) -> None:
+        agents = max((planned.variant.tool_facts.agents for planned in self.lacking), default=1)
+        if agents > 1 and not self.sweep.cluster.address and agents > self.local_workers:
+            advice = "Leave out --in-process." if self.in_process else "Raise cluster.workers."
+            raise InputError(
+                f"tool.agents={agents} needs {agents} actors, and this sweep has "
+                f"{self.local_workers}. {advice}"
+            )
+
     @classmethod
     def of(cls, sweep: Sweep, location: Location) -> "Plan":
         earlier = find_sweep(location, sweep.name)

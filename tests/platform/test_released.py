@@ -105,7 +105,8 @@ def test_a_released_sweep_opens_whole(half, guisweep):
     assert "reproducible, 2 actions, known;" in guisweep("faults", "half", *known)[1]
 
 
-def test_a_released_sweep_resumes_and_keeps_its_web_trials_apart(half, guisweep):
+def test_a_released_sweep_resumes_and_keeps_its_web_trials_apart(half, guisweep, monkeypatch):
+    monkeypatch.setattr(Scout, "REVISION", 1)  # as a tool that has not changed
     keys = {trial.key for trial in expand(["experiment=half"]).trials}
     stored = load("half").trials
     assert keys & set(stored["trial"]) == set(stored.query("app == 'maze'")["trial"])
@@ -121,8 +122,7 @@ def test_a_released_sweep_resumes_and_keeps_its_web_trials_apart(half, guisweep)
     assert "7 finished already, 1 to run" in guisweep("run", *words)[1]
 
 
-def test_trials_of_a_tool_that_has_changed_since_stay_apart(half, guisweep, monkeypatch):
-    monkeypatch.setattr(Scout, "REVISION", 2)
+def test_trials_of_a_tool_that_has_changed_since_stay_apart(half, guisweep):
     status, printed = guisweep("resume", "half", "--in-process")
     assert (status, "8 trials, 4 to run" in printed) == (0, True), printed
     assert "tool 'scout' has changed from revision 1 to 2" in printed

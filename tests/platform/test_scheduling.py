@@ -36,6 +36,26 @@ from guisweep_workers.drivers.android.stand_in_process import stand_in
 from guisweep_workers.scripts.format import read_script
 from guisweep_workers.simulated.phone.phone import APK
 
+PAIR = """
+    import os
+
+
+    class Pair:
+        COOPERATES, agents = True, 2
+
+        def __init__(self, mood):
+            self.mood = mood
+
+        def run(self, exploration):
+            while exploration.has_budget:
+                exploration.reset()
+                exploration.exchange()
+                if exploration.agent and self.mood == "raises":
+                    raise ValueError("no luck")
+                if exploration.agent and self.mood == "dies":
+                    os._exit(1)
+"""
+
 
 class Watcher(PlainProgress):
     def __init__(self):
@@ -127,6 +147,42 @@ def test_a_trial_that_raises_dies_or_hangs_fails_alone(
     _, output = guisweep("status", "it's")
     assert "1 of 4 trials finished, 3 failed" in output
     assert r"[bold]refused\x1b[2J" in output
+
+
+def test_two_agents_are_one_trial_that_finds_more(project, location, run):
+    sweep = run("tool=scout tool.agents=2,1 app.rooms=200 seed=0 budget.steps=60 cluster.workers=2")
+    one, two = sorted(sweep.runs, key=lambda run: run.params["tool.agents"])
+    assert (one.status, two.status, two.tags["agents"]) == (Status.FINISHED, Status.FINISHED, "2")
+    assert (two.metrics["steps"], two.metrics["all_steps"]) == (60, 120)
+    assert two.metrics["states"] > one.metrics["states"]
+
+
+def test_a_trial_fails_with_the_reason_of_its_helper(project, location, run):
+    project.write("conf/tool/pair.yaml", "_target_: pair.Pair\nmood: raises\n")
+    project.write("conf/tool/pair.py", PAIR)
+    sweep = run(
+        "tool=pair tool.mood=raises,dies,calm seed=0 budget.seconds=2 cluster.workers=2 "
+        "cluster.retries=0"
+    )
+    runs = {run.params["tool.mood"]: run for run in sweep.runs}
+    assert runs["calm"].status is Status.FINISHED
+    assert runs["raises"].reason.startswith("agent 2: ValueError: no luck")
+    assert runs["dies"].reason.startswith("agent 2: its actor was lost")
+
+
+@pytest.mark.parametrize(
+    ("words", "message"),
+    [
+        ("app=maze cluster.workers=1", "needs 2 actors, and this sweep has 1"),
+        ("app=maze --in-process", "Leave out --in-process"),
+        ("app=served", "needs its own copy of the app"),
+    ],
+)
+def test_agents_without_actors_or_copies_are_refused(project, guisweep, words, message):
+    project.write("conf/app/served.yaml", "url: http://127.0.0.1:9/\n")
+    status, printed = guisweep("run", "tool=scout", "tool.agents=2", *words.split())
+    assert status != 0
+    assert message in printed
 
 
 def test_shares_of_cores_are_equal():

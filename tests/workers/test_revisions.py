@@ -33,7 +33,7 @@ DIGESTS = {
     "tool/fuzzer_paper": ["3870de9426e8"],
     "tool/fuzzer": ["d45f1f99b9c3"],
     "tool/capture": ["f812bca9d56a"],
-    "tool/scout": ["390545101ba8"],
+    "tool/scout": ["390545101ba8", "2cfe8e39b264"],
     "tool/saycanpay": ["3fb7fb9140d2"],
     "tool/topdown": ["4824092e4959"],
     "tool/cot": ["65cfa9fc56fe"],

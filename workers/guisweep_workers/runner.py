@@ -2,18 +2,21 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, closing
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from guisweep_workers.core.errors import DeviceLostError
-from guisweep_workers.core.events import UNEXPLORED, Event, Listener, Phase, Tagged
+from guisweep_workers.core.events import UNEXPLORED, Event, Heartbeat, Listener, Phase, Tagged
 from guisweep_workers.core.findings import Finding
 from guisweep_workers.core.loading import instantiate
 from guisweep_workers.core.trial import Trial, is_model
 from guisweep_workers.drivers.driver import TrialDriver
+from guisweep_workers.entry.agents import Helper
 from guisweep_workers.entry.checks import kind_of, spec_of
 from guisweep_workers.entry.resources import ActorResources
 from guisweep_workers.entry.triaging import triage_findings
+from guisweep_workers.referee.agent import Agent
 from guisweep_workers.referee.exploration import Exploration
 from guisweep_workers.referee.perception.asking import ByModel
 from guisweep_workers.referee.perception.classifier import SHIPPED, ByClassifier, Weights
@@ -22,10 +25,13 @@ from guisweep_workers.referee.scoreboard import Scoreboard
 from guisweep_workers.tools.outside import OutsideTool
 from guisweep_workers.triage.artifacts import FaultArtifacts
 
+_AGENT_SEEDS = 1_000_003  # apart, so that no helper has the seed of another trial
 _NO_SCRIPT = "the outside tool that found it leaves no script"
 
 
-def run_trial(trial: Trial, resources: ActorResources, listener: Listener) -> None:
+def run_trial(
+    trial: Trial, resources: ActorResources, listener: Listener, agent: Agent | None = None
+) -> None:
     """Run one trial, sending its events to `listener`. Raises if the trial fails."""
     listener(Phase("starting"))
     tool = instantiate(trial.tool, "tool")
@@ -39,7 +45,7 @@ def run_trial(trial: Trial, resources: ActorResources, listener: Listener) -> No
         return
     found: list[tuple[TrialDriver, list[Finding]]] = []
     try:
-        _explore(trial, tool, resources, listener, found)
+        _explore(trial, tool, resources, listener, found, agent or Agent())
     except DeviceLostError:
         raise
     except Exception:
@@ -49,12 +55,26 @@ def run_trial(trial: Trial, resources: ActorResources, listener: Listener) -> No
     _triage(trial, resources, listener, found)
 
 
+def help_with_trial(
+    trial: Trial, resources: ActorResources, listener: Listener, helper: Helper
+) -> None:
+    """Explore as one more agent of a trial. Its lead replays what is found."""
+
+    def note(event: Event) -> None:
+        helper.note(event)
+        listener(event)
+
+    own = replace(trial, seed=trial.seed + _AGENT_SEEDS * helper.number, screenshots=0)
+    _explore(own, instantiate(trial.tool, "tool"), resources, note, [], helper)
+
+
 def _explore(
     trial: Trial,
     tool: Any,
     resources: ActorResources,
     listener: Listener,
     found: list[tuple[TrialDriver, list[Finding]]],
+    agent: Agent,
 ) -> None:
     """Run the tool on the app. What can be replayed is added to `found`, also if this raises."""
     is_outside = isinstance(tool, OutsideTool)
@@ -77,10 +97,12 @@ def _explore(
             main_coverage=getattr(spec, "main_coverage", None),
             sees_steps=not is_outside,
             screenshots=trial.screenshots,
+            agent=agent,
         )
         if is_outside:
             own = (trial.tool.folder, trial.seed, trial.budget.seconds)
             tool = stack.enter_context(tool.attached(driver.harness(), *own))
+        agent.wait_to_begin(lambda: listener(Heartbeat()))
         listener(Phase("exploring"))
         try:
             with exploration:

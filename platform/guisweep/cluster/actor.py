@@ -14,7 +14,9 @@ from pathlib import Path
 from guisweep.cluster.attempt import Attempt, disk_full
 from guisweep.cluster.cores import cores_for_spares, pin
 from guisweep.cluster.hardware import describe_hardware
+from guisweep.cluster.helping import help_lead
 from guisweep.cluster.messages import Outcome, Progress, Report, Setup
+from guisweep.cluster.ray_calls import Handle
 from guisweep.disk import is_full_disk
 from guisweep.mirror import Bundle, Mirror
 from guisweep.tracking.client import TrackingError, import_mlflow
@@ -26,6 +28,8 @@ from guisweep_workers.core.events import Event, Tagged
 from guisweep_workers.core.findings import Finding, KnownIds
 from guisweep_workers.core.processes import Watchdog
 from guisweep_workers.core.trial import Trial
+from guisweep_workers.entry.agents import Lead
+from guisweep_workers.entry.hub import ENDED, Hub, Reply
 from guisweep_workers.entry.installing import install, install_model
 from guisweep_workers.entry.resources import ActorResources
 from guisweep_workers.entry.triaging import triage_findings
@@ -44,6 +48,7 @@ class Actor:
         self._attempt: Attempt | None = None
         self._mirror: Mirror | None = None
         self._unsent_log: deque[str] = deque()
+        self._hub: tuple[str, Hub] | None = None  # with the id of its attempt
 
     def prepare(self, setup: Setup, bundle: Bundle | None) -> str:
         """Does the slow start-up work. Says what is wrong, if it cannot run trials.
@@ -84,8 +89,10 @@ class Actor:
             return str(error)
         return ""
 
-    def run(self, trial: Trial, attempt_id: str, why: str = "") -> Outcome:
+    def run(self, trial: Trial, attempt_id: str, why: str = "", agents: int = 1) -> Outcome:
         """Run one attempt. Its results are uploaded later, and `report` tells of that."""
+        self._hub = (attempt_id, hub := Hub(agents))
+        lead = Lead(hub, agents) if agents > 1 else None
         self._connect()
         trial = self._local(trial)
         self._allow_spares(is_timed=trial.budget.seconds is not None)
@@ -94,9 +101,13 @@ class Actor:
             self._uploader.accept(attempt_id, recorder.spool)
             recorder(Tagged("host", socket.gethostname()))
             recorder(Tagged("hardware", describe_hardware()))
+            if lead:
+                recorder(Tagged("agents", str(agents)))
             if self._setup.cores:
                 recorder(Tagged("cores", " ".join(map(str, self._setup.cores))))
-            self._attempt = Attempt(trial, attempt_id, recorder, self._cancelled, self._forward)
+            self._attempt = Attempt(
+                trial, attempt_id, recorder, self._cancelled, self._forward, lead
+            )
             if why:
                 self._attempt.note(why)
             return self._attempt.run(self._resources, self._scratch, self._captures_output)
@@ -105,7 +116,24 @@ class Actor:
                 raise
             return disk_full(self._scratch)
         finally:
+            hub.close()
             self._uploader.hurry()
+
+    def help(self, trial: Trial, attempt_id: str, number: int, lead: Handle) -> str:
+        """Explore as one more agent of another actor's attempt. Says why, if that failed."""
+        self._allow_spares(is_timed=trial.budget.seconds is not None)
+        own = self._local(trial)
+        return help_lead(own, attempt_id, number, lead, self._resources, self._cancelled)
+
+    def exchange(self, attempt_id: str, agent: int, messages: Sequence[object]) -> Reply:
+        """Pass on a helper's messages. Its attempt is over if another has begun."""
+        own, hub = self._hub or ("", None)
+        return hub.exchange(agent, messages) if hub and own == attempt_id else ENDED
+
+    def fail(self, attempt_id: str, reason: str) -> None:
+        """End an attempt whose helper has failed."""
+        if self._hub and self._hub[0] == attempt_id:
+            self._hub[1].failure = reason
 
     def triage(self, trial: Trial, findings: Sequence[Finding]) -> list[Event]:
         """Replay and shrink stored findings, and return their new files."""

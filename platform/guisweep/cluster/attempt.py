@@ -20,8 +20,9 @@ from guisweep.tracking.writing.recorder import Recorder
 from guisweep_workers.core.errors import DeviceLostError, GuisweepError, InputError
 from guisweep_workers.core.events import Artifact, Event, Heartbeat, Phase, Sampled, Stepped, Tagged
 from guisweep_workers.core.logs import logging_to
-from guisweep_workers.core.secrets import mask_text, secrets_of
+from guisweep_workers.core.secrets import Secrets, mask_text, secrets_of
 from guisweep_workers.core.trial import Component, Trial
+from guisweep_workers.entry.agents import Lead
 from guisweep_workers.entry.checks import spec_of
 from guisweep_workers.entry.resources import ActorResources
 from guisweep_workers.runner import run_trial
@@ -44,6 +45,7 @@ class Attempt:
         recorder: Recorder,
         cancelled: threading.Event,
         on_log: Callable[[str], object] = lambda message: None,
+        agent: Lead | None = None,
     ) -> None:
         self._on_log = on_log
         self._log: deque[str] = deque(maxlen=MAX_LOG_LINES)
@@ -51,8 +53,7 @@ class Attempt:
         self._attempt_id = attempt_id
         self._recorder = recorder
         self._cancelled = cancelled
-        configs = (component.config for component in trial.components().values())
-        self._secrets = secrets_of(*configs, {"login": _login(trial.app)})
+        self._secrets, self._agent = secrets_of_trial(trial), agent
         self._thread = threading.get_ident()
         self._printed: Callable[[], str] = str
         self._phase = "starting"
@@ -105,7 +106,7 @@ class Attempt:
 
     def _try(self, resources: ActorResources) -> tuple[Status, str, Cause]:
         try:
-            run_trial(self._trial, resources, self)
+            run_trial(self._trial, resources, self, self._agent)
         except (Cancelled, KeyboardInterrupt, BdbQuit):
             return Status.KILLED, "interrupted", Cause.LOST
         except DeviceLostError as error:
@@ -141,6 +142,11 @@ class Attempt:
 def disk_full(scratch: Path) -> Outcome:
     reason = f"the disk that holds {scratch.parent} on {socket.gethostname()} is full."
     return Outcome(Status.FAILED, reason, cause=Cause.DISK)
+
+
+def secrets_of_trial(trial: Trial) -> Secrets:
+    configs = (component.config for component in trial.components().values())
+    return secrets_of(*configs, {"login": _login(trial.app)})
 
 
 def _login(app: Component) -> object:

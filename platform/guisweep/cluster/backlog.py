@@ -23,6 +23,7 @@ class Backlog:
         self._delayed: list[tuple[float, int, PlannedTrial]] = []
         self._added = 0
         self.limits: dict[str, int] = {}
+        self.most_agents = 1  # of one trial
         for planned in trials:
             self.add(planned)
 
@@ -31,12 +32,13 @@ class Backlog:
 
     @property
     def width(self) -> int:
-        """The most trials that can run at once."""
+        """The most actors that can be busy at once."""
         sizes = ((len(waiting), self.limits.get(lane)) for lane, waiting in self._lanes.items())
-        return sum(min(size, limit or size) for size, limit in sizes)
+        return sum(min(size, limit or size) for size, limit in sizes) * self.most_agents
 
     def add(self, planned: PlannedTrial) -> None:
         lane = lane_of(planned.variant)
+        self.most_agents = max(self.most_agents, planned.variant.tool_facts.agents)
         if limit := planned.variant.facts.parallel_limit:
             self.limits[lane] = min(limit, self.limits.get(lane, limit))
         self._lanes.setdefault(lane, deque()).append((self._added, planned))

@@ -54,6 +54,12 @@ class Pool:
             self._last_placed = time.monotonic()
         return time.monotonic() - self._last_placed
 
+    @property
+    def room(self) -> int:
+        """The most actors that there can be now."""
+        is_named = bool(self._assignments) and all(own.serial for own in self._assignments)
+        return min(self.hosts.room(), len(self._assignments) if is_named else self._most)
+
     def grow(self, work: int) -> None:
         """Start actors, up to the room that there is and the `work` trials that have not ended."""
         wanted = min(self.hosts.room(), self._most, work)

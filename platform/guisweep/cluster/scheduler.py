@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import wait
 from dataclasses import replace
+from itertools import islice
 from typing import Protocol
 
 from guisweep.cluster.backlog import Backlog
@@ -61,6 +62,7 @@ class Scheduler:
         self._held: dict[Variant, list[PlannedTrial]] = {}  # as hopeless
         self._in_lane: dict[Slot, PlannedTrial] = {}
         self._retry_notes: dict[PlannedTrial, str] = {}
+        self._gathering: PlannedTrial | None = None  # It waits for actors for all its agents.
         self._stop_reason = ""
         self._told: set[str] = set()
         write_queue.on_progress = pool.answered.set
@@ -78,7 +80,7 @@ class Scheduler:
         try:
             while (self._work() or self._write_queue.is_busy) and not interrupted():
                 self._write_queue.check()
-                self._pool.grow(self._work())
+                self._pool.grow(self._work() * self._backlog.most_agents)
                 self._tend_all()
                 self._watch_waits()
                 self._observer.tick([slot.job for slot in self._pool.slots])
@@ -92,7 +94,8 @@ class Scheduler:
             self._stop(reason)
 
     def _work(self) -> int:
-        return len(self._backlog) + sum(len(slot.jobs) for slot in self._pool.slots)
+        waiting = len(self._backlog) + bool(self._gathering)
+        return waiting + sum(len(slot.jobs) for slot in self._pool.slots)
 
     def _wait(self) -> None:
         if self._work() or self._write_queue.is_busy:
@@ -133,8 +136,19 @@ class Scheduler:
                 slot.lost_with_device.add(job.planned)
             elif job.upload and isinstance(job.upload.error, DiskFullError):
                 raise job.upload.error
-        if slot.is_free and (planned := self._next(slot)):
-            self._start(slot, planned)
+        if slot.is_free and (planned := self._gathering or self._next(slot)):
+            self._gather(slot, planned)
+
+    def _gather(self, slot: Slot, planned: PlannedTrial) -> None:
+        """Start a trial once each of its agents has an actor. No later trial goes before it."""
+        wanted, slots = planned.variant.tool_facts.agents - 1, self._pool.slots
+        free = (other for other in slots if other.is_free and other is not slot)
+        helpers = list(islice(free, wanted))
+        self._gathering = planned if len(helpers) < wanted else None
+        if not self._gathering:
+            self._start(slot, planned, helpers)
+        elif (room := self._pool.room) <= wanted:
+            raise ClusterError(f"tool.agents is {wanted + 1}, and there is room for {room} actors.")
 
     def _next(self, slot: Slot) -> PlannedTrial | None:
         # A device that comes and goes must not use up a trial's attempts, while another works.
@@ -153,13 +167,14 @@ class Scheduler:
             self._held.setdefault(planned.variant, []).append(planned)
         return None
 
-    def _start(self, slot: Slot, planned: PlannedTrial) -> None:
+    def _start(self, slot: Slot, planned: PlannedTrial, helpers: Sequence[Slot]) -> None:
         writer = self._write_queue.writer
         attempt = writer.next_attempt(planned)
         run_id = self._write_queue.open_run(planned, attempt)
         self._in_lane[slot] = planned
         title, why = writer.title(planned), self._retry_notes.pop(planned, "")
-        slot.start(Job(planned, planned.trial, title, f"{planned.key}-{attempt}", run_id, why))
+        job = Job(planned, planned.trial, title, f"{planned.key}-{attempt}", run_id, why)
+        slot.start(job, helpers)
 
     def _settle(self, slot: Slot) -> list[tuple[Job, Outcome]]:
         settled = slot.settled()
@@ -225,9 +240,9 @@ class Scheduler:
         self._stop_reason, slots = reason, self._pool.slots
         try:
             for slot in slots:
-                if slot.job:
+                if slot.job or slot.help:
                     slot.actor.call("cancel")
-            self._tend_while(lambda: any(slot.job for slot in slots))
+            self._tend_while(lambda: any(slot.job or slot.help for slot in slots))
             for slot in slots:
                 if slot.job:
                     slot.retire(Outcome(Status.KILLED, reason, slot.job.progress))

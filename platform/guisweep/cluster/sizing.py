@@ -54,7 +54,9 @@ def estimate_seconds(trials: Sequence[PlannedTrial], workers: int) -> float:
     backlog = Backlog(trials)
     lanes: dict[str, float] = defaultdict(float)
     for planned in trials:
-        lanes[lane_of(planned.variant)] += _trial_seconds(planned.variant)
+        lanes[lane_of(planned.variant)] += (
+            _trial_seconds(planned.variant) * planned.variant.tool_facts.agents
+        )
     at_once = max(1, min(workers, backlog.width))
     bounds = [sum(lanes.values()) / at_once, *(lanes[k] / n for k, n in backlog.limits.items())]
     return _LAUNCH_SECONDS + max(bounds)

@@ -2,7 +2,7 @@
 
 import logging
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from concurrent.futures import Future
 from dataclasses import dataclass, field
 from typing import Any
@@ -53,6 +53,16 @@ class Job:
         self.progress = progress
 
 
+@dataclass(slots=True)
+class Help:
+    """An actor's part in an attempt that another leads."""
+
+    lead: "Slot"
+    job: Job
+    number: int
+    has_begun: bool = False
+
+
 class Slot:
     """The launcher's record of one actor and its attempts.
 
@@ -76,6 +86,7 @@ class Slot:
         self.loss = ""  # why the actor is of no more use, and may be killed at once
         self.job: Job | None = None  # whose trial is running
         self.jobs: dict[str, Job] = {}  # also those that have ended, oldest first
+        self.help: Help | None = None
         self.trouble = ""
         self._wake = wake
         self._calls: dict[str, Future[Any]] = {}
@@ -91,7 +102,7 @@ class Slot:
 
     @property
     def is_using_app(self) -> bool:
-        return "run" in self._calls
+        return "run" in self._calls or "help" in self._calls
 
     @property
     def is_usable(self) -> bool:
@@ -100,7 +111,7 @@ class Slot:
 
     @property
     def is_free(self) -> bool:
-        if self.job or not self.is_usable:
+        if self.job or self.help or not self.is_usable:
             return False
         store_is_slow = self.undelivered_seconds > DELIVERY_SECONDS
         return not self.jobs or (store_is_slow and len(self.jobs) < MAX_UNDELIVERED)
@@ -108,11 +119,13 @@ class Slot:
     def prepare(self, *arguments: object) -> None:
         self._ask("prepare", *arguments)
 
-    def start(self, job: Job) -> None:
+    def start(self, job: Job, helpers: Sequence["Slot"] = ()) -> None:
+        for number, helper in enumerate(helpers, 1):
+            helper.help = Help(self, job, number)
         self.job = self.jobs[job.attempt_id] = job
         self._last_attempt_id = job.attempt_id
         log.info("actor %d starts %s.", self.index + 1, job.title)
-        self._ask("run", job.trial, job.attempt_id, job.why)
+        self._ask("run", job.trial, job.attempt_id, job.why, 1 + len(helpers))
 
     def poll(self, report_seconds: float) -> None:
         for method, call in list(self._calls.items()):
@@ -123,6 +136,8 @@ class Slot:
                     self.loss = self.loss or f"its actor was lost{phase} ({loss_of(error)})."
                 else:
                     self._take(method, call.result())
+        if self.help:
+            self._tend_help(self.help)
         if self.loss:
             return
         if self._attach_at is not None and time.monotonic() >= self._attach_at:
@@ -143,6 +158,8 @@ class Slot:
             if late := overrun(job.trial, job.progress.phase, *times):
                 reason = f"{late}, and was stopped. See cluster.grace_seconds."
                 self.retire(Outcome(Status.FAILED, reason, job.progress))
+        if self.help and self.help.job.outcome and now - self.help.job.ended > grace_seconds:
+            self.loss = self.loss or "it went on after the trial that it helped with."
         if self._retiring_since is not None:
             if store_is_away:
                 self._retiring_since = now  # It may hold finished trials, which are worth the wait.
@@ -186,8 +203,23 @@ class Slot:
             self.loss, self.is_ready, self.absence = answer, not answer, ""
         elif method == "run":
             self._end_job(answer)
+        elif method == "help":
+            self._end_help(answer)
         else:
             self._take_report(answer)
+
+    def _tend_help(self, own: Help) -> None:
+        if self.loss or (own.job.outcome and not own.has_begun):
+            self._end_help(self.loss)
+        # Only once the lead has begun, since until then it would refuse this attempt's messages.
+        elif not own.has_begun and own.job.progress.attempt_id:
+            own.has_begun = True
+            self._ask("help", own.job.trial, own.job.attempt_id, own.number, own.lead.actor)
+
+    def _end_help(self, failure: str) -> None:
+        if (own := self.help) and failure and not own.job.outcome:
+            own.lead.actor.call("fail", own.job.attempt_id, f"agent {own.number + 1}: {failure}")
+        self.help = None
 
     def _take_report(self, report: Report) -> None:
         self.trouble = report.trouble

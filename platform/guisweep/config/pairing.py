@@ -31,6 +31,11 @@ def check_settings(variant: Variant) -> None:
             f"tool '{trial.tool.name}' is another program, whose steps cannot be counted. "
             "Give budget.seconds."
         )
+    if variant.tool_facts.agents > 1 and variant.facts.parallel_limit:
+        raise InputError(
+            f"each of tool.agents needs its own copy of the app, and '{trial.app.name}' has one. "
+            "Give the app a start command with {port}."
+        )
     if trial.clickability == "llm" and not is_model(trial.llm):
         raise InputError("clickability=llm needs a model, and llm is none.")
     if variant.facts.kind == "android" and trial.clickability == "classifier":

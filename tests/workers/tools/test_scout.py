@@ -7,11 +7,19 @@ import pytest
 from sketches import Sketch, button, field, link, submit, text
 from trials import explore
 
+from guisweep_workers.core.errors import InputError
 from guisweep_workers.core.events import Stepped
-from guisweep_workers.core.model import Kind
+from guisweep_workers.core.model import Action, Kind
+from guisweep_workers.core.trial import Budget
+from guisweep_workers.referee.exploration import Exploration
 from guisweep_workers.simulated.maze import Maze
+from guisweep_workers.tools.forms.words import meanings_of
 from guisweep_workers.tools.random import RandomTool
+from guisweep_workers.tools.scout.features import FAMILIES
+from guisweep_workers.tools.scout.fitting import fit
+from guisweep_workers.tools.scout.samples import Sample, Samples
 from guisweep_workers.tools.scout.tool import Scout
+from guisweep_workers.tools.scout.view import ScoutView
 
 SEEDS = range(3)
 NAMES = ["ash", "box", "elm", "fig", "fir", "oak", "yew", "bay"]
@@ -62,7 +70,7 @@ def test_a_navigation_bar_is_learned_once(seed):
         return place, [*bar, button(f"own{place}")]
 
     def reached(**settings):
-        record = explore(Scout(**settings), Sketch(site), 50, seed=seed)
+        record = explore(Scout(**settings), Sketch(site), 40, seed=seed)
         return len({action.target for action in record.actions if "own" in action.target})
 
     assert reached() >= 8 > reached(sharing=False)
@@ -172,7 +180,7 @@ def test_each_option_of_a_dialog_is_confirmed_though_no_state_returns(seed):
         target, (_, *chosen) = action and action.target, place.split()
         edits.append(text("".join("ab"[int(bit)] for bit in f"{len(edits):b}")))
         if target == "#ok":
-            exported.update(chosen)
+            exported.update(dict(action.fields).values() or chosen)
         if target in ("#dialog", "#format"):
             choice = field("format", form="", type="select", options=formats, value="png")
             return f"/ {action.value or 'png'}", [choice, button("ok"), edits[-1]]
@@ -182,7 +190,161 @@ def test_each_option_of_a_dialog_is_confirmed_though_no_state_returns(seed):
     assert exported >= {"pdf", "svg", "gif"}
 
 
+@pytest.mark.parametrize("seed", SEEDS)
+def test_a_routers_link_is_opened_by_its_address(seed):
+    def site(place, action):
+        place = action.target[1:] if action else place
+        links = [replace(button(f"/{name}"), tag="a", href=f"/{name}") for name in NAMES]
+        return place, links if place == "/" else [text(place)]
+
+    assert len(set(urls(explore(Scout(), Sketch(site), 8, seed=seed)))) == 8
+
+
+@pytest.mark.parametrize(("stands", "is_complaint"), [(True, False), (False, True)])
+def test_a_warning_that_came_with_its_page_refuses_no_form(stands, is_complaint):
+    def site(place, action):
+        warning = [text("This setup is invalid", complaint=True)] * bool(stands or action)
+        return place, [*warning, field("title"), submit()]
+
+    with Exploration(Sketch(site), Budget(1)) as exploration:
+        step = ScoutView(exploration, dialogs=True).step(Action(Kind.SUBMIT, "#send"))
+    assert step.screen.widgets[0].complaint == is_complaint
+
+
+@pytest.mark.parametrize(("forms", "is_sent"), [(True, True), (False, False)])
+def test_a_dialog_whose_button_waits_for_its_fields_is_sent(forms, is_sent):
+    def site(place, action):
+        save = replace(button("Save"), clickable=False, shape="button disabled")
+        return place, [field("title", form=""), field("note", form=""), save, button("Cancel")]
+
+    values = sent(explore(Scout(forms=forms), Sketch(site), 3))
+    assert any(own.get("#title") and own.get("#note") for own in values) == is_sent
+
+
+def test_a_page_that_has_been_worked_in_for_long_is_loaded_again():
+    def editor(place, action):
+        edits.append(action)
+        return "/", [button(f"{NAMES[len(edits) % 8]}-{NAMES[len(edits) // 8 % 8]}"), *bar]
+
+    edits, bar = [], [button(f"{one} {other}") for one in NAMES for other in NAMES]
+    kinds = [action.kind for action in explore(Scout(), Sketch(editor), 110).actions]
+    assert kinds.index(Kind.RESET) == 101
+
+
 def test_it_runs_into_a_planted_fault_on_android(notes):
     record = explore(Scout(), notes(), 80)
     assert len(set(urls(record))) >= 10
     assert record.series("faults")[-1] >= 1
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_a_toggle_that_hid_untried_controls_is_undone(seed):
+    def editor(place, action):
+        if action and action.target == "#palette":
+            place = "/" if "shut" in place else "/ shut"
+        is_shut.append("shut" in place or (not action and is_shut[-1]))  # A reload leaves it.
+        tools = [] if is_shut[-1] else [button(name) for name in NAMES]
+        return "/ shut" if is_shut[-1] else "/", [button("palette"), *tools]
+
+    is_shut = [False]
+    pressed = {a.target for a in explore(Scout(), Sketch(editor), 16, seed=seed).actions}
+    assert pressed >= {f"#{name}" for name in NAMES}
+
+
+class Projects(Sketch):
+    """Its project's pages are there only after a project was made, until a restart."""
+
+    def __init__(self):
+        self.has_project, self.missing = False, 0
+        super().__init__(self.show)
+
+    def show(self, place, action):
+        self.has_project |= bool(action and action.kind is Kind.SUBMIT)
+        self.missing += place != "/" and not self.has_project
+        pages = [link(f"/project/{name}") for name in NAMES] * self.has_project
+        return place, [submit(), *pages] if place == "/" else [text(place)]
+
+    def perform(self, action):
+        self.has_project &= action.kind is not Kind.RESTART
+        return super().perform(action)
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_after_a_restart_it_makes_again_what_a_page_needs(seed):
+    record = explore(Scout(episode_steps=5), app := Projects(), 25, seed=seed)
+    assert Kind.RESTART in {action.kind for action in record.actions}
+    assert (len(set(urls(record))), app.missing) == (9, 0)
+
+
+class Remembered(Sketch):
+    def match(self, step):
+        return Action(step.kind, step.value)
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_a_later_run_goes_first_to_what_is_new_and_then_to_what_was_left(seed, tmp_path):
+    first = explore(Scout(), Sketch(hub), 5, seed=seed)
+    (model := tmp_path / "model.json").write_bytes(first.files["tool/model.json"])
+
+    def grown(place, action):
+        return place, hub(place, action)[1] + [link("/gum")] * (place == "/")
+
+    later = urls(explore(Scout(model=model), Remembered(grown), 4, seed=seed))
+    assert later[0] == "/gum"
+    assert set(later[1:]) == {f"/{name}" for name in NAMES} - set(urls(first))
+
+
+@pytest.mark.parametrize("key", ["model", "priors"])
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("[]", "is not"),
+        ('{"format": 2}', "Upgrade"),
+        ('{"weights": {"a": {"b": 1e999}}}', "is not"),
+    ],
+)
+def test_a_bad_file_is_refused_with_its_cause(tmp_path, key, content, message):
+    (file := tmp_path / "file.json").write_text(content)
+    with pytest.raises(InputError, match=message):
+        Scout.parse({key: str(file)}, "scout")
+
+
+def test_fitted_priors_prefer_what_paid_and_what_led_to_it(tmp_path):
+    tries = []
+    for _ in range(20):
+        tries.append(Sample("new control", {"menu": 1}, None))
+        tries.append(Sample("new control", {"item": 1}, len(tries) - 1, code=9))
+        tries.append(Sample("new control", {"dull": 1}, None))
+    priors = fit([Samples(tries=tries)])
+    item, menu, dull = (
+        priors.worth_of("new control", {"bias": 1, name: 1}) for name in ("item", "menu", "dull")
+    )
+    assert menu / item == pytest.approx(0.35, rel=0.1)
+    assert dull < 0.1 * item
+
+
+def test_its_samples_can_be_read_and_name_their_openers(tmp_path):
+    record = explore(Scout(samples=True), steps=60)
+    (file := tmp_path / "samples.json").write_bytes(record.files["tool/samples.json"])
+    tries = Samples.read(file).tries
+    assert {sample.family for sample in tries} <= set(FAMILIES)
+    assert any(sample.opener is not None for sample in tries)
+
+
+@pytest.mark.parametrize(
+    ("words", "meaning"),
+    [
+        ("Eintrag löschen", "delete"),
+        ("form-0-DELETE", "delete"),
+        ("İptal", "cancel"),
+        ("Сохранить", "confirm"),
+        ("このフィールドは必須です。", "refusal"),
+        ("Saisissez un nombre entier.", "number"),
+    ],
+)
+def test_words_are_matched_by_their_meaning(words, meaning):
+    assert meanings_of(words) == {meaning}
+
+
+def test_a_word_inside_another_means_nothing():
+    assert not meanings_of("Address book, feedback and newsletter")

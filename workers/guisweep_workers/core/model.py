@@ -127,6 +127,7 @@ class Widget:
     complaint: bool = False  # it is, or is in, a message that is marked as an error
     posts: bool = False  # it sends a form by POST, and so is meant to change something
     is_drop_zone: bool = False  # it takes drops, and is not just one more thing to drag
+    href: str = ""  # the address of a link with a handler, as a router's are. `goto` takes it too.
 
 
 @dataclass(frozen=True, slots=True)

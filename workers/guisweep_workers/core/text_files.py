@@ -3,13 +3,16 @@
 import json
 import os
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, Any, TypeVar
+
+from pydantic import BaseModel, ValidationError
 
 from guisweep_workers.core.errors import InputError
 
 MAX_BYTES = 4_000_000
 MAX_DEPTH = 40
 MAX_OUTPUT_BYTES = 1_000_000
+Model = TypeVar("Model", bound=BaseModel)
 
 
 def read_text(path: Path) -> str:
@@ -56,6 +59,16 @@ def read_stamped_json(path: Path, version: int) -> Any:
             f"{path} has format {data['format']}, and this guisweep reads {version}. Upgrade it."
         )
     return data
+
+
+def read_model(path: Path, model: type[Model], version: int, what: str) -> Model:
+    """Read a stamped JSON file that a setting names. Raises `ValueError`, as its check must."""
+    try:
+        return model.model_validate(read_stamped_json(path, version))
+    except InputError as error:
+        raise ValueError(str(error)) from None
+    except ValidationError:
+        raise ValueError(f"{path} is not {what}.") from None
 
 
 def last_output(file: IO[bytes]) -> str:

@@ -54,6 +54,7 @@ class ToolFacts:
     needs_apk: bool = False
     needs_model: bool = False
     misfit: str = ""  # why its keys do not go together, which a sweep over them skips
+    agents: int = 1  # each of which takes an actor
 
 
 def kind_of(app: Component) -> str:
@@ -94,7 +95,7 @@ def check_tool(tool: Component) -> ToolFacts:
         raise InputError(f"tool '{tool.name}': its class needs a method run(self, exploration).")
     seeds = getattr(made, "seeds", ())
     files = tuple(seed for seed in seeds if isinstance(seed, Path)) if type(seeds) is tuple else ()
-    return ToolFacts(kinds, files)
+    return ToolFacts(kinds, files, agents=made.agents if getattr(made, "COOPERATES", False) else 1)
 
 
 def missing_requirements(tool: Component) -> str:

@@ -3,10 +3,11 @@
 from collections.abc import Mapping, Sequence
 from contextlib import nullcontext
 from dataclasses import replace
+from itertools import islice
 from random import Random
 from typing import Protocol, Self
 
-from guisweep_workers.core.events import Listener, Tagged, own_artifact, own_metric
+from guisweep_workers.core.events import Heartbeat, Listener, Tagged, own_artifact, own_metric
 from guisweep_workers.core.model import (
     NOT_ON_A_WIDGET,
     RESET,
@@ -20,6 +21,7 @@ from guisweep_workers.core.model import (
 )
 from guisweep_workers.core.trial import SCREENSHOTS, Budget
 from guisweep_workers.drivers.driver import Driver
+from guisweep_workers.referee.agent import Agent
 from guisweep_workers.referee.clock import Clock
 from guisweep_workers.referee.inputs.filler import Filler
 from guisweep_workers.referee.perception.perception import Perception
@@ -35,6 +37,12 @@ class BudgetSpent(BaseException):
 
     Not an `Exception`, so that a tool's own error handling lets it through.
     """
+
+
+class _Addresses(tuple[str, ...]):
+    """What one agent has seen, and so all may open."""
+
+    __slots__ = ()
 
 
 class Tool(Protocol):
@@ -64,6 +72,7 @@ class Exploration:
         screenshots: int = SCREENSHOTS,
         bugs: Mapping[str, str] | None = None,
         main_coverage: str | None = None,
+        agent: Agent | None = None,
     ) -> None:
         """Observe the start screen.
 
@@ -80,7 +89,8 @@ class Exploration:
         self._driver = driver
         self._budget = budget
         self.board = Scoreboard(listener, self._screenshot, planted, sees_steps, screenshots, bugs)
-        self._sampler = Sampler(self.board, driver.meters, self._gauges)
+        self._agent, self._shared_urls = agent or Agent(), 0
+        self._sampler = Sampler(self.board, driver.meters, self._gauges, self._agent)
         self._requests = getattr(driver, "requests", tuple)
         self._main_coverage = main_coverage
         self._covered: dict[bool, int] = {}  # of the main measure, and of all
@@ -96,7 +106,11 @@ class Exploration:
         return self
 
     def __exit__(self, kind: type[BaseException] | None, *_: object) -> bool:
-        self._sampler.stop()
+        try:
+            if kind in (None, BudgetSpent):
+                self._agent.wait_to_end(lambda: self.board.emit(Heartbeat()))
+        finally:
+            self._sampler.stop()
         if self.board.sees_steps:
             self.board.emit(self.board.graph())
         if warning := self._perception.source.warning():
@@ -117,6 +131,11 @@ class Exploration:
     @property
     def seconds(self) -> float:
         return self._clock.seconds
+
+    @property
+    def agent(self) -> int:
+        """Which of the trial's agents this is. The lead, or one that is alone, is 0."""
+        return self._agent.number
 
     @property
     def is_timed(self) -> bool:
@@ -160,7 +179,7 @@ class Exploration:
         return self.step(RESTART).screen
 
     def goto(self, url: str) -> Screen:
-        """Opens an address that was seen before: a screen's `url`, or a widget's `link`."""
+        """Opens an address seen before: a screen's `url`, or a widget's `link` or `href`."""
         return self.step(Action(Kind.GOTO, url)).screen
 
     def watch(self) -> None:
@@ -212,6 +231,21 @@ class Exploration:
         """
         self.new_coverage()
         return self._sampler.newly_hit()
+
+    def exchange(self, *messages: object) -> list[object]:
+        """Send messages to the trial's other agents, and return theirs. Costs no step.
+
+        From then on, `goto` takes the addresses that they had seen.
+        """
+        urls = self.board.urls
+        fresh = _Addresses(islice(reversed(urls), len(urls) - self._shared_urls))
+        reply = self._agent.exchange([fresh, *messages] if fresh else messages)
+        if reply.has_ended:
+            raise BudgetSpent
+        for addresses in (own for own in reply.messages if isinstance(own, _Addresses)):
+            urls |= {url: "" for url in addresses if url not in urls}
+        self._shared_urls = len(urls)
+        return [own for own in reply.messages if not isinstance(own, _Addresses)]
 
     def log(self, name: str, value: float) -> None:
         """Records a metric of the tool's own, as `train/NAME`."""

@@ -9,6 +9,7 @@ from collections.abc import Callable, Sequence
 from guisweep_workers.core.events import COVERAGE_FORMAT, Artifact, Sampled, Tagged
 from guisweep_workers.core.step_grid import grid_step_from
 from guisweep_workers.coverage.meter import Collecting, Mapped, Meter, MeterError, Tally
+from guisweep_workers.referee.agent import Agent
 from guisweep_workers.referee.scoreboard import Scoreboard
 
 FIRST_INTERVAL = 1.0
@@ -26,10 +27,14 @@ class Sampler:
     """Reads the scoreboard and the meters during a trial, and emits their metrics."""
 
     def __init__(
-        self, board: Scoreboard, meters: Sequence[Meter], gauges: Callable[[], dict[str, float]]
+        self,
+        board: Scoreboard,
+        meters: Sequence[Meter],
+        gauges: Callable[[], dict[str, float]],
+        agent: Agent | None = None,
     ) -> None:
         """`gauges` gives the metrics that are not the board's, `seconds` among them."""
-        self._board = board
+        self._board, self._agent = board, agent or Agent()
         self._meters = meters
         self._gauges = gauges
         self._tallies: dict[str, Tally] = {}
@@ -54,7 +59,7 @@ class Sampler:
         self.sample()
         for meter in (meter for meter in self._meters if isinstance(meter, Mapped)):
             self._tallies |= {name: t for name, t in meter.read_by_source().items() if t.total}
-        for measure, tally in self._tallies.items():
+        for measure, tally in self._agent.pool_last(self._board, self._tallies).items():
             self._board.emit(Artifact(f"coverage/{measure}.json", _dump(tally)))
         if self._troubles:
             reasons = " ".join(self._troubles.values())
@@ -81,9 +86,10 @@ class Sampler:
                 self._collect()  # or a late report of the start page would count as a gain
             self.covered()
             metrics: dict[str, float] = {}
+            pooled = self._agent.pool(self._board, self._tallies)
             if self._at_start is None:
                 self._at_start = {name: tally.covered for name, tally in self._tallies.items()}
-            for measure, tally in self._tallies.items():
+            for measure, tally in pooled.items():
                 metrics[f"gained/{measure}"] = tally.covered - self._at_start.get(measure, 0)
                 metrics[f"covered/{measure}"] = tally.covered
                 metrics[f"coverage/{measure}"] = 100 * tally.covered / tally.total

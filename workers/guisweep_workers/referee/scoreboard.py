@@ -6,6 +6,7 @@ import threading
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import islice
 
 from guisweep_workers.core.events import (
     GRAPH_FORMAT,
@@ -63,6 +64,7 @@ class Scoreboard:
         self._transitions: Counter[tuple[str, Action, str]] = Counter()
         self._wording: dict[tuple[str, Action, str], dict[str, object]] = {}
         self._moves: list[Move] = []  # since the app was last fresh
+        self._helpers_steps: dict[int, int] = {}
 
     def emit(self, event: Event) -> None:
         with self.lock:
@@ -106,6 +108,32 @@ class Scoreboard:
             )
         return gain
 
+    def states_from(self, first: int) -> dict[str, str]:
+        """Return the addresses of the states that were found after the `first` ones."""
+        newest = islice(reversed(self._states.items()), len(self._states) - first)
+        return {state: str(own["url"]) for state, own in newest}
+
+    def adopt(
+        self,
+        agent: int,
+        steps: int,
+        states: Mapping[str, str],
+        findings: Sequence[Finding],
+        events: Sequence[Event],
+    ) -> None:
+        """Count what another agent of the trial has found."""
+        with self.lock:
+            self._helpers_steps[agent] = steps
+            for state, url in states.items():
+                self._states.setdefault(state, {"url": url, "step": self.steps})
+            known = tuple(f"{finding.folder}/" for finding in self.findings.values())
+            for finding in (own for own in findings if own.fault.id not in self.findings):
+                finding.step = self.steps
+                self._keep(finding)
+            for event in events:
+                if not (isinstance(event, Artifact) and event.path.startswith(known)):
+                    self.emit(event)
+
     def metrics(self) -> dict[str, float]:
         with self.lock:
             states, faults = len(self._states), len(self.findings)
@@ -113,6 +141,8 @@ class Scoreboard:
             metrics["reward"] = STATE_REWARD * states + FAULT_REWARD * faults
             if not self.sees_steps:
                 metrics = {"faults": faults}
+            if self._helpers_steps:
+                metrics["all_steps"] = self.steps + sum(self._helpers_steps.values())
             if self._planted:
                 metrics["planted_faults"] = len(self.planted_fired())
             if self._bugs:
@@ -150,9 +180,8 @@ class Scoreboard:
 
     def _arrive(self, screen: Screen, faults: Sequence[Fault], seconds: float) -> Gain:
         self.urls.setdefault(screen.url, "")
-        self.urls |= {
-            w.link: w.text for w in screen.widgets if w.link and not self.urls.get(w.link)
-        }
+        links = ((widget.link or widget.href, widget.text) for widget in screen.widgets)
+        self.urls |= {url: text for url, text in links if url and not self.urls.get(url)}
         new_state = screen.state not in self._states
         new_faults = tuple(
             fault for fault in dict.fromkeys(faults) if fault.id not in self.findings
@@ -172,10 +201,13 @@ class Scoreboard:
                 fault, self.steps, seconds, moves, next(planted, ""), reason=_CUT_SHORT
             )
             finding.bug = bug_of(fault, self._bugs)
-            self.findings[fault.id] = finding
-            # At once, so that it is known even if the actor is killed.
-            self.emit(Artifact(f"{finding.folder}/fault.json", finding.dump(False).encode()))
-            self.emit(FaultFound(self.steps, seconds, fault))
+            self._keep(finding)
             if picture:
                 self.emit(Artifact(f"faults/{fault.id}/screenshot.jpg", picture))
         return Gain(new_state, new_faults)
+
+    def _keep(self, finding: Finding) -> None:
+        self.findings[finding.fault.id] = finding
+        # At once, so that it is known even if the actor is killed.
+        self.emit(Artifact(f"{finding.folder}/fault.json", finding.dump(False).encode()))
+        self.emit(FaultFound(finding.step, finding.seconds, finding.fault))

@@ -112,7 +112,7 @@ class Ats(TabularLearner):
                 else:
                     exploration.log("episode_reward", earned)
                     choice = experience.choice_of(RESET)
-                step, stage, novelty, _ = experience.take(choice)
+                step, stage, novelty, *_ = experience.take(choice)
                 earned += (reward := self._shared_reward(step, novelty))
                 arms.learn(state, choice, stage, reward, step.screen.state)
 

@@ -177,3 +177,15 @@ def test_back_never_leaves_the_start_page(visit):
 
 def test_a_script_cannot_upload_the_users_files(visit):
     assert not visit("actions/file.html").perform(Action(Kind.UPLOAD, "#photo", __file__))
+
+
+def test_a_link_with_a_handler_tells_its_address_apart_from_a_plain_one(visit, site):
+    site.replaced["/router.html"] = (
+        '<a id="plain" href="/blank.html">a</a>'
+        '<a id="routed" href="/blank.html?b" onclick="0">b</a> <a id="bare" onclick="0">c</a>'
+    )
+    with Exploration(visit("router.html"), Budget(1)) as exploration:
+        found = [exploration.screen.find(name) for name in ("#plain", "#routed", "#bare")]
+        addresses = [(widget.link, widget.href) for widget in found]
+        assert addresses == [("/blank.html", ""), ("", "/blank.html?b"), ("", "")]
+        assert exploration.goto("/blank.html?b").url == "/blank.html?b"

@@ -1,20 +1,19 @@
 """Reads which fields an app has refused."""
 
-import re
 from collections.abc import Iterator, Sequence
 
 from guisweep_workers.core.model import Screen, Widget
 from guisweep_workers.referee.inputs.values import words_of
 from guisweep_workers.tools.forms.controls import Control, name_of
+from guisweep_workers.tools.forms.words import meanings_of
 
 _REACH = 2  # widgets between a field and the complaint about it
-_REFUSAL = re.compile(r"\b(error|invalid|required|must|cannot|not valid|unknown|no such)\b", re.I)
 
 
 def is_complaint(widget: Widget) -> bool:
     if widget.input or widget.clickable:
         return widget.complaint and widget.input is not None
-    return widget.complaint or (widget.salient and _REFUSAL.search(widget.text) is not None)
+    return widget.complaint or (widget.salient and "refusal" in meanings_of(widget.text))
 
 
 def blamed_by(

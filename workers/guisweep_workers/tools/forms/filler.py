@@ -11,7 +11,6 @@ from guisweep_workers.core.normalizing import MARK, is_echo
 from guisweep_workers.core.secrets import REFERENCE
 from guisweep_workers.referee.exploration import Exploration
 from guisweep_workers.referee.inputs.filler import confirmed_by
-from guisweep_workers.referee.inputs.values import words_of
 from guisweep_workers.tools.forms.complaints import blamed_by, is_complaint
 from guisweep_workers.tools.forms.controls import Control, is_toggle, is_typed, name_of, safe
 from guisweep_workers.tools.forms.seen_values import SeenValues
@@ -20,14 +19,12 @@ from guisweep_workers.tools.forms.variations import (
     after_tolerance,
     plan_variations,
 )
-from guisweep_workers.tools.forms.words import DESTROYS, stems
+from guisweep_workers.tools.forms.words import meanings_of, stems
 
 MAX_REPAIRS = 5
 _MAX_TICKS = 2
 _DRAWS = 8
 _NO_CHOICE = ("", "-1")
-_NUMERIC = re.compile(r"\b(number|numeric|integer|digits?|decimal)\b", re.IGNORECASE)
-_TEMPORAL = re.compile(r"\b(date|time)\b", re.IGNORECASE)
 
 
 class FillStrategy(Enum):
@@ -67,6 +64,11 @@ class FormFiller:
         if self._variations is None:
             return 0.7**self._refusals
         return self._variations[-1].share if self._variations else 0.0
+
+    @property
+    def plans_a_choice(self) -> bool:
+        """Whether the next try takes another option, box or radio button."""
+        return bool(self._variations and self._variations[-1].is_choice)
 
     @property
     def needs_repair(self) -> bool:
@@ -146,7 +148,7 @@ class FormFiller:
             name, field = name_of(control), control[1]
             if field.type == "checkbox":
                 is_list = control[0].repeated and len(controls) > 1 and first is None
-                wanted = field.required or (is_list and not DESTROYS.search(name))
+                wanted = field.required or (is_list and "delete" not in meanings_of(name))
             elif field.options:
                 is_unchosen = field.value in _NO_CHOICE or field.value == field.options[0]
                 wanted = is_unchosen or len(field.options) < 10
@@ -226,13 +228,13 @@ class FormFiller:
     def _repair(
         self, controls: Sequence[Control], blamed: set[str], complaints: Sequence[Widget]
     ) -> None:
-        said = " ".join(widget.text for widget in complaints)
+        said = meanings_of(" ".join(widget.text for widget in complaints))
         first = next((name_of(c) for c in controls if is_typed(c[1])), "")
         for name, field in {name_of(control): control[1] for control in controls}.items():
             fill = self._fills.get(name, FillStrategy.KEEP)
             if name in blamed or len(controls) == 1 or fill is FillStrategy.EDIT:
                 self._spent[name].add(fill)
-                is_code = (name, fill) in self._codes and not _TEMPORAL.search(said)
+                is_code = (name, fill) in self._codes and "date" not in said
                 order = self._remedies(field, fill, said, len(controls) <= 2, is_code)
                 fresh = [other for other in order if other not in self._spent[name]]
                 self._fills[name] = fresh[0] if fresh else FillStrategy.VALID
@@ -245,16 +247,16 @@ class FormFiller:
                 self._fills[name] = FillStrategy.VALID
 
     def _remedies(
-        self, field: Field, fill: FillStrategy, said: str, is_alone: bool, is_code: bool
+        self, field: Field, fill: FillStrategy, said: frozenset[str], is_alone: bool, is_code: bool
     ) -> list[FillStrategy]:
         if not is_typed(field) or fill is FillStrategy.EDIT:
             return [FillStrategy.VALID, FillStrategy.KEEP]
         order = [FillStrategy.VALID] * (fill in (FillStrategy.KEEP, FillStrategy.EMPTY))
         order += [FillStrategy.OTHER] * (fill is FillStrategy.VALID and is_code)
-        order += [FillStrategy.NUMBER] * bool(_NUMERIC.search(said))
-        if _TEMPORAL.search(said):
+        order += [FillStrategy.NUMBER] * ("number" in said)
+        if "date" in said:
             order += [FillStrategy.MOMENT] * (
-                not _TEMPORAL.search(words_of(field.name, field.label))
+                "date" not in meanings_of(f"{field.name} {field.label}")
             )
             order += [FillStrategy.LOCAL_MOMENT]
         has_shown = self._shown.fitting(stems(field.name, field.label), set()) is not None

@@ -1,13 +1,37 @@
-"""Compares the words of fields, buttons and addresses."""
+"""Compares the words of fields, buttons and addresses, and says what they mean."""
 
 import re
+import tomllib
+from functools import lru_cache
+from itertools import chain
+from pathlib import Path
 
 from guisweep_workers.referee.inputs.values import words_of
 
-DESTROYS = re.compile(r"delete|remove|clear", re.IGNORECASE)
+_FIRST_UNSPACED = "\u3000"  # Chinese, Japanese and Korean have no space around a stem.
 
 
 def stems(*texts: str) -> frozenset[str]:
     """Return the words' stems, which are short enough to match their plurals."""
     words = words_of(*texts).split()
     return frozenset(word.removesuffix("s")[:6] for word in words if len(word) > 2)
+
+
+@lru_cache(maxsize=8192)
+def meanings_of(text: str) -> frozenset[str]:
+    """Return the tables of `meanings.toml` that have one of a text's words."""
+    words = words_of(text.replace("İ", "I"))  # Its lower case is two characters.
+    return frozenset(name for name, pattern in _PATTERNS.items() if pattern.search(words))
+
+
+def _pattern_of(entry: str) -> str:
+    if entry >= _FIRST_UNSPACED:
+        return re.escape(entry)
+    return r"\b" + re.escape(entry.rstrip("*")) + ("" if entry.endswith("*") else r"\b")
+
+
+_MEANINGS = tomllib.loads(Path(__file__).with_name("meanings.toml").read_text("utf-8"))
+_PATTERNS = {
+    name: re.compile("|".join(map(_pattern_of, chain(*languages.values()))))
+    for name, languages in _MEANINGS.items()
+}

@@ -148,7 +148,7 @@ class RareCampaign:
         origin = EntryWithScreen(
             self._path, 0, 0, before.state, self._experience.route, self._address
         )
-        step, stage, novelty, _ = self._experience.take(choice, action)
+        step, stage, novelty, *_ = self._experience.take(choice, action)
         score = 1.0 if step.new_faults else novelty
         if (by_code := self._feedback.score()) is not None:
             score = by_code if self._settings.score == "coverage" else (score + by_code) / 2

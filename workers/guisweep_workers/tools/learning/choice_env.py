@@ -60,7 +60,12 @@ class ChoiceEnv(gymnasium.Env[Observation, np.int64]):
         shape = (self._rows, NUMBERS + WORDS)
         self.observation_space = gymnasium.spaces.Box(-VOCABULARY, VOCABULARY, shape)
         self._exploration, self._episode_steps = exploration, episode_steps
-        self._parts = {"addresses": addresses, "forms": forms, "traffic": traffic, "bit": bit}
+        self._parts: dict[str, Any] = {
+            "addresses": addresses,
+            "forms": forms,
+            "traffic": traffic,
+            "bit": bit,
+        }
         self._bit, self._doubted = bit, 0 if masked else _DOUBTED
         self._coverage, self._restart = coverage, restart
         self._dropout, self._is_dropped = dropout, False
@@ -84,7 +89,7 @@ class ChoiceEnv(gymnasium.Env[Observation, np.int64]):
 
     def step(self, action: np.int64) -> tuple[Observation, float, bool, bool, dict[str, Any]]:
         choice = self._choices[int(action) % len(self._choices)]
-        step, stage, novelty, seconds = self._experience.take(choice)
+        step, stage, novelty, seconds, _ = self._experience.take(choice)
         reward = 1.0 if step.new_faults else novelty
         # The features never hold coverage, so that a policy also works where there is none.
         self._experience.learn(choice, stage, reward)

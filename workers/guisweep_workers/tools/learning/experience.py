@@ -20,6 +20,7 @@ from guisweep_workers.tools.learning.choices import Choice, LinkMemory, choices_
 from guisweep_workers.tools.learning.form_inputs import FormInputs
 from guisweep_workers.tools.learning.reward import Reward
 from guisweep_workers.tools.learning.step_times import USUAL_SECONDS, StepTimes
+from guisweep_workers.tools.learning.view import View
 
 _UNOPENED, _OPENED = 16, 6  # addresses among one screen's choices
 _RESET_SECONDS = 2.0
@@ -49,6 +50,7 @@ class Outcome(NamedTuple):
     stage: Stage  # of the action, before this try
     novelty: float
     seconds: float
+    is_taken: bool  # the app made no complaint
 
 
 class Experience:
@@ -63,26 +65,28 @@ class Experience:
         traffic: bool = False,
         doubted: int = 0,
         bit: bool = True,
+        view: View | None = None,
+        data_weight: float = 1.0,
     ) -> None:
         """`doubted` widgets that do not count as clickable are among the choices too.
 
         With `bit`, what they pay is kept apart from what the others do.
         """
-        self._bit = bit
+        self._bit, self._view = bit, view or exploration
         self._exploration, self._rng, self._doubted = exploration, exploration.rng, doubted
         self.rewards: defaultdict[tuple[Stage, str], Arm] = defaultdict(Arm)  # by any key
         self.times = StepTimes()
         self.tries: Counter[str] = Counter()  # by any key
         self.offers: Counter[str] = Counter()  # the screens that had an action, by name
         self.known: dict[str, ActionKeys] = {}  # by name
-        self.reward = Reward(exploration.screen, traffic=traffic)
+        self.reward = Reward(self._view.screen, traffic=traffic, data_weight=data_weight)
         self.address_parts: set[str] = set()  # of the addresses that have been opened
         self.links = LinkMemory() if addresses else None
         self.here: dict[str, Choice] = {}
         self.appeared: list[str] = []  # the names that the last step brought up
         self._revealed: dict[str, list[str]] = {}
         self._tried_on: set[tuple[str, str]] = set()
-        self._inputs = FormInputs(exploration) if forms else None
+        self.inputs = FormInputs(exploration, view) if forms else None
         self._unpaid: Counter[str] = Counter()  # an action's last tries in a row, by name
         self._accepted: set[str] = set()
         self._refusals: Counter[str] = Counter()  # of the forms that were never taken
@@ -105,7 +109,7 @@ class Experience:
 
     def choice_of(self, action: Action) -> Choice:
         """Return the choice that an action on this screen belongs to, whether offered or not."""
-        screen, opened = self._exploration.screen, action.opened()
+        screen, opened = self._view.screen, action.opened()
         if action.kind is Kind.GOTO:
             return Choice(link_keys(action.target), None, [action])
         widget = screen.find(action.target)
@@ -141,19 +145,21 @@ class Experience:
         revealed[:] = [n for n in revealed if not self.tries[n] or self._revealed.get(n)]
         return [other for other in revealed if other not in self.here]
 
-    def take(self, choice: Choice, action: Action | None = None) -> Outcome:
+    def take(
+        self, choice: Choice, action: Action | None = None, *, as_usual: bool = False
+    ) -> Outcome:
         """Take one of a choice's actions, or `action`, which is one of them with its input."""
         name, stage = choice.keys.name, self.stage_of(choice.keys.name)
         began = self._exploration.seconds
-        step, is_taken = self._step(name, action or self._rng.choice(choice.actions))
+        step, is_taken = self._step(name, action or self._rng.choice(choice.actions), as_usual)
         seconds = self._exploration.seconds - began if self._exploration.is_timed else USUAL_SECONDS
         novelty = self.reward.of(step)
         if step.action.kind is Kind.SUBMIT and step.performed and name not in self._accepted:
             novelty = max(novelty, self.reward.of_form(step, is_taken, self._refusals[name]))
             self._refusals[name] = 0 if is_taken else self._refusals[name] + 1
             self._accepted.update([name] * is_taken)
-        if self._inputs and novelty:
-            self._inputs.read(step.screen)
+        if self.inputs and novelty:
+            self.inputs.read(step.screen)
         self.tries.update(choice.keys)
         if choice.is_link and choice.widget:
             self.address_parts.update(parts_of(choice.widget.link))
@@ -163,7 +169,7 @@ class Experience:
             self.links.note_opened(choice.keys)
         self._read_screen()
         self._note_revealed(choice)
-        return Outcome(step, stage, novelty, seconds)
+        return Outcome(step, stage, novelty, seconds, is_taken)
 
     def learn(self, choice: Choice, stage: Stage, reward: float) -> None:
         name = choice.keys.name
@@ -171,15 +177,15 @@ class Experience:
         for key in ("", *choice.keys):
             self.rewards[stage, key].add(reward)
 
-    def _step(self, name: str, action: Action) -> tuple[Step, bool]:
+    def _step(self, name: str, action: Action, as_usual: bool) -> tuple[Step, bool]:
         """Take a step, and say whether the app took the form that it sent."""
-        if self._inputs and action.kind is Kind.SUBMIT and action == action.opened():
-            return self._inputs.send(name, action)
-        step = self._exploration.step(action)
+        if self.inputs and action.kind is Kind.SUBMIT and action == action.opened():
+            return self.inputs.send(name, action, as_usual=as_usual)
+        step = self._view.step(action)
         return step, not any(widget.complaint for widget in step.screen.widgets)
 
     def _read_screen(self) -> None:
-        screen, before = self._exploration.screen, self.here
+        screen, before = self._view.screen, self.here
         self.route = route_of(screen.url)[0]
         self.here = choices_on(screen, not_offered(screen, self._doubted, self._rng), self._bit)
         self.appeared = [name for name in self.here if name not in before]

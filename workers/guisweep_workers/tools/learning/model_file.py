@@ -2,12 +2,11 @@
 
 import json
 from pathlib import Path
-from typing import Self
+from typing import ClassVar, Self
 
-from pydantic import BaseModel, ConfigDict, NonNegativeFloat, NonNegativeInt, ValidationError
+from pydantic import BaseModel, ConfigDict, NonNegativeFloat, NonNegativeInt
 
-from guisweep_workers.core.errors import InputError
-from guisweep_workers.core.text_files import read_stamped_json
+from guisweep_workers.core.text_files import read_model
 from guisweep_workers.tools.learning.arm import Arm
 from guisweep_workers.tools.learning.experience import Experience, Stage
 
@@ -22,6 +21,8 @@ class StoredModel(BaseModel):
 
     model_config = ConfigDict(allow_inf_nan=False)
 
+    OWNER: ClassVar[str] = "an ATS"
+
     format: int
     rewards: Table  # each key starts with the digit of its stage
     seconds: Table  # each total is of logarithms
@@ -34,14 +35,7 @@ class StoredModel(BaseModel):
     @classmethod
     def read(cls, path: Path) -> Self:
         """Read a model's file. Raises `ValueError` with a message for the user."""
-        try:
-            data = read_stamped_json(path, FORMAT)
-        except InputError as error:
-            raise ValueError(str(error)) from None
-        try:
-            return cls.model_validate(data)
-        except ValidationError:
-            raise ValueError(f"{path} is not the tool/model.json of an ATS trial.") from None
+        return read_model(path, cls, FORMAT, f"the tool/model.json of {cls.OWNER} trial")
 
     def restore(self, experience: Experience) -> None:
         stages = {f"{stage:d}": stage for stage in Stage}
@@ -51,7 +45,7 @@ class StoredModel(BaseModel):
         experience.times.arms.update({key: Arm(*own) for key, own in self.seconds.items()})
 
     def dump(self) -> str:
-        return json.dumps(self.model_dump(), ensure_ascii=False)
+        return json.dumps(self.model_dump(mode="json"), ensure_ascii=False)
 
 
 def _table(arms: dict[str, Arm]) -> Table:

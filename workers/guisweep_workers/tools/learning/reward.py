@@ -17,7 +17,9 @@ _REFUSAL = 0.3  # the reward of a form's first complaint
 class WidgetNovelty:
     """Pays for routes and widgets that no screen has shown, and so not for a state's near-copy."""
 
-    def __init__(self) -> None:
+    def __init__(self, data_weight: float = 1.0) -> None:
+        """`data_weight` scales the pay for a new text or route, which may only be a record's."""
+        self._data_weight = data_weight
         self.routes: set[str] = set()
         self._seen: set[str] = set()
         self._shapes: set[str] = set()
@@ -27,7 +29,8 @@ class WidgetNovelty:
         route, is_record = route_of(screen.url)
         fresh = {describe(widget, is_record) for widget in screen.widgets} - self._seen
         shapes = {text.partition("|")[0] for text in fresh} - self._shapes
-        new = len(shapes) + (route not in self.routes) + _TEXT_WEIGHT * len(fresh) + others
+        data = (route not in self.routes) + _TEXT_WEIGHT * len(fresh)
+        new = len(shapes) + self._data_weight * data + others
         self._seen |= fresh
         self._shapes |= shapes
         self.routes.add(route)
@@ -37,8 +40,8 @@ class WidgetNovelty:
 class Reward:
     """Pays a step for what it was the first to show, to ask for or to write."""
 
-    def __init__(self, start: Screen, *, traffic: bool) -> None:
-        self.widgets = WidgetNovelty()
+    def __init__(self, start: Screen, *, traffic: bool, data_weight: float = 1.0) -> None:
+        self.widgets = WidgetNovelty(data_weight)
         self.widgets.of(start)
         self._traffic = traffic
         self._asked: set[tuple[str, str]] = set()

@@ -1,101 +1,113 @@
 """Chooses the candidate that promises most for each unit of the budget."""
 
-import math
-from collections import Counter
-from collections.abc import Iterator, Sequence
-from random import Random
+import heapq
+from collections.abc import Iterator
+from itertools import count
+from math import exp, log1p
 
-from guisweep_workers.core.graph_search import ShortestPaths
-from guisweep_workers.core.model import Kind, Screen
-from guisweep_workers.tools.scout.action_classes import LINK
-from guisweep_workers.tools.scout.bandit import CostModel, ThompsonBandit
-from guisweep_workers.tools.scout.candidate import Candidate
-from guisweep_workers.tools.scout.candidate_pool import CandidatePool
-from guisweep_workers.tools.scout.navigation import Edge, NavigationGraph
-from guisweep_workers.tools.scout.reveal_graph import RevealGraph, RevealPath
-from guisweep_workers.tools.scout.try_history import FIRST
+from guisweep_workers.core.model import Kind
+from guisweep_workers.tools.scout.features import features_of
+from guisweep_workers.tools.scout.frontier import MAX_CANDIDATES, Candidate
+from guisweep_workers.tools.scout.memory import Memory
+from guisweep_workers.tools.scout.paths import AFTER_A_MISS, path_to
+from guisweep_workers.tools.scout.priors import Priors
+from guisweep_workers.tools.scout.search_history import History, starts_of
 
-_MAX_WEIGHED = 600  # candidates that are not on the screen, in one choice
-_MAX_SHARERS = 9  # of one journey
-_FLEETING = 2.0  # what few states offer is best tried now, or it will cost a journey
-_FEW_STATES = 2
-_AFTER_A_MISS = 0.4
-_PAGES_THAT_HALVE = 3  # unvisited ones, that halve the worth of staying on this one
+# At most so many are rated in one choice, beside the new ones, so that its cost stays flat.
+_ON_SCREEN, _ELSEWHERE, _DRAWN = 60, 60, 10
+_WITHIN = 0.7  # of the best rate, since a worth may have risen a little
+_FEW_SCREENS = 8  # What more have offered will probably be on offer again.
+_DESTROYING, _PUT_OFF = frozenset(("delete", "disable")), 0.4  # so that a record is used first
+_OF_A_MOVE = 0.1  # Back and a reset get the credit for the pages that they return to.
 
 
 class Chooser:
-    """Rates every candidate by its worth over the cost of reaching and trying it."""
+    """Rates candidates in the order of their last rates, until the rest cannot be the best.
 
-    def __init__(self, candidates: CandidatePool, costs: CostModel, rng: Random) -> None:
-        self.bandit = ThompsonBandit(rng)
-        self.navigation, self.reveals = NavigationGraph(), RevealGraph()
-        self._candidates, self._costs, self._rng = candidates, costs, rng
+    Most rates only fall, so this seldom misses it.
+    """
 
-    def choose(self, screen: Screen) -> tuple[Candidate, Sequence[Edge]]:
-        """Return the best candidate, and the path to it."""
-        self.bandit.redraw()
-        paths = self.navigation.paths_from(screen.state)
-        _, candidate, place = max(self._rates(screen, paths), key=lambda rate: rate[0])
-        return candidate, paths.to(place) if isinstance(place, str) else place.edges
+    def __init__(self, history: History, priors: Priors, memory: Memory | None) -> None:
+        self._history, self._priors, self._memory = history, priors, memory
+        self._frontier, self._rng = history.frontier, history.exploration.rng
+        self._queue: list[tuple[float, int, Candidate]] = []  # by their rates from afar
+        self._entries: dict[Candidate, int] = {}  # each one's newest in the queue
+        self._unrated: dict[Candidate, None] = {}
+        self._numbers = count()
+        self._best = 0.0  # in this choice, so far
 
-    def is_addressable(self, candidate: Candidate) -> bool:
-        is_link = candidate.action_class.verb == LINK
-        return self.navigation.has_addresses and is_link and not candidate.needs_context
+    def add(self, candidates: list[Candidate]) -> None:
+        self._unrated |= dict.fromkeys(candidates)
 
-    def learn(self, candidate: Candidate, occasion: str, reward: float) -> None:
-        self.bandit.learn((*_groups(candidate, occasion), candidate.action_class.twins), reward)
+    def choose(self) -> Candidate:
+        rates: dict[Candidate, tuple[float, float]] = {}
+        self._best = 0.0
+        for candidate in self._to_rate():
+            if candidate not in rates:
+                rates[candidate] = self._rates_of(candidate)
+                self._best = max(self._best, rates[candidate][0])
+        for candidate, (_, from_afar) in rates.items():
+            self._entries[candidate] = number = next(self._numbers)
+            heapq.heappush(self._queue, (-from_afar, number, candidate))
+        if len(self._queue) > 2 * len(self._entries) + _ON_SCREEN:
+            self._compact()
+        spread = self._history.settings.temperature
+        return max(rates, key=lambda own: rates[own][0] * exp(self._rng.gauss(0, spread)))
 
-    def _rates(
-        self, here: Screen, paths: ShortestPaths[str, Edge]
-    ) -> Iterator[tuple[float, Candidate, str | RevealPath]]:
-        """Yield each candidate's rate, with the state that offers it or a path to reveal it."""
-        offers, candidates = self._candidates.offers, list(self._candidates.all.values())
-        if len(candidates) > _MAX_WEIGHED:
-            untried = [candidate for candidate in candidates if not candidate.tries][-_MAX_WEIGHED:]
-            candidates = untried + self._rng.sample(candidates, _MAX_WEIGHED)
-        reveal_paths = self.reveals.reveal_paths(offers)
-        fresh = [c for c in candidates if not c.tries]
-        waiting = Counter(c.birth for c in fresh if c.action_class.verb == Kind.CLICK)
-        unvisited = {c.route for c in fresh if c.action_class.verb == LINK}
-        staying = 1 / (1 + len(unvisited - self._candidates.history.routes) / _PAGES_THAT_HALVE)
-        for candidate in (*offers, *(c for c in candidates if c not in offers)):
-            travel = 0.0
-            place: str | RevealPath = here.state
-            if candidate not in offers and not self.is_addressable(candidate):
-                if not (journey := _journey(candidate, paths, reveal_paths.get(candidate))):
-                    continue
-                travel, place = journey
-                if not candidate.tries and candidate.action_class.verb == Kind.CLICK:
-                    travel /= math.sqrt(min(waiting[candidate.birth], _MAX_SHARERS) or 1)
-            worth = self._worth(candidate, here if candidate in offers else None)
-            worth *= self._rng.uniform(0.9, 1) * (staying if candidate.action_class.stays else 1)
-            yield worth / (travel + self._costs.of(candidate.action_class)), candidate, place
+    def _to_rate(self) -> Iterator[Candidate]:
+        unrated, self._unrated = self._unrated, {}
+        yield from unrated
+        here = {own: own.rate * self._urgency_of(own) for own in self._frontier.here}
+        for candidate in heapq.nlargest(_ON_SCREEN, here, key=here.__getitem__):
+            if here[candidate] >= _WITHIN * self._best:
+                yield candidate
+        # A worth can rise much, too, as after a write.
+        yield from self._rng.sample(list(here), min(_DRAWN, len(here)))
+        yield from (own for *_, own in self._rng.sample(self._queue, min(_DRAWN, len(self._queue))))
+        wanted = _ELSEWHERE
+        while wanted and self._queue and -self._queue[0][0] >= _WITHIN * self._best:
+            _, number, candidate = heapq.heappop(self._queue)
+            if self._entries.get(candidate) == number:
+                wanted -= 1
+                yield candidate
 
-    def _worth(self, candidate: Candidate, screen: Screen | None) -> float:
-        pool = self._candidates
-        share, occasion = pool.history.freshness(candidate, screen, pool.offers)
-        groups = _groups(candidate, occasion)
-        chance = math.prod(map(self.bandit.chance, groups)) ** (1 / len(groups))
-        worth: float = candidate.action_class.worth * share * chance
-        if candidate.action_class.twins and not candidate.options:
-            worth *= self.bandit.record_of(candidate.action_class.twins) ** 1.5
-        if not screen:
-            return worth * _AFTER_A_MISS**candidate.misses
-        is_fleeting = candidate.action_class.verb != LINK and len(candidate.places) <= _FEW_STATES
-        return worth * (_FLEETING if is_fleeting and occasion == FIRST else 1)
+    def _rates_of(self, candidate: Candidate) -> tuple[float, float]:
+        """Return a candidate's worth for its cost, from this screen and from another."""
+        history, travel = self._history, self._history.settings.travel
+        worth, cost = self._worth_of(candidate), history.cost_of(candidate)
+        candidate.rate = worth / cost
+        if candidate in self._frontier.here:
+            is_near = not self._frontier.is_addressable(candidate)
+            from_afar = candidate.rate / (1 + travel * is_near)
+            return candidate.rate * self._urgency_of(candidate), from_afar
+        if not (path := path_to(candidate, self._frontier, history.cost_of)):
+            return 0.0, 0.0
+        worth *= AFTER_A_MISS ** min(candidate.misses, 20) * path.chance**0.5
+        # Its part of the app may have been renamed or deleted.
+        worth /= (1 + max(history.failures[start] for start in starts_of(candidate.route))) ** 2
+        rate = worth / (cost + travel * path.cost)
+        return rate, rate
 
+    def _worth_of(self, candidate: Candidate) -> float:
+        worth = self._priors.worth_of(*features_of(candidate, self._history))
+        if candidate.meanings & _DESTROYING:
+            worth *= _PUT_OFF
+        if candidate.choice.kind in (Kind.BACK, Kind.RESET):
+            worth *= _OF_A_MOVE
+        return worth * (self._memory.factor_of(candidate) if self._memory else 1)
 
-def _journey(
-    candidate: Candidate, paths: ShortestPaths[str, Edge], reveal_path: RevealPath | None
-) -> tuple[float, str | RevealPath] | None:
-    known = [state for state in candidate.places if state in paths.last_edges]
-    untried_in = [state for state in known if candidate.tries and state not in candidate.tried]
-    state = min(untried_in or known, key=paths.costs.__getitem__, default=None)
-    if reveal_path and (state is None or reveal_path.cost <= paths.costs[state]):
-        return reveal_path.cost, reveal_path
-    return None if state is None else (paths.costs[state], state)
+    def _urgency_of(self, candidate: Candidate) -> float:
+        """Return how much sooner to try what shows now, since a later try may cost a journey."""
+        batch, history = candidate.batch, self._history
+        is_next = candidate.cause and batch.step == history.exploration.steps
+        if self._frontier.is_addressable(candidate) and not is_next:
+            return 1.0
+        if "cancel" in candidate.meanings:  # after the rest of its dialog
+            return 1 / (1 + log1p(max(batch.size - batch.rewards.tries - 1, 0)) / 2)
+        offers = history.experience.offers[candidate.name]
+        return 1 + history.settings.urgency / (1 + offers / _FEW_SCREENS)
 
-
-def _groups(candidate: Candidate, occasion: str) -> tuple[str, ...]:
-    name, groups = candidate.action_class.name, candidate.action_class.groups
-    return groups if occasion == FIRST else (f"{occasion} {name}", f"{occasion} {groups[0]}")
+    def _compact(self) -> None:
+        current = (entry for entry in self._queue if self._entries.get(entry[2]) == entry[1])
+        self._queue = sorted(current)[:MAX_CANDIDATES]
+        self._entries = {candidate: number for _, number, candidate in self._queue}

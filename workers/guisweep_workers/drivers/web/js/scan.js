@@ -145,11 +145,13 @@ class Scan {
     if (control && control === seen.invalid) shape += " refused";
     const onlyHolds = !isWidget || verbs.join() === "scroll"; // so its text is that of other widgets
     const label = control ? labelOf(control) : words || (!onlyHolds && node.text) || captionOf(element);
+    const isLink = element.localName === "a" && place.view === window;
     const widget = {
       element, box, bits, control, verbs, drops, isWidget, isZone, shape, form: "", usable: verbs.length > 0 && !disabled,
       style: node.style, repeated: node.repeated, salient: node.message > 0 || tab > 0,
       // With a handler of its own, a link may do something else than open its address.
-      isPlainLink: element.localName === "a" && !(bits & (CLICK | DOWN)) && !place.inControl && place.view === window,
+      isPlainLink: isLink && !(bits & (CLICK | DOWN)) && !place.inControl,
+      hasAddress: isLink && Boolean(attributes.get("href")),
       complaint: node.complaint > 0 || (control !== null && control === seen.invalid),
       text: label.slice(0, MAX_TEXT), names: place.names, layout: place.layout, clip: place.clip,
       attributes, trail: words ? `${place.trail}/${node.number}` : "",
@@ -242,6 +244,7 @@ function scanPage(excluded) {
       locator, element.localName, widget.text, usable, widget.verbs, field, widget.form,
       widget.drops, widget.shape, Boolean(widget.repeated), widget.salient, addressOf(element),
       usable && widget.isPlainLink, widget.complaint, posts(element), widget.isZone, widget.trail,
+      usable && widget.hasAddress,
     ]);
   });
   const popUps = "dialog[open], [role=dialog], [role=alertdialog], [role=menu], [aria-modal=true], :popover-open";

@@ -2,12 +2,12 @@
 
 from collections import Counter, defaultdict
 
+from guisweep_compat.scout.action_classes import LINK, query_of
+from guisweep_compat.scout.candidate import Candidate, Offers
+from guisweep_compat.scout.persistent_controls import PersistentControls
 from guisweep_workers.core.model import Action, Kind, Screen
 from guisweep_workers.referee.states import route_of
 from guisweep_workers.tools.forms.words import stems
-from guisweep_workers.tools.scout.action_classes import LINK, query_of
-from guisweep_workers.tools.scout.candidate import Candidate, Offers
-from guisweep_workers.tools.scout.persistent_controls import PersistentControls
 
 FIRST, ELSEWHERE, AGAIN = "first", "elsewhere", "again"  # the occasions of a try
 

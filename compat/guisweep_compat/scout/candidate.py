@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass, field
 
+from guisweep_compat.scout.action_classes import ActionClass
 from guisweep_workers.core.model import Action
 from guisweep_workers.tools.forms.filler import FormFiller
-from guisweep_workers.tools.scout.action_classes import ActionClass
 
 
 @dataclass(slots=True, eq=False)

@@ -7,9 +7,9 @@ things in all of them.
 from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
+from guisweep_compat.scout.candidate import Candidate
+from guisweep_compat.scout.navigation import Edge
 from guisweep_workers.core.graph_search import cheapest_paths
-from guisweep_workers.tools.scout.candidate import Candidate
-from guisweep_workers.tools.scout.navigation import Edge
 
 _MAX_OPENERS = 2000
 

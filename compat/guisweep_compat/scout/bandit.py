@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from random import Random
 
-from guisweep_workers.tools.scout.action_classes import LINK, ActionClass
+from guisweep_compat.scout.action_classes import LINK, ActionClass
 
 _PRIOR_PAID, _PRIOR_UNPAID = 2.0, 1.5
 _FIRST_SECONDS = 0.2

@@ -7,7 +7,6 @@ from typing import NamedTuple
 from guisweep_workers.core.model import Action, Kind, Widget
 from guisweep_workers.core.normalizing import WILDCARD, family_of, is_echo, mask_ids
 from guisweep_workers.referee.states import route_of
-from guisweep_workers.tools.forms.words import DESTROYS
 from guisweep_workers.tools.learning.action_keys import query_of as query_of
 
 LINK = "link"
@@ -23,6 +22,7 @@ _FIELD_WORTH = 0.04  # of a field on its own, which its form fills in anyway
 _UNFILLED_WORTH = 0.3  # of sending a form as it is
 _CLOSING_WORTH = 0.25  # less, so that a dialog is used before it is closed
 _RETREAT_WORTH = 0.05
+DESTROYS = re.compile(r"delete|remove|clear", re.IGNORECASE)
 CONFIRMS = re.compile(r"(ok|save|apply|done|confirm|submit|export)\b", re.IGNORECASE)
 _RETREAT = re.compile(r"^(cancel|close|back|dismiss|no|reset|clear|\W)$", re.IGNORECASE)
 

@@ -2,8 +2,8 @@
 
 from collections import Counter, defaultdict
 
-from guisweep_workers.tools.scout.action_classes import LINK
-from guisweep_workers.tools.scout.candidate import Candidate
+from guisweep_compat.scout.action_classes import LINK
+from guisweep_compat.scout.candidate import Candidate
 
 _LINKS_TO_PERSIST = 2  # links after which it was still there
 

@@ -2,6 +2,15 @@
 
 from dataclasses import replace
 
+from guisweep_compat.scout.action_classes import LINK, classify_link
+from guisweep_compat.scout.bandit import CostModel
+from guisweep_compat.scout.candidate import Candidate
+from guisweep_compat.scout.candidate_pool import CandidatePool
+from guisweep_compat.scout.chooser import Chooser
+from guisweep_compat.scout.navigation import Edge
+from guisweep_compat.scout.novelty import Novelty
+from guisweep_compat.scout.settings import ScoutSettings
+from guisweep_compat.scout.try_history import FIRST
 from guisweep_workers.core.model import RESET, Action, Kind, Screen, Step, Widget
 from guisweep_workers.referee.exploration import Exploration
 from guisweep_workers.referee.states import new_texts, route_of
@@ -9,16 +18,7 @@ from guisweep_workers.tools.forms.controls import controls_of, safe
 from guisweep_workers.tools.forms.filler import FormFiller
 from guisweep_workers.tools.forms.seen_values import SeenValues
 from guisweep_workers.tools.forms.words import stems
-from guisweep_workers.tools.scout.action_classes import LINK, classify_link
-from guisweep_workers.tools.scout.bandit import CostModel
-from guisweep_workers.tools.scout.candidate import Candidate
-from guisweep_workers.tools.scout.candidate_pool import CandidatePool
-from guisweep_workers.tools.scout.chooser import Chooser
-from guisweep_workers.tools.scout.navigation import Edge
-from guisweep_workers.tools.scout.novelty import Novelty
-from guisweep_workers.tools.scout.settings import ScoutSettings
 from guisweep_workers.tools.scout.strokes import Strokes
-from guisweep_workers.tools.scout.try_history import FIRST
 
 MAX_OPTIONS = 6  # of a select with no form, that each get a try
 

@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator
 
+from guisweep_compat.scout.action_classes import classify_action, classify_link
+from guisweep_compat.scout.candidate import Candidate, Offers
+from guisweep_compat.scout.persistent_controls import PersistentControls
+from guisweep_compat.scout.try_history import TryHistory
 from guisweep_workers.core.model import Action, Kind, Screen, Widget
 from guisweep_workers.referee.states import route_of
 from guisweep_workers.tools.forms.controls import controls_of, name_of
-from guisweep_workers.tools.scout.action_classes import classify_action, classify_link
-from guisweep_workers.tools.scout.candidate import Candidate, Offers
-from guisweep_workers.tools.scout.persistent_controls import PersistentControls
-from guisweep_workers.tools.scout.try_history import TryHistory
 
 MAX_CANDIDATES = 20_000
 _MAX_PLACES = 6

@@ -1,0 +1,46 @@
+"""What the referee needs of the other agents of its trial, if it has any."""
+
+import time
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+
+from guisweep_workers.coverage.meter import Tally
+from guisweep_workers.referee.scoreboard import Scoreboard
+
+POLL_SECONDS = 0.02
+Tallies = Mapping[str, Tally]
+
+
+@dataclass(frozen=True, slots=True)
+class Reply:
+    """What an agent gets back for its messages."""
+
+    messages: Sequence[object] = ()
+    has_begun: bool = False
+    has_ended: bool = False
+
+
+class Agent:
+    """One of a trial's agents. The defaults are those of an agent that is alone."""
+
+    number = 0
+
+    def exchange(self, messages: Sequence[object]) -> Reply:
+        return Reply(has_begun=True)
+
+    def wait_to_begin(self, beat: Callable[[], None]) -> None:
+        """Wait until each agent has its app. `beat` raises if the trial is cancelled."""
+        while not ((reply := self.exchange(())).has_begun or reply.has_ended):
+            beat()
+            time.sleep(POLL_SECONDS)
+
+    def wait_to_end(self, beat: Callable[[], None]) -> None:
+        """Wait for what the others have yet to report."""
+
+    def pool(self, board: Scoreboard, tallies: Tallies) -> Tallies:
+        """Share what is new since the last sample, and return the coverage to report."""
+        return tallies
+
+    def pool_last(self, board: Scoreboard, tallies: Tallies) -> Tallies:
+        """Return the coverage to store."""
+        return tallies

@@ -1,0 +1,59 @@
+"""Makes a form of a dialog's fields and its button, where the markup does not."""
+
+from dataclasses import replace
+from functools import lru_cache
+
+from guisweep_workers.core.model import Action, Kind, Screen, Widget
+from guisweep_workers.tools.forms.words import meanings_of
+
+_MAX_REACH = 80  # widgets before a button, that may be its fields
+_MAX_LABEL = 25
+_SENDING = frozenset(("confirm", "create", "edit", "next"))
+
+
+def with_dialog_forms(screen: Screen) -> Screen:
+    """Give a button that confirms, and sends no form, the fields that stand before it.
+
+    It may be disabled, as many are until their fields are filled in.
+    """
+    widgets, start = list(screen.widgets), 0
+    buttons = [(place, w) for place, w in enumerate(widgets) if may_send(w)]
+    sent = {w.form for w in widgets if w.posts} | {w.form for _, w in buttons}
+    sent.discard("")
+    added, guessed = list[Action](), set[str]()
+    for place, button in buttons:
+        near = range(max(start, place - _MAX_REACH), place)
+        fields = [n for n in near if widgets[n].input and widgets[n].form not in sent]
+        if fields and not button.form and _ends_a_dialog(widgets, place):
+            guessed |= {widgets[n].form for n in fields} - {""}
+            for number in (*fields, place):
+                widgets[number] = _in_form(widgets[number], f"dialog {len(added)}")
+            added.append(Action(Kind.SUBMIT, button.locator))
+            start = place
+    if not added:
+        return screen
+    # The driver has guessed at other buttons for these fields, such as one that shows help.
+    wrong = {Action(Kind.SUBMIT, w.locator) for w in screen.widgets if w.form in guessed}
+    actions = (*(action for action in screen.actions if action not in wrong), *added)
+    return replace(screen, widgets=tuple(widgets), actions=actions)
+
+
+@lru_cache(maxsize=32_768)
+def may_send(widget: Widget) -> bool:
+    is_button = widget.clickable or widget.shape.endswith(" disabled")
+    if not is_button or widget.input or widget.link or len(widget.text) > _MAX_LABEL:
+        return False
+    meanings = meanings_of(widget.text)
+    return bool(meanings & _SENDING) and not meanings & {"cancel", "delete"}
+
+
+def _ends_a_dialog(widgets: list[Widget], place: int) -> bool:
+    button, beside = widgets[place], widgets[max(place - 2, 0) : place + 3]
+    has_cancel = any(w.clickable and "cancel" in meanings_of(w.text[:_MAX_LABEL]) for w in beside)
+    says_so = not {"confirm", "next"}.isdisjoint(meanings_of(button.text)) and not button.repeated
+    return has_cancel or says_so or not button.clickable
+
+
+@lru_cache(maxsize=8192)
+def _in_form(widget: Widget, form: str) -> Widget:
+    return replace(widget, form=form)
