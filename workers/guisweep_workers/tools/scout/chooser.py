@@ -7,7 +7,7 @@ from math import exp, log1p
 
 from guisweep_workers.core.model import Kind
 from guisweep_workers.tools.scout.features import features_of
-from guisweep_workers.tools.scout.frontier import MAX_CANDIDATES, Candidate
+from guisweep_workers.tools.scout.frontier import MAX_CANDIDATES, Candidate, Showing
 from guisweep_workers.tools.scout.memory import Memory
 from guisweep_workers.tools.scout.paths import AFTER_A_MISS, path_to
 from guisweep_workers.tools.scout.priors import Priors
@@ -104,6 +104,8 @@ class Chooser:
             return 1.0
         if "cancel" in candidate.meanings:  # after the rest of its dialog
             return 1 / (1 + log1p(max(batch.size - batch.rewards.tries - 1, 0)) / 2)
+        if batch.showing is not Showing.PAGE and not is_next:  # One step brings it up again.
+            return 1.0
         offers = history.experience.offers[candidate.name]
         return 1 + history.settings.urgency / (1 + offers / _FEW_SCREENS)
 
