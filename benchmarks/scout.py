@@ -1,0 +1,66 @@
+"""Prints the tables of docs/results/scout.md from the exports in benchmarks/scores.
+
+python benchmarks/scout.py
+"""
+
+from pathlib import Path
+from statistics import geometric_mean
+
+import pandas as pd
+from web import OUTSIDE, gain_of, seconds_to, show
+
+import guisweep
+
+SCORES = Path(__file__).with_name("scores")
+
+
+def load(*names: str) -> tuple[dict[str, pd.DataFrame], pd.DataFrame]:
+    """Return the finished trials by app, and the curves."""
+    results = guisweep.load(*(str(SCORES / f"{name}.json.gz") for name in names))
+    finished = results.trials[results.trials["status"] == "finished"]
+    return {str(app): own for app, own in finished.groupby("app", sort=False)}, results.curves
+
+
+def medians(apps: dict[str, pd.DataFrame], by: str) -> pd.DataFrame:
+    return pd.DataFrame({app: own.groupby(by)[gain_of(own)].median() for app, own in apps.items()})
+
+
+def show_ratios(title: str, ratios: pd.DataFrame) -> None:
+    ratios["geometric mean"] = ratios.apply(geometric_mean, axis=1)
+    show(title, {str(name): {str(k): f"{x:.2f}" for k, x in own.items()} for name, own in ratios.items()})
+
+
+def margins() -> None:
+    gains = medians(load("standard", "learners")[0], "contender")
+    gains.loc["the best outside tool"] = gains.loc[gains.index.intersection(OUTSIDE)].max()
+    own = medians(load("scout")[0], "tool").loc["scout"]
+    show_ratios("scout's gain over", own / gains.drop(index=list(OUTSIDE), errors="ignore"))
+
+
+def agents() -> None:
+    """Two agents' seconds to one agent's median gain, over that agent's seconds to it."""
+    (alone, alone_curves), (pairs, pair_curves) = load("scout"), load("scout_agents")
+    columns = {}
+    for app, own in alone.items():
+        measure = gain_of(own)
+        curves = alone_curves[alone_curves["trial"].isin(own["trial"])]
+        within = curves[curves["seconds"] <= own["seconds"].min()]
+        level = within.groupby("trial", observed=True)[measure].max().median()
+        one = seconds_to(curves, own, measure, level)
+        two = seconds_to(pair_curves, pairs[app], measure, level)
+        columns[app] = {"one": f"{one:.0f}", "two": f"{two:.0f}", "ratio": f"{two / one:.2f}"}
+    show("seconds to one agent's gain", columns)
+
+
+def parts() -> None:
+    apps = load("scout_parts")[0]
+    gains = medians(apps, "grid")
+    show_ratios("times the whole's gain", gains.drop(index="whole") / gains.loc["whole"])
+    trials = pd.concat(apps.values())
+    print(trials.groupby("grid")[["faults", "planted_faults"]].sum().to_string())
+
+
+if __name__ == "__main__":
+    margins()
+    agents()
+    parts()
