@@ -65,11 +65,12 @@ def by_third(samples: pd.DataFrame, seconds: float) -> pd.DataFrame:
 
     steps = thirds(pd.DataFrame(STEPS))
     gain = next(name for name in GAINS if name in samples)
-    table = thirds(samples)[[gain, "states", "faults"]].max()
+    table: pd.DataFrame = thirds(samples)[[gain, "states", "faults"]].max()
     table["steps"] = steps.size()
     table["ms a step"] = 1000 * seconds / 3 / steps.size()
     table["own ms"] = steps["own ms"].mean()
-    return table.join(steps[["trial MB", "browser and app MB"]].median()).round(1)
+    memory: pd.DataFrame = steps[["trial MB", "browser and app MB"]].median()
+    return table.join(memory).round(1)
 
 
 def main() -> None:

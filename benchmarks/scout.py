@@ -27,12 +27,15 @@ def medians(apps: dict[str, pd.DataFrame], by: str) -> pd.DataFrame:
 
 def show_ratios(title: str, ratios: pd.DataFrame) -> None:
     ratios["geometric mean"] = ratios.apply(geometric_mean, axis=1)
-    show(title, {str(name): {str(k): f"{x:.2f}" for k, x in own.items()} for name, own in ratios.items()})
+    show(
+        title,
+        {str(name): {str(k): f"{x:.2f}" for k, x in own.items()} for name, own in ratios.items()},
+    )
 
 
 def margins() -> None:
     gains = medians(load("standard", "learners")[0], "contender")
-    gains.loc["the best outside tool"] = gains.loc[gains.index.intersection(OUTSIDE)].max()
+    gains.loc["the best outside tool"] = gains.loc[gains.index.intersection(list(OUTSIDE))].max()
     own = medians(load("scout")[0], "tool").loc["scout"]
     show_ratios("scout's gain over", own / gains.drop(index=list(OUTSIDE), errors="ignore"))
 
