@@ -36,15 +36,16 @@ def show_ratios(title: str, ratios: pd.DataFrame) -> None:
 def margins() -> None:
     gains = medians(load("standard", "learners")[0], "contender")
     gains.loc["the best outside tool"] = gains.loc[gains.index.intersection(list(OUTSIDE))].max()
-    own = medians(load("scout")[0], "tool").loc["scout"]
-    show_ratios("scout's gain over", own / gains.drop(index=list(OUTSIDE), errors="ignore"))
+    rivals = gains.drop(index=["scout", *OUTSIDE], errors="ignore")
+    show_ratios("scout's gain over", gains.loc["scout"] / rivals)
 
 
 def agents() -> None:
     """Two agents' seconds to one agent's median gain, over that agent's seconds to it."""
-    (alone, alone_curves), (pairs, pair_curves) = load("scout"), load("scout_agents")
+    (alone, alone_curves), (pairs, pair_curves) = load("standard"), load("scout_agents")
     columns = {}
-    for app, own in alone.items():
+    for app, trials in alone.items():
+        own = trials[trials["tool"] == "scout"]
         measure = gain_of(own)
         curves = alone_curves[alone_curves["trial"].isin(own["trial"])]
         within = curves[curves["seconds"] <= own["seconds"].min()]

@@ -153,6 +153,13 @@ def test_revisions_are_two_contenders_even_if_no_app_has_both(
     assert list(load("s").trials["contender"]) == ["scout revision=1", "scout revision=2"]
 
 
+def test_the_keys_that_a_revision_brought_are_not_in_its_name(half, guisweep):
+    words = ("name=now", "tool=scout", "app=maze", "budget.steps=150", "screenshots=0", "seed=0")
+    assert guisweep("run", *words, "--in-process")[0] == 0
+    scouts = load("half", "now").trials.query("tool == 'scout'")
+    assert set(scouts["contender"]) == {"scout revision=1", "scout revision=2"}
+
+
 def test_a_released_script_shows_its_fault(guisweep):
     status, printed = guisweep("replay", str(RELEASED / "script.yaml"))
     assert (status, "The script's fault 0df0f8a333 showed." in printed) == (3, True)

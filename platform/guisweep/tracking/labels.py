@@ -1,7 +1,7 @@
 """Names each variant by what tells it from those that it is set against."""
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from guisweep.tracking.manifest import StoredVariant, applies, as_text, group_of, varying
@@ -35,7 +35,7 @@ def label_variants(variants: Mapping[str, StoredVariant]) -> dict[str, Labels]:
         # A key that each app sets in its own way, such as a budget, would only split the ranking.
         for app in dict.fromkeys(variants[key].app for key in keys):
             on_app = [values for key, values in own.items() if variants[key].app == app]
-            shown[scope] |= dict.fromkeys(varying(on_app))
+            shown[scope] |= dict.fromkeys(_chosen_keys(on_app, f"{scope[0]}.revision"))
     labels = {}
     for key, variant in variants.items():
         values, scopes = settings[key], _scopes_of(variant)
@@ -55,6 +55,16 @@ def label_variants(variants: Mapping[str, StoredVariant]) -> dict[str, Labels]:
             factors,
         )
     return labels
+
+
+def _chosen_keys(settings: Sequence[Mapping[str, str]], revision: str) -> list[str]:
+    """Return the keys that vary, but for those that one revision has and another has not."""
+    by_revision = defaultdict(list)
+    for values in settings:
+        by_revision[values.get(revision)].append(values)
+    within = {name for own in by_revision.values() for name in varying(own)}
+    shared = set.intersection(*map(set, settings))
+    return [name for name in varying(settings) if name in within | shared]
 
 
 def _settings(variants: Mapping[str, StoredVariant]) -> dict[str, dict[str, str]]:
