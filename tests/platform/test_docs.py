@@ -70,8 +70,9 @@ def test_the_documented_sweeps_are_valid(project, guisweep, page):
     write_examples(project, f"{page}.md")
     commands = re.findall(r"^guisweep (run .*)", "".join(blocks(f"{page}.md")), re.MULTILINE)
     # Those with an address would look for a server that is not ours, and `android` for a device.
-    # Pre-training needs captures.
-    commands = [own for own in commands if not re.search("://|app=android |apk|=pretrain", own)]
+    # Pre-training needs captures, and scout's model and priors come from an earlier sweep.
+    unfit = "://|app=android |apk|=pretrain|tool.model=|tool.priors="
+    commands = [own for own in commands if not re.search(unfit, own)]
     assert commands
     for command in commands:
         status, output = guisweep(*shlex.split(command), "--dry-run")

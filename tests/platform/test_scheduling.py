@@ -150,11 +150,11 @@ def test_a_trial_that_raises_dies_or_hangs_fails_alone(
 
 
 def test_two_agents_are_one_trial_that_finds_more(project, location, run):
-    sweep = run("tool=scout tool.agents=2,1 app.rooms=200 seed=0 budget.steps=60 cluster.workers=2")
+    sweep = run("tool=scout tool.agents=2,1 app.doors=20 seed=0 budget.steps=12 cluster.workers=2")
     one, two = sorted(sweep.runs, key=lambda run: run.params["tool.agents"])
     assert (one.status, two.status, two.tags["agents"]) == (Status.FINISHED, Status.FINISHED, "2")
-    assert (two.metrics["steps"], two.metrics["all_steps"]) == (60, 120)
-    assert two.metrics["states"] > one.metrics["states"]
+    assert (two.metrics["steps"], two.metrics["all_steps"]) == (12, 24)
+    assert two.metrics["covered/doors"] > one.metrics["covered/doors"]
 
 
 def test_a_trial_fails_with_the_reason_of_its_helper(project, location, run):
