@@ -6,8 +6,17 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from guisweep_workers.core.errors import DeviceLostError
-from guisweep_workers.core.events import UNEXPLORED, Event, Heartbeat, Listener, Phase, Tagged
+from guisweep_workers.core.errors import AppError, DeviceLostError
+from guisweep_workers.core.events import (
+    FAILURE_PICTURE,
+    UNEXPLORED,
+    Artifact,
+    Event,
+    Heartbeat,
+    Listener,
+    Phase,
+    Tagged,
+)
 from guisweep_workers.core.findings import Finding
 from guisweep_workers.core.loading import instantiate
 from guisweep_workers.core.trial import Trial, is_model
@@ -48,7 +57,9 @@ def run_trial(
         _explore(trial, tool, resources, listener, found, agent or Agent())
     except DeviceLostError:
         raise
-    except Exception:
+    except Exception as error:
+        if isinstance(error, AppError) and error.screenshot:
+            listener(Artifact(FAILURE_PICTURE, error.screenshot))
         # What a failed attempt found is real too, and its retry may not find it again.
         _triage(trial, resources, listener, found)
         raise
@@ -106,6 +117,8 @@ def _explore(
         listener(Phase("exploring"))
         try:
             with exploration:
+                if not (is_outside or agent.number):
+                    exploration.open_first(getattr(driver, "first_addresses", ()))
                 tool.run(exploration)
         finally:
             findings = list(exploration.board.findings.values())

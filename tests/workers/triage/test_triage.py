@@ -3,10 +3,11 @@
 import itertools
 
 import pytest
+from sketches import Sketch, button
 from trials import Record
 
 from guisweep_workers.core import fault_identity as identity
-from guisweep_workers.core.findings import KnownIds, Move, Verdict
+from guisweep_workers.core.findings import Finding, KnownIds, Move, Verdict
 from guisweep_workers.core.model import Action, Kind, Screen, Widget
 from guisweep_workers.core.trial import Budget, Trial
 from guisweep_workers.entry.resources import ActorResources
@@ -17,6 +18,8 @@ from guisweep_workers.tools.random import RandomTool
 from guisweep_workers.triage.replayer import FaultReplayer
 from guisweep_workers.triage.shrinking import guesses
 from guisweep_workers.triage.verdicts import triage
+
+FAULT = identity.exception("Error: boom")
 
 
 class Orders(Maze):
@@ -60,6 +63,26 @@ def finding_of(seed):
         RandomTool().run(exploration)
     (finding,) = exploration.board.findings.values()
     return finding
+
+
+def test_a_move_from_a_page_that_no_address_opens_is_taken_where_its_widget_shows():
+    def site(place, action):
+        buttons = [button("refuse"), button("boom")]
+        return ("/refused", buttons) if action else (place, buttons * (place == "/"))
+
+    class Refusing(Sketch):
+        def perform(self, action):
+            self.raised = [FAULT] * (action.target == "#boom")
+            return super().perform(action)
+
+        def faults(self):
+            return vars(self).pop("raised", [])
+
+    refuse, boom = (Action(Kind.CLICK, name) for name in ("#refuse", "#boom"))
+    moves = Move("/", refuse, "/refused"), Move("/refused", boom, "/refused")
+    finding = Finding(FAULT, 2, 1, moves)
+    list(triage([finding], FaultReplayer(Refusing(site)), 60, {}))
+    assert finding.steps == (boom,)
 
 
 @pytest.mark.parametrize("seed", range(10))

@@ -64,7 +64,7 @@ class RunningApp:
         self.spec = spec
         self._folder = folder.resolve()
         self._workspace = Path(tempfile.gettempdir(), f"guisweep-app-{uuid.uuid4().hex[:12]}")
-        self._scratch = self._workspace / "dir"
+        self._scratch = self._workspace / f"dir-{uuid.uuid4().hex[:12]}"
         self._values = CONSTANTS | {"port": str(free_port()), "dir": str(self._scratch)}
         self._shell = Shell(self._folder, self._values, {}, self._workspace / "log", Secrets(spec))
         self._meters: Sequence[ServerMeter] = ()
@@ -107,7 +107,7 @@ class RunningApp:
             log.info("Making the app fresh by starting it anew.")
             self._halt()
             shutil.rmtree(self._scratch, ignore_errors=True)
-            self._scratch.mkdir(exist_ok=True)
+            self._make_scratch()
             self._launch(self.spec.start)
 
     def alive(self) -> bool:
@@ -168,11 +168,19 @@ class RunningApp:
         self._cleanup.callback(watchdog.cancel)
         self._workspace.mkdir(mode=0o700)
         self._cleanup.callback(self._remove_workspace)
-        self._scratch.mkdir()
+        self._make_scratch()
         for meter in self._meters:
             self._cleanup.callback(meter.close)
             environment |= meter.open(self._workspace, environment)
         self._cleanup.callback(self._halt)
+
+    def _make_scratch(self) -> None:
+        self._scratch.mkdir(exist_ok=True)
+        if os.geteuid() == 0:
+            # The server may drop root, for a user whom we cannot know. No one can list its name.
+            self._shell.log.touch(mode=0o600)
+            self._workspace.chmod(0o711)
+            self._scratch.chmod(0o777)
 
     def _launch(self, command: str) -> None:
         if not why_no_answer(self.url, self.spec.verify_tls, CHECK_SECONDS):

@@ -15,7 +15,9 @@ from pydantic import (
     model_validator,
 )
 
-from guisweep_workers.core.errors import InputError
+from guisweep_workers.apps.properties import Name, Property, ShippedProperty
+from guisweep_workers.apps.storage_state import is_storage_state
+from guisweep_workers.core.errors import InputError, unknown
 from guisweep_workers.core.model import Action
 from guisweep_workers.core.secrets import reveal
 from guisweep_workers.core.settings import Settings
@@ -29,6 +31,11 @@ class Login(Settings):
     cookies: dict[str, str] = Field(default_factory=dict)
     headers: dict[str, str] = Field(default_factory=dict)
     check: str | None = None  # a locator that is on the start page only when logged in
+    storage_state: str | None = None  # a file that Playwright has saved
+
+
+def _bare_script(login: object) -> object:
+    return {"script": login} if isinstance(login, str | list) else login
 
 
 class Origins(Settings):
@@ -182,7 +189,12 @@ class AppSpec(AppFile, Installable):
     start_seconds: PositiveFloat = 60
     wait_seconds: PositiveFloat = 5
     max_parallel: PositiveInt | None = None
-    login: Login = Login()
+    # Before `login`, which becomes the chosen role's, and so would be blamed for its errors.
+    roles: dict[Name, Annotated[Login, BeforeValidator(_bare_script)] | None] = Field(
+        default_factory=dict
+    )
+    role: str | None = None
+    login: Annotated[Login, BeforeValidator(_bare_script)] = Login()
     origins: Origins = Origins()
     verify_tls: bool = True
     exclude: Exclude = Exclude()
@@ -191,7 +203,10 @@ class AppSpec(AppFile, Installable):
     )
     # The measure that tools are ranked by, if not the server's.
     main_coverage: Literal["javascript", "methods", "php", "node", "go"] | None = None
-    extra_faults: list[Literal["console", "broken_link"]] = Field(default_factory=list)
+    extra_faults: list[Literal["console", "broken_link", ShippedProperty]] = Field(
+        default_factory=list
+    )
+    properties: dict[Name, Property] = Field(default_factory=dict)
 
     @property
     def parallel_limit(self) -> int | None:
@@ -222,18 +237,35 @@ class AppSpec(AppFile, Installable):
         """Return the steps of the login's script. `folder` holds the app file."""
         script = self.login.script
         if isinstance(script, str):
-            return read_script(folder / script).steps
+            return () if is_storage_state(folder / script) else read_script(folder / script).steps
         return parse_script(script or [], "login").steps
+
+    def storage_state_file(self, folder: Path) -> Path | None:
+        """Return the login's storage state, which may also stand in the place of its script."""
+        script = self.login.script
+        if isinstance(script, str) and is_storage_state(folder / script):
+            return folder / script
+        return folder / self.login.storage_state if self.login.storage_state else None
 
     @field_validator("url")
     @classmethod
     def _is_address(cls, url: str) -> str:
         return _checked_address(url)
 
-    @field_validator("login", mode="before")
+    @model_validator(mode="before")
     @classmethod
-    def _bare_script(cls, login: object) -> object:
-        return {"script": login} if isinstance(login, str | list) else login
+    def _takes_its_role(cls, data: Any) -> Any:
+        """Make `login` that of the chosen role. A role without keys is a visitor."""
+        roles = (data.get("roles") or {}) if isinstance(data, Mapping) else None
+        if not isinstance(roles, Mapping) or not (roles or data.get("role")):
+            return data
+        role = str(data.get("role") or next(iter(roles)))
+        if role not in roles:
+            raise ValueError(str(unknown("role", role, map(str, roles))))
+        shared, own = _bare_script(data.get("login") or {}), _bare_script(roles[role] or {})
+        if not (isinstance(shared, Mapping) and isinstance(own, Mapping)):
+            return data
+        return {**data, "role": role, "login": {**shared, **own} if own else {}}
 
     @model_validator(mode="after")
     def _needs_start(self) -> Self:
@@ -243,6 +275,8 @@ class AppSpec(AppFile, Installable):
             raise ValueError("server coverage needs 'start', as it is set up at the app's start.")
         if self.start is None and self.stop:
             raise ValueError("'stop' needs 'start', or the next trial would find no app.")
+        if "unlinked_page" in self.extra_faults and len(self.roles) < 2:
+            raise ValueError("extra_faults: unlinked_page needs two or more 'roles'.")
         if self.sandbox is True and self.sandbox_misfit:
             raise ValueError(f"it cannot have a sandbox, as {self.sandbox_misfit}")
         return self

@@ -18,6 +18,8 @@ class InputError(GuisweepError):
 class AppError(GuisweepError):
     """The app could not be installed, started, reached or logged in to."""
 
+    screenshot: bytes | None = None  # a JPEG of the page on which it went wrong
+
 
 class DriverError(GuisweepError):
     """The browser or device is missing, or stopped answering."""

@@ -5,11 +5,14 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 
-from guisweep_workers.core.model import Action, Fault
+from guisweep_workers.core.model import Action, Fault, Request
 
 GRAPH_FORMAT = 1
 COVERAGE_FORMAT = 1
 ROUTES_FORMAT = 1
+PROPERTIES_FORMAT = 1
+UNREACHED_FORMAT = 1
+FAILURE_PICTURE = "failure.jpg"  # the page on which a login, or the start page, failed
 # The tags that say why a trial cannot vouch for its app.
 UNEXPLORED, FAULTS_DROPPED = "warning/unexplored", "warning/faults_dropped"
 
@@ -38,6 +41,7 @@ class Stepped:
     state: str
     reward: int
     faults: tuple[str, ...]
+    requests: tuple[Request, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)

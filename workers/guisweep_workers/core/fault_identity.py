@@ -1,5 +1,6 @@
 """Makes faults. Each kind says what makes two of its faults the same."""
 
+import json
 import re
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
@@ -14,6 +15,7 @@ MAX_STACK = 8000
 DOWN = "down"
 ERROR_IN_BODY = "error_in_body"
 SERVER_LOG = "server_log"
+PROPERTY = "property"
 
 _ORIGIN = re.compile(r"\b(?:https?|wss?)://[^/\s'\")]+")
 _QUERY = re.compile(r"\?[^\s'\")]*=[^\s'\")]*")
@@ -48,6 +50,28 @@ def error_in_body(method: str, url: str, code: str, field: str, message: str, st
 def in_server_log(bug: str, text: str) -> Fault:
     """A known bug that shows only in the server's output, known by its name."""
     return _fault(SERVER_LOG, f"The server printed: {text}", text, f"{SERVER_LOG} {bug}")
+
+
+def violation(
+    kind: str,
+    name: str,
+    says: str,
+    path: str,
+    expectation: Mapping[str, object],
+    *,
+    place: str = "",
+    is_shared: bool = False,
+) -> Fault:
+    """A violated property, known by its name, its route and the place of the element at fault.
+
+    One in a part that pages share, such as a footer, is the same on every route. Its stack is what
+    a test must expect, as JSON.
+    """
+    key = [kind, name, *expectation, "" if is_shared else stable_route(path)]
+    # axe-core's first element changes with a page's data.
+    key += [] if kind == "accessibility" else [mask_ids(place)]
+    fault = _fault(kind, f"{name} on {path}: {says}", json.dumps(expectation), " ".join(key))
+    return replace(fault, cause=_storable(f"in {place}") if place else "")
 
 
 def bug_of(fault: Fault, signatures: Mapping[str, str]) -> str:

@@ -1,6 +1,7 @@
 """A fault as a trial found it: the one record behind triage, `fault.json` and the reports."""
 
 import json
+from collections.abc import Mapping
 from dataclasses import asdict, dataclass
 from enum import StrEnum
 from itertools import islice
@@ -10,6 +11,7 @@ from guisweep_workers.core.model import Action, Fault, Screen
 from guisweep_workers.core.normalizing import is_echo
 
 FAULT_FORMAT = 1
+CASE_FILE = "test_case.json"
 _STORED = ("step", "seconds", "planted", "verdict")
 _ADDED = ("reason", "replayed_as", "bug")  # which the first release did not store
 _MAX_LANDMARKS = 6
@@ -85,6 +87,7 @@ class Finding:
     place: Place | None = None
     screenshot: bytes | None = None  # from the replay of its script
     bug: str = ""  # its name in the app file, if it is a known real bug
+    described: tuple[Mapping[str, Any], ...] = ()  # by the driver, each step of a followed script
 
     def __post_init__(self) -> None:
         self.steps = self.steps or tuple(move.action for move in self.moves)

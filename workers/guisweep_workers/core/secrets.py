@@ -167,8 +167,8 @@ def secrets_of(*configs: object) -> Secrets:
 
 def _holds_secret(key: str) -> bool:
     parts = [part.strip() for part in key.lower().split(".")]
-    in_login = "login" in parts and not _LOGIN_PARTS.isdisjoint(parts[parts.index("login") :])
-    return in_login or bool(_SECRET_NAME.search(parts[-1]))
+    start = next((n for n, part in enumerate(parts) if part in ("login", "roles")), len(parts))
+    return not _LOGIN_PARTS.isdisjoint(parts[start:]) or bool(_SECRET_NAME.search(parts[-1]))
 
 
 def _mask_secret(text: str, found: Found) -> str:

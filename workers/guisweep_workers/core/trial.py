@@ -9,6 +9,7 @@ from guisweep_workers.core.findings import KnownIds
 
 SCREENSHOTS = 500
 BROWSERS = ("chromium", "firefox")
+HEADED = "GUISWEEP_HEADED"  # the variable that `--headed` sets
 SOURCES = ("listeners", "tags", "classifier", "llm", "none")
 
 

@@ -48,6 +48,11 @@ class Driver(Protocol):
     def close(self) -> None: ...
 
 
+def described(driver: Driver, action: Action) -> Mapping[str, Any]:
+    """Return what a readable test needs to know of the next action, if the driver can tell."""
+    return getattr(driver, "describe", lambda _: {})(action)
+
+
 class TrialDriver(Driver, Protocol):
     """A driver with what the rest of a trial needs, beyond the referee."""
 

@@ -1,7 +1,8 @@
 """What the drivers' exporters share: their interface, and the templates of their tests."""
 
+import json
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import Protocol
 
@@ -14,7 +15,7 @@ _TEMPLATES = [Path(__file__).parent / kind / "templates" for kind in ("web", "an
 
 
 class Exporter(Protocol):
-    """Writes the faults of one app as tests."""
+    """Writes the faults of one app as tests. That of a web app also has `role` and `case_of`."""
 
     @property
     def fixed_url(self) -> str:
@@ -34,4 +35,5 @@ def template(name: str) -> jinja2.Template:
         keep_trailing_newline=True,
     )
     environment.filters["literal"] = repr
+    environment.filters["json"] = partial(json.dumps, ensure_ascii=False)
     return environment.get_template(name)

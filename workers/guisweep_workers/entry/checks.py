@@ -13,6 +13,7 @@ from guisweep_workers.apps.running import check_answers
 from guisweep_workers.apps.sandbox import is_sandboxed, why_unsandboxed
 from guisweep_workers.apps.sandbox import sandbox_problem as sandbox_problem
 from guisweep_workers.apps.spec import AppSpec
+from guisweep_workers.apps.storage_state import StorageState
 from guisweep_workers.core.errors import AppError, InputError
 from guisweep_workers.core.loading import find_target, instantiate
 from guisweep_workers.core.model import Action
@@ -25,6 +26,7 @@ from guisweep_workers.referee.perception.classifier import SHIPPED, Weights
 from guisweep_workers.tools.outside import OutsideTool
 
 GUI_KINDS = ("web", "android", "simulated")
+ROLE_SURVEY_SECONDS = 30  # for each role
 APK_INSTALL_SECONDS = 600  # of a large one, over Wi-Fi
 
 
@@ -35,9 +37,9 @@ class AppFacts:
     kind: str = "simulated"
     parallel_limit: int | None = None
     shared_state: bool = False  # nothing makes it fresh between trials
-    files: tuple[Path, ...] = ()  # scripts, whose content affects a trial's result
+    files: tuple[Path, ...] = ()  # scripts and properties, whose content affects a trial's result
     needs_device: bool = False  # a real one, or an emulator
-    packed: tuple[Path, ...] = ()  # an APK or problems, which do too, and of which no copy is kept
+    packed: tuple[Path, ...] = ()  # an APK, problems or a saved login: likewise, and never copied
 
     @property
     def needs_browser(self) -> bool:
@@ -144,9 +146,28 @@ def check_app(app: Component) -> AppFacts:
                 'Button:text("Pay").'
             )
         return _check_android(spec, app.folder)
-    script = spec.login.script
-    files = (app.folder / script,) if isinstance(script, str) else ()
-    return AppFacts("web", spec.parallel_limit, not spec.can_be_fresh, files)
+    return _check_web(app, spec)
+
+
+def _check_web(app: Component, spec: AppSpec) -> AppFacts:
+    files, states = list[Path](), list[Path]()
+    others = spec.roles if "unlinked_page" in spec.extra_faults else ()
+    roles = (AppSpec.parse({**app.config, "role": role}, f"app '{app.name}'") for role in others)
+    for own in (spec, *roles):
+        check_variables(own.login_steps(app.folder))
+        if state := own.storage_state_file(app.folder):
+            StorageState.read(state, reveal(own.url).replace("{port}", "1"))
+            states.append(state)
+        if isinstance(own.login.script, str) and app.folder / own.login.script != state:
+            files.append(app.folder / own.login.script)
+    for name, rule in ((name, own) for name, own in spec.properties.items() if own.python):
+        try:
+            rule.function(app.folder)
+        except InputError as error:
+            raise InputError(f"app '{app.name}': property '{name}': {error}") from None
+        files.append(app.folder / rule.python_file)
+    named, packed = tuple(dict.fromkeys(files)), tuple(dict.fromkeys(states))
+    return AppFacts("web", spec.parallel_limit, not spec.can_be_fresh, named, packed=packed)
 
 
 def _check_android(spec: AndroidSpec, folder: Path) -> AppFacts:
@@ -209,4 +230,6 @@ def start_limit(app: Component) -> float:
     seconds = float(
         app.config.get("start_seconds") or AppSpec.model_fields["start_seconds"].default
     )
+    if "unlinked_page" in str(app.config.get("extra_faults")):
+        seconds += (seconds + ROLE_SURVEY_SECONDS) * len(app.config.get("roles") or ())
     return seconds + APK_INSTALL_SECONDS * is_android(app.config)

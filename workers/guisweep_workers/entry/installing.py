@@ -9,6 +9,7 @@ from guisweep_workers.apps.spec import Installable
 from guisweep_workers.core.loading import instantiate
 from guisweep_workers.core.trial import Component, Trial, is_model
 from guisweep_workers.coverage.jacoco_tools import ensure_tools
+from guisweep_workers.drivers.web.axe import AXE
 from guisweep_workers.entry.checks import kind_of, spec_of, web_spec
 from guisweep_workers.llm.files import model_folder
 from guisweep_workers.llm.model import backend_of
@@ -50,7 +51,7 @@ def _is_planner(tool: Component) -> bool:
 
 def is_installed(component: Component) -> bool:
     spec = _installable(component)
-    return spec is None or _is_installed(spec, component.folder)
+    return all(_is_installed(own, component.folder) for own in (spec, _axe_for(spec)) if own)
 
 
 def install(component: Component, announce: Callable[[str], None]) -> None:
@@ -58,6 +59,12 @@ def install(component: Component, announce: Callable[[str], None]) -> None:
     if spec := _installable(component):
         what = "the tool" if isinstance(spec, OutsideTool) else "the app"
         ensure_installed(spec, component.folder, announce, what)
+        if axe := _axe_for(spec):
+            ensure_installed(axe, component.folder, announce, "axe-core")
+
+
+def _axe_for(spec: Installable | None) -> Installable | None:
+    return AXE if "accessibility" in getattr(spec, "extra_faults", ()) else None
 
 
 def _installable(component: Component) -> Installable | None:

@@ -4,6 +4,7 @@ import logging
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
+from functools import partial
 from typing import TYPE_CHECKING
 
 from guisweep_workers.apps.android import AndroidSpec
@@ -22,6 +23,7 @@ from guisweep_workers.triage.shrinking import Reproduction
 if TYPE_CHECKING:
     from guisweep_workers.drivers.android.device import Device
     from guisweep_workers.drivers.web.browser import Browser
+    from guisweep_workers.drivers.web.properties import UnlinkedPage
 
 log = logging.getLogger(__name__)
 
@@ -36,6 +38,7 @@ class ActorResources:
         self.spares = SpareApps()
         self._browser: Browser | None = None
         self._model: tuple[ModelSettings, Backend] | None = None
+        self._unlinked: dict[str, dict[str, UnlinkedPage]] = {}  # by app
         # By app and fault, so that a fault which every trial finds is shrunk only once.
         self.reproductions: defaultdict[str, dict[str, Reproduction]] = defaultdict(dict)
 
@@ -84,7 +87,8 @@ class ActorResources:
 
         running = self.browser(browser) if isinstance(browser, str) else browser
         spec = spec if measure else spec.unmeasured()
-        driver = WebDriver(running, spec, app.folder, self.spares.take(spec, app.folder))
+        unlinked = self._unlinked_pages(app, spec, running)
+        driver = WebDriver(running, spec, app.folder, self.spares.take(spec, app.folder), unlinked)
         self.spares.start(spec, app.folder)
         return driver
 
@@ -118,6 +122,16 @@ class ActorResources:
         self._close_browser()
         self.drop_devices()
 
+    def _unlinked_pages(
+        self, app: Component, spec: AppSpec, browser: "Browser"
+    ) -> "dict[str, UnlinkedPage] | None":
+        if "unlinked_page" in spec.extra_faults and repr(app) not in self._unlinked:
+            from guisweep_workers.entry.role_survey import unlinked_pages
+
+            open_app = partial(self.open, browser=browser, measure=False)
+            self._unlinked[repr(app)] = unlinked_pages(app, spec, open_app)
+        return self._unlinked.get(repr(app))
+
     def _close_model(self) -> None:
         if self._model:
             self._model[1].close()
@@ -134,6 +148,8 @@ def _launch(name: str) -> "Browser":
         from guisweep_workers.drivers.web.firefox.browser import Firefox
 
         return Firefox()
-    from guisweep_workers.drivers.web.chromium.browser import Chromium
+    from guisweep_workers.drivers.web.chromium.browser import Chromium, LentChromium
+    from guisweep_workers.drivers.web.launch import is_headed
 
-    return Chromium()
+    # A profile of its own would be a second window, beside the browser's first.
+    return LentChromium() if is_headed() else Chromium()

@@ -1,9 +1,10 @@
-"""Writes a plan as a pytest and Selenium file that passes while the goal can be reached."""
+"""Writes a plan as a test that passes while the goal can be reached."""
 
 import re
 from collections.abc import Sequence
 from urllib.parse import urlsplit
 
+from guisweep_workers.drivers.web.case import Case, CaseStep
 from guisweep_workers.drivers.web.export import WebExporter, call_of, route_pattern, web_test
 from guisweep_workers.goals.planner import Subplan
 
@@ -24,3 +25,15 @@ def export_plan(goal: str, subplans: Sequence[Subplan], target: WebExporter) -> 
     return web_test(
         "plan_test.py.jinja", steps, target, name=test_name(goal), goal=goal, lines=lines
     )
+
+
+def plan_case(goal: str, subplans: Sequence[Subplan], target: WebExporter) -> Case:
+    run = subplans[-1].run
+    steps = CaseStep.all_of(run.steps, run.described)
+    case = Case(title=goal, app=target.app, steps=steps, checks=[])
+    for subplan in subplans:
+        done = len(subplan.run.steps)
+        checks = case.steps[done].checks if done < len(steps) else case.checks
+        checks.append(("path", route_pattern(urlsplit(subplan.run.after.url).path)))
+        checks += [("property", {"element": sign}) for sign in subplan.signs]
+    return case

@@ -1,13 +1,13 @@
 """Tries plans on the live app, and finds the earlier steps that a transition depends on."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, cast
 
 from guisweep_workers.core.findings import Finding, Verdict
 from guisweep_workers.core.model import RESET, RESTART, Action, Fault, Screen
 from guisweep_workers.core.normalizing import family_of, mask_prose
-from guisweep_workers.drivers.driver import Driver
+from guisweep_workers.drivers.driver import Driver, described
 from guisweep_workers.goals.state_graph import Edge, page_of
 from guisweep_workers.referee.states import new_texts
 from guisweep_workers.triage.replayer import FaultReplayer
@@ -23,6 +23,7 @@ class VerifiedRun:
     steps: tuple[Action, ...]
     before: Screen  # the last step
     after: Screen
+    described: tuple[Mapping[str, Any], ...] = ()  # by the driver, each step
 
 
 def prove(driver: Driver, steps: Sequence[Action], target: Edge) -> VerifiedRun | None:
@@ -34,12 +35,13 @@ def follow(driver: Driver, steps: Sequence[Action]) -> VerifiedRun | None:
     """Take the steps on a fresh app. None if a widget is missing, or a fault shows."""
     driver.perform(RESTART)
     driver.faults()
-    before = driver.observe()
+    before, told = driver.observe(), []
     for step in steps:
         before = driver.observe()
+        told.append(described(driver, step))
         if not driver.perform(step) or driver.faults():
             return None
-    return VerifiedRun(tuple(steps), before, driver.observe())
+    return VerifiedRun(tuple(steps), before, driver.observe(), tuple(told))
 
 
 def repair(

@@ -113,6 +113,7 @@ class Exploration:
             self._sampler.stop()
         if self.board.sees_steps:
             self.board.emit(self.board.graph())
+            self.board.emit(self.board.unreached.artifact(self.board.urls))
         if warning := self._perception.source.warning():
             self.warn("clickability", warning)
         return kind is BudgetSpent
@@ -163,12 +164,13 @@ class Exploration:
         if self._is_possible(action):
             performed = self._driver.perform(action)
             self._truth = self._observe()
-        faults = tuple(self._driver.faults())
-        gain = self.board.record(before, action, performed, self._truth, faults, self.seconds)
+        faults, requests = tuple(self._driver.faults()), tuple(self._requests())
+        outcome = self._truth, faults, self.seconds, requests
+        gain = self.board.record(before, action, performed, *outcome)
         self._screen = self._perception.perceive(self._truth)
         self._sampler.after_step(gain.reward > 0, self.is_timed)
         found = gain.reward, gain.new_state, faults, gain.new_faults
-        return Step(action, self.screen, *found, performed, tuple(self._requests()))
+        return Step(action, self.screen, *found, performed, requests)
 
     def reset(self) -> Screen:
         """Go back to the start page, with the app's data and the login kept."""
@@ -181,6 +183,14 @@ class Exploration:
     def goto(self, url: str) -> Screen:
         """Opens an address seen before: a screen's `url`, or a widget's `link` or `href`."""
         return self.step(Action(Kind.GOTO, url)).screen
+
+    def open_first(self, urls: Sequence[str]) -> None:
+        """Open addresses that the app's file asks to have tried, and go back to the start."""
+        for url in urls:
+            self.board.urls.setdefault(url, "")
+            self.goto(url)
+        if urls:
+            self.reset()
 
     def watch(self) -> None:
         """Counts the faults that an outside tool has caused."""

@@ -4,7 +4,8 @@ import json
 import threading
 import time
 from collections import deque
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Container, Iterable, Sequence
+from itertools import groupby
 
 from guisweep_workers.core.events import COVERAGE_FORMAT, Artifact, Sampled, Tagged
 from guisweep_workers.core.step_grid import grid_step_from
@@ -159,7 +160,15 @@ def interval(seconds_spent: float, seconds_to_read: float) -> float:
 
 def _dump(tally: Tally) -> bytes:
     files = {
-        file: {"total": sum(units.values()), "hit": tally.hit.get(file, {})}
+        file: {"total": sum(units.values()), "hit": hit, "unrun": _unrun(units, hit)}
         for file, units in sorted(tally.known.items())
+        for hit in [tally.hit.get(file, {})]
     }
     return json.dumps({"format": COVERAGE_FORMAT, "files": files}, separators=(",", ":")).encode()
+
+
+def _unrun(units: Iterable[str], hit: Container[str]) -> list[tuple[int, int]]:
+    """Return the first and the last line of each stretch that did not run."""
+    lines = sorted(int(unit) for unit in units if unit.isdecimal())
+    stretches = (list(own) for ran, own in groupby(lines, lambda n: str(n) in hit) if not ran)
+    return [(own[0], own[-1]) for own in stretches]

@@ -19,9 +19,18 @@ from guisweep_workers.core.events import (
 )
 from guisweep_workers.core.fault_identity import DOWN, bug_of
 from guisweep_workers.core.findings import Finding, Move, Place
-from guisweep_workers.core.model import FAULT_REWARD, RESTART, STATE_REWARD, Action, Fault, Screen
+from guisweep_workers.core.model import (
+    FAULT_REWARD,
+    RESTART,
+    STATE_REWARD,
+    Action,
+    Fault,
+    Request,
+    Screen,
+)
 from guisweep_workers.core.trial import SCREENSHOTS
 from guisweep_workers.referee.states import MAX_NEW_TEXTS_LENGTH, new_texts
+from guisweep_workers.referee.unreached import Unreached
 
 MAX_NEW_TEXTS = 4
 _CUT_SHORT = "its trial ended before it was replayed"
@@ -56,6 +65,7 @@ class Scoreboard:
         self.has_acted = False  # on a widget, or by opening an address
         self.findings: dict[str, Finding] = {}
         self.urls: dict[str, str] = {}  # each with the text of the first link to it
+        self.unreached = Unreached()
         self._listener = listener
         self._screenshot, self._screenshots = screenshot, screenshots
         self._planted, self._bugs = planted or {}, bugs or {}
@@ -86,6 +96,7 @@ class Scoreboard:
         after: Screen,
         faults: Sequence[Fault],
         seconds: float,
+        requests: tuple[Request, ...] = (),
     ) -> Gain:
         with self.lock:
             self.steps += 1
@@ -94,6 +105,7 @@ class Scoreboard:
             elif performed:
                 self._moves.append(Move.between(before, action, after))
                 self._note_transition(before, action, after)
+                self.unreached.note(before, action, after, requests)
             self.has_acted |= performed and bool(action.target)
             gain = self._arrive(after, faults, seconds)
             for fault in gain.new_faults:
@@ -101,11 +113,8 @@ class Scoreboard:
             if any(fault.kind == DOWN for fault in faults):
                 self._moves = []  # The driver has started the app anew.
             ids = tuple(fault.id for fault in faults)
-            self.emit(
-                Stepped(
-                    self.steps, seconds, action, performed, after.url, after.state, gain.reward, ids
-                )
-            )
+            outcome = after.url, after.state, gain.reward, ids, requests
+            self.emit(Stepped(self.steps, seconds, action, performed, *outcome))
         return gain
 
     def states_from(self, first: int) -> dict[str, str]:
@@ -183,6 +192,7 @@ class Scoreboard:
         links = ((widget.link or widget.href, widget.text) for widget in screen.widgets)
         self.urls |= {url: text for url, text in links if url and not self.urls.get(url)}
         new_state = screen.state not in self._states
+        self.unreached.see(screen, is_new=new_state)
         new_faults = tuple(
             fault for fault in dict.fromkeys(faults) if fault.id not in self.findings
         )

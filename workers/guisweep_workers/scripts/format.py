@@ -13,7 +13,7 @@ from guisweep_workers.core.model import WITHOUT_TARGET, Action, Fault, Kind
 from guisweep_workers.core.yaml_files import read_yaml
 
 FORMAT = 1
-_SCRIPT_KEYS = ("format", "app", "url", "fault", "steps")
+_SCRIPT_KEYS = ("format", "app", "role", "url", "fault", "steps")
 _FAULT_KEYS = ("id", "kind", "message", "coarse_id")
 _STEP_KEYS = ("value", "fields", "dismiss")
 _NEEDS_VALUE = {Kind.TYPE, Kind.SELECT, Kind.UPLOAD, Kind.DRAG, Kind.DRAW}
@@ -27,6 +27,7 @@ class Script:
     app: str = ""  # the app's name in conf/app
     url: str = ""  # its address, if that was given on the command line
     fault: Fault | None = None  # what the steps showed when they were recorded
+    role: str = ""  # one of the app's
 
 
 def read_script(path: Path) -> Script:
@@ -56,7 +57,8 @@ def parse_script(data: object, where: str) -> Script:
         except InputError as error:
             raise InputError(f"{where}, step {number}: {error}") from None
     fault = _parse_fault(keys["fault"], where) if keys.get("fault") else None
-    return Script(tuple(steps), str(keys.get("app") or ""), str(keys.get("url") or ""), fault)
+    app, url, role = (str(keys.get(key) or "") for key in ("app", "url", "role"))
+    return Script(tuple(steps), app, url, fault, role)
 
 
 def parse_step(step: object) -> Action:
@@ -106,7 +108,7 @@ def dump_steps(actions: Iterable[Action]) -> list[dict[str, Any] | str]:
 
 
 def dump_script(script: Script) -> str:
-    head = {"format": FORMAT, "app": script.app, "url": script.url}
+    head = {"format": FORMAT, "app": script.app, "role": script.role, "url": script.url}
     data: dict[str, Any] = {key: value for key, value in head.items() if value}
     if script.fault:
         data["fault"] = {

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 from guisweep_workers.core.events import Artifact
 from guisweep_workers.core.fault_identity import SERVER_LOG
-from guisweep_workers.core.findings import Finding
+from guisweep_workers.core.findings import CASE_FILE, Finding
 from guisweep_workers.drivers.exporting import Exporter
 from guisweep_workers.scripts.format import Script, dump_script
 
@@ -23,12 +23,15 @@ class FaultArtifacts:
         shown = replace(fault, id=finding.replayed_as or fault.id)
         if self.has_scripts:
             url = self.exporter.fixed_url if self.exporter else ""
-            files["script.yaml"] = dump_script(Script(finding.steps, self.app, url, shown))
+            role = getattr(self.exporter, "role", "")
+            files["script.yaml"] = dump_script(Script(finding.steps, self.app, url, shown, role))
         # A test cannot see the server's output, and so would pass.
         if self.has_scripts and self.exporter and fault.kind != SERVER_LOG:
             files[f"test_fault_{fault.id}.py"] = self.exporter.test(
                 fault, finding.steps, finding.place
             )
+            if case_of := getattr(self.exporter, "case_of", None):
+                files[CASE_FILE] = case_of(finding).dump()
         if fault.output:
             files["server.log"] = f"{fault.output}\n"
         data = {name: text.encode() for name, text in files.items()}

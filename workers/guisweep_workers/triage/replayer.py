@@ -1,8 +1,9 @@
 """Tries, on a fresh app each time, whether some of a trial's moves still show a fault."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from typing import Any
 
 from guisweep_workers.core.findings import Move, Place
 from guisweep_workers.core.model import (
@@ -14,7 +15,7 @@ from guisweep_workers.core.model import (
     Screen,
 )
 from guisweep_workers.core.normalizing import family_of, mask_ids
-from guisweep_workers.drivers.driver import Driver
+from guisweep_workers.drivers.driver import Driver, described
 from guisweep_workers.triage.replay import replay
 
 _PATIENCE_SECONDS = 0.5  # for a script's widget to show up
@@ -30,8 +31,9 @@ class ReplayedSteps:
 
     moves: list[Move] = field(default_factory=list)
     steps: list[Action] = field(default_factory=list)  # with a `goto` wherever one was needed
-    place: Place | None = None  # These two are known only for a script that was followed.
+    place: Place | None = None  # These three are known only for a script that was followed.
     screenshot: bytes | None = None
+    described: list[Mapping[str, Any]] = field(default_factory=list)
 
 
 class FaultReplayer:
@@ -83,6 +85,7 @@ class FaultReplayer:
                 done.screenshot = self._driver.screenshot()
                 return done
             before = after
+            done.described += [described(self._driver, own) for own in steps[len(done.steps) :][:1]]
             self._check_time()
         return None
 
@@ -121,13 +124,17 @@ class FaultReplayer:
         return False
 
     def _places(self, move: Move, renamed: dict[str, str]) -> list[str]:
-        """Where to look for the move's widget: its own page, then the latest one like it."""
-        here = self._driver.observe().url
+        """Where to look for the move's widget: its own page, the latest one like it, then this."""
+        screen = self._driver.observe()
+        here = screen.url
         renamed.setdefault("", here)
         if move.action.kind in (Kind.GOTO, Kind.RESET) or not self.has_addresses:
             return [here]
         own = renamed.get(move.url, move.url)
-        return list(dict.fromkeys((own, renamed.get(mask_ids(move.url), own))))
+        # The page that answers a refused form may not open by its address.
+        is_offered = all(map(screen.find, (move.action.target, *dict(move.action.fields))))
+        alike = renamed.get(mask_ids(move.url), own)
+        return list(dict.fromkeys((own, alike, here if is_offered else own)))
 
     def _shows(self, action: Action, fault: Fault) -> bool:
         self._driver.perform(action)

@@ -127,11 +127,12 @@ class _TriageJob:
         finding = self.finding
         finding.verdict, finding.reason, finding.is_minimal = Verdict.REPRODUCIBLE, "", is_minimal
         finding.steps, finding.place = tuple(followed.steps), followed.place
-        finding.screenshot = followed.screenshot
+        finding.screenshot, finding.described = followed.screenshot, tuple(followed.described)
 
     def _miss(self, was_checked: bool, reason: str) -> None:
         """Note a replay without the fault. It proves nothing unless it got to the fault's place."""
         verdict = Verdict.FLAKY if was_checked else Verdict.UNCHECKED
+        self.finding.described = ()
         self.finding.verdict, self.finding.reason = verdict, "" if was_checked else reason
 
     def _reproduce(self, earlier: Reproduction | None) -> Reproduction | None:

@@ -2,10 +2,12 @@
 
 from collections import deque
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal, NamedTuple, Protocol
 
+from guisweep_workers.apps.storage_state import Cookie
 from guisweep_workers.core.normalizing import MARK, mask_ids
 from guisweep_workers.coverage.meter import Meter
 from guisweep_workers.drivers.web.sources import AppSources
@@ -180,6 +182,9 @@ class Window(Protocol):
     @property
     def crashed(self) -> bool: ...
 
+    @property
+    def tab_count(self) -> int: ...
+
     def evaluate(self, expression: str, extra_seconds: float = 0, *, isolated: bool = False) -> Any:
         """The plain data that the expression, or its promise, gives in the top frame.
 
@@ -231,6 +236,11 @@ class Window(Protocol):
 
     def ensure_cookies(self, cookies: Mapping[str, str]) -> bool:
         """Sets those of the app's cookies that are absent. True if any was."""
+
+    def set_cookies(self, cookies: Sequence[Cookie]) -> None: ...
+
+    def preloading(self, script: str) -> AbstractContextManager[None]:
+        """Run a script before that of each page which this tab loads meanwhile."""
 
     def cookies(self) -> dict[str, str]:
         """Return the cookies of the app's host."""

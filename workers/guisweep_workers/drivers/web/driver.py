@@ -5,10 +5,12 @@ import contextlib
 import logging
 from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import Any
 from urllib.parse import unquote, urlsplit
 
 from guisweep_workers.apps.running import check_answers
 from guisweep_workers.apps.spec import AppSpec, Login
+from guisweep_workers.apps.storage_state import StorageState
 from guisweep_workers.core import fault_identity as identity
 from guisweep_workers.core.errors import AppError, DriverError
 from guisweep_workers.core.events import FAULTS_DROPPED, UNEXPLORED, Artifact
@@ -39,9 +41,11 @@ from guisweep_workers.drivers.web.export import WebExporter
 from guisweep_workers.drivers.web.harness import WebHarness
 from guisweep_workers.drivers.web.login import LoginSession
 from guisweep_workers.drivers.web.matching import Matcher
+from guisweep_workers.drivers.web.naming import names_for
 from guisweep_workers.drivers.web.oracle import Oracle
 from guisweep_workers.drivers.web.own_account import without_own_account
 from guisweep_workers.drivers.web.page import Page
+from guisweep_workers.drivers.web.properties import PropertyChecker, UnlinkedPage
 from guisweep_workers.drivers.web.reach import Reach
 from guisweep_workers.drivers.web.server_faults import ServerWatch
 from guisweep_workers.drivers.web.session import NO_ANSWER, Session
@@ -57,6 +61,7 @@ _LEAVES_PAGE = {Kind.BACK, Kind.GOTO, Kind.RESET}
 _LOCKED_OUT = (
     "The start page or the login stopped working, so the app was made fresh. See trial.log."
 )
+_NOT_CHECKED = "Properties are not checked under an outside tool, whose steps are not seen."
 _TOO_MANY_WIDGETS = "A page has over 5,000 widgets, and those past that cap were not offered."
 _TOO_MANY_ERRORS = (
     f"A step raised over {MAX_ERRORS} different errors, and those past that cap are lost."
@@ -69,18 +74,27 @@ class WebDriver:
     has_addresses = True
 
     def __init__(
-        self, browser: Browser, spec: AppSpec, folder: Path, started: MeasuredApp | None = None
+        self,
+        browser: Browser,
+        spec: AppSpec,
+        folder: Path,
+        started: MeasuredApp | None = None,
+        unlinked: Mapping[str, UnlinkedPage] | None = None,
     ) -> None:
         """Starts the app, unless given a fresh copy, and logs in. `folder` holds the app's file."""
         self.browser = browser
-        self.spec = spec
+        self.spec, self._folder = spec, folder
+        self.first_addresses = tuple(unlinked or ())
         self.app = started or MeasuredApp(spec, folder)
         steps = spec.login_steps(folder)
         self.secrets = Secrets(spec, steps)
         for name, value in (spec.login.cookies | spec.login.headers).items():
             self.secrets.add_literal(value, name)
         self._scope = UrlScope.of(spec, self.app.expand)
-        self.login_session = LoginSession(spec.login, steps, self.secrets, self.app.expand)
+        file = spec.storage_state_file(folder)
+        state = StorageState.read(file, self.app.url) if file else None
+        self.login_session = LoginSession(spec.login, steps, self.secrets, self.app.expand, state)
+        self._properties = PropertyChecker(spec, folder, self.secrets, unlinked or {})
         sources = AppSources(self._scope, spec.verify_tls, self._login_headers)
         stacks = StackReader(sources, self._inline_script)
         self._oracle = Oracle(spec, self._scope, self.secrets.hide, stacks)
@@ -137,6 +151,11 @@ class WebDriver:
         """Every element that is shown, whether it is clickable, and whether it is a widget."""
         found = self.session.query("labelled", self.spec.exclude.selectors) or []
         return [(self._reader.markup(own), clickable, widget) for own, clickable, widget in found]
+
+    def describe(self, action: Action) -> dict[str, Any]:
+        """Return what a readable test needs to know of an action that is about to be taken."""
+        names = names_for(action, self.session, self.secrets)
+        return {"names": names, "tabs": self.session.page.window.tab_count}
 
     def match(self, step: RecordedStep) -> Action:
         return self.matcher.match(step, self.session, self.observe())
@@ -199,13 +218,16 @@ class WebDriver:
         return tags | self._warnings
 
     def artifacts(self) -> list[Artifact]:
-        return [self._reach.artifact()]
+        return [self._reach.artifact(), *[self._properties.artifact()] * bool(self.spec.properties)]
 
     def exporter(self) -> WebExporter:
         login, missing_code = self.login_session.steps, tuple(self._reach.missing_code)
-        return WebExporter(self.spec, login, self.browser.name, missing_code, self._traits)
+        own = self._traits, self._folder, self.login_session.names
+        return WebExporter(self.spec, login, self.browser.name, missing_code, *own)
 
     def harness(self) -> WebHarness:
+        if self._properties.has_any:
+            self._warnings["warning/properties"] = _NOT_CHECKED
         return WebHarness(self)
 
     def learn_from(self, other: "WebDriver") -> None:
@@ -220,11 +242,12 @@ class WebDriver:
     def _step(self, action: Action) -> bool:
         session, entries, performed = self.session, self.login_session.entries, True
         before = session.scan
+        plain = action.rewritten(self.secrets.restore_name, self._reveal)
+        self._properties.before(session, plain)
         try:
             if action.kind is Kind.RESET:
                 self.login_session.go_home(session)
             else:
-                plain = action.rewritten(self.secrets.restore_name, self._reveal)
                 performed = session.perform(plain)
                 if session.page.profile.dialogs.asked:
                     self._reader.note_question(action)
@@ -236,13 +259,22 @@ class WebDriver:
             return performed
         if self.is_down:
             self._bring_back()
-        elif entries == self.login_session.entries:
+            return performed
+        is_same_login = entries == self.login_session.entries
+        self._check_properties(
+            has_acted=performed and is_same_login and session.scan.url == after.url
+        )
+        if is_same_login:
             self._reach.note_step(action, signals, before, after)
             self._reach.note_time_outs(session.page.profile.traffic.timed_out)
         else:
             self._reach.note_logout(signals)
             self._reach.note_start([*signals, *later], session.scan)
         return performed
+
+    def _check_properties(self, *, has_acted: bool = False) -> None:
+        found = self._properties.check(self.session, self.observe, has_acted=has_acted)
+        self._faults += self._oracle.unignored(found)
 
     def _answered(self, signals: Sequence[Signal]) -> list[Request]:
         return [
@@ -264,15 +296,19 @@ class WebDriver:
         self._window.callback(window.close)
         session = self.session = Session(Page(window, profile), start_url, spec.exclude.selectors)
         session.check_locators([*spec.exclude.selectors, *filter(None, [spec.login.check])])
+        self._properties.begin(session)
         try:
             self.login_session.enter(session)
             if not session.is_in_app:
                 raise AppError(self._why_no_start_page(session))
         except AppError as error:
             self._judge()
-            raise AppError(self.secrets.hide(f"{error}{self._blocking_advice()}")) from None
+            failure = AppError(self.secrets.hide(f"{error}{self._blocking_advice()}"))
+            failure.screenshot = window.screenshot() if session.scan.url else None
+            raise failure from None
         self.is_down, self._usual_welcome = False, self.login_session.welcome
         self._reach.note_start(self._judge(), session.scan)
+        self._check_properties()
 
     def _restart(self) -> None:
         self._window.close()

@@ -1,26 +1,35 @@
 """Writes a fault as a pytest and Selenium file that needs no guisweep."""
 
+import inspect
+import json
 import re
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 from urllib.parse import urlsplit
 
+from guisweep_workers.apps.properties import SHIPPED_PROPERTIES
 from guisweep_workers.apps.spec import AppSpec
 from guisweep_workers.core import fault_identity as identity
-from guisweep_workers.core.findings import Place
+from guisweep_workers.core.findings import Finding, Place
 from guisweep_workers.core.model import CHOOSE, NOT_ON_A_WIDGET, Action, Fault, Kind
 from guisweep_workers.core.normalizing import MARK, WILDCARD
 from guisweep_workers.core.secrets import REFERENCE, reference_for
+from guisweep_workers.core.text_files import read_text
 from guisweep_workers.drivers.exporting import template
 from guisweep_workers.drivers.web.browser import HEIGHT, WIDTH, AppTraits
+from guisweep_workers.drivers.web.case import Case, CaseApp, CaseStep
 from guisweep_workers.drivers.web.gestures import UPLOADS
+from guisweep_workers.drivers.web.naming import Names
 from guisweep_workers.drivers.web.page_script import source_of
+from guisweep_workers.drivers.web.property_page import PropertyPage, violation_of
 from guisweep_workers.drivers.web.slow_timers import LONGEST_SECONDS
 from guisweep_workers.drivers.web.text_entry import PREFIXES
 
 _TEMPLATES = Path(__file__).with_name("templates")
-_MAX_WORDS = 12
+_MAX_WORDS, _MAX_TITLE = 12, 100
+_SHARED_SCRIPTS = ("suggestions", "properties", "accessible")  # with the page script
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,6 +41,8 @@ class WebExporter:
     browser: str = "chromium"
     missing_code: tuple[str, ...] = ()  # routes of the scripts that the app has been lacking
     traits: AppTraits = field(default_factory=AppTraits)
+    folder: Path = field(default_factory=Path)  # holds the app file
+    login_names: Names = field(default_factory=dict)
 
     @property
     def fixed_url(self) -> str:
@@ -46,65 +57,118 @@ class WebExporter:
     def test(self, fault: Fault, steps: Sequence[Action], place: Place | None = None) -> str:
         return export_test(fault, steps, self, place)
 
+    @property
+    def role(self) -> str:
+        return self.spec.role or ""
+
+    @property
+    def app(self) -> CaseApp:
+        spec, traits = self.spec, self.traits
+        return CaseApp(
+            role=self.role,
+            url=self.fixed_url,
+            start_path=urlsplit(spec.url.replace("{port}", "1")).path,
+            origins=[*spec.origins.request, *spec.origins.login],
+            verify_tls=spec.verify_tls,
+            wait_seconds=spec.wait_seconds,
+            cookies=_referenced(spec.login.cookies),
+            headers=_referenced(spec.login.headers),
+            has_storage_state=bool(spec.storage_state_file(self.folder)),
+            login_check=spec.login.check,
+            login=[CaseStep.of(step, names=self.login_names) for step in self.login],
+            missing_code=[route_pattern(route) for route in self.missing_code],
+            chosen_files=traits.chosen_files,
+            has_workers=traits.has_workers,
+            has_slow_timers=traits.has_slow_timers,
+        )
+
+    def case_of(self, finding: Finding) -> Case:
+        fault, place = finding.fault, finding.place
+        steps = CaseStep.all_of(finding.steps, finding.described)
+        if place and steps and finding.steps[-1].kind not in (Kind.GOTO, Kind.RESET):
+            steps[-1].checks = [("path", route_pattern(urlsplit(place.url).path))]
+        expected = _expectation(fault)
+        check = ("property", expected) if expected else ("no_problem", _sign(fault, self.browser))
+        return Case(
+            title=REFERENCE.sub("", fault.message).partition("\n")[0][:_MAX_TITLE],
+            id=fault.id,
+            app=self.app,
+            steps=steps,
+            checks=[check, ("healthy", None)],
+            python=self.source_of(expected),
+        )
+
+    def source_of(self, expectation: Mapping[str, Any]) -> str:
+        """Return the file of a property in Python, if the expectation is one."""
+        file = expectation.get("python", "").rpartition(":")[0]
+        return read_text(self.folder / file) if file else ""
+
 
 def export_test(
     fault: Fault, steps: Sequence[Action], target: WebExporter, place: Place | None = None
 ) -> str:
     # An address is opened from anywhere.
     place = None if steps and steps[-1].kind in (Kind.GOTO, Kind.RESET) else place
+    expected = _expectation(fault)
     return web_test(
         "fault_test.py.jinja",
         steps,
         target,
         name=f"test_fault_{fault.id}",
         fault=fault,
-        sign=_sign(fault, target.browser),
+        sign="^violated" if expected else _sign(fault, target.browser),
         route=place and route_pattern(urlsplit(place.url).path),
         landmarks=list(place.landmarks) if place else [],
-        missing_code=[route_pattern(route) for route in target.missing_code],
+        expected=expected,
+        python=target.source_of(expected),
     )
 
 
 def web_test(file: str, steps: Sequence[Action], target: WebExporter, **own: object) -> str:
-    spec = target.spec
+    lines = [*map(call_of, steps, [*steps[1:], None])]
+    return selenium_file(file, steps, target.app, is_shared=False, steps_as_lines=lines, **own)
+
+
+def selenium_file(
+    file: str, steps: Sequence[Action], app: CaseApp, *, is_shared: bool, **own: object
+) -> str:
+    """Render a file with Selenium's helpers: only those that its steps use, unless it is shared."""
+    login, fault = [step.parsed for step in app.login], own.get("fault")
     typed = {text or "" for step in steps for text in (step.value, *dict(step.fields).values())}
-    traits, fault = target.traits, own.get("fault")
-    # A test carries only the helpers that it uses.
     uses = {
         "suggestions": any(CHOOSE in text for text in typed),
-        "keys": any(step.kind is Kind.KEY for step in (*target.login, *steps)),
-        "shadow_roots": any(" >>> " in repr(step) for step in (*target.login, *steps)),
-        "choosers": bool(traits.chosen_files),
+        "keys": any(step.kind is Kind.KEY for step in (*login, *steps)),
+        "shadow_roots": any(" >>> " in repr(step) for step in (*login, *steps)),
         "bodies": isinstance(fault, Fault) and fault.kind == identity.ERROR_IN_BODY,
+        "properties": bool(own.get("expected")),
+        "accessible": False,
     }
-    typed |= set(traits.chosen_files.values())
+    uses = {name: is_used or is_shared for name, is_used in uses.items()}
+    uses["choosers"] = bool(app.chosen_files)
+    typed |= set(app.chosen_files.values())
     return template(file).render(
-        **own,
-        url=target.fixed_url,
-        start_path=urlsplit(spec.url.replace("{port}", "1")).path,
-        origins=[*spec.origins.request, *spec.origins.login],
-        verify_tls=spec.verify_tls,
-        wait_seconds=spec.wait_seconds,
-        cookies=_referenced(spec.login.cookies),
-        headers=_referenced(spec.login.headers),
-        login_check=spec.login.check,
-        login=[call_of(step) for step in target.login],
-        steps=[*map(call_of, steps, [*steps[1:], None])],
+        {"login": [call_of(step) for step in login]} | own,
+        app=app,
         uses=uses,
-        traits=traits,
         prefixes=list(PREFIXES),
         choose=CHOOSE,
         slow_seconds=LONGEST_SECONDS,
         files={path.name: path.read_bytes() for path in UPLOADS.iterdir() if path.name in typed},
         page_script=exported_script([name for name, is_used in uses.items() if is_used]),
+        property_page=property_page_source(),
         prompt_answer=MARK,
         size=(WIDTH, HEIGHT),
     )
 
 
+def property_page_source() -> str:
+    """Return the classes and functions of `property_page`, without its docstring and imports."""
+    return f"{inspect.getsource(PropertyPage)}\n\n{inspect.getsource(violation_of)}"
+
+
 def exported_script(uses: Collection[str] = ()) -> str:
     """Return the script that an exported test runs in each page."""
-    shared = ["locate", "masks", *["suggestions"] * ("suggestions" in uses)]
+    shared = ["locate", "masks", *(name for name in uses if name in _SHARED_SCRIPTS)]
     own = (_TEMPLATES / f"{name}.js" for name in ("page", *uses) if name != "keys")
     return "\n".join([*map(source_of, shared), *(file.read_text("utf-8") for file in own)])
 
@@ -113,6 +177,12 @@ def route_pattern(path: str) -> str:
     """A regular expression for the path with any ids. A file's name may have a hash in it too."""
     route = re.escape(identity.stable_route(path)).replace(re.escape(WILDCARD), "[^/]*")
     return re.sub(r"\\\$\\\{oc.*?\\\}", ".*", route).replace(re.escape("."), ".*")
+
+
+def _expectation(fault: Fault) -> dict[str, Any]:
+    """Return what must hold, if the fault is a violated property."""
+    is_violation = fault.kind in (identity.PROPERTY, *SHIPPED_PROPERTIES)
+    return dict(json.loads(fault.stack)) if is_violation else {}
 
 
 def _sign(fault: Fault, browser: str) -> str:

@@ -20,6 +20,7 @@ from urllib3.exceptions import HTTPError
 from guisweep_workers.apps.probe import accepts_connections
 from guisweep_workers.core.errors import DriverError
 from guisweep_workers.core.processes import ProcessGroup, Watchdog, free_port, start_session
+from guisweep_workers.core.trial import HEADED
 from guisweep_workers.core.waiting import wait_until
 
 START_SECONDS = 60
@@ -67,3 +68,8 @@ class BrowserProcess:
         wait_until(lambda: server.poll() is not None or accepts_connections(url), START_SECONDS)
         if not accepts_connections(url):
             raise DriverError(f"the browser did not start: {command[0]} never opened its port.")
+
+
+def is_headed() -> bool:
+    """Say whether the user has asked to see the browser."""
+    return bool(os.environ.get(HEADED))

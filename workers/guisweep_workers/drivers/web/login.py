@@ -1,17 +1,22 @@
 """Logs in, and notices when the login has been lost."""
 
+import json
 import logging
 from collections import Counter
 from collections.abc import Callable, Sequence
 from urllib.parse import urlsplit
 
 from guisweep_workers.apps.spec import Login
+from guisweep_workers.apps.storage_state import StorageState
 from guisweep_workers.core.errors import AppError
 from guisweep_workers.core.model import Action, Kind
 from guisweep_workers.core.normalizing import mask_ids
-from guisweep_workers.core.secrets import REFERENCE, Secrets, reference_for, reveal
+from guisweep_workers.core.secrets import MASK, REFERENCE, Secrets, reference_for, reveal
 from guisweep_workers.core.waiting import wait_until
 from guisweep_workers.drivers.web.browser import Answered, Loaded, Signal
+from guisweep_workers.drivers.web.connection import CommandError
+from guisweep_workers.drivers.web.hints import complaint_on, hints_for
+from guisweep_workers.drivers.web.naming import Names, names_for
 from guisweep_workers.drivers.web.session import Session
 from guisweep_workers.drivers.web.url_scope import page_name
 
@@ -25,12 +30,20 @@ class LoginSession:
     """Logs in to a web app, and logs in again when the login is lost."""
 
     def __init__(
-        self, login: Login, steps: Sequence[Action], secrets: Secrets, expand: Callable[[str], str]
+        self,
+        login: Login,
+        steps: Sequence[Action],
+        secrets: Secrets,
+        expand: Callable[[str], str],
+        state: StorageState | None = None,
     ) -> None:
         self.steps = tuple(steps)  # once they have run, a literal password in them is a reference
+        self.names: Names = {}  # of the script's widgets
         self.entries = 0
         self.welcome = ""  # what the start page gave before the last login, if it was no good page
-        self._login = login
+        self._login, self._state = login, state
+        for token in state.tokens() if state else ():
+            secrets.add(token, MASK)
         self._script = [step.rewritten(expand, reveal) for step in steps]
         self._secrets = secrets
         self._cookies = {name: reveal(value) for name, value in login.cookies.items()}
@@ -38,6 +51,7 @@ class LoginSession:
         self._false_alarms: Counter[str] = Counter()
         self._checked_routes: set[str] = set()  # those on which `check` has shown
         self._last_url = ""
+        self._said = ""  # by the page that the script ended on
 
     @property
     def user_names(self) -> list[str]:
@@ -50,7 +64,10 @@ class LoginSession:
         """Log in, and end on the start page."""
         self.entries += 1
         session.page.window.ensure_cookies(self._cookies)
-        session.go_home()
+        if self._state:
+            _open_with(self._state, session)
+        else:
+            session.go_home()
         status = session.page.profile.page_status
         is_blank = session.is_in_app and not session.scan.rows
         self.welcome = f"status {status}" if status >= 400 else "an empty page" * is_blank
@@ -61,10 +78,15 @@ class LoginSession:
         if check and session.is_in_app and not session.shows(check):
             if not self._waits_for(session, check):
                 problem = f"'{check}' (login.check) is not on the start page"
-                raise AppError(f"the login failed: {problem}.")
+                raise AppError(
+                    f"the login failed: {problem}.{self._said}{hints_for(check, session)}"
+                )
             session.look_again()
-        if self._script and (status := session.page.profile.page_status) in REFUSALS:
+        status = session.page.profile.page_status
+        if (self._script or self._state) and status in REFUSALS:
             raise AppError(f"the login failed: the start page answers {status}.")
+        if self._state and not check and '"type":"password"' in session.scan.rows:
+            raise AppError("the login failed: the start page asks for a password. Save it again.")
         self._checked_routes.add(_route(session.scan.url))
 
     def go_home(self, session: Session) -> bool:
@@ -88,7 +110,7 @@ class LoginSession:
             log.info("Logging in again, since the app has removed a cookie of the login.")
             self.enter(session)
             return
-        if not (self._script or self._login.check):
+        if not (self._script or self._state or self._login.check):
             return
         url, sign = session.scan.url, self._sign_of_loss(session, signals)
         if not sign:
@@ -139,6 +161,8 @@ class LoginSession:
         if any(step.kind is Kind.CLICK and session.shows(step.target) for step in self._script[:1]):
             return True
         has_password = '"type":"password"' in session.scan.rows
+        if self._state and not self._script:
+            return has_password
         return has_password and any(session.shows(field) for field in self._password_fields)
 
     def _is_logged_out(self, session: Session) -> bool:
@@ -148,7 +172,8 @@ class LoginSession:
         if self._login.check:
             return not self._shows_check_in_time(session, self._login.check)
         if not self._script:
-            return False
+            is_refused = session.page.profile.page_status in REFUSALS
+            return bool(self._state) and (is_refused or '"type":"password"' in session.scan.rows)
         is_sent_away = self._script[0].kind is Kind.GOTO and not session.is_in_app
         is_refused = session.page.profile.page_status in REFUSALS
         return is_sent_away or is_refused or self.is_shown_out(session)
@@ -171,14 +196,18 @@ class LoginSession:
         for number, step in enumerate(self._script, 1):
             named = [] if step.kind is Kind.GOTO else [*dict(step.fields), step.target]
             absent = next((n for n in named if n and not self._waits_for(session, n)), None)
+            if not absent and not self.names.keys() >= set(named):
+                self.names |= names_for(step, session, self._secrets)
             if absent or not session.perform(step):
                 raise AppError(
                     f"the login failed at step {number}: '{absent or step.target}' is not on "
                     f"{session.scan.url.partition('?')[0]}."
+                    f"{complaint_on(session)}{hints_for(absent or step.target, session)}"
                 )
         self._keep_secret(session.gestures.passwords)
+        self._said = complaint_on(session)
         if not self._login.check and any(map(session.shows, self._password_fields)):
-            raise AppError("the login failed: the page still asks for the password.")
+            raise AppError(f"the login failed: the page still asks for the password.{self._said}")
 
     def _keep_secret(self, passwords: dict[str, str]) -> None:
         """Replace each password that the script spells out by a reference."""
@@ -199,6 +228,20 @@ class LoginSession:
     def _waits_for(self, session: Session, locator: str) -> bool:
         patience = session.page.profile.patience
         return wait_until(lambda: session.shows(locator), patience, _RETRY_SECONDS)
+
+
+def _open_with(state: StorageState, session: Session) -> None:
+    """Open the start page, with the state in place before its scripts run."""
+    window, items = session.page.window, json.dumps(state.local_storage)
+    try:
+        window.set_cookies(state.cookies)
+    except CommandError as error:
+        raise AppError(f"the login failed: the browser refuses a cookie: {error}") from None
+    fill = (
+        f"for (const item of Object.entries({items}[origin] ?? {{}})) localStorage.setItem(...item)"
+    )
+    with window.preloading(fill):
+        session.go_home()
 
 
 def _route(url: str) -> str:

@@ -16,7 +16,8 @@ ASK_CHOOSER = "(input) => globalThis.__guisweep?.chooser(input) ?? null"
 _PARTS = (
     *("locate", "events", "probe", "handlers", "settle", "geometry", "naming", "hover", "masks"),
     *("editors", "affordances", "shape", "forms", "shortcuts", "scrolling", "suggestions", "scan"),
-    *("aim", "markup", "identify", "fence", "api"),
+    *("aim", "markup", "identify", "fence", "properties", "accessible", "describe", "record"),
+    "api",
 )
 _PROBE_PARTS = ("builtins", "answers", "activity", "listeners", "windows", "questions")
 

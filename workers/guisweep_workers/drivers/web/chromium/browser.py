@@ -1,4 +1,4 @@
-"""One headless Chromium."""
+"""One Chromium."""
 
 import http.client
 import json
@@ -14,12 +14,13 @@ from guisweep_workers.drivers.web.browser import HEIGHT, WIDTH, Profile, Window
 from guisweep_workers.drivers.web.chromium.profiler import COLLECTOR, V8Meter
 from guisweep_workers.drivers.web.chromium.window import ChromiumWindow, bypass_list
 from guisweep_workers.drivers.web.connection import BROWSER_SECONDS, Connection
-from guisweep_workers.drivers.web.launch import BrowserProcess
+from guisweep_workers.drivers.web.launch import BrowserProcess, is_headed
 from guisweep_workers.drivers.web.programs import find_programs
 from guisweep_workers.drivers.web.sources import AppSources
 from guisweep_workers.drivers.web.url_scope import UrlScope
 
 _SHELL = "chrome-headless-shell"  # as ChromeDriver calls it
+_TOOLBARS = 140  # pixels
 _DISABLED_FEATURES = (
     # One renderer for a tab's whole life keeps its coverage, and spares starting processes.
     *("BackForwardCache", "ProactivelySwapBrowsingInstance", "RenderDocument"),
@@ -66,7 +67,7 @@ _ARGUMENTS = (
 
 
 class Chromium:
-    """A headless Chromium, with its DevTools connection."""
+    """A Chromium, with its DevTools connection."""
 
     name = "chromium"
 
@@ -104,7 +105,7 @@ class Chromium:
 
 
 class LentChromium:
-    """The browser of an outside tool's trial.
+    """The browser of an outside tool's trial, or of a person.
 
     Each window is a Chromium of its own, so that any tab is in the app's profile.
     """
@@ -137,7 +138,7 @@ class LentChromium:
 
 def start_selenium(launch: BrowserProcess, direct: str = "", *, full: bool = False) -> Remote:
     try:
-        programs = find_programs(Chromium.name, full=full)
+        programs = find_programs(Chromium.name, full=full or is_headed())
     except DriverError:
         launch.close()
         raise
@@ -145,10 +146,12 @@ def start_selenium(launch: BrowserProcess, direct: str = "", *, full: bool = Fal
     options.binary_location = programs.browser
     if programs.is_headless_shell:
         options.set_capability("browserName", _SHELL)
-    else:
+    elif not is_headed():
         options.add_argument("--headless=new")
     for argument in _ARGUMENTS:
         options.add_argument(argument)
+    if is_headed():
+        options.add_argument(f"--window-size={WIDTH},{HEIGHT + _TOOLBARS}")
     options.add_argument(f"--user-data-dir={launch.folder / 'profile'}")
     options.add_argument(f"--proxy-server={launch.dead_end}")
     if direct:

@@ -16,6 +16,7 @@ from guisweep_workers.drivers.web.chromium.requests import RequestWatch
 from guisweep_workers.drivers.web.chromium.scripts import page_probe
 from guisweep_workers.drivers.web.chromium.target import Target
 from guisweep_workers.drivers.web.connection import Connection, Message
+from guisweep_workers.drivers.web.launch import is_headed
 from guisweep_workers.drivers.web.page_script import WORLD, page_script
 from guisweep_workers.drivers.web.url_scope import origin_of
 
@@ -65,7 +66,8 @@ class Tab(Target):
         size = {"width": WIDTH, "height": HEIGHT, "deviceScaleFactor": 1, "mobile": False}
         self.send("Emulation.setDeviceMetricsOverride", **size, dontSetVisibleSize=True)
         # The page is laid out at full size, but only a corner is drawn. A screenshot draws it all.
-        self.send("Emulation.setVisibleSize", width=_DRAWN_SIZE, height=_DRAWN_SIZE)
+        if not is_headed():
+            self.send("Emulation.setVisibleSize", width=_DRAWN_SIZE, height=_DRAWN_SIZE)
         if not self._profile.verify_tls:
             self.send("Security.setIgnoreCertificateErrors", ignore=True)
 
@@ -74,6 +76,15 @@ class Tab(Target):
         self._inject(f"{page_script('true')}{script}", worldName=WORLD)
         self.requests.bar(is_barred)
         self.send("Emulation.setVisibleSize", width=WIDTH, height=HEIGHT)  # for its screenshots
+
+    def record(self, on_event: Callable[[str], None]) -> None:
+        """Report what a person does, and give them the window's own size and file chooser."""
+        self.handlers["Runtime.bindingCalled"] = lambda event: on_event(event["payload"])
+        self.send("Runtime.addBinding", name="guisweepRecord", executionContextName=WORLD)
+        self._inject("globalThis.__guisweep?.record()", worldName=WORLD)
+        self.send("Page.setInterceptFileChooserDialog", enabled=False)
+        if is_headed():
+            self.send("Emulation.clearDeviceMetricsOverride")
 
     def evaluate(
         self, expression: str, extra_seconds: float = 0, *, isolated: bool, by_value: bool = True

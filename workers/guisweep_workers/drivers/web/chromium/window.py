@@ -2,10 +2,11 @@
 
 import base64
 import contextlib
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from guisweep_workers.apps.storage_state import Cookie
 from guisweep_workers.core.errors import DriverError
 from guisweep_workers.drivers.web.browser import (
     InlineScript,
@@ -55,6 +56,7 @@ class ChromiumWindow:
         self._meter = meter
         self._tabs = Tabs[Tab](profile.traffic, self.open_tab)
         self._fence: tuple[str, Callable[[str, bool], bool]] | None = None
+        self._on_user_event: Callable[[str], None] | None = None
         self._workers = Workers(connection, profile)
         self._context: Message = {}
         if dead_end:
@@ -71,6 +73,10 @@ class ChromiumWindow:
         return self._tabs.crashed
 
     @property
+    def tab_count(self) -> int:
+        return len(self._tabs.all)
+
+    @property
     def tab_id(self) -> str:
         return self._tab.target
 
@@ -85,6 +91,12 @@ class ChromiumWindow:
     def lend(self, script: str, is_barred: Callable[[str, bool], bool]) -> None:
         """Readies it for another DevTools client. See `Tab.fence`."""
         self._fence = script, is_barred
+        for tab in self._tabs.all:
+            self._guard(tab)
+
+    def hand_to_user(self, on_event: Callable[[str], None]) -> None:
+        """Let a person use it, and tell of each thing that they do."""
+        self._on_user_event = on_event
         for tab in self._tabs.all:
             self._guard(tab)
 
@@ -182,6 +194,22 @@ class ChromiumWindow:
             self._connection.call("Storage.setCookies", cookies=absent, **self._context)
         return bool(absent)
 
+    def set_cookies(self, cookies: Sequence[Cookie]) -> None:
+        given = [
+            own.model_dump(by_alias=True, exclude={"expires"} if own.expires < 0 else None)
+            for own in cookies
+        ]
+        self._connection.call("Storage.setCookies", cookies=given, **self._context)
+
+    @contextlib.contextmanager
+    def preloading(self, script: str) -> Iterator[None]:
+        tab = self._tab
+        added = tab.call("Page.addScriptToEvaluateOnNewDocument", source=script)
+        try:
+            yield
+        finally:
+            tab.send("Page.removeScriptToEvaluateOnNewDocument", **added)
+
     def cookies(self) -> dict[str, str]:
         stored = self._connection.call("Storage.getCookies", **self._context)["cookies"]
         return {
@@ -221,6 +249,8 @@ class ChromiumWindow:
         return self._tabs.newest
 
     def _guard(self, tab: Tab) -> None:
+        if self._on_user_event:
+            tab.record(self._on_user_event)
         if self._fence:
             tab.fence(*self._fence)
             if self._meter:

@@ -1,4 +1,4 @@
-"""One headless Firefox."""
+"""One Firefox."""
 
 from collections.abc import Mapping, Sequence
 
@@ -11,7 +11,7 @@ from guisweep_workers.drivers.web.connection import CommandError, Connection
 from guisweep_workers.drivers.web.firefox.preferences import preferences
 from guisweep_workers.drivers.web.firefox.shell import Shell
 from guisweep_workers.drivers.web.firefox.window import FirefoxWindow
-from guisweep_workers.drivers.web.launch import BrowserProcess
+from guisweep_workers.drivers.web.launch import BrowserProcess, is_headed
 from guisweep_workers.drivers.web.programs import find_programs
 from guisweep_workers.drivers.web.sources import AppSources
 from guisweep_workers.drivers.web.url_scope import UrlScope
@@ -20,7 +20,7 @@ OLDEST_VERSION = 153
 
 
 class Firefox:
-    """A headless Firefox, with its BiDi connection."""
+    """A Firefox, with its BiDi connection."""
 
     name = "firefox"
 
@@ -30,7 +30,8 @@ class Firefox:
         self.folder = self._launch.folder
         options = FirefoxOptions()
         options.binary_location = programs.browser
-        options.add_argument("--headless")
+        if not is_headed():
+            options.add_argument("--headless")
         options.accept_insecure_certs = False
         options.web_socket_url = True
         options.set_capability("unhandledPromptBehavior", {"default": "ignore", "file": "dismiss"})

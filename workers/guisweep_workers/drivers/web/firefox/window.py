@@ -3,11 +3,12 @@
 import base64
 import contextlib
 import threading
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
+from guisweep_workers.apps.storage_state import Cookie
 from guisweep_workers.core.errors import DriverError
 from guisweep_workers.drivers.web.browser import (
     HEIGHT,
@@ -60,6 +61,10 @@ class FirefoxWindow:
     @property
     def crashed(self) -> bool:
         return self._tabs.crashed
+
+    @property
+    def tab_count(self) -> int:
+        return len(self._tabs.all)
 
     def evaluate(self, expression: str, extra_seconds: float = 0, *, isolated: bool = False) -> Any:
         return plain(self._tab.evaluate(expression, extra_seconds, isolated))
@@ -156,6 +161,24 @@ class FirefoxWindow:
             }
             self._connection.call("storage.setCookie", cookie=cookie, partition=partition)
         return bool(absent)
+
+    def set_cookies(self, cookies: Sequence[Cookie]) -> None:
+        partition = {"type": "storageKey", "userContext": self._user}
+        for own in cookies:
+            cookie = own.model_dump(by_alias=True, exclude={"expires"})
+            cookie |= {"value": {"type": "string", "value": own.value}}
+            cookie |= {"sameSite": own.same_site.lower()}
+            cookie |= {"expiry": int(own.expires)} if own.expires > 0 else {}
+            self._connection.call("storage.setCookie", cookie=cookie, partition=partition)
+
+    @contextlib.contextmanager
+    def preloading(self, script: str) -> Iterator[None]:
+        options = {"functionDeclaration": f"() => {{ {script} }}", "userContexts": [self._user]}
+        added = self._connection.call("script.addPreloadScript", **options)
+        try:
+            yield
+        finally:
+            self._connection.call("script.removePreloadScript", **added)
 
     def cookies(self) -> dict[str, str]:
         partition = {"type": "storageKey", "userContext": self._user}

@@ -23,6 +23,8 @@ const api = {
     return { url: location.href, endless: askProbe("endless", []) ?? endless, sheets: takeNewSheets(), ...scan, slow, busy: slow.length > 0 && looksBusy(scannedWidgets) };
   },
 
+  ...descriptions,
+  record,
   begin: beginAction,
   awaitSlow: (keys) => askProbe("awaitSlow", keys),
   element: elementAt,
@@ -102,6 +104,16 @@ const api = {
   firstInvalid: (locators) => locators.find((locator) => {
     try {
       locate(locator);
+      return false;
+    } catch {
+      return true;
+    }
+  }) ?? null,
+
+  /** The first of these texts that is between slashes and is no regular expression, or null. */
+  firstBadPattern: (texts) => texts.find((text) => {
+    try {
+      matchIn("", text);
       return false;
     } catch {
       return true;

@@ -1,0 +1,42 @@
+"""What a trial notes of the forms and the links that it did not get into."""
+
+import json
+from dataclasses import replace
+
+from sketches import field, link, submit, text
+
+from guisweep_workers.core.model import Action, Kind, Request, Screen
+from guisweep_workers.referee.unreached import Unreached
+
+FORMS = (field("code"), submit("redeem"), field("sum", "pay"), replace(submit("pay"), form="pay"))
+PAGE = Screen("/", (*FORMS, link("/help"), link("/users/7")))
+REFUSED = Screen("/", (*FORMS, text("No such code", complaint=True)))
+POST = [Request("POST", "/redeem", 200)]
+
+
+def record_of(*steps):
+    unreached = Unreached()
+    unreached.see(PAGE, is_new=True)
+    for step in steps:
+        unreached.note(*step)
+    record = json.loads(unreached.artifact({"/help": "Help", "/users/7": "Ada"}).data)
+    return record["links"], {form["button"]: form for form in record["forms"].values()}
+
+
+def test_a_complaint_belongs_to_the_form_that_brought_it():
+    filled = Action(Kind.SUBMIT, "#redeem", fields=(("#code", "x"),))
+    empty = Screen("/", (*FORMS, text("Give a code", complaint=True)))
+    _, forms = record_of(
+        (PAGE, filled, REFUSED, POST),
+        (REFUSED, Action(Kind.SUBMIT, "#pay"), REFUSED, []),
+        (REFUSED, Action(Kind.CLICK, "#redeem"), empty, POST),
+    )
+    redeem = [forms["redeem"][key] for key in ("tries", "is_taken", "complaint", "fields")]
+    assert redeem == [2, False, "No such code", ["code"]]
+    assert (forms["pay"]["is_taken"], forms["pay"]["complaint"]) == (True, "")
+
+
+def test_a_link_is_opened_by_any_address_of_its_route():
+    links, forms = record_of((PAGE, Action(Kind.GOTO, "/users/8"), Screen("/users/8", ()), []))
+    assert list(links.values()) == [["/help", "Help"]]
+    assert [form["tries"] for form in forms.values()] == [0, 0]

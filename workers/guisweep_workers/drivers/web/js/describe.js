@@ -1,0 +1,66 @@
+// Tells the driver about a page, for its messages and for the tests that it writes.
+
+const TEXT_TYPES = /^(text|textarea|password|email|search|url|tel)$/;
+
+/** How a test must fill the element in: "" for no field, and "other" where it needs a helper. */
+function controlKind(element) {
+  const control = controlOf(element);
+  if (!control) return "";
+  if (control === element && control.type === "file") return "file";
+  if (control !== element || !isVisible(control, STRICTLY) || standInOf(control) || concealedFields.has(control)) return "other";
+  if (isToggle(control)) return "toggle";
+  if (control.localName === "select") return "select";
+  const isPlain = !control.readOnly && keyListeners.get(element) !== "own";
+  return isPlain && TEXT_TYPES.test(control.type) ? "text" : isPlain && control.type === "number" ? "number" : "other";
+}
+
+function describeForTest(locator) {
+  const element = elementAt(locator);
+  if (!element) return null;
+  const frames = [];
+  for (let root = element.getRootNode(); root !== document; ) {
+    frames.unshift(!root.host);
+    root = (root.host ?? root.defaultView.frameElement).getRootNode();
+  }
+  const isCss = !frames.length && !/:text\(|:nth\(/.test(locator);
+  const isAlone = isCss && rootsOf(document, false).flatMap((root) => [...root.querySelectorAll(locator)]).length === 1;
+  const facts = { control: controlKind(element), frames, is_alone: isAlone, hears_keys: Boolean(keyListeners.get(element)), is_hidden: !isVisible(element, STRICTLY) };
+  return { ...nameForTest(element), ...facts };
+}
+
+/** A few words for where an element stands, which are the same on each page that has it. */
+function placeOf(element) {
+  const parts = [];
+  for (let up = element; up && parts.length < 3; up = parentOf(up)) {
+    const id = attributeOf(up, "id"), name = lastingClassOf(up);
+    parts.unshift(propertyOf(up, "localName") + (id && isLasting(id) ? `#${id}` : name ? `.${name}` : ""));
+  }
+  return { place: parts.join(" > "), is_shared: closestTo(element, "header, footer, nav, [role=banner], [role=contentinfo], [role=navigation]") !== null };
+}
+
+async function accessibilityFindings() {
+  const { violations } = await axe.run(document, { resultTypes: ["violations"], preload: false, iframes: false, elementRef: true });
+  const isSerious = ({ impact }) => impact === "serious" || impact === "critical";
+  return violations.filter(isSerious).map(({ id, help, nodes }) => {
+    const places = nodes.map(({ element }) => placeOf(element));
+    return { says: help, expectation: { accessible: id }, ...(places.find((own) => !own.is_shared) ?? places[0]) };
+  });
+}
+
+const descriptions = {
+  names: (locators) => locators.map(describeForTest),
+  controls() {
+    scanPage(excludedLocators);
+    const usable = new Map(scannedWidgets.filter(({ usable }) => usable).map(({ element, text }) => [element, text]));
+    return [...scanned].filter(([, element]) => usable.has(element)).map(([locator, element]) => [locator, usable.get(element)]);
+  },
+  complaint: () => scannedWidgets.find(({ complaint, control, text }) => complaint && !control && text)?.text,
+  /** Also those in closed menus. */
+  links: () => everyElement("a[href]").filter((link) => !isExcluded(link)).map((link) => [addressOf(link), squeeze(link.textContent)]),
+  /** Whether the widget is, or is in, one that the locator fits. */
+  fits: (widget, locator) => everyMatch(locator).some((element) => isWithin(elementAt(widget), element)),
+  violations: (expectation) => violationsOf(expectation).map(({ element, ...rest }) => ({ ...rest, ...(element && placeOf(element)) })),
+  read: (what, locator) => readPage(what, locator),
+  hasAxe: () => "axe" in globalThis && Boolean(axe.run),
+  accessibilityFindings,
+};

@@ -1,0 +1,1 @@
+Object.assign(faultTest, { readPage, violations: (expectation) => violationsOf(expectation).map(({ says }) => says) });

@@ -1,0 +1,86 @@
+"""Records what a person does in an app, as a script."""
+
+import re
+import time
+from collections.abc import Callable
+from contextlib import closing, suppress
+from dataclasses import dataclass, replace
+
+from guisweep_workers.core.errors import GuisweepError
+from guisweep_workers.core.model import Action
+from guisweep_workers.core.trial import Component
+from guisweep_workers.drivers.web.chromium.window import ChromiumWindow
+from guisweep_workers.drivers.web.driver import WebDriver
+from guisweep_workers.drivers.web.recorder import StepRecorder
+from guisweep_workers.drivers.web.widgets import LOG_OUT
+from guisweep_workers.entry.resources import ActorResources
+
+_LOGIN_KEYS = ("login", "roles", "role")
+_OF_AN_ACCOUNT = re.compile("account|profile|user|avatar", re.IGNORECASE)
+_POLL_SECONDS = 0.4
+
+
+@dataclass(frozen=True, slots=True)
+class Recording:
+    """The steps, the references that stand for passwords, and a locator for `login.check`."""
+
+    steps: tuple[Action, ...]
+    references: tuple[str, ...]
+    check: str
+    url: str  # of the app, if that is fixed
+    role: str
+
+
+def as_recorded(app: Component, *, is_login: bool) -> Component:
+    """Return the app without what would stand in a person's way."""
+    dropped = ("properties", "extra_faults", "exclude", *_LOGIN_KEYS * is_login)
+    return replace(app, config={k: v for k, v in app.config.items() if k not in dropped})
+
+
+def record(app: Component, on_ready: Callable[[], None]) -> Recording:
+    """Open the app in Chromium, and record until its window is closed or Ctrl-C is pressed."""
+    resources = ActorResources()
+    with closing(resources), closing(resources.open(app, "chromium", measure=False)) as driver:
+        assert isinstance(driver, WebDriver)
+        window = driver.session.page.window
+        assert isinstance(window, ChromiumWindow)
+        start, first = _path(driver), _controls(driver)
+        recorder = StepRecorder(driver.session.page.profile.scope, driver.secrets.hide)
+        window.hand_to_user(recorder)
+        last, is_at_start = first, True
+        with suppress(KeyboardInterrupt):
+            on_ready()
+            while window.tab_count and driver.browser.alive():
+                # Read as it goes, since the browser ends with its window.
+                with suppress(GuisweepError):
+                    if controls := _controls(driver):
+                        last, is_at_start = controls, _path(driver) == start
+                time.sleep(_POLL_SECONDS)
+        gained = {locator: text for locator, text in last.items() if locator not in first}
+        return Recording(
+            recorder.steps,
+            tuple(recorder.references.values()),
+            _sign_of_login(gained, is_at_start),
+            driver.exporter().fixed_url,
+            driver.spec.role or "",
+        )
+
+
+def _path(driver: WebDriver) -> str:
+    return str(driver.session.query("read", "path"))
+
+
+def _controls(driver: WebDriver) -> dict[str, str]:
+    return dict(driver.session.query("controls") or [])
+
+
+def _sign_of_login(gained: dict[str, str], is_at_start: bool) -> str:
+    """Choose among the controls that the login has brought one that the start page will have."""
+
+    def merit(locator: str) -> tuple[bool, ...]:
+        words = f"{locator} {gained[locator]}"
+        is_lasting = not re.search(r"\d", locator)
+        return is_lasting, bool(LOG_OUT.search(words)), bool(_OF_AN_ACCOUNT.search(words))
+
+    likely = (own for own in gained if is_at_start or any(merit(own)[1:]))
+    return max(likely, key=merit, default="")

@@ -1,0 +1,17 @@
+"""Writes stored test cases in the form that a team uses."""
+
+from pydantic import ValidationError
+
+from guisweep_workers.drivers.web.case import FORMAT, Case
+from guisweep_workers.drivers.web.suites import suite_of, typescript_test
+
+__all__ = ["Case", "playwright_test", "suite_of"]
+
+
+def playwright_test(stored: bytes) -> str:
+    """Return a stored case as a test in TypeScript, or nothing if it can have none."""
+    try:
+        case = Case.model_validate_json(stored)
+    except ValidationError:
+        return ""
+    return "" if case.python or case.format != FORMAT else typescript_test(case)

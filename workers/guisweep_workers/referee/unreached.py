@@ -1,0 +1,111 @@
+"""Notes what a trial saw and did not get into: links, and forms that the app never took."""
+
+import json
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass, field
+
+from guisweep_workers.core.events import UNREACHED_FORMAT, Artifact
+from guisweep_workers.core.model import Action, Kind, Request, Screen, Widget
+from guisweep_workers.core.normalizing import family_of, mask_ids
+from guisweep_workers.core.secrets import mask_text
+from guisweep_workers.referee.states import route_of
+
+MAX_FORMS, MAX_LINKS = 1000, 2000
+_MAX_FIELDS = 5
+
+
+@dataclass(slots=True)
+class _Form:
+    url: str
+    button: str
+    tries: int = 0
+    is_taken: bool = False
+    complaint: str = ""  # the last
+    fields: list[str] = field(default_factory=list)  # those that it was about
+
+
+class Unreached:
+    """The routes that one trial opened, and how its forms fared."""
+
+    def __init__(self) -> None:
+        self._opened: set[str] = set()
+        self._forms: dict[str, _Form] = {}
+        self._standing: set[str] = set()  # warnings that came with the page, and refuse nothing
+
+    def see(self, screen: Screen, *, is_new: bool) -> None:
+        self._opened.add(route_of(screen.url)[0])
+        for widget in screen.widgets if is_new else ():
+            if (
+                widget.form
+                and widget.clickable
+                and any(action.kind is Kind.SUBMIT for action in widget.actions)
+            ):
+                self._form(screen, widget)
+
+    def note(
+        self, before: Screen, action: Action, after: Screen, requests: Sequence[Request]
+    ) -> None:
+        """Note a step that was taken."""
+        widget = before.find(action.target)
+        # A link that led elsewhere, or to a download, has been tried too.
+        followed = action.target if action.kind is Kind.GOTO else ""
+        followed = widget.link or widget.href if widget and action.kind is Kind.CLICK else followed
+        self._opened.update(route_of(url)[0] for url in (followed, *(r.url for r in requests)))
+        sends = widget and Action(Kind.SUBMIT, widget.locator) in widget.actions
+        if widget and sends and action.kind in (Kind.SUBMIT, Kind.CLICK):
+            self._note_try(before, widget, action, after, requests)
+        elif before.url != after.url or action.kind is Kind.GOTO:
+            self._standing = set(_warnings(after))
+
+    def artifact(self, links: Mapping[str, str]) -> Artifact:
+        """`links` has the text of each address that was seen."""
+        unopened: dict[str, tuple[str, str]] = {}
+        for url, text in links.items():
+            if (route := route_of(url)[0]) not in self._opened and len(unopened) < MAX_LINKS:
+                unopened.setdefault(route, (mask_text(url), text))
+        record = {
+            "format": UNREACHED_FORMAT,
+            "opened": sorted(self._opened),
+            "links": unopened,
+            "forms": {key: asdict(form) for key, form in self._forms.items()},
+        }
+        return Artifact("unreached.json", json.dumps(record).encode())
+
+    def _form(self, screen: Screen, button: Widget) -> _Form:
+        """Return a form's record. One with the same fields and button is one form on any page."""
+        fields = (own.input for own in screen.widgets if own.form == button.form and own.input)
+        names = sorted({mask_ids(own.name or own.label) for own in fields})
+        key = " ".join([family_of(Action(Kind.SUBMIT, button.locator)).target, *names[:20]])
+        form = _Form(mask_text(screen.url), button.text or button.locator)
+        return self._forms.setdefault(key, form) if len(self._forms) < MAX_FORMS else form
+
+    def _note_try(
+        self, before: Screen, button: Widget, action: Action, after: Screen, sent: Sequence[Request]
+    ) -> None:
+        form = self._form(before, button)
+        form.tries += 1
+        # What stood there already, with nothing sent since, may be about another form.
+        earlier = set() if sent else {t for t in _warnings(before) if t not in form.complaint}
+        fields = [own for own in after.widgets if own.input and own.form == button.form]
+        marked = [own for own in fields if own.complaint]
+        said = " ".join(own for own in _warnings(after) if own not in self._standing | earlier)
+        failure = next((own for own in sent if own.status >= 400), None)
+        if not (failure or ((said or marked) and after.find(action.target))):
+            form.is_taken = True
+        elif action.fields or not form.complaint:  # A bare click tells least of what it wants.
+            named = [own for own in fields if _is_named(own, said)]
+            blamed = (own.input for own in (marked or named or fields) if own.input)
+            form.fields = [*filter(None, (own.name or own.label for own in blamed))][:_MAX_FIELDS]
+            answer = failure and f"{failure.status} {failure.method} {failure.url.split('?')[0]}"
+            form.complaint = said[:300] or answer or "A field is marked as wrong."
+
+
+def _warnings(screen: Screen) -> list[str]:
+    return [own.text for own in screen.widgets if own.complaint and not own.input]
+
+
+def _is_named(field: Widget, complaint: str) -> bool:
+    names = (
+        own.strip(" :*").lower() for own in (field.text, field.input.name if field.input else "")
+    )
+    return any(len(name) > 2 and name in complaint.lower() for name in names)
