@@ -4,8 +4,10 @@ BIN := $(VENV)/bin
 INSTALLED := $(VENV)/.installed
 CHOSEN := not slow
 NIGHTLY := tests/platform/test_nightly_job.py
+EXPORTS := tests/platform/test_team_tutorial.py tests/workers/drivers/web/test_suites.py
+ELSEWHERE := $(addprefix --ignore ,$(NIGHTLY) $(EXPORTS))
 
-.PHONY: help setup demo test test-all test-platform test-rest test-nightly lint format docs clean
+.PHONY: help setup demo test test-all test-platform test-rest test-nightly test-exports lint format docs clean
 
 help:
 	@echo "make demo    set up, then compare five tools on two apps"
@@ -30,26 +32,29 @@ demo: setup
 	$(BIN)/guisweep run experiment=demo
 
 # Side by side, as each part often waits: one shares a Ray, one a browser, and one runs whole jobs.
-# The linters take the place of the part that ends first.
+# The exported tests, and then the linters, take the place of a part that has ended.
 # PyTorch's threads would spin against the other parts, at several times the cost.
 test: export OMP_NUM_THREADS = 1
 test: setup
-	@$(MAKE) --no-print-directory -k -j3 test-platform test-rest test-nightly lint
+	@sh scripts/system-packages.sh xvfb xdotool php-cli php-pcov
+	@$(MAKE) --no-print-directory -k -j3 test-platform test-rest test-nightly test-exports lint
 
 test-all:
 	@sh scripts/system-packages.sh php-xml php-mbstring php-gd php-intl php-sqlite3
 	@$(MAKE) --no-print-directory test CHOSEN=
 
 test-platform:
-	$(BIN)/pytest -q -m "$(CHOSEN)" -p no:cacheprovider tests/platform --ignore $(NIGHTLY)
+	$(BIN)/pytest -q -m "$(CHOSEN)" -p no:cacheprovider tests/platform $(ELSEWHERE)
 
 test-rest:
 	@sh scripts/firefox.sh $(BIN)/python
-	@sh scripts/system-packages.sh php-cli php-pcov
-	$(BIN)/pytest -q -m "$(CHOSEN)" --ignore tests/platform
+	$(BIN)/pytest -q -m "$(CHOSEN)" --ignore tests/platform $(ELSEWHERE)
 
 test-nightly:
 	$(BIN)/pytest -q -m "$(CHOSEN)" -p no:cacheprovider $(NIGHTLY)
+
+test-exports:
+	$(BIN)/pytest -q -m "$(CHOSEN)" -p no:cacheprovider $(EXPORTS)
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check .

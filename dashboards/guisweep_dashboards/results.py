@@ -22,12 +22,19 @@ COLUMNS = {
     "faults": [
         *("subject", "fault", "id", "planted", "kind", "message", "stack", "verdict", "actions"),
         *("minimal", "script", "test", "screenshot", "cause", "found_by", "real_bug"),
+        *("run_id", "step", "playwright_test"),
     ],
     "findings": ["trial", "fault", "step", "seconds", "counted"],
     "exclusive": ["subject", "condition", "contender", "measure", "file", "unit", "trials"],
     "states": ["subject", "state", "url", "step", "screenshot"],
     "visits": ["subject", "state", "contender", "trials"],
     "transitions": ["subject", "source", "action", "target", "destination", "count"],
+    "steps": [
+        *("trial", "run_id", "title", "subject", "step", "seconds", "action", "typed"),
+        *("performed", "url", "state", "requests", "faults", "screenshot"),
+    ],
+    "unreached": ["subject", "kind", "where", "what", "advice", "size"],
+    "changes": ["app", "old", "new", "change", "name", "what", "id"],
     "launches": ["sweep", "time", "command", "guisweep"],
     "set_aside": ["sweep", "trial", "tool", "app", "seed", "reason", "run_id"],
 }
@@ -68,6 +75,9 @@ class Results:
     set_aside: pd.DataFrame = field(default_factory=lambda: table_of("set_aside"))
     store_option: str = ""  # ends a command, so that it finds these sweeps' store
     search: SearchResults | None = None  # if the sweep is one of `guisweep tune`
+    steps: pd.DataFrame = field(default_factory=lambda: table_of("steps"))
+    unreached: pd.DataFrame = field(default_factory=lambda: table_of("unreached"))
+    changes: pd.DataFrame = field(default_factory=lambda: table_of("changes"))
 
     def __repr__(self) -> str:
         tables = ", ".join(["trials", "standings", "pairs", "comparisons", *COLUMNS])

@@ -137,7 +137,7 @@ def test_a_large_graph_keeps_a_path_to_its_most_visited_states(results_of):
     )
     (graph,) = graphs_of(results, lambda name: None)
     assert (graph["total"], len(graph["states"])) == (len(names), MAX_STATES)
-    (deep,) = (state for state in graph["states"] if state["via"] == "click #deep")
+    (deep,) = (state for state in graph["states"] if state["url"] == f"/{names[-1]}")
     assert graph["states"][deep["parent"]]["url"] == f"/{names[-2]}"
     assert len({tuple(state["place"]) for state in graph["states"]}) == MAX_STATES
 

@@ -6,10 +6,12 @@ from pathlib import Path
 from textwrap import dedent
 
 import pytest
+from selenium import webdriver
 
 from guisweep import cli
 from guisweep.tracking.creation import creating
 from guisweep.tracking.location import Location
+from guisweep_workers.drivers.web.programs import find_programs
 
 USER_TOOL = """
     import os
@@ -105,3 +107,20 @@ def guisweep(project, monkeypatch, capsys):
         return ended.value.code, "".join(capsys.readouterr())
 
     return call
+
+
+@pytest.fixture
+def chromium(monkeypatch):
+    """A plain browser, as a reader has, that logs its console and its requests."""
+    monkeypatch.setenv("SE_AVOID_STATS", "true")
+    programs = find_programs("chromium")
+    options = webdriver.ChromeOptions()
+    options.binary_location = programs.browser
+    for flag in ("headless=new", "no-sandbox", "disable-background-networking"):
+        options.add_argument(f"--{flag}")
+    options.add_argument("--disable-component-update")
+    options.add_argument("--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1")
+    options.set_capability("goog:loggingPrefs", {"browser": "ALL", "performance": "ALL"})
+    with webdriver.Chrome(options, webdriver.ChromeService(programs.driver)) as browser:
+        browser.implicitly_wait(10)
+        yield browser

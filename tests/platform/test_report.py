@@ -359,3 +359,11 @@ def test_a_bad_export_is_refused_with_its_cause(guisweep, content, problem):
         Path("bad.json.gz").write_bytes(content)
     status, printed = guisweep("report", "bad.json.gz")
     assert (status, problem in printed) == (2, True)
+
+
+def test_a_fault_whose_last_step_the_new_build_never_took_is_not_mended(location, guisweep):
+    for name, steps in (("old", 400), ("new", 3)):
+        words = ("tool=crawler", "app=maze", "app.rooms=4", "seed=0", f"budget.steps={steps}")
+        assert guisweep("run", f"name={name}", *words, "--in-process")[0] == 0
+    changes = load("old", "new").changes.query("id != ''")
+    assert set(changes["change"]) == {"not reached"}

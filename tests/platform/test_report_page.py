@@ -2,15 +2,12 @@
 
 import json
 
-import pytest
-from selenium import webdriver
 from selenium.webdriver.common.action_chains import ActionChains
 from selenium.webdriver.common.by import By
 from selenium.webdriver.support.ui import Select, WebDriverWait
 from waiting import eventually
 
 from guisweep.tracking.reading.store import Store
-from guisweep_workers.drivers.web.programs import find_programs
 
 MARKUP = "</script><img src=/stolen onerror=console.error(1)>"
 START = f"""
@@ -21,23 +18,6 @@ boom.onclick = () => {{
 }};
 </script>
 """
-
-
-@pytest.fixture
-def chromium(monkeypatch):
-    """A plain browser, as a reader has, that logs its console and its requests."""
-    monkeypatch.setenv("SE_AVOID_STATS", "true")
-    programs = find_programs("chromium")
-    options = webdriver.ChromeOptions()
-    options.binary_location = programs.browser
-    for flag in ("headless=new", "no-sandbox", "disable-background-networking"):
-        options.add_argument(f"--{flag}")
-    options.add_argument("--disable-component-update")
-    options.add_argument("--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1")
-    options.set_capability("goog:loggingPrefs", {"browser": "ALL", "performance": "ALL"})
-    with webdriver.Chrome(options, webdriver.ChromeService(programs.driver)) as browser:
-        browser.implicitly_wait(10)
-        yield browser
 
 
 def test_the_report_of_a_real_sweep_works_offline(project, location, site, chromium):
@@ -139,6 +119,8 @@ def read_through(browser):
     centred(find(".fault .message")).click()
     assert has_picture(".fault img")
     assert "#boom" in find(".fault pre").text
+    centred(find(".fault .code:not([open]) summary")).click()
+    assert 'await page.getByRole("button"' in find(".fault").text
     centred(find(".fault .code:not([open]) summary")).click()
     assert "def test_" in find(".fault").text
 

@@ -60,10 +60,11 @@ def _nodes(
         exits = [[index[end], edge["label"]] for end, edge in graph[state].items()]
         nodes.append(
             {
+                "id": state,
                 "url": shortened(str(facts.at[state, "url"]), 200),
                 "place": places[state],
                 "parent": index.get(parent),
-                "via": graph[parent][state]["label"],
+                "step": int(str(facts.at[state, "step"])),
                 "exits": exits[:MAX_EXITS],
                 "reached": list(reached[state].items()),
                 "picture": album.embed(str(facts.at[state, "screenshot"])),

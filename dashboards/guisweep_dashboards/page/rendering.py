@@ -10,7 +10,7 @@ from typing import Any
 import jinja2
 import numpy as np
 
-from guisweep_dashboards import tables, verdict_tables, wording
+from guisweep_dashboards import changes, tables, unreached, verdict_tables, wording
 from guisweep_dashboards.analysis import Analysis
 from guisweep_dashboards.curves import Chart
 from guisweep_dashboards.exclusive import as_ranges
@@ -19,13 +19,14 @@ from guisweep_dashboards.faults import FaultSummary
 from guisweep_dashboards.measures import Measure
 from guisweep_dashboards.page.graph import graphs_of
 from guisweep_dashboards.page.pictures import Fetch, ScreenshotEmbedder
+from guisweep_dashboards.page.viewer import viewer_of
 from guisweep_dashboards.ratio_plot import ratio_plot
 from guisweep_dashboards.settings import Setting
 from guisweep_dashboards.statistics.significance import Floats
 from guisweep_dashboards.text_table import Strong, ToolName
 from guisweep_dashboards.verdict import finding
 
-SCRIPTS = ("elements.js", "charts.js", "graph.js", "page.js")
+SCRIPTS = ("elements.js", "charts.js", "viewer.js", "graph.js", "page.js")
 MAX_DOSSIERS = 100  # faults that are shown with their screenshot, script and test
 FAULT_PICTURE_BYTES = 2_500_000
 
@@ -35,10 +36,17 @@ def render_page(analysis: Analysis, fetch: Fetch) -> str:
     script = "\n".join(static.joinpath(name).read_text("utf-8") for name in SCRIPTS)
     results = analysis.results
     graphs = list(graphs_of(results, fetch))
+    drawn = {
+        (graph["title"], state.pop("id")): (number, place)
+        for number, graph in enumerate(graphs)
+        for place, state in enumerate(graph["states"])
+    }
     data = {
         "looks": [[name, asdict(look)] for name, look in analysis.looks.items()],
         "charts": [_chart_data(chart) for chart in analysis.charts],
         "graphs": graphs,
+        "viewer": viewer_of(results.steps, drawn, fetch),
+        "faults": {own.fault.id: wording.shortened(own.headline, 160) for own in analysis.faults},
     }
     return (
         _environment()
@@ -48,6 +56,7 @@ def render_page(analysis: Analysis, fetch: Fetch) -> str:
             graphs=graphs,
             opening_panels=_opening_panels(analysis),
             screenshots=_screenshots(analysis.faults, fetch),
+            viewed={(row.run_id, row.step) for row in results.steps.itertuples()},
             data=data,
             style=static.joinpath("page.css").read_text("utf-8"),
             script=script,
@@ -69,6 +78,7 @@ def _environment() -> jinja2.Environment:
     environment.globals.update(
         verdict_tables=verdict_tables, finding=finding, ratio_plot=ratio_plot, slug=slug
     )
+    environment.globals.update(changes=changes, unreached=unreached)
     environment.tests["strong"] = lambda entry: isinstance(entry, Strong)
     environment.tests["tool"] = lambda entry: isinstance(entry, ToolName)
     return environment

@@ -1,5 +1,6 @@
 """The `guisweep` command. Each command imports its libraries late, so that `--help` is quick."""
 
+import contextlib
 import gc
 import sys
 from importlib.metadata import version
@@ -16,6 +17,7 @@ from guisweep.cli import (
     install,
     listing,
     plan,
+    record,
     replay,
     report,
     resume,
@@ -30,7 +32,8 @@ from guisweep.cli import (
 from guisweep.cli.exits import Exit
 from guisweep.cli.options import Verbose
 from guisweep.cli.terminal import complain, say
-from guisweep_workers.core.errors import GuisweepError, InputError
+from guisweep_workers.core.errors import AppError, GuisweepError, InputError
+from guisweep_workers.core.events import FAILURE_PICTURE
 
 app = typer.Typer(
     add_completion=False,
@@ -47,6 +50,7 @@ app.command("report")(report.report)
 app.command("export")(export.export)
 app.command("faults")(faults.faults)
 app.command("triage")(triage.triage)
+app.command("record")(record.record)
 app.command("replay")(replay.replay)
 app.command("plan")(plan.plan)
 app.command("install")(install.install)
@@ -76,10 +80,21 @@ def _options(
     """Runs GUI-testing tools against apps, and says which did better and what broke."""
 
 
+def _keep_screenshot(picture: bytes) -> None:
+    from guisweep.tracking.location import home_folder, make_folder
+
+    with contextlib.suppress(OSError):
+        make_folder(home_folder())
+        (file := home_folder() / FAILURE_PICTURE).write_bytes(picture)
+        say(f"The page at that moment: {file}")
+
+
 def main() -> None:
     gc.set_threshold(100_000)  # The default scans fresh modules and rows again and again.
     try:
         app(prog_name="guisweep")
     except GuisweepError as error:
         complain("error", str(error))
+        if isinstance(error, AppError) and error.screenshot:
+            _keep_screenshot(error.screenshot)
         sys.exit(Exit.BAD_INPUT if isinstance(error, InputError) else Exit.FAILED)

@@ -9,12 +9,16 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from guisweep.cli.options import FailOnFault, FailOnFlaky, Known, TrackingUri
+from guisweep.cli.options import FailOnFault, FailOnFlaky, Known, TestForm, TrackingUri
+from guisweep.cli.suites import write_suites
 from guisweep.cli.terminal import complain, say
 from guisweep_dashboards.wording import count
 from guisweep_workers.core.errors import InputError
+from guisweep_workers.core.findings import CASE_FILE, Verdict
 
 if TYPE_CHECKING:
+    from collections.abc import Sequence
+
     from guisweep.results.faults import SweepFault
     from guisweep.tracking.reading.store import Store
 
@@ -33,6 +37,7 @@ def faults(
     tracking_uri: TrackingUri = None,
     fail_on_fault: FailOnFault = False,
     fail_on_flaky: FailOnFlaky = False,
+    tests: TestForm = None,
 ) -> None:
     """List a sweep's faults, and write each one's script, test and screenshot, and junit.xml."""
     from guisweep.cli.job import conclude, list_faults
@@ -60,6 +65,8 @@ def faults(
     if first := next((fault for fault in found if fault.best.script_length is not None), None):
         script = folder / file_name(first.app) / first.id / "script.yaml"
         say(f"Replay one: guisweep replay {script}")
+    if tests:
+        _write_tests(name, found, tests, folder)
     if write_known:
         say(f"Added {count(added, 'fault')} to {write_known}")
     if fail_on_fault or fail_on_flaky:
@@ -76,6 +83,20 @@ def _write(store: "Store", fault: "SweepFault", folder: Path) -> None:
     record = json.loads((folder / "fault.json").read_bytes())
     record |= {"trial": best.trial, "run_id": best.run_id}
     (folder / "fault.json").write_text(json.dumps(record, indent=1))
+
+
+def _write_tests(name: str, found: "Sequence[SweepFault]", form: str, folder: Path) -> None:
+    for app in dict.fromkeys(fault.app for fault in found):
+        own = {folder / file_name(app) / f.id / CASE_FILE: f for f in found if f.app == app}
+        # Any other has its whole history for steps, and is not known to fail.
+        cases = [p for p, f in own.items() if f.best.verdict is Verdict.REPRODUCIBLE and p.exists()]
+        write_suites(cases, form, folder / file_name(app))
+        if lacking := " ".join(fault.id for path, fault in own.items() if path not in cases):
+            complain(
+                "warning",
+                f"{app}: a short test needs a web app's fault that this release has reproduced. "
+                f"For the others, try: guisweep triage {name} {lacking}",
+            )
 
 
 def file_name(name: str) -> str:

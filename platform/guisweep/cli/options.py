@@ -1,12 +1,19 @@
 """Options that several commands share."""
 
+import os
+import sys
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from guisweep.cli.terminal import show_log_line
+from guisweep_workers.core.errors import InputError, unknown
 from guisweep_workers.core.logs import logging_to
+from guisweep_workers.core.trial import HEADED
+
+TEST_FORMS = ("playwright-ts", "playwright-python", "selenium")
+_DISPLAYS = ("DISPLAY", "WAYLAND_DISPLAY")
 
 TrackingUri = Annotated[
     str | None,
@@ -79,5 +86,36 @@ Verbose = Annotated[
         *("--verbose", "-v"),
         callback=_show_log,
         help="Say why: each long wait, renewed login, restart and retry.",
+    ),
+]
+
+
+def show_browser(is_wanted: bool) -> bool:
+    """Make every browser that this process starts visible."""
+    has_display = sys.platform != "linux" or any(map(os.environ.get, _DISPLAYS))
+    if is_wanted and not has_display:
+        raise InputError("a visible browser needs a display, and DISPLAY is not set.")
+    os.environ.update({HEADED: "1"} if is_wanted else {})
+    return is_wanted
+
+
+Headed = Annotated[
+    bool, typer.Option("--headed", callback=show_browser, help="Show the browser's window.")
+]
+
+
+def _known_form(form: str | None) -> str | None:
+    if form and form.lower() not in TEST_FORMS:
+        raise unknown("form", form, TEST_FORMS)
+    return form and form.lower()
+
+
+TestForm = Annotated[
+    str | None,
+    typer.Option(
+        "--tests",
+        metavar="FORM",
+        callback=_known_form,
+        help=f"Also write short tests with shared helpers: {', '.join(TEST_FORMS)}.",
     ),
 ]

@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from guisweep.cli.faults import file_name
-from guisweep.cli.options import TrackingUri, Verbose
+from guisweep.cli.options import TestForm, TrackingUri, Verbose
+from guisweep.cli.suites import write_suites
 from guisweep.cli.terminal import say
 from guisweep_dashboards.wording import count, shortened
 from guisweep_workers.core.errors import InputError
@@ -34,6 +35,7 @@ def plan(
     ] = 120,
     tracking_uri: TrackingUri = None,
     _verbose: Verbose = False,
+    tests: TestForm = None,
 ) -> None:
     """Turn a goal in words into a script and a test. Exits 1 if no plan holds.
 
@@ -59,8 +61,11 @@ def plan(
     say(f"Trying plans on {app.name}, among its {count(len(graph.edges), 'known transition')}.")
     subplans, files = plan_goal(goal, app, graph, llm, seconds)
     _show(subplans)
+    folder = out or home_folder() / "plans" / file_name(name)
     for file, text in files.items():
-        _write((out or home_folder() / "plans" / file_name(name)) / file, text)
+        _write(folder / file, text)
+    if tests:
+        write_suites([folder / file for file in files if file.endswith(".json")], tests, folder)
 
 
 def _choices(words: list[str]) -> "tuple[str | None, Component]":

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from guisweep.cli.exits import Exit
-from guisweep.cli.options import AppOverrides, Url, Verbose
+from guisweep.cli.options import AppOverrides, Headed, Url, Verbose
 from guisweep.cli.terminal import complain, say
 from guisweep_dashboards.wording import shortened
 from guisweep_workers.core.errors import as_input_error
@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from guisweep_workers.scripts.format import Script
 
 _NAMES_APK = re.compile(r"app\.(apk|package)=")
-_OWN_INSTANCE_KEYS = ("install", "start", "restart", "stop", "env", "coverage", "log")
+_OWN_INSTANCE_KEYS = ("install", "start", "restart", "stop", "env", "coverage", "log", "sandbox")
 
 
 def replay(
@@ -27,6 +27,7 @@ def replay(
     overrides: AppOverrides = None,
     url: Url = None,
     _verbose: Verbose = False,
+    _headed: Headed = False,
 ) -> None:
     """Run a script against its app, or another. Exits 3 if a fault shows.
 
@@ -83,6 +84,9 @@ def _app_for(script: "Script", words: list[str], url: str | None) -> "Component"
     if name == "url" or not name or (url and not named and name not in Catalog().group("app")):
         return resolve_app([*words], url, default=name) if url else _recorded_app(script, words)
     app = resolve_app(words, default=name)
+    names_role = any(word.startswith("app.role=") for word in words)
+    if script.role and app.config.get("roles") and not names_role:
+        app = replace(app, config={**app.config, "role": script.role})
     if url is None or kind_of(app) != "web":
         return app
     # The app's login and limits, on a copy that is already running.

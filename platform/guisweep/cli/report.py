@@ -34,6 +34,12 @@ def report(
     ] = None,
     tracking_uri: TrackingUri = None,
     all_versions: AllVersions = False,
+    trial: Annotated[
+        str,
+        typer.Option(
+            metavar="WORDS", help="Show all steps of the trials with these in their names."
+        ),
+    ] = "",
 ) -> None:
     """Write the report: one HTML page, CSV files, and figures and tables for a paper."""
     from guisweep.tracking.reading.store import Store
@@ -43,10 +49,12 @@ def report(
 
     from guisweep.results.reading import find_sweeps, read_results, store_for
     from guisweep.tracking.location import make_folder
+    from guisweep_dashboards.changes import change_summaries
     from guisweep_dashboards.report import write_report
+    from guisweep_dashboards.unreached import unreached_summaries
 
     store = store_for(names, tracking_uri)
-    results, fetch = read_results(store, find_sweeps(store, names, all_versions), baseline)
+    results, fetch = read_results(store, find_sweeps(store, names, all_versions), baseline, trial)
     folder = out or _default_folder(results.names)
     if out is None:
         # Only here, since a folder that the user names may hold figures of their own.
@@ -61,6 +69,8 @@ def report(
         say(line)
     for note in filter(None, (*results.set_aside_notes, results.hardware_caution)):
         say(note, "yellow")
+    for line in (*change_summaries(results), *unreached_summaries(results)):
+        say(line)
     say(f"The report: {folder / 'index.html'}")
 
 

@@ -12,6 +12,7 @@ from guisweep.cli.options import (
     ConfigName,
     FailOnFault,
     FailOnFlaky,
+    Headed,
     InProcess,
     Known,
     TrackingUri,
@@ -62,6 +63,7 @@ def run(
     ] = None,
     _verbose: Verbose = False,
     fail_on_flaky: FailOnFlaky = False,
+    headed: Headed = False,
 ) -> None:
     """Run a sweep and print the verdict.
 
@@ -92,7 +94,7 @@ def run(
     with Interrupts().handled() as interrupts:
         try:
             plan = _checked_plan(overrides or [], url, tracking_uri, dry_run, catalog)
-            plan = plan.run_in_process() if in_process else plan
+            plan = plan.run_in_process() if in_process or headed else plan
             known_file = _known_file(plan, fail_on_fault or fail_on_flaky, known)
             plan = _with_known(plan, known_file) if known_file else plan
             describe(plan)

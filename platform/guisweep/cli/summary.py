@@ -17,7 +17,9 @@ from guisweep.tracking.server import runs_page
 from guisweep_dashboards.comparison import Row, Spread, compare, main_coverage
 from guisweep_dashboards.settings import early_stops, settings_of
 from guisweep_dashboards.wording import count, shortened
+from guisweep_workers.core.events import FAILURE_PICTURE
 
+_MAX_REASON = 600  # characters
 _MAX_REASONS = 10
 _STACK = "stack"
 _WARNING = "warning/"
@@ -40,6 +42,8 @@ def print_summary(sweep: StoredSweep, manifest: Manifest) -> None:
     say()
     say(f"{tally(sweep.status_of(trial.key) for trial in manifest.trials)}.", "bold")
     _print_failures(runs)
+    if any(run.reason.startswith("the login failed") for _, run in runs):
+        say(f"To see the page: guisweep fetch {shlex.quote(manifest.name)} {FAILURE_PICTURE}")
     _print_lost_attempts(sweep, manifest)
     if sweep.reason:
         say(f"stopped early: {shortened(sweep.reason, 500)}", "red")
@@ -175,11 +179,15 @@ def _spread_cell(spread: Spread | None) -> Text:
 
 def _print_failures(runs: Sequence[tuple[StoredVariant, Run]]) -> None:
     failures = Counter(
-        (f"{variant.tool} on {variant.app}", shortened(run.reason))
+        (f"{variant.tool} on {variant.app}", shortened(run.reason, _MAX_REASON))
         for variant, run in runs
         if run.status is Status.FAILED
     )
-    stacks = {shortened(run.reason): run.tags[_STACK] for _, run in runs if _STACK in run.tags}
+    stacks = {
+        shortened(run.reason, _MAX_REASON): run.tags[_STACK]
+        for _, run in runs
+        if _STACK in run.tags
+    }
     for (pair, reason), times in failures.most_common(_MAX_REASONS):
         say(f"failed: {count(times, 'trial')} of {pair}: {reason}", "red")
         if stack := stacks.pop(reason, ""):

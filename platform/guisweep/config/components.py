@@ -20,7 +20,7 @@ from guisweep_workers.core.trial import Component
 from guisweep_workers.entry.checks import apps_by_apk, kind_of, model_keys, spec_class
 
 _MISSING = "???"  # Hydra's mark for a value that must be given
-_FILE_KEYS = ("login", "login.script", "apk")
+_FILE_KEYS = ("login", "login.script", "login.storage_state", "apk")
 
 
 class Template:

@@ -9,6 +9,7 @@ import pandas as pd
 
 from guisweep.results.artifacts import Artifacts
 from guisweep.results.entries import Entry
+from guisweep.results.unreached import unrun_code
 from guisweep.tracking.reading.store import Run
 from guisweep_dashboards.measures import COVERAGE, measures_among
 from guisweep_dashboards.results import table_of
@@ -30,9 +31,21 @@ class MergedCoverage:
                 labels = entry.labels
                 for name in (name for name in run.metrics if name.startswith(COVERAGE)):
                     groups[labels.subject, labels.condition, name].append((labels.contender, run))
+        # For the measure that each app is ranked by: the units that ran, and one trial's others.
+        self._ran: dict[str, defaultdict[str, set[str]]] = defaultdict(lambda: defaultdict(set))
+        self._stretches: dict[str, dict[str, list[list[int]]]] = defaultdict(dict)
+        self._main = {subject: main_measure(runs[0][1]) for (subject, _, _), runs in groups.items()}
         # One group's units at a time, so that memory does not grow with the sweep.
         rows = (row for group, runs in groups.items() for row in self._merge(*group, runs))
         self.exclusive = table_of("exclusive", rows)
+
+    def unrun(self) -> Iterator[tuple[Any, ...]]:
+        """Yield the rows of the table `unreached` for the code that no trial ran."""
+        for subject, stretches in self._stretches.items():
+            rows = unrun_code(
+                self._sizes[subject, self._main[subject]], self._ran[subject], stretches
+            )
+            yield from ((subject, *row) for row in sorted(rows, key=lambda row: -row[-1]))
 
     def rescale(self, trials: pd.DataFrame, curves: pd.DataFrame) -> Iterator[str]:
         """Puts the trials of an app over all the files that any of them loaded. Gives notes.
@@ -72,11 +85,23 @@ class MergedCoverage:
                 for file, content in record["files"].items():
                     sizes[file] = max(sizes.get(file, 0), content["total"])
                     own[file].update(content["hit"].keys())
+                    if name == self._main[subject] and "unrun" in content:
+                        self._stretches[subject].setdefault(file, content["unrun"])
+        for own in hits.values() if name == self._main[subject] else ():
+            for file, units in own.items():
+                self._ran[subject][file].update(units)
         # An export keeps no lines, so the other tools would seem to have run theirs alone.
         if len(hits) > 1 and not any(run.id in self._artifacts.exported for _, run in runs):
             for found in _reached_by_one(hits, list(sizes)):
                 contender, *place = found
                 yield subject, condition, contender, name, *place
+
+
+def main_measure(run: Run) -> str:
+    """Return the coverage of a run that its app is ranked by: the one it names, or the server's."""
+    names = [own.name for own in measures_among(run.metrics) if own.name.startswith(COVERAGE)]
+    named = f"{COVERAGE}{run.params.get('app.main_coverage')}"
+    return named if named in names else next(iter(names), "")
 
 
 def _reached_by_one(

@@ -10,7 +10,7 @@ from guisweep.results.artifacts import Artifacts
 from guisweep.results.entries import Entry
 from guisweep.results.faults import SweepFault, findings_of
 from guisweep_dashboards.results import table_of
-from guisweep_workers.core.findings import Finding
+from guisweep_workers.core.findings import CASE_FILE, Finding, Verdict
 
 _PICTURE = "screenshot.jpg"
 
@@ -47,7 +47,7 @@ def read_faults(
     ]
     unseen = ("", "", "", "", 0, False, "", "", "", "", "")
     faults += [
-        (*own, "", key == "planted", *unseen, key == "bugs")
+        (*own, "", key == "planted", *unseen, key == "bugs", "", 0, "")
         for own, key in known.items()
         if own not in merged
     ]
@@ -63,10 +63,20 @@ def _columns(artifacts: Artifacts, fault: SweepFault) -> tuple[Any, ...]:
     )
     names = ("script.yaml", f"test_fault_{found.id}.py")
     files = (artifacts.read(best.run_id, f"{best.folder}/{name}") or b"" for name in names)
+    is_reproducible = best.verdict is Verdict.REPRODUCIBLE
+    case = artifacts.read(best.run_id, f"{best.folder}/{CASE_FILE}") if is_reproducible else None
     return (
         *(found.id, bool(best.planted), found.kind, found.message, found.stack or found.output),
         *(best.verdict.value, best.script_length or 0, best.is_minimal),
         *(file.decode(errors="replace") for file in files),
         *(next(pictures, ""), found.cause, f"{best.trial}, at step {best.step}"),
-        bool(best.bug and not best.planted),
+        *(bool(best.bug and not best.planted), best.run_id, best.step, _playwright_test(case)),
     )
+
+
+def _playwright_test(case: bytes | None) -> str:
+    if case is None:
+        return ""
+    from guisweep_workers.entry.suites import playwright_test  # late, as it imports the driver
+
+    return playwright_test(case)

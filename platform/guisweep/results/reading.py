@@ -7,6 +7,7 @@ from pathlib import Path
 import pandas as pd
 
 from guisweep.results.artifacts import Artifacts
+from guisweep.results.builds import read_changes
 from guisweep.results.coverage import MergedCoverage
 from guisweep.results.curves import areas_of, read_curves
 from guisweep.results.entries import Entry, entries_of
@@ -14,7 +15,9 @@ from guisweep.results.export_file import is_export, read_export
 from guisweep.results.fault_tables import read_faults
 from guisweep.results.graphs import merge_graphs
 from guisweep.results.set_aside import with_all_versions
+from guisweep.results.traces import read_steps
 from guisweep.results.trials import lost_of, set_aside_of, trials_of, warnings_of
+from guisweep.results.unreached import read_unreached
 from guisweep.tracking.location import Location
 from guisweep.tracking.reading.store import Store, StoredSweep
 from guisweep.tracking.search_record import SearchRecord, without_search_trials
@@ -63,9 +66,12 @@ def read_scores(
 
 
 def read_results(
-    store: Store, sweeps: Sequence[StoredSweep], baseline: str | None = None
+    store: Store, sweeps: Sequence[StoredSweep], baseline: str | None = None, trial: str = ""
 ) -> tuple[Results, Fetch]:
-    """The tables, and a way to fetch the screenshots that they name."""
+    """The tables, and a way to fetch the screenshots that they name.
+
+    `trial` has words from the names of the trials whose steps are wanted.
+    """
     entries, artifacts = entries_of(sweeps), Artifacts(store, sweeps)
     scores = _scores(store, sweeps, entries, artifacts, baseline)
     coverage = MergedCoverage(artifacts, entries)
@@ -80,6 +86,9 @@ def read_results(
         states=states,
         visits=visits,
         transitions=transitions,
+        steps=read_steps(artifacts, entries, faults, trial),
+        unreached=table_of("unreached", [*read_unreached(artifacts, entries), *coverage.unrun()]),
+        changes=table_of("changes", read_changes(artifacts, sweeps)),
         notes=(*_notes(sweeps, entries, artifacts), *rescaled, *scores.notes),
     )
     return results, artifacts.picture

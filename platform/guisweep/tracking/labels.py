@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from hashlib import sha256
 
 from guisweep.tracking.manifest import StoredVariant, applies, as_text, group_of, varying
 
@@ -41,7 +42,7 @@ def label_variants(variants: Mapping[str, StoredVariant]) -> dict[str, Labels]:
         values, scopes = settings[key], _scopes_of(variant)
         of_tool, of_app, rest = (
             [
-                f"{_short(name)}={values.get(name, 'null')}"
+                f"{_short(name)}={_one_line(values.get(name, 'null'))}"
                 for name in shown[scope]
                 if applies(name, values)
             ]
@@ -109,3 +110,8 @@ def _part(settings: Mapping[str, str], group: str) -> dict[str, str]:
 
 def _short(name: str) -> str:
     return name.removeprefix(f"{group_of(name)}.")
+
+
+def _one_line(value: str) -> str:
+    """Let a hash stand for a script, such as an app's `start`."""
+    return sha256(value.encode()).hexdigest()[:_DIGEST_LENGTH] if "\n" in value else value

@@ -96,7 +96,9 @@ class StoredVariant(BaseModel):
                 tool_folder=str(variant.base.tool.folder),
                 app_folder=str(variant.base.app.folder),
                 files=sorted(map(str, needed_files([variant]))),
-                scripts=[os.path.normpath(path) for path in variant.facts.files],
+                scripts=[
+                    os.path.normpath(path) for path in variant.facts.files if path.suffix != ".py"
+                ],
             ),
         )
 

@@ -2,9 +2,11 @@
 
 const MAP_RADIUS = 100;
 const MAP_EDGE = 108;
+const SHOWN_STEPS = 12;
 
 class StateMap {
   constructor(figure) {
+    this.number = Number(figure.dataset.graph);
     this.graph = DATA.graphs[figure.dataset.graph];
     this.map = figure.querySelector(".map");
     this.details = figure.querySelector(".state");
@@ -58,16 +60,23 @@ class StateMap {
     });
   }
 
-  pathTo(index) {
-    const { parent } = this.graph.states[index];
-    return parent === null ? [index] : [...this.pathTo(parent), index];
+  /** A path through the map would join moments with different data, so a real walk is shown. */
+  walk(index) {
+    const { step: first } = this.graph.states[index], walk = first ? walkTo(this.number, index) : null;
+    const last = walk?.steps.slice(-SHOWN_STEPS) ?? [];
+    const places = last.map(({ state }) => DATA.viewer.states[state]).filter(Array.isArray).map(([, place]) => this.place(place));
+    this.route.setAttribute("d", places.length ? `M${places.join("L")}` : "");
+    if (!first) return [html("p", {}, "A trial began here.")];
+    if (!walk) return [html("p", {}, `A trial first got here at step ${first}. The report has no room for that walk.`)];
+    const link = ({ number }, label) => html("li", {}, html("a", { href: `#step-${walk.trial.id}-${number}` }, label));
+    const earlier = walk.steps.length - last.length;
+    const items = [...(earlier ? [link(walk.steps[0], `${earlier} earlier`)] : []), ...last.map((step) => link(step, step.action))];
+    return [html("h4", {}, `Walked by ${walk.trial.title}, from a fresh app`), html("ol", {}, ...items)];
   }
 
   choose(index) {
     this.chosen = index;
     const state = this.graph.states[index];
-    const path = this.pathTo(index);
-    this.route.setAttribute("d", `M${path.map((step) => this.place(step)).join("L")}`);
     this.exits.setAttribute("d", state.exits.map(([end]) => this.segment(index, end)).join(""));
     this.redraw();
     const link = (end, label) => {
@@ -79,15 +88,13 @@ class StateMap {
     const tallies = this.graph.trials.map(([name, trials]) =>
       keyFor(`${name} ${reached.get(name) ?? 0}/${trials}`, LOOKS.get(name)),
     );
-    const steps = path.map((step) => link(step, this.graph.states[step].via || "start"));
     this.details.replaceChildren(
       state.picture
         ? html("img", { src: state.picture, alt: "A screenshot of the state" })
         : html("p", { class: "no-picture" }, "The report has no screenshot of this state."),
       html("p", {}, html("code", {}, state.url)),
       html("div", { class: "legend" }, ...tallies),
-      html("h4", {}, "Shortest known way here"),
-      html("ol", {}, ...steps),
+      ...this.walk(index),
       html("h4", {}, state.exits.length ? "Ways out" : "No way out was recorded"),
       html("ul", {}, ...state.exits.map(([end, label]) => link(end, label))),
     );

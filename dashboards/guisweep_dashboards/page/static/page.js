@@ -34,19 +34,21 @@ document.addEventListener("pointerdown", (event) => {
 });
 
 function goTo(hash) {
+  const [, runId, number] = /^#step-(\w+)-(\d+)$/.exec(hash) ?? [];
+  if (runId) return VIEWER?.show(runId, Number(number));
   const target = document.getElementById(decodeURIComponent(hash.slice(1)));
   if (target?.matches("details")) target.open = true;
   target?.scrollIntoView();
 }
 
 // MLflow shows the page in a sandboxed frame, where links to anchors and the clipboard API fail.
-for (const link of document.querySelectorAll("a[href^='#']")) {
-  link.addEventListener("click", (event) => {
-    event.preventDefault();
-    goTo(link.getAttribute("href"));
-    if (window === top) history.pushState(null, "", link.getAttribute("href"));
-  });
-}
+document.addEventListener("click", (event) => {
+  const hash = event.target.closest("a[href^='#']")?.getAttribute("href");
+  if (!hash) return;
+  event.preventDefault();
+  goTo(hash);
+  if (window === top) history.pushState(null, "", hash);
+});
 // The charts above the target get their height only once they are drawn.
 addEventListener("load", () => setTimeout(() => goTo(location.hash), 100));
 addEventListener("hashchange", () => goTo(location.hash));

@@ -141,7 +141,8 @@ def _repeated(sweep: Sweep, earlier: StoredSweep) -> list[str]:
     unpinned = (
         own.base.app.name
         for own in sweep.variants
-        if own.app_version is None and own.facts.kind in ("web", "android") and not own.facts.packed
+        if own.app_version is None
+        and (own.facts.kind == "web" or (own.facts.kind == "android" and not own.facts.packed))
     )
     return sorted(set(unpinned) - tested)
 

@@ -21,6 +21,7 @@ from guisweep_workers.core.trial import Trial
 from guisweep_workers.scripts.format import dump_step
 
 TRACE_FORMAT = 1
+_MAX_REQUESTS, _MAX_ADDRESS = 20, 300  # in one line of the trace
 CONFIG_FORMAT = 1
 BATCH_SIZE = 1000  # the most that MLflow takes in one request
 _TRACE = "trace.jsonl"
@@ -69,6 +70,10 @@ class Spool:
             "state": event.state,
             "reward": event.reward,
             "faults": event.faults,
+            "requests": [
+                (own.method, mask_text(own.url)[:_MAX_ADDRESS], own.status)
+                for own in event.requests[:_MAX_REQUESTS]
+            ],
         }
         if "@" in event.url or "=" in event.url:
             line["url"] = mask_text(event.url)

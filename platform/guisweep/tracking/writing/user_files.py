@@ -34,7 +34,7 @@ def user_files(sweep: Sweep) -> Iterator[tuple[str, StoredFile, bytes]]:
             content = None
         elif path in configs:
             content = _dump(mask(read_yaml(path)))
-        elif path in scripts:
+        elif path in scripts and path.suffix not in _CODE:
             content = _masked_script(path)
         else:
             content = path.read_bytes()

@@ -1,0 +1,81 @@
+"""`guisweep record`."""
+
+import os
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from guisweep.cli.options import AppOverrides, Url, Verbose, show_browser
+from guisweep.cli.terminal import say
+from guisweep_dashboards.wording import count, shortened
+from guisweep_workers.core.errors import GuisweepError, InputError, as_input_error
+
+if TYPE_CHECKING:
+    from guisweep_workers.entry.recording import Recording
+
+
+def record(
+    file: Annotated[Path, typer.Argument(metavar="SCRIPT", help="The YAML file to write.")],
+    overrides: AppOverrides = None,
+    url: Url = None,
+    login: Annotated[
+        bool, typer.Option("--login", help="Record the login, and so begin logged out.")
+    ] = False,
+    _verbose: Verbose = False,
+) -> None:
+    """Open the app in a browser, and save what you do there as a script.
+
+    \b
+    guisweep record login.yaml app=mine --login
+    guisweep record seeds/checkout.yaml app=mine
+    """
+    from guisweep.config.components import resolve_app
+    from guisweep_workers.entry import checks, installing, recording
+    from guisweep_workers.scripts.format import Script, dump_script
+
+    with as_input_error():
+        _check_writable(file)
+        app = recording.as_recorded(resolve_app(overrides or [], url), is_login=login)
+        if not checks.check_app(app).needs_browser:
+            raise InputError(f"only a web app can be recorded, and '{app.name}' is none.")
+        show_browser(True)
+        checks.find_programs("chromium", full=True)
+        checks.check_reachable(app)
+    installing.install(app, say)
+    task = "Log in" if login else "Take your steps"
+    made = recording.record(app, lambda: say(f"{task}, and then close the window or press Ctrl-C."))
+    if not made.steps:
+        raise GuisweepError(f"nothing was recorded, so {file} was not written.")
+    file.parent.mkdir(parents=True, exist_ok=True)
+    file.write_text(dump_script(Script(made.steps, app.name, made.url, role=made.role)), "utf-8")
+    for number, step in enumerate(made.steps, 1):
+        say(f"{number:3}  {shortened(str(step))}")
+    say(f"Wrote {count(len(made.steps), 'step')} to {file}")
+    _advise(made, file, app.folder if login else None)
+
+
+def _check_writable(file: Path) -> None:
+    if file.suffix.lower() not in (".yaml", ".yml"):
+        raise InputError(f"name the script's file first, such as login.yaml, and not '{file}'.")
+    if os.path.lexists(file):
+        raise InputError(f"{file} exists. Remove it, or give another name.")
+    folder = next(own for own in file.absolute().parents if os.path.lexists(own))
+    if not (folder.is_dir() and os.access(folder, os.W_OK)):
+        raise InputError(f"cannot write in {folder}.")
+
+
+def _advise(made: "Recording", file: Path, app_folder: Path | None) -> None:
+    import yaml
+
+    from guisweep_workers.core.secrets import REFERENCE
+
+    for name in REFERENCE.findall(" ".join(made.references)):
+        say(f"It holds no password. Set that as the environment variable {name[0]}.")
+    if app_folder is None:
+        say(f"To explore from its end: guisweep run tool=scout tool.seeds={file} ...")
+        return
+    login = {"script": os.path.relpath(file, app_folder)}
+    login |= {"check": made.check} if made.check else {}
+    say("Add this to the app's file:")
+    say(yaml.safe_dump({"login": login}, sort_keys=False, allow_unicode=True).rstrip())

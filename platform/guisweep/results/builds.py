@@ -1,0 +1,166 @@
+"""Sets two builds of an app side by side: their faults, pages and code."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import chain, pairwise
+from typing import Any
+
+from guisweep.results.artifacts import Artifacts
+from guisweep.results.coverage import main_measure
+from guisweep.results.entries import Entry, entries_of
+from guisweep.results.faults import SweepFault, findings_of
+from guisweep.results.traces import trace_lines
+from guisweep.tracking.reading.store import Run, StoredSweep
+from guisweep_workers.core.events import COVERAGE_FORMAT, ROUTES_FORMAT
+from guisweep_workers.core.fault_identity import stable_route
+from guisweep_workers.core.findings import Finding
+from guisweep_workers.core.model import Action, Kind
+from guisweep_workers.core.normalizing import family_of, mask_ids
+from guisweep_workers.scripts.format import parse_step
+
+Row = tuple[str, str, str, str]  # change, name, what, and the id of a fault
+_Line = dict[str, Any]  # of a trace
+_Move = tuple[str, Action | None]  # a route and an action there, or an address that was opened
+
+
+@dataclass(eq=False)
+class _Build:
+    """The trials of one app at one version, in one sweep."""
+
+    title: str
+    artifacts: Artifacts
+    entries: list[Entry] = field(default_factory=list)
+
+    @cached_property
+    def runs(self) -> list[Run]:
+        return [entry.finished for entry in self.entries if entry.finished]
+
+    @cached_property
+    def routes(self) -> tuple[set[str], dict[str, str]]:
+        """Those that worked, and what the others gave."""
+        found = (
+            self.artifacts.record(run, "routes.json", ROUTES_FORMAT, is_optional=True)
+            for run in self.runs
+        )
+        records = [record for record in found if record]
+        gone = {route: how for record in records for route, how in record["gone"].items()}
+        return {route for record in records for route in record["working"]}, gone
+
+    @cached_property
+    def faults(self) -> dict[str, SweepFault]:
+        merged: defaultdict[str, list[Finding]] = defaultdict(list)
+        for run in (run for entry in self.entries for run in entry.attempts):
+            for finding in findings_of(self.artifacts, run):
+                merged[finding.planted or finding.bug or finding.fault.id].append(finding)
+        return {name: SweepFault(self.title, tuple(own)) for name, own in merged.items()}
+
+    def code(self) -> dict[str, tuple[int, int]]:
+        """Return for each file the units that any trial ran, and all its units."""
+        ran, totals = defaultdict[str, set[str]](set), dict[str, int]()
+        for run in self.runs:
+            name = f"{main_measure(run)}.json"
+            record = self.artifacts.record(run, name, COVERAGE_FORMAT, is_optional=True)
+            for file, content in record["files"].items() if record else ():
+                ran[file].update(content["hit"])
+                totals[file] = content["total"]
+        return {file: (len(ran[file]), total) for file, total in totals.items()}
+
+    @cached_property
+    def moves(self) -> set[_Move]:
+        """Each action that its trials took, and each address that they came to."""
+        moves = set[_Move]()
+        for run in self.runs:
+            lines = trace_lines(self.artifacts, run, range(int(run.metrics.get("steps", 0)) + 1))
+            for before, line in pairwise(chain([None], lines)):
+                assert line
+                moves |= {_arrival(line), *[_move_of(before, line)] * line["performed"]}
+        return moves
+
+    def last_move(self, fault: SweepFault) -> _Move | None:
+        """Return the move that showed a fault, unless it needed none or left no trace."""
+        best = fault.best
+        run = next(own for e in self.entries for own in e.attempts if own.id == best.run_id)
+        lines = [None, None, *trace_lines(self.artifacts, run, {best.step - 1, best.step})]
+        return _move_of(lines[-2], lines[-1]) if lines[-1] else None
+
+
+def _arrival(line: _Line) -> _Move:
+    return mask_ids(line["url"]), None
+
+
+def _move_of(before: _Line | None, line: _Line) -> _Move:
+    action = parse_step(line["action"])
+    if action.kind in (Kind.GOTO, Kind.BACK, Kind.RESET):
+        return _arrival(line)
+    route = stable_route(before["url"].partition("#")[0].partition("?")[0]) if before else ""
+    return route, family_of(action)
+
+
+def read_changes(artifacts: Artifacts, sweeps: Sequence[StoredSweep]) -> Iterator[tuple[Any, ...]]:
+    """Yield the rows of the table `changes`, for each app's first build against its last."""
+    for app, old, new in _pairs(artifacts, sweeps):
+        rows = [*_faults(old, new), *_pages(old, new), *_code(old, new)] or [("none", "", "", "")]
+        yield from ((app, old.title, new.title, *row) for row in rows)
+
+
+def _pairs(
+    artifacts: Artifacts, sweeps: Sequence[StoredSweep]
+) -> Iterator[tuple[str, _Build, _Build]]:
+    builds: defaultdict[str, dict[str, _Build]] = defaultdict(dict)
+    for entry in (e for sweep in sweeps if sweep.exported is None for e in entries_of([sweep])):
+        variant = entry.variant
+        app = " ".join(filter(None, (variant.app, variant.config["app"].get("role"))))
+        title = " ".join(filter(None, (entry.sweep, variant.app_version)))
+        builds[app].setdefault(title, _Build(title, artifacts)).entries.append(entry)
+    finished = {app: [b for b in own.values() if b.runs] for app, own in builds.items()}
+    for app, (old, *_, new) in ((app, own) for app, own in finished.items() if len(own) > 1):
+        if _may_differ(old, new):
+            yield app, old, new
+    if len(sweeps) == 2 and [len(own) for own in finished.values()] == [1, 1]:
+        # Each build may have an app file of its own.
+        (old,), (new,) = finished.values()
+        is_apart = old.entries[0].sweep != new.entries[0].sweep
+        if is_apart and 2 * len(old.routes[0] & new.routes[0]) > len(old.routes[0]) > 1:
+            yield " and ".join(finished), old, new
+
+
+def _may_differ(old: _Build, new: _Build) -> bool:
+    """Say no for one build under other tools, which is a comparison of those."""
+    one, other = old.entries[0].variant, new.entries[0].variant
+    tools = ({entry.variant.tool for entry in own.entries} for own in (old, new))
+    is_same = (one.config["app"], one.app_content) == (other.config["app"], other.app_content)
+    return not is_same or (one.app_version is None and next(tools) == next(tools))
+
+
+def _faults(old: _Build, new: _Build) -> Iterator[Row]:
+    def coarse(fault: SweepFault) -> str:
+        return fault.best.fault.coarse_id or fault.id
+
+    left = {name: own for name, own in old.faults.items() if name not in new.faults}
+    for name, fault in new.faults.items():
+        # An edit to the line that raises gives a fault a new id.
+        alike = next((key for key, own in left.items() if coarse(own) == coarse(fault)), None)
+        is_old = name in old.faults or bool(alike and left.pop(alike))
+        yield "still there" if is_old else "new", name, fault.headline, fault.id
+    for name, fault in left.items():
+        move = old.last_move(fault)
+        is_reached = move is None or move in new.moves
+        yield "mended" if is_reached else "not reached", name, fault.headline, fault.id
+
+
+def _pages(old: _Build, new: _Build) -> Iterator[Row]:
+    (worked, _), (works, gone) = old.routes, new.routes
+    for route in sorted(worked - works, key=lambda route: (route not in gone, route)):
+        yield "page lost", route, f"gives {gone[route]}" if route in gone else "not reached", ""
+
+
+def _code(old: _Build, new: _Build) -> Iterator[Row]:
+    before, after, lost = old.code(), new.code(), []
+    for file in before.keys() & after.keys():
+        (ran, total), (runs, now) = before[file], after[file]
+        # Lines move with each edit, so only counts compare. Those that were deleted are no loss.
+        if (loss := ran - runs - max(total - now, 0)) > 0:
+            lost.append((-loss, file, f"{ran:,} of {total:,} ran, and now {runs:,} of {now:,}"))
+    yield from (("code lost", file, what, "") for _, file, what in sorted(lost))

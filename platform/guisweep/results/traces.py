@@ -1,0 +1,90 @@
+"""Reads the steps of some trials, for the report's viewer."""
+
+import json
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, zip_longest
+from typing import Any
+
+import pandas as pd
+
+from guisweep.results.artifacts import Artifacts
+from guisweep.results.entries import Entry
+from guisweep.results.faults import title_of
+from guisweep.tracking.reading.store import Run
+from guisweep.tracking.writing.spool import TRACE_FORMAT
+from guisweep_dashboards.results import table_of
+from guisweep_workers.core.errors import InputError
+from guisweep_workers.core.secrets import mask_text
+from guisweep_workers.core.trial import SCREENSHOTS
+from guisweep_workers.scripts.format import parse_step
+
+MAX_TRIALS, FIRST_STEPS = 20, 400  # for all of which there is room, unless some are asked for
+MAX_STEPS = 20_000  # of the trials that are asked for
+MAX_FAULTS, BEFORE_A_FAULT = 100, 20
+_KEYS = {"step", "seconds", "action", "performed", "url", "state", "faults"}
+
+
+def read_steps(
+    artifacts: Artifacts, entries: Sequence[Entry], faults: pd.DataFrame, wanted: str = ""
+) -> pd.DataFrame:
+    """Make the table of steps: the first of some trials, and those that led to each fault.
+
+    `wanted` has words that a trial's name must all have.
+    """
+    runs = {run.id: (entry, run) for entry in entries for run in entry.attempts}
+    chosen = _named(entries, wanted) if wanted else _spread(entries)[:MAX_TRIALS]
+    first = MAX_STEPS // len(chosen) if wanted else FIRST_STEPS
+    numbers = {run.id: set(range(1, first + 1)) for run in chosen}
+    found = faults[faults["run_id"] != ""].head(MAX_FAULTS)
+    for run_id, step in zip(found["run_id"], found["step"], strict=True):
+        numbers.setdefault(run_id, set()).update(range(max(step - BEFORE_A_FAULT, 1), step + 1))
+    rows = (row for run_id, own in numbers.items() for row in _rows(artifacts, *runs[run_id], own))
+    return table_of("steps", rows)
+
+
+def trace_lines(artifacts: Artifacts, run: Run, numbers: Iterable[int]) -> Iterator[dict[str, Any]]:
+    """Yield the lines of these steps. Only they are parsed, as a night has many."""
+    lines = (artifacts.read(run.id, "trace.jsonl") or b"").splitlines()
+    for number in sorted(own for own in numbers if 0 < own <= len(lines)):
+        try:
+            line = json.loads(lines[number - 1])
+        except ValueError:
+            return  # It was cut short.
+        if line.get("format", TRACE_FORMAT) > TRACE_FORMAT:
+            raise InputError(f"run {run.id} stores its trace in a newer format. Upgrade guisweep.")
+        if line.keys() >= _KEYS:
+            yield line
+
+
+def _spread(entries: Sequence[Entry]) -> list[Run]:
+    """List the trials so that each tool on each app has one before any has two."""
+    groups: dict[tuple[str, str], list[Run]] = {}
+    for entry in entries:
+        if entry.run and "steps" in entry.run.metrics and not entry.is_exported:
+            groups.setdefault((entry.labels.subject, entry.labels.contender), []).append(entry.run)
+    return [run for run in chain(*zip_longest(*groups.values())) if run]
+
+
+def _named(entries: Sequence[Entry], wanted: str) -> list[Run]:
+    runs = _spread(entries)
+    if not (named := [run for run in runs if {*wanted.split()} <= {*title_of(run).split()}]):
+        example = f" One is '{title_of(runs[0])}'." if runs else ""
+        raise InputError(f"no trial with steps has '{wanted}' in its name.{example}")
+    return named[:MAX_TRIALS]
+
+
+def _rows(
+    artifacts: Artifacts, entry: Entry, run: Run, numbers: set[int]
+) -> Iterator[tuple[Any, ...]]:
+    has_pictures = entry.variant.config.get("screenshots", SCREENSHOTS)
+    for line in trace_lines(artifacts, run, numbers):
+        action = parse_step(line["action"])
+        typed = [*action.fields, *([("", action.value)] if action.value is not None else [])]
+        yield (
+            *(entry.key, run.id, title_of(run), entry.labels.subject),
+            *(line["step"], line["seconds"]),
+            *(mask_text(str(action)), typed, line["performed"], line["url"], line["state"]),
+            [f"{status} {method} {url}" for method, url, status in line.get("requests", ())],
+            line["faults"],
+            f"{run.id}/states/{line['state']}.jpg" if has_pictures else "",
+        )

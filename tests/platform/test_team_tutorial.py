@@ -1,0 +1,106 @@
+"""Follows the tutorial from a recorded login to a Playwright test, and reads its report."""
+
+import contextlib
+import re
+import shlex
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+from exported import run_suite
+from selenium.webdriver import Keys
+from selenium.webdriver.common.by import By
+
+PAGE = (Path(__file__).parents[2] / "docs/tutorials/keep-a-test.md").read_text()
+BLOCKS = re.findall(r"^```\w*\n(.*?)^```", PAGE, re.M | re.S)
+APP, APP_FILE, RECORD, _, MORE_KEYS, COMMANDS, _, MEND, REPORT = BLOCKS
+
+
+@pytest.fixture
+def display(monkeypatch):
+    if not (shutil.which("Xvfb") and shutil.which("xdotool")):
+        pytest.skip("it needs Xvfb and xdotool")
+    command = ["Xvfb", "-displayfd", "1", "-nolisten", "tcp", "-screen", "0", "1400x1100x24"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
+        monkeypatch.setenv("DISPLAY", f":{server.stdout.readline().strip()}")
+        yield
+        server.terminate()
+
+
+def record_login(project):
+    with project.start(*shlex.split(RECORD)[1:]) as command:
+        assert "Log in, and then" in command.stdout.readline()
+        # With no window manager, the keys go to the window under the pointer.
+        subprocess.run(["xdotool", "mousemove", "600", "600", "sleep", "1"], check=True)
+        subprocess.run(["xdotool", "type", "ada\topen-sesame"], check=True)
+        subprocess.run(["xdotool", "key", "Return", "sleep", "4", "key", "ctrl+w"], check=True)
+        return command.communicate()[0]
+
+
+@contextlib.contextmanager
+def serving(project):
+    with project.start("serve", "app=wallet") as command:
+        try:
+            yield command.stdout.readline().strip().removeprefix("APP_URL=")
+        finally:
+            command.terminate()
+
+
+def test_it_works_whole(project, location, guisweep, display, chromium, monkeypatch):
+    app, app_file = (
+        project.write("conf/app/wallet.py", APP),
+        project.folder / "conf/app/wallet.yaml",
+    )
+    app_file.write_text(APP_FILE)
+    printed = record_login(project)
+    assert MORE_KEYS.partition("properties")[0] in printed
+    assert "sesame" not in printed + Path("login.yaml").read_text()
+    app_file.write_text(APP_FILE + MORE_KEYS)
+
+    monkeypatch.setenv("APP_PASSWORD", "open-sesame")
+    run, export = (shlex.split(line)[1:] for line in COMMANDS.splitlines())
+    assert guisweep(*run, "--in-process")[0] == 0
+    assert re.search("reproducible, [12] action", guisweep(*export)[1])
+    tests = project.folder / "faults/wallet/playwright-ts"
+    assert "sesame" not in "".join(path.read_text() for path in tests.glob("*.*"))
+    with serving(project) as url:
+        (problem,) = run_suite(tests, "playwright-ts", APP_URL=url).values()
+    assert re.search(r'Balance: -\\?" shows', problem), problem
+    app.write_text(re.sub(r'session\["balance"\] -= .*\n', MEND, APP))
+    with serving(project) as url:
+        assert list(run_suite(tests, "playwright-ts", APP_URL=url).values()) == [""]
+
+    read_report(chromium, guisweep(*shlex.split(REPORT)[1:])[1])
+    assert guisweep(*run, "name=mended", "app.version=2", "--in-process")[0] == 0
+    printed = guisweep("report", "wallet", "mended")[1]
+    assert "0 new faults, 1 mended and 0 still there" in printed
+    chromium.get(Path(printed.rpartition("The report: ")[2].strip()).as_uri())
+    chromium.find_element(By.CSS_SELECTOR, "#changes td a").click()
+    assert "never_overdrawn" in chromium.find_element(By.CSS_SELECTOR, ".fault[open]").text
+    assert chromium.get_log("browser") == []
+
+
+def read_report(browser, printed):
+    def find(selector):
+        element = browser.find_element(By.CSS_SELECTOR, selector)
+        browser.execute_script("arguments[0].scrollIntoView({block: 'center'})", element)
+        return element
+
+    browser.get(Path(printed.rpartition("The report: ")[2].strip()).as_uri())
+    assert "No such voucher" in find(".missed-form").text
+    assert 'inputs: {"voucher": VALUE}' in find(".missed-form").text
+
+    find(".fault summary").click()
+    step = int(re.search(r"at step (\d+)", find(".fault p").text)[1])
+    find(".fault a[href^='#step-']").click()
+    shown = find(".step").text
+    assert all(own in shown for own in (f"Step {step},", "never_overdrawn", "POST /spend")), shown
+    assert find(".step img").get_attribute("src").startswith("data:image/jpeg")
+    find(".trace").send_keys(Keys.DOWN)
+    assert f"Step {step + 1}," in find(".step").text
+
+    browser.execute_script("document.querySelectorAll('.dot')[1].dispatchEvent(new Event('click'))")
+    walk = [own.text for own in browser.find_elements(By.CSS_SELECTOR, ".state ol a")]
+    trace = browser.find_elements(By.CSS_SELECTOR, ".trace li")
+    assert walk == [own.get_attribute("textContent") for own in trace[: len(walk)]] != []
