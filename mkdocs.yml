@@ -22,8 +22,11 @@ nav:
   - Tutorials:
       - tutorials/compare-tools.md
       - tutorials/test-your-app.md
+      - tutorials/keep-a-test.md
   - Guides:
       - guides/add-an-app.md
+      - guides/properties.md
+      - guides/exported-tests.md
       - guides/nightly-job.md
       - guides/recorded-tests.md
       - guides/goals.md
