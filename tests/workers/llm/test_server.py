@@ -57,6 +57,10 @@ def model_on(server, **keys):
     return LanguageModel(settings, backend_of(settings))
 
 
+def said(text, **more):
+    return 200, {}, json.dumps({"choices": [{"message": {"content": text}, **more}]})
+
+
 def test_answers_keep_their_order_and_are_counted(server):
     model = model_on(server, api_key=KEY, batch_size=2, extra={"temperature": None, "seed": 1})
     assert model.ask(CONTEXT, ["ccc", "a", "bb", "a"], 4) == ["CCC", "A", "BB", "A"]
@@ -101,6 +105,7 @@ def test_retries_wait_as_long_as_the_server_asks(server):
     ("answer", "requests", "message"),
     [
         ((500, {}, "broken"), 3, "answered 500: broken"),
+        ((529, {}, "overloaded"), 3, "answered 529"),
         ((None, {}, ""), 3, "gave no answer in 0.2 s"),
         ((429, {"Retry-After": "3600"}, ""), 1, "asks to wait 3600 s"),
         ((401, {}, f"bad key {KEY}"), 1, r"bad key \*\*\* Check llm.api_key"),
@@ -117,9 +122,6 @@ def test_failures_are_bounded_and_explained(server, answer, requests, message):
 
 
 def test_proposals_take_the_servers_probabilities_or_else_their_own_counts(server):
-    def said(text, **more):
-        return 200, {}, json.dumps({"choices": [{"message": {"content": text}, **more}]})
-
     model = model_on(server, batch_size=1)
     server.script = [said("go\nsince"), said("stay"), said("go"), said("go")]
     assert model.propose(CONTEXT, "a", 4, 9) == {"go": math.log(0.75), "stay": math.log(0.25)}
@@ -127,3 +129,43 @@ def test_proposals_take_the_servers_probabilities_or_else_their_own_counts(serve
     server.script = [said("go", logprobs={"content": [{"logprob": -0.5}, {"logprob": -1}]})]
     assert model.propose(CONTEXT, "b", 1, 9) == model.propose(CONTEXT, "b", 1, 9) == {"go": -1.5}
     assert (model.metrics()["llm_calls"], model.metrics()["llm_cached"]) == (2, 1)
+
+
+def test_a_reasoning_model_is_asked_in_its_own_terms_from_then_on(server):
+    server.script += [
+        (400, {}, "Unsupported parameter: 'max_tokens'. Use 'max_completion_tokens' instead."),
+        (400, {}, "Unsupported value: 'temperature' does not support 0 with this model."),
+    ]
+    assert model_on(server, batch_size=1).ask(CONTEXT, ["a", "bb"], 4) == ["A", "BB"]
+    *_, (_, _, last) = server.requests
+    assert (len(server.requests), last["max_completion_tokens"]) == (4, 4004)
+    assert last.keys() == {"model", "max_completion_tokens", "messages"}
+
+
+def test_a_refused_key_of_the_users_own_is_reported(server):
+    server.script += [(400, {}, "Unsupported value: 'temperature'")] * 2
+    with pytest.raises(ModelError, match="Unsupported value"):
+        model_on(server, extra={"temperature": 0.5}).ask(CONTEXT, ["a"], 4)
+
+
+def test_an_answer_that_thinking_left_no_room_for_is_neither_taken_nor_kept(server):
+    server.script += [said("", finish_reason="length")] * 2
+    with pytest.raises(ModelError, match="used up its tokens"):
+        model_on(server).ask(CONTEXT, ["a"], 4)
+    assert [request["max_tokens"] for _, _, request in server.requests] == [4, 4004]
+    assert model_on(server).ask(CONTEXT, ["a"], 4) == ["A"]
+
+
+def test_a_spent_quota_is_refused_before_launch_and_a_busy_server_is_not(server):
+    url = f"http://127.0.0.1:{server.server_port}/v1"
+    backend = backend_of(ServerSettings(backend="server", url=url, model="m"))
+    server.script += [(429, {}, "slow down"), (429, {}, '{"code": "insufficient_quota"}')]
+    backend.install(print)
+    with pytest.raises(ModelError, match="insufficient_quota"):
+        backend.install(print)
+
+
+def test_only_the_line_that_is_kept_is_scored(server):
+    tokens = [{"token": own, "logprob": -1} for own in ("\n", "go", "\n", "since", " it")]
+    server.script.append(said("\ngo\nsince it", logprobs={"content": tokens}))
+    assert model_on(server).propose(CONTEXT, "a", 1, 9) == {"go": -3}

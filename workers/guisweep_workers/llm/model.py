@@ -40,7 +40,8 @@ class LanguageModel:
         """The answer to each question after `context`; None for those left when time ran out."""
         stored = AnswerCache(cache_root() / "answers", self._identity, context, max_tokens)
         caches = self._settings.cache
-        texts = {question: stored.get(question) if caches else None for question in questions}
+        # An empty answer may be one that was cut short, which earlier releases kept.
+        texts = {own: (stored.get(own) or None) if caches else None for own in questions}
         # Questions of like length waste the least padding in a batch.
         waiting = sorted((question for question, text in texts.items() if text is None), key=len)
         self._counts["cached"] += len(texts) - len(waiting)
@@ -60,9 +61,9 @@ class LanguageModel:
         stored = AnswerCache(
             cache_root() / "answers", f"{self._identity} {count}", context, max_tokens
         )
-        if self._settings.cache and (text := stored.get(question)):
+        if self._settings.cache and any(kept := json.loads(stored.get(question) or "{}")):
             self._counts["cached"] += 1
-            return dict(json.loads(text))
+            return dict(kept)
         replies = self._counted(lambda: self._backend.propose(context, question, count, max_tokens))
         self._counts["calls"] += 1
         scores = {reply.text: reply.score for reply in sorted(replies, key=lambda r: r.score)}

@@ -3,12 +3,14 @@
 import json
 import logging
 import math
+import re
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from email.utils import parsedate_to_datetime
 from time import sleep, time
+from typing import Any
 
 import urllib3
 from tenacity import RetryCallState, stop_after_attempt
@@ -23,7 +25,11 @@ log = logging.getLogger(__name__)
 FIRST_PAUSE = 0.5
 MAX_PAUSE = 60.0
 MAX_BYTES = 1_000_000
-_PASSING = frozenset({408, 429, 500, 502, 503, 504})
+THINKING_TOKENS = 4000  # beyond the answer's, for a model that reasons first
+_PASSING = frozenset({408, 429, 500, 502, 503, 504, 529})
+_NO_QUOTA = re.compile(r"insufficient_quota|exceeded your current quota")
+_UNSUPPORTED = re.compile(r"unsupported|not support|not allowed", re.IGNORECASE)
+_OPTIONAL_KEYS = ("max_tokens", "temperature", "logprobs", "seed")
 _ADVICE = {
     401: "Check llm.api_key.",
     403: "Check llm.api_key.",
@@ -39,6 +45,10 @@ class _PassingError(ModelError):
         self.pause = pause
 
 
+class _MisfitError(ModelError):
+    """The request did not suit the model, and the next one will be different."""
+
+
 class ServerBackend:
     """The client of an OpenAI-compatible server.
 
@@ -50,6 +60,8 @@ class ServerBackend:
         self._url = reveal(settings.url).rstrip("/")
         self._model = reveal(settings.model)
         self._key = reveal(settings.api_key).strip()
+        self._refused: set[str] = set()  # keys of ours that the model does not take
+        self._thinks = False
         self._secrets = Secrets()
         self._secrets.add(self._key, MASK)
         self._pool = urllib3.PoolManager(
@@ -63,7 +75,7 @@ class ServerBackend:
 
     def install(self, announce: Callable[[str], None]) -> None:
         try:
-            self._request([{"role": "user", "content": "Say 1."}], max_tokens=1)
+            self._request([{"role": "user", "content": "Say 1."}], max_tokens=8)
         except _PassingError as error:
             if error.pause is None:  # else it is there, and only asks for patience
                 raise
@@ -115,8 +127,22 @@ class ServerBackend:
         return retry(self._request, messages, max_tokens, **options)
 
     def _request(self, messages: Sequence[Message], max_tokens: int, **options: object) -> Reply:
-        ours = {"model": self._model, "max_tokens": max_tokens, "temperature": 0, **options}
-        body = {k: v for k, v in (ours | self._settings.extra).items() if v is not None}
+        while True:
+            body = self._body(max_tokens, options)
+            try:
+                return self._post(body, messages)
+            except _MisfitError:
+                if self._body(max_tokens, options) == body:  # `extra` has fixed that key.
+                    raise
+
+    def _body(self, max_tokens: int, options: Mapping[str, object]) -> dict[str, object]:
+        limit = "max_completion_tokens" if "max_tokens" in self._refused else "max_tokens"
+        ours = {"model": self._model, "temperature": 0, **options}
+        ours = {key: value for key, value in ours.items() if key not in self._refused}
+        ours[limit] = max_tokens + THINKING_TOKENS * self._thinks
+        return {k: v for k, v in (ours | self._settings.extra).items() if v is not None}
+
+    def _post(self, body: dict[str, object], messages: Sequence[Message]) -> Reply:
         server = f"the model server at {self._settings.url}"
         try:
             response = self._pool.request(
@@ -134,14 +160,29 @@ class ServerBackend:
         except urllib3.exceptions.HTTPError as error:
             reason = getattr(error.__cause__, "strerror", None) or type(error).__name__
             raise _PassingError(f"{server} cannot be reached: {reason}.") from None
-        if response.status == 200:
-            return _reply(data, server)
-        said = self._secrets.hide(" ".join(data.decode(errors="replace").split()))[:200]
-        message = f"{server} answered {response.status}: {said} {_ADVICE.get(response.status, '')}"
-        if response.status in _PASSING:
+        if response.status != 200:
+            raise self._refusal(response, data.decode(errors="replace"), server)
+        reply, is_cut = _reply(data, server)
+        if is_cut and not reply.text.strip():
+            self._thinks = True
+            raise _MisfitError(
+                f"{server} used up its tokens before it answered. Raise the limit in llm.extra, or "
+                "choose a model that reasons less."
+            )
+        return reply
+
+    def _refusal(self, response: urllib3.BaseHTTPResponse, text: str, server: str) -> ModelError:
+        status, said = response.status, self._secrets.hide(" ".join(text.split()))[:200]
+        message = f"{server} answered {status}: {said} {_ADVICE.get(status, '')}".strip()
+        named = {key for key in _OPTIONAL_KEYS if re.search(rf"\b{key}\b", text)}
+        if status in (400, 403) and named and _UNSUPPORTED.search(text):
+            self._refused |= named
+            self._thinks |= "max_tokens" in named
+            return _MisfitError(message)
+        if status in _PASSING and not _NO_QUOTA.search(text):
             pause = _pause(response.headers.get("Retry-After", ""))
-            raise _PassingError(message.strip(), pause if pause or response.status == 429 else None)
-        raise ModelError(message.strip())
+            return _PassingError(message, pause if pause or status == 429 else None)
+        return ModelError(message)
 
 
 def _next_pause(state: RetryCallState) -> float:
@@ -154,19 +195,29 @@ def _check_pause(error: _PassingError) -> None:
         raise ModelError(f"{error} It asks to wait {error.pause:.0f} s.") from None
 
 
-def _reply(data: bytes, server: str) -> Reply:
+def _reply(data: bytes, server: str) -> tuple[Reply, bool]:
+    """Read a chat completion, and whether the limit of tokens has cut it short."""
     try:
         body = json.loads(data)
         usage = body.get("usage") or {}
         read, made = (int(usage.get(f"{side}_tokens") or 0) for side in ("prompt", "completion"))
         choice = body["choices"][0]
-        tokens = (choice.get("logprobs") or {}).get("content") or ()
-        score = sum(float(token["logprob"]) for token in tokens)
-        return Reply(str(choice["message"].get("content") or ""), read, made, score)
+        score = _score_of_first_line((choice.get("logprobs") or {}).get("content") or ())
+        reply = Reply(str(choice["message"].get("content") or ""), read, made, score)
+        return reply, choice.get("finish_reason") == "length"
     except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
         raise ModelError(
             f"{server} did not answer with a chat completion. Check llm.url."
         ) from None
+
+
+def _score_of_first_line(tokens: Iterable[Mapping[str, Any]]) -> float:
+    text, score = "", 0.0
+    for token in tokens:
+        if "\n" in text.lstrip():
+            break
+        text, score = text + token.get("token", ""), score + float(token["logprob"])
+    return score
 
 
 def _pause(retry_after: str) -> float:
