@@ -84,8 +84,17 @@ def test_calls_that_multiply_are_refused():
         read_side(data, "a.side")
 
 
-def test_a_cancelled_confirmation_belongs_to_the_click_before_it():
-    rows = [("click", "id=delete"), ("webdriverChooseCancelOnVisibleConfirmation",)]
+def test_a_command_that_is_switched_off_is_not_run():
+    data = project(t=[("click", "id=one"), ("run", "t"), ("click", "id=two")])
+    for command, skip in zip(data["tests"][0]["commands"], (True, True, False), strict=True):
+        command["skip"] = skip
+    ((click,),) = read_side(data, "a.side")
+    assert click.finders[0].what == '[id="two"]'
+
+
+@pytest.mark.parametrize("cancel", ["webdriverChooseCancelOnVisibleConfirmation", "dismissPrompt"])
+def test_a_cancelled_dialog_belongs_to_the_click_before_it(cancel):
+    rows = [("click", "id=delete"), (cancel,)]
     ((click,),) = read_side(project(t=rows), "a.side")
     assert click.dismiss
 

@@ -28,7 +28,7 @@ _GESTURES = {
 }
 _TOGGLES = {"check": "true", "uncheck": "false"}
 _KEYS = {"ENTER": Kind.ENTER, "ESC": Kind.ESCAPE, "ESCAPE": Kind.ESCAPE, "TAB": None}
-_CANCELS = re.compile(r"webdriverChooseCancelOnVisible\w+|dismissConfirmation")
+_CANCELS = re.compile(r"webdriverChooseCancelOnVisible\w+|dismiss(Confirmation|Prompt)")
 # Checks and waits, and what the driver does by itself: windows, frames, dialogs and scrolling.
 _SKIPPED = re.compile(
     r"|//.*|(assert|verify|wait|store|accept|choose|answer|webdriver)\w*|echo|pause|debugger|close|"
@@ -42,6 +42,7 @@ class _Command(BaseModel):
     target: str = ""
     value: str = ""
     targets: list[list[str]] = []
+    skip: bool | None = None
 
 
 class _Test(BaseModel):
@@ -82,6 +83,8 @@ class _Reader:
         for number, command in enumerate(test.commands, 1):
             self._commands += 1
             check_length(self._commands, self._file)
+            if command.skip:
+                continue
             where = f"{self._file}, test '{test.name}', command {number} ({command.command})"
             called = self._tests.get(command.target) if command.command == "run" else None
             is_new = all(called is not caller for caller in (*callers, test))
