@@ -11,6 +11,10 @@ from pathlib import Path
 from guisweep_workers.core.errors import DriverError, unknown
 from guisweep_workers.core.trial import BROWSERS
 
+NO_SANDBOX = "GUISWEEP_CHROMIUM_NO_SANDBOX"
+RESTRICTION = Path("/proc/sys/kernel/apparmor_restrict_unprivileged_userns")
+_WITH_A_PROFILE = ("google-chrome", "google-chrome-stable")
+
 
 @dataclass(frozen=True, slots=True)
 class Programs:
@@ -67,7 +71,10 @@ def find_programs(browser: str, *, download: bool = False, full: bool = False) -
     if browser not in _MAKES:
         raise unknown("browser", browser, BROWSERS)
     make = _MAKES[browser]
-    program = _locate(f"GUISWEEP_{browser.upper()}", make.shells * (not full) + make.commands)
+    commands = make.shells * (not full) + make.commands
+    if browser == "chromium" and sandbox_needs_a_profile():
+        commands = (*_WITH_A_PROFILE, *commands)
+    program = _locate(f"GUISWEEP_{browser.upper()}", commands)
     driver = _locate(f"GUISWEEP_{make.driver.upper()}", (make.driver,))
     if program and driver:
         return Programs(program, driver)
@@ -78,6 +85,17 @@ def find_programs(browser: str, *, download: bool = False, full: bool = False) -
         f"({make.advice}), or download it with: {Path(sys.executable).name} -m {__spec__.name} "
         f"{browser} --download"
     )
+
+
+def runs_without_sandbox() -> bool:
+    """Chromium's sandbox refuses to run as root."""
+    return os.geteuid() == 0 or os.environ.get(NO_SANDBOX) == "1"
+
+
+def sandbox_needs_a_profile() -> bool:
+    """Say whether AppArmor gives user namespaces only to packaged programs, as on Ubuntu."""
+    is_restricted = RESTRICTION.exists() and RESTRICTION.read_text().strip() == "1"
+    return is_restricted and not runs_without_sandbox()
 
 
 def _locate(variable: str, commands: tuple[str, ...]) -> str | None:

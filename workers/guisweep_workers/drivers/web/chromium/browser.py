@@ -2,7 +2,6 @@
 
 import http.client
 import json
-import os
 from collections.abc import Sequence
 from contextlib import closing
 
@@ -15,7 +14,12 @@ from guisweep_workers.drivers.web.chromium.profiler import COLLECTOR, V8Meter
 from guisweep_workers.drivers.web.chromium.window import ChromiumWindow, bypass_list
 from guisweep_workers.drivers.web.connection import BROWSER_SECONDS, Connection
 from guisweep_workers.drivers.web.launch import BrowserProcess, is_headed
-from guisweep_workers.drivers.web.programs import find_programs
+from guisweep_workers.drivers.web.programs import (
+    NO_SANDBOX,
+    find_programs,
+    runs_without_sandbox,
+    sandbox_needs_a_profile,
+)
 from guisweep_workers.drivers.web.sources import AppSources
 from guisweep_workers.drivers.web.url_scope import UrlScope
 
@@ -159,9 +163,17 @@ def start_selenium(launch: BrowserProcess, direct: str = "", *, full: bool = Fal
         options.add_argument("--keep-alive-for-test")  # An outside tool may close the last tab.
     # With no scheme to answer a 401 in, there is no password prompt to block all input.
     options.add_experimental_option("localState", {"auth": {"schemes": "none"}})
-    if os.geteuid() == 0:
-        options.add_argument("--no-sandbox")  # Chromium's sandbox refuses to run as root
-    return launch.start(lambda port: [programs.driver, f"--port={port}"], options)
+    if runs_without_sandbox():
+        options.add_argument("--no-sandbox")
+    try:
+        return launch.start(lambda port: [programs.driver, f"--port={port}"], options)
+    except DriverError as error:
+        if not sandbox_needs_a_profile():
+            raise
+        raise DriverError(
+            f"{error}\nAppArmor may have stopped the sandbox of {programs.browser}. Install Google "
+            f"Chrome's package, or set {NO_SANDBOX}=1 if you trust the app's pages."
+        ) from None
 
 
 def socket_address(debugger: str) -> str:
