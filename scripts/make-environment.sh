@@ -33,6 +33,12 @@ cpu_torch_answers() {
         2>/dev/null
 }
 
+if [ "$(uname)" = Darwin ] && [ "$(uname -m)" != arm64 ]; then
+    echo "error: Ray and PyTorch have no builds for Intel Macs, or for a shell under Rosetta." \
+        "Use a Linux machine or container." >&2
+    exit 1
+fi
+
 if works uv; then
     uv=uv
 else
@@ -48,7 +54,11 @@ works "$venv/bin/python" || "$uv" venv --quiet --no-project --clear --python '>=
 
 requirements=requirements.txt
 set --
-if wants_cpu_torch; then
+if [ "$(uname)" = Darwin ] && [ "$(sw_vers -productVersion | cut -d . -f 1)" -lt 14 ]; then
+    echo "The pinned PyTorch needs macOS 14, so the last one for this Mac is installed."
+    requirements=$venv/requirements-mac.txt
+    sed 's/^torch==[^ ]*/torch==2.10.0/' requirements.txt >"$requirements"
+elif wants_cpu_torch; then
     if cpu_torch_answers; then
         requirements=$venv/requirements-cpu.txt
         grep -Ev '^(nvidia-|cuda-|triton==)' requirements.txt >"$requirements"

@@ -9,6 +9,23 @@ import pytest
 ROOT = Path(__file__).parents[2]
 
 
+def set_up(folder, **programs):
+    for name, script in ({"uv": 'echo "$@"'} | programs).items():
+        (folder / name).write_text(f"#!/bin/sh\n{script}\n")
+        (folder / name).chmod(0o755)
+    environment = {"PATH": f"{folder}{os.pathsep}{os.defpath}"}
+    command = ["sh", "scripts/make-environment.sh", folder]
+    printed = subprocess.check_output(
+        command, cwd=ROOT, env=environment, text=True, stderr=subprocess.STDOUT
+    )
+    words = printed.splitlines()[-1].split()
+    return words, (ROOT / words[words.index("-r") + 1]).read_text()
+
+
+def mac(chip):
+    return f'[ "$1" = -m ] && echo {chip} || echo Darwin'
+
+
 @pytest.mark.parametrize(
     ("has_gpu", "index_answers", "is_cpu"),
     [(False, True, True), (False, False, False), (True, True, False)],
@@ -19,13 +36,18 @@ def test_the_cpu_build_is_taken_where_it_serves(tmp_path, has_gpu, index_answers
         "nvidia-smi": f"exit {int(not has_gpu)}",
         "uname": "echo Linux",
     }
-    for name, script in programs.items():
-        (tmp_path / name).write_text(f"#!/bin/sh\n{script}\n")
-        (tmp_path / name).chmod(0o755)
-    environment = {"PATH": f"{tmp_path}{os.pathsep}{os.defpath}"}
-    command = ["sh", "scripts/make-environment.sh", tmp_path]
-    printed = subprocess.check_output(command, cwd=ROOT, env=environment, text=True)
-    words = printed.splitlines()[-1].split()
-    pins = (ROOT / words[words.index("-r") + 1]).read_text()
+    words, pins = set_up(tmp_path, **programs)
     assert ("--torch-backend=cpu" in words, "nvidia-" not in pins) == (is_cpu, is_cpu)
     assert "\ntorch==" in pins
+
+
+@pytest.mark.parametrize(("version", "is_older"), [("13.6.1", True), ("14.0", False)])
+def test_an_older_mac_gets_an_older_pytorch(tmp_path, version, is_older):
+    _, pins = set_up(tmp_path, uname=mac("arm64"), sw_vers=f"echo {version}")
+    assert ("\ntorch==2.10.0\n" in pins) is is_older
+
+
+def test_an_intel_mac_is_refused_with_the_reason(tmp_path):
+    with pytest.raises(subprocess.CalledProcessError) as error:
+        set_up(tmp_path, uname=mac("x86_64"))
+    assert "no builds for Intel Macs" in error.value.output
