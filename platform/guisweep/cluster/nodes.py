@@ -19,8 +19,8 @@ INSPECTION_SECONDS = 90.0
 BROWSER = "browser"
 _MAX_SHOWN = 5
 _USE_A_SERVER = (
-    "Start `mlflow server --serve-artifacts` where every node reaches it, and set "
-    "tracking.uri=http://HOST:PORT."
+    "On a machine that every node reaches as HOST, start `mlflow server --serve-artifacts "
+    "--host HOST --port 5000 --allowed-hosts HOST:5000`, and set tracking.uri=http://HOST:5000."
 )
 
 
