@@ -8,7 +8,7 @@ from sites import PAGES, Site
 
 from guisweep_workers.apps.install import ensure_installed
 from guisweep_workers.apps.spec import AppSpec
-from guisweep_workers.core.trial import Component
+from guisweep_workers.core.trial import Component, DeviceAssignment
 from guisweep_workers.core.yaml_files import read_yaml
 from guisweep_workers.entry.resources import ActorResources
 
@@ -106,6 +106,19 @@ def notes(resources, shipped):
             return drivers.enter_context(contextlib.closing(resources.open(app, "")))
 
         yield notes
+
+
+@pytest.fixture
+def quirk(resources):
+    """Gives the stand-in a quirk for the length of a test."""
+    device = resources.device(DeviceAssignment())
+    with contextlib.ExitStack() as undoing:
+
+        def quirk(name):
+            device.shell(f"trouble {name}")
+            undoing.callback(device.shell, f"trouble {name} 0")
+
+        yield quirk
 
 
 @pytest.fixture(scope="session")

@@ -1,5 +1,5 @@
-# ATS against its paper's five rivals, on app.apk=FOLDER. The paper gives no budget; ours is an hour.
-tool: [monkey, sapienz, stoat, droidbot, droidbotx, ats_paper]
+# ATS against its paper's rivals but Sapienz, on app.apk=FOLDER. The paper gives no budget; ours is an hour.
+tool: [monkey, stoat, droidbot, droidbotx, ats_paper]
 baseline: ats_paper
 app: android
 trials: 5

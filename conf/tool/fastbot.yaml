@@ -7,7 +7,7 @@ command: >
   adb shell CLASSPATH=/sdcard/monkeyq.jar:/sdcard/framework.jar:/sdcard/fastbot-thirdpart.jar
   exec app_process /system/bin com.android.commands.monkey.Monkey
   -p {package} -s {seed} --agent reuseq --running-minutes {minutes} --throttle 200
-needs: {files: [monkeyq.jar, framework.jar, fastbot-thirdpart.jar, libs]}
+needs: {files: [monkeyq.jar, framework.jar, fastbot-thirdpart.jar, libs], newest_api: 34}
 get: Get github.com/bytedance/Fastbot_Android, and set FASTBOT_HOME to its folder.
 clean:
   processes: [com.android.commands.monkey]

@@ -30,7 +30,7 @@ def apks(project, monkeypatch):
 def test_each_apk_of_a_folder_is_an_app_that_reaches_the_nodes(apks, monkeypatch):
     words = ["experiment=ats_paper", "app.apk=apks"]
     sweep = expand(words)
-    assert len(sweep.trials) == 6 * 2 * 5
+    assert len(sweep.trials) == 5 * 2 * 5
     assert {variant.base.app.name for variant in sweep.variants} == {"notes", "Diary"}
     monkeypatch.setenv("GUISWEEP_CACHE", str(apks.parent / "node"))
     trial = Bundle.of(sweep.variants, apks.parent).unpack().trial(sweep.trials[0].trial)

@@ -33,5 +33,5 @@ class ToolHarness(Protocol):
         """Takes the app's secrets out of the tool's output."""
 
     @property
-    def was_used(self) -> bool:
-        """Whether the tool may have done something to the app."""
+    def was_used(self) -> bool | None:
+        """Whether the tool has done something to the app, if that can be told."""

@@ -103,7 +103,11 @@ def check_tool(tool: Component) -> ToolFacts:
 def missing_requirements(tool: Component) -> str:
     """What keeps an outside tool from running on this machine, if anything."""
     made = instantiate(tool, "tool")
-    lack = made.lack() if isinstance(made, OutsideTool) else ""
+    if not isinstance(made, OutsideTool):
+        return ""
+    if misfit := made.misfit():
+        return f"tool '{tool.name}' cannot run: {misfit}"
+    lack = made.lack()
     return lack and f"tool '{tool.name}' is not installed: {lack}"
 
 

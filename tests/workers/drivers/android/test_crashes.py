@@ -62,3 +62,11 @@ def test_monkeys_report_is_the_same_fault_as_the_logs():
     output = f":Sending Touch\n// CRASH: my.app (pid 7)\n// Short Msg: x\n{trace}** Monkey aborted"
     (reported,) = crashes_in_monkey_output(output)
     assert (reported.process, reported.key) == ("my.app", crashes_in_log(java(7))[0].key)
+
+
+@pytest.mark.parametrize("thrown", ["a: boom", "a", "java.lang.Error: x\nCaused by: a: boom"])
+@pytest.mark.parametrize("heading", ["", "Process: my.app, PID: 1\n"])
+def test_an_obfuscated_name_needs_no_dot(heading, thrown):
+    texts = f"FATAL EXCEPTION: main\n{heading}{thrown}\n\tat b.c(SourceFile:1)".splitlines()
+    (crash,) = crashes_in_log(LogLine(1, "AndroidRuntime", text) for text in texts)
+    assert (crash.message, crash.key) == (thrown.rpartition("by: ")[2], "a b.c b.c")

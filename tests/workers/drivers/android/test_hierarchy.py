@@ -11,6 +11,7 @@ from guisweep_workers.apps.apk import read_apk
 from guisweep_workers.core.errors import InputError
 from guisweep_workers.drivers.android.standalone import locate, nodes_of, parse_windows
 from guisweep_workers.drivers.android.widgets import read_screen
+from guisweep_workers.referee.states import state_of
 from guisweep_workers.simulated.phone.phone import APK
 
 
@@ -41,6 +42,24 @@ def test_actions_follow_the_flags():
         "swipe_left HorizontalScrollView",
         "swipe_right HorizontalScrollView",
     ]
+
+
+def test_a_lazy_list_is_one_state_wherever_it_is_scrolled_to():
+    def scrolled_to(*names):
+        rows = (node("View", node("TextView", text=name), clickable="true") for name in names)
+        return state_of(screen_of(node("View", *rows, scrollable="true"))[1])
+
+    assert scrolled_to("Ash", "Elm") == scrolled_to("Elm", "Fir", "Oak")
+
+
+def test_composes_field_has_its_label_and_its_button_sends_the_form():
+    _, screen, _ = screen_of(
+        node("EditText", node("TextView", text="Email"), text="ada", hint="", clickable="true"),
+        node("View", node("TextView", text="Save"), node("Button"), clickable="true"),
+    )
+    field, button, _ = screen.widgets
+    assert (field.input.label, field.input.filled) == ("Email", True)
+    assert list(map(str, button.actions)) == ['click View:text("Save")', 'submit View:text("Save")']
 
 
 @pytest.mark.parametrize("broken", ["\ud83d", "&#55357;", "&#xD83D;", "&#0;", "\x01"])

@@ -72,7 +72,9 @@ class Server(adbutils.AdbClient):  # type: ignore[misc]
     def states(self) -> dict[str, str]:
         """Return each device's state by serial: "device", "offline", "unauthorized" and so on."""
         with self.watched(5):
-            return {entry.serial: entry.state for entry in self.list()}
+            # adbutils keeps only a state's first word.
+            states = ((entry.serial, entry.state) for entry in self.list())
+            return {serial: "no permissions" if own == "no" else own for serial, own in states}
 
     @contextmanager
     def watched(self, seconds: float) -> Iterator[None]:

@@ -22,6 +22,7 @@ from uiautomator2.exceptions import UiObjectNotFoundError
 from guisweep_workers.core.errors import DeviceLostError
 from guisweep_workers.core.waiting import retrying
 from guisweep_workers.drivers.android.adb import DeviceCallError, Server
+from guisweep_workers.drivers.android.standalone import WAKE
 
 log = logging.getLogger(__name__)
 
@@ -32,6 +33,7 @@ _LAUNCH_SECONDS = 45
 _PAUSE_SECONDS = 0.3
 _ADVICE = {
     "unauthorized": "it is unauthorized. Accept the USB debugging prompt on its screen",
+    "no permissions": "this user may not open it. Add a udev rule, or join the group plugdev",
     "": "it is not attached",
 }
 
@@ -158,7 +160,7 @@ class Device:
             raise DeviceCallError(describe_state(state))
         if self.shell("getprop sys.boot_completed").strip() != "1":
             raise DeviceCallError("it has not finished booting")
-        self.shell("input keyevent WAKEUP; wm dismiss-keyguard")
+        self.shell(WAKE)
 
     def _forget_automator(self) -> None:
         if automator := self._automator:

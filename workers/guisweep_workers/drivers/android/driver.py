@@ -20,7 +20,7 @@ from guisweep_workers.drivers.android.adb import DeviceCallError
 from guisweep_workers.drivers.android.device import Device
 from guisweep_workers.drivers.android.export import AndroidExporter
 from guisweep_workers.drivers.android.harness import AndroidHarness
-from guisweep_workers.drivers.android.installing import ensure_app
+from guisweep_workers.drivers.android.installing import clear_data, ensure_app
 from guisweep_workers.drivers.android.logcat import LogcatReader
 from guisweep_workers.drivers.android.meters import ActivityMeter, PulledJacocoMeter
 from guisweep_workers.drivers.android.standalone import (
@@ -224,12 +224,7 @@ class AndroidDriver:
         if self._jacoco:
             self._jacoco.collect()  # The probes go with the process.
         if clearing:
-            command = f"pm clear {shlex.quote(self.apk.package)}"
-            if "Success" not in (answer := self.device.retry(lambda: self.device.shell(command))):
-                reason = answer.strip().partition("\n")[0]
-                raise AppError(
-                    f"the app's data cannot be cleared on {self.device.serial}: {reason}"
-                )
+            self.device.retry(lambda: clear_data(self.device, self.apk.package, self.apk_file))
         self.device.retry(self.controller.relaunch)
         self._look()
 
@@ -241,6 +236,7 @@ class AndroidDriver:
             why = (
                 f"It crashes: {self._faults[-1].message}" if self._faults else f"In front: {front}."
             )
+            why += " Turn the screen's lock off." * (str(front) == "com.android.systemui")
             raise AppError(f"{self.apk.package} does not come to the front. {why}") from None
 
     def _log_in(self, number: int, step: Action) -> Action:

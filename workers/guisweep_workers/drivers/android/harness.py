@@ -24,7 +24,7 @@ _GUARD = Path(__file__).with_name("adb_guard.sh")
 class AndroidHarness:
     """Lends an Android device to an outside tool, and watches it for crashes."""
 
-    was_used = True  # A device does not say.
+    was_used = None  # A device does not say.
 
     def __init__(self, driver: "AndroidDriver") -> None:
         self._driver = driver
@@ -62,6 +62,7 @@ class AndroidHarness:
         return {
             "serial": self._device.serial,
             "console_port": self._device.serial.removeprefix("emulator-"),
+            "api_level": self._device.shell("getprop ro.build.version.sdk").strip(),
             "package": self._driver.apk.package,
             "apk": str(self._driver.apk_file or ""),
         }

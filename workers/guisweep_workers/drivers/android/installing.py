@@ -13,6 +13,7 @@ from guisweep_workers.drivers.android.adb import DeviceCallError
 from guisweep_workers.drivers.android.device import TRANSFER_SECONDS, Device
 
 _COPY = "/data/local/tmp/guisweep.apk"
+_REASON = re.compile(r"^Failure|^Error|[Ee]xception: ")
 _CONFLICT = re.compile(r"UPDATE_INCOMPATIBLE|VERSION_DOWNGRADE|PERMISSION_MODEL_DOWNGRADE")
 
 
@@ -26,6 +27,26 @@ def ensure_app(device: Device, spec: AndroidSpec, folder: Path) -> Apk:
         _install(device, file, apk.package)
         device.installed[apk.package] = file
     return apk
+
+
+def clear_data(device: Device, package: str, file: Path | None) -> None:
+    """Wipe the app's data. Where the phone's maker forbids that, install its APK anew."""
+    answer = device.shell(f"pm clear {shlex.quote(package)}")
+    if re.search(r"^Success", answer, re.M):
+        return
+    if file is None:
+        raise AppError(
+            f"the app's data cannot be cleared on {device.serial}: {_reason_in(answer)}. Give its "
+            "file as app.apk, so that it can be installed anew."
+        )
+    device.shell(f"pm uninstall {shlex.quote(package)}")
+    _install(device, file, package)
+
+
+def _reason_in(answer: str) -> str:
+    """Return the line that says why, from between a heading and a stack."""
+    lines = answer.strip().splitlines() or ["no answer"]
+    return next(filter(_REASON.search, lines), lines[-1]).strip().rstrip(".")
 
 
 def _paths(device: Device, package: str) -> list[str]:
@@ -56,5 +77,4 @@ def _install(device: Device, file: Path, package: str) -> None:
         with contextlib.suppress(DeviceCallError):
             device.shell(f"rm -f {_COPY}")
     if not re.search(r"^Success", answer, re.M):
-        reason = answer.strip().rpartition("\n")[2]
-        raise AppError(f"{file.name} cannot be installed on {device.serial}: {reason}")
+        raise AppError(f"{file.name} cannot be installed on {device.serial}: {_reason_in(answer)}")

@@ -11,6 +11,7 @@ from guisweep_workers.drivers.android.crashes import main_thread
 from guisweep_workers.drivers.android.device import Device
 from guisweep_workers.drivers.android.standalone import (
     CRASH_TAGS,
+    FRONT,
     Crash,
     LogLine,
     crashes_in_log,
@@ -30,8 +31,6 @@ _FILTER = " ".join(
 )
 _CLOCK = "date '+%m-%d %H:%M:%S.000'"
 _LOGCAT = "logcat -d -v threadtime -b main -b system -b crash -b events"
-# Android 15 no longer names the focused window where uiautomator2 looks for it.
-_FRONT = "dumpsys activity activities | grep -E 'ResumedActivity|mFocusedActivity'"
 _COMPONENT = re.compile(r"([\w.]+)/([\w.$]+)")
 _QUIET_SECONDS = 0.05
 _REPORT_SECONDS = 3  # The system takes a while to write the report of a native crash.
@@ -70,7 +69,7 @@ class LogcatReader:
 
     def front_activity(self) -> str:
         """Return the activity in front, or nothing if it is not the app's."""
-        lines = sorted(self._device.shell(_FRONT).splitlines(), key=lambda t: "topRes" not in t)
+        lines = sorted(self._device.shell(FRONT).splitlines(), key=lambda t: "topRes" not in t)
         return self._activity_in(next(filter(_COMPONENT.search, lines), ""))
 
     def crashes(self) -> list[Crash]:

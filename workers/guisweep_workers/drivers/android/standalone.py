@@ -4,6 +4,7 @@ The driver imports this module, and each exported test ends with a copy of it, s
 alike. It therefore imports only the standard library.
 """
 
+import itertools
 import json
 import re
 import shlex
@@ -26,6 +27,10 @@ _FIELDS = ("EditText", "AutoCompleteTextView", "SearchAutoComplete")
 _LISTS = ("ListView", "GridView", "RecyclerView")
 DUMP_DEPTH = 100
 MAX_INTERRUPTIONS = 15
+FROZEN_SECONDS = 15  # Android reports an app 5 s after an input that it has not taken.
+WAKE = "input keyevent WAKEUP; wm dismiss-keyguard"
+# Android 15 no longer names the focused window where uiautomator2 looks for it.
+FRONT = "dumpsys activity activities | grep -E 'ResumedActivity|mFocusedActivity'"
 SWIPE_STEPS = 30  # of 5 ms; slow enough that a list is not flung
 SWIPES = {
     "scroll": ((0.5, 0.8), (0.5, 0.2)),
@@ -52,7 +57,8 @@ _OPENING = re.compile(r"FATAL EXCEPTION|ACRA caught |App has crashed|\*\*\* \*\*
 _PROCESS = re.compile(
     r"^(?:Process: |ACRA caught .* for |ANR in |ANR \(.*\) in process: |.*>>> )(\w[\w.:]*\w)", re.M
 )
-_THROWN = re.compile(r"(?:Caused by: )?((?:[\w$]+\.)+[\w$]+)(?::.*)?")
+_HEADING = re.compile(r"(Process|PID|Build Time): ")
+_THROWN = re.compile(r"(?:Caused by: )?[\w$.]+(?::.*)?")  # An obfuscated name may have no dot.
 _JAVA_FRAME = re.compile(r"\s*at ([^\s(]+)")
 _NATIVE_FRAME = re.compile(
     r"^\s*#\d+ +pc \w+ +(\S+)(?: \(offset \w+\))?(?: \((?!BuildId)([^+\n]+))?", re.M
@@ -96,6 +102,19 @@ class Node:
     @property
     def is_list(self) -> bool:
         return self.tag.endswith(_LISTS)
+
+    @property
+    def is_button(self) -> bool:
+        """Compose gives a button's role as a child of the view that takes the tap."""
+        roles = (child for child in self.children if not child.is_control)
+        return self.tag.endswith("Button") or any(role.tag == "Button" for role in roles)
+
+    @property
+    def is_drawn_by_a_toolkit(self) -> bool:
+        """Only Flutter, Compose and web pages nest a view in a bare `View`."""
+        return bool(
+            self.parent and (self.parent.tag == "View" or self.parent.is_drawn_by_a_toolkit)
+        )
 
     def takes(self, flag: str) -> bool:
         """Say whether the view takes a gesture.
@@ -235,15 +254,9 @@ class UiController:
     def launch(self) -> None:
         """Start the app as a tap on its icon does, so that its task comes back as it was."""
         intent = "-a android.intent.action.MAIN -c android.intent.category.LAUNCHER -f 0x10200000"
-        self.device().shell(
-            f"am start {intent} -n {shlex.quote(self.package + '/' + self.launcher)}"
-        )
-        deadline = time.monotonic() + self.start_seconds
-        while time.monotonic() < deadline:
-            windows = self._dump()
-            if nodes_of(windows, self.package) or self._system_button(windows):
-                return
-            time.sleep(0.1)
+        component = shlex.quote(f"{self.package}/{self.launcher}")
+        self.device().shell(f"{WAKE}; am start {intent} -n {component}")
+        self._wait_for_app(self.start_seconds)
 
     def relaunch(self) -> None:
         self.device().shell(f"am force-stop {shlex.quote(self.package)}")
@@ -253,16 +266,22 @@ class UiController:
     def settle(self) -> None:
         """Waits for a still screen, answers the system's dialogs, and returns to the app."""
         ways_back = [lambda: self.device().press("back"), self.launch, self.relaunch]
-        may_hide_keyboard = True
+        may_hide_keyboard = may_be_frozen = True
         for _ in range(MAX_INTERRUPTIONS):
             time.sleep(self.pause_seconds)
             windows = self._still_windows()
             if button := self._system_button(windows):
                 self.device().click(*button.point())
             elif not (nodes := nodes_of(windows, self.package)):
-                if not ways_back:
+                if may_be_frozen and f" {self.package}/" in self.device().shell(FRONT)[0]:
+                    # A frozen app gives no window. Forcing it to stop would lose its report.
+                    may_be_frozen = False
+                    self.device().shell("input keyevent SHIFT_LEFT")
+                    self._wait_for_app(FROZEN_SECONDS)
+                elif ways_back:
+                    ways_back.pop(0)()
+                else:
                     break
-                ways_back.pop(0)()
             elif may_hide_keyboard and any(map(_is_keyboard, windows)):
                 # It covers widgets, and would take the next `back` for itself.
                 may_hide_keyboard = False
@@ -271,6 +290,14 @@ class UiController:
                 self.nodes = nodes
                 return
         raise AppNotInFrontError(", ".join(dict.fromkeys(window.package for window in windows)))
+
+    def _wait_for_app(self, seconds: float) -> None:
+        deadline = time.monotonic() + seconds
+        while time.monotonic() < deadline:
+            windows = self._dump()
+            if nodes_of(windows, self.package) or self._system_button(windows):
+                return
+            time.sleep(0.1)
 
     def _act_on(self, node: Node, verb: str, value: str | None, fields: Mapping[str, str]) -> bool:
         device = self.device()
@@ -299,10 +326,23 @@ class UiController:
             return True
         kind = node.attributes.get("class", "")
         alike = [other for other in self.nodes if other.attributes.get("class") == kind]
-        box = device(packageName=self.package, className=kind, instance=alike.index(node))
+        if not node.is_drawn_by_a_toolkit:
+            return self._set_text(text, className=kind, instance=alike.index(node))
+        # Flutter's field takes text only while it has the focus.
+        device.click(*node.point())
+        time.sleep(self.pause_seconds)
+        is_set = self._set_text(text, className=kind, focused=True)
+        if any(map(_is_keyboard, self._still_windows())):  # It would cover the next field.
+            device.press("back")
+            self._still_windows()
+        return is_set
+
+    def _set_text(self, text: str, **keys: object) -> bool:
+        device = self.device()
+        selector = device(packageName=self.package, **keys).selector
         if text:
-            return device.jsonrpc.setText(box.selector, text) is not False
-        return device.jsonrpc.clearTextField(box.selector) is not False
+            return device.jsonrpc.setText(selector, text) is not False
+        return device.jsonrpc.clearTextField(selector) is not False
 
     def _moved(self, node: Node) -> Node:
         """Find the node again after fields were filled in.
@@ -437,6 +477,8 @@ def _java(text: str) -> tuple[str, str, str] | None:
     Known by its root cause: the class, the frame that threw, and the app's first frame.
     """
     lines = text.splitlines()
+    head = itertools.takewhile(lambda line: not _JAVA_FRAME.match(line), lines)
+    lines = lines[max((n for n, line in enumerate(head, 1) if _HEADING.match(line)), default=0) :]
     thrown = [n for n, line in enumerate(lines) if _THROWN.fullmatch(line)]
     if not thrown or not any(map(_JAVA_FRAME.match, lines)):
         return None

@@ -37,7 +37,7 @@ def read_screen(
                 input=_field(node, hide) if node.is_field else None,
                 form=_FORM if kinds and (node.is_field or Kind.SUBMIT in kinds) else "",
                 shape=">".join(f"{n.tag}#{n.id}" for n in [node, *_above(node)][:_SHAPE_DEPTH]),
-                repeated=any(above.is_list for above in _above(node)),
+                repeated=any(map(_holds_rows, _above(node))),
                 salient=node.has("selected"),
             )
         )
@@ -62,11 +62,22 @@ def _named(nodes: Sequence[Node]) -> Iterator[tuple[Node, str]]:
     seen: Counter[str] = Counter()
     for node, own in names.items():
         seen.update(own)
-        if node.is_control or node.has("scrollable") or node.own_text or not node.children:
+        if node.is_control or node.has("scrollable") or _is_content(node):
             # Our own input differs from one trial to the next.
             steady = [name for name in own if not is_echo(name)]
             alone = next((name for name in steady if counts[name] == 1), None)
             yield node, alone or f"{steady[0]}:nth({seen[steady[0]]})"
+
+
+def _is_content(node: Node) -> bool:
+    """Say no for what only describes its control in Compose: a field's label, a button's role."""
+    is_role = node.tag == "Button" and not node.own_text and node.parent and node.parent.is_control
+    is_part = is_role or any(above.is_field for above in _above(node))
+    return not is_part and bool(node.own_text or not node.children)
+
+
+def _holds_rows(node: Node) -> bool:
+    return node.is_list or (node.tag == _ANY_WAY and node.has("scrollable"))
 
 
 def _names(node: Node) -> list[str]:
@@ -85,7 +96,7 @@ def _kinds(node: Node, has_fields: bool) -> Iterator[Kind]:
         return
     if node.takes("clickable") or node.has("checkable"):
         yield Kind.CLICK
-        if has_fields and node.tag.endswith("Button") and not node.has("checkable"):
+        if has_fields and node.is_button and not node.has("checkable"):
             yield Kind.SUBMIT
     if node.takes("long-clickable"):
         yield Kind.LONG_CLICK
@@ -109,7 +120,7 @@ def _field(node: Node, hide: Callable[[str], str]) -> Field:
     return Field(
         type="password" if node.has("password") else "text",
         name=node.id,
-        label=hide(node.own_text or ("" if node.has("password") else text)),
+        label=hide(node.label or ("" if node.has("password") else text)),
         filled=hint is not None and text not in ("", hint),
     )
 

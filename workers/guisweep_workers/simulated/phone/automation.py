@@ -46,7 +46,10 @@ def _calls(phone: Phone) -> dict[str, Callable[..., object]]:
     def set_text(selector: dict[str, Any], text: str = "") -> bool:
         views = (view for window in phone.windows() for view in window.walk())
         alike = [view for view in views if view.kind == selector.get("className")]
-        alike[selector.get("instance", 0)].on_text(text)
+        alike = [view for view in alike if view.box == phone.focus or "focused" not in selector]
+        field = alike[selector.get("instance", 0)]
+        if field.box == phone.focus or not phone.troubles["flutter"]:
+            field.on_text(text)
         return True
 
     return {

@@ -8,7 +8,7 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from guisweep_workers.simulated.phone.drawing import Handler, View
+from guisweep_workers.simulated.phone.drawing import Box, Handler, View
 from guisweep_workers.simulated.phone.log import SYSTEM_PID, Log
 from guisweep_workers.simulated.phone.notes import FIRST_PAGE, PACKAGE
 from guisweep_workers.simulated.phone.pages import Effect, Failure
@@ -44,7 +44,9 @@ class Phone:
         self.booted_at = time.monotonic() + BOOT_SECONDS
         self.processes: dict[int, str] = {}
         self.log = Log()
-        self.is_turned = False
+        self.is_turned = self.is_asleep = self.is_locked = False
+        self.focus: Box | None = None  # of the field that was tapped last
+        self._freeze: Failure | None = None  # which the next input brings to light
         self._app: App | None = None
         self._dialog: View | None = None
         self._on_enter: Effect | None = None  # while the keyboard is up
@@ -71,7 +73,7 @@ class Phone:
     @property
     def front(self) -> str:
         """The resumed activity."""
-        if self._elsewhere or not self._app:
+        if self._elsewhere or self.is_locked or not self._app:
             return self._elsewhere or _HOME
         return f"{PACKAGE}/{self._app.activity}"
 
@@ -85,7 +87,7 @@ class Phone:
     def stop(self) -> None:
         if self._app:
             self.processes.pop(self._app.pid, None)
-        self._app = self._dialog = self._on_enter = None
+        self._app = self._dialog = self._on_enter = self._freeze = None
         self._note_front()
 
     def clear(self) -> None:
@@ -99,8 +101,12 @@ class Phone:
         area = (0, _BAR, width, height - _BAR)
         if self._dialog:
             main = self._dialog
+        elif self.is_locked or self._freeze:
+            main = View(_FRAME, area, package="com.android.systemui")
         elif self._app and not self._elsewhere:
             main = self._app.window(area)
+            if self.troubles["flutter"]:
+                main.children = [View("android.view.View", area, children=main.children)]
         else:
             main = View(_FRAME, area, text=self.front, package=self.front.partition("/")[0])
         keys = View(_FRAME, (0, height // 2, width, height - _BAR), "android:id/inputArea")
@@ -112,6 +118,9 @@ class Phone:
         return [main, *[keys] * (self._on_enter is not None), bar, back]
 
     def tap(self, x: int, y: int, *, long: bool = False) -> None:
+        self._report_freeze()
+        fields = (view.box for view in self._under(x, y) if view.kind.endswith("EditText"))
+        self.focus = next(fields, None)
         handlers = ((view.on_hold if long else None) or view.on_tap for view in self._under(x, y))
         if handler := next(filter(None, handlers), None):
             handler()
@@ -126,7 +135,8 @@ class Phone:
         return True
 
     def press(self, key: str) -> bool:
-        app = None if self._dialog or self._elsewhere else self._app
+        self._report_freeze()
+        app = None if self._dialog or self._elsewhere or self.is_locked else self._app
         on_enter, self._on_enter = self._on_enter, None
         if key == "back" and on_enter is None:
             self._go_back(app)
@@ -145,11 +155,11 @@ class Phone:
 
     def fail(self, failure: Failure) -> None:
         assert self._app
-        self.log.report(failure, PACKAGE, self._app.pid, self._app.activity)
         if failure.style == "anr":
-            answers: dict[str, Handler] = {"aerr_close": self.stop, "aerr_wait": lambda: None}
-            self._show("android", "Notes isn't responding", answers)
-        elif failure.style != "caught":
+            self._freeze = failure
+            return
+        self.log.report(failure, PACKAGE, self._app.pid, self._app.activity)
+        if failure.style != "caught":
             self.stop()
         if failure.style == "custom":
             self.launch("error")
@@ -180,6 +190,13 @@ class Phone:
 
     def show_keyboard(self, on_enter: Effect) -> None:
         self._on_enter = on_enter
+
+    def _report_freeze(self) -> None:
+        freeze, self._freeze = self._freeze, None
+        if freeze and self._app:
+            self.log.report(freeze, PACKAGE, self._app.pid, self._app.activity)
+            answers: dict[str, Handler] = {"aerr_close": self.stop, "aerr_wait": lambda: None}
+            self._show("android", "Notes isn't responding", answers)
 
     def _go_back(self, app: App | None) -> None:
         if app and len(app.stack) > 1:

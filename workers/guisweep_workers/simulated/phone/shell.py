@@ -6,6 +6,7 @@ import re
 import shlex
 import time
 from collections.abc import Callable
+from itertools import pairwise
 
 from guisweep_workers.apps.apk import read_apk
 from guisweep_workers.core.errors import InputError
@@ -14,7 +15,8 @@ from guisweep_workers.simulated.phone.notes import PACKAGE
 from guisweep_workers.simulated.phone.phone import AUTOMATION, DATA, INSTALLED, Phone
 from guisweep_workers.simulated.phone.transport import Stream
 
-TROUBLES = ("hang", "drop", "empty", "malformed", "unplug", "leftover")
+TROUBLES = ("hang", "drop", "empty", "malformed", "unplug", "leftover", "sleep")
+QUIRKS = ("flutter", "no_clear", "no_keys", "no_room")  # These last until they are set to 0.
 PROBES = "/sdcard/probes.ec"  # If it is there, any broadcast makes the app write it as its own.
 _PROPERTIES = {
     "ro.product.model": "Stand-in",
@@ -25,6 +27,11 @@ _PROPERTIES = {
 
 class _CommandError(Exception):
     """A command has failed. The argument is what it prints."""
+
+
+def _thrown(verb: str, exception: str) -> _CommandError:
+    frame = "\tat com.android.server.pm.PackageManagerShellCommand.onCommand(Unknown Source:212)"
+    return _CommandError(f"\nException occurred while executing '{verb}':\n{exception}\n{frame}")
 
 
 class Shell:
@@ -69,9 +76,11 @@ class Shell:
 
     def _do_trouble(self, name: str, amount: str = "1") -> None:
         """The stand-in's own command. `amount` counts calls, or the seconds of `unplug`."""
-        if name not in TROUBLES:
-            raise _CommandError(f"trouble: choose one of {', '.join(TROUBLES)}")
-        if name == "unplug":
+        if name not in TROUBLES + QUIRKS:
+            raise _CommandError(f"trouble: choose one of {', '.join(TROUBLES + QUIRKS)}")
+        if name == "sleep":
+            self._phone.is_asleep = self._phone.is_locked = True
+        elif name == "unplug":
             self._phone.unplug(float(amount))
         elif name == "leftover":
             self._phone.start_process(f"app_process / {AUTOMATION} -p 9999")
@@ -94,6 +103,8 @@ class Shell:
         return "Killed\n"
 
     def _do_monkey(self, *words: str) -> str:
+        if self._phone.troubles["no_keys"] and ("--pct-syskeys", "0") not in pairwise(words):
+            raise _CommandError("** SYS_KEYS has no physical keys but with factor 2.0%.")
         return run_monkey(self._phone, words)
 
     def _do_am(self, verb: str, *words: str) -> str:
@@ -122,6 +133,8 @@ class Shell:
         if verb == "grant":
             phone.granted.add(words[-1])
             return ""
+        if verb == "clear" and phone.troubles["no_clear"]:
+            raise _thrown(verb, "java.lang.SecurityException: adb clearing user data is forbidden.")
         phone.clear()
         if verb == "uninstall":
             del phone.files[INSTALLED]
@@ -165,10 +178,14 @@ class Shell:
         return self._phone.settings.get(name, "null") + "\n"
 
     def _do_input(self, _keyevent: str, key: str) -> None:
-        if key.lower() in ("back", "home", "menu", "enter"):
+        if key == "WAKEUP":
+            self._phone.is_asleep = False
+        elif key.lower() in ("back", "home", "menu", "enter", "shift_left"):
             self._phone.press(key.lower())
 
     def _do_wm(self, verb: str) -> str:
+        if verb == "dismiss-keyguard":
+            self._phone.is_locked = self._phone.is_asleep
         return "Physical size: 1080x1920\n" if verb == "size" else ""
 
     def _do_cat(self, path: str) -> bytes:
@@ -199,6 +216,8 @@ class Shell:
         return INSTALLED in self._phone.files
 
     def _install(self, content: bytes) -> str:
+        if self._phone.troubles["no_room"]:
+            raise _thrown("install", "android.os.ParcelableException: not enough space")
         try:
             package = read_apk(io.BytesIO(content)).package
         except InputError:

@@ -17,6 +17,7 @@ from guisweep_workers.apps.commands import Job, Shell, app_environment
 from guisweep_workers.apps.install import ensure_installed
 from guisweep_workers.apps.placeholders import CONSTANTS, fill_text
 from guisweep_workers.apps.spec import Installable
+from guisweep_workers.core.errors import InputError
 from guisweep_workers.core.processes import free_port
 from guisweep_workers.core.secrets import Secrets, reveal
 from guisweep_workers.core.settings import Settings
@@ -29,6 +30,7 @@ log = logging.getLogger(__name__)
 WATCH_SECONDS = 0.5
 QUICK_SECONDS = 10
 MAX_QUICK_FAILURES = 3
+OLDEST_API = 21  # of uiautomator2, and so of our driver
 _RESTARTED = "The tool ended early, or lost the app or its login, and was started again."
 _SETUP_SECONDS = 120
 _SEED_STRIDE = 1_000_003  # so that a command which is run again does something else
@@ -40,6 +42,7 @@ class Needs(Settings):
     programs: tuple[str, ...] = ()
     files: tuple[str, ...] = ()  # in the tool's folder
     apk: bool = False  # an installed package will not do
+    newest_api: int | None = None  # the last level of Android that it runs on
 
 
 class OutsideTool(Installable):
@@ -67,6 +70,13 @@ class OutsideTool(Installable):
         absent += [name for name in self.needs.files if not (folder and (folder / name).exists())]
         return f"{', '.join(absent)} cannot be found. {self.get}".strip() if absent else ""
 
+    def misfit(self, api_level: int = OLDEST_API) -> str:
+        """Say why it cannot run on a level of Android: by default, on any that we can drive."""
+        if api_level <= (newest := self.needs.newest_api or api_level):
+            return ""
+        ours = "guisweep needs" if newest < OLDEST_API else "the device has"
+        return f"it runs on Android's API level {newest} at most, and {ours} {api_level}."
+
     @contextlib.contextmanager
     def attached(
         self, harness: ToolHarness, home: Path, seed: int, seconds: float
@@ -82,6 +92,8 @@ class OutsideTool(Installable):
             variables = stack.enter_context(harness.lend(self.clean, scratch))
             (work := scratch / "out").mkdir()
             values |= {"dir": str(work), **harness.prepare()}
+            if misfit := self.misfit(int(values.get("api_level") or OLDEST_API)):
+                raise InputError(f"the tool cannot run: {misfit}")
             environment = {**app_environment(self, values), **variables}
             output, secrets = scratch / "output", Secrets(self)
             shell = Shell(
@@ -132,7 +144,7 @@ class OutsideRun:
                     raise self._shell.error(f"the tool keeps ending at once, with status {status}.")
             if self._starts > 1:
                 exploration.warn("restarts", _RESTARTED)
-            if not self._harness.was_used:
+            if self._harness.was_used is False:
                 exploration.warn("idle", "The tool did nothing to the app. Read tool/output.log.")
         finally:
             self.end()
