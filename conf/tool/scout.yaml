@@ -7,4 +7,12 @@ addresses: true
 learning: true
 forms: true
 sequences: true
-# Its other keys are in docs/methods/scout.md. One more here would change the keys of stored trials.
+# These defaults stay comments, so that a sweep of the first release runs again under its name.
+# temperature: 0.15
+# travel: 0.7
+# urgency: 1.5
+# episode_steps: 500
+# priors: null  # a file in place of the shipped weights
+# model: null  # the tool/model.json of an earlier trial
+# agents: 1  # each takes an actor, and has its own copy of the app
+# samples: false

@@ -1,8 +1,10 @@
 """What holds for every tool, and that each learner beats random choice."""
 
+import re
 from statistics import median
 
 import pytest
+import yaml
 from trials import Record, explore
 
 from guisweep_workers.core.errors import InputError
@@ -80,9 +82,16 @@ def test_the_shipped_file_has_the_classes_defaults(tool, name):
     assert made == type(made)()
 
 
-@pytest.mark.parametrize("name", ["qlearning", "ats", "ppo", "fuzzer", "scout"])
+@pytest.mark.parametrize("name", ["qlearning", "ats", "ppo", "fuzzer"])
 def test_the_shipped_file_spells_out_every_key(tool, shipped, name):
     assert set(shipped("tool", name).config) == {"_target_", *type(tool(name)).model_fields}
+
+
+def test_scouts_file_shows_every_key_with_its_default(tool, shipped):
+    text = (shipped("tool", "scout").folder / "scout.yaml").read_text()
+    shown = yaml.safe_load(re.sub(r"^# (?=\w+: )", "", text, flags=re.M))
+    del shown["_target_"]
+    assert shown == type(tool("scout"))().model_dump(mode="json")
 
 
 @pytest.mark.parametrize(
