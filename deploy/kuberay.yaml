@@ -1,4 +1,6 @@
 # A Ray cluster for the KubeRay operator. Push the Dockerfile's image, and name it below.
+# It needs an MLflow server behind a Service named `mlflow` on port 5000, which this file does not
+# make. `entrypoint.sh mlflow` in the same image is one, given a database and a volume.
 #   kubectl create secret generic guisweep --from-literal=RAY_AUTH_TOKEN="$(openssl rand -hex 32)"
 #   kubectl create configmap guisweep-ray --from-literal=ray_bootstrap_config.yaml='{}'
 #   kubectl apply -f deploy/kuberay.yaml
@@ -14,8 +16,14 @@ spec:
         containers:
           - name: head
             image: &image registry.example.com/guisweep:0.1.0
-            envFrom: &secrets [{secretRef: {name: guisweep}}]
+            envFrom: [{secretRef: {name: guisweep}}]  # Add your sweeps' secrets to it.
             env:
+              # The operator reads only `env`: without these it turns the token off, and the
+              # workers' init container would lack it.
+              - &mode {name: RAY_AUTH_MODE, value: token}
+              - &token
+                name: RAY_AUTH_TOKEN
+                valueFrom: {secretKeyRef: {name: guisweep, key: RAY_AUTH_TOKEN}}
               - {name: MLFLOW_TRACKING_URI, value: "http://mlflow:5000"}
               - {name: RAY_JOB_STOP_WAIT_TIME_S, value: "30"}
             resources: {limits: {cpu: "2", memory: 4Gi}}
@@ -40,7 +48,7 @@ spec:
           containers:
             - name: worker
               image: *image
-              envFrom: *secrets
+              env: [*mode, *token]
               resources: {limits: {cpu: "4", memory: 8Gi}}
               readinessProbe: &worker-probe
                 exec: {command: [/opt/guisweep/deploy/entrypoint.sh, healthy, worker]}
