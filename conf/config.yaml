@@ -27,6 +27,8 @@ cluster:
   retries: 2  # of a trial whose attempt fails
   grace_seconds: 60  # how long a trial may overrun before it is stopped
   patience_seconds: 900  # how long to wait for a store that is away, or for a node
+  autoscale: false  # ask the cluster's autoscaler for nodes, and give idle ones back
+  pack_files: null  # store faults/ and states/ as ZIP files; null: for over 100 trials on a server
 tracking:
   uri: null  # MLFLOW_TRACKING_URI, else mlflow.db in the home folder
 search:  # for `guisweep tune`

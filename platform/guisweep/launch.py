@@ -13,7 +13,7 @@ from guisweep.cluster.hosts import ThisMachine
 from guisweep.cluster.inspection import MachineRequirements
 from guisweep.cluster.interrupts import Interrupts
 from guisweep.cluster.messages import Setup
-from guisweep.cluster.nodes import Nodes
+from guisweep.cluster.nodes import ROOM_FOR, Nodes
 from guisweep.cluster.pool import Pool
 from guisweep.cluster.ray_cluster import Cluster, joined_cluster, private_cluster
 from guisweep.cluster.retries import EarlyStop
@@ -33,12 +33,15 @@ from guisweep.tracking.reading.store import Status, Store, StoredSweep, find_swe
 from guisweep.tracking.writing.run_writer import RunWriter
 from guisweep.tracking.writing.transport import relaying
 from guisweep.tracking.writing.write_queue import RunWriteQueue
+from guisweep_dashboards.wording import count
 from guisweep_workers.core.errors import GuisweepError, InputError
 from guisweep_workers.core.findings import KnownIds
 from guisweep_workers.core.trial import DeviceAssignment
 from guisweep_workers.entry.installing import install
 
 log = logging.getLogger(__name__)
+
+MOST_UNPACKED_TRIALS = 100  # of a launch on a server; few people browse more in MLflow's UI
 
 
 @dataclass(frozen=True, slots=True)
@@ -86,6 +89,12 @@ class Plan:
     def local_workers(self) -> int:
         return 1 if self.in_process else local_workers(self.sweep)
 
+    @property
+    def packs_files(self) -> bool:
+        if (chosen := self.sweep.cluster.pack_files) is not None:
+            return chosen
+        return self.location.is_server and len(self.lacking) > MOST_UNPACKED_TRIALS
+
 
 def launch(
     plan: Plan,
@@ -127,14 +136,16 @@ def start_pool(
     needs = MachineRequirements.of(variants, sweep.cluster)
     installs = [*distinct_apps(variants), *needs.outside_tools]
     on_devices = any(variant.facts.needs_device for variant in variants)
+    credentials = plan.location.variable_prefixes
     # The nodes of a cluster do not have the launcher's environment.
-    names = [n for n in os.environ if n in sweep.variables or n.startswith("MLFLOW_TRACKING_")]
+    names = [n for n in os.environ if n in sweep.variables or n.startswith(credentials)]
     names += [n for n in os.environ if n.startswith("ANDROID_") and not sweep.cluster.address]
     environment = {name: os.environ[name] for name in names}
     browser = next(iter(needs.browsers), None)
     setup = Setup(
         plan.location, sweep.working_directory, browser, (), environment, known=plan.known
     )
+    setup = replace(setup, packs_files=plan.packs_files)
     # A trial in this process logs to the terminal itself.
     setup = replace(setup, forwards_log=log.isEnabledFor(logging.INFO) and not plan.in_process)
     if sweep.cluster.address:
@@ -143,6 +154,7 @@ def start_pool(
         setup = replace(setup, installs=installs, models=distinct_models(variants))
         nodes = Nodes(sweep.cluster, setup, needs, observer.warn)
         nodes.check()
+        announce(f"{ROOM_FOR} {count(nodes.room(), 'actor')} now.")
         assignments = cluster_devices(sweep.cluster, nodes.fit()) if on_devices else []
         wait_for_store = stack.enter_context(creating(plan.location))
         pool = Pool(nodes, setup, bundle, width, assignments)

@@ -115,3 +115,9 @@ def test_the_readmes_links_lead_somewhere():
         if anchor:
             headings = re.findall(r"^#+ (.*)", target.read_text(), re.MULTILINE)
             assert anchor in [re.sub(r"[^\w -]", "", h).lower().replace(" ", "-") for h in headings]
+
+
+def test_kotlins_classes_are_named_for_both_kinds_of_gradle_plugin():
+    guide = (ROOT / "docs/guides/android.md").read_text()
+    assert "intermediates/built_in_kotlinc/debug/compileDebugKotlin/classes" in guide
+    assert "tmp/kotlin-classes/debug" in guide

@@ -24,6 +24,7 @@ from guisweep.cli import (
     run,
     serve,
     status,
+    submit,
     train,
     triage,
     tune,
@@ -45,6 +46,10 @@ app = typer.Typer(
 app.command("run")(run.run)
 app.command("tune")(tune.tune)
 app.command("resume")(resume.resume)
+# Its options come before the command that it passes on.
+app.command("submit", context_settings={"allow_interspersed_args": False})(submit.submit)
+app.command("follow")(submit.follow)
+app.command("stop")(submit.stop)
 app.command("status")(status.status)
 app.command("report")(report.report)
 app.command("export")(export.export)

@@ -35,7 +35,7 @@ def status(
     sweeps = []
     if not location.is_new:
         store = Store.existing(tracking_uri)
-        sweeps = [sweep for e in store.experiments() if (sweep := store.find(e.name))]
+        sweeps = [sweep for own in store.names() if (sweep := store.find(own))]
     if as_json:
         _print_json({"sweeps": [_overview(sweep) for sweep in sweeps]})
     elif sweeps:

@@ -66,7 +66,9 @@ def print_next_steps(sweep: StoredSweep, manifest: Manifest, location: Location)
         print_rerun(sweep, manifest, location, "To run the rest")
     if others := len(sweep.manifest.trials) - len(manifest.trials):
         say(f"This name holds {count(others, 'more trial')}: guisweep status {name}{option}")
-    if location.is_server:
+    if location.is_databricks:
+        say(f"The runs in your workspace: {location.experiment_prefix}{manifest.name}")
+    elif location.is_server:
         say(f"The runs in MLflow: {runs_page(str(location), sweep.experiment_id)}")
     else:
         say(f"To open the runs in MLflow: guisweep ui{option}")

@@ -97,7 +97,8 @@ class Actor:
         trial = self._local(trial)
         self._allow_spares(is_timed=trial.budget.seconds is not None)
         try:
-            recorder = Recorder(Spool(self._scratch / attempt_id, trial), trial.budget.steps)
+            spool = Spool(self._scratch / attempt_id, trial, self._setup.packs_files)
+            recorder = Recorder(spool, trial.budget.steps)
             self._uploader.accept(attempt_id, recorder.spool)
             recorder(Tagged("host", socket.gethostname()))
             recorder(Tagged("hardware", describe_hardware()))

@@ -9,6 +9,11 @@ from guisweep.cluster.ray_calls import ClusterError
 class Hosts(Protocol):
     """The machines on which actors may run: this one, or the nodes of a cluster."""
 
+    autoscales: bool
+
+    def ask_for(self, actors: int, stuck: int) -> None:
+        """Ask for room for `actors` in all, and for `stuck` more whose room other jobs hold."""
+
     def room(self, host: str = "") -> int:
         """How many actors there is room for now: on the node of this name, else on all."""
 
@@ -28,8 +33,13 @@ class Hosts(Protocol):
 class ThisMachine:
     """The launcher's machine, cut into equal shares of its cores."""
 
+    autoscales = False
+
     def __init__(self, shares: int) -> None:
         self._shares = shares
+
+    def ask_for(self, actors: int, stuck: int) -> None:
+        pass
 
     def room(self, host: str = "") -> int:
         return self._shares

@@ -29,6 +29,7 @@ class Setup:
     forwards_log: bool = False  # to the launcher, which shows it
     known: Mapping[str, KnownIds] = field(default_factory=dict, repr=False)  # faults, by app
     free_cores: tuple[int, ...] = ()  # in no actor's share
+    packs_files: bool = False
 
 
 @dataclass(frozen=True, slots=True)

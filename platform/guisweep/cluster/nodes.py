@@ -2,11 +2,12 @@
 
 import pickle
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from concurrent.futures import Future, wait
 from typing import Any
 
 from guisweep.cluster import inspection
+from guisweep.cluster.demand import Demand
 from guisweep.cluster.inspection import MachineRequirements
 from guisweep.cluster.messages import Setup
 from guisweep.cluster.ray_calls import ClusterError, Node, call_on, live_nodes, loss_of
@@ -17,6 +18,7 @@ SURVEY_SECONDS = 2.0
 RECHECK_SECONDS = 20.0  # for a node that failed its inspection, perhaps while the store was away
 INSPECTION_SECONDS = 90.0
 BROWSER = "browser"
+ROOM_FOR = "The cluster has room for"  # `guisweep submit --detach` waits for this line.
 _MAX_SHOWN = 5
 _USE_A_SERVER = (
     "On a machine that every node reaches as HOST, start `mlflow server --serve-artifacts "
@@ -34,7 +36,10 @@ class Nodes:
         needs: MachineRequirements,
         warn: Callable[[str], None],
     ) -> None:
+        self.autoscales = settings.autoscale
         self._settings = settings
+        self._demand = Demand()
+        self._asked = 0.0
         self._browsers = needs.browsers
         self._warn = warn
         self._inspect = _inspector(setup.location.uri, needs, dict(setup.environment))
@@ -51,16 +56,17 @@ class Nodes:
     def check(self) -> None:
         """Raises `InputError` unless the sweep can start here."""
         self._survey()
-        if not self._candidates():
+        if not self._candidates() and not self.autoscales:
             needs = ", ".join(_amount(*need) for need in self._needs.items())
             raise InputError(
                 f"no node of the cluster has what one actor needs: {needs}. Add a node, or change "
-                "cluster.cpus, cluster.memory_gb or cluster.resource."
+                "cluster.cpus, cluster.memory_gb or cluster.resource. If the cluster adds nodes "
+                "by itself, set cluster.autoscale=true."
             )
         self._check_store_is_shared()
         wait(self._pending.values(), INSPECTION_SECONDS)
         problems = self._collect()
-        if not self.fit():
+        if self._candidates() and not self.fit():
             silent = [f"{self._nodes[n].name}: it did not answer." for n in self._pending]
             lines = "".join(f"\n  {line}" for line in (problems + silent)[:_MAX_SHOWN])
             raise InputError(f"no node of the cluster can run this sweep.{lines}")
@@ -87,14 +93,15 @@ class Nodes:
         return min(room, self._settings.workers or room)
 
     def placement(self, host: str = "") -> dict[str, Any]:
-        custom = dict(self._needs)
-        return {
-            "num_cpus": custom.pop("CPU"),
-            "memory": int(custom.pop("memory", 0)),
-            "resources": custom,
-            "label_selector": {"ray.io/node-id": f"in({','.join(n.id for n in self.fit(host))})"},
-            "scheduling_strategy": "SPREAD",
-        }
+        return self._options("in", self.fit(host)) | {"scheduling_strategy": "SPREAD"}
+
+    def ask_for(self, actors: int, stuck: int) -> None:
+        if self._asked < self._surveyed:
+            self._asked = self._surveyed
+            # Unfit nodes count, or a faulty image would have nodes added without end.
+            there = sum(map(self._capacity, self._nodes.values()))
+            lacking = max(0, min(actors, self._settings.workers or actors) - there) + stuck
+            self._demand.keep(lacking, self._options("!in", self._nodes.values()))
 
     def cores(self, index: int) -> tuple[int, ...]:
         return ()  # Ray does not say which cores of a node are an actor's.
@@ -108,6 +115,15 @@ class Nodes:
             if not self.fit():
                 raise ClusterError(reason)
             self._leave_out([f"{self._nodes[node].name}: {reason}"])
+
+    def _options(self, operator: str, nodes: Iterable[Node]) -> dict[str, Any]:
+        custom = dict(self._needs)
+        return {
+            "num_cpus": custom.pop("CPU"),
+            "memory": int(custom.pop("memory", 0)),
+            "resources": custom,
+            "label_selector": {"ray.io/node-id": f"{operator}({','.join(n.id for n in nodes)})"},
+        }
 
     def _survey(self) -> None:
         self._surveyed = now = time.monotonic()
@@ -149,7 +165,8 @@ class Nodes:
             self._warn(f"leaving out node {problem}")
 
     def _check_store_is_shared(self) -> None:
-        if self._local_store and not all(node.is_here for node in self._candidates()):
+        is_alone = not self.autoscales and all(node.is_here for node in self._candidates())
+        if self._local_store and not is_alone:
             raise InputError(
                 f"the cluster's other nodes cannot write to {self._local_store}. {_USE_A_SERVER}"
             )

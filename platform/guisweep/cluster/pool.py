@@ -3,6 +3,7 @@
 import logging
 import threading
 import time
+from bisect import insort
 from collections import Counter, defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
@@ -19,6 +20,7 @@ from guisweep_workers.core.trial import DeviceAssignment
 log = logging.getLogger(__name__)
 
 MAX_FAILED_STARTS = 3  # in a row, on one node
+STUCK_SECONDS = 30.0  # without a node, after which other jobs are taken to hold an actor's room
 
 
 class Pool:
@@ -56,13 +58,18 @@ class Pool:
 
     @property
     def room(self) -> int:
-        """The most actors that there can be now."""
+        """The most actors that there can be now, or once the autoscaler has added nodes."""
         is_named = bool(self._assignments) and all(own.serial for own in self._assignments)
-        return min(self.hosts.room(), len(self._assignments) if is_named else self._most)
+        most = len(self._assignments) if is_named else self._most
+        return most if self.hosts.autoscales else min(self.hosts.room(), most)
 
     def grow(self, work: int) -> None:
         """Start actors, up to the room that there is and the `work` trials that have not ended."""
         wanted = min(self.hosts.room(), self._most, work)
+        if self.hosts.autoscales:
+            long_ago = time.monotonic() - STUCK_SECONDS
+            stuck = sum(not slot.node and slot.created < long_ago for slot in self.slots)
+            self.hosts.ask_for(min(self._most, work), stuck)
         if (placement := self.hosts.placement()) != self._placement:
             self._placement = placement
             for slot in [slot for slot in self.slots if not slot.node]:
@@ -86,8 +93,14 @@ class Pool:
                 assignment=assignment,
             )
             slot.prepare(setup, self._bundle)
-            self.slots.append(slot)
-            self.slots.sort(key=lambda slot: slot.index)
+            insort(self.slots, slot, key=lambda slot: slot.index)
+
+    def release(self, work: int) -> None:
+        """End the idle actors beyond `work`, so that the autoscaler can take their nodes away."""
+        if self.hosts.autoscales and (spare := len(self.slots) - work) > 0:
+            idle = [s for s in self.slots if not s.node or (s.is_free and not s.jobs)]
+            for slot in idle[-spare:]:
+                self._drop(slot)
 
     def remove(self, slot: Slot) -> None:
         """Ends an actor that is lost. Raises `ClusterError` if actors can start nowhere."""

@@ -25,6 +25,8 @@ log = logging.getLogger(__name__)
 
 POLL_SECONDS = 0.5
 MAX_REPORTS_PER_SECOND = 200  # from all actors together
+# A round looks at every actor, so with many it must not start again at each answer.
+REST_SECONDS_PER_ACTOR = 0.0001
 STOP_SECONDS = 4.0  # for trials to unwind after an interrupt; again to save; again for browsers
 NOTICE_SECONDS = 30.0  # without a node, before the user is told
 
@@ -80,7 +82,8 @@ class Scheduler:
         try:
             while (self._work() or self._write_queue.is_busy) and not interrupted():
                 self._write_queue.check()
-                self._pool.grow(self._work() * self._backlog.most_agents)
+                self._pool.grow(actors := self._work() * self._backlog.most_agents)
+                self._pool.release(actors)
                 self._tend_all()
                 self._watch_waits()
                 self._observer.tick([slot.job for slot in self._pool.slots])
@@ -99,6 +102,7 @@ class Scheduler:
 
     def _wait(self) -> None:
         if self._work() or self._write_queue.is_busy:
+            time.sleep(len(self._pool.slots) * REST_SECONDS_PER_ACTOR)
             self._pool.answered.wait(POLL_SECONDS)
             self._pool.answered.clear()
 

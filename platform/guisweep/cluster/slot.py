@@ -21,6 +21,7 @@ log = logging.getLogger(__name__)
 # uploads take nothing from a budget, and a crash costs one attempt, unless the store is slow.
 DELIVERY_SECONDS = 3.0
 MAX_UNDELIVERED = 200
+FIRST_REPORT_SECONDS = 0.2
 REATTACH_SECONDS = 5.0  # between looks for a device that is away
 FAREWELL_SECONDS = 10.0  # for an actor that is stuck to hand in what it has
 
@@ -42,6 +43,7 @@ class Job:
     outcome: Outcome | None = None
     upload: UploadResult | None = None
     ended: float = 0.0  # by the monotonic clock
+    has_helpers: bool = False
 
     def advance(self, progress: Progress) -> None:
         if progress.attempt_id != self.attempt_id:
@@ -81,6 +83,7 @@ class Slot:
         self.assignment = assignment
         self.absence = ""  # why its device is away, if it is
         self.lost_with_device: set[PlannedTrial] = set()
+        self.created = time.monotonic()
         self.node = ""  # once Ray has placed the actor
         self.is_ready = False
         self.loss = ""  # why the actor is of no more use, and may be killed at once
@@ -122,6 +125,7 @@ class Slot:
     def start(self, job: Job, helpers: Sequence["Slot"] = ()) -> None:
         for number, helper in enumerate(helpers, 1):
             helper.help = Help(self, job, number)
+        job.has_helpers = bool(helpers)
         self.job = self.jobs[job.attempt_id] = job
         self._last_attempt_id = job.attempt_id
         log.info("actor %d starts %s.", self.index + 1, job.title)
@@ -148,7 +152,9 @@ class Slot:
                 job.is_addressed = True
                 self.actor.call("address", job.attempt_id, job.run_id.result())
         if self.jobs and "report" not in self._calls:
-            self._ask("report", report_seconds)
+            # Helpers begin on the lead's first report, which must not wait as others do.
+            is_awaited = self.job and self.job.has_helpers and not self.job.progress.attempt_id
+            self._ask("report", FIRST_REPORT_SECONDS if is_awaited else report_seconds)
 
     def enforce(self, grace_seconds: float, store_is_away: bool) -> None:
         """Stops a trial that has overrun, and lets go of an actor that has retired."""

@@ -10,6 +10,7 @@ from pydantic import (
     NonNegativeInt,
     PositiveFloat,
     PositiveInt,
+    ValidationInfo,
     field_validator,
     model_validator,
 )
@@ -26,13 +27,14 @@ MAX_SEED = 2**32 - 1  # NumPy's limit
 
 
 class Group(Settings):
-    """A group of keys in config.yaml, none of which is a flag."""
+    """A group of keys in config.yaml, of which only a flag takes true or false."""
 
     @field_validator("*", mode="before")
     @classmethod
-    def _is_no_flag(cls, value: Any) -> Any:
+    def _is_no_flag(cls, value: Any, info: ValidationInfo) -> Any:
         # Pydantic would take `true` for 1.
-        if isinstance(value, bool):
+        is_flag = cls.model_fields[str(info.field_name)].annotation in (bool, bool | None)
+        if isinstance(value, bool) and not is_flag:
             raise ValueError("cannot be true or false.")
         return value
 
@@ -97,6 +99,8 @@ class ClusterSettings(Group):
     retries: Annotated[int, Field(ge=0, le=100)] = 2
     grace_seconds: PositiveFloat = 60
     patience_seconds: PositiveFloat = 900
+    autoscale: bool = False
+    pack_files: bool | None = None
 
     @field_validator("devices", mode="before")
     @classmethod

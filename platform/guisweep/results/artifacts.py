@@ -10,6 +10,7 @@ from pydantic_core import from_json
 
 from guisweep.tracking.client import tracking_errors
 from guisweep.tracking.mlflow_internals import read_proxied_artifact
+from guisweep.tracking.packs import Pack, pack_of
 from guisweep.tracking.reading.store import Run, Store, StoredSweep, local_folder
 from guisweep_workers.core.errors import InputError
 
@@ -33,7 +34,8 @@ class Artifacts:
         if run_id in self.exported:
             below = (path for path in self.exported[run_id] if path.startswith(f"{folder}/"))
             return sorted({path.removeprefix(f"{folder}/").partition("/")[0] for path in below})
-        if local := self._local(run_id):
+        pack = self._pack(run_id, folder)
+        if (local := self._local(run_id)) and not pack.files:
             return sorted(path.name for path in local.glob(f"{folder}/*"))
         return [PurePosixPath(path).name for path in self._store.artifacts(run_id, folder)]
 
@@ -41,18 +43,8 @@ class Artifacts:
         relative = PurePosixPath(path)
         if ".." in relative.parts or relative.is_absolute() or run_id in self.exported:
             return None
-        if local := self._local(run_id):
-            try:
-                return (local / path).read_bytes()
-            except OSError:
-                return None
-        root = urlsplit(self._roots.get(run_id, ""))
-        if root.scheme == "mlflow-artifacts" and not root.netloc:
-            with tracking_errors(self._store.location):
-                return read_proxied_artifact(self._store.location, f"{root.path}/{path}")
-        if path not in self._store.artifacts(run_id, "/".join(relative.parent.parts) or None):
-            return None
-        return self._store.read(run_id, path)
+        data = self._read_unpacked(run_id, relative)
+        return self._pack(run_id, path).files.get(path) if data is None else data
 
     def text(self, run: Run, path: str) -> str:
         return (self.read(run.id, path) or b"").decode(errors="replace")
@@ -77,6 +69,29 @@ class Artifacts:
         """The picture that a table's `screenshot` names, as "RUN/PATH"."""
         run_id, _, path = name.partition("/")
         return self.read(run_id, path)
+
+    def _read_unpacked(self, run_id: str, relative: PurePosixPath) -> bytes | None:
+        path = str(relative)
+        if local := self._local(run_id):
+            try:
+                return (local / path).read_bytes()
+            except OSError:
+                return None
+        root = urlsplit(self._roots.get(run_id, ""))
+        if root.scheme == "mlflow-artifacts" and not root.netloc:
+            with tracking_errors(self._store.location):
+                return read_proxied_artifact(self._store.location, f"{root.path}/{path}")
+        if path not in self._store.artifacts(run_id, "/".join(relative.parent.parts) or None):
+            return None
+        return self._store.read(run_id, path)
+
+    def _pack(self, run_id: str, path: str) -> Pack:
+        name, local = pack_of(path), self._local(run_id)
+        if not name or (local and not (local / name).exists()):
+            return Pack()
+        if (pack := self._store.pack(run_id, path)).is_damaged:
+            self.incomplete.add(run_id)
+        return pack
 
     def _local(self, run_id: str) -> Path | None:
         return local_folder(self._roots[run_id]) if run_id in self._roots else None

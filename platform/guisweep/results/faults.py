@@ -57,7 +57,9 @@ def gather(store: Store, runs: Iterable[Run]) -> list[SweepFault]:
         for finding in findings_of(artifacts, run):
             found.setdefault((run.params["app"], finding.fault.id), []).append(finding)
         if run.id in artifacts.incomplete:
-            raise TrackingError(f"run {run.id} has a fault whose fault.json is damaged.")
+            raise TrackingError(
+                f"run {run.id} has a fault whose fault.json or faults.zip is damaged."
+            )
     faults = [SweepFault(app, tuple(findings)) for (app, _), findings in found.items()]
     return sorted(faults, key=lambda fault: (fault.app, -len(fault.findings), fault.id))
 

@@ -45,7 +45,7 @@ def import_mlflow() -> "type[MlflowClient]":
     os.environ.update(OFFLINE)
     from mlflow import MlflowClient
 
-    for name in ("mlflow", "alembic"):
+    for name in ("mlflow", "alembic", "databricks"):
         logging.getLogger(name).setLevel(logging.CRITICAL)
     return MlflowClient
 

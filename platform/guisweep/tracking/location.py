@@ -71,7 +71,23 @@ class Location:
 
     @property
     def is_server(self) -> bool:
-        return self.uri.startswith(("http://", "https://"))
+        return self.is_databricks or self.uri.startswith(("http://", "https://"))
+
+    @property
+    def is_databricks(self) -> bool:
+        """Whether it is a workspace, whose address MLflow takes from a profile or variables."""
+        return self.uri.partition("://")[0] == "databricks"
+
+    @property
+    def experiment_prefix(self) -> str:
+        """What stands before a sweep's name. On Databricks, an experiment's name is a path."""
+        folder = os.environ.get("GUISWEEP_DATABRICKS_FOLDER", "").strip("/ ") or "Shared"
+        return f"/{folder}/" if self.is_databricks else ""
+
+    @property
+    def variable_prefixes(self) -> tuple[str, ...]:
+        """How the variables begin that a node needs to log in to the store."""
+        return ("MLFLOW_TRACKING_", *["DATABRICKS_"] * self.is_databricks)
 
     @property
     def is_new(self) -> bool:
@@ -123,6 +139,8 @@ class Location:
                 ) from None
 
     def _address(self) -> tuple[str, int]:
+        if self.is_databricks:
+            return "", 0
         try:
             parts = urlsplit(self.uri)
             default_port = _PORTS[parts.scheme.partition("+")[0]]
@@ -130,7 +148,7 @@ class Location:
         except (KeyError, ValueError):
             raise InputError(
                 f"'{self}' is not a tracking address such as sqlite:///runs/mlflow.db, "
-                "http://mlflow:5000 or postgresql://host/database."
+                "http://mlflow:5000, postgresql://host/database or databricks."
             ) from None
 
 

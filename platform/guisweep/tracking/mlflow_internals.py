@@ -93,6 +93,8 @@ def read_points(
 
     Returns None if a server cannot give them all in one answer.
     """
+    if location.is_databricks:  # whose API lacks the routes of MLflow's own UI
+        return None
     if location.is_server:
         answer = ask(location, _BULK_HISTORY, run_id=list(runs), metric_key=name)
         if not answer or len(points := json.loads(answer)["metrics"]) >= _BULK_LIMIT:

@@ -53,6 +53,7 @@ def _find_or_create(store: Store, name: str, experiment_id: str) -> "RunInfo":
 
 def _experiment(store: Store, name: str) -> str:
     client, folder = store.client, store.location.artifact_folder
+    name = store.location.experiment_prefix + name
     from mlflow.exceptions import MlflowException
 
     # Without its kind, MLflow's UI opens the experiment on its page for GenAI traces.

@@ -5,8 +5,8 @@ import tempfile
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
-from functools import cached_property
-from pathlib import Path
+from functools import cached_property, lru_cache
+from pathlib import Path, PurePosixPath
 from typing import TYPE_CHECKING, Any
 from urllib.parse import urlsplit
 from urllib.request import url2pathname
@@ -18,6 +18,7 @@ from guisweep.tracking.location import Location
 from guisweep.tracking.locking.launchers import Launcher
 from guisweep.tracking.manifest import Manifest
 from guisweep.tracking.mlflow_internals import ExperimentRows, RunRow, read_experiment
+from guisweep.tracking.packs import FOLDERS, Pack, pack_of
 from guisweep_workers.core.errors import InputError, unknown
 
 if TYPE_CHECKING:
@@ -100,6 +101,7 @@ class Store:
 
     def __init__(self, location: Location) -> None:
         self.location = location
+        self._packs = lru_cache(maxsize=8)(self._fetch_pack)
         if not location.file:  # A sweep in SQLite can be read without MLflow's client.
             self.client = connect(location)
 
@@ -123,16 +125,22 @@ class Store:
         with tracking_errors(self.location):
             while True:
                 page = self.client.search_experiments(page_token=token)
-                found += [experiment for experiment in page if SWEEP_TAG in experiment.tags]
+                own = (e for e in page if e.name.startswith(self.location.experiment_prefix))
+                found += [experiment for experiment in own if SWEEP_TAG in experiment.tags]
                 if not (token := page.token):
                     return sorted(found, key=lambda experiment: experiment.creation_time or 0)
 
+    def names(self) -> list[str]:
+        """The names of the sweeps, oldest first."""
+        return [e.name.removeprefix(self.location.experiment_prefix) for e in self.experiments()]
+
     def sweep(self, name: str) -> StoredSweep:
         if (sweep := self.find(name)) is None:
-            raise unknown("sweep", name, [experiment.name for experiment in self.experiments()])
+            raise unknown("sweep", name, self.names())
         return sweep
 
     def find(self, name: str) -> StoredSweep | None:
+        self._packs.cache_clear()  # A running trial replaces its packs.
         rows = read_experiment(self.location.file, name) if self.location.file else None
         if not (rows := rows or self._experiment(name)):
             return None
@@ -165,18 +173,31 @@ class Store:
 
     def artifacts(self, run_id: str, folder: str | None = None) -> list[str]:
         """The paths of the files and folders directly in `folder`; none if it is absent."""
-        with tracking_errors(self.location):
-            return [entry.path for entry in self.client.list_artifacts(run_id, folder)]
+        paths = set(self._unpacked(run_id, folder))
+        if folder:
+            return sorted(paths | self.pack(run_id, folder).listing(folder))
+        return sorted(paths | {name for name in FOLDERS if pack_of(name) in paths})
 
     def download(self, run_id: str, path: str, destination: Path) -> Path:
         """Copies a file or a folder to `destination / path`."""
+        pack, parent = self.pack(run_id, path), str(PurePosixPath(path).parent).removeprefix(".")
         with tracking_errors(self.location):
             destination.mkdir(parents=True, exist_ok=True)
+            for name in (packed := pack.below(path)):
+                (destination / name).parent.mkdir(parents=True, exist_ok=True)
+                (destination / name).write_bytes(pack.files[name])
+            # What `triage` has added later is not packed, and wins.
+            if packed and path not in self._unpacked(run_id, parent or None):
+                return destination / path
             return Path(self.client.download_artifacts(run_id, path, str(destination)))
 
     def read(self, run_id: str, path: str) -> bytes:
         with tempfile.TemporaryDirectory(prefix="guisweep-") as folder:
             return self.download(run_id, path, Path(folder)).read_bytes()
+
+    def pack(self, run_id: str, path: str) -> Pack:
+        """The pack that may hold a run's file or folder. It is empty if there is none."""
+        return self._packs(run_id, name) if (name := pack_of(path)) else Pack()
 
     def search(self, experiment_id: str, kind: str, *conditions: str) -> Iterator["MlflowRun"]:
         query, token = " and ".join([f"tags.kind = '{kind}'", *conditions]), None
@@ -186,9 +207,16 @@ class Store:
             if not (token := page.token):
                 return
 
+    def _unpacked(self, run_id: str, folder: str | None) -> list[str]:
+        with tracking_errors(self.location):
+            return [entry.path for entry in self.client.list_artifacts(run_id, folder)]
+
+    def _fetch_pack(self, run_id: str, name: str) -> Pack:
+        return Pack(self.read(run_id, name)) if name in self._unpacked(run_id, None) else Pack()
+
     def _experiment(self, name: str) -> ExperimentRows | None:
         with tracking_errors(self.location):
-            experiment = self.client.get_experiment_by_name(name)
+            experiment = self.client.get_experiment_by_name(self.location.experiment_prefix + name)
             if experiment is None:
                 return None
             own = experiment.experiment_id

@@ -13,6 +13,7 @@ import yaml
 
 from guisweep.config.sweep import config_of, names_of
 from guisweep.disk import is_full_disk
+from guisweep.tracking.packs import pack_of, write_pack
 from guisweep.tracking.writing.thinning import Point
 from guisweep_workers.core.errors import InputError
 from guisweep_workers.core.events import Stepped, Tagged
@@ -32,13 +33,15 @@ Entry = Point | Tagged
 class Spool:
     """One attempt's results on disk. The trial's threads write, and the uploader's thread takes."""
 
-    def __init__(self, folder: Path, trial: Trial) -> None:
+    def __init__(self, folder: Path, trial: Trial, packs: bool = False) -> None:
+        self.packs = packs  # its folders of small files
         self.is_full = False  # a write was lost for lack of space, so the trial is not whole
         self.is_sealed = False
         self._folder = folder
         self._lock = threading.Lock()
         self._sent_bytes = 0
         self._unmoved: set[PurePosixPath] = set()
+        self._outdated_packs: set[str] = set()
         folder.mkdir(parents=True)
         self._trace = (folder / _TRACE).open("wb")
         self._journal = (folder / "journal").open("wb")
@@ -56,7 +59,10 @@ class Spool:
                 path = self._folder / "files" / relative
                 path.parent.mkdir(parents=True, exist_ok=True)
                 path.write_bytes(data)
-                self._unmoved.add(relative)
+                if self.packs and (pack := pack_of(str(relative))):
+                    self._outdated_packs.add(pack)
+                else:
+                    self._unmoved.add(relative)
 
     def trace(self, event: Stepped) -> None:
         # Every line has the format, so that the file is one table to pandas and jq.
@@ -93,6 +99,7 @@ class Spool:
             if not self.is_sealed:
                 with self._trace, self._journal:
                     self.is_sealed = True
+                self._write_packs()
 
     def batches(self) -> Iterator[list[Entry]]:
         """The unsent entries. A batch counts as sent once the next one is asked for."""
@@ -112,6 +119,8 @@ class Spool:
         outbox, trace = self._folder / "outbox", self._folder / _TRACE
         with self._lock:
             outbox.mkdir(exist_ok=True)
+            if not self.is_sealed:
+                self._write_packs()
             for name in list(self._unmoved):
                 (outbox / name).parent.mkdir(parents=True, exist_ok=True)
                 (self._folder / "files" / name).replace(outbox / name)
@@ -128,6 +137,12 @@ class Spool:
 
     def discard(self) -> None:
         shutil.rmtree(self._folder, ignore_errors=True)
+
+    def _write_packs(self) -> None:
+        for name in list(self._outdated_packs):
+            write_pack(self._folder / "files" / name, self._folder / "files")
+            self._outdated_packs.remove(name)
+            self._unmoved.add(PurePosixPath(name))
 
     @contextmanager
     def _writing(self) -> Iterator[None]:

@@ -16,6 +16,7 @@ FLUSH_SECONDS = 3.0
 CHECKPOINT_SECONDS = 30.0
 # Each checkpoint sends the whole trace again, so they grow apart with the trial's age.
 _CHECKPOINT_SHARE = 0.25
+_SLOWER_IF_PACKED = 4  # A sweep that packs its files also sends this many times less often.
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,7 +35,8 @@ class _PendingUpload:
 
     @property
     def wants_checkpoint(self) -> bool:
-        gap = max(CHECKPOINT_SECONDS, (self.checkpoint - self.began) * _CHECKPOINT_SHARE)
+        least = CHECKPOINT_SECONDS * (_SLOWER_IF_PACKED if self.spool.packs else 1)
+        gap = max(least, (self.checkpoint - self.began) * _CHECKPOINT_SHARE)
         return time.monotonic() - self.checkpoint >= gap
 
 
@@ -84,7 +86,9 @@ class MlflowUploader:
 
     def _work(self) -> None:
         while not self._closed:
-            by_the_clock = not self._wake.wait(FLUSH_SECONDS)
+            # After a failure it tries soon, as the launcher closes no run before its upload.
+            packs = not self.trouble and any(p.spool.packs for p in self._pending.copy().values())
+            by_the_clock = not self._wake.wait(FLUSH_SECONDS * (_SLOWER_IF_PACKED if packs else 1))
             self._wake.clear()
             try:
                 for attempt_id, pending in self._pending.copy().items():

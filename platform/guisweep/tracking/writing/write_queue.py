@@ -23,7 +23,7 @@ log = logging.getLogger(__name__)
 
 RETRY_SECONDS = 1.0
 LAST_CALL_SECONDS = 5.0  # for the store to come back, once the sweep is being stopped
-_SERVER_THREADS = 4
+_SERVER_THREADS = 10  # as many as the connections that MLflow's client keeps
 _RESERVE_BYTES = 2_000_000
 
 T = TypeVar("T")

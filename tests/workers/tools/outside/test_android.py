@@ -91,3 +91,9 @@ def test_a_missing_tool_says_how_to_get_it(shipped, monkeypatch, tmp_path, name)
     monkeypatch.delenv(f"{name.upper()}_HOME", raising=False)
     assert f"tool '{name}' is not installed" in missing_requirements(shipped("tool", name))
     assert "github.com/" in missing_requirements(shipped("tool", name))
+
+
+def test_droidbots_advice_names_the_versions_that_it_starts_with(shipped, monkeypatch):
+    monkeypatch.setenv("PATH", "")
+    advice = missing_requirements(shipped("tool", "droidbot"))
+    assert "'androguard<4' and 'setuptools<81'" in advice
