@@ -39,8 +39,10 @@ test: setup
 	@sh scripts/system-packages.sh xvfb xdotool php-cli php-pcov
 	@$(MAKE) --no-print-directory -k -j3 test-platform test-rest test-nightly test-exports lint
 
-test-all:
-	@sh scripts/system-packages.sh php-xml php-mbstring php-gd php-intl php-sqlite3
+test-all: setup
+	@sh scripts/system-packages.sh php-xml php-mbstring php-gd php-intl php-sqlite3 iproute2 \
+		munge slurmctld slurmd slurm-client podman buildah runc netavark aardvark-dns iptables debootstrap
+	@$(BIN)/uv pip install -q --python $(BIN)/python -r deploy/requirements-cluster.txt
 	@$(MAKE) --no-print-directory test CHOSEN=
 
 test-platform:

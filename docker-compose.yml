@@ -47,7 +47,10 @@ services:
 
   mlflow:
     <<: *guisweep
-    build: {context: ., target: base}
+    build:
+      context: .
+      target: base
+      args: &build-arguments [BASE_IMAGE, TORCH_BACKEND]
     command: [mlflow]
     environment:
       MLFLOW_BACKEND_STORE_URI: postgresql+psycopg2://mlflow@postgres/mlflow
@@ -73,7 +76,10 @@ services:
     environment:
       <<: *ray-environment
       LISTEN: 0.0.0.0
-    volumes: ["${PROJECT:-./deploy/project}:/work:ro"]  # the folder that holds your conf/
+      HOME: /tmp  # The image has no home for your user.
+      USER: guisweep
+    user: ${PROJECT_OWNER:-1000:1000}  # so that reports and exports can be written to your folder
+    volumes: ["${PROJECT:-./deploy/project}:/work"]  # the folder that holds your conf/
     ports: ["127.0.0.1:${RAY_DASHBOARD_PORT:-8265}:8265"]
     depends_on:
       mlflow: {condition: service_healthy}
@@ -91,7 +97,7 @@ services:
     <<: *worker
     profiles: [android]
     image: guisweep-android
-    build: {context: ., target: android}
+    build: {context: ., target: android, args: *build-arguments}
     environment:
       <<: *ray-environment
       WORKER_CPUS: 1

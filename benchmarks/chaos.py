@@ -1,8 +1,10 @@
-"""Five trials on two worker nodes, with 20 faults injected. Exits 1 if anything is lost or left.
+"""Trials on two worker nodes, in rounds of 20 faults. Exits 1 if anything is lost or left.
 
-sudo .venv/bin/python benchmarks/chaos.py    # needs guisweep[cluster], PostgreSQL and iproute2
+sudo .venv/bin/python benchmarks/chaos.py [--trials 1000] [--rounds 5]
+It needs guisweep[cluster], PostgreSQL and iproute2.
 """
 
+import argparse
 import contextlib
 import json
 import secrets
@@ -21,11 +23,9 @@ from testbed import HUB, TRACKING_URI, Node, Testbed, answers, isolate, testbed,
 from guisweep.tracking.location import Location
 from guisweep.tracking.reading.store import Run, Status, Store
 
-TRIALS = 5
-STEPS = 200
 SWEEP = (
-    f"run name=chaos tool=puppet app=pages trials={TRIALS} budget.steps={STEPS} shrink.seconds=0 "
-    "cluster.address=auto cluster.retries=20 cluster.grace_seconds=3"
+    "run name=chaos tool=puppet app=pages budget.steps=10000 shrink.seconds=0 "
+    "cluster.retries=20 cluster.grace_seconds=3"
 )
 OUTAGE_SECONDS = 60
 LINGER_SECONDS = 10
@@ -33,8 +33,12 @@ TRIAL_WORDS = ("chromium", "chromedriver", "http.server", "guisweep-watchdog", "
 
 
 class Chaos:
-    def __init__(self, bed: Testbed) -> None:
-        self.bed = bed
+    def __init__(self, bed: Testbed, trials: int) -> None:
+        self.bed, self.trials = bed, trials
+        self.outages: list[float] = []
+        bed.environment["CHAOS_FOLDER"] = str(bed.folder)
+        (bed.folder / "ended").touch()
+        self.allow(0)
         self.secret = {"CHAOS_SECRET": secrets.token_hex(8)}  # known to the head alone
         self.lingered: list[float] = []
         self._turn = 0
@@ -51,9 +55,19 @@ class Chaos:
         self.store = Store(Location(TRACKING_URI))
         project = bed.head.outside("work/conf")
         shutil.copytree(Path(__file__).with_name("chaos_project") / "conf", project)
-        options = ["--no-wait", "--submission-id=chaos", "--working-dir=."]
-        self._job("submit", *options, "--", "guisweep", *SWEEP.split())
+        self._guisweep("submit", "--detach", *SWEEP.split(), f"trials={self.trials}")
         shutil.rmtree(project)  # so that `resume` has only the store
+
+    def allow(self, trials: int) -> None:
+        """Let this many trials end, so that the faults are spread over the whole sweep."""
+        with (self.bed.folder / "allowed").open("ab") as file:
+            file.truncate(trials)
+        for node in self.bed.workers:
+            node.outside("tmp/hold").unlink(missing_ok=True)
+
+    @property
+    def ended(self) -> int:
+        return (self.bed.folder / "ended").stat().st_size
 
     def faults(self) -> list[tuple[str, Callable[[], None]]]:
         browser = ("kill the browser", partial(self.kill_part, "--remote-debugging"))
@@ -65,7 +79,7 @@ class Chaos:
             actor,
             ("a tool raises", partial(self.order, "raise")),
             ("kill chromedriver, and let that trial finish", self.kill_driver),
-            ("SIGTERM to the launcher, by `ray job stop`", self.stop_job),
+            ("SIGTERM to the launcher", self.stop_job),
             ("a tool hangs", partial(self.order, "hang")),
             browser,
             ("kill a whole node, and add another", self.kill_node),
@@ -83,16 +97,19 @@ class Chaos:
         ]
 
     def victim(self) -> Node:
-        """A node whose trial is taking steps; the two take turns."""
+        """A node whose trial is held, and taking steps. The two take turns."""
         self._turn += 1
         nodes = self.bed.workers[:: (-1) ** self._turn]
         for node in nodes:
+            node.outside("tmp/hold").touch()
             node.outside("tmp/pulse").unlink(missing_ok=True)
         with contextlib.suppress(TimeoutError):
-            return until(lambda: nodes[0].outside("tmp/pulse").exists() and nodes[0], "", 2)
-        return until(
-            lambda: next((n for n in nodes if n.outside("tmp/pulse").exists()), None), "a step"
-        )
+            until(nodes[0].outside("tmp/pulse").exists, "", 3)
+        held = until(lambda: [n for n in nodes if n.outside("tmp/pulse").exists()], "a step")[0]
+        for node in nodes:
+            if node is not held:
+                node.outside("tmp/hold").unlink()
+        return held
 
     def kill_part(self, word: str) -> None:
         node = self.victim()
@@ -105,8 +122,7 @@ class Chaos:
         """That is a fault of the app, and costs no attempt."""
 
         def outages() -> float:
-            attempts = self.store.sweep("chaos").attempts.values()
-            return sum(run.metrics.get("faults", 0) for runs in attempts for run in runs)
+            return self.bed.query("SELECT sum(value) FROM latest_metrics WHERE key = 'faults'")
 
         node, before = self.victim(), outages()
         for process in node.processes("http.server"):
@@ -115,10 +131,10 @@ class Chaos:
         until(lambda: outages() > before, "the fault to be recorded")
 
     def kill_driver(self) -> None:
-        node, finished = self.victim(), self._count(Status.FINISHED)
+        node = self.victim()
         node.processes("chromedriver")[0].kill()
-        node.outside("tmp/orders").write_text("finish")
-        until(lambda: self._count(Status.FINISHED) > finished, "a trial to finish")
+        (orders := node.outside("tmp/orders")).write_text("finish")
+        until(lambda: not orders.exists(), "its trial to go on, and finish")
 
     def kill_actor(self) -> None:
         node = self.victim()
@@ -136,7 +152,7 @@ class Chaos:
             node.kill()
             self.bed.workers.remove(node)
             added = self.bed.add_worker()
-        until(added.outside("tmp/pulse").exists, "the new node to be used")
+        until(lambda: added.processes("http.server"), "the new node to be used")
 
     def kill_raylet(self) -> None:
         node = self.victim()
@@ -147,7 +163,7 @@ class Chaos:
             self.bed.join(node)
 
     def fill_disk(self) -> None:
-        until(lambda: all(n.processes("http.server") for n in self.bed.workers), "both nodes")
+        self._wait_for_both()
         filler = self.victim().outside("filler")
         with self._costing_an_attempt(), contextlib.suppress(OSError), filler.open("wb") as file:
             while True:
@@ -161,30 +177,31 @@ class Chaos:
         node.plug("up")
 
     def kill_postgres(self) -> None:
-        self.victim()
+        self._wait_for_both()
         server = psutil.Process(self.bed.postgres.process.pid)
+        starts = self.bed.postgres.output().count("ready to accept")
         for process in [server, *server.children()]:
-            process.kill()
+            with contextlib.suppress(psutil.NoSuchProcess):
+                process.kill()
         self.bed.postgres.kill()
         time.sleep(5)
         self.bed.postgres.start()
-        until(lambda: self.bed.postgres.output().count("ready to accept") == 2, "PostgreSQL")
+        until(lambda: self.bed.postgres.output().count("ready to accept") > starts, "PostgreSQL")
 
     def kill_mlflow(self) -> None:
-        until(lambda: all(n.processes("http.server") for n in self.bed.workers), "both nodes")
-        self.victim()
-        self.outage_began = time.time()
+        self._wait_for_both()
+        self.outages.append(time.time())
         self.bed.mlflow.kill()
-        for node in self.bed.workers:
-            node.outside("tmp/orders").write_text("finish all")
         time.sleep(OUTAGE_SECONDS)
         self.bed.mlflow.start()
         until(lambda: answers(HUB, 5000), "MLflow")
 
     def stop_job(self) -> None:
+        if self._launches > 1:  # Only the first is a job.
+            self.signal_launcher(signal.SIGTERM)
+            return
         self.victim()
-        self._job("stop", "chaos")
-        self._job("logs", "chaos")
+        self._guisweep("stop", "chaos")
         until(lambda: not self._count(Status.RUNNING), "the runs to be closed", 5)
         self._resume()
 
@@ -193,12 +210,12 @@ class Chaos:
         with self._leaving_nothing(*self.bed.workers):
             self.bed.head.processes("guisweep resume")[0].send_signal(number)
         status = self.launcher.process.wait(60)
-        assert status == (130 if number is signal.SIGINT else -number), self.launcher.output()
+        assert status == (-number if number is signal.SIGKILL else 130), self.launcher.output()
         until(lambda: not self._count(Status.RUNNING), "the runs to be closed", 30)
         self._resume()
 
     def verify(self) -> None:
-        assert self.launcher.process.wait(180) == 0, self.launcher.output()
+        assert self.launcher.process.wait(900) == 0, self.launcher.output()
         nodes = (self.bed.head, *self.bed.workers)
 
         def left() -> list[psutil.Process]:
@@ -209,43 +226,45 @@ class Chaos:
         runs = [run for attempts in sweep.attempts.values() for run in attempts]
         finished = [run for run in runs if run.status is Status.FINISHED]
         assert sorted(r.trial for r in finished) == sorted(t.key for t in sweep.manifest.trials)
-        assert len(finished) == TRIALS
+        assert len(finished) == self.trials
         assert all(run.reason for run in runs if run.status is not Status.FINISHED)
         assert not self.store.client.search_runs([sweep.experiment_id], "status = 'RUNNING'")
         files = sum(self._read_all(run_id) for run_id in [sweep.run_id, *(r.id for r in runs)])
         assert self.secret["CHAOS_SECRET"] not in repr(runs)
         for run in finished:
             trace = self.store.read(run.id, "trace.jsonl").splitlines()
-            assert [json.loads(line)["step"] for line in trace] == list(range(1, STEPS + 1))
-            assert run.metrics["steps"] == STEPS
+            steps = int(run.metrics["steps"])
+            assert [json.loads(line)["step"] for line in trace] == list(range(1, steps + 1))
+            assert steps >= 3
         report = json.loads(self.bed.head.run("guisweep", "status", "chaos", "--json")[1])
-        assert (report["finished"], report["launcher"]) == (TRIALS, None)
+        assert (report["finished"], report["launcher"]) == (self.trials, None)
         self._print(runs, finished, files)
 
     def _print(self, runs: list[Run], finished: list[Run], files: int) -> None:
         print(f"\n{len(runs)} attempts in {self._launches} launches:")
         for reason, times in Counter(f"{r.status}: {r.reason[:100]!r}" for r in runs).most_common():
             print(f"  {times:2}  {reason}")
-        starts = (self.store.client.get_run(run.id).info.start_time / 1000 for run in finished)
-        in_outage = sum(0 < start - self.outage_began < OUTAGE_SECONDS for start in starts)
-        print(f"{len(finished)} finished, one for each trial; {in_outage} began during the outage")
+        began = "SELECT count(*) FROM runs WHERE status = 'FINISHED' AND start_time / 1000 - {} "
+        began += f"BETWEEN 0 AND {OUTAGE_SECONDS}"
+        in_outage = int(sum(self.bed.query(began.format(moment)) for moment in self.outages))
+        print(f"{len(finished)} finished, one for each trial; {in_outage} began during an outage")
         print(f"0 RUNNING, 0 processes left, {files} artifacts read through the server")
         print(f"A process outlived its owner by at most {max(self.lingered):.1f} s")
 
     def _read_all(self, run_id: str) -> int:
         with tempfile.TemporaryDirectory() as folder:
-            for name in self.store.artifacts(run_id):
-                self.store.download(run_id, name, Path(folder))
+            self.store.download(run_id, "", Path(folder))
             files = [path for path in Path(folder).rglob("*") if path.is_file()]
             assert not any(self.secret["CHAOS_SECRET"].encode() in f.read_bytes() for f in files)
             return len(files)
 
     def _count(self, status: Status) -> int:
-        time.sleep(0.5)
-        experiment = self.store.client.get_experiment_by_name("chaos")
-        assert experiment
-        condition = f"status = '{status.upper()}'"
-        return len(list(self.store.search(experiment.experiment_id, "trial", condition)))
+        trials = "runs JOIN tags USING (run_uuid) WHERE key = 'kind' AND value = 'trial'"
+        return int(self.bed.query(f"SELECT count(*) FROM {trials} AND status = '{status.upper()}'"))
+
+    def _wait_for_both(self) -> None:
+        for node in self.bed.workers:
+            until(partial(node.processes, "http.server"), f"a trial on {node.name}")
 
     @contextlib.contextmanager
     def _costing_an_attempt(self) -> Iterator[None]:
@@ -265,10 +284,8 @@ class Chaos:
         self.lingered.append(time.monotonic() - began)
         assert self.lingered[-1] < LINGER_SECONDS
 
-    def _job(self, verb: str, *words: str) -> None:
-        status, output = self.bed.head.run(
-            "ray", "job", verb, "--address=http://127.0.0.1:8265", *words
-        )
+    def _guisweep(self, *words: str) -> None:
+        status, output = self.bed.head.run("guisweep", *words)
         assert status == 0, output
 
     def _resume(self) -> None:
@@ -278,13 +295,23 @@ class Chaos:
 
 
 def main() -> None:
+    parser = argparse.ArgumentParser()
+    parser.add_argument("--trials", type=int, default=1000)
+    parser.add_argument("--rounds", type=int, default=5)
+    arguments = parser.parse_args()
     isolate()
     with testbed() as bed:
-        chaos, began = Chaos(bed), time.monotonic()
+        chaos, began = Chaos(bed, arguments.trials), time.monotonic()
         chaos.submit()
-        for number, (title, inject) in enumerate(chaos.faults(), 1):
-            print(f"{time.monotonic() - began:4.0f} s  {number:2}. {title}")
+        faults = chaos.faults() * arguments.rounds
+        share = 0.97 * arguments.trials / len(faults)  # of each fault
+        for number, (title, inject) in enumerate(faults, 1):
+            chaos.allow(int(number * share))
+            # It may fall behind by some faults, and catches up during the long ones.
+            until(partial(lambda n: chaos.ended >= (n - 6) * share, number), "more trials", 300)
+            print(f"{time.monotonic() - began:4.0f} s, {chaos.ended:4} ended: {number:3}. {title}")
             inject()
+        chaos.allow(10 * arguments.trials)
         chaos.verify()
         print(f"Passed in {time.monotonic() - began:.0f} s.")
 

@@ -19,6 +19,7 @@ from pathlib import Path
 from typing import Any, Literal, TypeVar
 
 import psutil
+import sqlalchemy
 
 from guisweep_workers.core.processes import ProcessGroup
 
@@ -30,15 +31,24 @@ _INSIDE = "GUISWEEP_TESTBED"
 T = TypeVar("T")
 
 
+def is_isolated() -> bool:
+    return _INSIDE in os.environ
+
+
+def isolated() -> tuple[list[str], dict[str, str]]:
+    """The command and variables that run this script in namespaces that have no way out."""
+    kept = {k: v for k, v in os.environ.items() if not k.lower().endswith("_proxy")}
+    path = f"{Path(sys.executable).parent}:{os.environ['PATH']}"
+    unshare = ["unshare", "--net", "--pid", "--mount-proc", "--kill-child"]
+    reaper = ["sh", "-c", 'ip link set lo up && "$@"; exit $?', "-"]
+    command = [*unshare, *reaper, sys.executable, "-u", *sys.argv]
+    return command, kept | {_INSIDE: "1", "PATH": path}
+
+
 def isolate() -> None:
-    """Runs this script again in namespaces that have no way out, and that end with it."""
-    if _INSIDE not in os.environ:
-        kept = {k: v for k, v in os.environ.items() if not k.lower().endswith("_proxy")}
-        path = f"{Path(sys.executable).parent}:{os.environ['PATH']}"
-        unshare = ["unshare", "--net", "--pid", "--mount-proc", "--kill-child"]
-        reaper = ["sh", "-c", 'ip link set lo up && "$@"; exit $?', "-"]
-        command = [*unshare, *reaper, sys.executable, "-u", *sys.argv]
-        os.execvpe("unshare", command, kept | {_INSIDE: "1", "PATH": path})
+    """Runs this script again in such namespaces, which end with it."""
+    if not is_isolated():
+        os.execvpe("unshare", *isolated())
 
 
 def until(condition: Callable[[], T | Literal[False] | None], what: str, seconds: float = 120) -> T:
@@ -184,6 +194,13 @@ class Testbed:
         command = [str(programs / "postgres"), "-D", "data", "-k", str(home), "-h", "127.0.0.1"]
         self.postgres = Service(command, self.folder / "postgres.log", **as_nobody)
         until(lambda: "ready to accept" in self.postgres.output(), "PostgreSQL")
+
+    def query(self, sql: str) -> float:
+        """One number from MLflow's database, without burdening its server."""
+        uri = f"postgresql+psycopg2://mlflow:{self._password}@127.0.0.1/postgres"
+        time.sleep(0.4)  # Callers poll.
+        with sqlalchemy.create_engine(uri, poolclass=sqlalchemy.NullPool).connect() as connection:
+            return float(connection.exec_driver_sql(sql).scalar() or 0)
 
     def start_mlflow(
         self, database: str = "postgresql+psycopg2://mlflow@127.0.0.1/postgres"

@@ -12,6 +12,9 @@ from timed_sweep import run_sweep
 WORKLOADS = {
     "maze, 3 steps": "app=maze budget.steps=3 trials=100",
     "shop, 20 s": "app=shop budget.seconds=20 trials=4",
+    "packed, 20 s": "app=shop budget.seconds=20 trials=4 cluster.pack_files=true",
+    "shrunk, 20 s, packed": "app=shop budget.seconds=20 trials=4 cluster.pack_files=true "
+    "shrink.seconds=30",
 }
 
 

@@ -7,9 +7,12 @@ if [ -e .env ]; then
     exit 1
 fi
 random() { od -An -N32 -tx1 /dev/urandom | tr -d ' \n'; }
+owner=$(id -u):$(id -g)
+[ "$(id -u)" != 0 ] || owner=${SUDO_UID:-1000}:${SUDO_GID:-1000}  # No container runs as root.
 umask 077
 cat >.env <<END
 POSTGRES_PASSWORD=$(random)
 RAY_AUTH_TOKEN=$(random)
+PROJECT_OWNER=$owner
 KVM_GID=$(stat -c %g /dev/kvm 2>/dev/null || echo 0)
 END

@@ -1,19 +1,41 @@
-"""A real Ray cluster whose nodes share no files, and a real MLflow server."""
+"""Real clusters on this machine: nodes that share no files, an autoscaler, Slurm and containers."""
 
 import shutil
 import subprocess
 import sys
+from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
 
-CHECKS = Path(__file__).parents[2] / "benchmarks/cluster_checks.py"
+BENCHMARKS = Path(__file__).parents[2] / "benchmarks"
 PROBE = ("unshare", "--net", "--pid", "--fork", "ip", "link", "add", "hub", "type", "bridge")
 
+pytestmark = [pytest.mark.slow, pytest.mark.timeout(3000)]
 
-@pytest.mark.slow
-def test_unfit_nodes_are_named_and_a_fit_one_runs_the_users_files():
+
+def passes(script, *programs, needs_job_server=True):
     if not shutil.which("unshare") or subprocess.run(PROBE, capture_output=True).returncode:
         pytest.skip("needs ip, and root's right to make namespaces")
-    result = subprocess.run([sys.executable, CHECKS], capture_output=True, text=True)
+    if absent := [program for program in programs if not shutil.which(program)]:
+        pytest.skip(f"needs {', '.join(absent)}")
+    if needs_job_server and not find_spec("aiohttp_cors"):
+        pytest.skip("needs guisweep[cluster]")
+    result = subprocess.run([sys.executable, BENCHMARKS / script], capture_output=True, text=True)
     assert result.returncode == 0, result.stdout + result.stderr
+
+
+def test_unfit_nodes_are_named_and_a_fit_one_runs_the_users_files():
+    passes("cluster_checks.py", needs_job_server=False)
+
+
+def test_a_submitted_sweep_gets_nodes_is_followed_and_stopped_and_gives_them_back():
+    passes("autoscaler.py")
+
+
+def test_a_slurm_job_closes_its_runs_at_its_time_limit_and_the_next_resumes():
+    passes("slurm.py", "munged", "slurmctld", "slurmd", "sbatch")
+
+
+def test_the_compose_stack_finishes_a_benchmark_whose_worker_is_killed():
+    passes("stack.py", "podman", "runc", "debootstrap", "docker-compose", needs_job_server=False)

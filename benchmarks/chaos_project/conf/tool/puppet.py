@@ -1,4 +1,7 @@
-"""A user's tool that takes orders through files in its node's temporary folder."""
+"""A user's tool that takes orders through files in its node's temporary folder.
+
+It ends after a few steps, unless it is held: by a file there, or as enough trials have ended.
+"""
 
 import os
 import tempfile
@@ -7,24 +10,34 @@ from pathlib import Path
 
 from guisweep_workers.referee.exploration import Exploration
 
+LEAST_STEPS = 3
+
 
 class Puppet:
     def __init__(self, token: str) -> None:
         self.token = token
+        self.folder = Path(tempfile.gettempdir())
+        self.shared = Path(os.environ.get("CHAOS_FOLDER", self.folder))
 
     def run(self, exploration: Exploration) -> None:
-        folder = Path(tempfile.gettempdir())
-        pulse, orders = folder / "pulse", folder / "orders"
-        screen, hurried = exploration.reset(), False
-        while exploration.has_budget:
+        pulse, orders = self.folder / "pulse", self.folder / "orders"
+        screen, order = exploration.reset(), ""
+        while exploration.has_budget and order != "finish":
             screen = exploration.step(exploration.rng.choice(screen.actions)).screen
+            if exploration.steps < LEAST_STEPS:
+                continue
+            if not self.is_held():
+                break
             pulse.write_text(f"{os.getpid()} {exploration.steps}")
-            order = orders.read_text() if orders.exists() else ""
-            if order in ("raise", "hang", "finish"):
+            if order := orders.read_text() if orders.exists() else "":
                 orders.unlink()
             if order == "raise":
                 raise RuntimeError(f"told to raise, with {self.token}")
-            if order == "hang":
-                time.sleep(3600)
-            hurried = hurried or order in ("finish", "finish all")
-            time.sleep(0 if hurried else 0.7)
+            time.sleep(3600 if order == "hang" else 0.7)
+        with (self.shared / "ended").open("ab") as ended:
+            ended.write(b".")
+
+    def is_held(self) -> bool:
+        ended, allowed = (self.shared / name for name in ("ended", "allowed"))
+        is_ahead = allowed.exists() and ended.stat().st_size >= allowed.stat().st_size
+        return is_ahead or (self.folder / "hold").exists()
