@@ -40,6 +40,16 @@ def margins() -> None:
     show_ratios("scout's gain over", gains.loc["scout"] / rivals)
 
 
+def bugs() -> None:
+    """The trials that found each real bug, and the median seconds at which they did."""
+    results = guisweep.load(str(SCORES / "scout_long.json.gz"))
+    real = results.faults[results.faults["real_bug"].astype(bool)][["fault", "real_bug"]]
+    found = results.findings.merge(real).merge(results.trials[["trial", "tool"]])
+    firsts = found.groupby(["tool", "real_bug", "trial"], observed=True)["seconds"].min()
+    print(firsts.groupby(["real_bug", "tool"]).agg(["count", "median"]).round().unstack())
+    print(results.trials.groupby("tool")[["real_bugs", "gained/lines"]].agg(list).to_string())
+
+
 def agents() -> None:
     """Two agents' seconds to one agent's median gain, over that agent's seconds to it."""
     (alone, alone_curves), (pairs, pair_curves) = load("standard"), load("scout_agents")
@@ -66,5 +76,6 @@ def parts() -> None:
 
 if __name__ == "__main__":
     margins()
+    bugs()
     agents()
     parts()

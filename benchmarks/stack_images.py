@@ -68,6 +68,7 @@ def _import_debian() -> None:
         subprocess.run(bootstrap, check=True, stdout=subprocess.DEVNULL)
         Path(root + CERTIFICATES).parent.mkdir(exist_ok=True)
         shutil.copy(ssl.get_default_verify_paths().cafile, root + CERTIFICATES)
+        Path(root, "etc/apt/sources.list").unlink()  # The host's mirrors take its place.
         shutil.copytree("/etc/apt", f"{root}/etc/apt", dirs_exist_ok=True)
         subprocess.run(["tar", "-C", root, "-cf", archive, "."], check=True)
         variables = {"PATH": "/usr/sbin:/usr/bin:/sbin:/bin"} | dict.fromkeys(
