@@ -43,10 +43,9 @@ def margins() -> None:
 def bugs() -> None:
     """The trials that found each real bug, and the median seconds at which they did."""
     results = guisweep.load(str(SCORES / "scout_long.json.gz"))
-    real = results.faults[results.faults["real_bug"].astype(bool)][["fault", "real_bug"]]
-    found = results.findings.merge(real).merge(results.trials[["trial", "tool"]])
-    firsts = found.groupby(["tool", "real_bug", "trial"], observed=True)["seconds"].min()
-    print(firsts.groupby(["real_bug", "tool"]).agg(["count", "median"]).round().unstack())
+    found = results.findings.merge(results.trials[["trial", "tool"]])
+    seconds = found.groupby(["fault", "tool"], observed=True)["seconds"]
+    print(seconds.agg(["count", "median"]).round().to_string())
     print(results.trials.groupby("tool")[["real_bugs", "gained/lines"]].agg(list).to_string())
 
 
