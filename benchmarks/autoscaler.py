@@ -15,6 +15,7 @@ from testbed import Node, Testbed, isolate, testbed, until
 
 HEAD_ID = "f" * 51 + "00000"  # as that provider names it
 WORKER = {"CPU": 1, "browser": 1, "memory": 2 * 10**9, "object_store_memory": 10**8}
+STAGES = ("setup", "head_setup", "worker_setup", "head_start_ray", "worker_start_ray")
 SWEEP = "run name=night tool=puppet app=pages trials=2 cluster.autoscale=true shrink.seconds=0"
 
 
@@ -24,7 +25,8 @@ def start(bed: Testbed) -> None:
         "max_workers": 4,
         "idle_timeout_minutes": 0.3,
         "provider": {
-            "type": "fake_multinode",
+            "type": "external",  # By its own name it needs a file that Ray's wheel lacks.
+            "module": "ray.autoscaler._private.fake_multi_node.node_provider.FakeMultiNodeProvider",
             "gcs_address": "10.77.0.10:6379",
             "launch_multiple": True,
             **dict.fromkeys(["use_node_id_as_ip", "disable_node_updaters"], True),
@@ -35,7 +37,9 @@ def start(bed: Testbed) -> None:
             "ray.head.default": {"resources": {"CPU": 0}, "node_config": {}, "max_workers": 0},
             "worker": {"resources": WORKER, "node_config": {}, "max_workers": 4},
         },
-        "auth": {},
+        **{key: {} for key in ("auth", "file_mounts")},
+        **{f"{stage}_commands": [] for stage in STAGES},
+        "cluster_synced_files": [],
     }
     (file := bed.folder / "autoscaling.json").write_text(json.dumps(config))
     own = {

@@ -50,6 +50,7 @@ def start(folder: Path) -> list[str]:
     sudo = {"SUDO_UID": str(OWNER), "SUDO_GID": str(OWNER)}
     subprocess.run([folder / "deploy/make-env.sh"], env=os.environ | sudo, check=True)
     os.environ.update(DOCKER_HOST=f"unix://{folder}/api", WORKER_CPUS="1", MLFLOW_WORKERS="1")
+    os.environ["UNMASK_OPTION"] = "unmask=ALL"
     Service(["podman", "system", "service", "-t0", os.environ["DOCKER_HOST"]], folder / "api.log")
     until((folder / "api").exists, "Podman")
     threading.Thread(target=check_health, daemon=True).start()
@@ -112,7 +113,7 @@ def main() -> None:
                 podman("logs", "--names", "--tail=15", container)
             raise
         finally:
-            podman("rm", "--all", "--force", "--time=1")
+            podman("rm", "--all", "--force", "--time=0", capture_output=True)
             podman("network", "prune", "--force")
     print("Passed.")
 

@@ -4,4 +4,7 @@
 # of system calls. It still has no root and no capabilities.
 services:
   worker:
-    security_opt: [seccomp=unconfined, apparmor=unconfined, systempaths=unconfined]
+    security_opt:
+      - seccomp=unconfined
+      - apparmor=unconfined
+      - ${UNMASK_OPTION:-systempaths=unconfined}  # Podman calls it unmask=ALL.

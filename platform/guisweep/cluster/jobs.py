@@ -3,6 +3,7 @@
 import asyncio
 import logging
 import os
+import re
 import shlex
 import shutil
 import tempfile
@@ -21,6 +22,7 @@ from guisweep_workers.core.secrets import mask, mask_text
 DEFAULT_ADDRESS = "http://127.0.0.1:8265"
 VERBS = ("run", "resume", "tune")
 _SWEEP = "guisweep.sweep"  # in a job's metadata
+_RAYS_OWN = re.compile(r"INFO job_manager\.py|^Running entrypoint for job")
 _LEFT_OUT = shutil.ignore_patterns(".*", "*.env", "__pycache__", "node_modules", "venv")
 
 
@@ -91,7 +93,10 @@ class JobServer:
             os.environ["RAY_AUTH_MODE"] = "token"
         from ray.job_submission import JobSubmissionClient
 
-        for name in ("ray", "ray.dashboard.modules.dashboard_sdk"):
+        for name in (
+            "ray",
+            *(f"ray.dashboard.modules.{own}" for own in ("dashboard_sdk", "job.sdk")),
+        ):
             logging.getLogger(name).setLevel(logging.ERROR)
         with self._errors(InputError):
             self._client = JobSubmissionClient(self.address)
@@ -127,7 +132,7 @@ class JobServer:
             rest = ""
             async for text in self._client.tail_job_logs(job):
                 *lines, rest = (rest + text).split("\n")
-                if any(show(line) for line in lines):
+                if any(show(line) for line in lines if not _RAYS_OWN.search(line)):
                     return
 
         with self._errors():
