@@ -14,9 +14,12 @@ from pathlib import Path
 from testbed import Node, Testbed, isolate, testbed, until
 
 HEAD_ID = "f" * 51 + "00000"  # as that provider names it
-WORKER = {"CPU": 1, "browser": 1, "memory": 2 * 10**9, "object_store_memory": 10**8}
+WORKER = {"CPU": 1, "browser": 1, "object_store_memory": 10**8}
 STAGES = ("setup", "head_setup", "worker_setup", "head_start_ray", "worker_start_ray")
-SWEEP = "run name=night tool=puppet app=pages trials=2 cluster.autoscale=true shrink.seconds=0"
+SWEEP = (
+    "run name=night tool=puppet app=pages trials=2 shrink.seconds=0 cluster.autoscale=true "
+    "cluster.memory_gb=0"  # That provider's nodes cannot state their memory.
+)
 
 
 def start(bed: Testbed) -> None:

@@ -103,7 +103,7 @@ def main() -> None:
             command, variables = isolated()
             status = subprocess.run(command, env=variables).returncode
             podman("volume", "prune", "--force")
-            subprocess.run(["umount", "-q", f"{scratch}/images/overlay"])
+            subprocess.run(["umount", f"{scratch}/images/overlay"], capture_output=True)
         sys.exit(status)
     with tempfile.TemporaryDirectory() as folder:
         try:
