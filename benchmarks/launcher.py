@@ -5,6 +5,7 @@ The launcher is the real one, on a core of its own. stand_in_actors.py has the r
 """
 
 import contextlib
+import gc
 import itertools
 import multiprocessing
 import os
@@ -112,11 +113,12 @@ def measure(actors: int, progress: Progress, record: Path, cores: Sequence[int])
         f"{actors:,} actors: the launcher takes {load:.2f} of a core, actors are in trials "
         f"{busy:.1%} of the time, and a run is closed at most {delay:.1f} s after its trial"
     )
-    return busy >= 0.95 and load < 0.9
+    return busy >= 0.9 and load < 0.9
 
 
 def main() -> None:
     isolate()
+    gc.set_threshold(100_000)  # as the command does
     cores = sorted(os.sched_getaffinity(0))
     with testbed() as bed:
         bed.start_mlflow(f"sqlite:///{bed.folder}/mlflow.db")

@@ -294,7 +294,20 @@ def server(location, tmp_path):
             group.end(grace_seconds=1)
 
 
-def test_a_server_gives_the_same_tables(server, monkeypatch):
+def written_run(location, name):
+    """A closed run with more params than one request takes, as MLflow's client reads it."""
+    inputs = " ".join(f"+app.inputs.field{number}=x" for number in range(101))
+    sweep = expand([f"name={name}", "app=shop", "seed=3,4", *inputs.split()])
+    writer = RunWriter(Store(location), sweep, None)
+    runs = [writer.open_run(planned) for planned in sweep.trials]
+    writer.close_run(runs[1], Status.FAILED, "lost", 5)
+    run = Store(location).client.get_run(runs[1])
+    return run.data.params, run.data.tags, run.info.status, run.info.end_time, run.info.run_name
+
+
+def test_a_server_gives_the_same_tables(server, location, monkeypatch):
+    served = written_run(server, "served")
+    assert (served, served[0]["seed"]) == (written_run(location, "direct"), "4")
     write_two_tools(server)
     # So low that each request is split, down to single runs.
     for limit in (25_000, 2):

@@ -24,7 +24,8 @@ from guisweep_workers.core.errors import GuisweepError
 log = logging.getLogger(__name__)
 
 POLL_SECONDS = 0.5
-MAX_REPORTS_PER_SECOND = 200  # from all actors together
+MAX_REPORTS_PER_SECOND = 50  # from all actors together
+REPORTS_PER_GRACE = 4  # at least, or a trial might be judged by a phase that it has left
 # A round looks at every actor, so with many it must not start again at each answer.
 REST_SECONDS_PER_ACTOR = 0.0001
 STOP_SECONDS = 4.0  # for trials to unwind after an interrupt; again to save; again for browsers
@@ -107,7 +108,9 @@ class Scheduler:
             self._pool.answered.clear()
 
     def _tend_all(self) -> None:
-        report_seconds = max(POLL_SECONDS, len(self._pool.slots) / MAX_REPORTS_PER_SECOND)
+        longest = self._settings.grace_seconds / REPORTS_PER_GRACE
+        shared = len(self._pool.slots) / MAX_REPORTS_PER_SECOND
+        report_seconds = max(POLL_SECONDS, min(shared, longest))
         for slot in list(self._pool.slots):
             was_ready = slot.is_ready
             slot.poll(report_seconds)

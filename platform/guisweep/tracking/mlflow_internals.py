@@ -3,20 +3,24 @@
 Each use is here because the client is too slow for it:
 - importing the client takes seconds, and `status` or a new sweep can do without it on SQLite;
 - it fetches metric histories one series at a time, and a report needs thousands;
-- it takes several requests and a temporary file for each small artifact.
+- it takes several requests and a temporary file for each small artifact;
+- it takes 5 ms of CPU for each request, and a launcher of 1,000 actors sends 150 a second.
 
 tests/platform/test_report.py holds each to the client's own answer.
 """
 
 import json
 import sqlite3
-from collections.abc import Sequence
+import sys
+from collections.abc import Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field
 from functools import cache
+from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
-from urllib.parse import quote
+from urllib.parse import quote, urlsplit
+from urllib.request import getproxies
 
 if TYPE_CHECKING:
     import sqlalchemy
@@ -34,6 +38,7 @@ _TABLES = {"params": "params", "tags": "tags", "metrics": "latest_metrics"}
 _POINT = ("run_uuid", "key", "timestamp", "step", "value")
 _PROXIED_ARTIFACTS = "/api/2.0/mlflow-artifacts/artifacts"
 _BULK_HISTORY = "/ajax-api/2.0/mlflow/metrics/get-history-bulk"
+_MAX_PARAMS = 100  # in one request
 _BULK_LIMIT = 25_000  # points, at which a server cuts its answer short
 
 
@@ -125,6 +130,47 @@ def ask(location: "Location", endpoint: str, **parameters: Any) -> bytes | None:
         return None
     response.raise_for_status()
     return bytes(response.content)
+
+
+class ServerRuns:
+    """Opens and closes runs on a server, as the client would, with its credentials and retries."""
+
+    def __init__(self, location: "Location") -> None:
+        from mlflow.utils.credentials import get_default_host_creds
+
+        self._credentials = get_default_host_creds(location.uri)  # type: ignore[no-untyped-call]
+        # Otherwise each request searches the environment for proxies, and the disk for a module.
+        self._proxies = {} if getproxies() else {"no_proxy": urlsplit(location.uri).hostname}
+        if "dbruntime" not in sys.modules and not find_spec("dbruntime"):
+            sys.modules["dbruntime"] = None  # type: ignore[assignment]
+
+    def create(self, experiment_id: str, began: int, tags: Mapping[str, str], name: str) -> str:
+        own = {"experiment_id": experiment_id, "start_time": began, "run_name": name}
+        answer = self._post("create", **own, user_id="unknown", tags=_pairs(tags))
+        return str(answer["run"]["info"]["run_id"])
+
+    def log_params(self, run_id: str, params: Mapping[str, str]) -> None:
+        pairs = _pairs(params)
+        for start in range(0, len(pairs), _MAX_PARAMS):
+            self._post("log-batch", run_id=run_id, params=pairs[start : start + _MAX_PARAMS])
+
+    def end(self, run_id: str, status: str, ended: int) -> None:
+        self._post("update", run_id=run_id, status=status, end_time=ended)
+
+    def _post(self, verb: str, **body: Any) -> Any:
+        from mlflow.utils import rest_utils
+
+        rest: Any = rest_utils
+        route, options = (
+            f"/api/2.0/mlflow/runs/{verb}",
+            {"json": body, "proxies": {**self._proxies}},
+        )
+        response = rest.http_request(self._credentials, route, "POST", **options)
+        return rest.verify_rest_response(response, route).json()
+
+
+def _pairs(values: Mapping[str, str]) -> list[dict[str, str]]:
+    return [{"key": key, "value": value} for key, value in values.items()]
 
 
 def _read_only(file: Path) -> closing[sqlite3.Connection]:

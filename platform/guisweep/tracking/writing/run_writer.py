@@ -4,14 +4,16 @@ import json
 import tempfile
 import time
 from collections import Counter
+from collections.abc import Mapping
 from pathlib import Path
 
-from guisweep.config.sweep import PlannedTrial, Sweep, config_of, names_of
+from guisweep.config.sweep import PlannedTrial, Sweep, Variant, config_of, names_of
 from guisweep.config.trees import flatten
 from guisweep.tracking.client import safe_name, safe_value, tracking_errors
 from guisweep.tracking.labels import label_variants
 from guisweep.tracking.locking.sweep_run import common_tags, sweep_run_of
 from guisweep.tracking.manifest import FILE_NAME, SPARE_NAME, Manifest, as_text
+from guisweep.tracking.mlflow_internals import ServerRuns
 from guisweep.tracking.reading.store import REPEATED_TAG, Status, Store, StoredSweep, manifest_after
 from guisweep.tracking.writing.description import describe_experiment
 from guisweep.tracking.writing.user_files import user_files
@@ -19,6 +21,24 @@ from guisweep_dashboards.palette import styles_of
 from guisweep_workers.core.secrets import mask
 
 _NO_VERDICT_YET = "The verdict comes here when the sweep ends. Until then: `guisweep status`."
+
+
+class _ClientRuns:
+    """What `ServerRuns` does, for any store."""
+
+    def __init__(self, store: Store) -> None:
+        self._client = store.client
+
+    def create(self, experiment_id: str, began: int, tags: Mapping[str, str], name: str) -> str:
+        return str(self._client.create_run(experiment_id, began, dict(tags), name).info.run_id)
+
+    def log_params(self, run_id: str, params: Mapping[str, str]) -> None:
+        from mlflow.entities import Param
+
+        self._client.log_batch(run_id, params=[Param(*item) for item in params.items()])
+
+    def end(self, run_id: str, status: str, ended: int) -> None:
+        self._client.set_terminated(run_id, status, ended)
 
 
 class RunWriter:
@@ -30,6 +50,9 @@ class RunWriter:
         """Stores the sweep's manifest, or adds to that of `earlier`."""
         self.location = store.location
         self._client = store.client
+        is_plain_server = store.location.is_server and not store.location.is_databricks
+        self._runs = ServerRuns(store.location) if is_plain_server else _ClientRuns(store)
+        self._params: dict[Variant, dict[str, str]] = {}
         self._tags = common_tags() | {"kind": "trial", "launch": str(launch)}
         self._attempts: Counter[str] = Counter()
         sweep_run = sweep_run_of(store, sweep.name)
@@ -79,19 +102,17 @@ class RunWriter:
         tags = self._tags | {key: safe_value(value) for key, value in own.items() if value}
         name = self.title(planned) + (f" attempt={attempt}" if attempt > 1 else "")
         with tracking_errors(self.location):
-            run = self._client.create_run(
-                self.experiment_id, int(began * 1000), tags, safe_value(name)[:250]
-            )
-        return str(run.info.run_id)
+            milliseconds = int(began * 1000)
+            return self._runs.create(self.experiment_id, milliseconds, tags, safe_value(name)[:250])
 
     def log_params(self, run_id: str, planned: PlannedTrial) -> None:
-        from mlflow.entities import Param
-
-        trial = planned.trial
-        config = flatten(mask(config_of(trial))) | names_of(trial)
-        params = {safe_name(key): safe_value(as_text(value)) for key, value in config.items()}
+        if planned.variant.interpolated or not (params := self._params.get(planned.variant)):
+            trial = planned.trial
+            config = flatten(mask(config_of(trial))) | names_of(trial)
+            params = {safe_name(key): safe_value(as_text(value)) for key, value in config.items()}
+            self._params[planned.variant] = params
         with tracking_errors(self.location):
-            self._client.log_batch(run_id, params=[Param(*item) for item in params.items()])
+            self._runs.log_params(run_id, params | {"seed": str(planned.seed)})
 
     def close_run(
         self, run_id: str, status: Status, reason: str = "", ended: float | None = None
@@ -99,7 +120,7 @@ class RunWriter:
         with tracking_errors(self.location):
             if reason:
                 self._client.set_tag(run_id, "reason", safe_value(reason))
-            self._client.set_terminated(run_id, status.upper(), int((ended or time.time()) * 1000))
+            self._runs.end(run_id, status.upper(), int((ended or time.time()) * 1000))
 
     def close(self, status: Status, reason: str = "") -> None:
         self.close_run(self._run_id, status, reason)
