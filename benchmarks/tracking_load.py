@@ -1,32 +1,36 @@
-"""What trials cost an MLflow server on PostgreSQL, and the launcher.
+"""What trials cost an MLflow server on PostgreSQL.
 
 sudo .venv/bin/python benchmarks/tracking_load.py    # needs what chaos.py needs
 """
 
+import re
+import time
+from collections import Counter
 from dataclasses import dataclass
 
 import psutil
 from testbed import HUB, TRACKING_URI, Service, Testbed, answers, isolate, testbed, until
 from timed_sweep import run_sweep
 
+SHOP = "app=shop budget.seconds=20 trials=4"
 WORKLOADS = {
-    "maze, 3 steps": "app=maze budget.steps=3 trials=100",
-    "shop, 20 s": "app=shop budget.seconds=20 trials=4",
-    "packed, 20 s": "app=shop budget.seconds=20 trials=4 cluster.pack_files=true",
-    "shrunk, 20 s, packed": "app=shop budget.seconds=20 trials=4 cluster.pack_files=true "
-    "shrink.seconds=30",
+    "loose": SHOP,
+    "packed": f"{SHOP} cluster.pack_files=true",
+    "packed-and-shrunk": f"{SHOP} cluster.pack_files=true shrink.seconds=30",
 }
+REQUEST = re.compile(r'"\w+ (\S+) HTTP/1.1" ')
+WRITES = ("runs/create", "runs/log-batch", "runs/update")
 
 
 @dataclass(frozen=True)
 class Usage:
-    requests: int
+    requests: Counter[str]
     mlflow_seconds: float
     postgres_seconds: float
 
     @classmethod
     def of(cls, bed: Testbed) -> "Usage":
-        requests = bed.mlflow.output().count(' HTTP/1.1" ')
+        requests = Counter(REQUEST.findall(bed.mlflow.output()))
         return cls(requests, _cpu_seconds(bed.mlflow), _cpu_seconds(bed.postgres))
 
 
@@ -35,20 +39,26 @@ def _cpu_seconds(service: Service) -> float:
     return sum(sum(process.cpu_times()[:4]) for process in [first, *first.children(True)])
 
 
-def measure(bed: Testbed, title: str, words: str) -> None:
-    """Up to the last trial, so with the sweep's own run and heartbeat, and without the report."""
+def measure(bed: Testbed, name: str, words: str) -> None:
+    """Up to the last trial, so without the report. The sweep's own requests are counted apart."""
     usages = [Usage.of(bed)]
-    name = title.partition(",")[0]
-    words += " cluster.workers=2"
-    sweep = run_sweep(bed.folder, name, words, TRACKING_URI, lambda: usages.append(Usage.of(bed)))
-    (before, after), trials = usages, len(sweep.trial_ends)
-    # From the end of the first two trials, which leaves out the launcher's start.
-    launcher = (sweep.cpu_seconds[-1] - sweep.cpu_seconds[1]) / (trials - 2)
+
+    def note() -> None:
+        time.sleep(0.1)  # for the last run to be closed
+        usages.append(Usage.of(bed))
+
+    sweep = run_sweep(bed.folder, name, f"{words} cluster.workers=2", TRACKING_URI, note)
+    (before, after), runs = usages, [run.id for run in sweep.runs()]
+    requests = after.requests - before.requests
+    files = sum(n for path, n in requests.items() if any(run in path for run in runs))
+    writes = sum(n for path, n in requests.items() if path.endswith(WRITES))
+    mlflow = after.mlflow_seconds - before.mlflow_seconds
+    postgres = after.postgres_seconds - before.postgres_seconds
     print(
-        f"{title}: each trial takes {(after.requests - before.requests) / trials:.0f} requests, "
-        f"and of CPU {(after.mlflow_seconds - before.mlflow_seconds) / trials:.3f} s in MLflow, "
-        f"{(after.postgres_seconds - before.postgres_seconds) / trials:.3f} s in PostgreSQL and "
-        f"{launcher:.3f} s in the launcher"
+        f"{name}: a trial takes {(files + writes) / len(runs):.1f} requests, "
+        f"{files / len(runs):.1f} of them for files, and of CPU {mlflow / len(runs):.2f} s in "
+        f"MLflow and {postgres / len(runs):.2f} s in PostgreSQL. The sweep's start and its "
+        f"heartbeat take {requests.total() - files - writes} more in all."
     )
 
 
@@ -59,8 +69,8 @@ def main() -> None:
         bed.start_mlflow()
         until(lambda: answers(HUB, 5000), "MLflow")
         run_sweep(bed.folder, "warm-up", "app=maze budget.steps=3 seed=0", TRACKING_URI)
-        for title, words in WORKLOADS.items():
-            measure(bed, title, words)
+        for name, words in WORKLOADS.items():
+            measure(bed, name, words)
 
 
 if __name__ == "__main__":
