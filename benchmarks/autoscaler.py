@@ -2,7 +2,7 @@
 
 sudo .venv/bin/python benchmarks/autoscaler.py    # needs guisweep[cluster] and iproute2
 The autoscaler is Ray's own. Its provider for tests, whose nodes are processes, stands in for a
-cloud.
+cloud. As they share the head's disk, each replaces the job's folder, so no report is stored.
 """
 
 import json

@@ -85,7 +85,7 @@ def main() -> None:
         store = Store(Location(TRACKING_URI))
 
         # Slurm may send the signal up to a minute early: so 60 to 120 s after the start.
-        words = "run name=night app=tabs trials=5 budget.seconds=50 cluster.workers=1"
+        words = "run name=night app=tabs trials=5 budget.seconds=25 cluster.workers=1"
         job = slurm.submit("--nodes=2 --time=4", words)
         actor = until(lambda: slurm.nodes[1].processes("SweepActor"), "an actor")[0]
         assert len(actor.cpu_affinity()) == CPUS

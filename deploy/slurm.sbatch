@@ -17,6 +17,8 @@ if [ "$workers" = 0 ]; then
     workers=1 where=(--overlap) WORKER_CPUS=$((WORKER_CPUS > 1 ? WORKER_CPUS - 1 : 1))
 fi
 
+# Without cgroups, Slurm would leave the head running after the job.
+trap 'kill $(jobs -p) 2>/dev/null || true; wait' EXIT
 deploy/entrypoint.sh head --include-dashboard=false &
 timeout 120 sh -c 'until deploy/entrypoint.sh healthy worker; do sleep 2; done'
 # Since Slurm 22.05, srun does not inherit --cpus-per-task, and would bind a worker to one CPU.
@@ -26,5 +28,8 @@ srun --nodes="$workers" --ntasks="$workers" --cpus-per-task="$SLURM_CPUS_PER_TAS
 RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER=0 timeout 120 \
     sh -c 'until ray status --address="$RAY_HEAD" | grep -q browser; do sleep 2; done'
 
-# With exec, the signal before the time limit reaches guisweep, which then closes its runs.
-exec guisweep "$@" cluster.address="$RAY_HEAD"
+guisweep "$@" cluster.address="$RAY_HEAD" &
+launcher=$!
+# On the signal before the time limit, guisweep closes its runs while Ray is still there.
+trap 'kill "$launcher"; wait "$launcher"; exit' TERM
+wait "$launcher"
