@@ -25,7 +25,7 @@ Address = Annotated[
 def submit(
     words: Annotated[
         list[str],
-        typer.Argument(metavar="COMMAND...", help="run, resume or tune, with its arguments."),
+        typer.Argument(metavar="COMMAND", help="run, resume or tune, with its arguments."),
     ],
     address: Address = None,
     detach: Annotated[

@@ -87,10 +87,7 @@ class JobServer:
             raise InputError(f"the job server's address should be like {DEFAULT_ADDRESS}.")
         if not find_spec("aiohttp_cors"):
             raise InputError("this needs Ray's job client: pip install '.[cluster]'")
-        # Ray prefers this variable to an argument, and sends a token only in this mode.
-        os.environ["RAY_API_SERVER_ADDRESS"] = self.address
-        if os.environ.get("RAY_AUTH_TOKEN"):
-            os.environ["RAY_AUTH_MODE"] = "token"
+        os.environ["RAY_API_SERVER_ADDRESS"] = self.address  # Ray prefers it to an argument.
         from ray.job_submission import JobSubmissionClient
 
         for name in (
@@ -165,7 +162,8 @@ class JobServer:
             yield
         except AuthenticationError:
             raise InputError(
-                f"the job server at {self.address} wants its token. Set RAY_AUTH_TOKEN to it."
+                f"there is no valid token for the job server at {self.address}. Set "
+                "RAY_AUTH_TOKEN, or RAY_AUTH_MODE=disabled if the cluster has none."
             ) from None
         except (OSError, ClientError):
             raise kind(
