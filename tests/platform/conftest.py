@@ -11,6 +11,7 @@ from selenium import webdriver
 from guisweep import cli
 from guisweep.tracking.creation import creating
 from guisweep.tracking.location import Location
+from guisweep_workers.core.processes import ProcessGroup
 from guisweep_workers.drivers.web.programs import find_programs
 
 USER_TOOL = """
@@ -121,6 +122,10 @@ def chromium(monkeypatch):
     options.add_argument("--disable-component-update")
     options.add_argument("--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1")
     options.set_capability("goog:loggingPrefs", {"browser": "ALL", "performance": "ALL"})
-    with webdriver.Chrome(options, webdriver.ChromeService(programs.driver)) as browser:
+    service = webdriver.ChromeService(programs.driver, popen_kw={"start_new_session": True})
+    with webdriver.Chrome(options, service) as browser:
+        # Quitting ends only the script that Debian's headless shell is started by.
+        group = ProcessGroup(service.process)
         browser.implicitly_wait(10)
         yield browser
+    group.end()

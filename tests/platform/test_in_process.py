@@ -56,6 +56,7 @@ def hinted(printed, lead):
     return shlex.split(line.partition(": guisweep ")[2])
 
 
+@pytest.mark.slow
 def test_ppo_is_pretrained_on_what_a_sweep_has_captured(project, run, guisweep):
     assert run("tool=capture seed=0 budget.steps=100")[0] == 0
     assert guisweep("fetch", "s", "tool/capture.json", "--out", "captures")[0] == 0

@@ -31,6 +31,7 @@ PICKY = """
 """
 
 
+@pytest.mark.slow
 def test_a_killed_search_resumes_and_beats_a_poor_start(project, location, guisweep):
     project.write("conf/tool/poor.yaml", POOR)
     store = Store(location)
