@@ -13,7 +13,7 @@ from guisweep.cluster.hosts import ThisMachine
 from guisweep.cluster.inspection import MachineRequirements
 from guisweep.cluster.interrupts import Interrupts
 from guisweep.cluster.messages import Setup
-from guisweep.cluster.nodes import ROOM_FOR, Nodes
+from guisweep.cluster.nodes import CHECKS_PASSED_LINE, Nodes
 from guisweep.cluster.pool import Pool
 from guisweep.cluster.ray_cluster import Cluster, joined_cluster, private_cluster
 from guisweep.cluster.retries import EarlyStop
@@ -57,7 +57,8 @@ class Plan:
 
     def __post_init__(self) -> None:
         agents = max((planned.variant.tool_facts.agents for planned in self.lacking), default=1)
-        if agents > 1 and not self.sweep.cluster.address and agents > self.local_workers:
+        is_limited = self.sweep.cluster.workers or not self.sweep.cluster.address
+        if agents > 1 and is_limited and agents > self.local_workers:
             advice = "Leave out --in-process." if self.in_process else "Raise cluster.workers."
             raise InputError(
                 f"tool.agents={agents} needs {agents} actors, and this sweep has "
@@ -154,7 +155,7 @@ def start_pool(
         setup = replace(setup, installs=installs, models=distinct_models(variants))
         nodes = Nodes(sweep.cluster, setup, needs, observer.warn)
         nodes.check()
-        announce(f"{ROOM_FOR} {count(nodes.room(), 'actor')} now.")
+        announce(f"{CHECKS_PASSED_LINE} {count(nodes.room(), 'actor')} now.")
         assignments = cluster_devices(sweep.cluster, nodes.fit()) if on_devices else []
         wait_for_store = stack.enter_context(creating(plan.location))
         pool = Pool(nodes, setup, bundle, width, assignments)

@@ -49,7 +49,7 @@ def test_faults_are_listed_fetched_and_triaged_as_from_loose_files(location, gui
 
 
 def test_each_upload_has_the_whole_of_the_packs_that_changed(project, tmp_path):
-    spool = Spool(tmp_path / "spool", expand(["app=maze"]).trials[0].trial, packs=True)
+    spool = Spool(tmp_path / "spool", expand(["app=maze"]).trials[0].trial, packs_files=True)
     spool.save("states/a.jpg", b"a")
     spool.save("faults/1/fault.json", b"early")
     with spool.outbox() as folder:

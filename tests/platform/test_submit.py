@@ -6,6 +6,9 @@ from pathlib import Path
 import pytest
 
 from guisweep.cluster import jobs
+from guisweep.config.expansion import expand
+from guisweep.launch import Plan
+from guisweep.tracking.location import Location
 from guisweep_workers.core.errors import InputError
 
 
@@ -43,3 +46,11 @@ def test_conf_and_the_named_files_are_sent_and_nothing_else(project, tmp_path_fa
     monkeypatch.setattr(jobs, "MAX_BYTES", 2)
     with pytest.raises(InputError, match="exceed"):
         jobs.gather_files(words, [], sent)
+
+
+def test_no_autoscaler_is_awaited_for_more_agents_than_there_may_be_actors(project):
+    words = "app=maze tool=scout tool.agents=3 cluster.address=auto cluster.autoscale=true"
+    location = Location.resolve("http://mlflow")
+    assert Plan.against(expand(words.split()), location, None).lacking
+    with pytest.raises(InputError, match="needs 3 actors, and this sweep has 2"):
+        Plan.against(expand([*words.split(), "cluster.workers=2"]), location, None)

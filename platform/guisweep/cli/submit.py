@@ -43,12 +43,12 @@ def submit(
     guisweep submit resume night trials=10
     """
     from guisweep.cluster.jobs import JobServer, sweep_of
-    from guisweep.cluster.nodes import ROOM_FOR
+    from guisweep.cluster.nodes import CHECKS_PASSED_LINE
 
     name = sweep_of(words)
     server = JobServer(address)
     job = server.submit(words, send or ())
-    _follow(server, job, name, address, ROOM_FOR if detach else None)
+    _follow(server, job, name, address, CHECKS_PASSED_LINE if detach else None)
 
 
 def follow(name: Name, address: Address = None) -> None:

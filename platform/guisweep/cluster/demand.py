@@ -11,13 +11,13 @@ MAX_PENDING = 1000  # The rest is asked for as nodes arrive.
 
 
 class Demand:
-    """Tasks that do nothing, each of which waits for an actor's room on a new node."""
+    """A request for nodes: tasks that do nothing, and each wait for the room of one actor."""
 
     def __init__(self) -> None:
         self._pending: list[Any] = []
         self._options: Mapping[str, Any] = {}
 
-    def keep(self, count: int, options: Mapping[str, Any]) -> None:
+    def set_pending(self, count: int, options: Mapping[str, Any]) -> None:
         """Have `count` tasks wait, with Ray's `options`."""
         import ray
 

@@ -15,6 +15,7 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from guisweep.cluster.ray_calls import ClusterError
+from guisweep.config.support import SKIPPED_FOLDERS
 from guisweep.mirror import MAX_BYTES
 from guisweep_workers.core.errors import InputError, unknown
 from guisweep_workers.core.secrets import mask, mask_text
@@ -23,7 +24,7 @@ DEFAULT_ADDRESS = "http://127.0.0.1:8265"
 VERBS = ("run", "resume", "tune")
 _SWEEP = "guisweep.sweep"  # in a job's metadata
 _RAYS_OWN = re.compile(r"INFO job_manager\.py|^Running entrypoint for job")
-_LEFT_OUT = shutil.ignore_patterns(".*", "*.env", "__pycache__", "node_modules", "venv")
+_LEFT_OUT = shutil.ignore_patterns(".*", "*.env", *SKIPPED_FOLDERS)
 
 
 def sweep_of(words: Sequence[str]) -> str:

@@ -18,7 +18,7 @@ SURVEY_SECONDS = 2.0
 RECHECK_SECONDS = 20.0  # for a node that failed its inspection, perhaps while the store was away
 INSPECTION_SECONDS = 90.0
 BROWSER = "browser"
-ROOM_FOR = "The cluster has room for"  # `guisweep submit --detach` waits for this line.
+CHECKS_PASSED_LINE = "The cluster has room for"  # `submit --detach` waits for it.
 _MAX_SHOWN = 5
 _USE_A_SERVER = (
     "On a machine that every node reaches as HOST, start `mlflow server --serve-artifacts "
@@ -101,7 +101,7 @@ class Nodes:
             # Unfit nodes count, or a faulty image would have nodes added without end.
             there = sum(map(self._capacity, self._nodes.values()))
             lacking = max(0, min(actors, self._settings.workers or actors) - there) + stuck
-            self._demand.keep(lacking, self._options("!in", self._nodes.values()))
+            self._demand.set_pending(lacking, self._options("!in", self._nodes.values()))
 
     def cores(self, index: int) -> tuple[int, ...]:
         return ()  # Ray does not say which cores of a node are an actor's.

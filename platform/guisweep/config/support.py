@@ -12,7 +12,7 @@ from guisweep.config.sweep import Variant
 
 MAX_FILES = 2000  # below one folder; a larger tree belongs in an image or in the app's `install`
 _COMMANDS = ("install", "start", "restart", "stop")
-_SKIPPED = ("__pycache__", "node_modules", "venv")
+SKIPPED_FOLDERS = ("__pycache__", "node_modules", "venv")
 
 
 def needed_files(variants: Iterable[Variant]) -> set[Path]:
@@ -42,7 +42,9 @@ def support_files(variants: Iterable[Variant]) -> set[Path]:
 
 def _tree(folder: Path) -> Iterator[Path]:
     for parent, children, names in os.walk(folder):
-        children[:] = sorted(name for name in children if name[0] != "." and name not in _SKIPPED)
+        children[:] = sorted(
+            name for name in children if name[0] != "." and name not in SKIPPED_FOLDERS
+        )
         for path in (Path(parent, name) for name in sorted(names) if name[0] != "."):
             # A config file travels as the trial that was made from it.
             is_config = path.parent == folder and path.suffix.lower() in (".yaml", ".yml")

@@ -4,7 +4,7 @@ Each use is here because the client is too slow for it:
 - importing the client takes seconds, and `status` or a new sweep can do without it on SQLite;
 - it fetches metric histories one series at a time, and a report needs thousands;
 - it takes several requests and a temporary file for each small artifact;
-- it takes 5 ms of CPU for each request, and a launcher of 1,000 actors sends 150 a second.
+- it takes milliseconds of CPU for a request, and a launcher of 1,000 actors sends 150 a second.
 
 tests/platform/test_report.py holds each to the client's own answer.
 """
@@ -132,7 +132,7 @@ def ask(location: "Location", endpoint: str, **parameters: Any) -> bytes | None:
     return bytes(response.content)
 
 
-class ServerRuns:
+class RunsByHttp:
     """Opens and closes runs on a server, as the client would, with its credentials and retries."""
 
     def __init__(self, location: "Location") -> None:

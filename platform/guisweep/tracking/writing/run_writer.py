@@ -13,7 +13,7 @@ from guisweep.tracking.client import safe_name, safe_value, tracking_errors
 from guisweep.tracking.labels import label_variants
 from guisweep.tracking.locking.sweep_run import common_tags, sweep_run_of
 from guisweep.tracking.manifest import FILE_NAME, SPARE_NAME, Manifest, as_text
-from guisweep.tracking.mlflow_internals import ServerRuns
+from guisweep.tracking.mlflow_internals import RunsByHttp
 from guisweep.tracking.reading.store import REPEATED_TAG, Status, Store, StoredSweep, manifest_after
 from guisweep.tracking.writing.description import describe_experiment
 from guisweep.tracking.writing.user_files import user_files
@@ -23,8 +23,8 @@ from guisweep_workers.core.secrets import mask
 _NO_VERDICT_YET = "The verdict comes here when the sweep ends. Until then: `guisweep status`."
 
 
-class _ClientRuns:
-    """What `ServerRuns` does, for any store."""
+class _RunsByClient:
+    """Opens and closes runs with MLflow's client, for the stores that `RunsByHttp` cannot use."""
 
     def __init__(self, store: Store) -> None:
         self._client = store.client
@@ -51,7 +51,7 @@ class RunWriter:
         self.location = store.location
         self._client = store.client
         is_plain_server = store.location.is_server and not store.location.is_databricks
-        self._runs = ServerRuns(store.location) if is_plain_server else _ClientRuns(store)
+        self._runs = RunsByHttp(store.location) if is_plain_server else _RunsByClient(store)
         self._params: dict[Variant, dict[str, str]] = {}
         self._tags = common_tags() | {"kind": "trial", "launch": str(launch)}
         self._attempts: Counter[str] = Counter()

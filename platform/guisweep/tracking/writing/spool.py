@@ -33,8 +33,8 @@ Entry = Point | Tagged
 class Spool:
     """One attempt's results on disk. The trial's threads write, and the uploader's thread takes."""
 
-    def __init__(self, folder: Path, trial: Trial, packs: bool = False) -> None:
-        self.packs = packs  # its folders of small files
+    def __init__(self, folder: Path, trial: Trial, packs_files: bool = False) -> None:
+        self.packs_files = packs_files
         self.is_full = False  # a write was lost for lack of space, so the trial is not whole
         self.is_sealed = False
         self._folder = folder
@@ -59,7 +59,7 @@ class Spool:
                 path = self._folder / "files" / relative
                 path.parent.mkdir(parents=True, exist_ok=True)
                 path.write_bytes(data)
-                if self.packs and (pack := pack_of(str(relative))):
+                if self.packs_files and (pack := pack_of(str(relative))):
                     self._outdated_packs.add(pack)
                 else:
                     self._unmoved.add(relative)

@@ -35,7 +35,7 @@ class _PendingUpload:
 
     @property
     def wants_checkpoint(self) -> bool:
-        least = CHECKPOINT_SECONDS * (_SLOWER_IF_PACKED if self.spool.packs else 1)
+        least = CHECKPOINT_SECONDS * (_SLOWER_IF_PACKED if self.spool.packs_files else 1)
         gap = max(least, (self.checkpoint - self.began) * _CHECKPOINT_SHARE)
         return time.monotonic() - self.checkpoint >= gap
 
@@ -87,7 +87,8 @@ class MlflowUploader:
     def _work(self) -> None:
         while not self._closed:
             # After a failure it tries soon, as the launcher closes no run before its upload.
-            packs = not self.trouble and any(p.spool.packs for p in self._pending.copy().values())
+            spools = [pending.spool for pending in self._pending.copy().values()]
+            packs = not self.trouble and any(spool.packs_files for spool in spools)
             by_the_clock = not self._wake.wait(FLUSH_SECONDS * (_SLOWER_IF_PACKED if packs else 1))
             self._wake.clear()
             try:
