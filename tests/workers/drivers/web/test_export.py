@@ -48,7 +48,7 @@ LOGIN = [Action(Kind.SUBMIT, "button", fields=(("[name=password]", "${oc.env:WOR
 
 @pytest.mark.parametrize("check", ["#inside", pytest.param(None, marks=pytest.mark.slow)])
 def test_a_wrong_password_does_not_pass_for_a_mended_fault(site, tmp_path, check):
-    spec = AppSpec(url=f"{site.url}/private", login=Login(check=check), wait_seconds=1)
+    spec = AppSpec(url=f"{site.url}/private", login=Login(check=check))
     source = export_test(
         identity.exception("Error: bad key"), [Action(Kind.CLICK, "#go")], WebExporter(spec, LOGIN)
     )
@@ -65,7 +65,7 @@ def test_a_test_passes_only_if_it_has_reached_the_faults_place(site, tmp_path):
         "moved": ("<script>location.replace('/mended')</script>", "FAILED"),
     }
     target, fault = (
-        WebExporter(AppSpec(url=f"{site.url}/mended", wait_seconds=1), ()),
+        WebExporter(AppSpec(url=f"{site.url}/mended"), ()),
         identity.exception("Error: no"),
     )
     for name, (page, _) in pages.items():
@@ -77,6 +77,31 @@ def test_a_test_passes_only_if_it_has_reached_the_faults_place(site, tmp_path):
     assert [
         name for name, (_, end) in pages.items() if f"{end} test_{name}.py" not in output
     ] == [], output
+
+
+SLOW_START = """
+import psutil, threading
+
+def start_slowly(*arguments, start=webdriver.Chrome):
+    browser = start(*arguments)
+    processes = psutil.Process(browser.service.process.pid).children(recursive=True)
+    renderers = [own for own in processes if "--type=renderer" in " ".join(own.cmdline())]
+    assert renderers
+    for renderer in renderers:
+        renderer.suspend()
+        threading.Timer(2 * WAIT_SECONDS + 2, renderer.resume).start()
+    return browser
+
+webdriver.Chrome = start_slowly
+"""
+
+
+def test_the_browsers_start_does_not_count_against_the_app(site, tmp_path):
+    site.replaced["/start"] = "<p>Start</p>"
+    target = WebExporter(AppSpec(url=f"{site.url}/start", wait_seconds=3), ())
+    source = export_test(identity.exception("Error: no"), [], target)
+    status, output = run_exported(tmp_path, quick(source) + SLOW_START)
+    assert status == 0, output
 
 
 @pytest.mark.slow
@@ -133,7 +158,7 @@ def test_every_kind_of_action_works_in_an_exported_test(site, tmp_path):
 
 @pytest.mark.slow
 def test_a_hang_fails_its_test(site, tmp_path):
-    target = WebExporter(AppSpec(url=f"{site.url}/stuck/spin.html", wait_seconds=1), ())
+    target = WebExporter(AppSpec(url=f"{site.url}/stuck/spin.html", wait_seconds=3), ())
     fault = identity.stall("hang", "The page froze", "/")
     status, output = run_exported(
         tmp_path, export_test(fault, [Action(Kind.CLICK, "#trap")], target)

@@ -20,6 +20,7 @@ from guisweep_workers.core.text_files import read_text
 from guisweep_workers.drivers.exporting import template
 from guisweep_workers.drivers.web.browser import HEIGHT, WIDTH, AppTraits
 from guisweep_workers.drivers.web.case import Case, CaseApp, CaseStep
+from guisweep_workers.drivers.web.chromium.browser import BLANK_START, INTERFACE_FEATURES
 from guisweep_workers.drivers.web.gestures import UPLOADS
 from guisweep_workers.drivers.web.naming import Names
 from guisweep_workers.drivers.web.page_script import source_of
@@ -158,6 +159,8 @@ def selenium_file(
         property_page=property_page_source(),
         prompt_answer=MARK,
         size=(WIDTH, HEIGHT),
+        interface_features=INTERFACE_FEATURES,
+        blank_start=BLANK_START,
     )
 
 

@@ -25,6 +25,13 @@ from guisweep_workers.drivers.web.url_scope import UrlScope
 
 _SHELL = "chrome-headless-shell"  # as ChromeDriver calls it
 _TOOLBARS = 140  # pixels
+# Parts of the browser's own interface, which cost a renderer and a third of each navigation.
+INTERFACE_FEATURES = (
+    *("WebUIOmniboxPopup", "WebUIOmniboxAimPopup", "WebUIOmniboxFullPopup"),
+    *("InitialWebUI", "WebUIReloadButton", "PreloadTopChromeWebUI"),
+)
+# Given a profile's folder, ChromeDriver leaves the browser to open its costly new-tab page.
+BLANK_START = {"session": {"restore_on_startup": 4, "startup_urls": ["about:blank"]}}
 _DISABLED_FEATURES = (
     # One renderer for a tab's whole life keeps its coverage, and spares starting processes.
     *("BackForwardCache", "ProactivelySwapBrowsingInstance", "RenderDocument"),
@@ -38,9 +45,7 @@ _DISABLED_FEATURES = (
     ),
     # This keeps every task after a click waiting for the next frame.
     "DeferRendererTasksAfterInput",
-    # Parts of the browser's own interface, which cost a renderer and a third of each navigation.
-    *("WebUIOmniboxPopup", "WebUIOmniboxAimPopup", "WebUIOmniboxFullPopup"),
-    *("InitialWebUI", "WebUIReloadButton", "PreloadTopChromeWebUI"),
+    *INTERFACE_FEATURES,
     # These call Google or the local network.
     *("Translate", "OptimizationHints", "MediaRouter", "AutofillServerCommunication"),
     *("DnsOverHttps", "AsyncDns", "WebRtcHideLocalIpsWithMdns"),
@@ -157,6 +162,7 @@ def start_selenium(launch: BrowserProcess, direct: str = "", *, full: bool = Fal
     if is_headed():
         options.add_argument(f"--window-size={WIDTH},{HEIGHT + _TOOLBARS}")
     options.add_argument(f"--user-data-dir={launch.folder / 'profile'}")
+    options.add_experimental_option("prefs", BLANK_START)
     options.add_argument(f"--proxy-server={launch.dead_end}")
     if direct:
         options.add_argument(f"--proxy-bypass-list={direct}")
