@@ -19,7 +19,10 @@ from guisweep.cli.progress import PlainProgress
 from guisweep.cluster import retries
 from guisweep.cluster.cores import cores_for_spares, left_over, share_of, usable_cores
 from guisweep.cluster.deadlines import overrun
+from guisweep.cluster.hosts import ThisMachine
 from guisweep.cluster.interrupts import Interrupts
+from guisweep.cluster.pool import Pool
+from guisweep.cluster.ray_calls import ClusterError
 from guisweep.cluster.ray_cluster import private_cluster
 from guisweep.config.expansion import expand
 from guisweep.launch import Plan, launch
@@ -183,6 +186,14 @@ def test_agents_without_actors_or_copies_are_refused(project, guisweep, words, m
     status, printed = guisweep("run", "tool=scout", "tool.agents=2", *words.split())
     assert status != 0
     assert message in printed
+
+
+def test_agents_wait_for_an_autoscaler_at_its_limit_only_so_long(project, run, monkeypatch):
+    monkeypatch.setattr(ThisMachine, "autoscales", True)
+    monkeypatch.setattr(ThisMachine, "room", lambda *_: 1)
+    monkeypatch.setattr(Pool, "unplaced_seconds", 0)  # The one actor may start slowly.
+    with pytest.raises(ClusterError, match="is 2, and only 1 of its actors could start in 1 s"):
+        run("tool=scout tool.agents=2 seed=0 cluster.workers=2 cluster.patience_seconds=1")
 
 
 def test_shares_of_cores_are_equal():

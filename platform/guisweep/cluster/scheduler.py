@@ -66,6 +66,7 @@ class Scheduler:
         self._in_lane: dict[Slot, PlannedTrial] = {}
         self._retry_notes: dict[PlannedTrial, str] = {}
         self._gathering: PlannedTrial | None = None  # It waits for actors for all its agents.
+        self._last_busy = time.monotonic()
         self._stop_reason = ""
         self._told: set[str] = set()
         write_queue.on_progress = pool.answered.set
@@ -87,6 +88,7 @@ class Scheduler:
                 self._pool.release(actors)
                 self._tend_all()
                 self._watch_waits()
+                self._watch_gathering()
                 self._observer.tick([slot.job for slot in self._pool.slots])
                 self._wait()
             self._write_queue.check()
@@ -241,6 +243,18 @@ class Scheduler:
             if text and what not in self._told:
                 self._observer.warn(text)
         self._told = {what for what, text in waits.items() if text}
+
+    def _watch_gathering(self) -> None:
+        """Give up on a trial's missing actors: an autoscaler at its limit never says so."""
+        patience, slots = self._settings.patience_seconds, self._pool.slots
+        if not self._gathering or any(slot.jobs for slot in slots):
+            self._last_busy = time.monotonic()
+        elif time.monotonic() - self._last_busy > patience:
+            agents, free = self._gathering.variant.tool_facts.agents, sum(s.is_free for s in slots)
+            raise ClusterError(
+                f"tool.agents is {agents}, and only {free} of its actors could start "
+                f"in {patience:g} s (cluster.patience_seconds)."
+            )
 
     def _stop(self, reason: str) -> None:
         """Gives the trials time to unwind and to save what they have, then ends the actors."""
