@@ -56,9 +56,11 @@ def compare(trials: pd.DataFrame, factors: Sequence[str] = ()) -> list[Row]:
     return rows
 
 
-def main_coverage(rows: Sequence[Row]) -> str | None:
-    """The coverage to show where only one fits: the server's, if it was measured."""
+def main_coverage(rows: Sequence[Row], named: str | None = None) -> str | None:
+    """The coverage to show where only one fits: the one that the app names, or the server's."""
     names = {name for row in rows for name in row.measures if name.startswith("coverage/")}
+    if (own := f"coverage/{named}") in names:
+        return own
     return min(names, key=lambda name: ("javascript" in name, name), default=None)
 
 

@@ -33,7 +33,8 @@ from guisweep_workers.core.processes import ProcessGroup
 class Writer:
     def __init__(self, location, name, command):
         self.store = Store(location)
-        self.sweep = expand([f"name={name}", "app=maze", *command.split()])
+        app = [] if "app=" in command else ["app=maze"]
+        self.sweep = expand([f"name={name}", *app, *command.split()])
         self.writer = RunWriter(self.store, self.sweep, None)
 
     def attempt(self, tool, seed, states, status=Status.FINISHED, reason="", **extras):
@@ -125,6 +126,14 @@ def test_coverage_has_one_denominator_and_the_tables_are_tidy(location):
     assert results.faults[["fault", "actions"]].to_numpy().tolist() == [["f1", 2]]
     assert "Coverage feedback guided ats" in " ".join(Analysis(results).answer.cautions())
     assert set(load("s", baseline="ats").comparisons["contender"]) == {"random"}
+
+
+@pytest.mark.parametrize(("app", "shown"), [("nodered", "javascript"), ("shop", "lines")])
+def test_the_terminal_shows_the_coverage_that_the_verdict_ranks_by(location, guisweep, app, shown):
+    writer = Writer(location, "s", f"app={app} tool=random trials=1")
+    run = writer.attempt("random", 0, 1, scripts={"a.js": (10, [1, 2])})
+    writer.store.client.log_metric(run, "coverage/lines", 50)
+    assert f"coverage is % of {shown}" in guisweep("status", "s")[1]
 
 
 def test_a_planted_fault_is_one_fault_under_any_id(location):

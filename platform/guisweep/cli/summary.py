@@ -32,8 +32,10 @@ def print_summary(sweep: StoredSweep, manifest: Manifest) -> None:
     trials = trials_table(sweep, manifest)
     rows, factors = compare(trials, ["variant"]), manifest.factors()
     names = {key: _tool_cell(variant, factors[key]) for key, variant in manifest.variants.items()}
+    named = {own.app: own.config["app"].get("main_coverage") for own in manifest.variants.values()}
     for app in dict.fromkeys(row.app for row in rows):
-        _print_app(app, [row for row in rows if row.app == app], names)
+        own = [row for row in rows if row.app == app]
+        _print_app(app, own, names, main_coverage(own, named[app]))
     runs = [
         (manifest.variants[trial.variant], run)
         for trial in manifest.trials
@@ -95,8 +97,9 @@ def print_rerun(sweep: StoredSweep, manifest: Manifest, location: Location, lead
         say("Add --in-process to that for print and breakpoint().")
 
 
-def _print_app(app: str, rows: Sequence[Row], names: Mapping[str, Text]) -> None:
-    coverage = main_coverage(rows)
+def _print_app(
+    app: str, rows: Sequence[Row], names: Mapping[str, Text], coverage: str | None
+) -> None:
     measures = _measures(rows, coverage)
     noisy = any(row.noise for row in rows)
     lines = [
