@@ -67,6 +67,8 @@ def test_a_second_launcher_is_refused_and_status_names_the_first(store, guisweep
 
 def test_a_launcher_elsewhere_keeps_its_name_only_while_it_beats(store, monkeypatch):
     monkeypatch.setattr(locks, "HEARTBEAT_SECONDS", 0)
+    # A process may be old when it claims a name, as a notebook is.
+    monkeypatch.setattr("psutil.Process.create_time", lambda _: 1e9)
     first = Lock(store, "n", print)
     monkeypatch.setattr(launchers, "_pid_space", lambda: "another machine")
     with pytest.raises(InputError, match="is being run"):

@@ -30,6 +30,7 @@ class Claim(BaseModel):
     pid: int
     pid_space: str
     born: float
+    claimed: float = 0  # It stands for the first heartbeat.
 
     @classmethod
     def own(cls) -> Self:
@@ -39,6 +40,7 @@ class Claim(BaseModel):
             pid=os.getpid(),
             pid_space=_pid_space(),
             born=psutil.Process().create_time(),
+            claimed=time.time(),
         )
 
 
@@ -64,7 +66,7 @@ class Launcher(BaseModel):
         return cls(
             number=number,
             claim=claim,
-            heartbeat=max(float(tags.get(HEARTBEAT_TAG, 0)), claim.born),
+            heartbeat=max(float(tags.get(HEARTBEAT_TAG, 0)), claim.born, claim.claimed),
             released=tags.get(RELEASED_TAG) == str(number),
         )
 
