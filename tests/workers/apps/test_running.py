@@ -3,7 +3,6 @@ import os
 import signal
 import subprocess
 import sys
-import time
 from pathlib import Path
 from urllib.request import ProxyHandler, build_opener
 
@@ -116,10 +115,8 @@ def test_the_server_gets_secrets_and_no_message_does(started, monkeypatch):
 
 
 def test_a_command_that_fails_is_reported_at_once(started):
-    began = time.monotonic()
     with pytest.raises(AppError, match=r"(?s)status 127.*no-such-server"):
-        started(start="no-such-server")
-    assert time.monotonic() - began < 10
+        started(start="no-such-server", start_seconds=3600)  # longer than a test may take
 
 
 def test_a_server_that_never_answers_is_ended(started, tmp_path):

@@ -6,6 +6,7 @@ import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
+from waiting import eventually
 
 from guisweep_workers.llm import server as module
 from guisweep_workers.llm.backend import ModelError
@@ -115,9 +116,10 @@ def test_retries_wait_as_long_as_the_server_asks(server):
 )
 def test_failures_are_bounded_and_explained(server, answer, requests, message):
     server.script += [answer] * 5
-    model = model_on(server, api_key=KEY, retries=2, timeout_seconds=0.2)
+    model = model_on(server, api_key=KEY, retries=2, timeout_seconds=60 if answer[0] else 0.2)
     with pytest.raises(ModelError, match=message):
         model.ask(CONTEXT, ["a"], 4)
+    eventually(lambda: len(server.requests) >= requests)  # One may be read after its time-out.
     assert len(server.requests) == requests
 
 

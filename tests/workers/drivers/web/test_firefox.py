@@ -14,7 +14,6 @@ from waiting import alive, eventually
 from guisweep_workers.core.errors import DriverError
 from guisweep_workers.coverage.meter import MeterError
 from guisweep_workers.drivers.web.programs import find_programs
-from guisweep_workers.drivers.web.traffic import PROMISE_SECONDS
 
 OWNER = """
 from guisweep_workers.station import Station
@@ -158,12 +157,13 @@ def test_a_new_tab_is_followed_and_back_closes_it(show):
         assert texts(driver) == ["Go"]
 
 
-def test_back_within_a_page_waits_for_no_other_page(show):
-    driver = show('<a id="go" href="#on">Go</a>')
+def test_back_within_a_page_waits_for_no_other_page(show, monkeypatch):
+    hour = 3600  # longer than a test may take
+    driver = show('<a id="go" href="#on">Go</a>', wait_seconds=hour)
     do(driver, "click #go")
-    started = time.monotonic()
+    for module in ("traffic", "page"):
+        monkeypatch.setattr(f"guisweep_workers.drivers.web.{module}.PROMISE_SECONDS", hour)
     do(driver, "back")
-    assert time.monotonic() - started < PROMISE_SECONDS
     assert driver.observe().url == "/page"
 
 
