@@ -77,7 +77,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("app")
     parser.add_argument("--minutes", type=float, default=30)
-    parser.add_argument("--shrink-seconds", type=float, default=300)
+    parser.add_argument("--shrink-seconds", type=float, help="as the budget, if left out")
     parser.add_argument("--scores", type=Path, help="a JSON file for the figures")
     options = parser.parse_args()
     samples, files, seconds = [], {}, 60 * options.minutes
@@ -90,8 +90,9 @@ def main() -> None:
 
     tool, app = Component("scout", {"_target_": "__main__.TimedScout"}), shipped("app", options.app)
     trial = Trial(tool, app, Budget(seconds=seconds), screenshots=0)
+    shrink_seconds = seconds if options.shrink_seconds is None else options.shrink_seconds
     with closing(ActorResources()) as resources:
-        run_trial(replace(trial, shrink_seconds=options.shrink_seconds), resources, listen)
+        run_trial(replace(trial, shrink_seconds=shrink_seconds), resources, listen)
     table = by_third(pd.DataFrame(samples), seconds)
     wanted = ["kind", "step", "verdict", "actions", "minimal", "reason"]
     faults = pd.DataFrame(map(json.loads, files.values()), columns=wanted)
