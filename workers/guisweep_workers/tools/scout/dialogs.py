@@ -38,7 +38,6 @@ def with_dialog_forms(screen: Screen) -> Screen:
     return replace(screen, widgets=tuple(widgets), actions=actions)
 
 
-@lru_cache(maxsize=32_768)
 def may_send(widget: Widget) -> bool:
     is_button = widget.clickable or widget.shape.endswith(" disabled")
     if not is_button or widget.input or widget.link or len(widget.text) > _MAX_LABEL:

@@ -171,7 +171,7 @@ def _of_address(address: str) -> Features:
     } | {f"address means {meaning}": 1 for meaning in meanings_of(last)}
 
 
-@lru_cache(maxsize=32_768)
+@lru_cache(maxsize=8192)
 def _of_action(action: Action, widget: Widget | None) -> Features:
     features: Features = {str(action.kind): 1, "dismisses": action.dismiss}
     if widget:
@@ -199,7 +199,7 @@ def _of_form(kind: Kind, fields: tuple[Field, ...]) -> Features:
     return {f"{kind} with {name}": value for name, value in features.items()}
 
 
-@lru_cache(maxsize=32_768)
+@lru_cache(maxsize=8192)
 def _of_widget(widget: Widget) -> Features:
     return {
         "in a list": widget.repeated,
