@@ -77,7 +77,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("app")
     parser.add_argument("--minutes", type=float, default=30)
-    parser.add_argument("--shrink-seconds", type=float, help="as the budget, if left out")
+    parser.add_argument("--shrink-seconds", type=float, help="default: as long as the trial")
     parser.add_argument("--scores", type=Path, help="a JSON file for the figures")
     options = parser.parse_args()
     samples, files, seconds = [], {}, 60 * options.minutes
