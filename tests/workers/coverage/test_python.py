@@ -120,6 +120,17 @@ def test_a_package_in_an_environment_without_coverage_py(started, folder, tmp_pa
     assert visit(app, "modules") == str((str(tmp_path / "sitecustomize.py"), None))
 
 
+def test_a_package_is_measured_under_the_short_names_that_it_gives_its_modules(started, folder):
+    (folder / "lib").mkdir()
+    package = shutil.move(folder / "site_code", folder / "lib")
+    Path(package, "__init__.py").write_text(
+        "import sys\nsys.path.insert(0, __path__[0])\nimport pages\n"
+    )
+    app = started(coverage={"python": {"source": ["site_code"]}}, env={"PYTHONPATH": "lib"})
+    visit(app, "first")
+    assert (ran(app, "first"), ran(app, "second")) == (True, False)
+
+
 @pytest.mark.parametrize(
     ("start", "source", "reason"),
     [

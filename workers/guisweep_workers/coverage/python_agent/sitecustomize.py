@@ -29,7 +29,7 @@ class Agent:
 
     def __init__(self, settings: dict[str, Any]) -> None:
         self.settings = settings
-        self.unlocated = list(settings["packages"])
+        self.roots: dict[str, list[str]] = {}  # of the packages that are located
         self.reported: dict[str, set[int]] = {}
         self.lines: dict[str, set[int]] = {}
         self.lock = allocate_lock()
@@ -45,6 +45,7 @@ class Agent:
             source=self.settings["folders"],
             source_pkgs=self.settings["packages"],
         )
+        measurement._should_trace = self.also_by_path(measurement._should_trace)
         measurement.start()
         # The tracers' own sets, which only grow. The public get_data() empties them as it reads.
         self.lines = measurement._collector.data
@@ -54,6 +55,24 @@ class Agent:
         # Forked workers and reloaders leave by these, past atexit.
         for name in ("_exit", "execv", "execve"):
             setattr(os, name, self.reporting_first(getattr(os, name)))
+
+    def also_by_path(self, decide: Callable[[str, Any], Any]) -> Callable[[str, Any], Any]:
+        """Trace a package's files under any module name. coverage.py goes by the name alone.
+
+        A package that puts its own folder on `sys.path` imports `pkg/views.py` as `views`.
+        """
+
+        def decide_by_path(filename: str, frame: Any) -> Any:
+            decision = decide(filename, frame)
+            if not decision.trace and (path := decision.source_filename):
+                decision.trace = any(
+                    path == root or path.startswith(root + os.sep)
+                    for name in self.settings["packages"]
+                    for root in self.roots.get(name) or roots_of(name, search=True)
+                )
+            return decision
+
+        return decide_by_path
 
     def listen(self) -> None:
         with contextlib.suppress(OSError):
@@ -104,14 +123,10 @@ class Agent:
 
     def locate_packages(self, search: bool) -> dict[str, list[str]]:
         """Only the app knows which copy it imports. A search waits until its path is set up."""
-        roots = {}
-        for name in list(self.unlocated):
-            spec = getattr(sys.modules.get(name), "__spec__", None)
-            if spec := spec or (find(name) if search else None):
-                places = spec.submodule_search_locations or [spec.origin]
-                roots[name] = [os.path.realpath(place) for place in places if place]
-                self.unlocated.remove(name)
-        return roots
+        unlocated = (name for name in self.settings["packages"] if name not in self.roots)
+        news = {name: roots for name in unlocated if (roots := roots_of(name, search))}
+        self.roots.update(news)
+        return news
 
     def reporting_first(self, leave: Callable[..., object]) -> Callable[..., object]:
         def report_and_leave(*args: object, **kwargs: object) -> object:
@@ -119,6 +134,14 @@ class Agent:
             return leave(*args, **kwargs)
 
         return report_and_leave
+
+
+def roots_of(package: str, search: bool) -> list[str]:
+    """Return the package's folders, or its one file. With `search`, it need not be imported."""
+    spec = getattr(sys.modules.get(package), "__spec__", None)
+    spec = spec or (find(package) if search else None)
+    places = (spec.submodule_search_locations or [spec.origin]) if spec else []
+    return [os.path.realpath(place) for place in places if place]
 
 
 def find(name: str) -> ModuleSpec | None:
