@@ -84,3 +84,13 @@ actual:
     - {enter: "input[name=name]", value: Marker}
     - hover: 'a:text("Marker0.00")'
   view: [reset, hover: 'a:text("Savings8,000.00")']
+wordpress:
+  change:
+    - {submit: "#save-post", fields: {"#title": Marker}}
+  view: [goto: /wp-admin/edit.php]
+label_studio:
+  change:
+    - click: 'button:text("Create")'
+    - {type: "#project_name", value: Marker}
+    - click: 'button:text("Save")'
+  view: [reset]

@@ -43,7 +43,7 @@ def test_the_test_apps_are_held_out_and_no_training_preset_has_one():
     held_out = {n for n in CATALOG.group("app") if config_of("app", n).get("held_out")}
     test, train = (set(config_of("experiment", name)["app"]) for name in ("standard", "train"))
     assert held_out == test | {"datasette"}
-    assert test | train == set(CHANGES)
+    assert test | train | {"wordpress", "label_studio"} == set(CHANGES)
     for preset in ("quick", "train", "train_bugs"):
         assert held_out.isdisjoint(config_of("experiment", preset)["app"])
     assert all(config_of("app", name)["sandbox"] for name in CHANGES)
