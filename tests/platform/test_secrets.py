@@ -17,6 +17,10 @@ from guisweep_workers.core.secrets import mask, secrets_of
         {"url": "http://me:hunter2@localhost/"},
         {"uri": "postgresql://h/db?user=me&password=hunter2"},
         {"api_key": "hunter2"},
+        {"env": {"SECRET_KEY": "hunter2"}},
+        {"app.env.DB_PASS": "hunter2"},
+        {"env": {"SIGNING_KEY": "hunter2"}},
+        {"start": "SECRET_KEY=hunter2 ./serve"},
     ],
 )
 def test_a_literal_secret_is_masked_and_hidden(config):
@@ -30,6 +34,7 @@ def test_references_and_ordinary_values_stay():
         "login": {"script": "in.yaml", "headers": {"Authorization": "Bearer ${oc.env:T}"}},
         "origins": {"login": ["https://sso.test"]},
         "max_tokens": 5,
+        "env": {"DEBUG": "1", "SETTINGS": "shop.settings.test", "PASSWORD_FILE": "/run/pw"},
     }
     assert mask(config) == config
 

@@ -19,6 +19,7 @@ from guisweep_workers.core.events import (
 )
 from guisweep_workers.core.findings import Finding
 from guisweep_workers.core.loading import instantiate
+from guisweep_workers.core.redaction import redacting
 from guisweep_workers.core.trial import Trial, is_model
 from guisweep_workers.drivers.driver import TrialDriver
 from guisweep_workers.entry.agents import Helper
@@ -42,28 +43,8 @@ def run_trial(
     trial: Trial, resources: ActorResources, listener: Listener, agent: Agent | None = None
 ) -> None:
     """Run one trial, sending its events to `listener`. Raises if the trial fails."""
-    listener(Phase("starting"))
-    tool = instantiate(trial.tool, "tool")
-    if prepare := getattr(tool, "prepare", None):
-        prepare()
-    if kind_of(trial.app) == "planning":
-        from guisweep_workers.planning.referee import Referee
-
-        model = resources.language_model(trial.llm) if is_model(trial.llm) else None
-        Referee(instantiate(trial.app, "app"), trial.budget, listener, model, trial.seed).run(tool)
-        return
-    found: list[tuple[TrialDriver, list[Finding]]] = []
-    try:
-        _explore(trial, tool, resources, listener, found, agent or Agent())
-    except DeviceLostError:
-        raise
-    except Exception as error:
-        if isinstance(error, AppError) and error.screenshot:
-            listener(Artifact(FAILURE_PICTURE, error.screenshot))
-        # What a failed attempt found is real too, and its retry may not find it again.
-        _triage(trial, resources, listener, found)
-        raise
-    _triage(trial, resources, listener, found)
+    with redacting(*trial.components().values()) as redactor:
+        _run(trial, resources, redactor.guard(listener), agent or Agent())
 
 
 def help_with_trial(
@@ -76,7 +57,34 @@ def help_with_trial(
         listener(event)
 
     own = replace(trial, seed=trial.seed + _AGENT_SEEDS * helper.number, screenshots=0)
-    _explore(own, instantiate(trial.tool, "tool"), resources, note, [], helper)
+    with redacting(*trial.components().values()) as redactor:
+        helper.redactor = redactor
+        _explore(own, instantiate(trial.tool, "tool"), resources, redactor.guard(note), [], helper)
+
+
+def _run(trial: Trial, resources: ActorResources, listener: Listener, agent: Agent) -> None:
+    listener(Phase("starting"))
+    tool = instantiate(trial.tool, "tool")
+    if prepare := getattr(tool, "prepare", None):
+        prepare()
+    if kind_of(trial.app) == "planning":
+        from guisweep_workers.planning.referee import Referee
+
+        model = resources.language_model(trial.llm) if is_model(trial.llm) else None
+        Referee(instantiate(trial.app, "app"), trial.budget, listener, model, trial.seed).run(tool)
+        return
+    found: list[tuple[TrialDriver, list[Finding]]] = []
+    try:
+        _explore(trial, tool, resources, listener, found, agent)
+    except DeviceLostError:
+        raise
+    except Exception as error:
+        if isinstance(error, AppError) and error.screenshot:
+            listener(Artifact(FAILURE_PICTURE, error.screenshot))
+        # What a failed attempt found is real too, and its retry may not find it again.
+        _triage(trial, resources, listener, found)
+        raise
+    _triage(trial, resources, listener, found)
 
 
 def _explore(

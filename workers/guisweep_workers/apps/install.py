@@ -48,7 +48,9 @@ def ensure_installed(
             announce(f"Installing {what} into {target}. This happens once.")
         values = CONSTANTS | {"cache": str(ensure_folder(target))}
         environment = app_environment(spec, values)
-        shell = Shell(folder, values, environment, log, Secrets(spec), f"{what}'s")
+        secrets = Secrets(spec)
+        secrets.add_environment(spec.env)
+        shell = Shell(folder, values, environment, log, secrets, f"{what}'s")
         try:
             shell.run("install", spec.install, INSTALL_SECONDS).end()
         finally:

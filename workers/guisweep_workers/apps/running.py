@@ -20,9 +20,10 @@ from guisweep_workers.apps.port_relay import PortRelay
 from guisweep_workers.apps.probe import TIMED_OUT, accepts_connections, why_no_answer
 from guisweep_workers.apps.sandbox import Sandbox, is_sandboxed, project_of
 from guisweep_workers.apps.spec import AppSpec
+from guisweep_workers.core.credentials import in_text
 from guisweep_workers.core.errors import AppError
 from guisweep_workers.core.processes import free_port
-from guisweep_workers.core.secrets import Secrets, reveal
+from guisweep_workers.core.secrets import REFERENCE, Secrets, mask_text, reveal
 from guisweep_workers.core.waiting import wait_until
 
 log = logging.getLogger(__name__)
@@ -39,6 +40,17 @@ def check_answers(spec: AppSpec, seconds: float = CHECK_SECONDS) -> None:
     """Raises `AppError` if an app that we do not start is not there."""
     if spec.start is None and (reason := why_no_answer(reveal(spec.url), spec.verify_tls, seconds)):
         raise AppError(Secrets(spec).hide(f"{spec.url} does not answer: {reason}"))
+
+
+def _secrets_of_app(spec: AppSpec) -> Secrets:
+    """Return the secrets that an app's file refers to or spells out, apart from its login's."""
+    secrets = Secrets(spec)
+    secrets.add_environment(spec.env)
+    for name, token in in_text(spec.url):
+        secrets.add_literal(token, name)
+    for command in filter(None, (spec.url, spec.start, spec.restart, spec.stop)):
+        mask_text(REFERENCE.sub("", command), lambda secret: secrets.learn([secret]))
+    return secrets
 
 
 class ServerMeter(Protocol):
@@ -66,7 +78,8 @@ class RunningApp:
         self._workspace = Path(tempfile.gettempdir(), f"guisweep-app-{uuid.uuid4().hex[:12]}")
         self._scratch = self._workspace / f"dir-{uuid.uuid4().hex[:12]}"
         self._values = CONSTANTS | {"port": str(free_port()), "dir": str(self._scratch)}
-        self._shell = Shell(self._folder, self._values, {}, self._workspace / "log", Secrets(spec))
+        self.secrets = _secrets_of_app(spec)
+        self._shell = Shell(self._folder, self._values, {}, self._workspace / "log", self.secrets)
         self._meters: Sequence[ServerMeter] = ()
         self._jobs: list[Job] = []  # the start command, and restart commands that left a server
         self._relay: PortRelay | None = None

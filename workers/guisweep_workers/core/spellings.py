@@ -39,6 +39,15 @@ def spellings_pattern(secret: str) -> str:
     return "|".join(["".join(parts), *map(re.escape, _in_base64(secret))])
 
 
+def lasting_parts(secret: str) -> list[str]:
+    """Return pieces of text, one of which is in each spelling of the secret.
+
+    Escapes leave letters and digits alone, so each is the longest run of those.
+    """
+    runs = (re.findall("[A-Za-z0-9]*", text) for text in (secret, *_in_base64(secret)))
+    return [max(found, key=len) for found in runs]
+
+
 def _pattern_of_run(run: str) -> str:
     if run.isspace():
         return f"{_pattern_of(' ' + run)}+"

@@ -6,6 +6,7 @@ from itertools import islice
 
 from guisweep_workers.core.errors import GuisweepError
 from guisweep_workers.core.events import Artifact, Event, Tagged
+from guisweep_workers.core.redaction import Redactor
 from guisweep_workers.coverage.meter import Tally
 from guisweep_workers.entry.hub import Exchange, Hub, Score
 from guisweep_workers.referee.agent import POLL_SECONDS, Agent, Reply, Tallies
@@ -67,6 +68,7 @@ class Helper(Agent):
 
     def __init__(self, number: int, exchange: Exchange) -> None:
         self.number, self._exchange = number, exchange
+        self.redactor = Redactor()  # The lead does not know the tokens of this agent's session.
         self._changes: _Changes | None = None
         self._states = self._findings = 0  # sent so far
         self._events: list[Event] = []
@@ -101,6 +103,7 @@ class Helper(Agent):
             findings = list(islice(board.findings.values(), self._findings, None))
             self._states, self._findings = self._states + len(states), len(board.findings)
             events, self._events = self._events, []
+        states, findings = self.redactor.redacted((states, findings))
         score = Score(self.number, board.steps, states, findings, events, tallies, is_last)
         self._inbox += self._exchange(self.number, [score]).messages
 

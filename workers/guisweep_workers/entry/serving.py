@@ -6,7 +6,6 @@ from collections.abc import Callable
 from guisweep_workers.apps.android import AndroidSpec
 from guisweep_workers.apps.running import RunningApp
 from guisweep_workers.core.errors import AppError, InputError
-from guisweep_workers.core.secrets import Secrets
 from guisweep_workers.core.trial import Component
 from guisweep_workers.entry.checks import spec_of, web_spec
 from guisweep_workers.entry.installing import install
@@ -29,7 +28,7 @@ def serve_app(app: Component, say: Callable[[str], None]) -> None:
     running = RunningApp(spec, app.folder)
     try:
         running.start()
-        say(f"APP_URL={Secrets(spec).hide(running.url)}")
+        say(f"APP_URL={running.secrets.hide(running.url)}")
         say("Press Ctrl-C to stop.")
         while running.alive():
             time.sleep(0.5)

@@ -96,6 +96,7 @@ class OutsideTool(Installable):
                 raise InputError(f"the tool cannot run: {misfit}")
             environment = {**app_environment(self, values), **variables}
             output, secrets = scratch / "output", Secrets(self)
+            secrets.add_environment(self.env)
             shell = Shell(
                 self._folder() or work, values, environment, output, secrets, "the tool's"
             )
