@@ -144,6 +144,7 @@ class AppFile(Settings):
     """The keys of every app. Secrets stay references here, and are revealed where they are used."""
 
     version: str | None = None
+    disposable: bool = False  # the user's statement that its data may be destroyed
     inputs: dict[str, list[str]] = Field(default_factory=dict)
     ignore_faults: list[str] = Field(default_factory=list)
     planted: dict[str, str] = Field(default_factory=dict)  # name -> regex for a fault's message
