@@ -22,17 +22,21 @@ def export(
     tracking_uri: TrackingUri = None,
 ) -> None:
     """Write the scores and curves to a small file, which `report` takes in place of a name."""
-    from guisweep.results.export_file import SUFFIX, is_export, write_export
+    from guisweep.results.export_file import SUFFIX, dump_export, is_export
     from guisweep.results.exporting import exported
     from guisweep.results.reading import find_sweeps, store_for
-    from guisweep_dashboards.exports.file_names import slug
+    from guisweep_workers.core.outputs import OutputFolder, file_name
 
     if out and not is_export(out.name):
         raise InputError(f"--out: the name must end in {SUFFIX}, by which `report` knows the file.")
     store = store_for(names, tracking_uri)
     sweeps = [exported(store, sweep) for sweep in find_sweeps(store, names)]
-    out = out or Path(slug(" ".join(sweep.manifest.name for sweep in sweeps)) + SUFFIX)
-    write_export(sweeps, out)
+    manifests = [sweep.manifest for sweep in sweeps]
+    out = out or Path(file_name("-".join(manifest.name for manifest in manifests)) + SUFFIX)
+    # An export may be all that is left of a sweep, so only one of the same sweeps replaces it.
+    titles = (f"{m.name} (of {m.launches[0].time:%Y-%m-%d %H:%M:%S})" for m in manifests)
+    folder = OutputFolder(out.parent, f"export {' '.join(titles)}", say)
+    out = folder.write({out.name: dump_export(sweeps)})[out.name]
     trials = {trial.key for sweep in sweeps for trial in sweep.manifest.trials}
     finished = {run.trial for sweep in sweeps for run in sweep.runs if run.status == "finished"}
     say(

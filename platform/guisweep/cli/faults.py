@@ -1,7 +1,6 @@
 """`guisweep faults`."""
 
 import json
-import re
 import shutil
 import tempfile
 from pathlib import Path
@@ -9,12 +8,13 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from guisweep.cli.options import FailOnFault, FailOnFlaky, Known, TestForm, TrackingUri
-from guisweep.cli.suites import write_suites
+from guisweep.cli.options import TEST_FORMS, FailOnFault, FailOnFlaky, Known, TestForm, TrackingUri
+from guisweep.cli.suites import draft_suites
 from guisweep.cli.terminal import complain, say
 from guisweep_dashboards.wording import count
 from guisweep_workers.core.errors import InputError
 from guisweep_workers.core.findings import CASE_FILE, Verdict
+from guisweep_workers.core.outputs import OutputFolder, file_name, files_in
 
 if TYPE_CHECKING:
     from collections.abc import Sequence
@@ -51,13 +51,21 @@ def faults(
     store = Store.existing(tracking_uri)
     result = judge(store, store.sweep(name), known_file, fails_on_flaky=fail_on_flaky)
     found, folder = result.faults, out or home_folder() / "faults" / file_name(name)
+    with tempfile.TemporaryDirectory(prefix="guisweep-") as scratch:
+        draft = Path(scratch)
+        for fault in found:
+            _write(store, fault, draft / file_name(fault.app) / fault.id)
+        suites = _draft_tests(name, found, tests, draft, folder) if tests else []
+        files = files_in(draft)
+    files["junit.xml"] = junit_xml(name, found, result.known, result.gaps, fail_on_flaky)
+    other_forms = tuple(form for form in TEST_FORMS if form != tests)
+
+    def is_outdated(file: str, sweep: str) -> bool:
+        return sweep != name or not file.partition("/")[2].startswith(other_forms)
+
+    OutputFolder(folder, "faults", say, name).write(files, is_outdated=is_outdated)
     try:
         added = known_files.write_known(write_known, found, result.reach) if write_known else 0
-        folder.mkdir(parents=True, exist_ok=True)
-        for fault in found:
-            _write(store, fault, folder / file_name(fault.app) / fault.id)
-        report = junit_xml(name, found, result.known, result.gaps, fail_on_flaky)
-        (folder / "junit.xml").write_bytes(report)
     except OSError as error:
         raise InputError(f"cannot write {error.filename}: {error.strerror}.") from None
     list_faults(found, result.known)
@@ -65,8 +73,8 @@ def faults(
     if first := next((fault for fault in found if fault.best.script_length is not None), None):
         script = folder / file_name(first.app) / first.id / "script.yaml"
         say(f"Replay one: guisweep replay {script}")
-    if tests:
-        _write_tests(name, found, tests, folder)
+    for line in suites:
+        say(line)
     if write_known:
         say(f"Added {count(added, 'fault')} to {write_known}")
     if fail_on_fault or fail_on_flaky:
@@ -85,19 +93,19 @@ def _write(store: "Store", fault: "SweepFault", folder: Path) -> None:
     (folder / "fault.json").write_text(json.dumps(record, indent=1))
 
 
-def _write_tests(name: str, found: "Sequence[SweepFault]", form: str, folder: Path) -> None:
+def _draft_tests(
+    name: str, found: "Sequence[SweepFault]", form: str, draft: Path, folder: Path
+) -> list[str]:
+    lines = []
     for app in dict.fromkeys(fault.app for fault in found):
-        own = {folder / file_name(app) / f.id / CASE_FILE: f for f in found if f.app == app}
+        own = {draft / file_name(app) / f.id / CASE_FILE: f for f in found if f.app == app}
         # Any other has its whole history for steps, and is not known to fail.
         cases = [p for p, f in own.items() if f.best.verdict is Verdict.REPRODUCIBLE and p.exists()]
-        write_suites(cases, form, folder / file_name(app))
+        lines += draft_suites(cases, form, draft / file_name(app), folder / file_name(app))
         if lacking := " ".join(fault.id for path, fault in own.items() if path not in cases):
             complain(
                 "warning",
                 f"{app}: a short test needs a web app's fault that this release has reproduced. "
                 f"For the others, try: guisweep triage {name} {lacking}",
             )
-
-
-def file_name(name: str) -> str:
-    return re.sub(r"[^\w.-]+|^\.", "_", name)
+    return lines

@@ -1,6 +1,6 @@
 """`guisweep fetch`."""
 
-import shutil
+import re
 import tempfile
 from collections.abc import Container, Iterator
 from pathlib import Path, PurePosixPath
@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from guisweep.cli.faults import file_name
 from guisweep.cli.options import TrackingUri
 from guisweep.cli.terminal import say
 from guisweep_workers.core.errors import InputError, unknown
+from guisweep_workers.core.outputs import OutputFolder, file_name, files_in
 
 if TYPE_CHECKING:
     from guisweep.tracking.reading.store import Run, StoredSweep
@@ -41,15 +41,21 @@ def fetch(
         raise InputError(f"'{artifact}' is no file of a trial. Name one like tool/corpus.yaml.")
     seen: set[str] = set()
     for statuses in [(Status.FINISHED,), (Status.FAILED, Status.KILLED)][failed:]:
-        for title, run in _attempts(stored, statuses):
-            seen.update(beside := store.artifacts(run.id, "/".join(path.parts[:-1]) or None))
-            if str(path) in beside:
-                copy = out / f"{file_name(title)[-200:]}_{file_name(path.name)}"
-                with tempfile.TemporaryDirectory(prefix="guisweep-") as scratch:
-                    _write(copy, store.download(run.id, str(path), Path(scratch)))
-                say(str(copy))
-        if str(path) in seen:
-            return
+        with tempfile.TemporaryDirectory(prefix="guisweep-") as scratch:
+            copies, draft = dict[str, str](), Path(scratch, "copies")
+            for title, run in _attempts(stored, statuses):
+                seen.update(beside := store.artifacts(run.id, "/".join(path.parts[:-1]) or None))
+                if str(path) in beside:
+                    copy = f"{file_name(title)}_{file_name(path.name)}"
+                    copies[run.id] = f"{run.id[:8]}_{copy}" if (draft / copy).exists() else copy
+                    draft.mkdir(exist_ok=True)
+                    original = store.download(run.id, str(path), Path(scratch, run.id))
+                    original.rename(draft / copies[run.id])
+            if copies:
+                written = OutputFolder(out, "fetch", say, name).write(files_in(draft))
+                for copy in copies.values():
+                    say(str(written.get(copy, out / copy)))
+                return
     raise InputError(f"sweep '{name}': {unknown('stored file', str(path), seen)}")
 
 
@@ -60,15 +66,5 @@ def _attempts(stored: "StoredSweep", statuses: Container[str]) -> Iterator[tuple
         for run in stored.attempts.get(trial.key, ()):
             if run.status in statuses:
                 fate = "" if run.status == "finished" else f" {run.status} {run.attempt}"
-                yield f"{titles[trial.variant]} seed {trial.seed}{fate}", run
-
-
-def _write(copy: Path, original: Path) -> None:
-    try:
-        copy.parent.mkdir(parents=True, exist_ok=True)
-        if original.is_dir():
-            shutil.copytree(original, copy, dirs_exist_ok=True)
-        else:
-            shutil.copyfile(original, copy)
-    except OSError as error:
-        raise InputError(f"cannot write {copy}: {error.strerror}.") from None
+                title = f"{titles[trial.variant]} seed {trial.seed}{fate}"
+                yield re.sub(r"[^\w.-]+", "_", title), run

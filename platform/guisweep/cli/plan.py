@@ -1,16 +1,17 @@
 """`guisweep plan`."""
 
+import tempfile
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from guisweep.cli.faults import file_name
 from guisweep.cli.options import TestForm, TrackingUri, Verbose
-from guisweep.cli.suites import write_suites
+from guisweep.cli.suites import draft_suites
 from guisweep.cli.terminal import say
 from guisweep_dashboards.wording import count, shortened
 from guisweep_workers.core.errors import InputError
+from guisweep_workers.core.outputs import OutputFolder, file_name, files_in
 
 if TYPE_CHECKING:
     from guisweep_workers.core.trial import Component
@@ -62,10 +63,7 @@ def plan(
     subplans, files = plan_goal(goal, app, graph, llm, seconds)
     _show(subplans)
     folder = out or home_folder() / "plans" / file_name(name)
-    for file, text in files.items():
-        _write(folder / file, text)
-    if tests:
-        write_suites([folder / file for file in files if file.endswith(".json")], tests, folder)
+    _write(files, tests, OutputFolder(folder, "plan", say, name))
 
 
 def _choices(words: list[str]) -> "tuple[str | None, Component]":
@@ -89,10 +87,13 @@ def _show(subplans: "list[Subplan]") -> None:
     say("The plan holds on the app. Check that it is what you meant.")
 
 
-def _write(file: Path, text: str) -> None:
-    try:
-        file.parent.mkdir(parents=True, exist_ok=True)
-        file.write_text(text, "utf-8")
-    except OSError as error:
-        raise InputError(f"cannot write {file}: {error.strerror}.") from None
-    say(f"Wrote {file}")
+def _write(files: dict[str, str], form: str | None, folder: OutputFolder) -> None:
+    with tempfile.TemporaryDirectory(prefix="guisweep-") as scratch:
+        draft = Path(scratch)
+        for file, text in files.items():
+            (draft / file).write_text(text, "utf-8")
+        cases = [draft / file for file in files if file.endswith(".json")]
+        suites = draft_suites(cases, form, draft, folder.path) if form else []
+        written = folder.write(files_in(draft), or_beside=True)
+    for line in (*(f"Wrote {written[file]}" for file in files), *suites):
+        say(line)

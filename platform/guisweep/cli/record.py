@@ -10,6 +10,7 @@ from guisweep.cli.options import AppOverrides, Url, Verbose, show_browser
 from guisweep.cli.terminal import say
 from guisweep_dashboards.wording import count, shortened
 from guisweep_workers.core.errors import GuisweepError, InputError, as_input_error
+from guisweep_workers.core.outputs import write_new
 
 if TYPE_CHECKING:
     from guisweep_workers.entry.recording import Recording
@@ -47,8 +48,8 @@ def record(
     made = recording.record(app, lambda: say(f"{task}, and then close the window or press Ctrl-C."))
     if not made.steps:
         raise GuisweepError(f"nothing was recorded, so {file} was not written.")
-    file.parent.mkdir(parents=True, exist_ok=True)
-    file.write_text(dump_script(Script(made.steps, app.name, made.url, role=made.role)), "utf-8")
+    script = dump_script(Script(made.steps, app.name, made.url, role=made.role))
+    file = write_new(file, script.encode())
     for number, step in enumerate(made.steps, 1):
         say(f"{number:3}  {shortened(str(step))}")
     say(f"Wrote {count(len(made.steps), 'step')} to {file}")

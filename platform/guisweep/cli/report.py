@@ -1,9 +1,8 @@
 """`guisweep report`, and the report that ends `run`."""
 
-import contextlib
 import shlex
-import shutil
-from collections.abc import Sequence
+import tempfile
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -13,6 +12,7 @@ from guisweep.cli.options import AllVersions, TrackingUri
 from guisweep.cli.terminal import complain, say
 from guisweep_dashboards.wording import shortened
 from guisweep_workers.core.errors import InputError
+from guisweep_workers.core.outputs import OutputFolder, file_name, files_in
 
 if TYPE_CHECKING:
     from guisweep.tracking.location import Location
@@ -48,22 +48,15 @@ def report(
         Store.existing(tracking_uri)  # before the slow imports
 
     from guisweep.results.reading import find_sweeps, read_results, store_for
-    from guisweep.tracking.location import make_folder
     from guisweep_dashboards.changes import change_summaries
     from guisweep_dashboards.report import write_report
     from guisweep_dashboards.unreached import unreached_summaries
 
     store = store_for(names, tracking_uri)
     results, fetch = read_results(store, find_sweeps(store, names, all_versions), baseline, trial)
-    folder = out or _default_folder(results.names)
-    if out is None:
-        # Only here, since a folder that the user names may hold figures of their own.
-        shutil.rmtree(folder, ignore_errors=True)
-    try:
-        make_folder(folder)
-        write_report(results, fetch, folder)
-    except OSError as error:
-        raise InputError(f"cannot write the report to {folder}: {error.strerror}.") from None
+    with tempfile.TemporaryDirectory(prefix="guisweep-") as draft:
+        write_report(results, fetch, Path(draft))
+        page = _write(files_in(Path(draft)), results.names, out)
     say(results.verdict.headline, "bold")
     for line in filter(None, (results.verdict.scope, results.verdict.advice)):
         say(line)
@@ -71,7 +64,7 @@ def report(
         say(note, "yellow")
     for line in (*change_summaries(results), *unreached_summaries(results)):
         say(line)
-    say(f"The report: {folder / 'index.html'}")
+    say(f"The report: {page}")
 
 
 def close_with_report(sweep: "StoredSweep", location: "Location") -> Path | None:
@@ -80,7 +73,6 @@ def close_with_report(sweep: "StoredSweep", location: "Location") -> Path | None
     Whatever goes wrong here, the sweep's outcome stands.
     """
     from guisweep.cluster.interrupts import Interrupts
-    from guisweep.tracking.location import make_folder
     from guisweep.tracking.reading.store import Store
 
     try:
@@ -92,21 +84,30 @@ def close_with_report(sweep: "StoredSweep", location: "Location") -> Path | None
 
             sweep = comparable_part(Store(location), sweep)
             print_verdict(read_scores(Store(location), [sweep]))
-            folder = _default_folder([sweep.manifest.name])
-            with contextlib.suppress(OSError):  # A job on a cluster may have nowhere to write.
-                make_folder(folder)
-            copy = folder if folder.is_dir() else None
-            print_faults(log_report(Store(location), sweep, copy))
+            results, files = log_report(Store(location), sweep)
+            print_faults(results)
     except (Exception, KeyboardInterrupt) as error:
         reason = shortened(str(error)) or type(error).__name__
         command = f"guisweep report {shlex.quote(sweep.manifest.name)}{location.option}"
         complain("warning", f"the report was not stored in MLflow ({reason}). Try: {command}")
         return None
-    return copy and copy / "index.html"
+    try:
+        return _write(files, [sweep.manifest.name])
+    except InputError as error:  # A job on a cluster may have nowhere to write.
+        complain("warning", f"the report is only in MLflow: {error}")
+        return None
 
 
-def _default_folder(names: Sequence[str]) -> Path:
-    from guisweep.tracking.location import home_folder
-    from guisweep_dashboards.exports.file_names import slug
+def _write(files: Mapping[str, bytes], names: Sequence[str], out: Path | None = None) -> Path:
+    """Write a report in place of the folder's last one, and return its page."""
+    from guisweep.tracking.location import home_folder, make_folder
 
-    return home_folder() / "reports" / slug(" ".join(names))
+    path = out or home_folder() / "reports" / file_name("-".join(names))
+    try:
+        make_folder(path)
+    except OSError as error:
+        raise InputError(f"cannot write the report to {path}: {error.strerror}.") from None
+    folder = OutputFolder(path, "report", say, " ".join(names))
+    if out is None:
+        folder.adopt()
+    return folder.write(files, is_outdated=lambda name, sweep: True)["index.html"]

@@ -1,15 +1,17 @@
-"""Writes test cases as a folder of short tests, for `faults` and `plan`."""
+"""Turns test cases into folders of short tests, for `faults` and `plan`."""
 
 from collections.abc import Iterable
 from pathlib import Path
 
-from guisweep.cli.terminal import complain, say
+from guisweep.cli.terminal import complain
 from guisweep_dashboards.wording import count
-from guisweep_workers.core.errors import InputError
 
 
-def write_suites(files: Iterable[Path], form: str, folder: Path) -> None:
-    """Write the cases of one app below `folder`, with a folder for each role."""
+def draft_suites(files: Iterable[Path], form: str, draft: Path, folder: Path) -> list[str]:
+    """Write the cases of one app below `draft`, with a folder for each role.
+
+    Returns the lines to print once the draft has been copied to `folder`.
+    """
     from guisweep_workers.entry.suites import Case, suite_of
 
     by_role: dict[str, list[Case]] = {}
@@ -20,12 +22,11 @@ def write_suites(files: Iterable[Path], form: str, folder: Path) -> None:
             )
         else:
             by_role.setdefault(case.app.role, []).append(case)
+    lines = []
     for role, cases in by_role.items():
-        own = folder / "-".join(filter(None, (form, role)))
-        try:
-            for name, content in suite_of(cases, form).items():
-                (own / name).parent.mkdir(parents=True, exist_ok=True)
-                (own / name).write_bytes(content)
-        except OSError as error:
-            raise InputError(f"cannot write {error.filename}: {error.strerror}.") from None
-        say(f"Wrote {count(len(cases), 'test')} to {own}")
+        suite = "-".join(filter(None, (form, role)))
+        for name, content in suite_of(cases, form).items():
+            (draft / suite / name).parent.mkdir(parents=True, exist_ok=True)
+            (draft / suite / name).write_bytes(content)
+        lines.append(f"Wrote {count(len(cases), 'test')} to {folder / suite}")
+    return lines

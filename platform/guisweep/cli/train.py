@@ -1,6 +1,5 @@
 """`guisweep train`."""
 
-import os
 from contextlib import closing
 from pathlib import Path
 from typing import Annotated
@@ -10,6 +9,7 @@ import typer
 from guisweep.cli.options import Url, Verbose
 from guisweep.cli.terminal import say
 from guisweep_workers.core.errors import InputError, as_input_error
+from guisweep_workers.core.outputs import OutputFolder
 
 
 def train(
@@ -34,13 +34,13 @@ def train(
     from guisweep_workers.entry.resources import ActorResources
     from guisweep_workers.entry.training import fit, gather
 
+    folder = OutputFolder(out.parent, "train", say)
     with as_input_error():
         apps = [resolve_app([], default=name) for name in dict.fromkeys(names or ())]
         apps += [resolve_app([], url)] if url is not None else []
         if not apps:
             raise InputError("name the apps to learn from, as in: guisweep train roundup todomvc")
-        if out.is_dir() or not os.access(out if out.exists() else out.parent, os.W_OK):
-            raise InputError(f"cannot write {out}. Give a file in a writable folder as --out.")
+        folder.check(out.name)
         for app in apps:
             if not checks.check_app(app).needs_browser:
                 raise InputError(f"app '{app.name}' is simulated, and has no markup to learn from.")
@@ -52,5 +52,5 @@ def train(
             installing.install(app, say)
             examples[app.name] = own = gather(app, resources, steps)
             say(f"{app.name}: {len(own):,} elements, {sum(e.clickable for e in own):,} clickable")
-    out.write_text(fit(examples).dump(), "utf-8")
+    out = folder.write({out.name: fit(examples).dump().encode()}, or_beside=True)[out.name]
     say(f"Wrote {out}. To use it: clickability=classifier classifier={out}")

@@ -80,16 +80,9 @@ def is_export(name: str) -> bool:
     return name.lower().endswith(SUFFIX)
 
 
-def write_export(sweeps: Sequence[ExportedSweep], path: Path) -> None:
-    """Write the file whole or not at all. The same sweeps give the same bytes."""
-    data = gzip.compress(_Export(sweeps=list(sweeps)).model_dump_json().encode(), mtime=0)
-    draft = path.with_name(f".{path.name}.part")
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        draft.write_bytes(data)
-        draft.replace(path)
-    except OSError as error:
-        raise InputError(f"cannot write {path}: {error.strerror}.") from None
+def dump_export(sweeps: Sequence[ExportedSweep]) -> bytes:
+    """Return the file's content. The same sweeps give the same bytes."""
+    return gzip.compress(_Export(sweeps=list(sweeps)).model_dump_json().encode(), mtime=0)
 
 
 def read_export(path: Path) -> list[StoredSweep]:

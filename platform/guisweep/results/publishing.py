@@ -1,6 +1,5 @@
 """Stores a sweep's verdict and report where MLflow's pages show them."""
 
-import shutil
 import tempfile
 from pathlib import Path
 
@@ -11,12 +10,13 @@ from guisweep.tracking.writing.description import describe_experiment
 from guisweep_dashboards.exports.markdown import escaped
 from guisweep_dashboards.report import write_report
 from guisweep_dashboards.results import Results
+from guisweep_workers.core.outputs import files_in
 
 FOLDER = "report"
 
 
-def log_report(store: Store, sweep: StoredSweep, copy: Path | None = None) -> Results:
-    """Store the page and the CSV files in MLflow, and in the folder `copy`.
+def log_report(store: Store, sweep: StoredSweep) -> tuple[Results, dict[str, bytes]]:
+    """Store the page and the CSV files in MLflow, and return the results and those files.
 
     The figures for a paper take longer, and wait to be asked for.
     """
@@ -27,10 +27,7 @@ def log_report(store: Store, sweep: StoredSweep, copy: Path | None = None) -> Re
             store.client.log_artifacts(sweep.run_id, folder, FOLDER)
             store.client.set_tag(sweep.run_id, "verdict", safe_value(results.verdict.headline))
             describe_experiment(store.client, sweep.experiment_id, _description(sweep, results))
-        if copy:
-            shutil.rmtree(copy, ignore_errors=True)
-            shutil.copytree(folder, copy)
-    return results
+        return results, files_in(Path(folder))
 
 
 def _description(sweep: StoredSweep, results: Results) -> str:

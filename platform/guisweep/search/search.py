@@ -199,8 +199,8 @@ class Search:
         base = Template("tool", space.tool, self._command.catalog)
         earlier = base.component.config.get(TUNED, {}).get("apps", [])
         mark = {"search": name, "apps": list(dict.fromkeys([*earlier, *apps]))}
-        write_tool(self._path, space, space.values(winner.point), mark, summary, base.subgroups)
-        self._say(f"Wrote {self._path}")
+        values = space.values(winner.point)
+        write_tool(self._path, space, values, mark, summary, base.subgroups, self._say)
 
     def _values_of(self, what: str, stored: StoredSweep, sweep: Sweep) -> Values:
         try:

@@ -1,6 +1,6 @@
 """The tool file that a search writes."""
 
-from collections.abc import Container, Mapping
+from collections.abc import Callable, Container, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +12,7 @@ from guisweep.search.space import Space
 from guisweep_dashboards.wording import printable
 from guisweep_workers.core.errors import InputError
 from guisweep_workers.core.loading import TUNED
+from guisweep_workers.core.outputs import OutputFolder
 
 
 def tool_path(catalog: Catalog, tool: str, out: str | None, search: str) -> Path:
@@ -38,6 +39,7 @@ def write_tool(
     mark: Mapping[str, Any],
     summary: str,
     subgroups: Container[str],
+    say: Callable[[str], None],
 ) -> None:
     """Writes the winner's file. `mark` names its search, and `subgroups` the tool's groups."""
     chosen = {o.key: o.values[0] for o in space.fixed if not o.removes} | dict(values)
@@ -49,8 +51,10 @@ def write_tool(
     ]
     content = {"defaults": [space.tool, *groups], **keys, TUNED: mark}
     text = yaml.safe_dump(content, sort_keys=False, allow_unicode=True)
+    files = {path.name: f"# {printable(summary)}\n{text}".encode()}
     try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_text(f"# {printable(summary)}\n{text}", "utf-8")
-    except OSError as error:
-        raise InputError(f"cannot write {path}: {error.strerror}. Its content:\n{text}") from None
+        written = OutputFolder(path.parent, "tune", say).write(files, or_beside=True)[path.name]
+    except InputError as error:
+        raise InputError(f"{error} The content of {path.name}:\n{text}") from None
+    if written.read_bytes() == files[path.name]:
+        say(f"Wrote {written}")
