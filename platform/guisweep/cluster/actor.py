@@ -27,6 +27,7 @@ from guisweep_workers.core.errors import GuisweepError
 from guisweep_workers.core.events import Event, Tagged
 from guisweep_workers.core.findings import Finding, KnownIds
 from guisweep_workers.core.processes import Watchdog
+from guisweep_workers.core.redaction import redacting
 from guisweep_workers.core.trial import Trial
 from guisweep_workers.entry.agents import Lead
 from guisweep_workers.entry.hub import ENDED, Hub, Reply
@@ -140,7 +141,9 @@ class Actor:
         """Replay and shrink stored findings, and return their new files."""
         events: list[Event] = []
         self._allow_spares(is_timed=False)
-        triage_findings(self._local(trial), findings, self._resources, events.append)
+        with redacting(trial.app) as redactor:
+            listener = redactor.guard(events.append)
+            triage_findings(self._local(trial), findings, self._resources, listener)
         return events
 
     def address(self, attempt_id: str, run_id: str) -> None:

@@ -81,7 +81,7 @@ class Attempt:
         self, resources: ActorResources, scratch: Path, captures_output: bool = True
     ) -> Outcome:
         with captured_output() if captures_output else nullcontext(str) as self._printed:
-            with logging_to(self.note, "guisweep_workers"):
+            with logging_to(self.note, "guisweep_workers"), self._secrets.collecting():
                 status, reason, cause = self._try(resources)
             if reason:
                 self.note(f"The attempt ends as {status}: {self._hide(reason)}")

@@ -35,8 +35,10 @@ def help_lead(
         if isinstance(event, Stepped | Heartbeat) and cancelled.is_set():
             raise Cancelled
 
+    secrets = secrets_of_trial(trial)
     try:
-        help_with_trial(trial, resources, listen, Helper(number, exchange))
+        with secrets.collecting():
+            help_with_trial(trial, resources, listen, Helper(number, exchange))
     except Cancelled:
         return "interrupted"
     except Exception as error:
@@ -44,5 +46,5 @@ def help_lead(
             resources.drop_devices()
         located = one_line_reason(error, traceback.StackSummary())
         reason = str(error) if isinstance(error, GuisweepError) else located
-        return mask_text(secrets_of_trial(trial).hide(reason))
+        return mask_text(secrets.hide(reason))
     return ""
