@@ -13,6 +13,7 @@ sandbox: true
 start: |
   set -e
   cp -R {cache}/data {dir}/data
+  cd {dir}  # It looks for files to serve in its working folder.
   BASE_DATA_DIR={dir}/data exec {cache}/env/bin/python {bundled}/label_studio/serve.py {port}
 env:
   LABEL_STUDIO_PASSWORD: ${oc.env:LABEL_STUDIO_PASSWORD,demo-password}
