@@ -65,18 +65,20 @@ class Action:
     value: str | None = None
     fields: tuple[tuple[str, str], ...] = ()  # what a `submit` fills in first: locator and value
     dismiss: bool = False  # cancel the confirm or prompt dialog that the action opens
+    answer: str | None = None  # what to type into the prompt dialog that it opens
 
     def opened(self) -> Action:
         """The action as it is offered, without its input."""
-        if self.value is None and not self.fields:
+        if self.value is None and not self.fields and self.answer is None:
             return self
-        return replace(self, value=None, fields=())
+        return replace(self, value=None, fields=(), answer=None)
 
     def rewritten(self, locator: Callable[[str], str], text: Callable[[str], str]) -> Action:
         """The action with `locator` applied to what it names, and `text` to what it types."""
         value = self.value and (locator if self.kind is Kind.DRAG else text)(self.value)
         fields = tuple((locator(name), text(typed)) for name, typed in self.fields)
-        return Action(self.kind, locator(self.target), value, fields, self.dismiss)
+        answer = self.answer and text(self.answer)
+        return Action(self.kind, locator(self.target), value, fields, self.dismiss, answer)
 
     def __str__(self) -> str:
         return f"{self.kind} {self.target}".strip()

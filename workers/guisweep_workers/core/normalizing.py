@@ -3,6 +3,7 @@
 import re
 
 from guisweep_workers.core.model import Action
+from guisweep_workers.core.secrets import MASK
 
 WILDCARD = "#"
 
@@ -29,7 +30,7 @@ MARK = "quokka"
 
 def mask_ids(text: str) -> str:
     """Masks numbers, hashes and random tokens."""
-    masked = _WORD.sub(_mask_word, text)
+    masked = _WORD.sub(_mask_word, text.replace(MASK, WILDCARD))
     return _MASKS.sub(WILDCARD, _MASKS.sub(WILDCARD, masked))
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import closing
 
+from guisweep_workers.core.redaction import redacting
 from guisweep_workers.core.trial import Component, DeviceAssignment
 from guisweep_workers.entry.resources import ActorResources
 from guisweep_workers.scripts.format import Script
@@ -16,6 +17,10 @@ def replay_script(
 ) -> Iterator[tuple[Replayed, str]]:
     """Yield what came of each step, with the address that then shows."""
     resources = ActorResources(device)
-    with closing(resources), closing(resources.open(app, browser, measure=False)) as driver:
+    with (
+        redacting(app) as redactor,
+        closing(resources),
+        closing(resources.open(app, browser, measure=False)) as driver,
+    ):
         for step in replay(driver, script.steps, PATIENCE_SECONDS):
-            yield step, driver.observe().url
+            yield redactor.redacted((step, driver.observe().url))

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from hashlib import sha256
 from urllib.parse import urlsplit
 
 from guisweep_workers.drivers.web.case import Case, CaseStep
@@ -10,7 +11,11 @@ from guisweep_workers.goals.planner import Subplan
 
 
 def test_name(goal: str) -> str:
-    return "test_" + ("_".join(re.findall(r"[a-z0-9]+", goal.lower()))[:60] or "goal")
+    """Name a goal's test. Goals of different words get different names, and so different files."""
+    words = "_".join(re.findall(r"\w+", goal.lower()))
+    if (plain := "_".join(re.findall(r"[a-z0-9]+", words))[:60]) == words:
+        return f"test_{words}"
+    return f"test_{plain or 'goal'}_{sha256(words.encode()).hexdigest()[:8]}"
 
 
 def export_plan(goal: str, subplans: Sequence[Subplan], target: WebExporter) -> str:

@@ -9,6 +9,7 @@ from typing import Any, Literal, NamedTuple, Protocol
 
 from guisweep_workers.apps.storage_state import Cookie
 from guisweep_workers.core.normalizing import MARK, mask_ids
+from guisweep_workers.core.secrets import Secrets
 from guisweep_workers.coverage.meter import Meter
 from guisweep_workers.drivers.web.sources import AppSources
 from guisweep_workers.drivers.web.traffic import Traffic
@@ -118,13 +119,15 @@ class Dialogs:
     """How native dialogs are answered. They are answered at once, as they stop the page."""
 
     dismiss: bool = False
+    text: str | None = None  # for a prompt, if the action gives one
     asked: bool = False  # a confirm or a prompt has shown
 
     def answer(self, kind: str, default: str) -> tuple[bool, str]:
         """Return whether to accept a dialog, and the text for a prompt."""
         is_question = kind in ("confirm", "prompt")
         self.asked |= is_question
-        return not (is_question and self.dismiss), default or MARK
+        text = (default or MARK) if self.text is None else self.text
+        return not (is_question and self.dismiss), text
 
 
 @dataclass(slots=True)
@@ -148,6 +151,7 @@ class Profile:
     dialogs: Dialogs = field(default_factory=Dialogs)
     signals: deque[Signal] = field(default_factory=deque)
     traits: AppTraits = field(default_factory=AppTraits)
+    secrets: Secrets = field(default_factory=Secrets)  # learns those that requests carry
 
     page_status: int = 0  # of the last page that the tab was given
     dropped_kinds: set[str] = field(default_factory=set)  # of the errors past MAX_ERRORS

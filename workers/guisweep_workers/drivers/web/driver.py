@@ -24,7 +24,7 @@ from guisweep_workers.core.model import (
     Screen,
     Widget,
 )
-from guisweep_workers.core.secrets import Secrets, reveal
+from guisweep_workers.core.secrets import reveal
 from guisweep_workers.coverage.meter import Meter
 from guisweep_workers.coverage.server import MeasuredApp
 from guisweep_workers.drivers.web.browser import (
@@ -87,7 +87,8 @@ class WebDriver:
         self.first_addresses = tuple(unlinked or ())
         self.app = started or MeasuredApp(spec, folder)
         steps = spec.login_steps(folder)
-        self.secrets = Secrets(spec, steps)
+        self.secrets = self.app.secrets
+        self.secrets.add_references(repr(steps))
         for name, value in (spec.login.cookies | spec.login.headers).items():
             self.secrets.add_literal(value, name)
         self._scope = UrlScope.of(spec, self.app.expand)
@@ -292,6 +293,7 @@ class WebDriver:
         profile = Profile(
             self._scope, spec.wait_seconds, spec.verify_tls, headers, traits=self._traits
         )
+        profile.secrets = self.secrets
         window = self.browser.open(profile, self._meter)
         self._window.callback(window.close)
         session = self.session = Session(Page(window, profile), start_url, spec.exclude.selectors)

@@ -18,7 +18,7 @@ def names_for(action: Action, session: Session, secrets: Secrets) -> Names:
     found = session.query("names", [secrets.restore_name(own) for own in locators]) or []
     names = {locator: name for locator, name in zip(locators, found, strict=False) if name}
     for name in names.values():
-        # A test would take either for a reference to its environment.
-        if "${" in secrets.hide(name.get("name", "")):
+        # A test would take "${" for a reference to its environment, and cannot know a token.
+        if "${" in (text := name.get("name", "")) or secrets.hide(text) != text:
             name["by"] = name["name"] = ""
     return names

@@ -53,9 +53,10 @@ class Page:
         self._begins_action = False
         self._excluded: Sequence[str] = ()
 
-    def begin_action(self, *, dismiss: bool = False) -> None:
+    def begin_action(self, *, dismiss: bool = False, answer: str | None = None) -> None:
         self.profile.traffic.begin_action()
         self.profile.dialogs.dismiss, self.profile.dialogs.asked = dismiss, False
+        self.profile.dialogs.text = answer
         self._begins_action = True
 
     def call(self, name: str, *args: object, extra_seconds: float = 0) -> Any:

@@ -41,7 +41,7 @@ class Session:
 
     def perform(self, action: Action) -> bool:
         """Takes an action with its secrets revealed. It may end outside the app."""
-        self.page.begin_action(dismiss=action.dismiss)
+        self.page.begin_action(dismiss=action.dismiss, answer=action.answer)
         return self._guarded(lambda: self._act(action), action.kind)
 
     def look_again(self) -> None:

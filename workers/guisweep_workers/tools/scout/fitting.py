@@ -13,6 +13,8 @@ from statistics import fmean
 from sklearn.feature_extraction import DictVectorizer
 from sklearn.linear_model import PoissonRegressor
 
+from guisweep_workers.core.errors import InputError
+from guisweep_workers.core.outputs import OutputFolder
 from guisweep_workers.tools.scout.priors import Priors
 from guisweep_workers.tools.scout.samples import Samples
 
@@ -76,8 +78,10 @@ def main() -> None:
         trials = [Samples.read(file) for file in sorted(options.folder.glob("*samples.json"))]
         if not any(trial.tries for trial in trials):
             parser.error(f"{options.folder} holds no samples. Run scout with tool.samples=true.")
-        options.out.write_text(fit(trials).dump())
-    except (ValueError, OSError) as error:
+        folder = OutputFolder(options.out.parent, "scout's fitting", print)
+        folder.check(options.out.name)
+        folder.write({options.out.name: fit(trials).dump().encode()}, or_beside=True)
+    except (InputError, ValueError, OSError) as error:
         parser.error(str(error))
 
 

@@ -12,6 +12,7 @@ function accessibleName(element) {
 const FINDERS = {
   locator: (locator) => [elementAt(locator)],
   css: everyElement,
+  "frame index": (index) => scannedRoots.map((root) => root.defaultView?.[Number(index)]).flatMap((view) => everyElement("iframe, frame").filter((frame) => view && frame.contentWindow === view)),
   link: (text) => everyElement("a").filter((link) => [wordsOf(link), textOf(link)].includes(squeeze(text))),
   "partial link": (text) => everyElement("a").filter((link) => wordsOf(link).includes(squeeze(text))),
   name: (name) => [...scanned.values()].filter((element) => accessibleName(element) === squeeze(name)),
@@ -46,18 +47,23 @@ function* standingFor(element) {
 }
 
 /** What the first finder that finds anything means: as in Selenium, one element, unless by its words. */
-function meantBy(finders) {
+function meantBy(finders, doc) {
   for (const [how, what] of finders) {
-    const elements = found(how, what);
+    const elements = found(how, what).filter((element) => !doc || propertyOf(element, "ownerDocument") === doc);
     if (elements.length) return how === "name" || how === "text" ? elements : [elements.find(isShown) ?? elements[0]];
   }
   return [];
 }
 
-/** For each element that fits, the locators of the widgets that it may stand for. */
-function identify(finders) {
+/**
+ * For each element that fits, the locators of the widgets that it may stand for.
+ * `frames` has a finder for each frame on the way to the step's document. Without it, all are searched.
+ */
+function identify(finders, frames) {
+  const doc = frames?.reduce((outer, finder) => outer && meantBy([finder], outer)[0]?.contentDocument, document);
+  if (frames && !doc) return [];
   const locators = new Map([...scanned].map(([locator, element]) => [element, locator]));
-  return meantBy(finders).map((element) => [...standingFor(element)].map((near) => locators.get(near)).filter(Boolean));
+  return meantBy(finders, doc).map((element) => [...standingFor(element)].map((near) => locators.get(near)).filter(Boolean));
 }
 
 /** The value of the option that `choice` names: as it is, or as Selenium IDE writes it. */
