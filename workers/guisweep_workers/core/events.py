@@ -15,6 +15,7 @@ UNREACHED_FORMAT = 1
 FAILURE_PICTURE = "failure.jpg"  # the page on which a login, or the start page, failed
 # The tags that say why a trial cannot vouch for its app.
 UNEXPLORED, FAULTS_DROPPED = "warning/unexplored", "warning/faults_dropped"
+IGNORED = "ignored_faults"  # as JSON: each entry of `ignore_faults`, and how many faults it dropped
 
 
 @dataclass(frozen=True, slots=True)

@@ -65,5 +65,11 @@ def _looks_random(word: str) -> bool:
     return len(word) >= 8 and len(letters) >= 4 and len("".join(letters)) < 2.8 * len(letters)
 
 
+def is_random(word: str) -> bool:
+    """Say whether a word is a hash or a token. A name with one number, as `s3bucket`, is not."""
+    is_name = re.fullmatch(r"[a-z]+\d+[a-z]+", word) and len(word) < 12 and not _HEX.fullmatch(word)
+    return not word.isdigit() and not is_name and _looks_random(word)
+
+
 def is_echo(text: str) -> bool:
     return MARK in text.lower()

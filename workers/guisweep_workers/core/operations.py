@@ -1,0 +1,193 @@
+"""Names the operation behind an address: the parts that select code, without those that are data.
+
+`GET /orders/*/invoice?format=pdf` and `POST /graphql AddItem` are operations. Numbers, random
+tokens and our own input are always data. Other text selects code until the app shows otherwise.
+"""
+
+import json
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from fnmatch import fnmatchcase
+from functools import lru_cache
+from typing import NamedTuple
+from urllib.parse import parse_qsl, quote, unquote, unquote_plus, urlsplit
+
+from guisweep_workers.core.normalizing import is_echo, is_random
+from guisweep_workers.core.secrets import MASK
+
+ANY = "*"
+_EXTENSION = re.compile(r"(?:\.(?:min|chunk))?\.[A-Za-z][A-Za-z0-9]{0,4}$")
+_BUILD_HASH = re.compile(r"(?:^|(?<=[.-]))(?=[\w-]{8,}$)(?:\w+|[\w-]{8})$")
+_VERSION = re.compile(r"v\d[\w.]*")
+_NUMBERED = re.compile(r"([A-Za-z]{3,})\d+")
+_NAME = re.compile(r"[A-Za-z_@][\w.:/@-]{0,59}", re.ASCII)
+_SLUG = re.compile(r".[-_ A-Z0-9]|[^\x00-\x7f]")
+_LONG_NUMBER = re.compile(r"\d{7}")
+_GRAPHQL = re.compile(
+    r"\s*(?:(?:query|mutation|subscription)\b\s*(\w*)[^{]*)?\{\s*(?:\w+\s*:\s*)?(\w+)"
+)
+
+Pair = tuple[str, str]
+
+
+class Address(NamedTuple):
+    """An address, less what is data in any app."""
+
+    segments: tuple[str, ...]  # of its path. The last may be followed by a route's fragment.
+    inner: tuple[str, ...]  # of a single-page app's route in the fragment
+    pairs: tuple[Pair, ...]  # of its query, sorted
+    ids: tuple[Pair, ...]  # the numbers and tokens that were left out, each after its name
+
+
+@dataclass(slots=True)
+class Operations:
+    """Names operations with what has been learned of one app."""
+
+    # Each is a segment or a query's pair after its place, as in `/tags/news` or `/list?sort=date`.
+    # A slug, such as `red-shoes`, stands alone since it is data in any place.
+    values: set[str] = field(default_factory=set)
+    keys: set[str] = field(default_factory=set)  # such as `/list?sort`, whose every value is data
+
+    def of_page(self, address: str) -> str:
+        parsed = parse(address)
+        path = self.path(parsed.segments)
+        pairs = [
+            f"{key}={value}" if value else key
+            for key, value in parsed.pairs
+            if f"{path}?{key}" not in self.keys
+            and self.values.isdisjoint((f"{path}?{key}={value}", value))
+        ]
+        inner = self.path(parsed.inner, f"{path}#").removeprefix(path) if parsed.inner else ""
+        return path + f"?{'&'.join(pairs)}" * bool(pairs) + inner
+
+    def of_request(self, method: str, address: str, name: str = "") -> str:
+        """`name` is what `name_in_body` gives."""
+        return f"{method} {self.of_page(address.partition('#')[0])} {name}".rstrip()
+
+    def general(self, operation: str) -> str:
+        """Name an operation again, with what has been learned since."""
+        return " ".join(
+            self.of_page(word) if word.startswith("/") else word for word in operation.split(" ")
+        )
+
+    def path(self, segments: Iterable[str], start: str = "") -> str:
+        path = start
+        for segment in segments:
+            is_data = segment in self.values or f"{path}/{segment}" in self.values
+            path += f"/{ANY if is_data else segment}"
+        return path
+
+    def __or__(self, other: "Operations") -> "Operations":
+        return Operations(self.values | other.values, self.keys | other.keys)
+
+
+def includes(general: str, specific: str) -> bool:
+    """Say whether two operations are the same, but for segments that the first has as data."""
+    if general == specific:
+        return True
+    whole_segment = rf"(?<=/){re.escape(re.escape(ANY))}"
+    pattern = re.sub(whole_segment, "[^/?# ]+", re.escape(general))
+    return ANY in general and re.fullmatch(pattern, specific) is not None
+
+
+def fits_glob(glob: str, address: str) -> bool:
+    """Say whether a page fits a glob on its path. Pairs after a `?` must be in its query."""
+    parts = urlsplit(address)
+    wanted_path, _, wanted_query = glob.partition("?") if "=" in glob else (glob, "", "")
+    paths = (unquote(parts.path), unquote(f"{parts.path}#{parts.fragment}"))
+    pairs = [f"{key}={value}" for key, value in parse_qsl(parts.query, keep_blank_values=True)]
+    return any(fnmatchcase(path, wanted_path) for path in paths) and all(
+        any(fnmatchcase(pair, wanted) for pair in pairs)
+        for wanted in filter(None, wanted_query.split("&"))
+    )
+
+
+def name_in_body(body: str) -> str:
+    """Return the name of the GraphQL or JSON-RPC operation that a request's body asks for."""
+    try:
+        calls = json.loads(body) if body.startswith(("{", "[")) else None
+    except (ValueError, RecursionError):
+        return ""
+    call = next(iter(calls), None) if isinstance(calls, list) else calls
+    if not isinstance(call, dict):
+        return ""
+    name = call.get("operationName") or ("jsonrpc" in call and call.get("method"))
+    if not name and (query := _GRAPHQL.match(str(call.get("query")))):
+        name = query[1] or query[2]
+    return name if isinstance(name, str) and _NAME.fullmatch(name) else ""
+
+
+def has_token(address: str) -> bool:
+    """Say whether an address has a part that a new session or a fresh app may not accept."""
+    values = (value for _, value in parse(address).ids)
+    return MASK in address or any(not own.isdigit() or _LONG_NUMBER.match(own) for own in values)
+
+
+def is_slug(value: str) -> bool:
+    """Say whether a segment looks made from a title, and is not one plain word."""
+    return _SLUG.search(_EXTENSION.sub("", unquote(value))) is not None
+
+
+@lru_cache(maxsize=16_384)
+def parse(address: str) -> Address:
+    address, _, fragment = address.partition("#")
+    path, _, query = re.sub(r"^\w+://[^/?]*", "", address).partition("?")
+    # Any other fragment only scrolls.
+    route = fragment.partition("?")[0].lstrip("!") if fragment.startswith(("/", "!")) else ""
+    ids: list[Pair] = []
+    segments, inner = _segments(path or "/", ids), _segments(route, ids) if route else ()
+    pairs = set()
+    for pair in filter(None, query.split("&")):
+        key, has_value, value = map(unquote_plus, pair.partition("="))
+        if is_echo(key) or not _NAME.fullmatch(key) or is_random(key):
+            ids += [(key, id_) for id_ in _ids_in(value)]
+        elif value.startswith("/") and not re.search(r"[?\s]|//", value):
+            pairs.add((key, "".join(f"/{segment}" for segment in _segments(value, ids))))
+        elif not has_value or (_NAME.fullmatch(value) and _segment(value) == _escaped(value)):
+            pairs.add((key, value))
+        else:
+            ids += [(key, id_) for id_ in _ids_in(value)]
+    return Address(segments, inner, tuple(sorted(pairs)), tuple(ids))
+
+
+def _segments(path: str, ids: list[Pair]) -> tuple[str, ...]:
+    segments: list[str] = []
+    for text in map(unquote, path.removeprefix("/").split("/")):
+        segment = _segment(text)
+        if ANY in segment:
+            name = "".join(segments[-1:]) + segment.partition(ANY)[0]
+            ids += [(name, id_) for id_ in _ids_in(text)]
+        segments.append(segment)
+    return tuple(segments)
+
+
+def _segment(text: str) -> str:
+    extension = found[0] if (found := _EXTENSION.search(text)) else ""
+    stem = text.removesuffix(extension)
+    if is_echo(text) or MASK in text or "${" in text:
+        return ANY
+    if extension.endswith(("js", ".css")) and (built := _BUILD_HASH.search(stem)):
+        stem = (
+            stem[: built.start()] + ANY if re.search(r"\d|[A-Z].*[A-Z].*[A-Z]", built[0]) else stem
+        )
+    elif numbered := _NUMBERED.fullmatch(stem):
+        stem = ANY if is_random(stem) else numbered[1] + ANY
+    elif _ids_in(stem) and not _VERSION.fullmatch(stem):
+        stem = ANY
+    return _escaped(stem + extension)
+
+
+def _ids_in(text: str) -> list[str]:
+    if is_echo(text):
+        return []
+    words = re.findall(r"[A-Za-z0-9]+", text)
+    numbered = _NUMBERED.fullmatch(text)
+    if numbered and not is_random(text):
+        return [text.removeprefix(numbered[1])]
+    return [word for word in words if word.isdigit() or is_random(word)]
+
+
+def _escaped(text: str) -> str:
+    """Escape what would end a segment, so that an operation can be parsed as an address."""
+    return re.sub(r"[%\s?#]", lambda found: quote(found[0]), text)
