@@ -51,7 +51,7 @@ class VariantMaker:
             self._check_variables(f"tool '{tool.name}'", tool.config)
             facts = check_tool(tool)
             for step in (s for path in facts.seeds for test in read_recordings(path) for s in test):
-                self._check_variables(step.where, step.value)
+                self._check_variables(step.where, [step.value, step.answer])
             self._tools[identity] = (facts, self._fingerprinter.content(tool, seeds=facts.seeds))
         return self._tools[identity]
 

@@ -2,6 +2,7 @@
 
 import json
 from pathlib import Path
+from urllib.parse import unquote
 
 import pytest
 from trials import Record
@@ -10,6 +11,7 @@ from guisweep_workers.core.model import Action, Kind
 from guisweep_workers.core.trial import Budget, Component, Trial
 from guisweep_workers.referee.exploration import Exploration
 from guisweep_workers.runner import run_trial
+from guisweep_workers.scripts.format import read_script
 from guisweep_workers.tools.recordings import follow_recordings
 
 DATA = Path(__file__).parents[1] / "scripts/data"
@@ -103,3 +105,76 @@ def test_a_fault_behind_a_seeds_password_is_replayed_and_keeps_it_secret(
     assert [fault["verdict"] for fault in record.faults] == ["reproducible"]
     assert "APP_SEED_PASSWORD" in record.files["tool/corpus.yaml"].decode()
     assert "correct horse" not in repr(record)
+
+
+def said(site):
+    """What the page has reported with `say`."""
+    return [unquote(path).removeprefix("/said/") for path in site.paths if "/said/" in path]
+
+
+SAY = "<!doctype html><script>say = (text) => fetch('/said/' + text)</script>"
+
+
+def test_selenium_ide_appends_answers_prompts_and_enters_frames(visit, site, tmp_path):
+    site.replaced["/inner"] = f"""{SAY}<input id="q" oninput="say('inner ' + value)">"""
+    site.replaced["/page"] = f"""{SAY}<input id="q" value="a"><input id="p" type="password">
+        <iframe src="/blank.html"></iframe><iframe id="second" src="/inner"></iframe>
+        <button id="ask" onclick="say([q.value, p.value, prompt('?', 'default')])">Ask</button>"""
+    file = side(
+        tmp_path,
+        ("sendKeys", "id=q", "b"),
+        ("sendKeys", "id=q", "c"),
+        ("type", "id=p", "first half"),
+        *(("selectFrame", "index=1"), ("type", "id=q", "1"), ("selectFrame", "relative=parent")),
+        *(("selectFrame", "id=second"), ("sendKeys", "id=q", "2"), ("selectFrame", "relative=top")),
+        ("sendKeys", "id=p", " and second"),
+        *(("click", "id=ask"), ("answerPrompt", "Ada")),
+        *(("answerOnNextPrompt", "Bob"), ("click", "id=ask")),
+        *(("selectFrame", "index=0"), ("type", "id=q", "nowhere")),
+    )
+    record = follow(visit("page"), file)
+    asked = [f"abc,first half and second,{name}" for name in ("Ada", "Bob")]
+    assert list(dict.fromkeys(said(site))) == ["inner 1", "inner 12", *asked]
+    assert record.files["tool/unmatched.txt"].decode().count("command") == 1
+    assert "first half" not in repr(record)
+
+
+def test_chromes_recorder_hovers_right_clicks_and_presses_chords(visit, site, tmp_path):
+    site.replaced["/inner"] = f"""{SAY}<button id="b" onclick="say('inner')">In</button>"""
+    site.replaced["/page"] = f"""{SAY}<p id="text">Text</p><button id="b">Out</button>
+        <iframe src="/inner"></iframe><script>
+        for (const type of ["mousemove", "contextmenu"])
+          addEventListener(type, ({{ target }}) => target.id && say(`${{type}} ${{target.id}}`));
+        addEventListener("keydown", (event) => event.ctrlKey && event.key === "k" && say("chord"));
+        </script>"""
+    steps = [
+        {"type": "hover", "selectors": ["#b"]},
+        {"type": "click", "selectors": ["#text"], "button": "secondary"},
+        *({"type": "keyDown", "key": key} for key in ("Control", "k")),
+        {"type": "click", "selectors": ["#b"], "frame": [0]},
+    ]
+    (file := tmp_path / "a.json").write_text(json.dumps({"steps": steps}))
+    assert "tool/unmatched.txt" not in follow(visit("page"), file).files
+    assert {"mousemove b", "contextmenu text", "chord", "inner"} <= set(said(site))
+
+
+@pytest.mark.parametrize(
+    "last",
+    [
+        "goto: /page",
+        "click: '#text'",
+        "click: '#q'",
+        "double_click: '#b'",
+        "right_click: '#b'",
+        "hover: '#b'",
+        "submit: '#b'",
+    ],
+)
+def test_a_seed_takes_the_last_step_that_a_replay_takes(visit, site, tmp_path, last):
+    site.replaced["/page"] = """<!doctype html><p id="text">Text</p><input id="q">
+        <button id="b">Go</button>"""
+    (file := tmp_path / "a.yaml").write_text(f"- click: '#b'\n- {last}\n")
+    written = read_script(file).steps
+    assert follow(visit("page"), file).actions == [
+        Action(Kind.CLICK, step.target) if step.kind is Kind.SUBMIT else step for step in written
+    ]

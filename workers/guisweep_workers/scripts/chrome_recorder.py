@@ -1,9 +1,12 @@
 """Reads the JSON that Chrome DevTools' Recorder exports."""
 
 from dataclasses import replace
+from itertools import groupby
 
 from pydantic import BaseModel, ValidationError
 
+from guisweep_workers.core.errors import InputError
+from guisweep_workers.core.keys import MODIFIERS, checked_shortcut
 from guisweep_workers.core.model import Kind
 from guisweep_workers.core.settings import explain
 from guisweep_workers.scripts.recording import (
@@ -16,6 +19,8 @@ from guisweep_workers.scripts.recording import (
 
 _GESTURES = {"click": Kind.CLICK, "doubleClick": Kind.DOUBLE_CLICK, "hover": Kind.HOVER}
 _KEYS = {"Enter": Kind.ENTER, "Escape": Kind.ESCAPE}
+_BUTTONS = {"secondary": Kind.RIGHT_CLICK}
+_EDITS_WITH_MODIFIERS = frozenset((*"acvxz", "backspace", "delete", "arrowleft", "arrowright"))
 _SKIPPED = frozenset(
     {"setViewport", "emulateNetworkConditions", "waitForElement", "waitForExpression"}
     | {"keyUp", "scroll", "close"}
@@ -29,6 +34,7 @@ class _Step(BaseModel):
     value: str = ""
     key: str = ""
     button: str = "primary"
+    frame: list[int] = []
 
 
 class _Flow(BaseModel):
@@ -43,13 +49,23 @@ def read_recorder(data: object, file: str) -> list[Recording]:
     check_length(len(steps), file)
     base = next((step.url for step in steps if step.url.startswith("http")), "")
     recorded: list[RecordedStep] = []
-    focus: tuple[Finder, ...] = ()
+    focus = RecordedStep("")
+    held, typing = set[str](), _beside_changes(steps)
     for number, step in enumerate(steps, 1):
         # A key goes to the element of the step before.
-        focus = tuple(_finder(chain) for chain in step.selectors if chain) or focus
-        own = _recorded(
-            step, RecordedStep(f"{file}, step {number} ({step.type})", finders=focus), base
-        )
+        if finders := tuple(_finder(chain) for chain in step.selectors if chain):
+            frames = tuple(Finder("frame index", str(index)) for index in step.frame)
+            focus = RecordedStep("", finders=finders, frames=frames)
+        if step.key in MODIFIERS:
+            held = held | {step.key} if step.type == "keyDown" else held - {step.key}
+            continue
+        start = replace(focus, where=f"{file}, step {number} ({step.type})")
+        if step.type != "keyDown":
+            own = _recorded(step, start, base)
+        elif number in typing and _is_edit(step.key, held):
+            own = None  # What it does to the field ends in a `change`, which has the whole text.
+        else:
+            own = _key(step.key, held, start)
         recorded += [own] if own else []
     return [tuple(recorded)]
 
@@ -60,12 +76,35 @@ def _recorded(step: _Step, start: RecordedStep, base: str) -> RecordedStep | Non
         return None if is_blank else opening(start.where, step.url, base)
     if step.type == "change":
         return replace(start, kind=Kind.TYPE, value=step.value)
-    if step.type == "keyDown":  # The other keys end in a `change`.
-        return replace(start, kind=_KEYS[step.key]) if step.key in _KEYS else None
     if step.type in _GESTURES:
-        is_right = step.button == "secondary"
-        return replace(start, kind=Kind.RIGHT_CLICK if is_right else _GESTURES[step.type])
+        kind = _GESTURES[step.type] if step.button == "primary" else _BUTTONS.get(step.button)
+        problem = "" if kind else f"the driver has no action for the {step.button} button"
+        return replace(start, kind=kind or Kind.CLICK, problem=problem)
     return None if step.type in _SKIPPED else replace(start, problem="the driver has no such step")
+
+
+def _beside_changes(steps: list[_Step]) -> set[int]:
+    """Return the numbers of the keys that directly precede or follow the change of a field."""
+    runs = groupby(enumerate(steps, 1), lambda item: item[1].type in ("keyDown", "keyUp", "change"))
+    typing = (dict(run) for _, run in runs)
+    return {n for run in typing if any(s.type == "change" for s in run.values()) for n in run}
+
+
+def _is_edit(key: str, held: set[str]) -> bool:
+    return key not in _KEYS and (not held - {"Shift"} or key.lower() in _EDITS_WITH_MODIFIERS)
+
+
+def _key(key: str, held: set[str], start: RecordedStep) -> RecordedStep | None:
+    """Make the step for a key that goes down while the modifiers `held` are down."""
+    if key in _KEYS and not held:
+        return replace(start, kind=_KEYS[key])
+    if key == "Tab":  # The next step names the element that it led to.
+        return None
+    try:
+        chord = checked_shortcut("+".join([*sorted(held), "Space" if key == " " else key]))
+    except InputError:
+        return replace(start, problem=f"the driver has no action for the key {key}")
+    return RecordedStep(start.where, Kind.KEY, value=chord)
 
 
 def _finder(chain: list[str] | str) -> Finder:

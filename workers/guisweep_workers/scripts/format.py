@@ -15,7 +15,7 @@ from guisweep_workers.core.yaml_files import read_yaml
 FORMAT = 1
 _SCRIPT_KEYS = ("format", "app", "role", "url", "fault", "steps")
 _FAULT_KEYS = ("id", "kind", "message", "coarse_id")
-_STEP_KEYS = ("value", "fields", "dismiss")
+_STEP_KEYS = ("value", "fields", "dismiss", "answer")
 _NEEDS_VALUE = {Kind.TYPE, Kind.SELECT, Kind.UPLOAD, Kind.DRAG, Kind.DRAW}
 
 
@@ -78,7 +78,9 @@ def parse_step(step: object) -> Action:
     target = checked_shortcut(target) if kind is Kind.KEY else target
     if kind in _NEEDS_VALUE and "value" not in keys:
         raise InputError(f"'{kind}' needs a 'value'.")
-    fields = keys.get("fields") or {}
+    if keys.get("fields", {}) in ("", None):
+        raise InputError("'fields' is empty. Quote a locator that starts with '#'.")
+    fields = keys.get("fields", {})
     if not isinstance(fields, Mapping):
         raise InputError("'fields' should map locators to values.")
     return Action(
@@ -87,6 +89,7 @@ def parse_step(step: object) -> Action:
         _text(keys["value"], "value") if "value" in keys else None,
         tuple((str(locator), _text(value, locator)) for locator, value in fields.items()),
         _flag(keys.get("dismiss", False)),
+        _text(keys["answer"], "answer") if "answer" in keys else None,
     )
 
 
@@ -100,6 +103,8 @@ def dump_step(action: Action) -> dict[str, Any] | str:
         step["fields"] = dict(action.fields)
     if action.dismiss:
         step["dismiss"] = True
+    if action.answer is not None:
+        step["answer"] = action.answer
     return step
 
 

@@ -13,7 +13,7 @@ MAX_STEPS = 20_000  # in one file
 class Finder(NamedTuple):
     """One way to find an element. `locator` is a locator of our own."""
 
-    how: Literal["locator", "css", "xpath", "link", "partial link", "text", "name"]
+    how: Literal["locator", "css", "xpath", "link", "partial link", "text", "name", "frame index"]
     what: str
 
 
@@ -27,6 +27,11 @@ class RecordedStep:
     value: str | None = field(default=None, repr=False)  # the text, or the path of a `goto`
     onto: tuple[Finder, ...] = ()  # where a drag ends
     dismiss: bool = False
+    answer: str | None = field(default=None, repr=False)  # to the prompt that it opens
+    appends: bool = False  # its text goes after what the field holds
+    # One finder for each frame on the way to its element. None if its locator names the frames.
+    frames: tuple[Finder, ...] | None = None
+    is_scripted: bool = False  # it is a step of our own format, in which none is a recorder's noise
     problem: str = ""  # why it cannot be followed, if its file shows that already
 
 

@@ -36,7 +36,7 @@ def read_recordings(path: Path) -> list[Recording]:
         recordings = (read_side if is_side else read_recorder)(data, path.name)
     for step in (step for recording in recordings for step in recording):
         try:
-            reveal(step.value or "")
+            reveal(f"{step.value or ''} {step.answer or ''}")
         except InputError as error:
             raise InputError(f"{step.where}: {error}") from None
     return [recording for recording in recordings if recording]
@@ -49,7 +49,8 @@ def _script_steps(path: Path) -> Iterator[RecordedStep]:
         where = f"{path.name}, step {number} ({action.kind})"
         for locator, value in action.fields:
             yield RecordedStep(where, Kind.TYPE, (Finder("locator", locator),), value)
-        yield _script_step(action, where)
+        step = _script_step(action, where)
+        yield replace(step, dismiss=action.dismiss, answer=action.answer, is_scripted=True)
 
 
 def _script_step(action: Action, where: str) -> RecordedStep:
@@ -58,7 +59,7 @@ def _script_step(action: Action, where: str) -> RecordedStep:
     if action.kind is Kind.KEY:
         return RecordedStep(where, Kind.KEY, (), action.target)
     finders = () if action.kind in WITHOUT_TARGET else (Finder("locator", action.target),)
-    step = RecordedStep(where, action.kind, finders, action.value, dismiss=action.dismiss)
+    step = RecordedStep(where, action.kind, finders, action.value)
     if action.kind is Kind.DRAG:
         return replace(step, value=None, onto=(Finder("locator", action.value or ""),))
     return step

@@ -3,6 +3,7 @@
 import json
 import re
 from dataclasses import replace
+from typing import Any
 
 from pydantic import BaseModel, ValidationError
 
@@ -28,11 +29,15 @@ _GESTURES = {
 }
 _TOGGLES = {"check": "true", "uncheck": "false"}
 _KEYS = {"ENTER": Kind.ENTER, "ESC": Kind.ESCAPE, "ESCAPE": Kind.ESCAPE, "TAB": None}
-_CANCELS = re.compile(r"webdriverChooseCancelOnVisible\w+|dismiss(Confirmation|Prompt)")
-# Checks and waits, and what the driver does by itself: windows, frames, dialogs and scrolling.
+# Some commands settle a dialog that shows, and others the one that the next step will open.
+_CANCELS = re.compile(
+    r"webdriverChooseCancelOnVisible\w+|dismiss(Confirmation|Prompt)|chooseCancelOn(Next)\w+"
+)
+_ANSWERS = re.compile(r"answerPrompt|webdriverAnswerOnVisiblePrompt|answerOn(Next)Prompt")
+# Checks and waits, and what the driver does by itself: windows, accepting dialogs, and scrolling.
 _SKIPPED = re.compile(
-    r"|//.*|(assert|verify|wait|store|accept|choose|answer|webdriver)\w*|echo|pause|debugger|close|"
-    r"set(Speed|WindowSize)|select(Frame|Window)|mouse(Out|Down|Up|Move)(At)?|end"
+    r"|//.*|(assert|verify|wait|store|accept|choose|webdriver)\w*|echo|pause|debugger|close|"
+    r"set(Speed|WindowSize)|mouse(Out|Down|Up|Move)(At)?|end"
 )
 _VARIABLE = re.compile(r"\$\{(\w+)\}")
 
@@ -73,9 +78,11 @@ class _Reader:
         self._variables: dict[str, str] = {}
         self._steps: list[RecordedStep] = []
         self._commands = 0
+        self._frames: tuple[Finder, ...] = ()
+        self._next_dialog: dict[str, Any] = {}
 
     def read(self, test: _Test) -> Recording:
-        self._steps = []
+        self._steps, self._frames, self._next_dialog = [], (), {}
         self._add_test(test, ())
         return tuple(self._steps)
 
@@ -97,14 +104,19 @@ class _Reader:
         name, target, value = command.command, *map(self._fill, (command.target, command.value))
         if name == "store":
             self._variables[command.value] = target
-        elif _CANCELS.fullmatch(name) and self._steps:
-            self._steps[-1] = replace(self._steps[-1], dismiss=True)
+        elif cancels := _CANCELS.fullmatch(name):
+            self._settle_dialog(is_next=bool(cancels[2]), dismiss=True)
         elif _SKIPPED.fullmatch(name) or (name == "runScript" and "window.scrollTo(" in target):
             return
         elif unset := [v for v in _VARIABLE.findall(target + value) if not v.startswith("KEY_")]:
             problem = f"the variable '{unset[0]}' gets its value only when the test runs"
             self._steps.append(RecordedStep(where, problem=problem))
+        elif answers := _ANSWERS.fullmatch(name):
+            self._settle_dialog(is_next=bool(answers[1]), answer=target)
+        elif name in ("selectFrame", "selectWindow"):
+            self._frames = _frames_after(self._frames, target) if name == "selectFrame" else ()
         elif name == "open":
+            self._frames = ()
             # An address in full says better than the project where this test was recorded.
             is_first = not self._steps and "://" in target
             self._base = target if is_first else self._base
@@ -113,10 +125,26 @@ class _Reader:
             # A place in the page's tree finds some element on any page, mostly the wrong one.
             others = [pair[0] for pair in command.targets if pair and "xpath:position" not in pair]
             finders = tuple(dict.fromkeys(map(_finder, [target, *others])))
-            self._steps += _gesture(RecordedStep(where, finders=finders), name, value)
+            start = RecordedStep(where, finders=finders, frames=self._frames)
+            if steps := _gesture(start, name, value):
+                self._steps += [*steps[:-1], replace(steps[-1], **self._next_dialog)]
+                self._next_dialog = {}
+
+    def _settle_dialog(self, *, is_next: bool, **response: Any) -> None:
+        if is_next:
+            self._next_dialog = response
+        elif self._steps:
+            self._steps[-1] = replace(self._steps[-1], **response)
 
     def _fill(self, text: str) -> str:
         return _VARIABLE.sub(lambda m: self._variables.get(m[1], m[0]), text)[:_MAX_TEXT]
+
+
+def _frames_after(frames: tuple[Finder, ...], target: str) -> tuple[Finder, ...]:
+    if target in ("relative=top", "relative=parent", "relative=up"):
+        return () if target == "relative=top" else frames[:-1]
+    index = target.removeprefix("index=")
+    return (*frames, Finder("frame index", index) if index.isdecimal() else _finder(target))
 
 
 def _gesture(step: RecordedStep, name: str, value: str) -> list[RecordedStep]:
@@ -134,7 +162,7 @@ def _gesture(step: RecordedStep, name: str, value: str) -> list[RecordedStep]:
 
 def _keys(step: RecordedStep, text: str, *, is_named: bool) -> RecordedStep | None:
     if not is_named:
-        return replace(step, kind=Kind.TYPE, value=text) if text else None
+        return replace(step, kind=Kind.TYPE, value=text, appends=True) if text else None
     if text not in _KEYS:
         return replace(step, problem=f"the driver has no action for the key {text}")
     kind = _KEYS[text]

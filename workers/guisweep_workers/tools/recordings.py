@@ -27,8 +27,8 @@ def follow_recordings(
         for number, recording in enumerate(recordings):
             if number:
                 take(RESTART)
-            for step in recording:
-                follower.follow(step)
+            for position, step in enumerate(recording):
+                follower.follow(step, is_first=not position)
             follower.flush()
 
 
@@ -39,6 +39,7 @@ class _Follower:
         self._exploration = exploration
         self._take = take
         self._held: dict[str, tuple[Widget, str]] = {}
+        self._typed: dict[str, str] = {}  # the last text of each field, which a password hides
         self._form = ""
         self._matched = 0
         self._unmatched: list[str] = []
@@ -61,10 +62,10 @@ class _Follower:
             if not ended and not self._exploration.has_budget:
                 self._exploration.warn("seeds_unfinished", "The budget ended within the seeds.")
 
-    def follow(self, step: RecordedStep) -> None:
+    def follow(self, step: RecordedStep, *, is_first: bool) -> None:
         try:
             try:
-                self._follow(step)
+                self._follow(step, is_first=is_first)
             except UnmatchedError:
                 if not self._held or step.problem:
                     raise
@@ -80,7 +81,7 @@ class _Follower:
         for widget, value in held.values():
             self._take(_filling(widget, value))
 
-    def _follow(self, step: RecordedStep) -> None:
+    def _follow(self, step: RecordedStep, *, is_first: bool = False) -> None:
         if step.problem:
             raise UnmatchedError(step.problem)
         if step.kind in WITHOUT_TARGET:
@@ -92,18 +93,36 @@ class _Follower:
             self.flush()
             widget, action = self._exploration.match(step)
         if widget is None:
-            if action.kind is not Kind.GOTO or action.target != self._exploration.screen.url:
+            is_there = action.kind is Kind.GOTO and action.target == self._exploration.screen.url
+            if not (is_there and is_first):  # Later on, opening the same address is a reload.
                 self._take(action)
         elif action.kind in _FILLS:
-            self._hold(widget, action.value or "")
+            before = self._text_of(widget) if step.appends else ""
+            self._hold(widget, before + (action.value or ""), action)
         elif action.kind is Kind.CLICK and widget.form and (ticked := self._ticked(widget)):
-            self._hold(widget, ticked)
-        elif action.kind is not Kind.CLICK or not widget.input or action in widget.actions:
-            self._act(widget, action)  # Any other click only puts the cursor into a field.
+            self._hold(widget, ticked, action)
+        elif step.is_scripted or not _only_moves_cursor(widget, action):
+            self._act(widget, action)
 
-    def _hold(self, widget: Widget, value: str) -> None:
+    def _hold(self, widget: Widget, value: str, action: Action | None = None) -> None:
         self._held.pop(widget.locator, None)  # The last choice of a radio group must come last.
-        self._held[widget.locator], self._form = (widget, value), widget.form
+        self._typed[widget.locator] = value
+        if action and (action.dismiss or action.answer is not None):  # The field opens a dialog.
+            self.flush()
+            self._take(_with_dialog(_filling(widget, value), action))
+        else:
+            self._held[widget.locator], self._form = (widget, value), widget.form
+
+    def _text_of(self, widget: Widget) -> str:
+        """Return the text that a field holds, for a step that types after it."""
+        field = widget.input
+        if field is None or field.options or field.type in ("checkbox", "radio", "file"):
+            return ""
+        if widget.locator in self._held:
+            return self._held[widget.locator][1]
+        if field.filled and not field.value and widget.locator not in self._typed:
+            raise UnmatchedError(f"it adds to the text of {widget.locator}, which cannot be read")
+        return field.value or (self._typed[widget.locator] if field.filled else "")
 
     def _ticked(self, widget: Widget) -> str | None:
         """The state in which a click leaves a box. None for other widgets."""
@@ -120,17 +139,14 @@ class _Follower:
         if sender and self._held:
             fields = tuple((locator, value) for locator, (_, value) in self._held.items())
             self._held = {}
-            self._take(Action(Kind.SUBMIT, sender.locator, fields=fields, dismiss=action.dismiss))
+            self._take(_with_dialog(Action(Kind.SUBMIT, sender.locator, fields=fields), action))
             return
-        if sender:  # An empty `submit` would be filled in at random.
+        if sender or action.kind is Kind.SUBMIT:  # An empty `submit` would be filled in at random.
+            sender = sender or widget
             kind = Kind.ENTER if sender.input else Kind.CLICK
-            action = Action(kind, sender.locator, dismiss=action.dismiss)
-        elif action.kind is Kind.ENTER and widget.locator in self._held:
+            action = _with_dialog(Action(kind, sender.locator), action)
+        elif action.kind is Kind.ENTER and action.value is None and widget.locator in self._held:
             action = replace(action, value=self._held.pop(widget.locator)[1])
-        elif action.kind not in kinds | {Kind.ENTER}:
-            if action.kind is Kind.HOVER or (widget.input and action.kind is Kind.DOUBLE_CLICK):
-                return  # The pointer passed by, or marked a word.
-            raise UnmatchedError(f"the driver offers no {action.kind} on {widget.locator}")
         self.flush()
         self._take(action)
 
@@ -142,6 +158,16 @@ class _Follower:
             members = (w for w in self._exploration.screen.widgets if w.form == widget.form)
             return next((w for w in members if Action(Kind.SUBMIT, w.locator) in w.actions), None)
         return None
+
+
+def _only_moves_cursor(widget: Widget, action: Action) -> bool:
+    """Say whether a recorded click only puts the cursor into a field, or marks a word there."""
+    is_click = action.kind in (Kind.CLICK, Kind.DOUBLE_CLICK)
+    return is_click and bool(widget.input) and all(a.kind != action.kind for a in widget.actions)
+
+
+def _with_dialog(action: Action, source: Action) -> Action:
+    return replace(action, dismiss=source.dismiss, answer=source.answer)
 
 
 def _filling(widget: Widget, value: str) -> Action:

@@ -1,11 +1,15 @@
 """Turns a step of a recorded test into an action on the page that is showing."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from guisweep_workers.core.model import Action, Kind, Screen, Widget
 from guisweep_workers.core.secrets import REFERENCE, Secrets, reference_for
 from guisweep_workers.drivers.web.session import Session
 from guisweep_workers.scripts.recording import Finder, RecordedStep, UnmatchedError
+
+# A page may hear these anywhere, by a listener further up, so their target need be no control.
+_ON_ANY_WIDGET = (Kind.HOVER, Kind.RIGHT_CLICK)
 
 
 class Matcher:
@@ -23,6 +27,10 @@ class Matcher:
         self._secrets.add_references(" ".join(other._references))
 
     def match(self, step: RecordedStep, session: Session, screen: Screen) -> Action:
+        answer = step.answer and self._typed(step.answer)
+        return replace(self._action(step, session, screen), dismiss=step.dismiss, answer=answer)
+
+    def _action(self, step: RecordedStep, session: Session, screen: Screen) -> Action:
         if step.kind is Kind.GOTO:
             scope = session.page.profile.scope
             if not scope.explores(scope.home + (step.value or "")):
@@ -32,27 +40,33 @@ class Matcher:
             return Action(Kind.KEY, step.value or "")
         if step.kind is Kind.SCROLL and step.finders == (Finder("locator", "html"),):
             return Action(Kind.SCROLL, "html")
-        widget = self._widget(step.finders, session, screen)
+        widget = self._widget(step, step.finders, session, screen)
         if step.kind is Kind.DRAG:
-            onto = self._widget(step.onto, session, screen, takes_drops=True)
+            onto = self._widget(step, step.onto, session, screen, takes_drops=True)
             return Action(Kind.DRAG, widget.locator, onto.locator)
         value = None if step.value is None else self._value(step, widget, session)
-        return Action(step.kind, widget.locator, value, dismiss=step.dismiss)
+        return Action(step.kind, widget.locator, value)
 
     def _widget(
-        self, finders: Sequence[Finder], session: Session, screen: Screen, takes_drops: bool = False
+        self,
+        step: RecordedStep,
+        finders: Sequence[Finder],
+        session: Session,
+        screen: Screen,
+        takes_drops: bool = False,
     ) -> Widget:
         plain = [
             (how, (self._secrets.restore_name if how == "locator" else self._secrets.restore)(what))
             for how, what in finders
         ]
-        elements = session.query("identify", plain) or []
-        is_excluded = False
-        for locator in (locator for near in elements for locator in near):
-            widget = screen.find(self._secrets.hide_name(locator))
-            is_excluded |= widget is None
-            if widget and (widget.takes_drops if takes_drops else widget.clickable):
-                return widget
+        elements = session.query("identify", plain, step.frames) or []
+        widgets = [screen.find(self._secrets.hide_name(name)) for near in elements for name in near]
+        is_excluded = None in widgets
+        usable = [w for w in widgets if w and (w.takes_drops if takes_drops else w.clickable)]
+        # As in a replay, a script's step goes to its element, whatever we take that for.
+        is_exact = step.kind in _ON_ANY_WIDGET or (step.is_scripted and not usable)
+        if found := widgets[0] if is_exact and widgets else next(iter(usable), None):
+            return found
         name = self._secrets.hide(finders[0].what) if finders else "it"
         if is_excluded:
             raise UnmatchedError(
@@ -69,9 +83,8 @@ class Matcher:
         if widget.input is None:
             raise UnmatchedError(f"{widget.locator} takes no input")
         if REFERENCE.search(value):
-            self._references.add(value)
-            self._secrets.add_references(value)
-        elif widget.input.options:
+            return self._typed(value)
+        if widget.input.options:
             option = session.query("optionValue", self._secrets.restore_name(widget.locator), value)
             if option is None or REFERENCE.search(option):
                 raise UnmatchedError(f"{widget.locator} has no such option")
@@ -79,6 +92,12 @@ class Matcher:
         elif widget.input.type == "password" and value:
             return self._password(value)
         return self._secrets.hide(value)
+
+    def _typed(self, text: str) -> str:
+        if REFERENCE.search(text):
+            self._references.add(text)
+            self._secrets.add_references(text)
+        return self._secrets.hide(text)
 
     def _password(self, password: str) -> str:
         """Return the reference that stands for a recorded password from here on."""
