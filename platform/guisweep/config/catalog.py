@@ -105,12 +105,6 @@ class Catalog:
         ]
         return list(dict.fromkeys(files))
 
-    def load(self, file: ConfigFile) -> dict[str, Any]:
-        """The file's keys, over those of the files that its `defaults` list names."""
-        from guisweep.config.components import composed
-
-        return composed(self, file)[0]
-
 
 def _yaml_in(folder: Path) -> list[Path]:
     try:

@@ -1,11 +1,13 @@
 """Makes tools, apps and models from their files and overrides such as `tool.KEY`."""
 
+import contextlib
 import inspect
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import reduce
 from itertools import product
+from operator import getitem
 from pathlib import Path
 from typing import Any
 
@@ -13,11 +15,13 @@ from guisweep.config.catalog import BLANK_APPS, COMPONENTS, Catalog, ConfigFile
 from guisweep.config.composition import check_chosen, compose
 from guisweep.config.interpolation import Resolver, interpolate
 from guisweep.config.overrides import Override, parse_overrides, single_choices, url_overrides
+from guisweep.config.spelling import has_spelled, parameter_kinds, settled
 from guisweep.config.trees import flatten, merge, nest, without
 from guisweep_workers.core.errors import InputError, unknown
 from guisweep_workers.core.loading import find_target
 from guisweep_workers.core.trial import Component
 from guisweep_workers.entry.checks import apps_by_apk, kind_of, model_keys, spec_class
+from guisweep_workers.entry.file_classes import file_class
 
 _MISSING = "???"  # Hydra's mark for a value that must be given
 _FILE_KEYS = ("login", "login.script", "login.storage_state", "apk")
@@ -38,6 +42,21 @@ class Template:
         folder = catalog.working_directory if from_command_line else file.path.parent
         self.component = Component(name, config, folder)
         self.kind = kind_of(self.component) if group == "app" else ""
+        self.component = replace(self.component, config=self.settled(config))
+
+    def settled(self, config: Mapping[str, Any]) -> dict[str, Any]:
+        """Return some of its keys, with a value such as `1.10` as text if its key takes text."""
+        if self.kind in ("web", "android"):  # Its free-form parts, such as steps, hold only text.
+            return dict(settled(config, file_class(self.group, self.component), default=str))
+        if not has_spelled(config):
+            return dict(config)
+        whole = replace(self.component, config=merge(self.component.config, config))
+        return dict(settled(config, file_class(self.group, whole) or self._kinds(whole.config)))
+
+    def settled_override(self, override: Override) -> Override:
+        path = (key := _own_key(override)).split(".")
+        values = (reduce(getitem, path, self.settled(nest({key: v}))) for v in override.values)
+        return replace(override, values=tuple(values))
 
     def known_keys(self) -> set[str]:
         """The keys of the file, and those that it could have."""
@@ -80,6 +99,14 @@ class Template:
         spec = spec_class(self.component) if self.kind else None
         return set(spec.model_fields) if spec else set()
 
+    def _kinds(self, config: Mapping[str, Any]) -> dict[str, Any]:
+        """The types of the parameters of `_target_`, and of those of the `_target_`s within."""
+        kinds: dict[str, Any] = {}
+        with contextlib.suppress(InputError, ValueError):  # The check of the whole says why.
+            kinds = parameter_kinds(find_target(replace(self.component, config=config), ""))
+        made = {k: v for k, v in config.items() if isinstance(v, Mapping) and "_target_" in v}
+        return kinds | {key: self._kinds(inner) for key, inner in made.items()}
+
     def _parameters(self) -> Iterable[inspect.Parameter]:
         target = find_target(self.component, f"{self.group} '{self.component.name}'")
         return inspect.signature(target).parameters.values()
@@ -93,7 +120,7 @@ class Template:
                 value = self._from_working_directory(value)
             if key.startswith("login.") and isinstance(config.get("login"), str | list):
                 config = {**config, "login": {"script": config["login"]}}
-        return merge(config, nest({key: value}))
+        return merge(config, self.settled(nest({key: value})))
 
     def _from_working_directory(self, path: str) -> str:
         same = self.component.folder == self._working_directory

@@ -14,7 +14,8 @@ from omegaconf import OmegaConf
 from omegaconf.errors import OmegaConfBaseException
 
 from guisweep.config.catalog import COMPONENTS, Catalog, ConfigFile
-from guisweep.config.trees import nest
+from guisweep.config.hydra_keys import check_hydra_key
+from guisweep.config.trees import map_texts, nest
 from guisweep_workers.core.errors import InputError, unknown
 
 _ROOT = "_root_"
@@ -108,6 +109,7 @@ class _Repository(ConfigRepository):
             defaults, package = self._read(group, name)
         else:
             return None
+        defaults = map_texts(str, defaults)  # A name such as 1.10 is text.
         listed = OmegaConf.create([*defaults, *([] if "_self_" in defaults else ["_self_"])])
         entries = self._create_defaults_list(config_path, listed)
         return ConfigResult("guisweep", "", OmegaConf.create(), {"package": package}, entries)
@@ -125,7 +127,9 @@ class _Repository(ConfigRepository):
             if key.partition("/")[0] in COMPONENTS and group.partition("/")[0] not in COMPONENTS:
                 # These can be swept, so each is composed later, by itself.
                 chosen |= {} if value in (None, "???") else {key: value}
-            elif not key.startswith("hydra/"):
+            elif key.startswith("hydra/"):
+                check_hydra_key(key, value, f"{file.path}: ")
+            else:
                 defaults.append(entry + _SHIPPED if entry == name and file.hides_shipped else entry)
         self.parts[f"{group}/{name}".lstrip("/")] = ComposedFile(file, chosen, content)
         header = ConfigSource._get_header_dict(file.header)["package"]

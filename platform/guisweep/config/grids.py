@@ -1,18 +1,23 @@
 """Lays the command line over the saved experiment, and that over config.yaml."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import reduce
 from itertools import product
+from operator import getitem
 from typing import Any
 
 from guisweep.config.catalog import COMPONENTS, Catalog, ConfigFile
 from guisweep.config.composition import ComposedFile, check_chosen, compose
+from guisweep.config.hydra_keys import SWEEPER_PARAMS, check_hydra_key
 from guisweep.config.overrides import Override, file_overrides, url_overrides
-from guisweep.config.trees import flatten
+from guisweep.config.schema import SearchSettings, SweepSettings, TrialSettings
+from guisweep.config.spelling import settled
+from guisweep.config.trees import flatten, nest
 from guisweep_workers.core.errors import InputError, unknown
 
 URL_TOOL = "scout"
-_SWEEPER = "hydra.sweeper.params."
+_KINDS = (TrialSettings, SweepSettings, {"search": SearchSettings}, dict.fromkeys(COMPONENTS, str))
 
 
 @dataclass(frozen=True, slots=True)
@@ -113,8 +118,10 @@ def _read(
 
     Of Hydra's own keys, only the sweeper's values mean anything without its launcher.
     """
-    flat = {key.removeprefix(_SWEEPER): value for key, value in flatten(data).items()}
+    flat = {key.removeprefix(SWEEPER_PARAMS): value for key, value in flatten(data).items()}
     try:
+        for key, value in flat.items():
+            check_hydra_key(key, value)
         ours = {key: value for key, value in flat.items() if not key.startswith("hydra.")}
         return _checked(file_overrides(ours, catalog), keys)
     except InputError as error:
@@ -126,7 +133,12 @@ def _checked(overrides: Iterable[Override], keys: Sequence[str]) -> list[Overrid
     for override in overrides:
         key, first = override.key, override.values[0]
         inner = [known for known in keys if known.startswith(f"{key}.")]
-        if key in keys or key.startswith(tuple(g + sign for g in COMPONENTS for sign in "./")):
+        check_hydra_key(key, first)
+        if key in keys:
+            checked.append(
+                replace(override, values=tuple(_settled(key, v) for v in override.values))
+            )
+        elif key.startswith(tuple(g + sign for g in COMPONENTS for sign in "./")):
             checked.append(override)
         elif inner and isinstance(first, Mapping) and len(override.values) == 1:
             leaves = flatten(first, f"{key}.").items()
@@ -136,6 +148,10 @@ def _checked(overrides: Iterable[Override], keys: Sequence[str]) -> list[Overrid
         else:
             raise unknown("key", key, [*keys, "experiment"])
     return checked
+
+
+def _settled(key: str, value: Any) -> Any:
+    return reduce(getitem, key.split("."), settled(nest({key: value}), _KINDS))
 
 
 def _grid(label: str, layers: Sequence[Sequence[Override]]) -> Grid:

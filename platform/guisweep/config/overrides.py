@@ -9,19 +9,25 @@ from functools import cache
 from math import ceil
 from typing import Any
 
+from antlr4 import CommonTokenStream, InputStream  # type: ignore[import-untyped]
 from hydra.core.override_parser import types as hydra_types
-from hydra.core.override_parser.overrides_parser import OverridesParser
+from hydra.core.override_parser.overrides_parser import create_functions
+from hydra.core.override_parser.overrides_visitor import HydraErrorListener, HydraOverrideVisitor
 from hydra.errors import HydraException
+from hydra.grammar.gen.OverrideLexer import OverrideLexer
+from hydra.grammar.gen.OverrideParser import OverrideParser
 
 from guisweep.config.catalog import GROUPS, Catalog
 from guisweep.config.interpolation import Verbatim as Verbatim
 from guisweep.config.trees import flatten
 from guisweep_workers.core.errors import InputError
+from guisweep_workers.core.yaml_files import with_spelling
 
 MAX_TRIALS = 100_000
 _KEY = re.compile(r"(?P<prefix>\+{1,2}|~)?(?P<key>[\w-]+([./@][\w-]+)*)")
 _GRAMMAR = re.compile(r"""[,'"\[\]()]|^\{""")
-_TEXT_KEYS = ("name", "app.version")  # 1.10 is not 1.1
+_TEXT_KEYS = ("name", "app.version")
+_KEEP_THEIR_ARGUMENTS = ("choice", "shuffle", "tag", "str")  # Hydra's other functions calculate
 _DEVICES = "cluster.devices"  # several are a list, and no sweep
 
 
@@ -130,15 +136,39 @@ def too_many(what: str, count: int) -> InputError:
     )
 
 
+class _Visitor(HydraOverrideVisitor):
+    """Hydra's reading of an override, in which a number keeps its spelling."""
+
+    def _createPrimitive(self, ctx: Any) -> Any:  # noqa: N802 - Hydra's name
+        value, outer = super()._createPrimitive(ctx), ctx
+        while outer := outer.parentCtx:
+            is_call = isinstance(outer, OverrideParser.FunctionContext)
+            if is_call and outer.getChild(0).getText() not in _KEEP_THEIR_ARGUMENTS:
+                return value
+        if isinstance(value, int | float):
+            return with_spelling(ctx.getText().strip(), value)
+        return value
+
+
 @cache
-def _parser() -> OverridesParser:
-    return OverridesParser.create()
+def _visitor() -> _Visitor:
+    return _Visitor(create_functions())
+
+
+def _parsed(text: str) -> Any:
+    """Parse a value as Hydra's `OverridesParser` does, which takes no other visitor."""
+    lexer = OverrideLexer(InputStream(f"key={text}"))
+    parser: Any = OverrideParser(CommonTokenStream(lexer))
+    for recognizer in (lexer, parser):
+        recognizer.removeErrorListeners()
+        recognizer.addErrorListener(HydraErrorListener())
+    return _visitor().visit(parser.override()).value()
 
 
 def _parse_values(key: str, text: str, catalog: Catalog) -> tuple[Any, ...] | None:
     """Parse an override's values. None if `text` is outside Hydra's grammar."""
     try:
-        value = _parser().parse_override(f"key={text}").value()
+        value = _parsed(text)
     except (HydraException, RecursionError):
         return None
     if isinstance(value, hydra_types.ChoiceSweep):

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from guisweep.config.catalog import Catalog
+from guisweep.config.components import Template
 from guisweep.config.trees import flatten, texts
 from guisweep_workers.core.errors import InputError
 from guisweep_workers.core.secrets import MASK, REFERENCE, mask
@@ -24,8 +25,8 @@ def masked_keys(tree: Mapping[str, Any]) -> list[str]:
 def unmasked(stored: Mapping[str, Any], group: str, name: str, working_directory: Path) -> Any:
     """A tool's or an app's config, with the values of its file that look the same when masked."""
     with contextlib.suppress(InputError):
-        catalog = Catalog(working_directory)
-        return _filled(stored, catalog.load(catalog.find(group, name)), group)
+        template = Template(group, name, Catalog(working_directory))
+        return _filled(stored, template.component.config, group)
     return stored
 
 

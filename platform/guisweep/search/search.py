@@ -46,7 +46,7 @@ class Search:
     def __init__(self, command: CommandLine) -> None:
         """Checks all that can be checked before anything runs."""
         self._command = command
-        self._space = space = Space(command.grids)
+        self._space = space = Space(command.grids, command.catalog)
         (grid,) = command.grids
         given = nest({o.key: grid.single(o.key) for o in grid.under("search")})
         self.settings = SearchSettings.parse(given["search"], "search")

@@ -11,8 +11,11 @@ from optuna.distributions import (
     IntDistribution,
 )
 
+from guisweep.config.catalog import Catalog
+from guisweep.config.components import Template
 from guisweep.config.grids import Grid
 from guisweep.config.overrides import Interval, Override
+from guisweep.config.trees import map_texts
 from guisweep_workers.core.errors import InputError
 from guisweep_workers.core.secrets import mask
 
@@ -22,12 +25,19 @@ OptunaParams = dict[str, Any]  # Optuna's view: a number for an interval, and an
 class Space:
     """The searched keys of a command line, as Optuna's distributions."""
 
-    def __init__(self, grids: Sequence[Grid]) -> None:
+    def __init__(self, grids: Sequence[Grid], catalog: Catalog) -> None:
         grid, *others = grids
         if others or len(grid.values("tool")) > 1:
             raise InputError("tune searches one tool in one grid. Give one, as tool=NAME.")
         self.tool = str(grid.single("tool"))
-        own = (*grid.subgroups("tool"), *grid.within("tool"))
+        template = Template("tool", self.tool, catalog)
+        own = (
+            *(
+                replace(o, values=tuple(map_texts(str, list(o.values))))
+                for o in grid.subgroups("tool")
+            ),
+            *map(template.settled_override, grid.within("tool")),
+        )
         self.searched = {o.key: o for o in own if _is_searched(o)}
         self.fixed = [override for override in own if override.key not in self.searched]
         if not self.searched:

@@ -13,7 +13,9 @@ locators = st.text(min_size=1).map(str.strip).filter(bool)
 forms = st.dictionaries(locators, st.text()).map(lambda fields: tuple(fields.items()))
 actions = st.one_of(
     st.just(BACK),
-    st.builds(Action, st.just(Kind.CLICK), locators, dismiss=st.booleans()),
+    st.builds(
+        Action, st.just(Kind.CLICK), locators, dismiss=st.booleans(), answer=st.none() | locators
+    ),
     st.builds(Action, st.just(Kind.TYPE), locators, st.text()),
     st.builds(Action, st.just(Kind.SUBMIT), locators, fields=forms),
 )
@@ -45,7 +47,9 @@ def test_a_file_as_people_save_it_reads_like_a_clean_one(tmp_path, saved):
     ("text", "message"),
     [
         ("- clik: a", "step 1: no action named 'clik'. Did you mean 'click'"),
-        ("- back\n- click: #go", "step 2: 'click' needs a target. Quote one that starts with '#'"),
+        ("- back\n- click: #go", "line 2: YAML reads all from the '#' on as a comment"),
+        ("- back\n- click:", "step 2: 'click' needs a target"),
+        ("- submit: a\n  fields:\n    #name: Ada", "'fields' is empty. Quote"),
         ("- type: a", "'type' needs a 'value'"),
         ("- click: [name=a]", "Put it in quotes"),
         ("steps:\n\t- back", "line 2: broken YAML.*not tabs"),

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Hashable
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 import yaml
 
@@ -13,12 +13,36 @@ from guisweep_workers.core.text_files import MAX_DEPTH, read_text
 MAX_VALUES = 300_000
 
 
+_OCTAL_OR_BASE_60 = re.compile(r"[-+]?0[\d_]+|.*:.*")
+_ID_AS_COMMENT = re.compile(r"[ \t]#[\w-]")
+
+
+class Spelled(str):
+    """A number or a flag whose value would lose its spelling, such as `9.90`, `1e3` or `no`.
+
+    It is that text until the type of its key says that `value` is meant.
+    """
+
+    value: int | float
+
+    def __new__(cls, text: str, value: int | float = 0) -> Self:
+        spelled = super().__new__(cls, text)
+        spelled.value = value
+        return spelled
+
+
+def with_spelling(text: str, value: int | float) -> int | float | Spelled:
+    """Return the value that `text` was read as, with its spelling unless that is the usual one."""
+    return value if text == str(value).lower() else Spelled(text, value)
+
+
 def read_yaml(path: Path, *, as_text: bool = False) -> Any:
-    """The file's content. With `as_text`, every scalar stays as typed: `007` is not 7."""
+    """The file's content. No scalar loses its spelling, and with `as_text` all are text."""
     text = read_text(path)
     loader = _TextLoader if as_text else _Loader
     try:
         _check_size(text)
+        _check_comments(text, path)
         return yaml.load(text, loader)
     except yaml.MarkedYAMLError as error:
         mark = error.problem_mark
@@ -52,6 +76,30 @@ def _check_size(text: str) -> None:
             raise ValueError(f"more values than the limit of {MAX_VALUES:,}")
 
 
+def _check_comments(text: str, path: Path) -> None:
+    """Refuse `check: #menu` and `click: nav #menu`, where YAML takes the id for a comment."""
+    lines = re.split("\r\n|[\r\n\x85\u2028\u2029]", text)
+    for event in yaml.parse(text, _Loader):
+        if isinstance(event, yaml.ScalarEvent) and not event.style and (end := event.end_mark):
+            rest = "".join(lines[end.line : end.line + 1])[end.column :]
+            if event.value:
+                is_cut = _plain_tag(event.value).endswith(":str") and _ID_AS_COMMENT.match(rest)
+            else:
+                is_cut = _ID_AS_COMMENT.match(f" {rest.lstrip()}")
+            if is_cut:
+                # The value is not repeated, as it may be a password.
+                raise InputError(
+                    f"{path}, line {end.line + 1}: YAML reads all from the '#' on as a comment. "
+                    "Put the value in quotes, or write a space after the '#' if it is a comment."
+                )
+
+
+def _plain_tag(text: str) -> str:
+    """Return the type that YAML gives to text without quotes."""
+    resolver: Any = yaml.resolver.Resolver()
+    return str(resolver.resolve(yaml.ScalarNode, text, (True, False)))
+
+
 class _Loader(yaml.CSafeLoader):
     def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Hashable, Any]:
         seen = set()
@@ -68,6 +116,17 @@ class _TextLoader(_Loader):
     yaml_implicit_resolvers = {}  # noqa: RUF012 - PyYAML's own class attribute
 
 
+def _number_or_flag(loader: _Loader, node: yaml.Node) -> Any:
+    if _OCTAL_OR_BASE_60.fullmatch(node.value):
+        return node.value  # Nobody means 668 by 01234, or 750 by 12:30.
+    return with_spelling(node.value, yaml.CSafeLoader.yaml_constructors[node.tag](loader, node))
+
+
+for _tag in ("int", "float", "bool"):
+    _Loader.add_constructor(f"tag:yaml.org,2002:{_tag}", _number_or_flag)
+yaml.SafeDumper.add_representer(
+    Spelled, lambda dumper, text: dumper.represent_scalar(_plain_tag(text), str(text))
+)
 # PyYAML reads 3e-4 as text and 2024-01-31 as a date; Hydra's users expect a number and text.
 _Loader.add_implicit_resolver(
     "tag:yaml.org,2002:float", re.compile(r"^[-+]?\d+(\.\d*)?[eE][-+]?\d+$"), list("-+0123456789")
