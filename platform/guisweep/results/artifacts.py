@@ -61,7 +61,7 @@ class Artifacts:
         except (ValueError, KeyError, TypeError):
             self.incomplete.add(run.id)
             return None
-        if stored_format != known_format:
+        if stored_format not in range(1, known_format + 1):
             raise InputError(f"run {run.id} stores {path} in a newer format. Upgrade guisweep.")
         return content
 
