@@ -33,6 +33,11 @@ def test_a_submitted_sweep_gets_nodes_is_followed_and_stopped_and_gives_them_bac
     passes("autoscaler.py")
 
 
+def test_sweeps_with_files_on_s3_outlast_an_outage_and_are_reported():
+    pytest.importorskip("boto3")
+    passes("s3_store.py", "weed", needs_job_server=False)
+
+
 def test_a_slurm_job_closes_its_runs_at_its_time_limit_and_the_next_resumes():
     passes("slurm.py", "munged", "slurmctld", "slurmd", "sbatch")
 

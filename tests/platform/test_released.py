@@ -2,11 +2,9 @@
 
 import inspect
 import shutil
-import sqlite3
 import subprocess
 import sys
 import tarfile
-from contextlib import closing
 from importlib import import_module
 from operator import attrgetter
 from pathlib import Path
@@ -82,10 +80,6 @@ def half(project, monkeypatch):
         archive.extractall(project.folder, filter="data")
     for manifest in project.folder.glob(".guisweep/artifacts/*/artifacts/manifest*.json"):
         manifest.write_text(manifest.read_text().replace("/srv/project", str(project.folder)))
-    with closing(sqlite3.connect(project.folder / ".guisweep/mlflow.db")) as database, database:
-        for table, column in (("experiments", "artifact_location"), ("runs", "artifact_uri")):
-            moved = f"UPDATE {table} SET {column} = replace({column}, '/srv/project', ?)"
-            database.execute(moved, [str(project.folder)])
     yield load("half").trials.query("status == 'finished'")
     sys.modules.pop("first_door", None)
 

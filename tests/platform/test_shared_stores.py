@@ -3,17 +3,21 @@
 import os
 import re
 import shlex
+import sqlite3
 import subprocess
 import sys
+from contextlib import closing
+from pathlib import Path
 
 import pytest
 import requests
 
 from guisweep.cluster import nodes
-from guisweep.tracking.client import OFFLINE
+from guisweep.tracking.client import OFFLINE, TrackingError
 from guisweep.tracking.location import Location
 from guisweep.tracking.reading.store import Store
 from guisweep.tracking.server import Server
+from guisweep.tracking.uploads import store_variables
 from guisweep_workers.core.processes import ProcessGroup, free_port
 
 HOST = "127.0.0.2"  # which a server with its defaults does not listen on
@@ -63,4 +67,38 @@ def test_a_databricks_sweep_is_an_experiment_in_a_folder(advised, guisweep, monk
     assert Store(Location(advised.url)).names() == ["/Users/me/night"]
     assert Store.existing(None).names() == ["night"]
     assert "1 of 1 trial finished" in guisweep("status", "night")[1]
-    assert "DATABRICKS_" in Location.resolve("databricks://profile").variable_prefixes
+    assert "DATABRICKS_TOKEN" in store_variables(Location.resolve("databricks://profile"), "")
+
+
+def test_a_server_that_refuses_its_name_gets_the_option_that_allows_it(advised, monkeypatch):
+    host = f"127.2:{advised.port}"  # the same address, in a spelling that the server does not know
+    monkeypatch.setenv("no_proxy", "*")
+    with pytest.raises(TrackingError, match=f"--allowed-hosts {host}"):
+        Store(Location(f"http://{host}")).names()
+
+
+def test_a_folder_that_only_the_server_has_is_refused(advised, project, guisweep, monkeypatch):
+    # A relative path stands in for two machines: it names another folder for each process.
+    client = Store(Location(advised.url)).client
+    own = [client.create_experiment("local")]
+    move = "UPDATE experiments SET artifact_location = 'runs' WHERE experiment_id = ?"
+    file = Path(advised.log.name).with_name("mlflow.db")
+    with closing(sqlite3.connect(file)) as database, database:
+        database.execute(move, own)
+    client.create_experiment("shared", (project.folder / "shared").as_uri())
+    monkeypatch.setenv("MLFLOW_TRACKING_URI", advised.url)
+    words = ("run", "--in-process", "app=maze", "seed=0", "budget.steps=2")
+    status, output = guisweep(*words, "name=local")
+    assert (status, "--serve-artifacts" in output) == (2, True), output
+    assert not (project.folder / "runs").exists()
+    assert guisweep(*words, "name=shared")[0] == 0
+
+
+def test_nodes_get_the_login_of_the_files_store_only_if_they_write_to_it(monkeypatch):
+    wanted = {"MLFLOW_S3_ENDPOINT_URL", "MLFLOW_WORKSPACE", "AWS_SECRET_ACCESS_KEY"}
+    names = wanted | {"AWS_PROFILE", "MLFLOW_BACKEND_STORE_URI"}
+    for name in names:
+        monkeypatch.setenv(name, "x")
+    server = Location("http://mlflow")
+    assert names & store_variables(server, "s3://bucket/1").keys() == wanted
+    assert "AWS_SECRET_ACCESS_KEY" not in store_variables(server, "mlflow-artifacts:/1")

@@ -1,5 +1,6 @@
 """`guisweep ui`."""
 
+import contextlib
 from typing import Annotated
 
 import typer
@@ -21,7 +22,9 @@ def ui(
 ) -> None:
     """Serve the MLflow UI on this store, until Ctrl-C."""
     from guisweep.cluster.interrupts import Interrupts
+    from guisweep.tracking.client import TrackingError, tracking_errors
     from guisweep.tracking.location import Location
+    from guisweep.tracking.mlflow_internals import follow_artifacts
     from guisweep.tracking.reading.store import Store, no_store
     from guisweep.tracking.server import is_loopback, runs_page, serving
 
@@ -39,6 +42,9 @@ def ui(
             with serving(location, host, port) as server:
                 say(f"Starting the MLflow UI on {location}")
                 experiments = Store(location).experiments()
+                # A store that cannot be written is still shown, without its files.
+                with contextlib.suppress(TrackingError), tracking_errors(location):
+                    follow_artifacts(location)
                 server.wait_until_ready()
                 say(f"Serving {server.url} until Ctrl-C.", "bold")
                 for experiment in experiments[-5:]:

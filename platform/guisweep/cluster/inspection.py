@@ -16,6 +16,7 @@ from guisweep.disk import is_nearly_full
 from guisweep.tracking.client import tracking_errors
 from guisweep.tracking.location import Location
 from guisweep.tracking.reading.store import Store
+from guisweep.tracking.uploads import try_upload
 from guisweep_workers.core.errors import GuisweepError, InputError
 from guisweep_workers.core.trial import Component
 from guisweep_workers.entry.checks import (
@@ -71,7 +72,9 @@ def build() -> str:
     return f"{version('guisweep')} (code {code.hexdigest()[:8]})"
 
 
-def problem(uri: str, needs: MachineRequirements, environment: Mapping[str, str]) -> str:
+def problem(
+    uri: str, needs: MachineRequirements, environment: Mapping[str, str], upload_address: str
+) -> str:
     os.environ.update(environment)
     if is_nearly_full(Path(tempfile.gettempdir())):
         return f"the disk that holds {tempfile.gettempdir()} is full."
@@ -82,6 +85,8 @@ def problem(uri: str, needs: MachineRequirements, environment: Mapping[str, str]
             # A real request, since a server may turn away this node's address or password.
             with tracking_errors(location):
                 Store(location).client.search_experiments(max_results=1)
+        if upload_address:
+            try_upload(location, upload_address)
     except GuisweepError as error:
         return str(error)
     cautions = " ".join(filter(None, map(sandbox_caution, needs.web_apps)))

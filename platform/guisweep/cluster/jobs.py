@@ -16,11 +16,11 @@ from urllib.parse import urlsplit
 
 from guisweep.cluster.ray_calls import ClusterError
 from guisweep.config.support import SKIPPED_FOLDERS
-from guisweep.mirror import MAX_BYTES
 from guisweep_workers.core.errors import InputError, unknown
 from guisweep_workers.core.secrets import mask, mask_text
 
 DEFAULT_ADDRESS = "http://127.0.0.1:8265"
+MAX_BYTES = 100_000_000  # Ray's job server takes a ZIP file of up to 100 MiB.
 VERBS = ("run", "resume", "tune")
 _SWEEP = "guisweep.sweep"  # in a job's metadata
 _RAYS_OWN = re.compile(r"INFO job_manager\.py|^Running entrypoint for job")
@@ -63,7 +63,10 @@ def gather_files(words: Sequence[str], also: Sequence[Path], folder: Path) -> No
     def copy(original: Any, target: Any) -> None:
         nonlocal size
         if (size := size + Path(original).stat().st_size) > MAX_BYTES:
-            raise InputError(f"the files to send exceed {MAX_BYTES // 10**6} MB, at {original}.")
+            raise InputError(
+                f"the files to send exceed {MAX_BYTES // 10**6} MB, at {original}. Ray takes "
+                "no more. Put large files on the head, and name them by absolute paths."
+            )
         Path(target).parent.mkdir(parents=True, exist_ok=True)
         shutil.copy(original, target)
 

@@ -12,6 +12,7 @@ from guisweep.cluster.inspection import MachineRequirements
 from guisweep.cluster.messages import Setup
 from guisweep.cluster.ray_calls import ClusterError, Node, call_on, live_nodes, loss_of
 from guisweep.config.schema import ClusterSettings
+from guisweep.tracking.reading.store import local_folder
 from guisweep_workers.core.errors import InputError
 
 SURVEY_SECONDS = 2.0
@@ -35,16 +36,22 @@ class Nodes:
         setup: Setup,
         needs: MachineRequirements,
         warn: Callable[[str], None],
+        upload_address: str = "",
     ) -> None:
+        """Each node tries an upload to `upload_address`, which is like that of the runs' files."""
         self.autoscales = settings.autoscale
         self._settings = settings
         self._demand = Demand()
         self._asked = 0.0
         self._browsers = needs.browsers
         self._warn = warn
-        self._inspect = _inspector(setup.location.uri, needs, dict(setup.environment))
+        self._inspect = _inspector(
+            setup.location.uri, needs, dict(setup.environment), upload_address
+        )
         # What only the launcher's machine can reach, if anything.
         self._local_store = "" if setup.location.is_server else f"the store {setup.location}"
+        if upload_address and (folder := local_folder(upload_address)):
+            self._local_store = f"the server's artifact folder {folder}"
         self._nodes: dict[str, Node] = {}
         self._needs: dict[str, float] = {}
         self._pending: dict[str, Future[str]] = {}
@@ -187,7 +194,7 @@ class Nodes:
 
 
 def _inspector(
-    uri: str, needs: MachineRequirements, environment: dict[str, str]
+    uri: str, needs: MachineRequirements, environment: dict[str, str], upload_address: str
 ) -> Callable[[], str]:
     wanted, packed = inspection.build(), pickle.dumps(needs)
 
@@ -201,7 +208,7 @@ def _inspector(
             return (
                 f"it has guisweep {build()}, and the launcher {wanted}. Install the same on both."
             )
-        return problem(uri, pickle.loads(packed), environment)
+        return problem(uri, pickle.loads(packed), environment, upload_address)
 
     return inspect
 

@@ -48,6 +48,7 @@ _PRIVATE = {
 }
 START_TRIES = 3  # Ray's wait for its raylet, of 30 s, cannot be set.
 _AGENT = re.compile(r"^ray::\w+Agent|/(dashboard/agent|runtime_env/agent/main)\.py")
+_MAX_ERROR_LENGTH = 500
 _OBJECT_STORE_BYTES = 100_000_000  # only small messages pass through it
 
 
@@ -237,4 +238,5 @@ def _end(processes: list[psutil.Process]) -> None:
 
 
 def _line(error: Exception) -> str:
-    return str(error).strip().partition("\n")[0] or type(error).__name__
+    # Ray puts the versions of a mismatch on the lines after the first.
+    return " ".join(str(error).split())[:_MAX_ERROR_LENGTH] or type(error).__name__

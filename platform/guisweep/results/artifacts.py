@@ -2,6 +2,8 @@
 
 import json
 from collections.abc import Mapping, Sequence
+from functools import lru_cache
+from itertools import pairwise
 from pathlib import Path, PurePosixPath
 from typing import Any
 from urllib.parse import urlsplit
@@ -9,7 +11,7 @@ from urllib.parse import urlsplit
 from pydantic_core import from_json
 
 from guisweep.tracking.client import tracking_errors
-from guisweep.tracking.mlflow_internals import read_proxied_artifact
+from guisweep.tracking.mlflow_internals import list_proxied_artifacts, read_proxied_artifact
 from guisweep.tracking.packs import Pack, pack_of
 from guisweep.tracking.reading.store import Run, Store, StoredSweep, local_folder
 from guisweep_workers.core.errors import InputError
@@ -21,6 +23,7 @@ class Artifacts:
     def __init__(self, store: Store, sweeps: Sequence[StoredSweep] = ()) -> None:
         self._store = store
         self._roots: dict[str, str] = {}
+        self._listing = lru_cache(maxsize=4096)(self._list)
         self.incomplete: set[str] = set()  # the runs with a file that was missing or damaged
         self.exported: dict[str, Mapping[str, Any]] = {}
         for sweep in sweeps:
@@ -77,13 +80,27 @@ class Artifacts:
                 return (local / path).read_bytes()
             except OSError:
                 return None
-        root = urlsplit(self._roots.get(run_id, ""))
-        if root.scheme == "mlflow-artifacts" and not root.netloc:
-            with tracking_errors(self._store.location):
-                return read_proxied_artifact(self._store.location, f"{root.path}/{path}")
-        if path not in self._store.artifacts(run_id, "/".join(relative.parent.parts) or None):
+        # Stores differ in how they fail for a missing file, so only a listed one is asked for.
+        levels = [*reversed(relative.parents), relative]
+        if not all(b.name in self._listing(run_id, a) for a, b in pairwise(levels)):
             return None
+        if root := self._proxied_root(run_id):
+            with tracking_errors(self._store.location):
+                return read_proxied_artifact(self._store.location, f"{root}/{path}")
         return self._store.read(run_id, path)
+
+    def _list(self, run_id: str, folder: PurePosixPath) -> set[str]:
+        if root := self._proxied_root(run_id):
+            with tracking_errors(self._store.location):
+                return set(
+                    list_proxied_artifacts(self._store.location, str(PurePosixPath(root, folder)))
+                )
+        paths = self._store.artifacts(run_id, "/".join(folder.parts) or None)
+        return {PurePosixPath(path).name for path in paths}
+
+    def _proxied_root(self, run_id: str) -> str | None:
+        root = urlsplit(self._roots.get(run_id, ""))
+        return root.path if root.scheme == "mlflow-artifacts" and not root.netloc else None
 
     def _pack(self, run_id: str, path: str) -> Pack:
         name, local = pack_of(path), self._local(run_id)

@@ -3,9 +3,11 @@
 import logging
 import os
 import re
+import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
+from urllib.parse import urlsplit
 
 from guisweep.disk import is_full_disk
 from guisweep.tracking.location import Location
@@ -24,6 +26,7 @@ _DEFAULTS = {
     "MLFLOW_HTTP_REQUEST_BACKOFF_FACTOR": "1",
     "MLFLOW_HTTP_REQUEST_TIMEOUT": "30",
 }
+_CLASSIFIED = ("builtins", "shutil", "mlflow", "requests")  # whose errors `_may_pass` can judge
 _MAX_NAME = 250
 _MAX_VALUE = 6000
 
@@ -68,7 +71,12 @@ def tracking_errors(location: Location) -> Iterator[None]:
         from mlflow.exceptions import MlflowException
         from sqlalchemy.exc import SQLAlchemyError
 
-        if not isinstance(error, MlflowException | SQLAlchemyError | OSError | ImportError):
+        # The library of each artifact store, such as boto for S3, has errors of its own.
+        frames = traceback.walk_tb(error.__traceback__)
+        modules = (frame.f_globals.get("__name__", "") for frame, _ in frames)
+        is_of_files = any(module.startswith("mlflow.store.artifact.") for module in modules)
+        is_known = isinstance(error, MlflowException | SQLAlchemyError | OSError | ImportError)
+        if not (is_known or is_of_files):
             raise
         if is_full_disk(error):
             raise DiskFullError(
@@ -78,8 +86,22 @@ def tracking_errors(location: Location) -> Iterator[None]:
         reason = mask_text(str(error).strip().partition("\n")[0])[:400]
         if refused := re.search(r"\[Errno -?\d+\] ([\w ]+)", str(error)):
             reason = refused[1] if location.is_server else reason  # urllib3 nests it four deep
-        kind = StoreAwayError if _may_pass(error) else TrackingError
-        raise kind(f"the tracking store {location} failed: {reason}") from None
+        # An upload worked before launch, so even a refusal, as of an expired key, may pass.
+        is_librarys = type(error).__module__.partition(".")[0] not in _CLASSIFIED
+        may_pass = _may_pass(error) or (is_of_files and is_librarys)
+        kind = StoreAwayError if may_pass else TrackingError
+        raise kind(
+            f"the tracking store {location} failed: {reason}{_hint(error, location)}"
+        ) from None
+
+
+def _hint(error: Exception, location: Location) -> str:
+    if "Invalid Host header" in str(error):
+        host = urlsplit(location.uri).netloc.rpartition("@")[2]
+        return f". Start the server with --allowed-hosts {host}"
+    if isinstance(error, ModuleNotFoundError):
+        return ". Install it on each machine that runs guisweep."
+    return ""
 
 
 def _may_pass(error: Exception) -> bool:

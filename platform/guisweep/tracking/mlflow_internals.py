@@ -1,6 +1,7 @@
 """The only module that goes past MLflow's public client: to its SQL tables and its UI's routes.
 
-Each use is here because the client is too slow for it:
+The client cannot change where a run's files are, or reach them by their address alone. The other
+uses are here because it is too slow for them:
 - importing the client takes seconds, and `status` or a new sweep can do without it on SQLite;
 - it fetches metric histories one series at a time, and a report needs thousands;
 - it takes several requests and a temporary file for each small artifact;
@@ -37,6 +38,14 @@ _PAIRS = "SELECT run_uuid, key, value FROM {} JOIN runs USING (run_uuid) WHERE e
 _TABLES = {"params": "params", "tags": "tags", "metrics": "latest_metrics"}
 _POINT = ("run_uuid", "key", "timestamp", "step", "value")
 _PROXIED_ARTIFACTS = "/api/2.0/mlflow-artifacts/artifacts"
+_SWEEP_RUNS = """
+    SELECT experiment_id, name, artifact_location, run_uuid FROM experiments
+    JOIN (SELECT experiment_id, run_uuid FROM runs JOIN tags USING (run_uuid)
+        WHERE tags.key = 'kind' AND tags.value = 'sweep') AS sweeps USING (experiment_id)"""
+_MOVES = (
+    "UPDATE experiments SET artifact_location = :new WHERE experiment_id = :id",
+    "UPDATE runs SET artifact_uri = REPLACE(artifact_uri, :old, :new) WHERE experiment_id = :id",
+)
 _BULK_HISTORY = "/ajax-api/2.0/mlflow/metrics/get-history-bulk"
 _MAX_PARAMS = 100  # in one request
 _BULK_LIMIT = 25_000  # points, at which a server cuts its answer short
@@ -114,8 +123,44 @@ def read_points(
         return list(map(tuple, connection.execute(query).all()))
 
 
+def follow_artifacts(location: "Location", name: str | None = None) -> None:
+    """Tell the store where a sweep's files are, or every sweep's, if their folder has moved.
+
+    MLflow keeps absolute paths, and would write to the old place.
+    """
+    from sqlalchemy import text
+
+    if (folder := location.artifact_folder) is None:
+        return
+    with _engine(location.uri).begin() as connection:
+        for number, sweep, old, run_id in connection.execute(text(_SWEEP_RUNS)).all():
+            if name in (None, sweep) and old != folder.as_uri() and (folder / run_id).is_dir():
+                for move in _MOVES:
+                    values = {"id": number, "old": old, "new": folder.as_uri()}
+                    connection.execute(text(move), values)
+
+
+def artifact_repository(location: "Location", address: str) -> Any:
+    """Return what the client lists, downloads and uploads a run's files with."""
+    from mlflow.store.artifact.artifact_repository_registry import get_artifact_repository
+
+    return get_artifact_repository(address, tracking_uri=location.uri)
+
+
+def is_seen_by_server(location: "Location", run_id: str, path: str) -> bool:
+    """Say whether the server itself finds a run's file. The client would look on its own disk."""
+    listing = ask(location, "/api/2.0/mlflow/artifacts/list", run_id=run_id) or b"{}"
+    return any(file["path"] == path for file in json.loads(listing).get("files", ()))
+
+
+def list_proxied_artifacts(location: "Location", folder: str) -> list[str]:
+    """List the names in a folder of a server that serves artifacts. An absent one is empty."""
+    listing = ask(location, _PROXIED_ARTIFACTS, path=folder.strip("/")) or b"{}"
+    return [file["path"] for file in json.loads(listing).get("files", ())]
+
+
 def read_proxied_artifact(location: "Location", path: str) -> bytes | None:
-    """Fetch a file from a server that serves artifacts. None if there is no such file."""
+    """Fetch a file that the server lists. For a missing file on S3, its response is a 500."""
     return ask(location, _PROXIED_ARTIFACTS + quote(path))
 
 

@@ -157,7 +157,7 @@ def _gesture(step: RecordedStep, name: str, value: str) -> list[RecordedStep]:
     if name == "sendKeys":
         parts = enumerate(re.split(r"\$\{KEY_(\w+)\}", value))
         return [key for at, part in parts if (key := _keys(step, part, is_named=at % 2 == 1))]
-    return [replace(step, problem="guisweep runs no scripts, conditions or loops")]
+    return [replace(step, problem="guisweep has no such command, and runs no scripts or loops")]
 
 
 def _keys(step: RecordedStep, text: str, *, is_named: bool) -> RecordedStep | None:

@@ -8,6 +8,7 @@ from tenacity import stop_after_attempt, wait_random
 
 from guisweep.tracking.client import TrackingError, tracking_errors
 from guisweep.tracking.manifest import FORMAT
+from guisweep.tracking.mlflow_internals import follow_artifacts
 from guisweep.tracking.reading.store import SWEEP_TAG, Store
 from guisweep_workers.core.waiting import retrying
 
@@ -35,7 +36,9 @@ def sweep_run_of(store: Store, name: str) -> "RunInfo":
     policy: dict[str, Any] = {"stop": stop_after_attempt(_TRIES), "wait": wait_random(0.1, 1)}
     retry = retrying(_RivalError, log, "to create the sweep's run", **policy)
     with tracking_errors(store.location):
-        return retry(_find_or_create, store, name, _experiment(store, name))
+        experiment_id = _experiment(store, name)
+        follow_artifacts(store.location, name)
+        return retry(_find_or_create, store, name, experiment_id)
 
 
 def _find_or_create(store: Store, name: str, experiment_id: str) -> "RunInfo":

@@ -13,11 +13,16 @@ from urllib.request import url2pathname
 
 from guisweep.config.sweep import Sweep
 from guisweep.tracking import manifest as manifests
-from guisweep.tracking.client import TrackingError, connect, tracking_errors
+from guisweep.tracking.client import TrackingError, connect, import_mlflow, tracking_errors
 from guisweep.tracking.location import Location
 from guisweep.tracking.locking.launchers import Launcher
 from guisweep.tracking.manifest import Manifest
-from guisweep.tracking.mlflow_internals import ExperimentRows, RunRow, read_experiment
+from guisweep.tracking.mlflow_internals import (
+    ExperimentRows,
+    RunRow,
+    artifact_repository,
+    read_experiment,
+)
 from guisweep.tracking.packs import FOLDERS, Pack, pack_of
 from guisweep_workers.core.errors import InputError, unknown
 
@@ -155,14 +160,15 @@ class Store:
             attempts.setdefault(run.trial, []).append(run)
         for runs in attempts.values():
             runs.sort(key=lambda run: run.attempt)
+        root = self._root_here(sweep_run.id) or rows.artifact_root
         return StoredSweep(
             rows.id,
             sweep_run.id,
-            self._manifest(sweep_run.id, name, rows.artifact_root),
+            self._manifest(sweep_run.id, name, root),
             attempts,
             Launcher.last(sweep_run.params, sweep_run.tags),
             sweep_run.tags.get("reason", ""),
-            rows.artifact_root,
+            root,
             sweep_run.tags,
         )
 
@@ -189,6 +195,8 @@ class Store:
             # What `triage` has added later is not packed, and wins.
             if packed and path not in self._unpacked(run_id, parent or None):
                 return destination / path
+            if files := self._files_here(run_id):
+                return Path(files.download_artifacts(path, str(destination)))
             return Path(self.client.download_artifacts(run_id, path, str(destination)))
 
     def read(self, run_id: str, path: str) -> bytes:
@@ -209,7 +217,23 @@ class Store:
 
     def _unpacked(self, run_id: str, folder: str | None) -> list[str]:
         with tracking_errors(self.location):
+            if files := self._files_here(run_id):
+                return [entry.path for entry in files.list_artifacts(folder)]
             return [entry.path for entry in self.client.list_artifacts(run_id, folder)]
+
+    def _root_here(self, run_id: str) -> str | None:
+        """The address of the store's own folder of artifacts, if the run has its files there.
+
+        It wins over the stored address, which is out of date once the folder is moved or copied.
+        """
+        folder = self.location.artifact_folder
+        return folder.as_uri() if folder and (folder / run_id).is_dir() else None
+
+    def _files_here(self, run_id: str) -> Any:
+        if root := self._root_here(run_id):
+            import_mlflow()
+            return artifact_repository(self.location, f"{root}/{run_id}/artifacts")
+        return None
 
     def _fetch_pack(self, run_id: str, name: str) -> Pack:
         return Pack(self.read(run_id, name)) if name in self._unpacked(run_id, None) else Pack()

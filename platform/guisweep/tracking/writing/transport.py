@@ -103,7 +103,7 @@ def _answer(peer: Connection, uploader: DirectTransport) -> None:
         uploader.send(*request)
     except TrackingError as error:
         peer.send(error)
-    except Exception as error:  # The libraries of artifact stores have errors of their own.
+    except Exception as error:  # The thread must go on for the other actors.
         peer.send(TrackingError(f"{type(error).__name__}: {error}"))
     else:
         peer.send(None)

@@ -108,7 +108,7 @@ class MlflowUploader:
             raise
         except TrackingError as error:
             failure = error
-        except Exception as error:  # The libraries of artifact stores have errors of their own.
+        except Exception as error:  # The thread must go on for the other attempts.
             failure = TrackingError(f"{type(error).__name__}: {error}")
         if is_last:
             pending.spool.discard()
