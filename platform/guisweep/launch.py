@@ -30,6 +30,7 @@ from guisweep.tracking.locking.lock import Lock, locked
 from guisweep.tracking.locking.orphans import close_orphans
 from guisweep.tracking.manifest import Manifest
 from guisweep.tracking.reading.store import Status, Store, StoredSweep, find_sweep
+from guisweep.tracking.uploads import check_uploads, store_variables
 from guisweep.tracking.writing.run_writer import RunWriter
 from guisweep.tracking.writing.transport import relaying
 from guisweep.tracking.writing.write_queue import RunWriteQueue
@@ -117,8 +118,6 @@ def launch(
         if plan.lacking:
             pool = start_pool(stack, plan, cluster, observer, interrupts, announce)
         lock = lock or take_lock()
-        if pool and isinstance(pool.hosts, Nodes):
-            pool.hosts.check_artifacts(lock.sweep_run.artifact_uri)
         interrupts.defer()
         return _run_locked(_as_of(lock, plan), lock, pool, observer, interrupts)
 
@@ -137,11 +136,12 @@ def start_pool(
     needs = MachineRequirements.of(variants, sweep.cluster)
     installs = [*distinct_apps(variants), *needs.outside_tools]
     on_devices = any(variant.facts.needs_device for variant in variants)
-    credentials = plan.location.variable_prefixes
+    upload_address = check_uploads(plan.location, sweep.name, is_stored=plan.earlier is not None)
     # The nodes of a cluster do not have the launcher's environment.
-    names = [n for n in os.environ if n in sweep.variables or n.startswith(credentials)]
+    names = [n for n in os.environ if n in sweep.variables]
     names += [n for n in os.environ if n.startswith("ANDROID_") and not sweep.cluster.address]
     environment = {name: os.environ[name] for name in names}
+    environment |= store_variables(plan.location, upload_address)
     browser = next(iter(needs.browsers), None)
     setup = Setup(
         plan.location, sweep.working_directory, browser, (), environment, known=plan.known
@@ -153,7 +153,7 @@ def start_pool(
         bundle = Bundle.of(variants, sweep.working_directory)
         stack.enter_context(joined_cluster(sweep.cluster.address))
         setup = replace(setup, installs=installs, models=distinct_models(variants))
-        nodes = Nodes(sweep.cluster, setup, needs, observer.warn)
+        nodes = Nodes(sweep.cluster, setup, needs, observer.warn, upload_address)
         nodes.check()
         announce(f"{CHECKS_PASSED_LINE} {count(nodes.room(), 'actor')} now.")
         assignments = cluster_devices(sweep.cluster, nodes.fit()) if on_devices else []

@@ -28,7 +28,9 @@ def check_world(
             return  # The browsers, and the way to the app, are those of the cluster's nodes.
         MachineRequirements.of(variants, sweep.cluster).check()
         if any(variant.facts.needs_device for variant in variants):
-            local_devices(sweep.cluster)
+            from guisweep_workers.entry.devices import check_may_wipe
+
+            check_may_wipe(local_devices(sweep.cluster), distinct_apps(variants))
         for app in distinct_apps(variants):
             check_reachable(app)
         if announce:

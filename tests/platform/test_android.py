@@ -3,7 +3,7 @@
 import shutil
 
 import pytest
-from phones import as_shared_server, install_emulator
+from phones import as_physical, as_shared_server, install_emulator
 
 from guisweep.cluster.devices import local_devices, place
 from guisweep.config.expansion import expand
@@ -89,6 +89,15 @@ def test_an_attached_device_is_used_only_when_named(apks, guisweep, monkeypatch)
         assert local_devices(ClusterSettings()) == [DeviceAssignment(serial)]
     assert "note    acceleration: /dev/kvm is not found" in report
     assert f"cluster.devices: {serial}" in report
+
+
+def test_a_physical_device_is_refused_before_launch(apks, guisweep, project, monkeypatch):
+    as_physical(monkeypatch)
+    with stand_in() as (serial, _):
+        monkeypatch.setenv("ANDROID_SERIAL", serial)
+        status, output = guisweep("run", "app=android", "app.apk=apks")
+    assert (status, "app.disposable=true" in output) == (2, True), output
+    assert not (project.folder / ".guisweep").exists()
 
 
 def test_a_device_is_found_on_its_node():

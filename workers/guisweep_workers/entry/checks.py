@@ -160,7 +160,9 @@ def _check_web(app: Component, spec: AppSpec) -> AppFacts:
     for own in (spec, *roles):
         check_variables(own.login_steps(app.folder))
         if state := own.storage_state_file(app.folder):
-            StorageState.read(state, reveal(own.url).replace("{port}", "1"))
+            url = reveal(own.url).replace("{port}", "1")
+            if (why := StorageState.read(state, url).why_expired(url)) and not own.login.check:
+                raise InputError(f"{state}: {why}")
             states.append(state)
         if isinstance(own.login.script, str) and app.folder / own.login.script != state:
             files.append(app.folder / own.login.script)

@@ -57,6 +57,7 @@ def test_a_storage_state_that_no_longer_holds_fails_the_login(visit, site, tmp_p
     [
         ({"cookies": [COOKIE | {"expires": 5}]}, "have expired"),
         ({"cookies": [COOKIE | {"domain": "example.com"}]}, "no cookie and no local storage"),
+        ({"cookies": [COOKIE | {"expires": 5}, COOKIE | {"name": "b"}]}, "'id' in the storage"),
         ({"cookies": [{"name": "id"}]}, "the key 'cookies.0.value' is missing"),
         ({"origins": [{"origin": "http://localhost:x"}]}, "no web address"),
     ],
