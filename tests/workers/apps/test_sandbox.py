@@ -3,6 +3,7 @@
 import contextlib
 import os
 import socket
+import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -12,7 +13,7 @@ import psutil
 import pytest
 from waiting import eventually
 
-from guisweep_workers.apps import sandbox
+from guisweep_workers.apps import sandbox, sandbox_init
 from guisweep_workers.apps.spec import AppSpec
 from guisweep_workers.core.errors import AppError, InputError
 from guisweep_workers.core.trial import Component
@@ -94,6 +95,33 @@ def test_it_is_not_root_and_writes_only_what_a_restart_removes(started):
     assert run(app, "open('/outside', 'w')").endswith("Error")
     app.restart()
     assert [run(app, f"os.path.exists({file!r})") for file in files] == ["False", "False"]
+
+
+@real
+def test_it_gets_only_the_variables_that_its_file_names(started, monkeypatch):
+    for name in ("DEPLOY_TOKEN", "IN_ENV", "IN_COMMAND"):
+        monkeypatch.setenv(name, name.lower())
+    app = started(start=f"MODE=$IN_COMMAND {KEYS['start']}", env={"GIVEN": "${oc.env:IN_ENV}"})
+    assert run(app, "os.environ['GIVEN'], os.environ['MODE']") == "('in_env', 'in_command')"
+    assert "DEPLOY_TOKEN" not in run(app, "os.environ")
+    assert not any("DEPLOY_TOKEN" in psutil.Process(pid).environ() for pid in app.process_ids())
+
+
+@pytest.mark.skipif(os.geteuid() != 0, reason="only root can act as another user")
+@pytest.mark.parametrize("is_sandboxed", [False, pytest.param(True, marks=real)])
+def test_under_root_no_other_user_can_write_to_its_folder(started, is_sandboxed):
+    app = started(sandbox=is_sandboxed)
+    for user in (sandbox_init.NOBODY, 12345):
+        touch = ["touch", app.expand("{dir}/planted")]
+        done = subprocess.run(touch, user=user, group=user, capture_output=True, check=False)
+        assert b"denied" in done.stderr
+
+
+@pytest.mark.skipif(os.geteuid() != 0, reason="only root can act as another user")
+def test_under_root_start_can_give_its_folder_to_another_user(started):
+    app = started(sandbox=False, start=f"chown 12345 {{dir}} && {KEYS['start']}")
+    subprocess.run(["touch", app.expand("{dir}/data")], user=12345, check=True)
+    assert Path(app.expand("{dir}/data")).exists()
 
 
 @real

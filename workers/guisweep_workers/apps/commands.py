@@ -22,9 +22,12 @@ TAIL_LINES = 20
 TAIL_BYTES = 8000
 
 
-def app_environment(spec: Installable, values: Mapping[str, str]) -> dict[str, str]:
+def app_environment(
+    spec: Installable, values: Mapping[str, str], outside: Mapping[str, str] = os.environ
+) -> dict[str, str]:
+    """Return the variables of a command: those that it inherits from `outside`, and its `env`."""
     # Without cached bytecode a Python app starts twice as slowly.
-    inherited = {k: v for k, v in os.environ.items() if k != "PYTHONDONTWRITEBYTECODE"}
+    inherited = {k: v for k, v in outside.items() if k != "PYTHONDONTWRITEBYTECODE"}
     inherited.setdefault("PYTHONUNBUFFERED", "1")  # or its tracebacks may come much later
     return inherited | {name: fill_text(text, values) for name, text in spec.env.items()}
 

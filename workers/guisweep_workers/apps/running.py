@@ -18,7 +18,7 @@ from guisweep_workers.apps.install import ensure_installed
 from guisweep_workers.apps.placeholders import CONSTANTS, fill_text
 from guisweep_workers.apps.port_relay import PortRelay
 from guisweep_workers.apps.probe import TIMED_OUT, accepts_connections, why_no_answer
-from guisweep_workers.apps.sandbox import Sandbox, is_sandboxed, project_of
+from guisweep_workers.apps.sandbox import Sandbox, inherited_variables, is_sandboxed, project_of
 from guisweep_workers.apps.spec import AppSpec
 from guisweep_workers.core.credentials import in_text
 from guisweep_workers.core.errors import AppError
@@ -75,8 +75,9 @@ class RunningApp:
         """`folder` holds the app file, and is the working directory of its commands."""
         self.spec = spec
         self._folder = folder.resolve()
-        self._workspace = Path(tempfile.gettempdir(), f"guisweep-app-{uuid.uuid4().hex[:12]}")
-        self._scratch = self._workspace / f"dir-{uuid.uuid4().hex[:12]}"
+        self._outer = Path(tempfile.gettempdir(), f"guisweep-app-{uuid.uuid4().hex[:12]}")
+        self._workspace = self._outer / "app"
+        self._scratch = self._workspace / "dir"
         self._values = CONSTANTS | {"port": str(free_port()), "dir": str(self._scratch)}
         self.secrets = _secrets_of_app(spec)
         self._shell = Shell(self._folder, self._values, {}, self._workspace / "log", self.secrets)
@@ -175,12 +176,20 @@ class RunningApp:
             self._values["cache"] = str(ensure_installed(self.spec, self._folder))
         if not (self.spec.start or self.spec.restart):
             return
-        environment = app_environment(self.spec, self._values)
+        is_boxed = is_sandboxed(self.spec)
+        outside = inherited_variables(self.spec.start or "") if is_boxed else os.environ
+        environment = app_environment(self.spec, self._values, outside)
         self._shell = replace(self._shell, environment=environment)
-        watchdog = self._shell.when_owner_dies(self.spec.stop or "", remove=self._workspace)
+        watchdog = self._shell.when_owner_dies(self.spec.stop or "", remove=self._outer)
         self._cleanup.callback(watchdog.cancel)
-        self._workspace.mkdir(mode=0o700)
+        self._outer.mkdir(mode=0o700)
         self._cleanup.callback(self._remove_workspace)
+        self._workspace.mkdir(mode=0o700)
+        self._shell.log.touch(mode=0o600)
+        if os.geteuid() == 0 and not is_boxed:
+            # `start` may give {dir} to another user. A sandbox has its own way to the workspace.
+            for folder in (self._outer, self._workspace):
+                folder.chmod(0o711)
         self._make_scratch()
         for meter in self._meters:
             self._cleanup.callback(meter.close)
@@ -188,12 +197,7 @@ class RunningApp:
         self._cleanup.callback(self._halt)
 
     def _make_scratch(self) -> None:
-        self._scratch.mkdir(exist_ok=True)
-        if os.geteuid() == 0:
-            # The server may drop root, for a user whom we cannot know. No one can list its name.
-            self._shell.log.touch(mode=0o600)
-            self._workspace.chmod(0o711)
-            self._scratch.chmod(0o777)
+        self._scratch.mkdir(mode=0o700, exist_ok=True)
 
     def _launch(self, command: str) -> None:
         if not why_no_answer(self.url, self.spec.verify_tls, CHECK_SECONDS):
@@ -252,7 +256,7 @@ class RunningApp:
 
     def _remove_workspace(self) -> None:
         self._last_tail = self._shell.tail()
-        shutil.rmtree(self._workspace, ignore_errors=True)
+        shutil.rmtree(self._outer, ignore_errors=True)
 
     def _shown_url(self) -> str:
         return self.spec.url.replace("{port}", self._values["port"])

@@ -1,6 +1,7 @@
 """Runs an app's server in bubblewrap: without root or a network, writing only to its workspace."""
 
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -20,6 +21,8 @@ from guisweep_workers.core.folders import BUNDLED, cache_root
 # Not /run, /var or the home folder: a Unix socket there, such as Docker's, would be a way out.
 _SYSTEM = ("usr", "etc", "opt", "sys", "nix/store", "snap", "bin", "sbin", "lib", "lib64")
 _PROBE_SECONDS = 20
+# What finds programs and their libraries, and the locale.
+_INHERITED = re.compile(r"PATH|LD_LIBRARY_PATH|JAVA_HOME|LANG|LANGUAGE|LC_\w+|TZ")
 
 
 @dataclass(frozen=True, slots=True)
@@ -72,6 +75,12 @@ class Sandbox:
             # Bubblewrap passes through these after it has given up root's privileges.
             for path in (self.workspace, self.workspace / "tmp"):
                 path.chmod(0o711)
+
+
+def inherited_variables(command: str) -> dict[str, str]:
+    """Return the few of our variables that a sandbox gets, and those that its command names."""
+    named = re.findall(r"\$\{?(\w+)", command)
+    return {k: v for k, v in os.environ.items() if _INHERITED.fullmatch(k) or k in named}
 
 
 def is_sandboxed(spec: AppSpec) -> bool:
