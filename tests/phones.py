@@ -5,6 +5,7 @@ import os
 import sys
 from pathlib import Path
 
+from guisweep_workers.drivers.android.device import Device
 from guisweep_workers.drivers.android.stand_in_process import private_server
 
 # The way to each of the simulated app's planted faults.
@@ -45,6 +46,18 @@ def as_shared_server(monkeypatch):
         monkeypatch.setenv("ANDROID_ADB_SERVER_PORT", str(server.port))
         monkeypatch.delenv("ANDROID_SERIAL", raising=False)
         yield server
+
+
+def as_physical(monkeypatch):
+    """Makes each stand-in give a phone's name. Returns the commands that it is sent from now on."""
+    commands, shell = [], Device.shell
+
+    def named_as_phone(device, command, *seconds):
+        commands.append(command)
+        return shell(device, command, *seconds).replace("Stand-in", "Pixel 9")
+
+    monkeypatch.setattr(Device, "shell", named_as_phone)
+    return commands
 
 
 def install_emulator(folder, monkeypatch):

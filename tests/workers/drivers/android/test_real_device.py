@@ -17,7 +17,7 @@ pytestmark = pytest.mark.timeout(900)
 def app(request):
     if not (package := request.config.getoption("--package")):
         pytest.skip("needs --package")
-    return Component("real", {"package": package, "coverage": ["activities"]})
+    return Component("real", {"package": package, "coverage": ["activities"], "disposable": True})
 
 
 @pytest.fixture(scope="module")

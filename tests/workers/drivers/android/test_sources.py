@@ -2,10 +2,10 @@
 
 import psutil
 import pytest
-from phones import as_shared_server, install_emulator
+from phones import as_physical, as_shared_server, install_emulator
 from waiting import alive
 
-from guisweep_workers.core.errors import DriverError
+from guisweep_workers.core.errors import DriverError, InputError
 from guisweep_workers.core.trial import DeviceAssignment
 from guisweep_workers.drivers.android import sdk
 from guisweep_workers.drivers.android.sources import check_named, open_device
@@ -56,6 +56,15 @@ def test_a_named_device_is_connected_and_has_one_owner(server):
             pytest.raises(DriverError, match="in use by another guisweep"),
         ):
             check_named([serial])
+
+
+def test_an_app_is_wiped_on_a_physical_device_only_if_it_is_disposable(notes, monkeypatch):
+    commands = as_physical(monkeypatch)
+    with pytest.raises(InputError, match=r"physical device.*app\.disposable=true"):
+        notes()
+    assert not any(command.startswith("pm ") for command in commands)
+    notes(disposable=True)
+    assert any(command.startswith("pm clear") for command in commands)
 
 
 def test_the_stand_in_and_its_server_listen_on_loopback_alone(notes):

@@ -20,7 +20,7 @@ from guisweep_workers.drivers.android.adb import DeviceCallError
 from guisweep_workers.drivers.android.device import Device
 from guisweep_workers.drivers.android.export import AndroidExporter
 from guisweep_workers.drivers.android.harness import AndroidHarness
-from guisweep_workers.drivers.android.installing import clear_data, ensure_app
+from guisweep_workers.drivers.android.installing import check_consent, clear_data, ensure_app
 from guisweep_workers.drivers.android.logcat import LogcatReader
 from guisweep_workers.drivers.android.meters import ActivityMeter, PulledJacocoMeter
 from guisweep_workers.drivers.android.standalone import (
@@ -53,6 +53,7 @@ class AndroidDriver:
         self._spec = spec
         self.secrets = Secrets(spec, self.login)
         device.call_seconds, device.offline_seconds = spec.call_seconds, spec.offline_seconds
+        device.retry(lambda: check_consent(device, spec))
         self.apk = apk = device.retry(lambda: ensure_app(device, spec, folder))
         self.controller = UiController(
             lambda: device.automator,

@@ -8,13 +8,23 @@ from pathlib import Path
 
 from guisweep_workers.apps.android import AndroidSpec
 from guisweep_workers.apps.apk import Apk, read_apk
-from guisweep_workers.core.errors import AppError
+from guisweep_workers.core.errors import AppError, InputError
 from guisweep_workers.drivers.android.adb import DeviceCallError
 from guisweep_workers.drivers.android.device import TRANSFER_SECONDS, Device
+from guisweep_workers.drivers.android.standalone import is_virtual
 
 _COPY = "/data/local/tmp/guisweep.apk"
 _REASON = re.compile(r"^Failure|^Error|[Ee]xception: ")
 _CONFLICT = re.compile(r"UPDATE_INCOMPATIBLE|VERSION_DOWNGRADE|PERMISSION_MODEL_DOWNGRADE")
+
+
+def check_consent(device: Device, spec: AndroidSpec) -> None:
+    """Raise `InputError` if a trial would wipe a person's data that they have not given up."""
+    if not spec.disposable and not is_virtual(device.shell):
+        raise InputError(
+            f"{device.serial} is a physical device, and each trial wipes the data of "
+            f"{spec.package or spec.apk} on it. If you can lose that data, add app.disposable=true."
+        )
 
 
 def ensure_app(device: Device, spec: AndroidSpec, folder: Path) -> Apk:

@@ -29,6 +29,7 @@ DUMP_DEPTH = 100
 MAX_INTERRUPTIONS = 15
 FROZEN_SECONDS = 15  # Android reports an app 5 s after an input that it has not taken.
 WAKE = "input keyevent WAKEUP; wm dismiss-keyguard"
+_VIRTUAL_HARDWARE = ("cutf_cvm", "vbox86")  # Cuttlefish and Genymotion, which do not say "qemu"
 # Android 15 no longer names the focused window where uiautomator2 looks for it.
 FRONT = "dumpsys activity activities | grep -E 'ResumedActivity|mFocusedActivity'"
 SWIPE_STEPS = 30  # of 5 ms; slow enough that a list is not flung
@@ -146,6 +147,13 @@ class Node:
         # uiautomator2 takes a number below 1 for a share of the screen.
         x = self.left + (self.right - self.left) * across
         return max(int(x), 1), max(int(self.top + (self.bottom - self.top) * down), 1)
+
+
+def is_virtual(shell: Callable[[str], str]) -> bool:
+    """Say whether a device is an emulator or the stand-in, and so holds no person's data."""
+    names = ("ro.boot.qemu", "ro.kernel.qemu", "ro.hardware", "ro.product.model")
+    booted, kernel, hardware, model = (shell(f"getprop {name}").strip() for name in names)
+    return "1" in (booted, kernel) or hardware in _VIRTUAL_HARDWARE or model == "Stand-in"
 
 
 def parse_windows(xml: str) -> list[Node]:
