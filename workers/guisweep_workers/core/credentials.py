@@ -69,20 +69,21 @@ def in_variable(name: str, value: str) -> tuple[str, ...]:
 
 
 @lru_cache(maxsize=4096)
-def in_header(name: str, value: str) -> tuple[str, ...]:
+def in_header(name: str, value: str, *, is_secret: bool = False) -> tuple[str, ...]:
     """Return the secrets in a header of a request or a response."""
     if name.lower() == "cookie":
         cookies = (cookie.partition("=") for cookie in value.split(";"))
         return tuple(token for key, _, text in cookies for token in in_cookie(key.strip(), text))
     if name.lower() == "set-cookie":
         return tuple(token for line in value.splitlines() for token in _in_new_cookie(line))
-    if not is_secret_name(name):
+    if not (is_secret or is_secret_name(name)):
         return ()
     scheme, _, credentials = value.strip().rpartition(" ")
-    found = list(in_cookie(name, credentials))
+    found = list(in_cookie(name, credentials, is_secret=True))
     if scheme.lower() == "basic":
         with contextlib.suppress(ValueError):
-            found += in_cookie(name, base64.b64decode(credentials).decode().partition(":")[2])
+            password = base64.b64decode(credentials).decode().partition(":")[2]
+            found += in_cookie(name, password, is_secret=True)
     return tuple(found)
 
 

@@ -2,12 +2,10 @@
 
 import contextlib
 import os
-import shlex
-import shutil
+import signal
 import socket
-import tempfile
+import subprocess
 from collections.abc import Callable
-from pathlib import Path
 
 from selenium.common import WebDriverException
 from selenium.webdriver import Remote
@@ -19,11 +17,13 @@ from urllib3.exceptions import HTTPError
 
 from guisweep_workers.apps.probe import accepts_connections
 from guisweep_workers.core.errors import DriverError
-from guisweep_workers.core.processes import ProcessGroup, Watchdog, free_port, start_session
+from guisweep_workers.core.processes import ProcessGroup, free_port, start_session
+from guisweep_workers.core.temporary import short_folder
 from guisweep_workers.core.trial import HEADED
 from guisweep_workers.core.waiting import wait_until
 
 START_SECONDS = 60
+MAX_TMPDIR_LENGTH = 55  # Chrome does not start unless the path of a socket below it fits.
 
 
 class BrowserProcess:
@@ -31,10 +31,8 @@ class BrowserProcess:
 
     def __init__(self) -> None:
         self._cleanup = contextlib.ExitStack()
-        self.folder = Path(tempfile.mkdtemp(prefix="guisweep-"))
-        watchdog = Watchdog(f"sleep 1; rm -rf {shlex.quote(str(self.folder))}")
-        self._cleanup.callback(watchdog.cancel)
-        self._cleanup.callback(shutil.rmtree, self.folder, ignore_errors=True)
+        self._server: subprocess.Popen[bytes] | None = None
+        self.folder = self._cleanup.enter_context(short_folder(MAX_TMPDIR_LENGTH))
         # Bound, so that nobody else gets the port, and never listening. Whatever the browser is
         # not allowed to reach is sent here: pages, sockets, workers and its own background calls.
         dead_end = self._cleanup.enter_context(socket.socket())
@@ -57,12 +55,21 @@ class BrowserProcess:
             self.close()
             raise
 
+    def freeze_server(self) -> None:
+        """Stop the WebDriver server for good, once we have our own connection to its browser.
+
+        Its port has no login, and any user of this machine could have it start a program. It is
+        not killed, since the browser would then be no child of ours, and `patience` would miss it.
+        """
+        assert self._server
+        self._server.send_signal(signal.SIGSTOP)
+
     def close(self) -> None:
         self._cleanup.close()
 
     def _serve(self, command: list[str], port: int) -> None:
         own = dict.fromkeys(("TMPDIR", "XDG_CONFIG_HOME", "XDG_CACHE_HOME"), str(self.folder))
-        server = start_session(command, env=os.environ | own)
+        server = self._server = start_session(command, env=os.environ | own)
         self._cleanup.callback(ProcessGroup(server).end)
         url = f"http://127.0.0.1:{port}"
         wait_until(lambda: server.poll() is not None or accepts_connections(url), START_SECONDS)

@@ -44,5 +44,10 @@ def probe_script(own_parts: Iterable[str], guard: str = "true") -> str:
     return in_one_scope(f"!window.__guisweepProbe && {guard}", [*common, *own_parts])
 
 
+def private_clipboard_script() -> str:
+    """Return the script that keeps a page from the clipboard of a headed browser's user."""
+    return in_one_scope("true", [source_of("private_clipboard")])
+
+
 def call_expression(name: str, *args: object, begins_action: bool = False) -> str:
     return f"globalThis.__guisweep?.call(...{json.dumps([name, args, begins_action])})"

@@ -13,6 +13,7 @@ from guisweep_workers.drivers.web.browser import HEIGHT, WIDTH, Profile, Window
 from guisweep_workers.drivers.web.chromium.profiler import COLLECTOR, V8Meter
 from guisweep_workers.drivers.web.chromium.window import ChromiumWindow, bypass_list
 from guisweep_workers.drivers.web.connection import BROWSER_SECONDS, Connection
+from guisweep_workers.drivers.web.desktop import CHROMIUM_ARGUMENTS
 from guisweep_workers.drivers.web.launch import BrowserProcess, is_headed
 from guisweep_workers.drivers.web.programs import (
     NO_SANDBOX,
@@ -46,11 +47,19 @@ _DISABLED_FEATURES = (
     # This keeps every task after a click waiting for the next frame.
     "DeferRendererTasksAfterInput",
     *INTERFACE_FEATURES,
+    *("Prerender2", "Prerender2FallbackPrefetchSpecRules"),  # See `_NO_PREFETCH`.
+    *("NativeNotifications", "SystemNotifications"),  # These would show on the user's desktop.
     # These call Google or the local network.
     *("Translate", "OptimizationHints", "MediaRouter", "AutofillServerCommunication"),
     *("DnsOverHttps", "AsyncDns", "WebRtcHideLocalIpsWithMdns"),
 )
+# What a page's speculation rules fetch cannot be intercepted, so it would pass by `exclude.urls`.
+# Prefetching has no switch that the headless shell obeys. With no room in its queue, none starts.
+_NO_PREFETCH = "PrefetchSchedulerTesting:" + "/".join(
+    f"kPrefetchSchedulerTestingActiveSetSizeLimitFor{queue}/0" for queue in ("Base", "Burst")
+)
 _ARGUMENTS = (
+    *CHROMIUM_ARGUMENTS,
     f"--window-size={WIDTH},{HEIGHT}",
     "--lang=en-US",
     "--allow-pre-commit-input",
@@ -71,6 +80,7 @@ _ARGUMENTS = (
     "--mute-audio",
     "--no-pings",
     "--webrtc-ip-handling-policy=disable_non_proxied_udp",
+    f"--enable-features={_NO_PREFETCH}",
     f"--disable-features={','.join(_DISABLED_FEATURES)}",
 )
 
@@ -91,6 +101,7 @@ class Chromium:
         address = selenium.capabilities["goog:chromeOptions"]["debuggerAddress"]
         self.devtools_address: str = address.replace("localhost", "127.0.0.1")
         self._connection = Connection(socket_address(self.devtools_address))
+        self._launch.freeze_server()
 
     def alive(self) -> bool:
         try:

@@ -29,7 +29,10 @@ from guisweep_workers.drivers.web.connection import (
     Connection,
     Message,
 )
-from guisweep_workers.drivers.web.page_script import ASK_CHOOSER
+from guisweep_workers.drivers.web.desktop import PERMISSIONS, POSITION
+from guisweep_workers.drivers.web.launch import is_headed
+from guisweep_workers.drivers.web.network_secrets import learn_from_devtools
+from guisweep_workers.drivers.web.page_script import ASK_CHOOSER, private_clipboard_script
 from guisweep_workers.drivers.web.tabs import Tabs
 from guisweep_workers.drivers.web.url_scope import UrlScope, origin_of, with_port
 
@@ -42,6 +45,13 @@ def bypass_list(scope: UrlScope) -> str:
     return ";".join(
         ["<-loopback>", *direct, *(origin.replace("http", "ws", 1) for origin in direct)]
     )
+
+
+def _act_as_desktop(tab: Tab) -> None:
+    tab.send("Emulation.setGeolocationOverride", **POSITION)
+    if is_headed():
+        source = private_clipboard_script()
+        tab.send("Page.addScriptToEvaluateOnNewDocument", source=source, runImmediately=True)
 
 
 class ChromiumWindow:
@@ -64,6 +74,9 @@ class ChromiumWindow:
             self._context = connection.call("Target.createBrowserContext", **proxy)
         connection.on_event = self._on_event
         connection.call("Browser.setDownloadBehavior", behavior="deny", **self._context)
+        for name in PERMISSIONS:
+            granted = {"permission": {"name": name}, "setting": "granted"}
+            connection.send("Browser.setPermission", **granted, **self._context)
         connection.call("Target.setAutoAttach", **HOLD_NEW_TARGETS, filter=_KINDS)
         self.open_tab()
         self._close(self._tabs.all[:-1], measure=False)
@@ -275,6 +288,7 @@ class ChromiumWindow:
 
     def _on_event(self, event: Message) -> None:
         method, params = event["method"], event.get("params", {})
+        learn_from_devtools(self._profile.secrets, method, params)
         is_detach = method == "Target.detachedFromTarget"
         session = params["sessionId"] if is_detach else event.get("sessionId", "")
         tab = next((tab for tab in self._tabs.all if tab.session == session), None)
@@ -298,6 +312,7 @@ class ChromiumWindow:
         tab = Tab(self._connection, self._profile, info["targetId"], event["sessionId"])
         if self._context.items() <= info.items():
             tab.set_up()
+            _act_as_desktop(tab)
             if self._meter:
                 self._meter.watch(tab)
             self._guard(tab)

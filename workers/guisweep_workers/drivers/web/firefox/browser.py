@@ -55,6 +55,7 @@ class Firefox:
                 )
             self._connection = Connection(selenium.capabilities["webSocketUrl"])
             self._shell = Shell(self._connection)
+            self._launch.freeze_server()
         except BaseException:
             self._launch.close()
             raise

@@ -1,5 +1,7 @@
 """Firefox's settings, on top of those that geckodriver chooses for automation."""
 
+from guisweep_workers.drivers.web.desktop import FIREFOX_PREFERENCES
+
 Preferences = dict[str, str | int | bool]
 
 _NO_BACKGROUND_SERVICES: Preferences = {
@@ -69,4 +71,5 @@ def preferences(dead_end: str) -> Preferences:
         "network.proxy.ssl_port": int(port),
         "network.proxy.type": 1,
     }
-    return _NO_BACKGROUND_SERVICES | _NO_GUESSWORK | _PLAIN_PAGES | _SPEED | fence
+    pages = _PLAIN_PAGES | FIREFOX_PREFERENCES
+    return _NO_BACKGROUND_SERVICES | _NO_GUESSWORK | pages | _SPEED | fence

@@ -21,6 +21,7 @@ from guisweep_workers.drivers.web.browser import (
     split_last_key,
 )
 from guisweep_workers.drivers.web.connection import CommandError, Connection, Message
+from guisweep_workers.drivers.web.desktop import POSITION
 from guisweep_workers.drivers.web.firefox import actions
 from guisweep_workers.drivers.web.firefox.interceptor import Interceptor
 from guisweep_workers.drivers.web.firefox.scripts import (
@@ -31,7 +32,14 @@ from guisweep_workers.drivers.web.firefox.scripts import (
 )
 from guisweep_workers.drivers.web.firefox.shell import Shell
 from guisweep_workers.drivers.web.firefox.tab import Tab
-from guisweep_workers.drivers.web.page_script import ASK_CHOOSER, WORLD, call_expression
+from guisweep_workers.drivers.web.launch import is_headed
+from guisweep_workers.drivers.web.network_secrets import learn_from_bidi
+from guisweep_workers.drivers.web.page_script import (
+    ASK_CHOOSER,
+    WORLD,
+    call_expression,
+    private_clipboard_script,
+)
 from guisweep_workers.drivers.web.tabs import Tabs
 from guisweep_workers.drivers.web.url_scope import origin_of
 
@@ -173,7 +181,7 @@ class FirefoxWindow:
 
     @contextlib.contextmanager
     def preloading(self, script: str) -> Iterator[None]:
-        options = {"functionDeclaration": f"() => {{ {script} }}", "userContexts": [self._user]}
+        options = {"functionDeclaration": f"() => {{\n{script}\n}}", "userContexts": [self._user]}
         added = self._connection.call("script.addPreloadScript", **options)
         try:
             yield
@@ -218,6 +226,11 @@ class FirefoxWindow:
         self._shell.allow(self._profile.scope.origins)
         call("browser.setDownloadBehavior", downloadBehavior={"type": "denied"}, **ours)
         call("browsingContext.setViewport", viewport={"width": WIDTH, "height": HEIGHT}, **ours)
+        call("emulation.setGeolocationOverride", coordinates=POSITION, **ours)
+        if is_headed():
+            function = f"() => {{\n{private_clipboard_script()}}}"
+            clipboard = call("script.addPreloadScript", functionDeclaration=function, **ours)
+            self._undo.append(("script.removePreloadScript", clipboard))
         events = call("session.subscribe", events=_EVENTS, **ours)["subscription"]
         self._undo.append(("session.unsubscribe", {"subscriptions": [events]}))
         intercept = call("network.addIntercept", phases=self._interceptor.phases)
@@ -253,6 +266,7 @@ class FirefoxWindow:
 
     def _on_event(self, event: Message) -> None:
         method, params = event["method"], event["params"]
+        learn_from_bidi(self._profile.secrets, method, params)
         if answer := self._interceptor.handlers.get(method):
             answer(params)
         context = params.get("source", params).get("context")

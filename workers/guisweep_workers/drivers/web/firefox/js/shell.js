@@ -5,6 +5,13 @@
   const contextOf = (tab) => NavigableManager.getBrowsingContextById(tab);
   const service = (name, type) => Cc[`@mozilla.org/${name};1`].getService(type);
 
+  // The remote ports have no login, and give all that this script can do. Our connection is made,
+  // so they are closed.
+  const { Marionette } = ChromeUtils.importESModule("chrome://remote/content/components/Marionette.sys.mjs");
+  const { RemoteAgent } = ChromeUtils.importESModule("chrome://remote/content/components/RemoteAgent.sys.mjs");
+  Marionette.server.setAcceptConnections(false);
+  RemoteAgent.server._socket.close();
+
   let allowed = [];
   service("network/protocol-proxy-service", Ci.nsIProtocolProxyService).registerChannelFilter({
     QueryInterface: ChromeUtils.generateQI(["nsIProtocolProxyChannelFilter"]),
