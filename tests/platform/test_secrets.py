@@ -1,4 +1,8 @@
+import gzip
+import json
+
 import pytest
+from leaks import leaks, plant
 
 from guisweep.config.expansion import expand
 from guisweep.tracking.manifest import Manifest
@@ -64,3 +68,29 @@ def test_nothing_that_a_sweep_stores_has_a_secret(project):
     }
     assert "hunter" not in repr(files) + Manifest.of(sweep).model_dump_json()
     assert "experiment=e" in sweep.command
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("agents", [1, 2])
+def test_no_planted_secret_is_in_anything_that_a_nightly_job_writes(
+    project, guisweep, monkeypatch, agents
+):
+    folder = project.write("conf/app/talkative.yaml", "").parent
+    secrets, keys = plant(agents, folder, monkeypatch)
+    (folder / "talkative.yaml").write_text(json.dumps(keys))
+    commands = [
+        f"run name=n app=talkative tool=scout trials=1 budget.seconds=4 tool.agents={agents}"
+        " cluster.workers=2 shrink.seconds=20",
+        "faults n --out out --write-known known.yaml --tests playwright-ts",
+        "report n --out report",
+        "export n --out export.json.gz",
+    ]
+    outputs = {command: guisweep(*command.split())[1].encode() for command in commands}
+    script = next(project.folder.glob("out/**/script.yaml"))
+    outputs["replay"] = guisweep("replay", str(script))[1].encode()
+    for path in project.folder.rglob("*"):
+        if path.is_file() and folder not in path.parents:
+            content = path.read_bytes()
+            outputs[str(path)] = gzip.decompress(content) if path.suffix == ".gz" else content
+    assert b"/crash" in outputs[str(project.folder / "known.yaml")]
+    assert leaks(secrets, outputs) == []

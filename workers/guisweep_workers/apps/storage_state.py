@@ -4,18 +4,36 @@ import re
 import time
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 from urllib.parse import urlsplit
 
-from pydantic import BaseModel, ConfigDict, StringConstraints, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, StringConstraints, ValidationError
 from pydantic.alias_generators import to_camel
 
+from guisweep_workers.core import credentials
 from guisweep_workers.core.errors import InputError
 from guisweep_workers.core.settings import explain
 from guisweep_workers.core.text_files import read_json
 
-_LOOPBACK = ("localhost", "127.0.0.1", "::1", "[::1]")
-_TOKEN = re.compile(r"[\w.~+/=%-]{16,}")  # A shorter value is a setting, such as a theme's name.
+_LOOPBACK = re.compile(r"(.+\.)?localhost|127(\.\d+){3}|::1")
+
+
+def moved_state(state: dict[str, Any], url: str) -> dict[str, Any]:
+    """Take a login that was saved on this machine to the app's host and port of today."""
+    app, local = urlsplit(url), ("localhost", "127.0.0.1", "::1", "[::1]")
+    cookies = [dict(cookie) for cookie in state.get("cookies", [])]
+    origins = [dict(saved) for saved in state.get("origins", [])]
+    for cookie in cookies:
+        # Firefox saves this for a cookie without SameSite, and Chromium would drop it.
+        if cookie.get("sameSite") == "None" and not cookie.get("secure"):
+            cookie["sameSite"] = "Lax"
+        if app.hostname in local and cookie["domain"].lower().lstrip(".") in local:
+            cookie["domain"] = app.hostname
+    near = [saved for saved in origins if urlsplit(saved["origin"]).hostname in local]
+    near.sort(key=lambda saved: urlsplit(saved["origin"]).port != app.port)
+    if near and app.hostname in local:
+        near[0]["origin"] = f"{app.scheme}://{app.netloc.rpartition('@')[2]}"
+    return state | {"cookies": cookies, "origins": origins}
 
 
 class _Record(BaseModel):
@@ -34,19 +52,46 @@ class Cookie(_Record):
     secure: bool = False
     same_site: Literal["Strict", "Lax", "None"] = "Lax"
 
+    @property
+    def has_expired(self) -> bool:
+        return 0 <= self.expires < time.time()
+
+    @property
+    def may_log_in(self) -> bool:
+        """Whether it may be the login's, and is no setting and no `_ga` of a visitor counter."""
+        is_trivial = credentials.is_ordinary(self.value) or re.match("_[^_]", self.name)
+        return self.http_only or credentials.is_secret_name(self.name) or not is_trivial
+
+    def goes_to(self, host: str) -> bool:
+        return f".{host}".endswith(f".{self.domain.lstrip('.')}")
+
 
 class _Item(_Record):
     name: str
     value: str
 
 
+class _Store(_Record):
+    model_config = ConfigDict(extra="allow")  # js/storage_state.js reads the other keys.
+
+    name: str
+    records: tuple[dict[str, Any], ...] = ()
+
+
+class _Database(_Record):
+    name: str
+    version: int = Field(ge=1)
+    stores: tuple[_Store, ...] = ()
+
+
 class _Origin(_Record):
     origin: str
     local_storage: tuple[_Item, ...] = ()
+    databases: tuple[_Database, ...] = Field((), alias="indexedDB")
 
 
 class StorageState(_Record):
-    """Cookies, and the local storage of some origins."""
+    """Cookies, and the local storage and the IndexedDB of some origins."""
 
     cookies: tuple[Cookie, ...] = ()
     origins: tuple[_Origin, ...] = ()
@@ -55,49 +100,62 @@ class StorageState(_Record):
     def read(cls, path: Path, url: str) -> Self:
         """Read the state for the app at `url`. Raises `InputError` if it cannot log in there."""
         try:
-            state = cls.model_validate(read_json(path))._moved_to(url)
+            saved = cls.model_validate(read_json(path)).model_dump(by_alias=True)
+            state = cls.model_validate(moved_state(saved, url))
         except ValidationError as error:
             raise explain(error, f"{path} is not a storage state of Playwright") from None
         except ValueError:
             raise InputError(f"{path} has an origin that is no web address.") from None
-        host = urlsplit(url).hostname or ""
-        own = [c for c in state.cookies if f".{host}".endswith(f".{c.domain.lstrip('.')}")]
-        has_items = any(urlsplit(origin).hostname == host for origin in state.local_storage)
-        if not (own or has_items):
+        app = urlsplit(url)
+        host = app.hostname or ""
+        cookies = [cookie for cookie in state.cookies if cookie.goes_to(host)]
+        stored = (saved for saved in state.origins if saved.local_storage or saved.databases)
+        has_storage = any(_is_same_origin(saved.origin, url) for saved in stored)
+        if not (cookies or has_storage):
             raise InputError(f"{path} has no cookie and no local storage for {host}.")
-        if not has_items and all(0 < cookie.expires < time.time() for cookie in own):
+        if not has_storage and all(cookie.has_expired for cookie in cookies):
             raise InputError(f"the cookies in {path} have expired. Save the login again.")
+        if app.scheme == "http" and not _LOOPBACK.fullmatch(host):
+            for cookie in (cookie for cookie in cookies if cookie.secure and cookie.may_log_in):
+                raise InputError(
+                    f"the cookie '{cookie.name}' in {path} is sent only over https. "
+                    "Give the app's https address as its url."
+                )
         return state
 
-    @property
-    def local_storage(self) -> dict[str, dict[str, str]]:
-        stored = (own for own in self.origins if own.local_storage)
-        return {own.origin: {i.name: i.value for i in own.local_storage} for own in stored}
+    def why_expired(self, url: str) -> str:
+        """Say which cookie has expired that the login at `url` may need, if any has."""
+        host = urlsplit(url).hostname or ""
+        lost = (c.name for c in self.cookies if c.has_expired and c.may_log_in and c.goes_to(host))
+        if name := next(lost, ""):
+            return (
+                f"the cookie '{name}' in the storage state has expired. Save the login again. If "
+                "the app can do without that cookie, give login.check, which then decides."
+            )
+        return ""
 
     def tokens(self) -> Iterator[str]:
-        """Yield the values that may be secrets."""
-        items = (item for own in self.origins for item in own.local_storage)
-        for value in (*(cookie.value for cookie in self.cookies), *(item.value for item in items)):
-            yield from (own for own in _TOKEN.findall(value[:20_000]) if re.search(r"\d", own))
-
-    def _moved_to(self, url: str) -> Self:
-        """Take a login that was saved on this machine to the app's host and port of today."""
-        app = urlsplit(url)
-        saved = [urlsplit(own.origin) for own in self.origins]
-        if app.hostname not in _LOOPBACK:
-            return self
-        cookies = [
-            own.model_copy(update={"domain": app.hostname}) if own.domain in _LOOPBACK else own
-            for own in self.cookies
-        ]
-        origins, home = list(self.origins), f"{app.scheme}://{app.netloc.rpartition('@')[2]}"
-        local = [number for number, own in enumerate(saved) if own.hostname in _LOOPBACK]
-        for number in [n for n in local if saved[n].port == app.port][:1] or local[:1]:
-            origins[number] = origins[number].model_copy(update={"origin": home})
-        return self.model_copy(update={"cookies": tuple(cookies), "origins": tuple(origins)})
+        """Yield the values that are secrets."""
+        for cookie in self.cookies:
+            yield from credentials.in_cookie(cookie.name, cookie.value, is_secret=cookie.may_log_in)
+        for saved in self.origins:
+            for item in saved.local_storage:
+                yield from credentials.in_storage(item.name, item.value)
+            for store in (store for database in saved.databases for store in database.stores):
+                for record in store.records:
+                    value = record.get("value", record.get("valueEncoded"))
+                    yield from credentials.in_storage(str(record.get("key", store.name)), value)
 
 
 def is_storage_state(path: Path) -> bool:
     """Tell such a file from a script, which may be JSON too."""
     data = read_json(path) if path.suffix.lower() == ".json" else None
     return isinstance(data, dict) and not data.keys().isdisjoint(("cookies", "origins"))
+
+
+def _is_same_origin(first: str, second: str) -> bool:
+    def origin(url: str) -> tuple[str, str | None, int]:
+        parts = urlsplit(url)
+        return parts.scheme, parts.hostname, parts.port or (443 if parts.scheme == "https" else 80)
+
+    return origin(first) == origin(second)

@@ -68,6 +68,60 @@ def test_a_useless_storage_state_is_refused_before_anything_starts(tmp_path, sta
         check_app(Component("a", {"url": URL, "login": "auth.json"}, tmp_path))
 
 
+def test_a_cookie_as_firefox_saves_it_logs_in(visit, site, tmp_path):
+    cookies = [COOKIE | {"sameSite": "None"}, COOKIE | {"name": "_gid", "expires": 5}]
+    (tmp_path / "auth.json").write_text(json.dumps({"cookies": cookies}))
+    visit("blank.html", login="auth.json")
+    assert site.requests[-1][1]["Cookie"] == f"id={TOKEN}"
+
+
+@pytest.mark.parametrize(
+    ("lost", "message"),
+    [
+        ({"expires": 5}, "'id' in the storage state has expired"),
+        ({"value": "long" * 1100}, "refuses"),
+    ],
+)
+def test_a_cookie_that_the_browser_would_drop_fails_the_login(visit, tmp_path, lost, message):
+    cookies = [COOKIE | lost, COOKIE | {"name": "theme", "value": "dark"}]
+    (tmp_path / "auth.json").write_text(json.dumps({"cookies": cookies}))
+    with pytest.raises((AppError, InputError), match=message):
+        visit("blank.html", login="auth.json")
+
+
+def test_with_a_check_the_app_decides_whether_it_needs_an_expired_cookie(visit, tmp_path):
+    cookies = [COOKIE, COOKIE | {"name": "access", "expires": 5}]
+    (tmp_path / "auth.json").write_text(json.dumps({"cookies": cookies}))
+    assert texts(visit("blank.html", login={"storage_state": "auth.json", "check": "body"}))
+
+
+@pytest.mark.parametrize(
+    "record",
+    [
+        {"value": {"id": "me", "seen": [1999]}},
+        {"valueEncoded": ["o", "id", "me", "seen", ["a", {"d": "1999-06-01T00:00:00Z"}]]},
+        {
+            "valueEncoded": {
+                "o": [{"k": "id", "v": "me"}, {"k": "seen", "v": {"a": [{"bi": "1999"}]}}]
+            }
+        },
+    ],
+)
+def test_a_login_in_indexeddb_is_there_before_the_page_asks(visit, site, tmp_path, record):
+    index = {"name": "by_id", "keyPath": "id", "multiEntry": False, "unique": True}
+    store = {"name": "users", "keyPath": "id", "indexes": [index], "records": [record]}
+    databases = [{"name": "auth", "version": 2, "stores": [store]}]
+    origin = {"origin": "http://localhost:3000", "localStorage": [], "indexedDB": databases}
+    (tmp_path / "auth.json").write_text(json.dumps({"cookies": [], "origins": [origin]}))
+    site.replaced["/app"] = """<p id=who></p><script>
+    indexedDB.open("auth", 2).onsuccess = ({ target }) => {
+      const users = target.result.transaction("users").objectStore("users");
+      users.index("by_id").get("me").onsuccess = (got) => who.append(got.target.result.seen[0]);
+    }</script>"""
+    driver = visit("app", login={"storage_state": "auth.json", "check": "#who:not(:empty)"})
+    assert "1999" in texts(driver)[0]
+
+
 def test_no_copy_of_a_storage_state_is_stored(tmp_path):
     (tmp_path / "auth.json").write_text(json.dumps(STATE))
     facts = check_app(Component("a", {"url": URL, "login": "auth.json"}, tmp_path))

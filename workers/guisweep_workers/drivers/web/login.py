@@ -1,6 +1,6 @@
 """Logs in, and notices when the login has been lost."""
 
-import json
+import contextlib
 import logging
 from collections import Counter
 from collections.abc import Callable, Sequence
@@ -8,21 +8,31 @@ from urllib.parse import urlsplit
 
 from guisweep_workers.apps.spec import Login
 from guisweep_workers.apps.storage_state import StorageState
+from guisweep_workers.core import credentials
 from guisweep_workers.core.errors import AppError
 from guisweep_workers.core.model import Action, Kind
 from guisweep_workers.core.normalizing import mask_ids
-from guisweep_workers.core.secrets import MASK, REFERENCE, Secrets, reference_for, reveal
+from guisweep_workers.core.secrets import REFERENCE, Secrets, reference_for, reveal
 from guisweep_workers.core.waiting import wait_until
-from guisweep_workers.drivers.web.browser import Answered, Loaded, Signal
-from guisweep_workers.drivers.web.connection import CommandError
+from guisweep_workers.drivers.web.browser import (
+    Answered,
+    Loaded,
+    PageGoneError,
+    PageStuckError,
+    Signal,
+)
 from guisweep_workers.drivers.web.hints import complaint_on, hints_for
+from guisweep_workers.drivers.web.launch import is_headed
 from guisweep_workers.drivers.web.naming import Names, names_for
+from guisweep_workers.drivers.web.page_script import source_of
+from guisweep_workers.drivers.web.saved_login import open_with
 from guisweep_workers.drivers.web.session import Session
 from guisweep_workers.drivers.web.url_scope import page_name
 
 log = logging.getLogger(__name__)
 
 _RETRY_SECONDS = 0.1
+_EMPTY_CLIPBOARD = "void navigator.clipboard?.writeText('').catch(() => {})"
 REFUSALS = (401, 403, 419, 440)  # Laravel and IIS give the last two for a session that has expired.
 
 
@@ -42,11 +52,17 @@ class LoginSession:
         self.entries = 0
         self.welcome = ""  # what the start page gave before the last login, if it was no good page
         self._login, self._state = login, state
-        for token in state.tokens() if state else ():
-            secrets.add(token, MASK)
         self._script = [step.rewritten(expand, reveal) for step in steps]
+        for step in self._script:
+            for text in (step.value or "", *dict(step.fields).values()):
+                secrets.note_typed(text)
         self._secrets = secrets
         self._cookies = {name: reveal(value) for name, value in login.cookies.items()}
+        secrets.learn(state.tokens() if state else ())
+        for name, value in self._cookies.items():
+            secrets.learn(credentials.in_cookie(name, value, is_secret=True))
+        for name, value in login.headers.items():
+            secrets.learn(credentials.in_header(name, reveal(value), is_secret=True))
         self._password_fields: list[str] = []
         self._false_alarms: Counter[str] = Counter()
         self._checked_routes: set[str] = set()  # those on which `check` has shown
@@ -65,7 +81,7 @@ class LoginSession:
         self.entries += 1
         session.page.window.ensure_cookies(self._cookies)
         if self._state:
-            _open_with(self._state, session)
+            open_with(self._state, session, has_check=bool(self._login.check))
         else:
             session.go_home()
         status = session.page.profile.page_status
@@ -88,6 +104,7 @@ class LoginSession:
         if self._state and not check and '"type":"password"' in session.scan.rows:
             raise AppError("the login failed: the start page asks for a password. Save it again.")
         self._checked_routes.add(_route(session.scan.url))
+        self._begin_session(session)
 
     def go_home(self, session: Session) -> bool:
         """Opens the start page, logging in again if need be. True if it did."""
@@ -138,6 +155,15 @@ class LoginSession:
         if first.kind is Kind.GOTO:
             return any(map(session.shows, self._password_fields))
         return all(session.shows(name) for name in (first.target, *dict(first.fields)))
+
+    def _begin_session(self, session: Session) -> None:
+        """Learn the tokens that the login has stored, and drop what an earlier trial copied."""
+        window = session.page.window
+        with contextlib.suppress(PageGoneError, PageStuckError):
+            for name, value in window.evaluate(source_of("read_storage"), isolated=True) or ():
+                self._secrets.learn(credentials.in_storage(name, value))
+            if not is_headed():
+                window.evaluate(_EMPTY_CLIPBOARD, isolated=True)
 
     def _sign_of_loss(self, session: Session, signals: Sequence[Signal]) -> str:
         """Say what suggests that the login is lost, if anything does."""
@@ -228,20 +254,6 @@ class LoginSession:
     def _waits_for(self, session: Session, locator: str) -> bool:
         patience = session.page.profile.patience
         return wait_until(lambda: session.shows(locator), patience, _RETRY_SECONDS)
-
-
-def _open_with(state: StorageState, session: Session) -> None:
-    """Open the start page, with the state in place before its scripts run."""
-    window, items = session.page.window, json.dumps(state.local_storage)
-    try:
-        window.set_cookies(state.cookies)
-    except CommandError as error:
-        raise AppError(f"the login failed: the browser refuses a cookie: {error}") from None
-    fill = (
-        f"for (const item of Object.entries({items}[origin] ?? {{}})) localStorage.setItem(...item)"
-    )
-    with window.preloading(fill):
-        session.go_home()
 
 
 def _route(url: str) -> str:
