@@ -114,6 +114,7 @@ WIDGETS = """<a href=#a>Save</a> <button onclick="say('one')"><i></i>Save <b>3</
 <label>Kind <select onchange="say(value)"><option>a<option value=v>b</select></label>
 <ul><li><b class=x onclick="say('first')">x</b><li><b class=x onclick="say('second')">x</b></ul>
 <button id=ask onclick="say(confirm('Sure?'))"></button>
+<button id=name onclick="say(prompt('Name?'))"></button>
 <input type=file onchange="say(files[0].name)">
 <p><template shadowrootmode=open><button onclick="say('deep')">Deep</button></template></p>
 <iframe srcdoc="<button onclick=parent.say('framed')>Framed</button>"></iframe>
@@ -127,6 +128,7 @@ STEPS = {
     Action(Kind.SELECT, "select", "b"): "v",
     Action(Kind.CLICK, 'b:text("x"):nth(2)'): "second",
     Action(Kind.CLICK, "#ask", dismiss=True): "false",
+    Action(Kind.CLICK, "#name", answer="Bob"): "Bob",
     Action(Kind.UPLOAD, "[type=file]", "sample.csv"): "sample.csv",
     Action(Kind.CLICK, "p >>> button"): "deep",
     Action(Kind.CLICK, "iframe >>> button"): "framed",

@@ -11,6 +11,7 @@ from guisweep_workers.apps.properties import Name
 from guisweep_workers.core.errors import InputError
 from guisweep_workers.core.model import Action
 from guisweep_workers.core.text_files import read_model
+from guisweep_workers.drivers.web.hidden_tokens import for_any_session
 from guisweep_workers.drivers.web.naming import Names
 from guisweep_workers.scripts.format import dump_step, parse_step
 
@@ -29,7 +30,10 @@ class CaseStep(BaseModel):
 
     @classmethod
     def of(cls, action: Action, **described: Any) -> Self:
-        return cls(action=dump_step(action), **described)
+        names = {for_any_session(k): name for k, name in described.pop("names", {}).items()}
+        return cls(
+            action=dump_step(action.rewritten(for_any_session, str)), names=names, **described
+        )
 
     @classmethod
     def all_of(

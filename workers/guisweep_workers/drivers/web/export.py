@@ -11,6 +11,7 @@ from urllib.parse import urlsplit
 
 from guisweep_workers.apps.properties import SHIPPED_PROPERTIES
 from guisweep_workers.apps.spec import AppSpec
+from guisweep_workers.apps.storage_state import moved_state
 from guisweep_workers.core import fault_identity as identity
 from guisweep_workers.core.findings import Finding, Place
 from guisweep_workers.core.model import CHOOSE, NOT_ON_A_WIDGET, Action, Fault, Kind
@@ -18,10 +19,13 @@ from guisweep_workers.core.normalizing import MARK, WILDCARD
 from guisweep_workers.core.secrets import REFERENCE, reference_for
 from guisweep_workers.core.text_files import read_text
 from guisweep_workers.drivers.exporting import template
+from guisweep_workers.drivers.web import desktop
 from guisweep_workers.drivers.web.browser import HEIGHT, WIDTH, AppTraits
 from guisweep_workers.drivers.web.case import Case, CaseApp, CaseStep
 from guisweep_workers.drivers.web.chromium.browser import BLANK_START, INTERFACE_FEATURES
 from guisweep_workers.drivers.web.gestures import UPLOADS
+from guisweep_workers.drivers.web.hidden_tokens import for_any_session
+from guisweep_workers.drivers.web.launch import MAX_TMPDIR_LENGTH
 from guisweep_workers.drivers.web.naming import Names
 from guisweep_workers.drivers.web.page_script import source_of
 from guisweep_workers.drivers.web.property_page import PropertyPage, violation_of
@@ -119,13 +123,14 @@ def export_test(
         fault=fault,
         sign="^violated" if expected else _sign(fault, target.browser),
         route=place and route_pattern(urlsplit(place.url).path),
-        landmarks=list(place.landmarks) if place else [],
+        landmarks=[*map(for_any_session, place.landmarks)] if place else [],
         expected=expected,
         python=target.source_of(expected),
     )
 
 
 def web_test(file: str, steps: Sequence[Action], target: WebExporter, **own: object) -> str:
+    steps = [step.rewritten(for_any_session, str) for step in steps]
     lines = [*map(call_of, steps, [*steps[1:], None])]
     return selenium_file(file, steps, target.app, is_shared=False, steps_as_lines=lines, **own)
 
@@ -156,17 +161,23 @@ def selenium_file(
         slow_seconds=LONGEST_SECONDS,
         files={path.name: path.read_bytes() for path in UPLOADS.iterdir() if path.name in typed},
         page_script=exported_script([name for name, is_used in uses.items() if is_used]),
-        property_page=property_page_source(),
+        storage_script=source_of("storage_state"),
+        **shared_sources(),
         prompt_answer=MARK,
-        size=(WIDTH, HEIGHT),
         interface_features=INTERFACE_FEATURES,
         blank_start=BLANK_START,
     )
 
 
-def property_page_source() -> str:
-    """Return the classes and functions of `property_page`, without its docstring and imports."""
-    return f"{inspect.getsource(PropertyPage)}\n\n{inspect.getsource(violation_of)}"
+def shared_sources() -> dict[str, Any]:
+    """Return the code and the browser's settings that tests of each form share with the driver."""
+    return {
+        "property_page": f"{inspect.getsource(PropertyPage)}\n\n{inspect.getsource(violation_of)}",
+        "moved_state": inspect.getsource(moved_state),
+        "desktop": desktop,
+        "size": (WIDTH, HEIGHT),
+        "max_tmpdir": MAX_TMPDIR_LENGTH,
+    }
 
 
 def exported_script(uses: Collection[str] = ()) -> str:
@@ -224,6 +235,7 @@ def call_of(action: Action, following: Action | None = None) -> str:
         arguments += [f"until={following.target!r}"] * (following.kind is not Kind.SCROLL)
     verb = "fill" if action.kind in (Kind.TYPE, Kind.SELECT, Kind.UPLOAD) else action.kind.value
     verb = "reset" if action.kind is Kind.RESTART else verb
+    verb = verb if action.answer is None else f"answering({action.answer!r}).{verb}"
     return f"{'cancelling().' * action.dismiss}{verb}({', '.join(arguments)})"
 
 

@@ -107,6 +107,8 @@ class PythonLines:
 
     def _calls(self, action: Action, names: Names) -> Iterator[str]:
         kind, value = action.kind, action.value
+        if action.answer is not None:
+            yield self.call("app", "answer_next_prompt", action.answer)
         if action.dismiss:
             yield self.call("app", "dismiss_next_dialog")
         if kind in _HELPERS:

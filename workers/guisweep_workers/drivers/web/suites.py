@@ -9,9 +9,8 @@ from pathlib import PurePosixPath
 from guisweep_workers.core.model import Kind
 from guisweep_workers.core.normalizing import MARK
 from guisweep_workers.drivers.exporting import template
-from guisweep_workers.drivers.web.browser import HEIGHT, WIDTH
 from guisweep_workers.drivers.web.case import Case, CaseApp, CaseStep, Check
-from guisweep_workers.drivers.web.export import exported_script, property_page_source, selenium_file
+from guisweep_workers.drivers.web.export import exported_script, selenium_file, shared_sources
 from guisweep_workers.drivers.web.gestures import UPLOADS
 from guisweep_workers.drivers.web.naming import Names
 from guisweep_workers.drivers.web.playwright_lines import Code, PythonLines, TypeScriptLines, quoted
@@ -86,10 +85,9 @@ def _helper(name: str, app: CaseApp, writer: PythonLines, **own: object) -> str:
         text=writer.text,
         texts=writer.texts,
         mapping=writer.mapping,
-        size=(WIDTH, HEIGHT),
         slow_seconds=LONGEST_SECONDS,
         prefixes=list(PREFIXES),
-        property_page=property_page_source(),
+        **shared_sources(),
     )
 
 
@@ -152,6 +150,7 @@ def _selenium_call(step: CaseStep) -> str:
         )
     verb = "fill" if kind in (Kind.TYPE, Kind.SELECT, Kind.UPLOAD) else kind.value
     verb = "reset" if kind is Kind.RESTART else verb
+    verb = verb if action.answer is None else f"answering({writer.text(action.answer)}).{verb}"
     return f"app.{'cancelling().' * action.dismiss}{verb}({', '.join(arguments)})"
 
 

@@ -1,7 +1,7 @@
 // Answers dialogs, logs errors in full, and finds where the pointer reaches an element.
 window.alert = window.print = () => {};
 window.confirm = () => !window.top.cancelDialogs;
-window.prompt = (_, suggested) => (window.top.cancelDialogs ? null : suggested || PROMPT_ANSWER);
+window.prompt = (_, suggested) => (window.top.cancelDialogs ? null : window.top.promptAnswers?.shift() ?? (suggested || PROMPT_ANSWER));
 
 const log = console.error.bind(console);
 const describe = (value) => (value instanceof Error ? `${value.name}: ${value.message}` : value?.constructor === Object ? "Object" : String(value));
@@ -92,4 +92,11 @@ function isBlocked(element) {
   return Boolean((isField ? element.form?.querySelector("button:not([type]), [type=submit]") : element)?.matches(":disabled, [aria-disabled=true]"));
 }
 
-window.faultTest = { locate, pointOn, prepare, dragNatively, hasLostKeys, scrollOn, isBlocked };
+/** Finds the link on this page that an address with a masked session token stands for. */
+function linkTo(address) {
+  const pattern = new RegExp(`^${address.split("***").map((piece) => piece.replace(/\W/g, "\\$&")).join("[^&#]+")}$`);
+  const links = [...document.links].filter((link) => link.origin === origin);
+  return links.find((link) => pattern.test(link.pathname + link.search + link.hash))?.href ?? null;
+}
+
+window.faultTest = { locate, linkTo, pointOn, prepare, dragNatively, hasLostKeys, scrollOn, isBlocked };

@@ -1,22 +1,27 @@
 // The app's address and login. `app` opens the start page, logged in.
 
 import { test as base } from "@playwright/test";
-import { App, env } from "./guisweep";
+import { App, env{{ ", savedLogin" if app.has_storage_state }} } from "./guisweep";
 
 export { env };
+
+const url = () => {{ 'process.env.APP_URL || ' ~ text(app.url) if app.url else 'env("APP_URL")' }};
+const loginCheck = {{ app.login_check | json }};
 
 export const test = base.extend<{ app: App }>({
   viewport: { width: {{ size[0] }}, height: {{ size[1] }} },
   locale: "en-US",
+  permissions: {{ desktop.PERMISSIONS | list | json }},
+  geolocation: {{ desktop.POSITION | json }},
 {% if not app.verify_tls %}
   ignoreHTTPSErrors: true,
 {% endif %}
 {% if app.has_storage_state %}
-  storageState: env("APP_STORAGE_STATE"),
+  storageState: savedLogin(env("APP_STORAGE_STATE"), url(), loginCheck),
 {% endif %}
   app: async ({ page }, use) => {
     const app = new App(page, {
-      url: {{ 'process.env.APP_URL || ' ~ text(app.url) if app.url else 'env("APP_URL")' }},
+      url: url(),
       otherOrigins: [{{ texts(app.origins) }}],
       cookies: {{ mapping(app.cookies) }},
       headers: {{ mapping(app.headers) }},
@@ -24,7 +29,7 @@ export const test = base.extend<{ app: App }>({
       chosenFiles: {{ app.chosen_files | json }},
       waitSeconds: {{ app.wait_seconds }},
       timerSeconds: {{ slow_seconds if app.has_slow_timers else 0 }},
-      loginCheck: {{ app.login_check | json }},
+      loginCheck,
     });
     await app.start();
 {% for line in login %}
@@ -35,5 +40,6 @@ export const test = base.extend<{ app: App }>({
 {% endif %}
     await app.expectLoggedIn({{ "true" if login or app.has_storage_state }});
     await use(app);
+    await app.stop();
   },
 });

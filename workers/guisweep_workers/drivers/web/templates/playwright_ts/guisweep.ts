@@ -2,7 +2,7 @@
 
 import { readFileSync } from "node:fs";
 import { resolve } from "node:path";
-import { expect, test, type Frame, type Locator, type Page, type Request } from "@playwright/test";
+import { expect, test, type CDPSession, type Frame, type Locator, type Page, type Request } from "@playwright/test";
 
 export interface Settings {
   url: string;
@@ -44,6 +44,25 @@ export function env(name: string, otherwise?: string): string {
   return value;
 }
 
+/** Reads the login that Playwright has saved. One from this machine is taken to the app's host and port of today. */
+export function savedLogin(file: string, url: string, loginCheck: string | null) {
+  const state = { cookies: [], origins: [], ...JSON.parse(readFileSync(file, "utf8").trim()) }, app = new URL(url);
+  const areLocal = (host: string) => [host, app.hostname].every((name) => /^\.?(localhost|127\.0\.0\.1|\[?::1\]?)$/i.test(name));
+  for (const cookie of state.cookies) {
+    // Firefox saves this for a cookie without SameSite, and Chromium would drop it.
+    if (cookie.sameSite === "None" && !cookie.secure) cookie.sameSite = "Lax";
+    if (areLocal(cookie.domain)) cookie.domain = app.hostname;
+    // Without a check, the test could run logged out.
+    const isOfApp = `.${app.hostname}`.endsWith(cookie.domain.replace(/^\.?/, "."));
+    const hasExpired = cookie.expires >= 0 && cookie.expires < Date.now() / 1000;
+    if (isOfApp && cookie.httpOnly && hasExpired && !loginCheck) throw new Error(`The cookie ${cookie.name} in ${file} has expired. Save the login again.`);
+  }
+  const near: { origin: string }[] = state.origins.filter((saved: { origin: string }) => areLocal(new URL(saved.origin).hostname));
+  const moved = near.find((saved) => new URL(saved.origin).port === app.port) ?? near[0];
+  if (moved) moved.origin = app.origin;
+  return state;
+}
+
 export class App {
   private problems: string[] = [];
   private missingCode: string[] = [];
@@ -51,6 +70,7 @@ export class App {
   private activeAt = 0;
   private status = 0; // of the last page, or 0 if it got no answer
   private url: URL;
+  private devtools?: CDPSession;
 
   constructor(private first: Page, private settings: Settings) {
     this.url = new URL(settings.url);
@@ -68,7 +88,7 @@ export class App {
     const others = this.settings.otherOrigins.map((own) => new RegExp(`^${own.replace("{port}", this.url.port).replace(/\/$/, "").replace(/[.[\]]/g, "\\$&").replaceAll("*", ".*")}$`));
     // As when the fault was found, the browser reaches the app's origins and no others.
     await context.route((url) => url.origin !== origin && !others.some((own) => own.test(url.origin)), (route) => route.abort("blockedbyclient"));
-    if (Object.keys(headers).length) await context.route((url) => url.origin === origin, (route) => route.continue({ headers: { ...route.request().headers(), ...headers } }));
+    if (Object.keys(headers).length) await this.sendHeadersToApp(headers);
     await context.addCookies(Object.entries(this.settings.cookies).map(([name, value]) => ({ name, value, url: origin })));
     await context.addInitScript({ path: beside("page_script.js") });
     context.on("console", (message) => message.type() === "error" && this.problems.push(`error ${message.text()}`));
@@ -82,6 +102,10 @@ export class App {
     expect(this.status, `The app does not answer at ${this.url}`).toBeGreaterThan(0);
   }
 
+  async stop() {
+    await this.devtools?.detach();
+  }
+
   /** Waits until no request has been under way for a moment. Each action on a widget does so first. */
   async settle(seconds = 0) {
     const began = Date.now(), deadline = began + 1000 * (this.settings.waitSeconds + seconds);
@@ -93,7 +117,9 @@ export class App {
 
   async goto(path: string) {
     await this.settle();
-    await this.page.goto(new URL(path, this.url).href, { waitUntil: "domcontentloaded" }).catch((error) => {
+    const address = path.includes("***") ? await this.page.evaluate((masked) => faultTest.linkTo(masked), path) : path;
+    expect(address, `No link to ${path} is on the page`).toBeTruthy();
+    await this.page.goto(new URL(address, this.url).href, { waitUntil: "domcontentloaded" }).catch((error) => {
       if (!/net::ERR|Download is starting/.test(error.message)) throw error; // That one is among the problems.
     });
   }
@@ -119,6 +145,11 @@ export class App {
     await this.settle();
     if (!/^(Escape$|(Control|Alt|Meta)\+)/.test(shortcut)) await this.page.evaluate("document.activeElement.matches('input, textarea, [contenteditable]') && document.activeElement.blur()");
     for (const chord of shortcut.split(" ")) await this.page.keyboard.press(chord);
+  }
+
+  async answerNextPrompt(text: string) {
+    await this.settle();
+    await this.page.evaluate(`promptAnswers = [${JSON.stringify(text)}]`);
   }
 
   async dismissNextDialog() {
@@ -207,6 +238,17 @@ export class App {
     const { loginCheck } = this.settings, sign = loginCheck ? { element: loginCheck } : hasLogin ? { no_element: "[type=password]" } : { not_blank: true };
     const violations = () => this.page.evaluate((own) => faultTest.violations(own), sign);
     await expect.poll(violations, { message: "The login failed, or the start page is empty", timeout: 1000 * this.settings.waitSeconds }).toEqual([]);
+  }
+
+  /** A route's headers would follow a redirect to another origin, so DevTools adds them. */
+  private async sendHeadersToApp(added: Record<string, string>) {
+    const devtools = (this.devtools = await this.first.context().browser()!.newBrowserCDPSession());
+    devtools.on("Fetch.requestPaused", ({ requestId, request }) => {
+      const byName = new Map([...Object.entries(request.headers), ...Object.entries(added)].map(([name, value]) => [name.toLowerCase(), value]));
+      const headers = [...byName].map(([name, value]) => ({ name, value }));
+      devtools.send("Fetch.continueRequest", { requestId, headers }).catch(() => {}); // The page may have let go of it.
+    });
+    await devtools.send("Fetch.enable", { patterns: [{ urlPattern: `${this.url.origin}/*` }] });
   }
 
   private async watch(page: Page) {
