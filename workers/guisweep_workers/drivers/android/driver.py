@@ -13,6 +13,7 @@ from guisweep_workers.apps.android import AndroidSpec
 from guisweep_workers.core import fault_identity as identity
 from guisweep_workers.core.errors import AppError, DriverError
 from guisweep_workers.core.events import Artifact
+from guisweep_workers.core.ignoring import IgnoreList
 from guisweep_workers.core.model import ON_ANDROID, Action, Fault, Kind, Markup, Screen, Widget
 from guisweep_workers.core.secrets import REFERENCE, Secrets, reference_for, reveal
 from guisweep_workers.coverage.meter import Meter
@@ -51,6 +52,7 @@ class AndroidDriver:
         self.login = spec.login_steps(folder)  # once it has run, a password in it is a reference
         self.apk_file = spec.apk_file(folder)
         self._spec = spec
+        self._ignored = IgnoreList(spec.ignore_faults)
         self.secrets = Secrets(spec, self.login)
         device.call_seconds, device.offline_seconds = spec.call_seconds, spec.offline_seconds
         device.retry(lambda: check_consent(device, spec))
@@ -135,7 +137,7 @@ class AndroidDriver:
             tags["app_version"] = self.apk.version
         if self.device.away_seconds >= 1:
             tags["warning/device"] = "The device was away for a while, which a timed trial lost."
-        return tags
+        return tags | self._ignored.tags()
 
     def artifacts(self) -> list[Artifact]:
         return []
@@ -174,7 +176,7 @@ class AndroidDriver:
         hide = self.secrets.hide
         for crash in crashes:
             fault = identity.crash(crash.kind, hide(crash.message), hide(crash.stack), crash.key)
-            if not identity.is_noise(fault, self._spec.ignore_faults):
+            if not self._ignored.drops(fault):
                 self._faults.append(fault)
 
     def _prepare(self) -> None:

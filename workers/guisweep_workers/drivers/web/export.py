@@ -7,7 +7,7 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
-from urllib.parse import urlsplit
+from urllib.parse import unquote, urlsplit
 
 from guisweep_workers.apps.properties import SHIPPED_PROPERTIES
 from guisweep_workers.apps.spec import AppSpec
@@ -15,7 +15,8 @@ from guisweep_workers.apps.storage_state import moved_state
 from guisweep_workers.core import fault_identity as identity
 from guisweep_workers.core.findings import Finding, Place
 from guisweep_workers.core.model import CHOOSE, NOT_ON_A_WIDGET, Action, Fault, Kind
-from guisweep_workers.core.normalizing import MARK, WILDCARD
+from guisweep_workers.core.normalizing import MARK
+from guisweep_workers.core.operations import ANY, Operations
 from guisweep_workers.core.secrets import REFERENCE, reference_for
 from guisweep_workers.core.text_files import read_text
 from guisweep_workers.drivers.exporting import template
@@ -189,8 +190,8 @@ def exported_script(uses: Collection[str] = ()) -> str:
 
 def route_pattern(path: str) -> str:
     """A regular expression for the path with any ids. A file's name may have a hash in it too."""
-    route = re.escape(identity.stable_route(path)).replace(re.escape(WILDCARD), "[^/]*")
-    return re.sub(r"\\\$\\\{oc.*?\\\}", ".*", route).replace(re.escape("."), ".*")
+    route = re.escape(unquote(Operations().of_page(path))).replace(re.escape(ANY), "[^/]*")
+    return route.replace(re.escape("."), ".*")
 
 
 def _expectation(fault: Fault) -> dict[str, Any]:
