@@ -55,6 +55,13 @@ def test_of_launchers_that_start_together_one_gets_the_name(store):
     assert Lock(store, "n", print).number == 2
 
 
+def test_a_run_whose_creator_steps_back_is_not_locked(store, monkeypatch):
+    experiment = store.client.create_experiment("n")
+    rival = store.client.create_run(experiment, tags={"kind": "sweep"}).info.run_id
+    monkeypatch.setattr("time.sleep", lambda _: store.client.delete_run(rival))
+    assert Lock(store, "n", print).sweep_run.run_id != rival
+
+
 def test_a_second_launcher_is_refused_and_status_names_the_first(store, guisweep):
     Lock(store, "n", print)
     store_sweep(store, "app=maze")

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 log = logging.getLogger(__name__)
 
 _TRIES = 8
+_CONFIRMED = "confirmed"  # a tag that the creator of a run sets once it has seen no rival
 
 
 class _RivalError(TrackingError):
@@ -38,20 +39,31 @@ def sweep_run_of(store: Store, name: str) -> "RunInfo":
     with tracking_errors(store.location):
         experiment_id = _experiment(store, name)
         follow_artifacts(store.location, name)
-        return retry(_find_or_create, store, name, experiment_id)
+        try:
+            return retry(_find_or_create, store, name, experiment_id)
+        except _RivalError:
+            if not (abandoned := store.sweep_run(experiment_id)):  # by a creator that has died
+                raise
+            store.client.set_tag(abandoned.info.run_id, _CONFIRMED, "true")
+            return abandoned.info
 
 
 def _find_or_create(store: Store, name: str, experiment_id: str) -> "RunInfo":
+    rivalry = _RivalError(f"other launchers keep starting sweep '{name}'. Choose another name.")
     if sweep_run := store.sweep_run(experiment_id):
-        return sweep_run.info
+        # Until then its creator may yet step back, and whoever had locked it would hold nothing.
+        if sweep_run.data.params or _CONFIRMED in sweep_run.data.tags:
+            return sweep_run.info
+        raise rivalry
     tags = common_tags() | {"kind": "sweep"}
     own = store.client.create_run(experiment_id, tags=tags, run_name="sweep")
     # Nothing makes a run unique, so whoever sees a rival steps back.
     if len(list(store.search(experiment_id, "sweep"))) == 1:
+        store.client.set_tag(own.info.run_id, _CONFIRMED, "true")
         return own.info
     store.client.set_terminated(own.info.run_id, "KILLED")
     store.client.delete_run(own.info.run_id)
-    raise _RivalError(f"other launchers keep starting sweep '{name}'. Choose another name.")
+    raise rivalry
 
 
 def _experiment(store: Store, name: str) -> str:
