@@ -49,7 +49,7 @@ def test_a_file_as_people_save_it_reads_like_a_clean_one(tmp_path, saved):
         ("- clik: a", "step 1: no action named 'clik'. Did you mean 'click'"),
         ("- back\n- click: #go", "line 2: YAML reads all from the '#' on as a comment"),
         ("- back\n- click:", "step 2: 'click' needs a target"),
-        ("- submit: a\n  fields:\n    #name: Ada", "'fields' is empty. Quote"),
+        ("- submit: a\n  fields:\n    b: c\n    #name: Ada", "line 4: YAML reads all"),
         ("- type: a", "'type' needs a 'value'"),
         ("- click: [name=a]", "Put it in quotes"),
         ("steps:\n\t- back", "line 2: broken YAML.*not tabs"),

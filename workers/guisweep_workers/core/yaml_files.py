@@ -1,7 +1,7 @@
 """Reads YAML files as people save them, and refuses the ones that would take for ever."""
 
 import re
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterator
 from pathlib import Path
 from typing import Any, Self
 
@@ -15,6 +15,8 @@ MAX_VALUES = 300_000
 
 _OCTAL_OR_BASE_60 = re.compile(r"[-+]?0[\d_]+|.*:.*")
 _ID_AS_COMMENT = re.compile(r"[ \t]#[\w-]")
+_KEYED_BY_LOCATORS = re.compile(r"\s*(- )?(fields|inputs):\s*(#.*)?")
+_ID_AS_KEY = re.compile(r"\s+#[\w-][^:]*:\s")
 
 
 class Spelled(str):
@@ -42,7 +44,12 @@ def read_yaml(path: Path, *, as_text: bool = False) -> Any:
     loader = _TextLoader if as_text else _Loader
     try:
         _check_size(text)
-        _check_comments(text, path)
+        for number in _ids_as_comments(text):
+            # The value is not repeated, as it may be a password.
+            raise InputError(
+                f"{path}, line {number + 1}: YAML reads all from the '#' on as a comment. "
+                "Put the text in quotes, or write a space after the '#' if it is a comment."
+            )
         return yaml.load(text, loader)
     except yaml.MarkedYAMLError as error:
         mark = error.problem_mark
@@ -76,8 +83,8 @@ def _check_size(text: str) -> None:
             raise ValueError(f"more values than the limit of {MAX_VALUES:,}")
 
 
-def _check_comments(text: str, path: Path) -> None:
-    """Refuse `check: #menu` and `click: nav #menu`, where YAML takes the id for a comment."""
+def _ids_as_comments(text: str) -> Iterator[int]:
+    """Yield the lines, from 0, such as `check: #menu`, where YAML takes an id for a comment."""
     lines = re.split("\r\n|[\r\n\x85\u2028\u2029]", text)
     for event in yaml.parse(text, _Loader):
         if isinstance(event, yaml.ScalarEvent) and not event.style and (end := event.end_mark):
@@ -87,11 +94,16 @@ def _check_comments(text: str, path: Path) -> None:
             else:
                 is_cut = _ID_AS_COMMENT.match(f" {rest.lstrip()}")
             if is_cut:
-                # The value is not repeated, as it may be a password.
-                raise InputError(
-                    f"{path}, line {end.line + 1}: YAML reads all from the '#' on as a comment. "
-                    "Put the value in quotes, or write a space after the '#' if it is a comment."
-                )
+                yield end.line
+    inside = None  # the indentation of the `fields` or `inputs` that a line is under
+    for number, line in enumerate(lines):
+        depth = len(line) - len(line.lstrip(" -"))
+        if inside is not None and depth > inside and _ID_AS_KEY.match(line):
+            yield number
+        elif _KEYED_BY_LOCATORS.fullmatch(line):
+            inside = depth
+        elif line.strip() and inside is not None and depth <= inside:
+            inside = None
 
 
 def _plain_tag(text: str) -> str:

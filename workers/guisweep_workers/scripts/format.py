@@ -78,9 +78,7 @@ def parse_step(step: object) -> Action:
     target = checked_shortcut(target) if kind is Kind.KEY else target
     if kind in _NEEDS_VALUE and "value" not in keys:
         raise InputError(f"'{kind}' needs a 'value'.")
-    if keys.get("fields", {}) in ("", None):
-        raise InputError("'fields' is empty. Quote a locator that starts with '#'.")
-    fields = keys.get("fields", {})
+    fields = keys.get("fields") or {}
     if not isinstance(fields, Mapping):
         raise InputError("'fields' should map locators to values.")
     return Action(
