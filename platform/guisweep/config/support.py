@@ -4,13 +4,11 @@ import contextlib
 import os
 import re
 from collections.abc import Iterable, Iterator
-from itertools import islice
 from pathlib import Path
 
 from guisweep.config.catalog import BLANK_APPS, SHIPPED
 from guisweep.config.sweep import Variant
 
-MAX_FILES = 2000  # below one folder; a larger tree belongs in an image or in the app's `install`
 _COMMANDS = ("install", "start", "restart", "stop")
 SKIPPED_FOLDERS = ("__pycache__", "node_modules", "venv")
 
@@ -35,7 +33,7 @@ def support_files(variants: Iterable[Variant]) -> set[Path]:
             ):
                 folders.add(own.folder)
         commands.update((app.folder, str(app.config.get(key) or "")) for key in _COMMANDS)
-    beside = (path for folder in folders for path in islice(_tree(folder), MAX_FILES))
+    beside = (path for folder in folders for path in _tree(folder))
     named = (path for folder, command in commands for path in _named_by(command, folder))
     return {path for path in (*beside, *named) if os.access(path, os.R_OK)}
 

@@ -10,6 +10,7 @@ from guisweep.mirror import Bundle, File, Mirror
 from guisweep.resumption.secrets import lost_secret, masked_keys
 from guisweep.tracking.manifest import Origin, StoredFile
 from guisweep.tracking.reading.store import Store, StoredSweep
+from guisweep.tracking.writing.user_files import CODE
 from guisweep_workers.core.errors import InputError
 from guisweep_workers.core.yaml_files import read_yaml
 
@@ -33,7 +34,7 @@ def restore_files(store: Store, sweep: StoredSweep, origins: Iterable[Origin]) -
     for path, record in records.items():
         if (content := _content(store, sweep, Path(path), record)) is not None:
             files[path] = File(content, record.executable)
-        elif path in needed:
+        elif path in needed or (record.copy_path is None and path.endswith(CODE)):
             raise InputError(
                 f"{path} is not here as it was, and the store has no copy of it. Put it back."
             )

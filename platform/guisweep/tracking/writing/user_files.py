@@ -9,15 +9,16 @@ import yaml
 
 from guisweep.config.fingerprints import digest, file_digest
 from guisweep.config.support import needed_files, support_files
-from guisweep.config.sweep import Sweep
+from guisweep.config.sweep import Sweep, config_of
 from guisweep.tracking.manifest import StoredFile
 from guisweep_workers.core.errors import InputError
-from guisweep_workers.core.secrets import mask
+from guisweep_workers.core.redaction import redacting
+from guisweep_workers.core.secrets import MASK, Secrets, mask
 from guisweep_workers.core.yaml_files import read_yaml
 
 MAX_BYTES = 100_000_000  # A larger file counts only in the trial's key.
 # A file that merely lies beside an app may be a key or a database, so only code is copied.
-_CODE = (".py", ".sh", ".js", ".mjs", ".html", ".css")
+CODE = (".py", ".sh", ".js", ".mjs", ".html", ".css")
 
 
 def user_files(sweep: Sweep) -> Iterator[tuple[str, StoredFile, bytes]]:
@@ -27,17 +28,23 @@ def user_files(sweep: Sweep) -> Iterator[tuple[str, StoredFile, bytes]]:
     # A recorder spells passwords out, and only the page tells which of the values they are.
     seeds = {Path(os.path.normpath(p)) for v in sweep.variants for p in v.tool_content.seeds}
     packed = {path for variant in sweep.variants for path in variant.facts.packed}
-    code = {path for path in support_files(sweep.variants) if path.suffix in _CODE}
+    code = {path for path in support_files(sweep.variants) if path.suffix in CODE}
+    parts = (c for v in sweep.variants for c in v.base.components().values())
+    with redacting(*parts) as secrets:
+        mask(
+            [config_of(variant.base) for variant in sweep.variants],
+            found=lambda text: secrets.add(text, MASK),
+        )
     for path in sorted(configs | needed_files(sweep.variants) | code):
         content: bytes | None
         if path in seeds or path in packed or path.stat().st_size > MAX_BYTES:
             content = None
         elif path in configs:
             content = _dump(mask(read_yaml(path)))
-        elif path in scripts and path.suffix not in _CODE:
+        elif path in scripts and path.suffix not in CODE:
             content = _masked_script(path)
         else:
-            content = path.read_bytes()
+            content = _unless_secret(path.read_bytes(), secrets)
         stored = StoredFile(
             digest=file_digest(path),
             executable=os.access(path, os.X_OK),
@@ -45,6 +52,12 @@ def user_files(sweep: Sweep) -> Iterator[tuple[str, StoredFile, bytes]]:
             copy_digest=hashlib.sha256(content or b"").hexdigest(),
         )
         yield str(path), stored, content or b""
+
+
+def _unless_secret(content: bytes, secrets: Secrets) -> bytes | None:
+    """Code and data would not work once masked, so a file that holds a secret gets no copy."""
+    text = content.decode(errors="ignore")
+    return content if secrets.hide_known(text) == text else None
 
 
 def _masked_script(path: Path) -> bytes | None:
