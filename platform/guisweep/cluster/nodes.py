@@ -79,15 +79,6 @@ class Nodes:
             raise InputError(f"no node of the cluster can run this sweep.{lines}")
         self._leave_out(problems)
 
-    def check_artifacts(self, artifact_uri: str) -> None:
-        """Refuse an artifact folder that other nodes cannot reach.
-
-        A server without proxied artifacts would have each node write to its own disk.
-        """
-        if not self._local_store and artifact_uri.startswith(("/", "file:")):
-            self._local_store = f"the server's artifact folder {artifact_uri}"
-            self._check_store_is_shared()
-
     def fit(self, host: str = "") -> list[Node]:
         sound = (node for node in self._candidates() if self._problems.get(node.id) == "")
         return [node for node in sound if host in ("", node.name)]

@@ -85,11 +85,6 @@ class Location:
         return f"/{folder}/" if self.is_databricks else ""
 
     @property
-    def variable_prefixes(self) -> tuple[str, ...]:
-        """How the variables begin that a node needs to log in to the store."""
-        return ("MLFLOW_TRACKING_", *["DATABRICKS_"] * self.is_databricks)
-
-    @property
     def is_new(self) -> bool:
         return self.file is not None and not self.file.exists()
 
