@@ -26,8 +26,11 @@ RELEASED = Path(__file__).parents[1] / "released"
 NAMES = {
     line.split()[0]: line.split()[1:] for line in (RELEASED / "names.txt").read_text().splitlines()
 }
-# The settings of the goal planner's network, which nothing replaces.
-GONE = {"guisweep_workers.planning.gui.navigator": {"WIDTH", "UPDATES_FOR_EACH", "MAX_UPDATES"}}
+# The settings of the goal planner's network, and a limit that was lifted. Nothing replaces them.
+GONE = {
+    "guisweep_workers.planning.gui.navigator": {"WIDTH", "UPDATES_FOR_EACH", "MAX_UPDATES"},
+    "guisweep.config.support": {"MAX_FILES"},
+}
 
 
 @pytest.mark.parametrize("module", NAMES)

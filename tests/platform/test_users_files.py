@@ -61,6 +61,7 @@ def test_faults_keeps_an_edit_and_takes_an_earlier_sweeps_faults_away(run, guisw
     assert "second" in Path("out/junit.xml").read_text()
 
 
+@pytest.mark.slow
 def test_a_repeated_search_keeps_the_edit_to_its_tool_file(location, guisweep):
     words = ("tune", "name=t", "tool=qlearning", *QUIET, "tool.epsilon=0.10,1e-2", "trials=1")
     words += ("search.candidates=1", "search.check_trials=1", "search.metric=steps", "--in-process")
