@@ -1,15 +1,18 @@
 import contextlib
 import shutil
+import socket
 import subprocess
 import sys
 import time
 import venv
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from urllib.parse import urlsplit
 from urllib.request import ProxyHandler, build_opener
 
 import pytest
 
+from guisweep_workers.apps.install import ensure_installed
 from guisweep_workers.apps.spec import AppSpec
 from guisweep_workers.coverage import python_source
 from guisweep_workers.coverage.meter import MeterError
@@ -150,17 +153,86 @@ def test_statements_are_parsed_once_for_each_content(folder, monkeypatch):
     first = python_source.statements_of(file)
     file.write_text("x = (\n    1\n)\n")
     assert python_source.statements_of(file) == {"lines": [1], "continued": {"2": 1, "3": 1}}
-    monkeypatch.delattr(python_source, "_parse")
+    monkeypatch.delattr(python_source, "parse")
     assert python_source.statements_of(APP / "site_code" / "unused.py") == first
 
 
-def test_a_newer_python_is_measured_without_tracing_every_line(started, folder):
+@pytest.fixture
+def newer_python():
     command = [sys.executable, "-m", "uv", "python", "find", "--no-project", ">=3.12"]
     if not (python := subprocess.run(command, capture_output=True, text=True).stdout.strip()):
         pytest.skip("needs Python 3.12 or later")
+    return python
+
+
+@pytest.mark.parametrize("source", [".", "site_code"])
+def test_a_file_with_newer_syntax_than_ours_is_measured(started, folder, newer_python, source):
+    (folder / "lib").mkdir()
+    package = Path(shutil.move(folder / "site_code", folder / "lib"))
+    (package / "__init__.py").write_text("type Page = str\nif not Page:\n    pass\n")
+    start = f"PYTHONPATH=$PYTHONPATH:lib {newer_python} serve.py {{port}} threads"
+    tally = lines(started(start, {"python": {"source": [source]}}))
+    (name,) = (name for name in tally.known if name.endswith("__init__.py"))
+    assert (set(tally.known[name]), set(tally.hit[name])) == ({"1", "2", "3"}, {"1", "2"})
+
+
+def test_lines_in_greenlets_count_for_their_own_files(started, folder):
+    # As in gevent, a library does the switching.
+    (folder / "hub.py").write_text("def switch(to):\n    to.switch()\n")
+    (folder / "site_code" / "waiting.py").write_text(
+        "import greenlet, hub\n"
+        "def wait():\n    hub.switch(greenlet.getcurrent().parent)\n    return 4\n"
+        "def never():\n    return 6\n"
+    )
+    (folder / "site_code" / "__init__.py").write_text(
+        "import greenlet, hub\nfrom site_code import waiting\n"
+        "def run():\n    other = greenlet.greenlet(waiting.wait)\n    hub.switch(other)\n"
+        "    return 6\nrun()\n"
+    )
+    hit = lines(started(coverage={"python": {"source": ["site_code"]}})).hit
+    assert "6" in hit["__init__.py"]
+    assert set(hit["waiting.py"]) == {"1", "2", "3", "5"}
+
+
+def test_a_newer_python_is_measured_without_tracing_every_line(started, newer_python):
+    python = newer_python
     app = started(
         f"{python} -c 'import sys; assert not sys.gettrace()' && {python} serve.py {{port}} threads"
     )
     assert (ran(app, "home"), ran(app, "first")) == (True, False)
     visit(app, "first")
     assert ran(app, "first")
+
+
+WSGI = """from site_code import pages
+
+
+def application(request, respond):
+    text = str(getattr(pages, request["PATH_INFO"][1:] or "home")())
+    respond("200 OK", [])
+    return [text.encode()]
+"""
+
+
+@pytest.fixture(scope="module")
+def uwsgi():
+    install = "{python} -m uv venv --no-project --python {python} {cache}/env && "
+    install += "{python} -m uv pip install --python {cache}/env pyuwsgi==2.0.31"
+    return ensure_installed(AppSpec(url="http://127.0.0.1/", install=install), APP) / "env/bin"
+
+
+@pytest.mark.parametrize(
+    "options",
+    ["-p 2", "--master -p 2", "--master -p 2 --lazy-apps", "--master --threads 4"],
+)
+def test_workers_and_threads_that_a_server_starts_in_c_are_measured(
+    uwsgi, started, folder, options
+):
+    (folder / "site_code" / "wsgi.py").write_text(WSGI)
+    serve = "--strict --die-on-term --http-socket 127.0.0.1:{port} --module site_code.wsgi"
+    app = started(f"exec {uwsgi}/uwsgi {serve} {options}")
+    # It holds one worker or thread, so that another must serve the page.
+    with socket.create_connection(("127.0.0.1", urlsplit(app.url).port)) as busy:
+        busy.sendall(b"GET")
+        visit(app, "first")
+    assert (ran(app, "home"), ran(app, "first"), ran(app, "second")) == (True, True, False)

@@ -13,8 +13,11 @@ import coverage
 from guisweep_workers.apps.spec import PythonCoverage
 from guisweep_workers.coverage.agents import AgentMeter
 from guisweep_workers.coverage.python_source import python_files, statements_of
+from guisweep_workers.coverage.source_files import Statements
 
 AGENT_FOLDER = Path(__file__).parent / "python_agent"
+# uWSGI forks in C. Unless it tells Python, a worker has no agent, and may inherit a held lock.
+_UWSGI = {"UWSGI_PY_CALL_UWSGI_FORK_HOOKS": "1", "UWSGI_ENABLE_THREADS": "1"}
 
 
 class PythonMeter(AgentMeter):
@@ -31,6 +34,8 @@ class PythonMeter(AgentMeter):
         self._early: dict[str, list[int]] = {}  # lines of a package that is not yet located
         self._unlocated: set[str] = set()
         self._roots: set[Path] = set()
+        self._unparsed: dict[str, str] = {}  # path -> name, for a newer Python of the app to parse
+        self._unparsed_list = Path()
         self._problem = ""
         self._journal = Path()
         self._offset = 0
@@ -44,16 +49,20 @@ class PythonMeter(AgentMeter):
         folders, packages = self._split_source()
         self._journal, self._offset = workspace / "python-coverage.jsonl", 0
         self._journal.touch()
+        self._unparsed_list = workspace / "python-unparsed.json"
+        self._unparsed_list.write_text(json.dumps(list(self._unparsed)))
         settings = {
             "folders": folders,
             "packages": packages,
             "journal": str(self._journal),
+            "unparsed": str(self._unparsed_list),
+            "version": sys.version_info[:2],
             "port": self.port,
             "coverage": str(Path(coverage.__file__).parent.parent),
             "cache_tag": sys.implementation.cache_tag,
         }
         path = os.pathsep.join(filter(None, [str(AGENT_FOLDER), environment.get("PYTHONPATH")]))
-        return {"GUISWEEP_PYTHON_COVERAGE": json.dumps(settings), "PYTHONPATH": path}
+        return {"GUISWEEP_PYTHON_COVERAGE": json.dumps(settings), "PYTHONPATH": path} | _UWSGI
 
     def _split_source(self) -> tuple[list[str], list[str]]:
         folders, packages = [], []
@@ -70,6 +79,15 @@ class PythonMeter(AgentMeter):
         return folders, packages
 
     def _take_reports(self) -> None:
+        before = set(self._unparsed)
+        self._read_journal()
+        if self._unparsed.keys() != before:
+            self._unparsed_list.write_text(json.dumps(list(self._unparsed)))
+        if self._unparsed.keys() - before and self._agents:
+            self._agents.ask()  # now, or what these files ran at the start would count as a gain
+            self._take_reports()
+
+    def _read_journal(self) -> None:
         with self._journal.open("rb") as journal:
             journal.seek(self._offset)
             for line in journal:
@@ -88,6 +106,9 @@ class PythonMeter(AgentMeter):
             self._unlocated.discard(package)
             for root in roots:
                 self._declare(Path(root), package.replace(".", "/"))
+        for path, statements in report["statements"].items():
+            if name := self._unparsed.pop(path, ""):
+                self._declare_file(path, name, statements)
         for path, lines in report["lines"].items():
             self._early.setdefault(path, []).extend(lines)
         for path in self._early.keys() & self._files.keys():
@@ -105,9 +126,15 @@ class PythonMeter(AgentMeter):
             name = f"{prefix}.py" if file == root else str(inside)
             if any(fnmatchcase(text, glob) for glob in omit for text in (name, str(file))):
                 continue
-            if (statements := statements_of(file)) and statements["lines"]:
-                self._files[str(file.resolve())] = name, statements["continued"]
-                self._tally.declare(name, dict.fromkeys(map(str, statements["lines"]), 1))
+            if statements := statements_of(file):
+                self._declare_file(str(file.resolve()), name, statements)
+            else:
+                self._unparsed[str(file.resolve())] = name
+
+    def _declare_file(self, path: str, name: str, statements: Statements | None) -> None:
+        if statements and statements["lines"]:
+            self._files[path] = name, statements["continued"]
+            self._tally.declare(name, dict.fromkeys(map(str, statements["lines"]), 1))
 
     def _why_nothing(self) -> str:
         if self._problem:

@@ -11,6 +11,7 @@ import contextlib
 import json
 import os
 import sys
+import threading
 from _thread import allocate_lock, start_new_thread
 from collections.abc import Callable
 from importlib.machinery import ModuleSpec, PathFinder
@@ -30,6 +31,7 @@ class Agent:
     def __init__(self, settings: dict[str, Any]) -> None:
         self.settings = settings
         self.roots: dict[str, list[str]] = {}  # of the packages that are located
+        self.parsed: set[str] = set()
         self.reported: dict[str, set[int]] = {}
         self.lines: dict[str, set[int]] = {}
         self.lock = allocate_lock()
@@ -39,9 +41,13 @@ class Agent:
         if hasattr(sys, "monitoring"):  # from Python 3.12 on, where a line costs only once
             os.environ.setdefault("COVERAGE_CORE", "sysmon")
         coverage = load_coverage(self.settings["coverage"], self.settings["cache_tag"])
+        # A switch of greenlets would give one file's lines to another. Only the C tracer can tell.
+        is_traced_in_c = "coverage.tracer" in sys.modules and not hasattr(sys, "monitoring")
+        greenlets = ["greenlet"] if is_traced_in_c and find("greenlet") else []
         measurement = coverage.Coverage(
             data_file=None,
             config_file=False,
+            concurrency=["thread", *greenlets],
             source=self.settings["folders"],
             source_pkgs=self.settings["packages"],
         )
@@ -49,6 +55,7 @@ class Agent:
         measurement.start()
         # The tracers' own sets, which only grow. The public get_data() empties them as it reads.
         self.lines = measurement._collector.data
+        trace_foreign_threads()
         self.listen()
         os.register_at_fork(after_in_child=self.listen_in_child)
         atexit.register(self.report)
@@ -106,7 +113,11 @@ class Agent:
         if not self.lock.acquire(timeout=1):
             return
         try:
-            news = {"roots": self.locate_packages(search), "lines": self.new_lines()}
+            news = {
+                "roots": self.locate_packages(search),
+                "statements": self.parse_newer_syntax() if search else {},
+                "lines": self.new_lines(),
+            }
             if any(news.values()):
                 write(self.settings["journal"], news)
         finally:
@@ -128,12 +139,38 @@ class Agent:
         self.roots.update(news)
         return news
 
+    def parse_newer_syntax(self) -> dict[str, Any]:
+        """Find the statements of the files that guisweep's older Python could not parse."""
+        paths = []
+        if list(sys.version_info[:2]) > self.settings["version"]:
+            with contextlib.suppress(OSError, ValueError):
+                paths = json.loads(Path(self.settings["unparsed"]).read_bytes())
+        if not (paths := [path for path in paths if path not in self.parsed]):
+            return {}
+        self.parsed.update(paths)
+        parse = load("guisweep_statements", [str(Path(__file__).parent)]).parse
+        return {path: parse(Path(path)) for path in paths}
+
     def reporting_first(self, leave: Callable[..., object]) -> Callable[..., object]:
         def report_and_leave(*args: object, **kwargs: object) -> object:
             self.report()
             return leave(*args, **kwargs)
 
         return report_and_leave
+
+
+def trace_foreign_threads() -> None:
+    """Trace the threads that a server starts in C, from when `threading` first sees them."""
+    foreign: Any = vars(threading)["_DummyThread"]
+    register = foreign.__init__
+
+    def register_and_trace(thread: object) -> None:
+        register(thread)
+        # There is no hook under sys.monitoring, which covers every thread.
+        if not sys.gettrace() and (hook := vars(threading)["_trace_hook"]):
+            sys.settrace(hook)
+
+    foreign.__init__ = register_and_trace
 
 
 def roots_of(package: str, search: bool) -> list[str]:
