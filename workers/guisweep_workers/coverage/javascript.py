@@ -7,28 +7,27 @@ from typing import Any
 
 import numpy as np
 
+from guisweep_workers.coverage.javascript_source import bare_code
 from guisweep_workers.coverage.meter import Tally
 from guisweep_workers.coverage.source_maps import SourceMap
 
 # A longer line is minified code. Each statement in it counts as a line, named LINE:COLUMN.
 LONGEST_LINE = 300
 
-_COMMENT = re.compile(r"^[ \t]*/\*.*?\*/", re.MULTILINE | re.DOTALL)
-_CODE = re.compile(r"[\s{}()\[\];,]*(?:else\b[\s{]*)?(?!//)(?=[^\s{}()\[\];,])(?!else\b)")
+_CODE = re.compile(r"[\s{}()\[\];,]*(?:else\b[\s{]*)?(?=[^\s{}()\[\];,])(?!else\b)")
 _STATEMENT = re.compile(r"[^;{}]+")
-_ASTRAL = re.compile("[\U00010000-\U0010ffff]")
 
 
 class ScriptLines:
     """The lines of code of one script, and where each starts.
 
-    A line has run if its first character of code has. Comments and brackets are no lines.
+    A line has run if its first character of code has. Comments, brackets and the text of
+    strings are no lines.
     """
 
     def __init__(self, source: str) -> None:
-        # V8 counts UTF-16 units.
-        source = _ASTRAL.sub("__", source)
-        source = _COMMENT.sub(lambda comment: re.sub(r"[^\n]", " ", comment[0]), source)
+        source = bare_code(source)
+        self._length = len(source)
         starts = dict(_units(source))
         self.units = list(starts)
         self._offsets = np.fromiter(starts.values(), dtype=np.int64, count=len(starts))
@@ -39,6 +38,13 @@ class ScriptLines:
         lines = np.searchsorted(self._line_starts, self._offsets, side="right") - 1
         columns = self._offsets - self._line_starts[lines]
         return zip(self.units, lines.tolist(), columns.tolist(), strict=True)
+
+    def fits(self, functions: Sequence[Mapping[str, Any]]) -> bool:
+        """Say whether one of V8's reports can be about this text. Its first has the whole span."""
+        span = functions[0]["ranges"][0]
+        is_whole = span["startOffset"] == 0 and not functions[0]["functionName"]
+        # A byte order mark may have been dropped.
+        return not is_whole or self._length - span["endOffset"] in (0, 1)
 
     def run_by(self, functions: Sequence[Mapping[str, Any]]) -> list[str]:
         """The lines that one of V8's reports says ran. Inner ranges overrule outer ones."""
@@ -68,9 +74,12 @@ def by_source(tally: Tally, maps: Mapping[str, tuple[ScriptLines, SourceMap]]) -
         if script in maps:
             lines, source_map = maps[script]
             origins = {unit: source_map.original(*place) for unit, *place in lines.places()}
+        # An evaluated module is named as its source is, which lacks the bundler's own lines.
+        is_namesake = any(origin and origin.file == script for origin in origins.values())
+        built = f"{script} (built)" if is_namesake else script
         for unit in units:
             origin = origins.get(unit)
-            file, line = (origin.file, str(origin.line + 1)) if origin else (script, unit)
+            file, line = (origin.file, str(origin.line + 1)) if origin else (built, unit)
             known[file][line] += 1
             if unit in tally.hit.get(script, ()):
                 hit[file][line] += 1
@@ -83,7 +92,7 @@ def _units(source: str) -> Iterable[tuple[str, int]]:
         if len(line) <= LONGEST_LINE:
             if code := _CODE.match(line):
                 yield str(number), offset + code.end()
-        elif not line.lstrip().startswith("//"):
+        else:
             for statement in _STATEMENT.finditer(line):
                 if code := _CODE.match(statement[0]):
                     column = statement.start() + code.end()

@@ -8,10 +8,12 @@ from collections.abc import Iterator, Mapping
 from functools import lru_cache
 from string import ascii_lowercase, ascii_uppercase, digits
 from typing import Any, NamedTuple
-from urllib.parse import unquote, urlsplit
+from urllib.parse import unquote
 
 _DIGITS = {c: n for n, c in enumerate(ascii_uppercase + ascii_lowercase + digits + "+/")}
-_REFERENCE = re.compile(r"//[#@] ?sourceMappingURL=(\S+)\s*(?://.*\s*)*$")
+_ORIGIN = re.compile(r"^(?:[a-z][\w+.-]*:)?//[^/]*", re.IGNORECASE)
+# Only comments may follow it, and the brace of a block that webpack puts around a module.
+_REFERENCE = re.compile(r"//[#@] ?sourceMappingURL=(\S+)[\s}]*(?://.*\n[\s}]*)*(?://.*)?$")
 
 
 class Original(NamedTuple):
@@ -71,9 +73,18 @@ class SourceMap:
             column = 0
 
     def _file(self, root: str, source: str) -> str:
-        parts = urlsplit(posixpath.join(root, source))
-        # A bundler's own scheme, as in webpack://shop/./src/cart.js, starts at the project's root.
-        return posixpath.normpath(posixpath.join(self._folder, unquote(parts.path)))
+        path = script_path(posixpath.join(root, source))
+        return posixpath.normpath(posixpath.join(self._folder, unquote(path)))
+
+
+def script_path(address: str) -> str:
+    """Return the path in a script's address, or in a name that a bundler has given it.
+
+    Such a name need not be a valid URL. webpack://shop/./cart.js and turbopack://[project]/cart.js
+    both give /cart.js.
+    """
+    path = re.split(r"[?#]", _ORIGIN.sub("", address), maxsplit=1)[0]
+    return path.replace("/./", "/")
 
 
 def map_reference(script: str) -> str:

@@ -5,12 +5,12 @@ import logging
 import warnings
 from collections.abc import Callable, Mapping
 from functools import lru_cache
-from urllib.parse import urljoin, urlsplit
+from urllib.parse import urljoin
 from urllib.request import urlopen
 
 import urllib3
 
-from guisweep_workers.coverage.source_maps import SourceMap, map_reference
+from guisweep_workers.coverage.source_maps import SourceMap, map_reference, script_path
 from guisweep_workers.drivers.web.url_scope import UrlScope, origin_of, page_name
 
 log = logging.getLogger(__name__)
@@ -50,9 +50,9 @@ class AppSources:
     def _parse(self, script_url: str, reference: str) -> SourceMap:
         if reference.startswith("data:"):
             with urlopen(reference) as content:
-                return SourceMap(content.read().decode("utf-8-sig"), urlsplit(script_url).path)
+                return SourceMap(content.read().decode("utf-8-sig"), script_path(script_url))
         url = urljoin(script_url, reference)
-        return SourceMap(self._get(url)[0], urlsplit(url).path)
+        return SourceMap(self._get(url)[0], script_path(url))
 
     def _download(self, url: str) -> tuple[str, str]:
         """Return the text at an address, and its SourceMap header."""

@@ -227,10 +227,12 @@ class V8Meter:
     def _declare(self, script: MeasuredScript, source: str) -> None:
         script.lines = ScriptLines(source)
         script.name = script.path
-        if script.is_inline:
+        # One path may serve many scripts, as load.php?module=a and App.vue?type=script do.
+        is_selected = script.url.partition("?")[2] and not script.path.endswith((".js", ".mjs"))
+        if script.is_inline or is_selected:
             # Named by content, less the tokens and ids that a server writes into it.
             digest = blake2b(mask_ids(source).encode(errors="replace"), digest_size=4).hexdigest()
-            script.name = f"inline-{digest}"
+            script.name = f"{'inline' if script.is_inline else script.path}-{digest}"
         self._tally.declare(script.name, dict.fromkeys(script.lines.units, 1))
 
 

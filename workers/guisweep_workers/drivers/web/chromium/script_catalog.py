@@ -11,10 +11,9 @@ from concurrent.futures import Future
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 from hashlib import sha256
-from urllib.parse import urlsplit
 
 from guisweep_workers.coverage.javascript import ScriptLines
-from guisweep_workers.coverage.source_maps import map_reference
+from guisweep_workers.coverage.source_maps import map_reference, script_path
 from guisweep_workers.drivers.web.chromium.tab import Tab
 from guisweep_workers.drivers.web.connection import Message
 from guisweep_workers.drivers.web.page_script import SCRIPT_NAME
@@ -75,7 +74,7 @@ class ScriptCatalog:
                     else tab.send("Debugger.getScriptSource", scriptId=event["scriptId"])
                 )
                 self.by_content[event["hash"]] = MeasuredScript(
-                    urlsplit(url).path,
+                    script_path(url),
                     is_inline,
                     source,
                     url=url,
@@ -134,12 +133,12 @@ class ScriptCatalog:
     def _inline_script(self, url: str, text: str) -> MeasuredScript:
         if (key := _hash_of(text)) not in self.by_content:
             self.by_content[key] = MeasuredScript(
-                urlsplit(url).path, True, _given(text), url=url, map_reference=map_reference(text)
+                script_path(url), True, _given(text), url=url, map_reference=map_reference(text)
             )
         return self.by_content[key]
 
     def _is_measured(self, url: str) -> bool:
-        path = urlsplit(url).path
+        path = script_path(url)
         return not any(fnmatchcase(name, glob) for glob in self._omit for name in (path, path[1:]))
 
     def _is_module(self, scripts: TabScripts, event: Message) -> bool:
