@@ -2,12 +2,15 @@
 
 import contextlib
 import shutil
+import socket
+from concurrent.futures import ThreadPoolExecutor, wait
 from pathlib import Path
 from urllib.request import ProxyHandler, build_opener
 
 import pytest
 
 from guisweep_workers.apps.spec import AppSpec
+from guisweep_workers.coverage import agents
 from guisweep_workers.coverage.meter import MeterError
 from guisweep_workers.coverage.php_source import statements_of
 from guisweep_workers.coverage.server import MeasuredApp
@@ -109,3 +112,89 @@ def test_a_second_language_has_a_measure_of_its_own():
     keys = {"url": "http://127.0.0.1:{port}/", "start": "true", "coverage": ["node", "python"]}
     app = MeasuredApp(AppSpec.parse(keys, "app"), DATA)
     assert [meter.measure for meter in app.meters] == ["lines", "node"]
+
+
+POOL = """const Piscina = require("piscina");
+const pool = new Piscina({ filename: `${__dirname}/task.js`, minThreads: 2, maxThreads: 2 });
+require("node:http")
+  .createServer(async (request, response) => response.end(await pool.run(request.url)))
+  .listen(process.argv[2], "127.0.0.1");
+"""
+TASK = """module.exports = (url) => {
+  if (url.includes("first"))
+    return "first";
+  return "home";
+};
+"""
+
+
+@pytest.mark.skipif(not shutil.which("npm"), reason="needs npm")
+def test_an_idle_worker_thread_reports_at_each_reading(tmp_path, monkeypatch):
+    monkeypatch.setattr(agents, "ANSWER_SECONDS", 5)  # for a busy machine
+    (tmp_path / "pool.js").write_text(POOL)
+    (tmp_path / "task.js").write_text(TASK)
+    keys = {
+        "url": "http://127.0.0.1:{port}/",
+        "install": "cd {bundled} && npm install --prefix {cache} --ignore-scripts piscina@4.9.4",
+        "start": "NODE_PATH={cache}/node_modules exec node pool.js {port}",
+        "coverage": ["node"],
+    }
+    app = MeasuredApp(AppSpec.parse(keys, "app"), tmp_path)
+    with contextlib.ExitStack() as stack:
+        stack.callback(app.stop)
+        app.start()
+        assert set(app.meters[0].read()["lines"].hit["task.js"]) == {"1", "2", "4"}
+        visit(app, "first")
+        assert "3" in app.meters[0].read()["lines"].hit["task.js"]
+
+
+def test_a_blocked_process_is_waited_for_once_and_again_when_it_responds(monkeypatch):
+    monkeypatch.setattr(agents, "ANSWER_SECONDS", 0.01)
+    with (
+        contextlib.closing(agents.Agents()) as asking,
+        socket.create_connection(("127.0.0.1", asking.port)) as agent,
+        ThreadPoolExecutor() as pool,
+    ):
+        asking.ask()
+        monkeypatch.setattr(agents, "ANSWER_SECONDS", 1000)
+        asking.ask()
+        agent.sendall(agent.recv(2, socket.MSG_WAITALL))
+        third = pool.submit(asking.ask)
+        request = agent.recv(1)
+        assert wait([third], 0.05).not_done
+        agent.sendall(request)
+        assert third.result()
+
+
+@pytest.mark.skipif(not shutil.which("node"), reason="needs node")
+def test_a_file_that_a_loader_rewrites_gives_no_measure(started, tmp_path):
+    (tmp_path / "loader.js").write_text(
+        "require.extensions['.js'] = (module, file) => "
+        "module._compile('var added = 1;\\n' + require('fs').readFileSync(file), file);"
+    )
+    app = started("node", start=f"exec node -r {tmp_path}/loader.js server.js {{port}}")
+    with pytest.raises(MeterError, match=r"a loader rewrites server\.js"):
+        app.meters[0].read()
+
+
+@pytest.mark.slow
+@pytest.mark.timeout(1200)  # Go downloads a toolchain.
+@pytest.mark.skipif(not shutil.which("go"), reason="needs go")
+@pytest.mark.parametrize("folder_flag", ["", "-C sub", "-C=sub"])
+def test_go_is_measured_when_the_module_selects_a_newer_toolchain(tmp_path, folder_flag):
+    module = shutil.copytree(DATA / "go_app", tmp_path / "sub")
+    (module / "go.mod").write_text("module site\n\ngo 1.27.0\n")
+    keys = {
+        "url": "http://127.0.0.1:{port}/",
+        "install": APPS["go"]["install"].replace("go_build", f"go_build {folder_flag}"),
+        "start": APPS["go"]["start"],
+        "env": {"GOTOOLCHAIN": "auto"},
+        "coverage": ["go"],
+    }
+    app = MeasuredApp(AppSpec.parse(keys, "app"), tmp_path if folder_flag else module)
+    with contextlib.ExitStack() as stack:
+        stack.callback(app.stop)
+        app.start()
+        before = app.meters[0].read()["lines"].covered
+        visit(app, "first")
+        assert app.meters[0].read()["lines"].covered == before + 1

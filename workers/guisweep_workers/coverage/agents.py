@@ -43,30 +43,42 @@ class Agents:
     def __init__(self) -> None:
         self._socket = AgentSocket()
         self._connections: list[socket.socket] = []
+        self._silent: set[socket.socket] = set()  # since a request that they missed
         self._request = 0
         self.port = self._socket.port
 
     def ask(self) -> bool:
-        """Wait until each has reported, or is too busy to. False if there are none."""
+        """Wait until each has reported, or is too busy to. False if there are none.
+
+        A blocked process delays one reading. It is not waited for again until it has responded.
+        """
         self._connections += self._socket.newcomers()
         has_any = bool(self._connections)
         self._request = (self._request + 1) % 256
-        request = bytes([self._request])
         deadline = time.monotonic() + ANSWER_SECONDS
         for agent in list(self._connections):
             try:
-                agent.settimeout(max(deadline - time.monotonic(), 0.001))
-                agent.sendall(request)
-                # Late answers to earlier requests may come first.
-                while not (answer := agent.recv(4096)).endswith(request):
-                    if not answer:
-                        raise ConnectionResetError
-            except TimeoutError:
-                continue
+                self._ask_one(agent, bytes([self._request]), deadline)
+            except (TimeoutError, BlockingIOError):
+                self._silent.add(agent)
             except OSError:
                 self._connections.remove(agent)
+                self._silent.discard(agent)
                 agent.close()
         return has_any
+
+    def _ask_one(self, agent: socket.socket, request: bytes, deadline: float) -> None:
+        agent.setblocking(False)
+        agent.send(request)
+        # Late responses to earlier requests may come first.
+        while True:
+            if agent not in self._silent:
+                agent.settimeout(max(deadline - time.monotonic(), 0.001))
+            if not (response := agent.recv(4096)):
+                raise ConnectionResetError
+            self._silent.discard(agent)
+            if response.endswith(request):
+                return
 
     def close(self) -> None:
         self._socket.close()

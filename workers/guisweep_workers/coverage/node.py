@@ -22,7 +22,12 @@ class NodeMeter(AgentMeter):
         super().__init__()
         self._source = SourceFolders(options, folder, expand)
         self._files: dict[str, tuple[str, ScriptLines]] = {}  # by path
+        self._rewritten = ""  # the name of a file that ran as other text than is on disk
         self._spool = Path()
+
+    @property
+    def _is_whole(self) -> bool:
+        return super()._is_whole and not self._rewritten
 
     def _prepare(self, workspace: Path, environment: Mapping[str, str]) -> Mapping[str, str]:
         self._spool = workspace / "node-coverage"
@@ -36,11 +41,17 @@ class NodeMeter(AgentMeter):
         }
 
     def _take_reports(self) -> None:
-        if not self._tally.covered:  # Only now, as `start` may build the source.
+        if (
+            not self._tally.covered and not self._rewritten
+        ):  # Only now, as `start` may build the source.
             self._declare()
         for report in spooled_reports(self._spool):
             for path in self._files.keys() & report.keys():
                 name, lines = self._files[path]
+                if not lines.fits(report[path]):
+                    self._rewritten = name
+                    del self._files[path]
+                    continue
                 for unit in lines.run_by(report[path]):
                     self._tally.mark(name, unit)
 
@@ -57,5 +68,10 @@ class NodeMeter(AgentMeter):
             return (
                 "no Node.js process of the app reported. It must run on this machine, outside a "
                 "container, and keep NODE_OPTIONS."
+            )
+        if self._rewritten:
+            return (
+                f"a loader rewrites {self._rewritten} as it is loaded, so its lines are unknown. "
+                "Build the app and name the built files in 'source', or add the file to 'omit'."
             )
         return self._source.why_nothing_ran()
