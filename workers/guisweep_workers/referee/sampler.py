@@ -5,9 +5,12 @@ import threading
 import time
 from collections import deque
 from collections.abc import Callable, Container, Iterable, Sequence
+from http import HTTPStatus
 from itertools import groupby
 
 from guisweep_workers.core.events import COVERAGE_FORMAT, Artifact, Sampled, Tagged
+from guisweep_workers.core.model import Request
+from guisweep_workers.core.normalizing import mask_ids
 from guisweep_workers.core.step_grid import grid_step_from
 from guisweep_workers.coverage.meter import Collecting, Mapped, Meter, MeterError, Tally
 from guisweep_workers.referee.agent import Agent
@@ -22,6 +25,9 @@ LONGEST_PAUSE = 4.0
 # Readings after a step are on the tool's time, and may take this share of it.
 READING_SHARE = 0.02
 FREE_READING_SECONDS = 0.001
+# Serving this many routes runs some new code. Fewer may be the start page's, which ran before.
+ROUTES_THAT_GAIN = 3
+_IN_BROWSER = "javascript"
 
 
 class Sampler:
@@ -43,6 +49,8 @@ class Sampler:
         self._at_start: dict[str, int] | None = None
         self._told: dict[tuple[str, str], dict[str, int]] = {}  # by measure and file
         self._troubles: dict[Meter, str] = {}
+        self._routes: set[tuple[str, str]] = set()  # that the server has served, with their methods
+        self._failed: set[str] = set()  # measures
         self._grid_step = 1
         self._last_reading = self._all_readings = 0.0  # seconds, after steps
         self._lock = threading.RLock()
@@ -57,17 +65,22 @@ class Sampler:
         self._stopped.set()
         self._thread.join()
         self._collect()
-        self.sample()
+        self.sample(is_last=True)
         for meter in (meter for meter in self._meters if isinstance(meter, Mapped)):
             self._tallies |= {name: t for name, t in meter.read_by_source().items() if t.total}
         for measure, tally in self._agent.pool_last(self._board, self._tallies).items():
-            self._board.emit(Artifact(f"coverage/{measure}.json", _dump(tally)))
-        if self._troubles:
-            reasons = " ".join(self._troubles.values())
+            if measure not in self._failed:
+                self._board.emit(Artifact(f"coverage/{measure}.json", _dump(tally)))
+        if reasons := " ".join([*self._troubles.values(), *map(_why_flat, sorted(self._failed))]):
             self._board.emit(Tagged("warning/coverage", f"Coverage is missing: {reasons}"))
 
-    def after_step(self, was_rewarded: bool, is_timed: bool) -> None:
+    def after_step(
+        self, was_rewarded: bool, is_timed: bool, requests: Iterable[Request] = ()
+    ) -> None:
         """Samples each step that scored, and each of the grid. A slow meter may be left out."""
+        if len(self._routes) < ROUTES_THAT_GAIN:
+            served = (request for request in requests if request.status < HTTPStatus.BAD_REQUEST)
+            self._routes |= {(r.method, mask_ids(r.url.partition("?")[0])) for r in served}
         is_on_grid = self._board.steps >= self._grid_step
         if not (is_on_grid or was_rewarded):
             return
@@ -81,7 +94,8 @@ class Sampler:
         else:
             self._emit({})
 
-    def sample(self) -> None:
+    def sample(self, *, is_last: bool = False) -> None:
+        """Emit the metrics. The last sample leaves out each measure that has failed."""
         with self._lock:
             if self._at_start is None:
                 self._collect()  # or a late report of the start page would count as a gain
@@ -91,7 +105,11 @@ class Sampler:
             if self._at_start is None:
                 self._at_start = {name: tally.covered for name, tally in self._tallies.items()}
             for measure, tally in pooled.items():
-                metrics[f"gained/{measure}"] = tally.covered - self._at_start.get(measure, 0)
+                gained = tally.covered - self._at_start.get(measure, 0)
+                if is_last and not gained and self._must_have_gained(measure, tally):
+                    self._failed.add(measure)
+                    continue
+                metrics[f"gained/{measure}"] = gained
                 metrics[f"covered/{measure}"] = tally.covered
                 metrics[f"coverage/{measure}"] = 100 * tally.covered / tally.total
             self._emit(metrics)
@@ -108,7 +126,7 @@ class Sampler:
         with self._lock:
             if not self._tallies:
                 return 0
-            measure = min(self._tallies, key=lambda m: (m != preferred, m == "javascript", m))
+            measure = min(self._tallies, key=lambda m: (m != preferred, m == _IN_BROWSER, m))
             self._read(self._meter_of[measure])
             return self._tallies[measure].covered
 
@@ -122,6 +140,10 @@ class Sampler:
                         now = self._told[measure, file] = dict(hit)
                         fresh[measure] |= {f"{file}:{u}": n for u, n in now.items() - told.items()}
         return fresh
+
+    def _must_have_gained(self, measure: str, tally: Tally) -> bool:
+        has_served = len(self._routes) >= ROUTES_THAT_GAIN
+        return has_served and measure != _IN_BROWSER and tally.covered < tally.total
 
     def _read(self, meter: Meter) -> None:
         try:
@@ -156,6 +178,14 @@ class Sampler:
 def interval(seconds_spent: float, seconds_to_read: float) -> float:
     pause = min(PAUSE_FOR_EACH_SECOND_OF_READING * seconds_to_read, LONGEST_PAUSE)
     return max(FIRST_INTERVAL, INTERVAL_SHARE * seconds_spent, pause)
+
+
+def _why_flat(measure: str) -> str:
+    return (
+        f"the measure '{measure}' did not grow while the server served several routes. Check that "
+        "'coverage' names the code that serves them, and that this code runs in a process that "
+        "'start' starts."
+    )
 
 
 def _dump(tally: Tally) -> bytes:
