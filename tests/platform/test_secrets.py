@@ -79,7 +79,7 @@ def test_no_planted_secret_is_in_anything_that_a_nightly_job_writes(
     secrets, keys = plant(agents, folder, monkeypatch)
     (folder / "talkative.yaml").write_text(json.dumps(keys))
     commands = [
-        f"run name=n app=talkative tool=scout trials=1 budget.seconds=4 tool.agents={agents}"
+        f"run name=n app=talkative tool=scout trials=1 budget.steps=25 tool.agents={agents}"
         " cluster.workers=2 shrink.seconds=20",
         "faults n --out out --write-known known.yaml --tests playwright-ts",
         "report n --out report",

@@ -89,3 +89,13 @@ def test_a_control_that_leads_to_much_is_taken_by_both_and_what_it_shows_is_spli
     records = together([Scout(agents=2).run] * 2, 10, lambda: InTurn(site))
     first, second = ({a.target[1:] for a in own.actions} & set(names) for own in records)
     assert (first | second, min(len(first), len(second)) > 5) == (set(names), True)
+
+
+def test_a_helper_sends_the_lead_none_of_its_sessions_tokens():
+    class Telling(Covered):
+        def faults(self):
+            found = super().faults()
+            return [Fault("f1", "http", "500 GET /bay?nonce=3fa9c1d27b") for _ in found]
+
+    lead, _ = together([visiting(PAGES[0]), visiting(PAGES[-1])], 1, Telling)
+    assert [fault["message"] for fault in lead.faults] == ["500 GET /bay?nonce=***"]

@@ -49,3 +49,12 @@ def test_events_and_errors_lose_what_a_driver_that_is_gone_has_learned():
         Tagged("warning/page", "near ***"),
     ]
     assert record[0].action.kind is Kind.GOTO
+
+
+def test_a_password_that_is_only_the_projects_name_is_left_in_its_files(monkeypatch):
+    monkeypatch.setenv("DATABASE_URL", "postgres://web_shop:web_shop@db/web_shop")
+    monkeypatch.setenv("DB_PASSWORD", "my-shop")
+    with redacting(Component("my-shop", {})) as redactor:
+        assert (
+            redactor.redacted("app: my-shop, web_shop/cart.py") == "app: my-shop, web_shop/cart.py"
+        )

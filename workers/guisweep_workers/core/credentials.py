@@ -63,7 +63,8 @@ def is_ordinary(value: str) -> bool:
 @lru_cache(maxsize=4096)
 def in_variable(name: str, value: str) -> tuple[str, ...]:
     """Return the secrets in an environment variable."""
-    passwords = map(unquote, _URL_PASSWORD.findall(value))
+    # In `postgres://my_shop:my_shop@db`, the password is only the project's name.
+    passwords = (unquote(word) for word in _URL_PASSWORD.findall(value) if value.count(word) == 1)
     whole = [value, *_random_pieces(value)] if is_secret_variable(name, value) else []
     return (*whole, *passwords, *(token for _, token in in_text(value)))
 

@@ -29,6 +29,13 @@ class Redactor(Secrets):
     It leaves out those that are ordinary words, which are also in code and in the keys of JSON.
     """
 
+    def __init__(self, *components: Component) -> None:
+        self._component_names = {component.name for component in components}  # Scripts need them.
+        super().__init__(*(component.config for component in components))
+        for component in components:
+            if isinstance(variables := component.config.get("env"), Mapping):
+                self.add_environment({str(name): str(text) for name, text in variables.items()})
+
     def guard(self, listener: Listener) -> Listener:
         """Return a listener that passes each event on without its secrets."""
 
@@ -43,7 +50,7 @@ class Redactor(Secrets):
         return cast(Value, self._rewritten(value, self.hide))
 
     def _keep(self, secret: str, reference: str) -> None:
-        if not is_ordinary(secret):
+        if not is_ordinary(secret) and secret not in self._component_names:
             super()._keep(secret, reference)
 
     def _rewritten(self, value: Any, hide: Callable[[str], str]) -> Any:
@@ -86,11 +93,7 @@ class Redactor(Secrets):
 @contextmanager
 def redacting(*components: Component) -> Iterator[Redactor]:
     """Collect the secrets of some work on these components, and keep them out of its errors."""
-    redactor = Redactor(*(component.config for component in components))
-    for component in components:
-        if isinstance(variables := component.config.get("env"), Mapping):
-            redactor.add_environment({str(name): str(text) for name, text in variables.items()})
-    with redactor.collecting():
+    with Redactor(*components).collecting() as redactor:
         try:
             yield redactor
         except GuisweepError as error:

@@ -144,6 +144,11 @@ class Secrets:
                 position = end
         return "".join([*pieces, text[position:]])
 
+    def shown_in(self, text: str) -> set[str]:
+        """Return each secret that is in `text`, as it is spelled there."""
+        self.learn(token for _, token in credentials.in_text(text))
+        return {text[start:end] for start, end, _ in self._index.find(text)}
+
     def hide_cut(self, text: str) -> str:
         """Hide the secrets in a text whose end was cut off, perhaps in the middle of one."""
         text = self.hide(text)

@@ -2,6 +2,7 @@
 
 import contextlib
 import logging
+import re
 from collections import Counter
 from collections.abc import Callable, Sequence
 from urllib.parse import urlsplit
@@ -48,6 +49,7 @@ class LoginSession:
         state: StorageState | None = None,
     ) -> None:
         self.steps = tuple(steps)  # once they have run, a literal password in them is a reference
+        self._written = self.steps
         self.names: Names = {}  # of the script's widgets
         self.entries = 0
         self.welcome = ""  # what the start page gave before the last login, if it was no good page
@@ -236,10 +238,12 @@ class LoginSession:
             raise AppError(f"the login failed: the page still asks for the password.{self._said}")
 
     def _keep_secret(self, passwords: dict[str, str]) -> None:
-        """Replace each password that the script spells out by a reference."""
+        """Replace each password or key that the script spells out by a reference."""
         self._password_fields = list(passwords)
-        literal = dict.fromkeys(passwords.values())
-        written = {text for s in self.steps for text in (s.value, *dict(s.fields).values())}
+        typed = [pair for s in self._written for pair in (*s.fields, (s.target, s.value or ""))]
+        keys = (text for field, text in typed if _is_key(field, text))
+        literal = dict.fromkeys([*passwords.values(), *keys])
+        written = {text for _, text in typed}
         references = {
             password: reference_for("password" if number == 1 else f"password_{number}")
             for number, password in enumerate(literal, 1)
@@ -254,6 +258,12 @@ class LoginSession:
     def _waits_for(self, session: Session, locator: str) -> bool:
         patience = session.page.profile.patience
         return wait_until(lambda: session.shows(locator), patience, _RETRY_SECONDS)
+
+
+def _is_key(locator: str, text: str) -> bool:
+    """Say whether text that is typed into a plain field is a secret, such as an API token."""
+    name = re.sub(r"^\W+|\W+$", "", locator)
+    return credentials.is_secret_variable(name, text) and not credentials.is_ordinary(text)
 
 
 def _route(url: str) -> str:

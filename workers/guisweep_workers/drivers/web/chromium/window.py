@@ -29,6 +29,7 @@ from guisweep_workers.drivers.web.connection import (
     Connection,
     Message,
 )
+from guisweep_workers.drivers.web.covered_secrets import covered_secrets
 from guisweep_workers.drivers.web.desktop import PERMISSIONS, POSITION
 from guisweep_workers.drivers.web.launch import is_headed
 from guisweep_workers.drivers.web.network_secrets import learn_from_devtools
@@ -239,9 +240,10 @@ class ChromiumWindow:
 
     def screenshot(self) -> bytes | None:
         try:
-            shot = self._tab.call(
-                "Page.captureScreenshot", format="jpeg", quality=50, optimizeForSpeed=True
-            )
+            with covered_secrets(self, self._profile.secrets):
+                shot = self._tab.call(
+                    "Page.captureScreenshot", format="jpeg", quality=50, optimizeForSpeed=True
+                )
         except (PageGoneError, PageStuckError):
             return None
         return base64.b64decode(shot["data"])

@@ -21,6 +21,7 @@ from guisweep_workers.drivers.web.browser import (
     split_last_key,
 )
 from guisweep_workers.drivers.web.connection import CommandError, Connection, Message
+from guisweep_workers.drivers.web.covered_secrets import covered_secrets
 from guisweep_workers.drivers.web.desktop import POSITION
 from guisweep_workers.drivers.web.firefox import actions
 from guisweep_workers.drivers.web.firefox.interceptor import Interceptor
@@ -201,7 +202,8 @@ class FirefoxWindow:
     def screenshot(self) -> bytes | None:
         jpeg = {"type": "image/jpeg", "quality": 0.5}
         try:
-            shot = self._tab.call("browsingContext.captureScreenshot", format=jpeg)
+            with covered_secrets(self, self._profile.secrets):
+                shot = self._tab.call("browsingContext.captureScreenshot", format=jpeg)
         except (PageGoneError, PageStuckError):
             return None
         return base64.b64decode(shot["data"])
