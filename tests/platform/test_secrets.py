@@ -72,9 +72,7 @@ def test_nothing_that_a_sweep_stores_has_a_secret(project):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("agents", [1, 2])
-def test_no_planted_secret_is_in_anything_that_a_nightly_job_writes(
-    project, guisweep, monkeypatch, agents
-):
+def test_no_planted_secret_is_in_anything_that_a_nightly_job_writes(project, monkeypatch, agents):
     folder = project.write("conf/app/talkative.yaml", "").parent
     secrets, keys = plant(agents, folder, monkeypatch)
     (folder / "talkative.yaml").write_text(json.dumps(keys))
@@ -85,9 +83,13 @@ def test_no_planted_secret_is_in_anything_that_a_nightly_job_writes(
         "report n --out report",
         "export n --out export.json.gz",
     ]
-    outputs = {command: guisweep(*command.split())[1].encode() for command in commands}
+
+    def printed(*words):
+        return project.start(*words).communicate()[0].encode()
+
+    outputs = {command: printed(*command.split()) for command in commands}
     script = next(project.folder.glob("out/**/script.yaml"))
-    outputs["replay"] = guisweep("replay", str(script))[1].encode()
+    outputs["replay"] = printed("replay", str(script))
     for path in project.folder.rglob("*"):
         if path.is_file() and folder not in path.parents:
             content = path.read_bytes()
