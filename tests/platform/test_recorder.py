@@ -96,6 +96,17 @@ def test_samples_reach_mlflow_once_at_steps_that_all_trials_share():
     assert json.loads(log.dump())["samples"]["steps"] == [0, 11, 11, 13, 127]
 
 
+@pytest.mark.parametrize(("last", "gains"), [(None, []), (0, [0, 0, 0]), (4, [0, 0, 4])])
+def test_a_flat_measure_is_stored_only_if_the_last_sample_has_it(last, gains):
+    log, points = SampleLog(), []
+    for step, gain in enumerate([0, 0, last]):
+        measure = {} if gain is None else {"gained/lines": gain, "covered/lines": 5 + gain}
+        points += log.add(Sampled(step, {"seconds": step, **measure}))
+    points += log.rest()
+    assert [point.value for point in points if point.name == "gained/lines"] == gains
+    assert ("covered/lines" in json.loads(log.dump())["samples"]) == bool(gains)
+
+
 def test_a_users_description_is_kept_beside_the_verdict(recording):
     client, experiment = recording.store.client, recording.writer.experiment_id
     ours = client.get_experiment(experiment).tags["mlflow.note.content"]

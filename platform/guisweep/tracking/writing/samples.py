@@ -25,6 +25,7 @@ class SampleLog:
         self._latest: dict[str, float] = {}
         self._step: int | None = None  # of the grid, at which `_latest` will be logged
         self._counts: list[Point] = []
+        self._held: list[Point] = []  # of measures that may yet turn out to have failed
         self._stamp = 0
 
     def add(self, sample: Sampled) -> list[Point]:
@@ -37,13 +38,17 @@ class SampleLog:
             self._step = self._on_grid(self._step + 1)
         self._samples.append(sample.metrics)
         self._latest |= sample.metrics
-        return points
+        return self._released(points)
 
     def rest(self) -> list[Point]:
         """Gives the final values, at the grid step that the trial was about to reach."""
         if self._step is None:
             return []
-        points, self._step = self._points(self._step), None
+        # The referee leaves a measure that has failed out of its last sample.
+        failed = self._flat() - self._samples[-1].keys()
+        self._latest = {name: v for name, v in self._latest.items() if name not in failed}
+        held, self._held = [point for point in self._held if point.name not in failed], []
+        points, self._step = held + self._points(self._step), None
         if _SHARE in self._latest:
             share, count = self._latest[_SHARE], self._latest[_COUNT] or 1
             points += [p._replace(name=_SHARE, value=p.value / count * share) for p in self._counts]
@@ -56,6 +61,18 @@ class SampleLog:
         columns = {name: [_finite(s.get(name)) for s in self._samples] for name in self._latest}
         content = {"format": SAMPLES_FORMAT, "samples": columns}
         return json.dumps(content, separators=(",", ":")).encode()
+
+    def _flat(self) -> set[str]:
+        """Return the metrics of the servers' measures that have gained nothing so far."""
+        gains = (name for name, v in self._latest.items() if name.startswith("gained/") and not v)
+        measures = {name.partition("/")[2] for name in gains} - {"javascript"}
+        return {f"{kind}/{m}" for m in measures for kind in ("gained", "covered", "coverage")}
+
+    def _released(self, points: list[Point]) -> list[Point]:
+        """Hold back the points of a flat measure, since MLflow cannot take a point back."""
+        points, flat = self._held + points, self._flat()
+        self._held = [point for point in points if point.name in flat]
+        return [point for point in points if point.name not in flat]
 
     def _on_grid(self, step: int) -> int:
         on_grid = grid_step_from(step)
