@@ -127,7 +127,8 @@ def _parse_fault(data: object, where: str) -> Fault:
     keys = _lower_keys(data) if isinstance(data, Mapping) else {}
     if "id" not in keys:
         raise InputError(f"{where}: 'fault' should be a mapping with an 'id'.")
-    return Fault(**{key: str(keys.get(key, "")) for key in _FAULT_KEYS})
+    texts: dict[str, Any] = {key: str(keys.get(key, "")) for key in _FAULT_KEYS}
+    return Fault(**texts)
 
 
 def _lower_keys(data: Mapping[Any, Any]) -> dict[str, Any]:
