@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 from guisweep.config.catalog import Catalog
+from guisweep.config.components import composed
 from guisweep_workers.core.fault_identity import bug_of
 from guisweep_workers.core.folders import BUNDLED
 from guisweep_workers.core.model import RESTART
@@ -28,7 +29,7 @@ CHANGES = read_yaml(Path(__file__).with_name("changes.yaml"))
 
 @cache
 def config_of(group, name):
-    return CATALOG.load(CATALOG.find(group, name))
+    return composed(CATALOG, CATALOG.find(group, name))[0]
 
 
 def ready(name):
