@@ -40,7 +40,8 @@ test: setup
 	@$(MAKE) --no-print-directory -k -j3 test-platform test-rest test-nightly test-exports lint
 
 test-all: setup
-	@sh scripts/system-packages.sh php-xml php-mbstring php-gd php-intl php-sqlite3 iproute2 \
+	@sh scripts/system-packages.sh php-xml php-mbstring php-gd php-intl php-sqlite3 php-mysql \
+		mariadb-server-core iproute2 \
 		munge slurmctld slurmd slurm-client podman buildah runc netavark aardvark-dns iptables debootstrap
 	@$(BIN)/uv pip install -q --python $(BIN)/python -r deploy/requirements-cluster.txt
 	@$(MAKE) --no-print-directory test CHOSEN=

@@ -51,6 +51,7 @@ nav:
       - reference/commands.md
       - reference/configuration.md
       - reference/app-file.md
+      - reference/secrets.md
       - reference/tool-api.md
       - reference/scripts.md
       - reference/faults.md

@@ -1,7 +1,10 @@
 """Measures the nightly job from both sides: it must fail on a broken app, and only then.
 
-python benchmarks/nightly.py mutations --scores benchmarks/scores/nightly_mutations.csv
-python benchmarks/nightly.py nights --app roundup --scores benchmarks/scores/nightly_roundup.csv
+python benchmarks/nightly.py shop --scores benchmarks/scores/nightly_shop.csv
+python benchmarks/nightly.py roundup --scores benchmarks/scores/nightly_roundup.csv
+
+`shop` is broken in many ways. A real app gets ten nights as it is, and one for each way in which
+`broken_apps.py` breaks its main feature, all against one file of known faults.
 
 Each job is the real command, with a store of its own. Two run at a time. Exits 1 if one is wrong.
 """
@@ -16,6 +19,8 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pandas as pd
+from broken_apps import MUTATIONS as BREAKS
+from broken_apps import write_app
 from broken_shop import MUTATIONS
 
 from guisweep.faults.job import JobResult, judge
@@ -23,6 +28,7 @@ from guisweep.faults.known import KnownFile
 from guisweep.tracking.reading.store import Store
 
 BASELINE_SEEDS = range(100, 104)
+NIGHT_SECONDS, BASELINE_SECONDS = 60, 120
 SIDE_BY_SIDE = 2
 Row = dict[str, object]
 
@@ -30,37 +36,40 @@ Row = dict[str, object]
 class Jobs:
     """Runs the jobs of one app against one file of known faults."""
 
-    def __init__(self, folder: Path, words: Sequence[str]) -> None:
+    def __init__(self, folder: Path, words: Sequence[str], app: str = "") -> None:
+        """With `app`, each job gets a file for it from `broken_apps`."""
         self._folder, self._words, self._known = folder, words, folder / "known.yaml"
+        self._app = app
 
-    def accept(self, name: str, seeds: Sequence[int]) -> None:
-        self._guisweep(
-            name,
-            "run",
-            "name=n",
-            *self._words,
-            "shrink.seconds=0",
-            f"seed={','.join(map(str, seeds))}",
-        )
-        self._guisweep(name, "faults", "n", "--write-known", str(self._known))
+    def accept(self, seeds: Sequence[int], *words: str) -> None:
+        if not self._known.exists():
+            seed = f"seed={','.join(map(str, seeds))}"
+            self._prepare("baseline", "")
+            self._guisweep("baseline", "run", "name=n", *self._words, *words, seed)
+            self._guisweep("baseline", "faults", "n", "--write-known", str(self._known))
 
     def night(self, name: str, seed: int, mutation: str = "") -> tuple[int, JobResult]:
+        self._prepare(name, mutation)
         words = ("run", "name=n", *self._words, f"seed={seed}", "--in-process", "--fail-on-fault")
         status = self._guisweep(name, *words, "--known", str(self._known), MUTATION=mutation)
-        self._guisweep(name, "faults", "n", "--out", name)
-        store = Store.existing(str(self._folder / name / "mlflow.db"))
+        self._guisweep(name, "faults", "n", "--out", "faults")
+        store = Store.existing(str(self._folder / name / ".guisweep" / "mlflow.db"))
         return status, judge(store, store.sweep("n"), KnownFile.read(self._known))
 
-    def shows_again(self, name: str, app: str, fault_id: str) -> bool:
-        self._guisweep(f"{name}-replay", "replay", f"{name}/{app}/{fault_id}/script.yaml")
-        return " showed." in (self._folder / f"{name}-replay.log").read_text().splitlines()[-1]
+    def shows_again(self, name: str, fault_id: str) -> bool:
+        self._guisweep(name, "replay", f"faults/{self._app}/{fault_id}/script.yaml")
+        return " showed." in (self._folder / f"{name}.log").read_text().splitlines()[-1]
+
+    def _prepare(self, name: str, mutation: str) -> None:
+        (self._folder / name).mkdir()
+        if self._app:
+            write_app(self._folder / name, self._app, mutation)
 
     def _guisweep(self, name: str, *words: str, **variables: str) -> int:
-        environment = os.environ | variables | {"GUISWEEP_HOME": str(self._folder / name)}
         with (self._folder / f"{name}.log").open("a") as log:
             command = [sys.executable, "-m", "guisweep", *words]
             return subprocess.call(
-                command, cwd=self._folder, env=environment, stdout=log, stderr=log
+                command, cwd=self._folder / name, env=os.environ | variables, stdout=log, stderr=log
             )
 
 
@@ -70,14 +79,14 @@ def reasons(result: JobResult) -> list[str]:
     return [f"{f.best.verdict}: {f.headline}" for f in faults] + [gap.reason for gap in result.gaps]
 
 
-def mutations(folder: Path, only: Sequence[str]) -> list[Row]:
+def broken_shops(folder: Path, only: Sequence[str]) -> list[Row]:
     server = Path(__file__).resolve().with_name("broken_shop.py")
     start = f"app.start='{{python}} {server} {{port}}'"
     jobs = Jobs(
         folder,
         ["app=shop", start, "tool=scout", "budget.steps=300", "screenshots=0", "shrink.seconds=20"],
     )
-    jobs.accept("baseline", [*BASELINE_SEEDS, 0])
+    jobs.accept([*BASELINE_SEEDS, 0])
 
     def row(kind: str, name: str) -> Row:
         status, result = jobs.night(name.replace(" ", "-") or "sound", 0, name)
@@ -100,47 +109,59 @@ def mutations(folder: Path, only: Sequence[str]) -> list[Row]:
         return list(pool.map(row, *zip(("none", ""), *cases, strict=True)))
 
 
-def nights(folder: Path, app: str, seeds: Sequence[int]) -> list[Row]:
-    jobs = Jobs(folder, [f"app={app}", "tool=scout", "budget.seconds=60", "shrink.seconds=180"])
-    jobs.accept("baseline", BASELINE_SEEDS)
+def real_app(folder: Path, app: str, seeds: range, only: Sequence[str]) -> list[Row]:
+    words = [f"app={app}", "tool=scout", "screenshots=0", f"budget.seconds={NIGHT_SECONDS}"]
+    jobs = Jobs(folder, [*words, f"shrink.seconds={3 * NIGHT_SECONDS}"], app)
+    jobs.accept(
+        BASELINE_SEEDS,
+        f"budget.seconds={BASELINE_SECONDS}",
+        f"shrink.seconds={3 * BASELINE_SECONDS}",
+    )
 
-    def row(seed: int) -> Row:
-        status, result = jobs.night(f"night-{seed}", seed)
-        real = [own for own in result.failures if jobs.shows_again(f"night-{seed}", app, own.id)]
-        is_right = status == 0 or (status == 3 and len(real) == len(result.failures))
-        counts = {
-            "known": len(result.known),
-            "new_real": len(real),
-            "new_unchecked": len(result.unchecked),
-        }
-        counts |= {
-            "new_flaky": len(result.new) - len(result.failures) - len(result.unchecked),
-            "gaps": len(result.gaps),
-        }
+    def row(seed: int, mutation: str) -> Row:
+        name = mutation or f"night-{seed}"
+        status, result = jobs.night(name, seed, mutation)
+        real = [own for own in result.failures if mutation or jobs.shows_again(name, own.id)]
+        if mutation:
+            # A bug that the app had all along must not pass for the break.
+            is_right = status in (1, 3) and any(gap.is_breakage for gap in result.gaps)
+        else:
+            is_sound = len(real) == len(result.failures) and not (result.gaps or result.unchecked)
+            is_right = is_sound and status == (3 if real else 0)
+        faults = (
+            f"{f.id} {f.best.verdict}: {f.headline[:100]} {f.best.fault.cause[:100]}".strip()
+            for f in result.faults
+        )
+        counts = {"known": len(result.known), "new": len(result.new), "gaps": len(result.gaps)}
+        texts = {"why": " | ".join(reasons(result)), "faults": " | ".join(faults)}
         return shown(
             {
+                "break": mutation,
                 "seed": seed,
                 "status": status,
                 "right": is_right,
                 **counts,
-                "why": " | ".join(reasons(result)),
+                **texts,
             }
         )
 
+    cases = [(seed, "") for seed in seeds]
+    cases += [(seeds.stop + n, own) for n, own in enumerate(BREAKS[app]) if not only or own in only]
     with ThreadPoolExecutor(SIDE_BY_SIDE) as pool:
-        return list(pool.map(row, seeds))
+        return list(pool.map(row, *zip(*cases, strict=True)))
 
 
 def shown(row: Row) -> Row:
-    print(*row.values(), sep="  ", flush=True)
+    print(*(own for key, own in row.items() if key != "faults"), sep="  ", flush=True)
     return row
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("what", choices=["mutations", "nights"])
-    parser.add_argument("--app", default="roundup", help="for nights")
-    parser.add_argument("--seeds", type=int, nargs=2, default=[0, 20], help="for nights: a range")
+    parser.add_argument("app", choices=["shop", *BREAKS])
+    parser.add_argument(
+        "--seeds", type=int, nargs=2, default=[0, 10], help="of the nights: a range"
+    )
     parser.add_argument("--only", nargs="+", default=[], help="the names of some mutations")
     parser.add_argument("--keep", type=Path, help="a new folder for the stores and the logs")
     parser.add_argument("--scores", type=Path, help="a CSV file with a row for each job")
@@ -148,10 +169,10 @@ def main() -> int:
     with tempfile.TemporaryDirectory() as scratch:
         folder = (arguments.keep or Path(scratch)).resolve()
         folder.mkdir(exist_ok=True)
-        if arguments.what == "mutations":
-            rows = mutations(folder, arguments.only)
+        if arguments.app == "shop":
+            rows = broken_shops(folder, arguments.only)
         else:
-            rows = nights(folder, arguments.app, range(*arguments.seeds))
+            rows = real_app(folder, arguments.app, range(*arguments.seeds), arguments.only)
     table = pd.DataFrame(rows)
     if arguments.scores:
         table.to_csv(arguments.scores, index=False)

@@ -89,7 +89,9 @@ def visit(resources, browser_name, site, tmp_path):
         def visit(page, **keys):
             drivers.close()
             url = page if page.startswith("http") else f"{site.url}/{page}"
-            app = Component("page", {"url": url, "coverage": []} | keys, tmp_path)
+            app = Component(
+                "page", {"url": url, "coverage": [], "disposable": True} | keys, tmp_path
+            )
             return drivers.enter_context(contextlib.closing(resources.open(app, browser_name)))
 
         yield visit

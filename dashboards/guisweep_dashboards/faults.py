@@ -48,7 +48,9 @@ class FaultSummary:
 
     @property
     def group(self) -> str:
-        """What it is listed under: real bugs, planted faults or faults."""
+        """What it is listed under: real bugs, planted faults, faults or faults set aside."""
+        if self.fault.verdict == "set aside":
+            return "faults set aside"
         if self.fault.real_bug:
             return "real bugs"
         return "planted faults" if self.fault.planted else "faults"

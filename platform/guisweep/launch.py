@@ -36,7 +36,7 @@ from guisweep.tracking.writing.transport import relaying
 from guisweep.tracking.writing.write_queue import RunWriteQueue
 from guisweep_dashboards.wording import count
 from guisweep_workers.core.errors import GuisweepError, InputError
-from guisweep_workers.core.findings import KnownIds
+from guisweep_workers.core.known import KnownIds
 from guisweep_workers.core.trial import DeviceAssignment
 from guisweep_workers.entry.installing import install
 

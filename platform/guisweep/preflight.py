@@ -10,8 +10,14 @@ from guisweep.config.sweep import PlannedTrial, Sweep, Variant
 from guisweep_workers.core.errors import as_input_error
 from guisweep_workers.core.secrets import mask_text
 from guisweep_workers.core.trial import Component, is_model
-from guisweep_workers.entry.checks import check_reachable, sandbox_caution
+from guisweep_workers.entry.checks import check_consent, check_reachable, sandbox_caution
 from guisweep_workers.entry.installing import install_model
+
+_DISPOSABLE = "Explorers will change and delete its data."
+_KEPT = (
+    "Explorers add records, and change or delete only those. To test all its forms and buttons, "
+    "use data that you can lose and add app.disposable=true."
+)
 
 
 def check_world(
@@ -23,6 +29,9 @@ def check_world(
     """
     variants = dict.fromkeys(planned.variant for planned in trials)
     with as_input_error():
+        # A stored sweep goes on as it was launched.
+        for variant in () if sweep.is_resumed else variants:
+            check_consent(variant.trial(0).app, by_outside_tool=variant.tool_facts.is_outside)
         if sweep.cluster.address:
             check_address(sweep.cluster.address)
             return  # The browsers, and the way to the app, are those of the cluster's nodes.
@@ -43,7 +52,7 @@ def cautions(sweep: Sweep) -> Iterator[str]:
     for app in distinct_apps(v for v in sweep.variants if v.facts.shared_state):
         yield (
             f"{mask_text(str(app.config['url']))} is already running, so trials share its state. "
-            "Explorers submit forms and press Delete buttons: use data that you can lose."
+            + (_DISPOSABLE if app.config.get("disposable") else _KEPT)
         )
     if not sweep.cluster.address:  # A cluster's nodes check for themselves.
         yield from filter(None, map(sandbox_caution, distinct_apps(sweep.variants)))

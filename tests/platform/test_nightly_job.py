@@ -239,7 +239,7 @@ def test_the_explorer_leaves_its_own_account_alone_if_the_app_cannot_be_fresh(ap
 
 
 def test_a_fault_that_a_renamed_user_cannot_replay_fails_the_job(project, app, night, junit):
-    app("account", running=True, exclude={"account": False})
+    app("account", running=True, exclude={"account": False}, disposable=True)
     rename = {"submit": "#save", "fields": {"[name=name]": "other"}}
     status, printed = night(
         scripted(project, {"goto": "/bug"}, {"goto": "/profile"}, rename), "budget.steps=3"
@@ -274,7 +274,7 @@ def test_a_night_that_reaches_far_less_fails_until_that_is_accepted(app, night, 
     assert "The start page links to 1 route, and its floor is 2" in printed
     app("lacks_one_page")
     status, printed = night("--known", "known.yaml")
-    assert (status, "GET /b gives 404" in printed) == (1, True), printed
+    assert (status, "GET /b used to work" in printed) == (1, True), printed
     assert junit("--known", "known.yaml", "--write-known", "known.yaml")["errors"] == 1
     assert junit("--known", "known.yaml")["errors"] == 0
 
@@ -309,7 +309,7 @@ def test_two_bugs_behind_one_route_have_their_own_tracebacks(project, app, night
 
 def test_an_unchecked_fault_fails_the_job_and_can_be_replayed_later(app, night, junit, guisweep):
     app("two_bugs")
-    status, printed = night("budget.steps=8", "shrink.seconds=0.001")
+    status, printed = night("budget.steps=8", "shrink.seconds=1e-9")
     assert (status, "guisweep triage n" in printed) == (1, True), printed
     assert junit() == {"failures": 0, "errors": 2}
     status, printed = guisweep("triage", "n", "--in-process")
@@ -336,7 +336,7 @@ def test_a_secret_with_a_quote_reaches_no_file_and_its_widget_still_works(
 @pytest.mark.slow
 def test_stored_faults_are_replayed_on_ray_actors(project, app, night, junit):
     app("two_bugs")
-    night("budget.steps=8", "shrink.seconds=0.001")
+    night("budget.steps=8", "shrink.seconds=1e-9")
     command = project.start("triage", "n", "cluster.workers=2")
     printed = command.communicate()[0]
     assert (command.returncode, junit()) == (0, {"failures": 2, "errors": 0}), printed

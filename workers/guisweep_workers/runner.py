@@ -15,15 +15,16 @@ from guisweep_workers.core.events import (
     Heartbeat,
     Listener,
     Phase,
+    Sampled,
     Tagged,
 )
-from guisweep_workers.core.findings import Finding
 from guisweep_workers.core.loading import instantiate
 from guisweep_workers.core.redaction import redacting
 from guisweep_workers.core.trial import Trial, is_model
 from guisweep_workers.drivers.driver import TrialDriver
 from guisweep_workers.entry.agents import Helper
 from guisweep_workers.entry.checks import kind_of, spec_of
+from guisweep_workers.entry.night import Night
 from guisweep_workers.entry.resources import ActorResources
 from guisweep_workers.entry.triaging import triage_findings
 from guisweep_workers.referee.agent import Agent
@@ -37,6 +38,7 @@ from guisweep_workers.triage.artifacts import FaultArtifacts
 
 _AGENT_SEEDS = 1_000_003  # apart, so that no helper has the seed of another trial
 _NO_SCRIPT = "the outside tool that found it leaves no script"
+_Explored = tuple[TrialDriver, Exploration]
 
 
 def run_trial(
@@ -73,8 +75,10 @@ def _run(trial: Trial, resources: ActorResources, listener: Listener, agent: Age
         model = resources.language_model(trial.llm) if is_model(trial.llm) else None
         Referee(instantiate(trial.app, "app"), trial.budget, listener, model, trial.seed).run(tool)
         return
-    found: list[tuple[TrialDriver, list[Finding]]] = []
+    found: list[_Explored] = []
+    night = Night(trial, resources, listener)
     try:
+        night.replay_flows()
         _explore(trial, tool, resources, listener, found, agent)
     except DeviceLostError:
         raise
@@ -82,9 +86,9 @@ def _run(trial: Trial, resources: ActorResources, listener: Listener, agent: Age
         if isinstance(error, AppError) and error.screenshot:
             listener(Artifact(FAILURE_PICTURE, error.screenshot))
         # What a failed attempt found is real too, and its retry may not find it again.
-        _triage(trial, resources, listener, found)
+        _triage(trial, resources, listener, found, night)
         raise
-    _triage(trial, resources, listener, found)
+    _triage(trial, resources, listener, found, night)
 
 
 def _explore(
@@ -92,7 +96,7 @@ def _explore(
     tool: Any,
     resources: ActorResources,
     listener: Listener,
-    found: list[tuple[TrialDriver, list[Finding]]],
+    found: list[_Explored],
     agent: Agent,
 ) -> None:
     """Run the tool on the app. What can be replayed is added to `found`, also if this raises."""
@@ -129,14 +133,13 @@ def _explore(
                     exploration.open_first(getattr(driver, "first_addresses", ()))
                 tool.run(exploration)
         finally:
-            findings = list(exploration.board.findings.values())
-            found += [(driver, findings)] if findings and not is_outside else []
+            found += [] if is_outside else [(driver, exploration)]
             for event in _last_events(trial, driver, exploration.board):
                 listener(event)
 
 
 def _last_events(trial: Trial, driver: TrialDriver, board: Scoreboard) -> Iterator[Event]:
-    tags = {"planted": " ".join(board.planted_fired()), "real_bugs": " ".join(board.bugs_found())}
+    tags = _bug_tags(board)
     if board.sees_steps and not board.has_acted:
         why = "no step acted on a widget" if board.steps else "the tool took no step"
         tags[UNEXPLORED] = f"The app was not explored: {why}."
@@ -144,7 +147,7 @@ def _last_events(trial: Trial, driver: TrialDriver, board: Scoreboard) -> Iterat
     yield from driver.artifacts()
     files = FaultArtifacts(trial.app.name, driver.exporter(), has_scripts=board.sees_steps)
     for finding in board.findings.values():
-        if not (board.sees_steps and trial.shrink_seconds):
+        if finding.counts and not (board.sees_steps and trial.shrink_seconds):
             finding.reason = "shrink.seconds is 0" if board.sees_steps else _NO_SCRIPT
         yield from files.artifacts(finding)
 
@@ -153,11 +156,32 @@ def _triage(
     trial: Trial,
     resources: ActorResources,
     listener: Listener,
-    found: Sequence[tuple[TrialDriver, list[Finding]]],
+    found: Sequence[_Explored],
+    night: Night,
 ) -> None:
-    for finder, findings in found if trial.shrink_seconds else ():
+    for finder, exploration in found:
+        board = exploration.board
+        night.note_exploration(finder, board.writes)
+        if not (trial.shrink_seconds and (board.findings or night.has_work)):
+            continue
         listener(Phase("shrinking"))
-        triage_findings(trial, findings, resources, listener, finder)
+        scores, tags, findings = board.metrics(), _bug_tags(board), list(board.findings.values())
+        triage_findings(
+            trial, findings, resources, listener, finder, night.finish if night.has_work else None
+        )
+        if board.metrics() != scores:  # A fault that was set aside does not score.
+            metrics = {
+                "faults_set_aside": 0,
+                **board.metrics(),
+                "seconds": exploration.last_seconds,
+            }
+            listener(Sampled(board.steps, metrics))
+            for name, value in _bug_tags(board).items() - tags.items():
+                listener(Tagged(name, value))
+
+
+def _bug_tags(board: Scoreboard) -> dict[str, str]:
+    return {"planted": " ".join(board.planted_fired()), "real_bugs": " ".join(board.bugs_found())}
 
 
 def _source(trial: Trial, resources: ActorResources) -> Source:

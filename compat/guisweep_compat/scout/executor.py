@@ -12,12 +12,12 @@ from guisweep_compat.scout.novelty import Novelty
 from guisweep_compat.scout.settings import ScoutSettings
 from guisweep_compat.scout.try_history import FIRST
 from guisweep_workers.core.model import RESET, Action, Kind, Screen, Step, Widget
+from guisweep_workers.core.words import stems
 from guisweep_workers.referee.exploration import Exploration
 from guisweep_workers.referee.states import new_texts, route_of
 from guisweep_workers.tools.forms.controls import controls_of, safe
 from guisweep_workers.tools.forms.filler import FormFiller
 from guisweep_workers.tools.forms.seen_values import SeenValues
-from guisweep_workers.tools.forms.words import stems
 from guisweep_workers.tools.scout.strokes import Strokes
 
 MAX_OPTIONS = 6  # of a select with no form, that each get a try

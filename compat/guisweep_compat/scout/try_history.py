@@ -6,8 +6,8 @@ from guisweep_compat.scout.action_classes import LINK, query_of
 from guisweep_compat.scout.candidate import Candidate, Offers
 from guisweep_compat.scout.persistent_controls import PersistentControls
 from guisweep_workers.core.model import Action, Kind, Screen
+from guisweep_workers.core.words import stems
 from guisweep_workers.referee.states import route_of
-from guisweep_workers.tools.forms.words import stems
 
 FIRST, ELSEWHERE, AGAIN = "first", "elsewhere", "again"  # the occasions of a try
 

@@ -12,7 +12,7 @@ from guisweep.cli.options import AppOverrides, Headed, Url, Verbose
 from guisweep.cli.terminal import complain, say
 from guisweep_dashboards.wording import shortened
 from guisweep_workers.core.errors import as_input_error
-from guisweep_workers.core.model import Fault
+from guisweep_workers.core.fault_identity import is_repeat
 
 if TYPE_CHECKING:
     from guisweep_workers.core.trial import Component, DeviceAssignment
@@ -113,6 +113,9 @@ def _follow(
     for number, (step, url) in enumerate(replay_script(script, app, browser, device)):
         say(f"{number:3}  {step.action or 'open the start page'}")
         for fault in dict.fromkeys(step.faults):
+            if fault.excuse:
+                say(f"     set aside, since {fault.excuse}: {shortened(fault.message)}")
+                continue
             shown.add(fault)
             say(f"     fault {fault.id}: {shortened(fault.message)}", "bold red")
             for line in (
@@ -123,13 +126,8 @@ def _follow(
             followed = False
             complain("error", f"step {number} finds no such widget on {url}, or cannot use it")
     if script.fault and followed:
-        outcome = "showed" if any(_are_same(own, script.fault) for own in shown) else "did not show"
+        outcome = "showed" if any(is_repeat(script.fault, own) for own in shown) else "did not show"
         say(f"The script's fault {script.fault.id} {outcome}.")
     elif followed and not shown:
         say("No fault showed.")
     return Exit.FAULT if shown else Exit.OK if followed else Exit.FAILED
-
-
-def _are_same(one: Fault, other: Fault) -> bool:
-    """Say whether two faults are one. Either may have been met without its traceback or map."""
-    return one.answers_to(other.id) or other.answers_to(one.id)

@@ -152,7 +152,12 @@ def _known_file(plan: "Plan", fail_on_fault: bool, known: Path | None) -> "Known
 
 def _with_known(plan: "Plan", known: "KnownFile") -> "Plan":
     apps = {variant.base.app.name for variant in plan.sweep.variants}
-    return replace(plan, known={app: known.ids_for(app, apps) for app in apps})
+    known.check_apps(apps)
+    # One trial of each app, in each role, replays its flows.
+    first = {own.variant.base.app.name: own.trial for own in reversed(plan.lacking)}
+    leads = {app: frozenset([(own.tool.name, own.seed)]) for app, own in first.items()}
+    ids = {app: replace(known.ids_for(app, apps), flow_trials=leads[app]) for app in leads}
+    return replace(plan, known=ids)
 
 
 def _judge(plan: "Plan", known: "KnownFile", fails_on_flaky: bool) -> Exit:
@@ -163,7 +168,7 @@ def _judge(plan: "Plan", known: "KnownFile", fails_on_flaky: bool) -> Exit:
     store, keys = Store(plan.location), {trial.key for trial in plan.sweep.trials}
     result = judge(store, store.sweep(plan.sweep.name), known, keys, fails_on_flaky)
     say()
-    list_faults(result.new, result.known)
+    list_faults([own for own in result.faults if own.key not in result.known], result.known)
     return conclude(result, plan.sweep.name, plan.location.option)
 
 

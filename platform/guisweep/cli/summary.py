@@ -9,6 +9,7 @@ from rich.text import Text
 
 from guisweep.cli.terminal import new_table, out, plain, say
 from guisweep.config.overrides import with_name
+from guisweep.results.faults import ignored_counts
 from guisweep.results.trials import trials_table
 from guisweep.tracking.location import Location
 from guisweep.tracking.manifest import Manifest, StoredVariant, as_text
@@ -53,6 +54,8 @@ def print_summary(sweep: StoredSweep, manifest: Manifest) -> None:
     for sentence in early_stops(settings_of(trials, list(trials["contender"].unique()))):
         say(f"warning: {sentence}", "yellow")
     _print_blocked_origins(runs)
+    for sentence in ignored_counts((variant.app, run) for variant, run in runs):
+        say(sentence)
 
 
 def tally(statuses: Iterable[Status]) -> str:

@@ -25,7 +25,8 @@ from guisweep.tracking.writing.spool import Spool
 from guisweep.tracking.writing.uploader import MlflowUploader
 from guisweep_workers.core.errors import GuisweepError
 from guisweep_workers.core.events import Event, Tagged
-from guisweep_workers.core.findings import Finding, KnownIds
+from guisweep_workers.core.findings import Finding
+from guisweep_workers.core.known import KnownIds
 from guisweep_workers.core.processes import Watchdog
 from guisweep_workers.core.redaction import redacting
 from guisweep_workers.core.trial import Trial

@@ -9,7 +9,7 @@ from guisweep.tracking.location import Location
 from guisweep.tracking.reading.store import Status
 from guisweep.tracking.writing.transport import Relay
 from guisweep.tracking.writing.uploader import UploadResult
-from guisweep_workers.core.findings import KnownIds
+from guisweep_workers.core.known import KnownIds
 from guisweep_workers.core.trial import Component, DeviceAssignment
 
 

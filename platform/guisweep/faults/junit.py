@@ -25,7 +25,9 @@ def junit_xml(
     root = ElementTree.Element("testsuites")
     suite = _add(root, "testsuite", name=sweep)
     for gap in gaps:
-        _add(_add(suite, "testcase", classname=gap.app, name=gap.name), "error", message=gap.reason)
+        case = _add(suite, "testcase", classname=gap.app, name=gap.name)
+        # GitLab shows an outcome's text, and not its attributes.
+        _add(case, "error", message=gap.reason).text = _NOT_XML.sub("\ufffd", gap.reason)
     for fault in faults:
         best, found = fault.best, fault.best.fault
         case = _add(suite, "testcase", classname=fault.app, name=f"{fault.id} {fault.headline}")
@@ -40,7 +42,15 @@ def junit_xml(
                 case, "skipped", message="known" if is_known(fault, known) else best.verdict
             )
         origin = best.trial and f"Found by {best.trial}, at step {best.step}."
-        lines = (found.message, found.cause, found.stack or found.output, origin)
+        why = best.reason and f"It is {best.verdict}: {best.reason}."
+        lines = (
+            found.message,
+            why,
+            found.cause,
+            *found.effects,
+            found.stack or found.output,
+            origin,
+        )
         outcome.text = _NOT_XML.sub("\ufffd", "\n".join(filter(None, lines)))
     if not len(suite):
         # CI servers take a report without a test for a broken one.

@@ -14,10 +14,11 @@ from guisweep.results.faults import SweepFault, findings_of
 from guisweep.results.traces import trace_lines
 from guisweep.tracking.reading.store import Run, StoredSweep
 from guisweep_workers.core.events import COVERAGE_FORMAT, ROUTES_FORMAT
-from guisweep_workers.core.fault_identity import stable_route
 from guisweep_workers.core.findings import Finding
 from guisweep_workers.core.model import Action, Kind
 from guisweep_workers.core.normalizing import family_of, mask_ids
+from guisweep_workers.core.operations import Operations
+from guisweep_workers.core.outcomes import Outcomes
 from guisweep_workers.scripts.format import parse_step
 
 Row = tuple[str, str, str, str]  # change, name, what, and the id of a fault
@@ -44,15 +45,18 @@ class _Build:
             self.artifacts.record(run, "routes.json", ROUTES_FORMAT, is_optional=True)
             for run in self.runs
         )
-        records = [record for record in found if record]
-        gone = {route: how for record in records for route, how in record["gone"].items()}
-        return {route for record in records for route in record["working"]}, gone
+        outcomes = Outcomes()
+        for record in filter(None, found):
+            outcomes.add(Outcomes.parse(record))
+        tallies = outcomes.merged()
+        gone = {name: own.problem for name, own in tallies.items() if own.failed}
+        return {name for name, own in tallies.items() if own.succeeded}, gone
 
     @cached_property
     def faults(self) -> dict[str, SweepFault]:
         merged: defaultdict[str, list[Finding]] = defaultdict(list)
         for run in (run for entry in self.entries for run in entry.attempts):
-            for finding in findings_of(self.artifacts, run):
+            for finding in (own for own in findings_of(self.artifacts, run) if own.counts):
                 merged[finding.planted or finding.bug or finding.fault.id].append(finding)
         return {name: SweepFault(self.title, tuple(own)) for name, own in merged.items()}
 
@@ -94,7 +98,7 @@ def _move_of(before: _Line | None, line: _Line) -> _Move:
     action = parse_step(line["action"])
     if action.kind in (Kind.GOTO, Kind.BACK, Kind.RESET):
         return _arrival(line)
-    route = stable_route(before["url"].partition("#")[0].partition("?")[0]) if before else ""
+    route = Operations().of_page(before["url"]) if before else ""
     return route, family_of(action)
 
 

@@ -8,7 +8,8 @@ import pandas as pd
 
 from guisweep.results.artifacts import Artifacts
 from guisweep.results.entries import Entry
-from guisweep.results.faults import SweepFault, findings_of
+from guisweep.results.faults import SweepFault, findings_of, shared_ids
+from guisweep.tracking.reading.store import Run
 from guisweep_dashboards.results import table_of
 from guisweep_workers.core.findings import CASE_FILE, Finding, Verdict
 
@@ -24,7 +25,7 @@ def read_faults(
     """
     merged: dict[tuple[str, str], list[Finding]] = defaultdict(list)
     known: dict[tuple[str, str], str] = {}  # each with its key in the app's file
-    rows = []
+    found: dict[str, list[tuple[Entry, Run, Finding]]] = defaultdict(list)
     for entry in entries:
         subject = entry.labels.subject
         for key in ("planted", "bugs"):
@@ -33,14 +34,18 @@ def read_faults(
             findings = sorted(findings_of(artifacts, run), key=lambda finding: finding.step)
             if len(findings) < run.metrics.get("faults", 0):
                 artifacts.incomplete.add(run.id)
-            first: dict[str, Finding] = {}
-            for finding in findings:
-                # One known fault may show under several ids.
-                name = finding.planted or finding.bug or finding.fault.id
-                merged[subject, name].append(finding)
-                first.setdefault(name, finding)
-            counted = run is entry.finished
-            rows += [(entry.key, name, f.step, f.seconds, counted) for name, f in first.items()]
+            found[subject] += [(entry, run, finding) for finding in findings]
+    rows: dict[tuple[str, str], tuple[Any, ...]] = {}  # by run and fault
+    for subject, own in found.items():
+        ids = shared_ids(artifacts, [(run, finding) for _, run, finding in own])
+        for (entry, run, finding), fault_id in zip(own, ids, strict=True):
+            # One known fault may show under several ids.
+            name = (finding.planted or finding.bug) * finding.counts or fault_id
+            merged[subject, name].append(finding)
+            counted = run is entry.finished and finding.counts
+            rows.setdefault(
+                (run.id, name), (entry.key, name, finding.step, finding.seconds, counted)
+            )
     faults = [
         (subject, name, *_columns(artifacts, SweepFault(subject, tuple(own))))
         for (subject, name), own in merged.items()
@@ -51,7 +56,7 @@ def read_faults(
         for own, key in known.items()
         if own not in merged
     ]
-    return table_of("faults", faults), table_of("findings", rows)
+    return table_of("faults", faults), table_of("findings", list(rows.values()))
 
 
 def _columns(artifacts: Artifacts, fault: SweepFault) -> tuple[Any, ...]:
@@ -66,11 +71,26 @@ def _columns(artifacts: Artifacts, fault: SweepFault) -> tuple[Any, ...]:
     is_reproducible = best.verdict is Verdict.REPRODUCIBLE
     case = artifacts.read(best.run_id, f"{best.folder}/{CASE_FILE}") if is_reproducible else None
     return (
-        *(found.id, bool(best.planted), found.kind, found.message, found.stack or found.output),
+        *(
+            found.id,
+            bool(best.planted and best.counts),
+            found.kind,
+            found.message,
+            found.stack or found.output,
+        ),
         *(best.verdict.value, best.script_length or 0, best.is_minimal),
         *(file.decode(errors="replace") for file in files),
-        *(next(pictures, ""), found.cause, f"{best.trial}, at step {best.step}"),
-        *(bool(best.bug and not best.planted), best.run_id, best.step, _playwright_test(case)),
+        *(
+            next(pictures, ""),
+            found.cause if best.counts else best.reason,
+            f"{best.trial}, at step {best.step}",
+        ),
+        *(
+            bool(best.bug and best.counts and not best.planted),
+            best.run_id,
+            best.step,
+            _playwright_test(case),
+        ),
     )
 
 

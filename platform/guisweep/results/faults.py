@@ -1,15 +1,22 @@
 """Reads the faults that a sweep's trials stored, and merges those that are the same."""
 
+import json
 import re
-from collections.abc import Iterable, Iterator
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 from guisweep.results.artifacts import Artifacts
 from guisweep.tracking.client import TrackingError
 from guisweep.tracking.reading.store import Run, Store
+from guisweep_dashboards.wording import count
 from guisweep_workers.core.errors import InputError
+from guisweep_workers.core.events import IGNORED, ROUTES_FORMAT
+from guisweep_workers.core.fault_identity import with_learning
 from guisweep_workers.core.findings import FAULT_FORMAT, Finding, Verdict
+from guisweep_workers.core.operations import Operations
+from guisweep_workers.core.outcomes import Outcomes
 
 
 @dataclass(frozen=True)
@@ -26,6 +33,7 @@ class SweepFault:
             self.findings,
             key=lambda f: (
                 list(Verdict).index(f.verdict),
+                bool(f.replayed_as),
                 f.script_length is None,
                 f.script_length,
             ),
@@ -45,6 +53,15 @@ class SweepFault:
         return self.best.fault.message.partition("\n")[0]
 
     @property
+    def times(self) -> int:
+        """How often it has shown where a user could have been, in trials and in replays."""
+        return sum(
+            f.times
+            for f in self.findings
+            if f.counts and (not f.shortcut or f.shortcut.was_on_offer)
+        )
+
+    @property
     def tools(self) -> list[str]:
         return sorted({finding.tool for finding in self.findings})
 
@@ -52,21 +69,56 @@ class SweepFault:
 def gather(store: Store, runs: Iterable[Run]) -> list[SweepFault]:
     """Merge the runs' faults. They come by app, with those that most trials found first."""
     artifacts = Artifacts(store)
-    found: dict[tuple[str, str], list[Finding]] = {}
+    by_app: dict[str, list[tuple[Run, Finding]]] = {}
     for run in runs:
-        for finding in findings_of(artifacts, run):
-            found.setdefault((run.params["app"], finding.fault.id), []).append(finding)
+        by_app.setdefault(run.params["app"], []).extend(
+            (run, f) for f in findings_of(artifacts, run)
+        )
         if run.id in artifacts.incomplete:
             raise TrackingError(
                 f"run {run.id} has a fault whose fault.json or faults.zip is damaged."
             )
+    found: dict[tuple[str, str], list[Finding]] = {}
+    for app, own in by_app.items():
+        for (_, finding), fault_id in zip(own, shared_ids(artifacts, own), strict=True):
+            found.setdefault((app, fault_id), []).append(finding)
     faults = [SweepFault(app, tuple(findings)) for (app, _), findings in found.items()]
     return sorted(faults, key=lambda fault: (fault.app, -len(fault.findings), fault.id))
 
 
+def shared_ids(artifacts: Artifacts, found: Sequence[tuple[Run, Finding]]) -> list[str]:
+    """Return for each finding of one app the id that all findings of its bug share.
+
+    One trial may have learned that a part of an address is data, where another has not.
+    """
+    by_operation = [(run, f.fault) for run, f in found if f.fault.symptom and not f.fault.has_code]
+    ids = Counter(symptom for symptom, _ in {(own.symptom, own.id) for _, own in by_operation})
+    learned = Operations()
+    for run in {run.id: run for run, own in by_operation if ids[own.symptom] > 1}.values():
+        if record := artifacts.record(run, "routes.json", ROUTES_FORMAT, is_optional=True):
+            learned |= Outcomes.parse(record).operations
+    general = {
+        own.id: with_learning(own, learned).id for _, own in by_operation if ids[own.symptom] > 1
+    }
+    named = (finding.replayed_as or finding.fault.id for _, finding in found)
+    return [general.get(fault_id, fault_id) for fault_id in named]
+
+
+def ignored_counts(runs: Iterable[tuple[str, Run]]) -> Iterator[str]:
+    """Say how many faults each entry of `ignore_faults` dropped. Each run comes with its app."""
+    counts: dict[tuple[str, str], list[int]] = {}
+    for app, run in runs:
+        for entry, dropped in json.loads(run.tags.get(IGNORED) or "{}").items():
+            counts.setdefault((app, entry), []).append(dropped)
+    for (app, entry), own in counts.items():
+        trials = f" in {count(len(own), 'trial')}" * (len(own) > 1)
+        yield f"{app}: ignore_faults '{entry}' dropped {count(sum(own), 'fault')}{trials}."
+
+
 def findings_of(artifacts: Artifacts, run: Run) -> Iterator[Finding]:
     """Read one run's findings. A damaged one is left out, and marks the run as incomplete."""
-    for name in artifacts.names(run.id, "faults") if run.metrics.get("faults") else ():
+    has_any = run.metrics.get("faults") or run.metrics.get("faults_set_aside")
+    for name in artifacts.names(run.id, "faults") if has_any else ():
         # A trial that was cut short may have kept only the screenshot.
         record = artifacts.record(run, f"faults/{name}/fault.json", FAULT_FORMAT, is_optional=True)
         try:

@@ -81,3 +81,10 @@ def test_the_script_of_a_real_fault_shows_it(resources, shipped, file):
     with closing(resources.open(app, "chromium", measure=False)) as driver:
         *_, last = replay(driver, script.steps)
     assert any(fault.answers_to(script.fault.id) for fault in last.faults)
+
+
+def test_a_source_that_serves_no_request_is_a_failed_measure(resources, shipped):
+    # This library runs only as the server starts.
+    app = shipped("app", "shop", coverage=[{"python": {"source": ["click"]}}])
+    run_trial(Trial(shipped("tool", "random"), app, Budget(15), 0), resources, record := Record())
+    assert "'lines' did not grow" in record.tags["warning/coverage"]

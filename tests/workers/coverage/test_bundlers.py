@@ -6,6 +6,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
+from driving import do
 
 from guisweep_workers.apps.install import ensure_installed
 from guisweep_workers.apps.spec import AppSpec
@@ -97,3 +98,20 @@ def test_scripts_that_one_path_serves_are_measured_apart(visit, site):
     site.replaced["/page"] = f"<script>{''.join(calls)}</script>"
     tally = visit("page", coverage=["javascript"]).meters[0].read()["javascript"]
     assert sorted(len(hit) for name, hit in tally.hit.items() if "App.vue" in name) == [1, 2]
+
+
+@pytest.mark.chromium_only
+@pytest.mark.parametrize("coverage", [[], ["javascript"]])
+def test_the_frames_of_evaluated_modules_are_mapped(built, coverage):
+    driver = built("eval-source-map", coverage=coverage)
+    do(driver, "click #go")
+    (fault,) = driver.faults()
+    assert fault.cause == "in totalOf (/src/cart.js:4)"
+    assert "/src/index.js:4:" in fault.stack
+
+
+@pytest.mark.chromium_only
+def test_a_frame_of_a_module_without_a_map_names_its_function_and_file(built):
+    driver = built("eval")
+    do(driver, "click #go")
+    assert [fault.cause for fault in driver.faults()] == ["in totalOf (/src/cart.js)"]

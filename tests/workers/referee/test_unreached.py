@@ -6,6 +6,7 @@ from dataclasses import replace
 from sketches import field, link, submit, text
 
 from guisweep_workers.core.model import Action, Kind, Request, Screen
+from guisweep_workers.core.operations import Operations
 from guisweep_workers.referee.unreached import Unreached
 
 FORMS = (field("code"), submit("redeem"), field("sum", "pay"), replace(submit("pay"), form="pay"))
@@ -15,7 +16,7 @@ POST = [Request("POST", "/redeem", 200)]
 
 
 def record_of(*steps):
-    unreached = Unreached()
+    unreached = Unreached(Operations())
     unreached.see(PAGE, is_new=True)
     for step in steps:
         unreached.note(*step)

@@ -11,9 +11,9 @@ from guisweep_workers.core.errors import InputError
 from guisweep_workers.core.events import Stepped
 from guisweep_workers.core.model import Action, Kind
 from guisweep_workers.core.trial import Budget
+from guisweep_workers.core.words import meanings_of
 from guisweep_workers.referee.exploration import Exploration
 from guisweep_workers.simulated.maze import Maze
-from guisweep_workers.tools.forms.words import meanings_of
 from guisweep_workers.tools.random import RandomTool
 from guisweep_workers.tools.scout.features import FAMILIES
 from guisweep_workers.tools.scout.fitting import fit

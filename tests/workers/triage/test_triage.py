@@ -7,7 +7,8 @@ from sketches import Sketch, button
 from trials import Record
 
 from guisweep_workers.core import fault_identity as identity
-from guisweep_workers.core.findings import Finding, KnownIds, Move, Verdict
+from guisweep_workers.core.findings import Finding, Move, Verdict
+from guisweep_workers.core.known import KnownIds
 from guisweep_workers.core.model import Action, Kind, Screen, Widget
 from guisweep_workers.core.trial import Budget, Trial
 from guisweep_workers.entry.resources import ActorResources
@@ -146,7 +147,7 @@ def test_a_fault_whose_last_step_no_replay_can_take_is_unchecked_and_not_flaky()
 
 def test_a_fault_that_was_given_anothers_traceback_is_replayed_under_its_own_id():
     finding = finding_of(0)
-    true_id, finding.fault = finding.fault.id, identity.refined(finding.fault, "another's")
+    true_id, finding.fault = finding.fault.id, identity.by_code(finding.fault, "another's")
     list(triage([finding], FaultReplayer(Orders()), 60, {}))
     assert (finding.verdict, finding.replayed_as) == (Verdict.REPRODUCIBLE, true_id)
     assert KnownIds(frozenset([true_id])).covers(finding)

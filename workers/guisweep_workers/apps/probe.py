@@ -1,12 +1,15 @@
 """Asks an address whether an app is there. No proxy is used and no redirect is followed."""
 
 import http.client
+import ipaddress
 import queue
 import socket
 import ssl
 import threading
 from string import punctuation
 from urllib.parse import SplitResult, quote, urlsplit
+
+import psutil
 
 TIMED_OUT = "it timed out. Check the address, and that the app is not busy or behind a firewall."
 
@@ -22,6 +25,25 @@ def why_no_answer(url: str, verify_tls: bool, seconds: float) -> str | None:
         return verdict.get(timeout=seconds)
     except queue.Empty:
         return TIMED_OUT
+
+
+def status_of(url: str, verify_tls: bool, seconds: float) -> int | None:
+    """Return the status that a visitor without a login gets, if any."""
+    try:
+        return _status(urlsplit(url), verify_tls, seconds)
+    except (OSError, UnicodeError, http.client.HTTPException):
+        return None
+
+
+def is_on_this_machine(url: str) -> bool:
+    try:
+        found = socket.getaddrinfo(*_endpoint(urlsplit(url)), type=socket.SOCK_STREAM)
+    except (OSError, UnicodeError):
+        return False
+    interfaces = psutil.net_if_addrs().values()
+    own = {entry.address.partition("%")[0] for entries in interfaces for entry in entries}
+    addresses = (ipaddress.ip_address(entry[4][0]) for entry in found)
+    return all(ip.is_loopback or ip.is_unspecified or str(ip) in own for ip in addresses)
 
 
 def accepts_connections(url: str) -> bool:

@@ -28,8 +28,11 @@ class ServerLog:
         text, self._ends = self._unread(ends), ends
         return self._hide(text)
 
-    def take(self) -> tuple[str, list[Traceback]]:
-        """Return the new output and its tracebacks, after a short wait for one."""
+    def take(self, requested: str = "") -> tuple[str, list[Traceback]]:
+        """Return the new output and its tracebacks, after a short wait for one.
+
+        `requested` has the addresses of the requests that failed.
+        """
         text: str | None = None
 
         def has_whole_traceback() -> bool:
@@ -40,7 +43,7 @@ class ServerLog:
         wait_until(has_whole_traceback, self._delay, _QUIET_SECONDS)
         self.skip()
         output = self._hide(text or "").strip()
-        return output, tracebacks_in(output)
+        return output, tracebacks_in(output, requested)
 
     def _current_ends(self) -> dict[Path, tuple[int, int]]:
         ends = {}

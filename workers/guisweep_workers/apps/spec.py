@@ -22,6 +22,7 @@ from guisweep_workers.core.model import Action
 from guisweep_workers.core.secrets import reveal
 from guisweep_workers.core.settings import Settings
 from guisweep_workers.scripts.format import parse_script, read_script
+from guisweep_workers.scripts.recording_files import SUFFIXES
 
 
 class Login(Settings):
@@ -189,6 +190,7 @@ class AppSpec(AppFile, Installable):
     needs: AppNeeds = AppNeeds()
     start_seconds: PositiveFloat = 60
     wait_seconds: PositiveFloat = 5
+    max_rate: PositiveFloat | None = None  # requests a second
     max_parallel: PositiveInt | None = None
     # Before `login`, which becomes the chosen role's, and so would be blamed for its errors.
     roles: dict[Name, Annotated[Login, BeforeValidator(_bare_script)] | None] = Field(
@@ -208,6 +210,7 @@ class AppSpec(AppFile, Installable):
         default_factory=list
     )
     properties: dict[Name, Property] = Field(default_factory=dict)
+    flows: list[str] = Field(default_factory=list)  # files or folders of tests that must pass
 
     @property
     def parallel_limit(self) -> int | None:
@@ -217,6 +220,11 @@ class AppSpec(AppFile, Installable):
     @property
     def can_be_fresh(self) -> bool:
         return bool(self.start or self.restart)
+
+    @property
+    def keeps_data(self) -> bool:
+        """Whether it has data that an explorer must not destroy."""
+        return not (self.can_be_fresh or self.disposable)
 
     @property
     def sandbox_misfit(self) -> str:
@@ -241,12 +249,28 @@ class AppSpec(AppFile, Installable):
             return () if is_storage_state(folder / script) else read_script(folder / script).steps
         return parse_script(script or [], "login").steps
 
+    def flow_files(self, folder: Path) -> list[Path]:
+        """Return the files of the flows that must pass. `folder` holds the app file."""
+        files = []
+        for path in (folder / name for name in self.flows):
+            inside = sorted(path.iterdir()) if path.is_dir() else [path] * path.exists()
+            tests = [own for own in inside if own.suffix.lower() in SUFFIXES and own.name[0] != "."]
+            if not tests:
+                raise InputError(f"flows: {path} has no file that ends in {', '.join(SUFFIXES)}.")
+            files += tests
+        return files
+
     def storage_state_file(self, folder: Path) -> Path | None:
         """Return the login's storage state, which may also stand in the place of its script."""
         script = self.login.script
         if isinstance(script, str) and is_storage_state(folder / script):
             return folder / script
         return folder / self.login.storage_state if self.login.storage_state else None
+
+    @field_validator("flows", mode="before")
+    @classmethod
+    def _one_flow(cls, flows: object) -> object:
+        return [flows] if isinstance(flows, str) else flows
 
     @field_validator("url")
     @classmethod

@@ -2,14 +2,17 @@
 
 import contextlib
 import json
+import linecache
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 
 from guisweep_workers.core.fault_identity import stable_message
 
 _MAX_LINE = 2000
 _MAX_WORDS = 6
+_MAX_CODE = 300  # A longer line is generated, and changes with each build.
 _COLOUR = re.compile(r"\x1b\[[\d;]*m")
 # What Docker Compose, `docker logs -t` and Apache put before each line.
 _PREFIX = re.compile(r"(?:[\w.-]+ +\| )?(?:\d{4}-\d\d-\d\dT\S+ )?(?:(?:\[[^]]*\] ){3,})?")
@@ -18,6 +21,10 @@ _HANG_UP = re.compile(r"BrokenPipe|Connection(Reset|Aborted)Error|ClientAbort|Eo
 _LIBRARY = re.compile(
     r"(site|dist)-packages|/lib/python\d|^<frozen|node_modules|^node:|/vendor/|/pkg/mod/|"
     r"^(java|javax|jakarta|jdk|sun|com\.sun|org\.(apache|springframework|hibernate|eclipse))\."
+)
+
+_PACKAGE = re.compile(
+    r"(?:site|dist)-packages/[^/]+|node_modules/(?:@[^/]+/)?[^/]+(?!.*node_modules)"
 )
 
 _PYTHON_ONE = r"Traceback \(most recent call last\):\n(?: +.*\n)+\S.*"
@@ -48,6 +55,12 @@ class Traceback:
     text: str
     cause: str  # the error and its place, in one line
     key: str  # which has no line number and none of the request's data
+    format_2_key: str  # behind the ids in known-fault files of format 2
+
+    @property
+    def errors(self) -> str:
+        """Its errors' classes and messages, without the frames."""
+        return "\n".join(line for line in self.text.splitlines() if not re.match(r"\s|#\d", line))
 
 
 @dataclass(frozen=True, slots=True)
@@ -65,11 +78,33 @@ class _Frame:
     def file_name(self) -> str:
         return self.file.rpartition("/")[2]
 
+    @property
+    def package(self) -> str:
+        return found[0] if (found := _PACKAGE.search(self.file)) else ""
 
-def tracebacks_in(output: str) -> list[Traceback]:
-    """Return the tracebacks in the order in which they were printed."""
+    @property
+    def statement(self) -> str:
+        """Its line of code, as the traceback quotes it or as its file on this machine has it."""
+        file, code = self.file.removeprefix("file://"), self.code
+        if not code and self.line and file.startswith("/") and Path(file).is_file():
+            linecache.checkcache(file)
+            code = linecache.getline(file, int(self.line))
+        return code.partition("  #")[0].strip() if len(code) < _MAX_CODE else ""
+
+    @property
+    def key(self) -> str:
+        # Compilers number closures and proxies, and the numbers shift with any edit.
+        return re.sub(r"\d+", "", f"{self.function} {self.file_name} ") + self.statement
+
+
+def tracebacks_in(output: str, requested: str = "") -> list[Traceback]:
+    """Return the tracebacks in the order in which they were printed.
+
+    `requested` has the addresses that failed. Words from them are data, and no part of a key.
+    """
+    data = frozenset(re.findall(r"[^\W_]+", requested))
     text = "".join(f"{line[:_MAX_LINE]}\n" for line in _plain_lines(output))
-    found = [each for read in (_python, _java_or_node, _php, _go) for each in read(text)]
+    found = [each for read in (_python, _java_or_node, _php, _go) for each in read(text, data)]
     in_order = (traceback for _, traceback in sorted(found, key=lambda each: each[0]))
     return [own for own in in_order if not _HANG_UP.search(own.cause.partition(":")[0])]
 
@@ -89,43 +124,45 @@ def _texts_of(value: object) -> list[str]:
     return [value] if isinstance(value, str) else []
 
 
-def _python(text: str) -> Iterator[tuple[int, Traceback]]:
+def _python(text: str, data: frozenset[str]) -> Iterator[tuple[int, Traceback]]:
     for match in _PYTHON.finditer(text):
         chain = []
         for block in re.findall(_PYTHON_ONE, match[0]):
             frames = [_Frame(f, file, n, code) for file, n, f, code in _PYTHON_FRAME.findall(block)]
             error = block.rpartition("\n")[2]
             # The line of code stands in for the message, which may hold anything.
-            chain.append(_made(match[0], error, error.partition(":")[0], frames[::-1]))
-        keys = dict.fromkeys((chain[0].key, chain[-1].key))
-        yield match.start(), Traceback(match[0], chain[-1].cause, " ".join(keys))
+            chain.append(_made(match[0], error, error.partition(":")[0], frames[::-1], data))
+        ends = chain[0], chain[-1]
+        key = " ".join(dict.fromkeys(own.key for own in ends))
+        earlier_key = " ".join(dict.fromkeys(own.format_2_key for own in ends))
+        yield match.start(), Traceback(match[0], chain[-1].cause, key, earlier_key)
 
 
-def _java_or_node(text: str) -> Iterator[tuple[int, Traceback]]:
+def _java_or_node(text: str, data: frozenset[str]) -> Iterator[tuple[int, Traceback]]:
     for match in _AT.finditer(text):
         root = match[0].rpartition("\nCaused by: ")[2]
         frames = [_Frame(*frame) for frame in _JAVA_FRAME.findall(root)]
         frames = frames or [_Frame(*frame) for frame in _NODE_FRAME.findall(root)]
         error = root.partition("\n")[0]
-        yield match.start(), _made(match[0], error, _lasting(error), frames)
+        yield match.start(), _made(match[0], error, _lasting(error), frames, data)
 
 
-def _php(text: str) -> Iterator[tuple[int, Traceback]]:
+def _php(text: str, data: frozenset[str]) -> Iterator[tuple[int, Traceback]]:
     for match in _PHP.finditer(text):
         # Each line of the trace names a function, and the place from which it was called.
         calls = _PHP_FRAME.findall(match[4] or "")
         places = [(match[2], match[3]), *((file, line) for file, line, _ in calls)]
         names = [*(function for _, _, function in calls), ""]
         frames = [_Frame(name, *place) for name, place in zip(names, places, strict=True)]
-        yield match.start(), _made(match[0], match[1], _lasting(match[1]), frames)
+        yield match.start(), _made(match[0], match[1], _lasting(match[1]), frames, data)
 
 
-def _go(text: str) -> Iterator[tuple[int, Traceback]]:
+def _go(text: str, data: frozenset[str]) -> Iterator[tuple[int, Traceback]]:
     for match in _GO.finditer(text):
         below_panic = re.split(r"(?m)^panic\(.*\n.*\n", match[2])[-1]
         frames = [_Frame(*frame) for frame in _GO_FRAME.findall(below_panic)]
         frames = [frame for frame in frames if not frame.function.startswith("runtime.")]
-        yield match.start(), _made(match[0], f"panic: {match[1]}", _lasting(match[1]), frames)
+        yield match.start(), _made(match[0], f"panic: {match[1]}", _lasting(match[1]), frames, data)
 
 
 def _lasting(error: str) -> str:
@@ -136,12 +173,32 @@ def _lasting(error: str) -> str:
     return stable_message(f"{name} {message}")
 
 
-def _made(text: str, error: str, lasting: str, frames: Sequence[_Frame]) -> Traceback:
+def _made(
+    text: str, error: str, lasting: str, frames: Sequence[_Frame], data: frozenset[str]
+) -> Traceback:
     """Make a traceback from its frames, of which the one that raised is first."""
     first = frames[0] if frames else _Frame("", "", "")
     own = next((frame for frame in frames if not frame.is_library), first)
-    # Compilers number closures and proxies, and the numbers shift with any edit.
-    names = re.sub(r"\d+", "", f"{first.function} {own.function} {own.file_name}")
     place = f", in {own.function or 'top level'} ({own.file_name}:{own.line})" if frames else ""
-    key = f"{lasting} {names} {own.code.partition('  #')[0].strip()}"
-    return Traceback(text.rstrip(), f"{error.strip()[:300]}{place}", key)
+    places = dict.fromkeys(frame.key for frame in (first, *_callers(frames), own))
+    # Without its line of code, only the message tells two errors of one function apart.
+    words = (word for word in re.findall(r"[^\W_]+", lasting) if word not in data)
+    what = lasting.partition(" ")[0] if own.statement else " ".join(words)
+    names = re.sub(r"\d+", "", f"{first.function} {own.function} {own.file_name}")
+    earlier_key = f"{lasting} {names} {own.code.partition('  #')[0].strip()}"
+    cause = f"{error.strip()[:300]}{place}"
+    return Traceback(text.rstrip(), cause, " ".join([what, *places]), earlier_key)
+
+
+def _callers(frames: Sequence[_Frame]) -> Iterator[_Frame]:
+    """Yield the innermost frames of the two innermost packages, up to the app's own code.
+
+    An app may be installed as a package. Then one of these is the app, and the other a library.
+    """
+    packages: set[str] = set()
+    for frame in frames:
+        if not frame.is_library or len(packages) == 2:
+            return
+        if frame.package and frame.package not in packages:
+            packages.add(frame.package)
+            yield frame

@@ -9,7 +9,8 @@ from guisweep_workers.core.model import Action, Fault, Request
 
 GRAPH_FORMAT = 1
 COVERAGE_FORMAT = 1
-ROUTES_FORMAT = 1
+ROUTES_FORMAT = 2
+FLOWS_FORMAT = 1
 PROPERTIES_FORMAT = 1
 UNREACHED_FORMAT = 1
 FAILURE_PICTURE = "failure.jpg"  # the page on which a login, or the start page, failed

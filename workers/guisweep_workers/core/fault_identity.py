@@ -1,14 +1,20 @@
-"""Makes faults. Each kind says what makes two of its faults the same."""
+"""Makes faults, and says what makes two of them the same.
+
+A fault with a stack or a traceback is known by the code that threw. Any other is known by its
+symptom and its operation. Each also gets the ids that earlier files of known faults have for it.
+"""
 
 import json
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import replace
 from hashlib import blake2b
-from urllib.parse import unquote, urlsplit
+from urllib.parse import urlsplit
 
+from guisweep_workers.core.earlier_ids import BUNDLE_HASH, earlier_route
 from guisweep_workers.core.model import Fault
 from guisweep_workers.core.normalizing import WILDCARD, is_echo, mask_ids, mask_prose
+from guisweep_workers.core.operations import Operations
 
 MAX_MESSAGE = 1000
 MAX_STACK = 8000
@@ -19,32 +25,37 @@ PROPERTY = "property"
 
 _ORIGIN = re.compile(r"\b(?:https?|wss?)://[^/\s'\")]+")
 _QUERY = re.compile(r"\?[^\s'\")]*=[^\s'\")]*")
-_BUNDLE_HASH = re.compile(r"[.-][\w-]{8,}?(?=(?:\.chunk|\.min)?\.(?:m?js|css)\b)")
 _MINIFIED_NAME = re.compile(r"(?<![\w$'\"])[A-Za-z_$][\w$]?(?=\.[\w$(]| is (?:not|null|undef))")
 _FRAME = re.compile(r"^\s*(?:at (?:async |new )?(?:(.+?) \()?|(.*?)@)(\S+?):\d+:\d+\)?$", re.M)
 _QUOTED = re.compile(r"\".*\"|'.*'|/.*/")
+# A word that is joined to a number, a symbol or a masked id, or whose capitals follow no pattern.
+_TOKEN = re.compile(r"\S*[^\s#]#\S*|\S*#[^\s#]\S*|\S*[@=]\S*|\b\w*[a-z][A-Z]{2}[a-z]\w*")
 
 
 def exception(message: str, stack: str = "", kind: str = "exception") -> Fault:
-    """An error in the client, known by its message and by the function that threw it.
+    """An error in the client. Unless its code is found, its message and its thrower tell it."""
+    line, name = stable_message(message), thrower(stack)
+    fault = _fault(kind, message, stack, f"{line} in {name}")
+    return replace(fault, id=_digest(f"{_TOKEN.sub(WILDCARD, line)} in {name}"))
 
-    Lines and columns move with every build, so they are left out.
-    """
-    return _fault(kind, message, stack, f"{stable_message(message)} in {thrower(stack)}")
 
-
-def bad_answer(status: int, method: str, url: str) -> Fault:
-    """An HTTP error, known by its status, method and route."""
-    path = urlsplit(url).path or "/"
+def bad_answer(status: int, method: str, url: str, name: str = "") -> Fault:
+    """An HTTP error. A proxy may turn one failure into any 5xx, so the status is no part of it."""
     kind = "server_error" if status >= 500 else "broken_link"
-    return _fault(kind, f"{status} {method} {path}", "", f"{status} {method} {stable_route(path)}")
+    message = f"{status} {method} {_path(url)}"
+    fault = _fault(kind, message, "", f"{status} {method} {earlier_route(url)}")
+    return _by_operation(fault, kind, Operations().of_request(method, url, name))
 
 
-def error_in_body(method: str, url: str, code: str, field: str, message: str, stack: str) -> Fault:
-    """A server's error under a good status, known by its route, its field and its message."""
-    path, place = urlsplit(url).path or "/", f" at {field}" * bool(field)
-    key = f"{code} {method} {stable_route(path)} {mask_ids(field)} {stable_message(message)}"
-    return _fault(ERROR_IN_BODY, f"{code} in {method} {path}{place}: {message}", stack, key)
+def error_in_body(
+    method: str, url: str, code: str, field: str, message: str, stack: str, name: str = ""
+) -> Fault:
+    """A server's error under a good status."""
+    place, field = f" at {field}" * bool(field), mask_ids(field)
+    key = f"{code} {method} {earlier_route(url)} {field} {stable_message(message)}"
+    fault = _fault(ERROR_IN_BODY, f"{code} in {method} {_path(url)}{place}: {message}", stack, key)
+    operation = Operations().of_request(method, url, name)
+    return _by_operation(fault, f"{ERROR_IN_BODY} {field}".rstrip(), operation)
 
 
 def in_server_log(bug: str, text: str) -> Fault:
@@ -56,56 +67,98 @@ def violation(
     kind: str,
     name: str,
     says: str,
-    path: str,
+    address: str,
     expectation: Mapping[str, object],
     *,
     place: str = "",
     is_shared: bool = False,
 ) -> Fault:
-    """A violated property, known by its name, its route and the place of the element at fault.
+    """A violated property, known by its name, its page and the place of the element at fault.
 
-    One in a part that pages share, such as a footer, is the same on every route. Its stack is what
+    One in a part that pages share, such as a footer, is the same on every page. Its stack is what
     a test must expect, as JSON.
     """
-    key = [kind, name, *expectation, "" if is_shared else stable_route(path)]
+    path, _, route = address.partition("#")
+    route = f"#{route.partition('?')[0]}" * route.startswith(("/", "!"))
+    path = path.partition("?")[0] + route
+    rule = [kind, name, *expectation]
     # axe-core's first element changes with a page's data.
-    key += [] if kind == "accessibility" else [mask_ids(place)]
-    fault = _fault(kind, f"{name} on {path}: {says}", json.dumps(expectation), " ".join(key))
-    return replace(fault, cause=_storable(f"in {place}") if place else "")
+    element = [] if kind == "accessibility" else [mask_ids(place)]
+    key = " ".join([*rule, "" if is_shared else earlier_route(path.replace("#", "%23")), *element])
+    fault = _fault(kind, f"{name} on {path}: {says}", json.dumps(expectation), key)
+    fault = replace(fault, cause=_storable(f"in {place}") if place else "")
+    page = Operations().of_page(address)
+    return fault if is_shared else _by_operation(fault, " ".join([*rule, *element]), page)
 
 
 def bug_of(fault: Fault, signatures: Mapping[str, str]) -> str:
     """Return the name of the first known bug whose signature the fault has, if any."""
-    text = f"{fault.message}\n{fault.cause}\n{fault.stack}"
+    text = "\n".join((fault.message, fault.cause, fault.stack, *fault.effects))
     return next((name for name, sign in signatures.items() if re.search(sign, text)), "")
 
 
-def no_answer(method: str, url: str, why: str) -> Fault:
-    """A request whose connection failed, known by its method and route."""
-    path = urlsplit(url).path or "/"
-    key = f"no answer {method} {stable_route(path)}"
-    return _fault("no_answer", f"No answer to {method} {path}: {why}", "", key)
+def no_answer(method: str, url: str, why: str, name: str = "") -> Fault:
+    """A request whose connection failed."""
+    key = f"no answer {method} {earlier_route(url)}"
+    fault = _fault("no_answer", f"No answer to {method} {_path(url)}: {why}", "", key)
+    return _by_operation(fault, fault.kind, Operations().of_request(method, url, name))
 
 
 def redirect_loop(method: str, url: str) -> Fault:
-    """A request that was redirected for ever, known by its method and route."""
-    path = urlsplit(url).path or "/"
-    key = f"redirect loop {method} {stable_route(path)}"
-    return _fault("redirect_loop", f"Redirect loop at {method} {path}", "", key)
+    """A request that was redirected for ever."""
+    key = f"redirect loop {method} {earlier_route(url)}"
+    fault = _fault("redirect_loop", f"Redirect loop at {method} {_path(url)}", "", key)
+    return _by_operation(fault, fault.kind, Operations().of_request(method, url))
 
 
 def down(how: str, method: str = "", url: str = "") -> Fault:
-    """An app that has stopped answering, known by how, and by the request that ended it if any."""
-    path = urlsplit(url).path or "/"
-    request = f" at {method} {path}" if method else ""
+    """An app that has stopped answering, known by the request that ended it, or else by how."""
+    request = f" at {method} {_path(url)}" if method else ""
     fault = _fault(DOWN, f"The app went down{request}: {how}", "", DOWN)
-    return refined(fault, f"{method} {stable_route(path)}" if method else how)
+    detail = f"{method} {earlier_route(url)}" if method else how
+    fault = replace(fault, id=(own := _digest(f"{fault.id} {detail}")), format_2_id=own)
+    return _by_operation(fault, DOWN, Operations().of_request(method, url)) if method else fault
 
 
-def refined(fault: Fault, detail: str) -> Fault:
-    """Return the fault under an id that also tells it apart by `detail`."""
-    digest = _digest(f"{fault.id} {detail}")
-    return replace(fault, id=digest, coarse_id=fault.coarse_id or fault.id)
+def stall(kind: str, what: str, url: str) -> Fault:
+    """A hang or a crash of a page."""
+    fault = _fault(kind, f"{what} on {_path(url)}", "", f"{what} {earlier_route(url)}")
+    return _by_operation(fault, what, Operations().of_page(url))
+
+
+def crash(kind: str, message: str, stack: str, key: str) -> Fault:
+    """A crash or an ANR of an Android app, whose log has given its key."""
+    return _fault(kind, message, stack, key)
+
+
+def by_code(fault: Fault, code: str, format_2_detail: str = "") -> Fault:
+    """Return the fault under the id of the code that threw, whichever operation ran it."""
+    earlier = _digest(f"{fault.format_2_id} {format_2_detail}")
+    fault = replace(fault, format_2_id=earlier) if format_2_detail else fault
+    key = f"{DOWN} {code}" if fault.kind == DOWN else code
+    return replace(fault, id=_digest(key), has_code=True) if code else fault
+
+
+def with_learning(fault: Fault, operations: Operations) -> Fault:
+    """Return the fault under the id that it has with what is known of the app's operations."""
+    if fault.has_code or not fault.symptom:
+        return fault
+    operation = operations.general(fault.operation)
+    # The message has the path alone.
+    cause = fault.cause or f"in {operation}" * (operation not in fault.message)
+    return replace(fault, id=operation_id(fault.symptom, operation), cause=cause)
+
+
+def operation_id(symptom: str, operation: str) -> str:
+    return _digest(f"{symptom} at {operation}")
+
+
+def is_repeat(stored: Fault, shown: Fault) -> bool:
+    """Say whether a fault is the one of a script. Either may lack its traceback."""
+    bare_id = operation_id(shown.symptom, shown.operation)
+    if stored.id in (shown.id, shown.format_2_id, shown.coarse_id, bare_id):
+        return True
+    return stored.coarse_id == shown.coarse_id and not shown.has_code
 
 
 def with_evidence(fault: Fault, stack: str, cause: str = "", output: str = "") -> Fault:
@@ -116,42 +169,14 @@ def with_evidence(fault: Fault, stack: str, cause: str = "", output: str = "") -
     return replace(fault, stack=_storable(stack), cause=cause, output=output)
 
 
-def stall(kind: str, what: str, url: str) -> Fault:
-    """A hang or a crash, known by the route on which it happened."""
-    path = urlsplit(url).path or "/"
-    return _fault(kind, f"{what} on {path}", "", f"{what} {stable_route(path)}")
-
-
-def crash(kind: str, message: str, stack: str, key: str) -> Fault:
-    """A crash or an ANR of an Android app, whose log has given its key."""
-    return _fault(kind, message, stack, key)
-
-
-def is_noise(fault: Fault, ignored: Iterable[str]) -> bool:
-    return any(_mentions(f"{fault.message}\n{fault.stack}", noise) for noise in ignored)
-
-
 def stable_message(message: str) -> str:
     """The first line, less all that differs between runs, builds and inputs."""
     line = message.strip().partition("\n")[0][:MAX_MESSAGE]
-    line = _BUNDLE_HASH.sub("", _QUERY.sub("", _ORIGIN.sub("", line)))
+    line = BUNDLE_HASH.sub("", _QUERY.sub("", _ORIGIN.sub("", line)))
     if is_echo(line):
         line = _QUOTED.sub(lambda quoted: WILDCARD if is_echo(quoted[0]) else quoted[0], line)
         line = re.sub(r"\S*quokka.*", WILDCARD, line, flags=re.IGNORECASE)
     return mask_prose(_MINIFIED_NAME.sub(WILDCARD, line))
-
-
-def stable_route(path: str) -> str:
-    segments = _BUNDLE_HASH.sub("", unquote(path)).split("/")
-    return "/".join(WILDCARD if is_echo(segment) else mask_ids(segment) for segment in segments)
-
-
-def _mentions(text: str, noise: str) -> bool:
-    """Say whether `text` holds `noise`, which is plain text or a regular expression."""
-    try:
-        return noise in text or re.search(noise, text) is not None
-    except re.error:
-        return False
 
 
 def thrower(stack: str) -> str:
@@ -166,7 +191,17 @@ def thrower(stack: str) -> str:
 
 def _fault(kind: str, message: str, stack: str, key: str) -> Fault:
     message, stack = _storable(message[:MAX_MESSAGE]), _storable(stack[:MAX_STACK])
-    return Fault(_digest(key), kind, message, stack)
+    first = _digest(key)
+    return Fault(first, kind, message, stack, coarse_id=first, format_2_id=first)
+
+
+def _by_operation(fault: Fault, symptom: str, operation: str) -> Fault:
+    symptom, operation = _storable(symptom), _storable(operation)
+    return replace(fault, id=operation_id(symptom, operation), symptom=symptom, operation=operation)
+
+
+def _path(url: str) -> str:
+    return urlsplit(url).path or "/"
 
 
 def _digest(key: str) -> str:

@@ -2,18 +2,22 @@
 
 import json
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field, fields
 from enum import StrEnum
+from functools import cache
 from itertools import islice
 from typing import Any, Self
+
+from pydantic import TypeAdapter
 
 from guisweep_workers.core.model import Action, Fault, Screen
 from guisweep_workers.core.normalizing import is_echo
 
-FAULT_FORMAT = 1
+FAULT_FORMAT = 2
 CASE_FILE = "test_case.json"
 _STORED = ("step", "seconds", "planted", "verdict")
-_ADDED = ("reason", "replayed_as", "bug")  # which the first release did not store
+_ADDED = ("reason", "replayed_as", "bug", "times", "earlier_ids")  # which releases may lack
+_MAX_EARLIER_IDS = 100
 _MAX_LANDMARKS = 6
 
 
@@ -57,12 +61,31 @@ class Place:
         return cls(screen.url, tuple(islice(lasting, _MAX_LANDMARKS)))
 
 
+@dataclass(frozen=True, slots=True)
+class ClickPath:
+    """How a user gets to an address from the page that offered it."""
+
+    page: str
+    steps: tuple[Action, ...]  # the last one leads there, and the others may have revealed it
+    is_link: bool = True  # else the address was only seen once that step had been taken
+    opens_popup: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Shortcut:
+    """An address that `goto` opened in place of a user's clicks."""
+
+    address: str
+    was_on_offer: bool  # as a plain link, and nothing had been saved or deleted since
+
+
 class Verdict(StrEnum):
     """What the replays of a fault have shown."""
 
     REPRODUCIBLE = "reproducible"  # the script showed the fault in every replay
     FLAKY = "flaky"  # a replay took its last step, and it did not show
     UNCHECKED = "unchecked"  # neither is known, for the finding's `reason`
+    SET_ASIDE = "set aside"  # guisweep itself caused it, as `reason` says, and so it does not count
 
 
 @dataclass(slots=True)
@@ -82,12 +105,17 @@ class Finding:
     run_id: str = ""
     tool: str = ""
     trial: str = ""  # in words
-    reason: str = ""  # why it is unchecked
+    reason: str = ""  # why it is unchecked or set aside
     replayed_as: str = ""  # the id under which its script shows it, if that is another
     place: Place | None = None
     screenshot: bytes | None = None  # from the replay of its script
     bug: str = ""  # its name in the app file, if it is a known real bug
     described: tuple[Mapping[str, Any], ...] = ()  # by the driver, each step of a followed script
+    times: int = 1  # that it has shown, in the trial and in replays
+    # Earlier releases gave one bug many ids. These are its further ones, of format 1 and 2.
+    earlier_ids: list[tuple[str, str]] = field(default_factory=list)
+    shortcut: Shortcut | None = None  # if it has only shown on a page that `goto` opened
+    paths: Mapping[str, ClickPath] = field(default_factory=dict)  # that its replays may need
 
     def __post_init__(self) -> None:
         self.steps = self.steps or tuple(move.action for move in self.moves)
@@ -97,34 +125,40 @@ class Finding:
         """The folder of its files, among its run's artifacts."""
         return f"faults/{self.fault.id}"
 
+    @property
+    def counts(self) -> bool:
+        return self.verdict is not Verdict.SET_ASIDE
+
+    def note_repeat(self, fault: Fault) -> None:
+        self.times += 1
+        ids, first = (fault.coarse_id, fault.format_2_id), self.fault
+        is_new = ids != (first.coarse_id, first.format_2_id) and ids not in self.earlier_ids
+        if is_new and len(self.earlier_ids) < _MAX_EARLIER_IDS:
+            self.earlier_ids.append(ids)
+
     def dump(self, has_script: bool) -> str:
         """Return the content of `fault.json`."""
         record = {"format": FAULT_FORMAT, **asdict(self.fault)}
         record["coarse_id"] = self.fault.coarse_id or self.fault.id
         record |= {name: getattr(self, name) for name in (*_STORED, *_ADDED)}
         record |= {"actions": len(self.steps) if has_script else None, "minimal": self.is_minimal}
+        record["shortcut"] = self.shortcut and asdict(self.shortcut)
+        record["paths"] = {address: asdict(path) for address, path in self.paths.items()}
         return json.dumps(record, indent=1)
 
     @classmethod
     def parse(cls, record: dict[str, Any], run_id: str, tool: str) -> Self:
         """Make a finding from the content of a run's `fault.json`."""
-        evidence = {name: record.get(name, "") for name in ("cause", "output", "coarse_id")}
-        fault = Fault(record["id"], record["kind"], record["message"], record["stack"], **evidence)
+        fault = Fault(**{own.name: record[own.name] for own in fields(Fault) if own.name in record})
         stored: dict[str, Any] = {name: record[name] for name in _STORED}
-        stored |= {name: record.get(name, "") for name in _ADDED}
+        stored |= {name: record[name] for name in _ADDED if name in record}
+        stored["shortcut"] = record.get("shortcut") and Shortcut(**record["shortcut"])
+        stored["paths"] = _click_paths().validate_python(record.get("paths", {}))
         stored |= {"script_length": record["actions"], "is_minimal": record["minimal"]}
         stored["verdict"] = Verdict(stored["verdict"])
         return cls(fault, **stored, run_id=run_id, tool=tool)
 
 
-@dataclass(frozen=True, slots=True)
-class KnownIds:
-    """The ids of the faults that the user has accepted."""
-
-    exact: frozenset[str] = frozenset()
-    coarse: frozenset[str] = frozenset()  # those that may have been made without a look at the code
-
-    def covers(self, finding: Finding) -> bool:
-        fault = finding.fault
-        is_exact = not self.exact.isdisjoint((fault.id, finding.replayed_as))
-        return is_exact or not self.coarse.isdisjoint((fault.id, fault.coarse_id))
+@cache
+def _click_paths() -> TypeAdapter[dict[str, ClickPath]]:
+    return TypeAdapter(dict[str, ClickPath])

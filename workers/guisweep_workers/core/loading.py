@@ -24,7 +24,7 @@ from guisweep_workers.core.trial import Component
 _folder: ContextVar[Path] = ContextVar("folder")  # of the component that is being made
 SHIPPED_CODE = "guisweep_workers."  # starts the `_target_` of a shipped tool or app
 TUNED = "_tuned_"  # in a tool's file: the search that chose its values
-WEB_REVISION = 2  # goes up with what counts as a state, a fault, an action or time on the web
+WEB_REVISION = 3  # goes up with what counts as a state, a fault, an action or time on the web
 _PLUMBING = re.compile(r"importlib|/hydra/|guisweep_workers/core/loading")
 _NOT_ARGUMENTS = ("_target_", "_recursive_", "_convert_", TUNED)
 

@@ -130,6 +130,7 @@ class Widget:
     posts: bool = False  # it sends a form by POST, and so is meant to change something
     is_drop_zone: bool = False  # it takes drops, and is not just one more thing to drag
     href: str = ""  # the address of a link with a handler, as a router's are. `goto` takes it too.
+    in_menu: bool = False  # it is in the page's navigation, header, footer or a toolbar
 
 
 @dataclass(frozen=True, slots=True)
@@ -159,6 +160,7 @@ class Screen:
     actions: tuple[Action, ...] = ()
     state: str = ""  # equal for screens that the referee counts as one state
     is_popup: bool = False  # another window opened it, and it may not work without that one
+    operation: str = ""  # its address without the data, as in `/orders/*`, if the driver knows it
 
     def find(self, locator: str) -> Widget | None:
         return next((widget for widget in self.widgets if widget.locator == locator), None)
@@ -174,11 +176,18 @@ class Fault:
     stack: str = field(default="", compare=False)
     cause: str = field(default="", compare=False)  # one line, from a traceback or a source map
     output: str = field(default="", compare=False)  # what the server printed around the request
-    coarse_id: str = field(default="", compare=False)  # its id without the code that raised it
+    # Its ids in known-fault files of format 1 and 2. The first needs no traceback or source map.
+    coarse_id: str = field(default="", compare=False)
+    format_2_id: str = field(default="", compare=False)
+    operation: str = field(default="", compare=False)  # the request or the page, if it has one
+    symptom: str = field(default="", compare=False)  # with the operation, this makes its id
+    has_code: bool = field(default=False, compare=False)  # unless the code that threw is known
+    effects: tuple[str, ...] = field(default=(), compare=False)  # the page's errors that followed
+    excuse: str = field(default="", compare=False)  # why it is not the app's fault, if it is not
 
-    def answers_to(self, fault_id: str) -> bool:
-        """Say whether an id, made with or without a look at the code, can be this fault's."""
-        return fault_id in (self.id, self.coarse_id)
+    @property
+    def is_of_request(self) -> bool:
+        return bool(self.operation) and not self.operation.startswith("/")
 
 
 @dataclass(frozen=True, slots=True)
@@ -188,6 +197,7 @@ class Request:
     method: str
     url: str  # its path and query
     status: int
+    operation: str = field(default="", compare=False)  # as in `POST /orders/*/cancel`
 
 
 @dataclass(frozen=True, slots=True)

@@ -56,7 +56,7 @@ class Operations:
             f"{key}={value}" if value else key
             for key, value in parsed.pairs
             if f"{path}?{key}" not in self.keys
-            and self.values.isdisjoint((f"{path}?{key}={value}", value))
+            and self.values.isdisjoint((f"{path}?{key}={value}".removesuffix("="), value))
         ]
         inner = self.path(parsed.inner, f"{path}#").removeprefix(path) if parsed.inner else ""
         return path + f"?{'&'.join(pairs)}" * bool(pairs) + inner
@@ -91,6 +91,12 @@ def includes(general: str, specific: str) -> bool:
     return ANY in general and re.fullmatch(pattern, specific) is not None
 
 
+def are_same(one: str, other: str, operations: Operations) -> bool:
+    """Say whether two operations are one. They may have been named with different learning."""
+    one, other = operations.general(one), operations.general(other)
+    return includes(one, other) or includes(other, one)
+
+
 def fits_glob(glob: str, address: str) -> bool:
     """Say whether a page fits a glob on its path. Pairs after a `?` must be in its query."""
     parts = urlsplit(address)
@@ -105,17 +111,18 @@ def fits_glob(glob: str, address: str) -> bool:
 
 def name_in_body(body: str) -> str:
     """Return the name of the GraphQL or JSON-RPC operation that a request's body asks for."""
-    try:
-        calls = json.loads(body) if body.startswith(("{", "[")) else None
-    except (ValueError, RecursionError):
-        return ""
-    call = next(iter(calls), None) if isinstance(calls, list) else calls
-    if not isinstance(call, dict):
-        return ""
+    call = next(iter(_calls_in(body)), {})
     name = call.get("operationName") or ("jsonrpc" in call and call.get("method"))
     if not name and (query := _GRAPHQL.match(str(call.get("query")))):
         name = query[1] or query[2]
     return name if isinstance(name, str) and _NAME.fullmatch(name) else ""
+
+
+def is_graphql_query(body: str) -> bool:
+    """Say whether a request's body only reads, by GraphQL."""
+    queries = [str(call.get("query")) for call in _calls_in(body)]
+    only_read = (_GRAPHQL.match(own) and not re.search(r"\bmutation\b", own) for own in queries)
+    return bool(queries) and all(only_read)
 
 
 def has_token(address: str) -> bool:
@@ -142,13 +149,21 @@ def parse(address: str) -> Address:
         key, has_value, value = map(unquote_plus, pair.partition("="))
         if is_echo(key) or not _NAME.fullmatch(key) or is_random(key):
             ids += [(key, id_) for id_ in _ids_in(value)]
-        elif value.startswith("/") and not re.search(r"[?\s]|//", value):
+        elif value.startswith("/") and not re.search(r"[?\s]|^//", value):
             pairs.add((key, "".join(f"/{segment}" for segment in _segments(value, ids))))
         elif not has_value or (_NAME.fullmatch(value) and _segment(value) == _escaped(value)):
             pairs.add((key, value))
         else:
             ids += [(key, id_) for id_ in _ids_in(value)]
     return Address(segments, inner, tuple(sorted(pairs)), tuple(ids))
+
+
+def _calls_in(body: str) -> list[dict[str, object]]:
+    try:
+        calls = json.loads(body) if body.startswith(("{", "[")) else []
+    except (ValueError, RecursionError):
+        return []
+    return [own for own in (calls if isinstance(calls, list) else [calls]) if isinstance(own, dict)]
 
 
 def _segments(path: str, ids: list[Pair]) -> tuple[str, ...]:

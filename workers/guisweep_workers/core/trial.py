@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, TypeGuard
 
-from guisweep_workers.core.findings import KnownIds
+from guisweep_workers.core.known import KnownIds
 
 SCREENSHOTS = 500
 BROWSERS = ("chromium", "firefox")
@@ -45,7 +45,7 @@ class Trial:
     llm: Component | None = None  # only if the trial asks a language model
     classifier: str = ""  # the file for clickability=classifier, if not the shipped one
     screenshots: int = SCREENSHOTS  # of the first states
-    known: KnownIds = field(default_factory=KnownIds)  # faults that are replayed last
+    known: KnownIds = field(default_factory=KnownIds)  # what a nightly job has accepted
 
     def components(self) -> dict[str, Component]:
         """Return the tool, the app and the model, by their config groups."""

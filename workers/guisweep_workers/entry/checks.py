@@ -6,15 +6,18 @@ from collections.abc import Iterable
 from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
+from urllib.parse import urlsplit
 
 from guisweep_workers.apps.android import AndroidSpec, apks_in, is_android
 from guisweep_workers.apps.apk import read_apk
+from guisweep_workers.apps.probe import is_on_this_machine
 from guisweep_workers.apps.running import check_answers
 from guisweep_workers.apps.sandbox import is_sandboxed, why_unsandboxed
 from guisweep_workers.apps.sandbox import sandbox_problem as sandbox_problem
 from guisweep_workers.apps.spec import AppSpec
 from guisweep_workers.apps.storage_state import StorageState
 from guisweep_workers.core.errors import AppError, InputError
+from guisweep_workers.core.ignoring import check_entry
 from guisweep_workers.core.loading import find_target, instantiate
 from guisweep_workers.core.model import Action
 from guisweep_workers.core.secrets import reveal
@@ -23,6 +26,7 @@ from guisweep_workers.drivers.android.standalone import is_locator
 from guisweep_workers.drivers.web.programs import find_programs as find_programs
 from guisweep_workers.llm.settings import model_settings, settings_class
 from guisweep_workers.referee.perception.classifier import SHIPPED, Weights
+from guisweep_workers.scripts.recording_files import read_recordings
 from guisweep_workers.tools.outside import OutsideTool
 
 GUI_KINDS = ("web", "android", "simulated")
@@ -172,6 +176,13 @@ def _check_web(app: Component, spec: AppSpec) -> AppFacts:
         except InputError as error:
             raise InputError(f"app '{app.name}': property '{name}': {error}") from None
         files.append(app.folder / rule.python_file)
+    try:
+        for file in (flows := spec.flow_files(app.folder)):
+            if not read_recordings(file):
+                raise InputError(f"flows: {file} has no steps.")
+    except InputError as error:
+        raise InputError(f"app '{app.name}': {error}") from None
+    files += flows
     named, packed = tuple(dict.fromkeys(files)), tuple(dict.fromkeys(states))
     return AppFacts("web", spec.parallel_limit, not spec.can_be_fresh, named, packed=packed)
 
@@ -196,6 +207,30 @@ def check_variables(steps: Iterable[Action]) -> None:
     """Refuses steps that type a variable which is not set."""
     for step in steps:
         step.rewritten(str, reveal)
+
+
+def check_consent(app: Component, *, by_outside_tool: bool) -> None:
+    """Refuse to explore an app whose user may not have meant what that does to it."""
+    spec, name = spec_of(app), f"app '{app.name}'"
+    try:
+        for entry in spec.ignore_faults if spec else ():
+            check_entry(entry)
+    except InputError as error:
+        raise InputError(f"{name}: {error}") from None
+    if not isinstance(spec, AppSpec) or spec.disposable:
+        return
+    advice = "If you can lose all of its data, add app.disposable=true."
+    url = reveal(spec.url).replace("{port}", "1")
+    if not is_on_this_machine(url):
+        host = urlsplit(url).hostname
+        raise InputError(
+            f"{name}: {host} is not this machine, and explorers change and delete data. {advice}"
+        )
+    if by_outside_tool and spec.keeps_data:
+        raise InputError(
+            f"{name} has no 'start' or 'restart', and an outside tool cannot be kept from "
+            f"deleting its data. {advice}"
+        )
 
 
 def check_reachable(app: Component) -> None:

@@ -41,6 +41,8 @@ class ActorResources:
         self._unlinked: dict[str, dict[str, UnlinkedPage]] = {}  # by app
         # By app and fault, so that a fault which every trial finds is shrunk only once.
         self.reproductions: defaultdict[str, dict[str, Reproduction]] = defaultdict(dict)
+        # By app and write: how often a flow has been tried for it, or infinity once it has one.
+        self.flow_tries: defaultdict[str, dict[str, float]] = defaultdict(dict)
 
     def warm_up(self, browser: str) -> None:
         self.browser(browser)

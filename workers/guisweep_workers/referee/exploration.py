@@ -88,13 +88,17 @@ class Exploration:
         self._filler = Filler(Random(f"inputs {seed}"), inputs)
         self._driver = driver
         self._budget = budget
-        self.board = Scoreboard(listener, self._screenshot, planted, sees_steps, screenshots, bugs)
+        operations = getattr(driver, "operations", None)
+        self.board = Scoreboard(
+            listener, self._screenshot, planted, sees_steps, screenshots, bugs, operations
+        )
         self._agent, self._shared_urls = agent or Agent(), 0
         self._sampler = Sampler(self.board, driver.meters, self._gauges, self._agent)
         self._requests = getattr(driver, "requests", tuple)
         self._main_coverage = main_coverage
         self._covered: dict[bool, int] = {}  # of the main measure, and of all
         self._is_seeded = False
+        self.last_seconds = 0.0  # of its last sample
         self._truth = self._observe()
         self._screen: Screen | None = None
 
@@ -168,8 +172,9 @@ class Exploration:
         outcome = self._truth, faults, self.seconds, requests
         gain = self.board.record(before, action, performed, *outcome)
         self._screen = self._perception.perceive(self._truth)
-        self._sampler.after_step(gain.reward > 0, self.is_timed)
-        found = gain.reward, gain.new_state, faults, gain.new_faults
+        self._sampler.after_step(gain.reward > 0, self.is_timed, requests)
+        counted = tuple(fault for fault in faults if self.board.findings[fault.id].counts)
+        found = gain.reward, gain.new_state, counted, gain.new_faults
         return Step(action, self.screen, *found, performed, requests)
 
     def reset(self) -> Screen:
@@ -276,7 +281,8 @@ class Exploration:
             return self._driver.screenshot()
 
     def _gauges(self) -> dict[str, float]:
-        return {"seconds": self.seconds} | self._perception.metrics()
+        self.last_seconds = self.seconds
+        return {"seconds": self.last_seconds} | self._perception.metrics()
 
     def _observe(self) -> Screen:
         screen = self._driver.observe()

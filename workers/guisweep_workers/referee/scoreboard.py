@@ -18,7 +18,7 @@ from guisweep_workers.core.events import (
     Stepped,
 )
 from guisweep_workers.core.fault_identity import DOWN, bug_of
-from guisweep_workers.core.findings import Finding, Move, Place
+from guisweep_workers.core.findings import Finding, Move, Place, Verdict
 from guisweep_workers.core.model import (
     FAULT_REWARD,
     RESTART,
@@ -28,12 +28,17 @@ from guisweep_workers.core.model import (
     Request,
     Screen,
 )
+from guisweep_workers.core.operations import Operations
 from guisweep_workers.core.trial import SCREENSHOTS
+from guisweep_workers.core.writes import Write
+from guisweep_workers.referee.click_paths import ClickPaths
 from guisweep_workers.referee.states import MAX_NEW_TEXTS_LENGTH, new_texts
 from guisweep_workers.referee.unreached import Unreached
+from guisweep_workers.referee.write_log import WriteLog
 
 MAX_NEW_TEXTS = 4
 _CUT_SHORT = "its trial ended before it was replayed"
+_NO_OPENER = "it showed only when a pop-up's address was opened without the page that opens it"
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,13 +64,17 @@ class Scoreboard:
         sees_steps: bool = True,
         screenshots: int = SCREENSHOTS,
         bugs: Mapping[str, str] | None = None,
+        operations: Operations | None = None,
     ) -> None:
         self.sees_steps = sees_steps
         self.steps = 0
         self.has_acted = False  # on a widget, or by opening an address
         self.findings: dict[str, Finding] = {}
         self.urls: dict[str, str] = {}  # each with the text of the first link to it
-        self.unreached = Unreached()
+        self.unreached = Unreached(operations or Operations())
+        self.writes = WriteLog()
+        self._paths = ClickPaths(Screen("", ()))
+        self._last_faults: Sequence[Fault] = ()
         self._listener = listener
         self._screenshot, self._screenshots = screenshot, screenshots
         self._planted, self._bugs = planted or {}, bugs or {}
@@ -81,6 +90,7 @@ class Scoreboard:
             self._listener(event)
 
     def begin(self, screen: Screen, faults: Sequence[Fault]) -> None:
+        self._paths = ClickPaths(screen)
         self._arrive(screen, faults, 0.0)
 
     def watch(self, screen: Screen, faults: Sequence[Fault], seconds: float) -> None:
@@ -106,10 +116,15 @@ class Scoreboard:
                 self._moves.append(Move.between(before, action, after))
                 self._note_transition(before, action, after)
                 self.unreached.note(before, action, after, requests)
+            if performed:
+                self._paths.note(before, action, after, requests)
+            if performed and (write := Write.of(before, action, after, requests, faults)):
+                self.writes.note(write, self._moves, self._paths)
             self.has_acted |= performed and bool(action.target)
             gain = self._arrive(after, faults, seconds)
-            for fault in gain.new_faults:
-                self.findings[fault.id].place = Place.of(before, action)
+            for finding in (self.findings[fault.id] for fault in faults):
+                if finding.step == self.steps:
+                    finding.place = Place.of(before, action)
             if any(fault.kind == DOWN for fault in faults):
                 self._moves = []  # The driver has started the app anew.
             ids = tuple(fault.id for fault in faults)
@@ -145,11 +160,13 @@ class Scoreboard:
 
     def metrics(self) -> dict[str, float]:
         with self.lock:
-            states, faults = len(self._states), len(self.findings)
+            states, faults = len(self._states), len(self._counted())
             metrics: dict[str, float] = {"steps": self.steps, "states": states, "faults": faults}
             metrics["reward"] = STATE_REWARD * states + FAULT_REWARD * faults
             if not self.sees_steps:
                 metrics = {"faults": faults}
+            if set_aside := len(self.findings) - faults:
+                metrics["faults_set_aside"] = set_aside
             if self._helpers_steps:
                 metrics["all_steps"] = self.steps + sum(self._helpers_steps.values())
             if self._planted:
@@ -159,10 +176,10 @@ class Scoreboard:
         return metrics
 
     def bugs_found(self) -> list[str]:
-        return sorted({finding.bug for finding in self.findings.values()} - {""})
+        return sorted({finding.bug for finding in self._counted()} - {""})
 
     def planted_fired(self) -> list[str]:
-        return sorted({finding.planted for finding in self.findings.values()} - {""})
+        return sorted({finding.planted for finding in self._counted()} - {""})
 
     def graph(self) -> Artifact:
         transitions = [
@@ -172,6 +189,9 @@ class Scoreboard:
         ]
         graph = {"format": GRAPH_FORMAT, "states": self._states, "transitions": transitions}
         return Artifact("graph.json", json.dumps(graph).encode())
+
+    def _counted(self) -> list[Finding]:
+        return [finding for finding in self.findings.values() if finding.counts]
 
     def _note_transition(self, before: Screen, action: Action, after: Screen) -> None:
         """Count a transition, and keep its words for matching goals to it."""
@@ -193,31 +213,49 @@ class Scoreboard:
         self.urls |= {url: text for url, text in links if url and not self.urls.get(url)}
         new_state = screen.state not in self._states
         self.unreached.see(screen, is_new=new_state)
-        new_faults = tuple(
-            fault for fault in dict.fromkeys(faults) if fault.id not in self.findings
-        )
+        new = [self._finding(own, seconds) for own in dict.fromkeys(faults) if self._is_new(own)]
+        self._last_faults = faults
         keeps_picture = new_state and len(self._states) < self._screenshots
-        picture = self._screenshot() if keeps_picture or new_faults else None
+        picture = self._screenshot() if keeps_picture or new else None
         if new_state:
             self._states[screen.state] = {"url": screen.url, "step": self.steps}
         if keeps_picture and picture:
             self.emit(Artifact(f"states/{screen.state}.jpg", picture))
-        for fault in new_faults:
-            planted = (
-                name for name, sign in self._planted.items() if re.search(sign, fault.message)
-            )
-            moves = tuple(self._moves)
-            finding = Finding(
-                fault, self.steps, seconds, moves, next(planted, ""), reason=_CUT_SHORT
-            )
-            finding.bug = bug_of(fault, self._bugs)
+        for finding in new:
             self._keep(finding)
             if picture:
-                self.emit(Artifact(f"faults/{fault.id}/screenshot.jpg", picture))
-        return Gain(new_state, new_faults)
+                self.emit(Artifact(f"{finding.folder}/screenshot.jpg", picture))
+        return Gain(new_state, tuple(finding.fault for finding in new if finding.counts))
+
+    def _is_new(self, fault: Fault) -> bool:
+        """Say whether a fault needs a finding. If it has one, note what this showing adds."""
+        finding, excuse = self.findings.get(fault.id), self._excuse(fault)
+        if finding is None or not (finding.counts or excuse):
+            return True
+        # A rule that is still broken at the next step has not been broken again.
+        if not excuse and not (fault in self._last_faults and fault.operation.startswith("/")):
+            finding.note_repeat(fault)
+            finding.shortcut = self._paths.shortcut and finding.shortcut
+        return False
+
+    def _excuse(self, fault: Fault) -> str:
+        return fault.excuse or _NO_OPENER * (self._paths.lacks_opener and not fault.is_of_request)
+
+    def _finding(self, fault: Fault, seconds: float) -> Finding:
+        finding = Finding(fault, self.steps, seconds, tuple(self._moves), reason=_CUT_SHORT)
+        planted = (name for name, sign in self._planted.items() if re.search(sign, fault.message))
+        finding.planted, finding.bug = next(planted, ""), bug_of(fault, self._bugs)
+        finding.shortcut, finding.paths = (
+            self._paths.shortcut,
+            self._paths.for_replaying(self._moves),
+        )
+        if excuse := self._excuse(fault):
+            finding.verdict, finding.reason = Verdict.SET_ASIDE, excuse
+        return finding
 
     def _keep(self, finding: Finding) -> None:
         self.findings[finding.fault.id] = finding
         # At once, so that it is known even if the actor is killed.
         self.emit(Artifact(f"{finding.folder}/fault.json", finding.dump(False).encode()))
-        self.emit(FaultFound(finding.step, finding.seconds, finding.fault))
+        if finding.counts:
+            self.emit(FaultFound(finding.step, finding.seconds, finding.fault))

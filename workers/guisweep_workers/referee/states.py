@@ -1,6 +1,6 @@
 """The one state abstraction by which every tool is scored.
 
-A state is the masked path and the *set* of the widgets' shapes, so one more row adds nothing.
+A state is the operation and the *set* of the widgets' shapes, so one more row adds nothing.
 A widget's text counts too, masked, unless it is data: in a list, on a page about one record, or an
 echo of our own input.
 """
@@ -11,6 +11,7 @@ from hashlib import blake2b
 
 from guisweep_workers.core.model import Screen, Widget
 from guisweep_workers.core.normalizing import WILDCARD, is_echo, mask_ids, mask_prose
+from guisweep_workers.core.operations import ANY
 
 MAX_NEW_TEXTS_LENGTH = 100
 _RECORD_KEY = re.compile(r"(?:^|&|_)(?:id|pk|sku)=|[a-z]Id=")
@@ -18,6 +19,9 @@ _RECORD_KEY = re.compile(r"(?:^|&|_)(?:id|pk|sku)=|[a-z]Id=")
 
 def state_of(screen: Screen) -> str:
     route, about_a_record = route_of(screen.url)
+    if screen.operation:
+        route, has_id = screen.operation, bool(_RECORD_KEY.search(screen.url.partition("?")[2]))
+        about_a_record = has_id or ANY in route
     parts = {describe(widget, about_a_record) for widget in screen.widgets}
     text = "\n".join([route, *sorted(parts)])
     return blake2b(text.encode(errors="replace"), digest_size=6).hexdigest()

@@ -7,8 +7,9 @@ from dataclasses import asdict, dataclass, field
 from guisweep_workers.core.events import UNREACHED_FORMAT, Artifact
 from guisweep_workers.core.model import Action, Kind, Request, Screen, Widget
 from guisweep_workers.core.normalizing import family_of, mask_ids
+from guisweep_workers.core.operations import Operations
 from guisweep_workers.core.secrets import mask_text
-from guisweep_workers.referee.states import route_of
+from guisweep_workers.core.writes import refusal
 
 MAX_FORMS, MAX_LINKS = 1000, 2000
 _MAX_FIELDS = 5
@@ -25,15 +26,16 @@ class _Form:
 
 
 class Unreached:
-    """The routes that one trial opened, and how its forms fared."""
+    """The operations that one trial opened, and how its forms fared."""
 
-    def __init__(self) -> None:
+    def __init__(self, operations: Operations) -> None:
+        self._operations = operations
         self._opened: set[str] = set()
         self._forms: dict[str, _Form] = {}
         self._standing: set[str] = set()  # warnings that came with the page, and refuse nothing
 
     def see(self, screen: Screen, *, is_new: bool) -> None:
-        self._opened.add(route_of(screen.url)[0])
+        self._opened.add(Operations().of_page(screen.url))
         for widget in screen.widgets if is_new else ():
             if (
                 widget.form
@@ -50,7 +52,7 @@ class Unreached:
         # A link that led elsewhere, or to a download, has been tried too.
         followed = action.target if action.kind is Kind.GOTO else ""
         followed = widget.link or widget.href if widget and action.kind is Kind.CLICK else followed
-        self._opened.update(route_of(url)[0] for url in (followed, *(r.url for r in requests)))
+        self._opened.update(map(Operations().of_page, (followed, *(r.url for r in requests))))
         sends = widget and Action(Kind.SUBMIT, widget.locator) in widget.actions
         if widget and sends and action.kind in (Kind.SUBMIT, Kind.CLICK):
             self._note_try(before, widget, action, after, requests)
@@ -60,12 +62,13 @@ class Unreached:
     def artifact(self, links: Mapping[str, str]) -> Artifact:
         """`links` has the text of each address that was seen."""
         unopened: dict[str, tuple[str, str]] = {}
+        opened = set(map(self._operations.general, self._opened))
         for url, text in links.items():
-            if (route := route_of(url)[0]) not in self._opened and len(unopened) < MAX_LINKS:
-                unopened.setdefault(route, (mask_text(url), text))
+            if (page := self._operations.of_page(url)) not in opened and len(unopened) < MAX_LINKS:
+                unopened.setdefault(page, (mask_text(url), text))
         record = {
             "format": UNREACHED_FORMAT,
-            "opened": sorted(self._opened),
+            "opened": sorted(opened),
             "links": unopened,
             "forms": {key: asdict(form) for key, form in self._forms.items()},
         }
@@ -90,7 +93,7 @@ class Unreached:
         marked = [own for own in fields if own.complaint]
         said = " ".join(own for own in _warnings(after) if own not in self._standing | earlier)
         failure = next((own for own in sent if own.status >= 400), None)
-        if not (failure or ((said or marked) and after.find(action.target))):
+        if not ((failure or said or marked) and refusal(before, action, after, sent)):
             form.is_taken = True
         elif action.fields or not form.complaint:  # A bare click tells least of what it wants.
             named = [own for own in fields if _is_named(own, said)]

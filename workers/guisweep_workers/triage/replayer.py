@@ -5,9 +5,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from guisweep_workers.core.findings import Move, Place
+from guisweep_workers.core.findings import ClickPath, Move, Place
 from guisweep_workers.core.model import (
     NOT_ON_A_WIDGET,
+    RESET,
     RESTART,
     Action,
     Fault,
@@ -15,6 +16,7 @@ from guisweep_workers.core.model import (
     Screen,
 )
 from guisweep_workers.core.normalizing import family_of, mask_ids
+from guisweep_workers.core.operations import has_token, parse
 from guisweep_workers.drivers.driver import Driver, described
 from guisweep_workers.triage.replay import replay
 
@@ -47,29 +49,37 @@ class FaultReplayer:
         self.deadline = 0.0
         self.last_cost = 0.0  # seconds of the last attempt
         self.reached_end = False  # the last replay took its last step
-        self.sibling: Fault | None = None  # what that step showed instead, with the same coarse id
+        self.sibling: Fault | None = None  # what that step showed instead, at the same request
+        self.paths: Mapping[str, ClickPath] = {}  # for the addresses that `goto` may not open
+        self.took_shortcut = False  # the last attempt found no way to click to its address
+        self.since_fresh = ReplayedSteps()  # all that attempts have done since the last restart
+        self.is_fresh = True
         self._driver = driver
-        self._is_fresh = True
+        self._clicks_to: ClickPath | None = None
+        self._walking: set[str] = set()
 
-    def attempt(self, moves: Sequence[Move], fault: Fault) -> ReplayedSteps | None:
-        """The moves up to the one that showed the fault, or None if none did."""
-        started = self._begin()
+    def attempt(
+        self, moves: Sequence[Move], fault: Fault, *, clicks_to: str = "", restarts: bool = True
+    ) -> ReplayedSteps | None:
+        """The moves up to the one that showed the fault, or None if none did.
+
+        The address `clicks_to` is reached as a user would. Without `restarts`, the app keeps what
+        the attempts before have done to it.
+        """
+        started = self._begin(restarts)
         replayed = ReplayedSteps()
-        renamed: dict[str, str] = {}  # ids shift when the moves that made earlier records are cut
+        # Ids shift when the moves that made earlier records are cut.
+        renamed = {"": self._driver.observe().url}
+        self._clicks_to, self.took_shortcut, self._walking = self.paths.get(clicks_to), False, set()
         shown, self.reached_end = self._is_among(self._driver.faults(), fault), not moves
         for move in moves:
             if shown:
                 break
             self._check_time()
-            taken, self.sibling = len(replayed.moves), None
+            self.reached_end, self.sibling = False, None
             shown = self._take(move, replayed, renamed, fault)
-            self.reached_end = len(replayed.moves) > taken
         self.last_cost = time.monotonic() - started
         return replayed if shown else None
-
-    def confirm(self, steps: Sequence[Action], fault: Fault) -> bool:
-        """Say whether the script, as it will be written, shows the fault."""
-        return self.follow(steps, fault) is not None
 
     def follow(self, steps: Sequence[Action], fault: Fault) -> ReplayedSteps | None:
         """Take a script's steps as they are. Return those up to the fault, if it showed."""
@@ -80,7 +90,7 @@ class FaultReplayer:
             if step.action:
                 done.moves.append(Move.between(before, step.action, after))
                 done.steps.append(step.action)
-            if fault in step.faults:
+            if any(own == fault and not own.excuse for own in step.faults):
                 done.place = Place.of(before, step.action) if step.action else None
                 done.screenshot = self._driver.screenshot()
                 return done
@@ -89,46 +99,105 @@ class FaultReplayer:
             self._check_time()
         return None
 
-    def _begin(self) -> float:
+    def _begin(self, restarts: bool = True) -> float:
         self._check_time()
         started = time.monotonic()
-        if not self._is_fresh:
+        if not self.is_fresh:
             self._driver.faults()
-            self._driver.perform(RESTART)
-        self._is_fresh = False
+            self._perform(RESTART if restarts else RESET)
+            self.since_fresh = ReplayedSteps() if restarts else self.since_fresh
+        self.is_fresh = False
         return started
 
     def _take(
         self, move: Move, replayed: ReplayedSteps, renamed: dict[str, str], fault: Fault
     ) -> bool:
+        """Take a move on its own page, and say whether the fault showed on the way or then."""
+        if move.action.kind is Kind.GOTO:
+            if (shown := self._walk(move.action.target, replayed, renamed, fault)) is not None:
+                renamed[move.next_url] = self._driver.observe().url
+                return shown
+            return self._do(move, move.action, replayed, renamed, fault)
         for url in self._places(move, renamed):
-            visit = [] if url == self._driver.observe().url else [Action(Kind.GOTO, url)]
-            if visit and self._shows(visit[0], fault):
-                replayed.moves.append(
-                    Move(replayed.moves[-1].next_url if replayed.moves else url, visit[0], url)
-                )
-                replayed.steps += visit
+            if self._open(url, replayed, renamed, fault):
                 return True
-            before = self._driver.observe()
-            if (action := _retargeted(move.action, before)) is None:
-                continue
-            shown = self._shows(action, fault)
-            arrival = self._driver.observe().url
-            renamed[move.next_url] = renamed[mask_ids(arrival)] = arrival
-            # After a detour that led nowhere, the script must still get here from its last page.
-            here = replayed.moves[-1].next_url if replayed.moves else renamed[""]
-            needs_visit = before.url != here and action.kind is not Kind.GOTO
-            replayed.steps += [Action(Kind.GOTO, before.url), action] if needs_visit else [action]
-            replayed.moves.append(replace(move, url=before.url, action=action, next_url=arrival))
-            return shown
+            self.reached_end = False
+            if action := _retargeted(move.action, self._driver.observe()):
+                return self._do(move, action, replayed, renamed, fault)
         return False
+
+    def _open(
+        self, url: str, replayed: ReplayedSteps, renamed: dict[str, str], fault: Fault
+    ) -> bool:
+        """Get to a page, and say whether that showed the fault."""
+        if url == self._driver.observe().url:
+            return False
+        if (shown := self._walk(url, replayed, renamed, fault)) is not None:
+            return shown
+        visit = Action(Kind.GOTO, url)
+        if not self._shows(visit, fault):
+            return False
+        here = replayed.moves[-1].next_url if replayed.moves else url
+        replayed.moves.append(Move(here, visit, url))
+        replayed.steps.append(visit)
+        return True
+
+    def _do(
+        self,
+        move: Move,
+        action: Action,
+        replayed: ReplayedSteps,
+        renamed: dict[str, str],
+        fault: Fault,
+    ) -> bool:
+        before = self._driver.observe()
+        shown, self.reached_end = self._shows(action, fault), True
+        arrival = self._driver.observe().url
+        renamed[move.next_url] = renamed[mask_ids(arrival)] = arrival
+        # After a detour that led nowhere, the script must still get here from its last page.
+        here = replayed.moves[-1].next_url if replayed.moves else renamed[""]
+        needs_visit = before.url != here and action.kind is not Kind.GOTO
+        replayed.steps += [Action(Kind.GOTO, before.url), action] if needs_visit else [action]
+        replayed.moves.append(replace(move, url=before.url, action=action, next_url=arrival))
+        return shown
+
+    def _walk(
+        self, address: str, replayed: ReplayedSteps, renamed: dict[str, str], fault: Fault
+    ) -> bool | None:
+        """Click to an address that `goto` is not to open. None if there is no need, or no way."""
+        path = self.paths.get(address)
+        is_needed = path and (path == self._clicks_to or path.opens_popup or has_token(address))
+        if not (path and is_needed) or address in self._walking:
+            return None
+        self._walking.add(address)
+        try:
+            if self._open(renamed.get(path.page, path.page), replayed, renamed, fault):
+                return True
+            for step in path.steps:
+                screen = self._driver.observe()
+                if last := _leading_to(renamed.get(address, address), path, screen):
+                    return self._do(
+                        Move(screen.url, last, address, is_link=path.is_link),
+                        last,
+                        replayed,
+                        renamed,
+                        fault,
+                    )
+                reveals = step is not path.steps[-1] and _retargeted(step, screen)
+                if reveals and self._do(
+                    Move(screen.url, reveals, screen.url), reveals, replayed, renamed, fault
+                ):
+                    return True
+        finally:
+            self._walking.remove(address)
+        self.took_shortcut |= path == self._clicks_to
+        return None
 
     def _places(self, move: Move, renamed: dict[str, str]) -> list[str]:
         """Where to look for the move's widget: its own page, the latest one like it, then this."""
         screen = self._driver.observe()
         here = screen.url
-        renamed.setdefault("", here)
-        if move.action.kind in (Kind.GOTO, Kind.RESET) or not self.has_addresses:
+        if move.action.kind is Kind.RESET or not self.has_addresses:
             return [here]
         own = renamed.get(move.url, move.url)
         # The page that answers a refused form may not open by its address.
@@ -137,17 +206,45 @@ class FaultReplayer:
         return list(dict.fromkeys((own, alike, here if is_offered else own)))
 
     def _shows(self, action: Action, fault: Fault) -> bool:
-        self._driver.perform(action)
+        self._perform(action)
         return self._is_among(self._driver.faults(), fault)
 
+    def _perform(self, action: Action) -> None:
+        before = self._driver.observe()
+        if self._driver.perform(action) and action != RESTART:
+            self.since_fresh.moves.append(Move.between(before, action, self._driver.observe()))
+            self.since_fresh.steps.append(action)
+
     def _is_among(self, shown: Sequence[Fault], fault: Fault) -> bool:
-        coarse_id = fault.coarse_id or fault.id
-        self.sibling = next((own for own in shown if own.answers_to(coarse_id)), None)
-        return fault in shown
+        real = [own for own in shown if not own.excuse]
+        self.sibling = next((own for own in real if _is_sibling(own, fault)), None)
+        return fault in real
 
     def _check_time(self) -> None:
         if time.monotonic() > self.deadline:
             raise OutOfTimeError
+
+
+def _is_sibling(shown: Fault, fault: Fault) -> bool:
+    """Say whether two faults differ only in the code that was found behind them."""
+    is_same_request = fault.operation in ("", shown.operation)
+    return is_same_request and shown.coarse_id == (fault.coarse_id or fault.id)
+
+
+def _leading_to(address: str, path: ClickPath, screen: Screen) -> Action | None:
+    """Return the action on this screen that ends a click path, if it is on offer."""
+    if not path.is_link:
+        return _retargeted(path.steps[-1], screen)
+    links = {
+        w.link or w.href: w for w in reversed(screen.widgets) if w.clickable and (w.link or w.href)
+    }
+    similar = [link for link in links if mask_ids(link) == mask_ids(address)]
+    # Its token has changed, or else its record's id. Then the newest record is the likeliest.
+    newest = max(
+        similar, key=lambda link: [(len(own), own) for _, own in parse(link).ids], default=""
+    )
+    widget = links.get(address) or links.get(newest)
+    return Action(Kind.CLICK, widget.locator) if widget else None
 
 
 def _retargeted(action: Action, screen: Screen) -> Action | None:

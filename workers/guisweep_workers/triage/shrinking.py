@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import takewhile
 
 from guisweep_workers.core.findings import Move
 from guisweep_workers.core.model import Action, Fault, Kind
@@ -31,6 +32,8 @@ def guesses(moves: Sequence[Move]) -> Iterator[Sequence[Move]]:
         yield [Move(last.url, Action(Kind.GOTO, last.next_url), last.next_url)]
     deeds = [m for m in before if not m.is_link and m.action.kind not in _ONLY_NAVIGATES]
     parts = [[], *(deeds[-(3**power) :] for power in range(1, len(deeds).bit_length() + 1))]
+    # A dialog or a form is mostly opened and filled in on the page where it is sent.
+    parts += [list(takewhile(lambda move: move.url == last.url, reversed(before[-8:])))[::-1]]
     parts += [_latest(deeds, 1), _latest(deeds, 3), _first_and_recent(deeds), before[-8:]]
     # Many faults need one form sent long ago, and are hidden by sending it twice.
     sent = _latest([m for m in deeds[:-2] if m.action.kind is Kind.SUBMIT], 1)

@@ -3,10 +3,11 @@
 import contextlib
 import logging
 import time
-from collections.abc import Iterator, MutableMapping, Sequence
+from collections.abc import Callable, Iterator, MutableMapping, Sequence
 
-from guisweep_workers.core.findings import Finding, KnownIds, Move, Verdict
-from guisweep_workers.core.model import Fault
+from guisweep_workers.core.findings import Finding, Move, Verdict
+from guisweep_workers.core.known import KnownIds
+from guisweep_workers.core.model import Action, Fault
 from guisweep_workers.triage.replayer import FaultReplayer, OutOfTimeError, ReplayedSteps
 from guisweep_workers.triage.shrinking import Reproduction, guesses, shrink, walks
 
@@ -16,9 +17,13 @@ CONFIRMATIONS = 3
 _PASSES = 3  # what the easy faults leave of their time goes to the hard ones
 _ACCEPTED_SHARE = 0.25  # of the time, at most, for the faults that the user knows
 _CHEAP_MOVES = 10
+_GLANCES = 3  # guesses that are tried for each fault before the app is restarted for any
 OUT_OF_TIME = "the time for replays ran out"
 _NOT_REACHED = "no replay got as far as its last step"
 _NOT_FOLLOWED = "it showed in a replay, but its script could not be followed again"
+_ONLY_BY_ADDRESS = (
+    "it shows when its page is opened by its address, and not when a user clicks there"
+)
 
 
 def triage(
@@ -27,26 +32,43 @@ def triage(
     seconds: float,
     known: MutableMapping[str, Reproduction],
     accepted: KnownIds | None = None,
+    between: Callable[[float], object] | None = None,
 ) -> Iterator[Finding]:
     """Replay and shrink each finding in place, and yield it whenever it has been worked on.
 
-    `known` holds the reproductions from earlier trials, by fault id, and gains the new ones.
-    The `accepted` faults get only the time that the others leave.
+    Every new fault is confirmed once before any is shrunk. `between` is called then, with its
+    deadline. The `accepted` faults get only the time that the others leave. `known` holds the
+    reproductions from earlier trials, by fault id, and gains the new ones.
     """
     end = time.monotonic() + seconds
-    jobs = [_TriageJob(finding, replayer, known) for finding in findings]
-    last = [job for job in jobs if accepted and accepted.covers(job.finding)]
-    yield from _share_out([job for job in jobs if job not in last], end)
-    yield from _share_out(last, min(end, time.monotonic() + _ACCEPTED_SHARE * seconds))
+    jobs = [_TriageJob(own, replayer, known) for own in findings if not own.fault.excuse]
+    last = [j for j in jobs if not j.finding.counts or (accepted and accepted.covers(j.finding))]
+    new = [job for job in jobs if job not in last]
+    if len(new) > 1 and replayer.has_addresses:
+        yield from _share_out(new, end, _TriageJob.glance, lambda job: job.is_open, passes=1)
+    yield from _share_out(new, end, _TriageJob.reproduce, lambda job: job.is_open)
+    if between:
+        between((time.monotonic() + end) / 2)
+        replayer.is_fresh = False
+    yield from _share_out(new, end, _TriageJob.work, lambda job: not job.is_done)
+    end = min(end, time.monotonic() + _ACCEPTED_SHARE * seconds)
+    yield from _share_out(last, end, _TriageJob.work, lambda job: not job.is_done)
 
 
-def _share_out(jobs: Sequence["_TriageJob"], end: float) -> Iterator[Finding]:
-    for _ in range(_PASSES):
-        waiting = sorted((job for job in jobs if not job.is_done), key=lambda job: job.rank)
+def _share_out(
+    jobs: Sequence["_TriageJob"],
+    end: float,
+    task: Callable[["_TriageJob", float, float], None],
+    needs_it: Callable[["_TriageJob"], bool],
+    passes: int = _PASSES,
+) -> Iterator[Finding]:
+    for _ in range(passes):
+        waiting = sorted(filter(needs_it, jobs), key=lambda job: job.rank)
         for done, job in enumerate(waiting):
             now, finding = time.monotonic(), job.finding
+            job.take_replayer(now + (end - now) / (len(waiting) - done))
             with contextlib.suppress(OutOfTimeError):
-                job.work(now + (end - now) / (len(waiting) - done), end)
+                task(job, now + (end - now) / (len(waiting) - done), end)
             steps = len(finding.steps)
             log.info("Fault %s is %s, at %d steps.", finding.fault.id, finding.verdict, steps)
             yield finding
@@ -74,29 +96,56 @@ class _TriageJob:
         """Lower for a job that is likely to be quick."""
         return self._fault.id not in self._known, len(self.finding.steps)
 
-    def work(self, share_end: float, end: float) -> None:
-        finding, replayer = self.finding, self._replayer
-        replayer.deadline = share_end
-        earlier = None if self._reproduction else self._known.get(self._fault.id)
+    @property
+    def is_open(self) -> bool:
+        """Whether it has no verdict yet."""
+        return self.finding.verdict is Verdict.UNCHECKED and not self.is_done
+
+    def take_replayer(self, deadline: float) -> None:
+        self._replayer.deadline, self._replayer.paths = deadline, self.finding.paths
+
+    def glance(self, share_end: float, end: float) -> None:
+        """Try the shortest guesses with no restart, which may take far longer than they do.
+
+        If one shows the fault, its script is all that has been done since the app was fresh.
+        """
+        if self._fault.id in self._known or self._has_own_script:
+            return
+        self._replayer.deadline = end
+        for moves in [own for own in self._untried[:_GLANCES] if len(own) <= _CHEAP_MOVES]:
+            if self._attempt(moves, restarts=False):
+                whole = self._replayer.since_fresh
+                self._untried.remove(moves)
+                self._untried[:0] = [moves, tuple(whole.moves)]
+                self._accept_once(whole.steps)
+                return
+            self._replayer.deadline = share_end
+
+    def reproduce(self, share_end: float, end: float) -> None:
+        """Show the fault once on a fresh app."""
+        earlier = self._known.get(self._fault.id)
         script = earlier.replayed.steps if earlier and earlier.is_minimal else None
-        if script is not None and (followed := replayer.follow(script, self._fault)):
+        if script is not None and (followed := self._replayer.follow(script, self._fault)):
             self._accept(followed, is_minimal=True)
             self.is_done = True
-            return
-        reproduction = self._reproduction or self._reproduce(earlier)
-        if reproduction is None:
+        elif reproduction := self._reproduce(earlier):
+            self._reproduction = self._known[self._fault.id] = reproduction
+            self._accept_once(reproduction.replayed.steps)
+        else:
             self._miss(self._has_reached, _NOT_REACHED)
             self.is_done = True
+
+    def work(self, share_end: float, end: float) -> None:
+        """Shrink the fault's script, and check it."""
+        replayer = self._replayer
+        if self._reproduction is None:
+            self.reproduce(share_end, end)
+        if (reproduction := self._reproduction) is None:
             return
-        self._reproduction = self._known[self._fault.id] = reproduction
         if not reproduction.is_minimal:
             replayer.deadline = min(share_end, end - 2 * replayer.last_cost)
             with contextlib.suppress(OutOfTimeError):
                 shrink(reproduction, self._fault, replayer)
-        steps = tuple(reproduction.replayed.steps)
-        if finding.verdict is not Verdict.REPRODUCIBLE:
-            finding.steps = steps
-            self._miss(False, OUT_OF_TIME)
         self.is_done = not self._confirm(reproduction, share_end, end) or reproduction.is_minimal
 
     def _confirm(self, reproduction: Reproduction, share_end: float, end: float) -> bool:
@@ -117,20 +166,29 @@ class _TriageJob:
                 if has_missed:
                     return False
                 needed, has_missed, self.is_done = CONFIRMATIONS, True, True
-            elif not (has_missed and needed):
+            elif has_missed and needed:
+                finding.times += 1
+            else:
                 self._accept(followed, reproduction.is_minimal)
             replayer.deadline = share_end
         self._known[self._fault.id] = reproduction
         return True
 
+    def _accept_once(self, steps: Sequence[Action]) -> None:
+        finding = self.finding
+        finding.verdict, finding.reason, finding.shortcut = Verdict.REPRODUCIBLE, "", None
+        finding.steps, finding.times = tuple(steps), finding.times + 1
+
     def _accept(self, followed: ReplayedSteps, is_minimal: bool) -> None:
         finding = self.finding
-        finding.verdict, finding.reason, finding.is_minimal = Verdict.REPRODUCIBLE, "", is_minimal
-        finding.steps, finding.place = tuple(followed.steps), followed.place
+        self._accept_once(followed.steps)
+        finding.is_minimal, finding.place = is_minimal, followed.place
         finding.screenshot, finding.described = followed.screenshot, tuple(followed.described)
 
     def _miss(self, was_checked: bool, reason: str) -> None:
         """Note a replay without the fault. It proves nothing unless it got to the fault's place."""
+        if not self.finding.counts:
+            return
         verdict = Verdict.FLAKY if was_checked else Verdict.UNCHECKED
         self.finding.described = ()
         self.finding.verdict, self.finding.reason = verdict, "" if was_checked else reason
@@ -139,6 +197,7 @@ class _TriageJob:
         replayer, finding = self._replayer, self.finding
         if earlier and (replayed := replayer.attempt(earlier.replayed.moves, self._fault)):
             return Reproduction(replayed)
+        self._has_own_script &= not finding.shortcut
         if self._has_own_script and (replayed := replayer.follow(finding.steps, self._fault)):
             return Reproduction(replayed)
         if self._has_own_script:
@@ -146,7 +205,7 @@ class _TriageJob:
             self._untried = self._untried if finding.moves else []  # Its trace was not kept.
         while self._untried:
             moves = self._next_guess()
-            if replayed := replayer.attempt(moves, self._fault):
+            if replayed := self._attempt(moves):
                 return Reproduction(replayed)
             self._untried.remove(moves)
             self._has_reached |= replayer.reached_end
@@ -154,12 +213,36 @@ class _TriageJob:
                 self._sibling = replayer.sibling, moves
             elif len(moves) >= len(finding.moves) and self._has_reached and not self._sibling:
                 self._miss(True, "")  # for now, as a shorter guess may yet show it
+            if finding.shortcut:
+                self._try_by_address(moves)
         if self._sibling and not finding.replayed_as:
             # The same request fails, under another id: a traceback was missed, or was another's.
             self._fault, self._untried = self._sibling[0], [self._sibling[1]]
             finding.replayed_as = self._fault.id
             return self._reproduce(None)
         return None
+
+    def _attempt(self, moves: Sequence[Move], *, restarts: bool = True) -> ReplayedSteps | None:
+        """Try some moves. A fault that only a `goto` has shown so far must show by clicks."""
+        replayer, shortcut = self._replayer, self.finding.shortcut
+        address = shortcut.address if shortcut else ""
+        replayed = replayer.attempt(moves, self._fault, clicks_to=address, restarts=restarts)
+        # If no click led there now, it is enough that one would have then.
+        is_refuted = shortcut and replayer.took_shortcut and not shortcut.was_on_offer
+        return None if is_refuted else replayed
+
+    def _try_by_address(self, moves: Sequence[Move]) -> None:
+        """Set the fault aside, if moves that do not show it by clicks do so twice by `goto`."""
+        finding, replayer = self.finding, self._replayer
+        if finding.verdict is not Verdict.SET_ASIDE and len(moves) <= _CHEAP_MOVES:
+            replayer.paths = {}
+            tries = (replayer.attempt(moves, self._fault) for _ in range(2))
+            if next(tries) and (replayed := next(tries)):
+                finding.verdict, finding.reason = Verdict.SET_ASIDE, _ONLY_BY_ADDRESS
+                finding.steps = tuple(replayed.steps)
+            replayer.paths = finding.paths
+        if finding.verdict is Verdict.SET_ASIDE:
+            self._untried = [own for own in self._untried if len(own) <= 3 * _CHEAP_MOVES]
 
     def _next_guess(self) -> Sequence[Move]:
         """Return the shortest guess, or the whole history if later there is no time for it."""

@@ -52,6 +52,8 @@ class Thrown:
     kind: Literal["exception", "rejection", "logged_error", "console"]
     message: str
     stack: str = ""
+    details: tuple[str, ...] = ()  # the texts in its other properties
+    is_handled: bool = False  # a listener of the page has marked it so
 
 
 @dataclass(frozen=True, slots=True)
@@ -63,6 +65,9 @@ class Answered:
     url: str
     is_page: bool  # of the tab or of a frame
     purpose: Purpose = "other"
+    name: str = ""  # of the GraphQL or JSON-RPC operation
+    is_cached: bool = False  # the server was not asked
+    retry_after: str = ""  # the header
 
 
 @dataclass(frozen=True, slots=True)
@@ -73,6 +78,7 @@ class Unanswered:
     url: str
     why: str  # LOOP, or what became of the connection
     purpose: Purpose
+    name: str = ""
 
 
 @dataclass(frozen=True, slots=True)
@@ -104,6 +110,7 @@ class Refused:
 
     url: str
     is_script: bool = False
+    is_write: bool = False  # it might have destroyed data, and was not sent for that reason
 
 
 @dataclass(frozen=True, slots=True)
@@ -152,6 +159,9 @@ class Profile:
     signals: deque[Signal] = field(default_factory=deque)
     traits: AppTraits = field(default_factory=AppTraits)
     secrets: Secrets = field(default_factory=Secrets)  # learns those that requests carry
+    # Says of a request's method, address and body whether it must not be sent.
+    holds_back: Callable[[str, str, str], bool] | None = None
+    answers: deque[Answered] = field(default_factory=lambda: deque(maxlen=1000))  # for the pacer
 
     page_status: int = 0  # of the last page that the tab was given
     dropped_kinds: set[str] = field(default_factory=set)  # of the errors past MAX_ERRORS
@@ -168,8 +178,9 @@ class Profile:
                 self.dropped_kinds.add(signal.kind)
                 return
             seen.add(key)
-        elif isinstance(signal, Answered) and signal.purpose == "page":
-            self.page_status = signal.status
+        elif isinstance(signal, Answered):
+            self.answers.append(signal)
+            self.page_status = signal.status if signal.purpose == "page" else self.page_status
         self.signals.append(signal)
 
     def take_signals(self) -> list[Signal]:

@@ -4,6 +4,7 @@ import base64
 import contextlib
 import logging
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 from urllib.parse import unquote, urlsplit
@@ -14,6 +15,7 @@ from guisweep_workers.apps.storage_state import StorageState
 from guisweep_workers.core import fault_identity as identity
 from guisweep_workers.core.errors import AppError, DriverError
 from guisweep_workers.core.events import FAULTS_DROPPED, UNEXPLORED, Artifact
+from guisweep_workers.core.findings import Move
 from guisweep_workers.core.model import (
     ONLY_ON_ANDROID,
     Action,
@@ -24,7 +26,9 @@ from guisweep_workers.core.model import (
     Screen,
     Widget,
 )
+from guisweep_workers.core.operations import Operations
 from guisweep_workers.core.secrets import reveal
+from guisweep_workers.core.writes import is_proven
 from guisweep_workers.coverage.meter import Meter
 from guisweep_workers.coverage.server import MeasuredApp
 from guisweep_workers.drivers.web.browser import (
@@ -42,9 +46,10 @@ from guisweep_workers.drivers.web.harness import WebHarness
 from guisweep_workers.drivers.web.login import LoginSession
 from guisweep_workers.drivers.web.matching import Matcher
 from guisweep_workers.drivers.web.naming import names_for
+from guisweep_workers.drivers.web.operation_learning import OperationLearner
 from guisweep_workers.drivers.web.oracle import Oracle
-from guisweep_workers.drivers.web.own_account import without_own_account
-from guisweep_workers.drivers.web.page import Page
+from guisweep_workers.drivers.web.pacing import Pacer
+from guisweep_workers.drivers.web.page import Page, Scan
 from guisweep_workers.drivers.web.properties import PropertyChecker, UnlinkedPage
 from guisweep_workers.drivers.web.reach import Reach
 from guisweep_workers.drivers.web.server_faults import ServerWatch
@@ -53,6 +58,7 @@ from guisweep_workers.drivers.web.sources import AppSources
 from guisweep_workers.drivers.web.stacks import StackReader
 from guisweep_workers.drivers.web.url_scope import UrlScope, path_of
 from guisweep_workers.drivers.web.widgets import ScreenReader
+from guisweep_workers.drivers.web.write_guard import WriteGuard
 from guisweep_workers.scripts.recording import RecordedStep
 
 log = logging.getLogger(__name__)
@@ -98,12 +104,14 @@ class WebDriver:
         self._properties = PropertyChecker(spec, folder, self.secrets, unlinked or {})
         sources = AppSources(self._scope, spec.verify_tls, self._login_headers)
         stacks = StackReader(sources, self._inline_script)
-        self._oracle = Oracle(spec, self._scope, self.secrets.hide, stacks)
+        self._learner, self._pacer = OperationLearner(), Pacer(spec, self._scope)
+        self.operations = self._learner.operations
+        self._oracle = Oracle(spec, self._scope, self.secrets.hide, stacks, self.operations)
         self._reader = ScreenReader(self._scope, self.secrets, spec.exclude.logout)
         has_login = spec.login != Login() or "@" in urlsplit(self.app.url).netloc
-        self._reach = Reach(self._scope, self.secrets.hide, has_login)
-        guards = not spec.can_be_fresh if spec.exclude.account is None else spec.exclude.account
-        self._guards_account = has_login and guards
+        self.reach = Reach(self._scope, self.secrets.hide, self.operations, has_login)
+        self.guard = WriteGuard.of(spec, self._scope, has_login)
+        self._screen: tuple[Scan, Screen] | None = None
         self.matcher = Matcher(self.secrets)
         javascript = spec.coverage.javascript
         self._meter = (
@@ -131,14 +139,16 @@ class WebDriver:
         return [*self.app.meters, *([self._meter] if self._meter else [])]
 
     def observe(self) -> Screen:
-        screen = self._reader.read(self.session.scan)
-        self._reach.note_links(screen)
-        if self.session.scan.capped:
-            self._warnings["warning/widgets"] = _TOO_MANY_WIDGETS
-        if not self._guards_account:
-            return screen
-        names = [*self.login_session.user_names, unquote(urlsplit(self.app.url).username or "")]
-        return without_own_account(screen, [self.secrets.hide(name) for name in names if name])
+        scan = self.session.scan
+        if self._screen is None or self._screen[0] is not scan:
+            screen = self._reader.read(scan)
+            is_good = self.session.page.profile.page_status < 400
+            screen = replace(screen, operation=self._learner.read(screen, is_good=is_good))
+            self.reach.note_links(screen)
+            if scan.capped:
+                self._warnings["warning/widgets"] = _TOO_MANY_WIDGETS
+            self._screen = scan, self.guard.offered(screen) if self.guard else screen
+        return self._screen[1]
 
     def markup(self, widgets: Sequence[Widget]) -> list[Markup]:
         locators = [self.secrets.restore_name(widget.locator) for widget in widgets]
@@ -183,7 +193,7 @@ class WebDriver:
     def watch(self) -> None:
         """Judge what an outside tool has caused. It may have left a page at any time."""
         if not self.is_down:
-            self._reach.note_requests(self._judge(interrupted=True))
+            self.reach.note_requests(self._judge(interrupted=True))
 
     def reopen(self) -> None:
         """Open a new window on the app as it is."""
@@ -214,15 +224,21 @@ class WebDriver:
         if trouble := self.session.page.scan_trouble:
             reason = self.secrets.hide(trouble.partition("\n")[0])
             tags["warning/unreadable_page"] = f"A page could not be read and was left: {reason}"
-        if why := str(self._failure or "").partition("\n")[0] or self._reach.why_unexplored():
+        if why := str(self._failure or "").partition("\n")[0] or self.reach.why_unexplored():
             tags[UNEXPLORED] = f"The app was not explored: {why}{self._blocking_advice()}"
-        return tags | self._warnings
+        if self._pacer.has_slowed:
+            tags["warning/rate"] = (
+                f"The app limits its rate, so the explorer slowed down to {self._pacer.rate:.2g} "
+                "requests a second. To begin at a rate that it allows, set app.max_rate."
+            )
+        guarded = self.guard.tags() if self.guard else {}
+        return tags | guarded | self._oracle.ignored.tags() | self._warnings
 
     def artifacts(self) -> list[Artifact]:
-        return [self._reach.artifact(), *[self._properties.artifact()] * bool(self.spec.properties)]
+        return [self.reach.artifact(), *[self._properties.artifact()] * bool(self.spec.properties)]
 
     def exporter(self) -> WebExporter:
-        login, missing_code = self.login_session.steps, tuple(self._reach.missing_code)
+        login, missing_code = self.login_session.steps, tuple(self.reach.missing_code)
         own = self._traits, self._folder, self.login_session.names
         return WebExporter(self.spec, login, self.browser.name, missing_code, *own)
 
@@ -231,8 +247,17 @@ class WebDriver:
             self._warnings["warning/properties"] = _NOT_CHECKED
         return WebHarness(self)
 
+    def lift_guard(self) -> None:
+        """Hold nothing back from now on, since the steps are the user's own."""
+        self.guard = self.session.page.profile.holds_back = self._screen = None
+
     def learn_from(self, other: "WebDriver") -> None:
         self.matcher.learn_from(other.matcher)
+        self.operations.values |= other.operations.values
+        self.operations.keys |= other.operations.keys
+        self._pacer.rate = other._pacer.rate
+        if self.guard and other.guard:
+            self.guard.learn_from(other.guard)
 
     def close(self) -> None:
         try:
@@ -242,18 +267,17 @@ class WebDriver:
 
     def _step(self, action: Action) -> bool:
         session, entries, performed = self.session, self.login_session.entries, True
-        before = session.scan
+        before, shown = session.scan, self.observe()
+        self._oracle.incidents.end_action()
         plain = action.rewritten(self.secrets.restore_name, self._reveal)
         self._properties.before(session, plain)
         try:
             if action.kind is Kind.RESET:
                 self.login_session.go_home(session)
             else:
-                performed = session.perform(plain)
-                if session.page.profile.dialogs.asked:
-                    self._reader.note_question(action)
-            signals, after = self._judge(interrupted=action.kind in _LEAVES_PAGE), session.scan
-            self._requests = self._answered(signals)
+                performed = self._act(action, plain, shown)
+            signals = self._judge(interrupted=action.kind in _LEAVES_PAGE, after=(shown, action))
+            after, self._requests = session.scan, self._answered(signals)
             later = [] if self.is_down else self._stay_in_app(signals)
         except AppError as error:
             self._start_over(error)
@@ -266,24 +290,51 @@ class WebDriver:
             has_acted=performed and is_same_login and session.scan.url == after.url
         )
         if is_same_login:
-            self._reach.note_step(action, signals, before, after)
-            self._reach.note_time_outs(session.page.profile.traffic.timed_out)
+            self.reach.note_step(
+                Move(shown.url, action, self.observe().url), signals, before, after
+            )
+            self.reach.note_time_outs(session.page.profile.traffic.take_time_outs())
+            self._note_success(shown, action)
         else:
-            self._reach.note_logout(signals)
-            self._reach.note_start([*signals, *later], session.scan)
+            self.reach.note_logout(signals)
+            self.reach.note_start([*signals, *later], session.scan)
         return performed
 
+    def _act(self, action: Action, plain: Action, screen: Screen) -> bool:
+        """Perform an action. One that the guard has held back counts as not performed."""
+        if self.guard:
+            performed = self.guard.perform(self.session, screen, action.target, plain)
+        else:
+            performed = self.session.perform(plain)
+        if self.session.page.profile.dialogs.asked:
+            self._reader.note_question(action)
+        return performed
+
+    def _note_success(self, before: Screen, action: Action) -> None:
+        """Take no message for a refusal, however it is styled, once a write is seen to be saved."""
+        screen = self.observe()
+        if any(w.complaint for w in screen.widgets) and is_proven(
+            before, action, screen, self._requests
+        ):
+            widgets = (replace(w, complaint=False) if w.complaint else w for w in screen.widgets)
+            self._screen = self.session.scan, replace(screen, widgets=tuple(widgets))
+
     def _check_properties(self, *, has_acted: bool = False) -> None:
-        found = self._properties.check(self.session, self.observe, has_acted=has_acted)
-        self._faults += self._oracle.unignored(found)
+        # A page that an incident has left empty breaks every rule, and that is no news.
+        if self.session.scan.rows or not self._oracle.incidents.is_on_page:
+            found = self._properties.check(self.session, self.observe, has_acted=has_acted)
+            is_effect = self._oracle.incidents.is_on_page
+            self._faults += self._oracle.kept(
+                [f for f in found if not (is_effect and f.kind == "blank_page")]
+            )
 
     def _answered(self, signals: Sequence[Signal]) -> list[Request]:
+        answers = (own for own in signals if isinstance(own, Answered))
         return [
-            Request(signal.method, self.secrets.hide(path_of(signal.url)), signal.status)
-            for signal in signals
-            if isinstance(signal, Answered)
-            and signal.purpose in ("page", "call")
-            and self._scope.belongs_to_app(signal.url)
+            Request(own.method, url, own.status, Operations().of_request(own.method, url, own.name))
+            for own in answers
+            if own.purpose in ("page", "call") and self._scope.belongs_to_app(own.url)
+            for url in [self.secrets.hide(path_of(own.url))]
         ]
 
     def _open(self) -> None:
@@ -294,9 +345,12 @@ class WebDriver:
             self._scope, spec.wait_seconds, spec.verify_tls, headers, traits=self._traits
         )
         profile.secrets = self.secrets
+        profile.holds_back = self.guard.holds_back if self.guard else None
         window = self.browser.open(profile, self._meter)
         self._window.callback(window.close)
-        session = self.session = Session(Page(window, profile), start_url, spec.exclude.selectors)
+        session = self.session = Session(
+            Page(window, profile), start_url, spec.exclude.selectors, self._pacer
+        )
         session.check_locators([*spec.exclude.selectors, *filter(None, [spec.login.check])])
         self._properties.begin(session)
         try:
@@ -309,7 +363,11 @@ class WebDriver:
             failure.screenshot = window.screenshot() if session.scan.url else None
             raise failure from None
         self.is_down, self._usual_welcome = False, self.login_session.welcome
-        self._reach.note_start(self._judge(), session.scan)
+        if self.guard:
+            names = [*self.login_session.user_names, unquote(urlsplit(self.app.url).username or "")]
+            self.guard.user_names = [self.secrets.hide(name) for name in names if name]
+        self.reach.note_start(self._judge(), session.scan)
+        self.reach.note_links(self.observe())
         self._check_properties()
 
     def _restart(self) -> None:
@@ -358,7 +416,13 @@ class WebDriver:
             raise AppError(f"the app went down, and has no 'start' or 'restart': {error}") from None
         self.reopen()
 
-    def _judge(self, *, interrupted: bool = False, is_suspect: bool = False) -> list[Signal]:
+    def _judge(
+        self,
+        *,
+        interrupted: bool = False,
+        is_suspect: bool = False,
+        after: tuple[Screen, Action] | None = None,
+    ) -> list[Signal]:
         """Turn what has happened since the last call into faults, and return its signals."""
         session = self.session
         signals = session.take_signals()
@@ -366,21 +430,30 @@ class WebDriver:
         if session.page.profile.dropped_kinds - ({"console"} - set(self.spec.extra_faults)):
             self._warnings[FAULTS_DROPPED] = _TOO_MANY_ERRORS
         unanswered = [url for _, what, url in stalls if what == NO_ANSWER]
-        if outage := self._server.outage(signals, unanswered, is_suspect=is_suspect):
+        throttled, self._pacer.throttled = self._pacer.throttled, set()
+        served = [own for own in signals if own not in throttled] if throttled else signals
+        if outage := self._server.outage(served, unanswered, is_suspect=is_suspect):
             # All else that went wrong in this step follows from it.
             self._note_outage(outage)
             return signals
-        faults = self._server.explain(self._oracle.judge(signals, interrupted=interrupted))
-        self._faults += faults + self._oracle.unignored(
-            identity.stall(kind, what, self.secrets.hide(urlsplit(url).path))
+        if after:
+            sent = [own for own in signals if isinstance(own, Answered)]
+            self._learner.note_input(*after, [session.scan.url, *(own.url for own in sent)])
+            if any(own.method == "POST" and 300 <= own.status < 400 for own in sent):
+                self._learner.note_write(session.scan.url)
+        self.observe()  # What the page teaches about operations goes into the faults' ids.
+        found = self._oracle.judge(signals, session.scan.url, throttled, interrupted=interrupted)
+        stalled = [
+            identity.stall(kind, what, self.secrets.hide(path_of(url)))
             for kind, what, url in stalls
-        )
+        ]
+        self._faults += self._server.explain(found) + self._oracle.kept(stalled)
         return signals
 
     def _note_outage(self, fault: Fault) -> None:
         if not self.is_down:
             self._outage_picture, self.is_down = self.session.page.window.screenshot(), True
-            self._faults += self._oracle.unignored([fault])
+            self._faults += self._oracle.kept([fault])
 
     def _login_headers(self) -> dict[str, str]:
         page, cookies = self.session.page, {}

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from functools import lru_cache
+from itertools import islice
 
 import tree_sitter_typescript
 from tree_sitter import Language, Node, Parser, Tree
@@ -10,6 +11,8 @@ from tree_sitter import Language, Node, Parser, Tree
 _FUNCTION = re.compile(r"(arrow_|generator_)?function(_declaration|_expression)?|method_definition")
 _NAMING_FIELDS = ("name", "key", "left")
 _LITERALS = ("string", "template_string", "number")
+# A minifier joins statements into sequences and declarations into lists.
+_BLOCKS = ("program", "statement_block", "sequence_expression", "class_body")
 _LONGEST_MINIFIED_NAME = 3
 _MAX_TOKENS = 300  # A longer function changes with most builds.
 
@@ -53,6 +56,35 @@ class CodePlace:
         """Whether the whole function is on one line, or the line is too long to be handwritten."""
         spans = [own.end_point.row - own.start_point.row for own in self._functions[:1]]
         return spans == [0] or len(self.line_text) > 500
+
+    @property
+    def phrases(self) -> list[str]:
+        """The literal texts in the statement here, of which a message may be made."""
+        waiting, found = self._statement()[:1], []
+        while waiting:
+            node = waiting.pop()
+            if node.type == "string_fragment" and (text := _text(node).strip()):
+                found.append(text)
+            waiting += reversed(node.children)
+        return found
+
+    def statement(self, with_literals: bool = True) -> str:
+        """Return the code of the statement here, as `outline` does, and the name that is here."""
+        here = _tokens(self._around[0], with_literals) if self._around else iter(())
+        tokens = (token for node in self._statement() for token in _tokens(node, with_literals))
+        return " ".join([*tokens, "at", next(here, "")]) if self._statement() else ""
+
+    def _statement(self) -> list[Node]:
+        """Return the widest piece of one statement that is not too long, if there is any."""
+        found = []
+        for node in self._around:
+            is_block = node.type in _BLOCKS or _is_function(node)
+            if is_block or sum(1 for _ in islice(_tokens(node, False), _MAX_TOKENS)) == _MAX_TOKENS:
+                break
+            found = [node]
+            if node.type.endswith(("statement", "declaration")):
+                break
+        return found
 
     def outline(self, with_literals: bool = True) -> str:
         """Return the function's code, less what a minifier names anew in each build.

@@ -6,10 +6,9 @@ import traceback
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
-from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Any, NamedTuple
-from urllib.parse import unquote, urlsplit
+from urllib.parse import urlsplit
 
 from guisweep_workers.apps.properties import CONDITIONS, SHIPPED_PROPERTIES, Property
 from guisweep_workers.apps.spec import AppSpec
@@ -17,6 +16,7 @@ from guisweep_workers.core import fault_identity as identity
 from guisweep_workers.core.errors import InputError
 from guisweep_workers.core.events import PROPERTIES_FORMAT, Artifact
 from guisweep_workers.core.model import NOT_ON_A_WIDGET, Action, Fault, Screen
+from guisweep_workers.core.operations import fits_glob
 from guisweep_workers.core.secrets import Secrets, reveal
 from guisweep_workers.drivers.web.axe import axe_file, serious_findings
 from guisweep_workers.drivers.web.browser import PageGoneError
@@ -100,9 +100,8 @@ class PropertyChecker:
         return Artifact("properties.json", json.dumps(record).encode())
 
     def _applies(self, name: str, session: Session, has_acted: bool) -> bool:
-        own, address = self._own[name], urlsplit(session.scan.url)
-        paths = (unquote(address.path), unquote(f"{address.path}#{address.fragment}"))
-        if own.page and not any(fnmatchcase(path, own.page) for path in paths):
+        own = self._own[name]
+        if own.page and not fits_glob(own.page, session.scan.url):
             return False
         if own.after:
             return has_acted and name in self._triggered
@@ -174,8 +173,7 @@ class PropertyChecker:
     def _of_accessibility(self, session: Session, screen: Callable[[], Screen]) -> list[Fault]:
         if not self._axe or session.page.profile.page_status >= 400:
             return []
-        route = identity.stable_route(urlsplit(session.scan.url).path)
-        layout = hash((route, frozenset(widget.shape for widget in screen().widgets)))
+        layout = hash((screen().operation, frozenset(widget.shape for widget in screen().widgets)))
         if len(self._by_layout) > _MAX_CHECKED_LAYOUTS:
             self._by_layout.clear()
         if layout not in self._by_layout:
@@ -190,8 +188,7 @@ class PropertyChecker:
     def _fault(
         self, kind: str, name: str, expectation: Violation, found: Violation, session: Session
     ) -> Fault:
-        hide, address = self._secrets.hide, urlsplit(session.scan.url)
-        path = address.path + f"#{address.fragment}" * address.fragment.startswith(("/", "!"))
+        hide = self._secrets.hide
         # Text from the page must not become a reference to the environment of a test.
         narrower = {k: v for k, v in found.get("expectation", {}).items() if "oc.env" not in v}
         expected = {
@@ -201,7 +198,7 @@ class PropertyChecker:
             kind,
             name,
             hide(found["says"]),
-            hide(path.partition("?")[0]),
+            hide(path_of(session.scan.url)),
             expected,
             place=hide(found.get("place", "")),
             is_shared=found.get("is_shared", False),

@@ -1,21 +1,20 @@
-"""Notes how the app's routes answered, to tell whether a trial really explored it."""
+"""Notes how the app's operations answered, to tell whether a trial really explored it."""
 
 import json
 from collections import Counter, deque
 from collections.abc import Callable, Iterable, Sequence
-from urllib.parse import urlsplit
 
 from guisweep_workers.core.events import ROUTES_FORMAT, Artifact
-from guisweep_workers.core.fault_identity import stable_route
-from guisweep_workers.core.model import Action, Kind, Screen
+from guisweep_workers.core.findings import Move
+from guisweep_workers.core.model import Kind, Screen
+from guisweep_workers.core.operations import Operations, parse
+from guisweep_workers.core.outcomes import NO_RESPONSE, Outcomes
 from guisweep_workers.drivers.web.browser import Answered, Signal, Unanswered
 from guisweep_workers.drivers.web.page import Scan
 from guisweep_workers.drivers.web.url_scope import UrlScope, path_of
 
-MAX_ROUTES = 2000
 _MAX_LINKS = 50_000
 _BLANK, _LOGGED_OUT = "an empty page", "a lost login"
-_GONE = (401, 403, 404, 405, 410)  # Others may be for a wrong input, or are faults already.
 _SHUT_OUT = ("401", "403", "419", "429", "440")
 _LAST_PAGES = 10
 _PASSWORD_FIELD = '"type":"password"'
@@ -25,11 +24,14 @@ _LOGIN_PAGES = 3  # to register and the like, of which one may ask for no passwo
 class Reach:
     """The record of one driver's pages, calls and scripts."""
 
-    def __init__(self, scope: UrlScope, hide: Callable[[str], str], has_login: bool) -> None:
-        self.missing_code: dict[str, str] = {}  # scripts and styles by route, with their status
+    def __init__(
+        self, scope: UrlScope, hide: Callable[[str], str], operations: Operations, has_login: bool
+    ) -> None:
+        self.missing_code: dict[str, str] = {}  # scripts and styles by path, with their status
+        self.outcomes = Outcomes(operations)
+        self.failed_at: dict[str, Move] = {}  # where each operation first failed
         self._scope, self._hide, self._has_login = scope, hide, has_login
-        self._working: Counter[str] = Counter()  # by method and route
-        self._gone: dict[str, str] = {}  # with what each gave
+        self._move: Move | None = None
         self._start_url = self._start_problem = ""
         self._asks_password = self._has_acted = self._has_had_effect = False
         self._inner: Counter[str] = Counter()  # other pages by their problem, or by "" if none
@@ -37,7 +39,7 @@ class Reach:
         self._calls: dict[str, str] = {}  # by route, with the problem of one that never worked
         self._last_pages: deque[str] = deque(maxlen=_LAST_PAGES)
         self._logouts: Counter[str] = Counter()  # by method and route
-        self._start_links: set[str] = set()  # the routes that the start page has linked to
+        self._start_links: set[str] = set()  # the paths that the start page has linked to
         self._writes = 0
         self._links: dict[str, int] = {}  # each with the number of writes when it last showed
 
@@ -58,26 +60,26 @@ class Reach:
         """Note a step that ended the login. Once proves nothing, as sessions expire."""
         sent = (s for s in signals if isinstance(s, Answered) and s.purpose in ("page", "call"))
         if (first := next(sent, None)) and path_of(first.url) != self._start_url:
-            name = f"{first.method} {self._route(first.url)}"
+            name = self._operation(first)
             self._logouts[name] += 1
             self._inner[_LOGGED_OUT] += first.purpose == "page" and self._logouts.total() > 1
             if self._logouts[name] > 1:
-                self._gone[name] = _LOGGED_OUT
+                self.outcomes.note(name, _LOGGED_OUT, is_telling=True)
 
-    def note_time_outs(self, urls: Iterable[str]) -> None:
-        for url in filter(self._scope.belongs_to_app, urls):
-            self._calls.setdefault(self._route(url), "no answer")
+    def note_time_outs(self, requests: Iterable[tuple[str, str, str]]) -> None:
+        for method, url, name in requests:
+            if self._scope.belongs_to_app(url):
+                self._calls.setdefault(self._route(url), NO_RESPONSE)
+                self._note_outcome(Unanswered(method, url, "", "call", name), NO_RESPONSE)
 
     def note_links(self, screen: Screen) -> None:
         if screen.url == self._hide(self._start_url):
-            new = (w.link for w in screen.widgets if w.link and w.link not in self._links)
-            self._start_links.update(map(self._route, new))
+            self._start_links.update(w.link.partition("?")[0] for w in screen.widgets if w.link)
         if len(self._links) < _MAX_LINKS:
             self._links.update((w.link, self._writes) for w in screen.widgets if w.link)
 
-    def note_step(
-        self, action: Action, signals: Sequence[Signal], before: Scan, scan: Scan
-    ) -> None:
+    def note_step(self, move: Move, signals: Sequence[Signal], before: Scan, scan: Scan) -> None:
+        action, self._move = move.action, move
         # The explorer may itself have deleted what an old address stood for.
         is_old = action.kind is Kind.GOTO and self._links.get(action.target) != self._writes
         if action.target:
@@ -108,8 +110,8 @@ class Reach:
         return ""
 
     def artifact(self) -> Artifact:
-        record = {"format": ROUTES_FORMAT, "working": self._working, "gone": self._gone}
-        record["start_links"] = len(self._start_links)
+        links = set(map(self.outcomes.operations.of_page, self._start_links))
+        record = {"format": ROUTES_FORMAT, **self.outcomes.dump(), "start_links": len(links)}
         return Artifact("routes.json", json.dumps(record, indent=1).encode())
 
     def _note(self, signals: Sequence[Signal], before: Scan, scan: Scan, is_stale: bool) -> None:
@@ -124,32 +126,39 @@ class Reach:
             # A single-page app has changed its route by itself.
             is_own = self._scope.explores(scan.url) and not is_stale
             requests += [Answered(200, "GET", scan.url, True, "page")] * is_own
+        redirects: list[Answered] = []
         for request in requests:
             status = request.status if isinstance(request, Answered) else 0
-            problem = "no answer" if not status else str(status) if status >= 400 else ""
+            problem = NO_RESPONSE if not status else str(status) if status >= 400 else ""
             is_shown = request.url.partition("#")[0] == scan.url.partition("#")[0]
             if request.purpose == "page" and is_shown and is_blank:
                 problem = problem or _BLANK
-            route = self._route(request.url)
             self._writes += request.method != "GET"
-            if not (problem and is_stale and status in (200, 404, 410)):
-                self._note_route(f"{request.method} {route}", status, problem)
-                if not 300 <= status < 400 or status == 304:
-                    self._note_purpose(request, route, problem, scan)
+            if isinstance(request, Answered) and 300 <= status < 400 and status != 304:
+                redirects.append(request)
+                continue
+            # A request has fared as well as the one that it was redirected to.
+            hops = [own for own in redirects if own.purpose == request.purpose]
+            redirects = [own for own in redirects if own not in hops]
+            if not (problem and is_stale and status < 500):
+                for own in (*hops, request):
+                    self._note_outcome(own, problem)
+                self._note_purpose(request, self._route(request.url), problem, scan)
 
-    def _note_route(self, name: str, status: int, problem: str) -> None:
-        if len(self._working) + len(self._gone) >= MAX_ROUTES and name not in self._working:
-            return
-        if not problem:
-            self._working[name] += 1
-        elif status in _GONE or problem == _BLANK:
-            self._gone[name] = problem
+    def _note_outcome(self, request: Answered | Unanswered, problem: str) -> None:
+        operation = self._operation(request)
+        # With no data in it, this is the very request that an accepted night has made.
+        address = self._hide(request.url)
+        has_data = request.method != "GET" or "?" in address or bool(parse(address).ids)
+        self.outcomes.note(operation, problem, is_telling=request.purpose == "code" or not has_data)
+        if problem and self._move and len(self.failed_at) < _MAX_LINKS:
+            self.failed_at.setdefault(operation, self._move)
 
     def _note_purpose(
         self, request: Answered | Unanswered, route: str, problem: str, scan: Scan
     ) -> None:
         if request.purpose == "code" and problem:
-            self.missing_code[route] = problem
+            self.missing_code[route.partition("?")[0]] = problem
         elif request.purpose == "call" and self._calls.get(route) != "":
             self._calls[route] = problem
         elif request.purpose == "page":
@@ -161,4 +170,7 @@ class Reach:
                 self._start_problem = problem
 
     def _route(self, url: str) -> str:
-        return stable_route(self._hide(urlsplit(url).path or "/"))
+        return Operations().of_page(self._hide(path_of(url).partition("#")[0]))
+
+    def _operation(self, request: Answered | Unanswered) -> str:
+        return f"{request.method} {self._route(request.url)} {request.name}".rstrip()

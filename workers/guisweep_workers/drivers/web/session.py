@@ -9,6 +9,7 @@ from guisweep_workers.core.errors import AppError
 from guisweep_workers.core.model import Action, Kind
 from guisweep_workers.drivers.web.browser import PageGoneError, PageStuckError, Signal
 from guisweep_workers.drivers.web.gestures import Gestures
+from guisweep_workers.drivers.web.pacing import Pacer
 from guisweep_workers.drivers.web.page import NoAnswerError, Page, Scan
 from guisweep_workers.drivers.web.url_scope import origin_of, page_name
 
@@ -25,8 +26,8 @@ Stall = tuple[str, str, str]  # the kind of fault, what happened, and where
 class Session:
     """Performs actions in one window, and recovers it when it is stuck or outside the app."""
 
-    def __init__(self, page: Page, start_url: str, excluded: Sequence[str]) -> None:
-        self.page = page
+    def __init__(self, page: Page, start_url: str, excluded: Sequence[str], pacer: Pacer) -> None:
+        self.page, self._pacer = page, pacer
         self.gestures = Gestures(page)
         self.scan = Scan()
         self.stalls: list[Stall] = []
@@ -41,8 +42,11 @@ class Session:
 
     def perform(self, action: Action) -> bool:
         """Takes an action with its secrets revealed. It may end outside the app."""
+        self._pacer.wait()
         self.page.begin_action(dismiss=action.dismiss, answer=action.answer)
-        return self._guarded(lambda: self._act(action), action.kind)
+        performed = self._guarded(lambda: self._act(action), action.kind)
+        self._reload_while_throttled()
+        return performed
 
     def look_again(self) -> None:
         self._guarded(lambda: True)
@@ -56,15 +60,11 @@ class Session:
 
     def ask_start_page(self, question: Callable[[], bool]) -> bool:
         """Ask a question of the start page in another tab, so that this page stays as it is."""
-
-        def open_it() -> bool:
-            self._window.navigate(self.start_url)
-            return True
-
         status = self.page.profile.page_status
         self._window.open_tab()
-        self.page.begin_action()
-        self._guarded(open_it)
+        self._pacer.wait()
+        self._load(self.start_url)
+        self._reload_while_throttled()
         answer = question()
         self._window.close_newest_tab()
         self.page.profile.page_status = status
@@ -102,6 +102,21 @@ class Session:
 
     def take_signals(self) -> list[Signal]:
         return self.page.profile.take_signals()
+
+    def _load(self, url: str) -> None:
+        def navigate() -> bool:
+            self._window.navigate(url)
+            return True
+
+        self.page.begin_action()
+        self._guarded(navigate)
+
+    def _reload_while_throttled(self) -> None:
+        is_reload = False
+        while url := self._pacer.page_to_reload(self.page.profile.answers, is_reload=is_reload):
+            self._pacer.wait()
+            self._load(url)
+            is_reload = True
 
     def _act(self, action: Action) -> bool:
         if action.kind is Kind.BACK:

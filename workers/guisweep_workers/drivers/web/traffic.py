@@ -6,8 +6,11 @@ import time
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import NamedTuple
+from urllib.parse import unquote_plus
 
 from guisweep_workers.core.normalizing import mask_ids
+from guisweep_workers.core.operations import Operations, name_in_body
 from guisweep_workers.drivers.web.url_scope import page_name
 
 log = logging.getLogger(__name__)
@@ -26,6 +29,14 @@ class Navigation:
     expires: float | None  # set while it is only announced, as it may yet be cancelled
 
 
+class Call(NamedTuple):
+    """A request, less the counters by which one poll differs from the next."""
+
+    operation: str
+    address: str  # without its query, as /item/1 and /item/2 are different requests
+    data: str
+
+
 class Traffic:
     """Tracks the requests and the navigation that a step waits for.
 
@@ -35,27 +46,31 @@ class Traffic:
     def __init__(self) -> None:
         self.changes = 0  # counts what would make an observation stale
         self.last_page = ""  # what this action navigated to
-        self.timed_out: set[str] = set()  # the addresses of requests that outlasted a step
+        self.arrivals = 0  # at a page, or at another route of a single-page app
+        self._timed_out: list[tuple[str, str, str]] = []
+        self._sent: dict[str, tuple[str, str, str]] = {}  # in this step: method, address and body
         self._changed = threading.Condition()
-        self._pending: dict[str, str] = {}
+        self._pending: dict[str, Call] = {}
         self._navigation: Navigation | None = None
-        self._repeats: Counter[str] = Counter()
-        self._last_seen: dict[str, float] = {}
-        self._background: set[str] = set()
+        self._repeats: Counter[Call] = Counter()
+        self._last_seen: dict[Call, float] = {}
+        self._background: set[Call] = set()
 
     def begin_action(self) -> None:
         with self._changed:
             self.last_page = ""
             self._pending.clear()
+            self._sent.clear()
             self._repeats.clear()
             self._last_seen.clear()
 
     def request_started(self, request: str, method: str, url: str, body: str = "") -> None:
         address, _, query = url.partition("?")
-        # Only the query and the body hold counters; /item/1 and /item/2 are different requests.
-        key = f"{method} {address} {mask_ids(query[:200])} {mask_ids(body[:200])}"
+        operation = Operations().of_request(method, url, name_in_body(body))
+        key = Call(operation, address, mask_ids(unquote_plus(f"{query[:200]} {body[:200]}")))
         now = time.monotonic()
         with self._changed:
+            self._sent[request] = method, url, body
             if now - self._last_seen.get(key, 0) > POLL_GAP:
                 self._repeats[key] += 1
                 self._last_seen[key] = now
@@ -64,6 +79,18 @@ class Traffic:
             if key not in self._background:
                 self._pending[request] = key
                 self.changes += 1
+
+    def body_of(self, method: str, url: str) -> str:
+        """Return the body of this step's latest such request, if the page has told it."""
+        with self._changed:
+            sent = reversed(self._sent.values())
+            return next((own[2] for own in sent if own[:2] == (method, url)), "")
+
+    def take_time_outs(self) -> list[tuple[str, str, str]]:
+        """Return the method, address and name of each request that has outlasted a step."""
+        with self._changed:
+            timed_out, self._timed_out = self._timed_out, []
+        return timed_out
 
     def is_pending(self, request: str) -> bool:
         return request in self._pending
@@ -92,6 +119,7 @@ class Traffic:
             if self._navigation or new_document:
                 self.changes += 1
             self._navigation = None
+            self.arrivals += 1
             if new_document:
                 self._pending.clear()
             self._changed.notify_all()
@@ -129,10 +157,11 @@ class Traffic:
         """
         with self._changed:
             if not self._changed.wait_for(lambda: not self._pending, deadline - time.monotonic()):
-                self.timed_out |= {key.split(" ")[1] for key in self._pending.values()}
+                late = map(self._sent.__getitem__, self._pending)
+                self._timed_out += [(method, url, name_in_body(body)) for method, url, body in late]
                 self._ignore(set(self._pending.values()))
 
-    def _ignore(self, keys: set[str]) -> None:
+    def _ignore(self, keys: set[Call]) -> None:
         for name in _names(keys - self._background):
             log.info("Taking %s for polling. Steps no longer wait for it.", name)
         self._background |= keys
@@ -140,6 +169,5 @@ class Traffic:
         self._changed.notify_all()
 
 
-def _names(keys: Iterable[str]) -> list[str]:
-    """Return the method and the address of each request, without its query and its body."""
-    return sorted({" ".join(key.split(" ")[:2]) for key in keys})
+def _names(calls: Iterable[Call]) -> list[str]:
+    return sorted({call.operation for call in calls})

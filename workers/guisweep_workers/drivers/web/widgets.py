@@ -102,7 +102,7 @@ class ScreenReader:
     def _parse(self, row: str) -> Widget | None:
         locator, tag, text, usable, verbs, field, *rest = json.loads(row)
         form, drops, shape, repeated, salient, address, is_link, complaint, posts, *rest = rest
-        is_drop_zone, trail, has_address = rest
+        is_drop_zone, trail, has_address, in_menu = rest
         if self._is_off_limits(address, text, locator) if verbs else False:
             return None
         hide = self._secrets.hide
@@ -133,6 +133,7 @@ class ScreenReader:
             posts=posts,
             is_drop_zone=is_drop_zone,
             href=self._link(address) if has_address and not is_link else "",
+            in_menu=in_menu,
         )
         if trail and (salient or not repeated):
             self._lines[widget] = Line(trail, tag, text, salient)

@@ -7,7 +7,8 @@ from random import Random
 
 from guisweep_workers.core.model import CHOOSE, Action, Field, Kind, Screen, Widget
 from guisweep_workers.core.secrets import REFERENCE
-from guisweep_workers.referee.inputs.values import odd_value, valid_value, words_of
+from guisweep_workers.core.words import words_of
+from guisweep_workers.referee.inputs.values import odd_value, valid_value
 
 ODD_SHARE = 0.3  # of typed values, and of forms, which then get one odd field
 OPTIONAL_SHARE = 0.7  # of optional fields that a form fills in

@@ -8,6 +8,7 @@ from random import Random
 from guisweep_workers.core.model import Field
 from guisweep_workers.core.normalizing import MARK
 from guisweep_workers.core.samples import sample_for
+from guisweep_workers.core.words import words_of
 from guisweep_workers.referee.inputs.patterns import matching, satisfies
 
 MAX_LENGTH = 2000
@@ -57,12 +58,6 @@ _BY_NAME = tuple(
         (r"\b(address|street)\b", (f"{{n}} {MARK.title()} Street",)),
     )
 )
-
-
-def words_of(*names: str) -> str:
-    """Split names into words: `billingZip_code` is `billing zip code`."""
-    spaced = re.sub(r"(?<=[a-z])(?=[A-Z0-9])", " ", " ".join(names))
-    return " ".join(re.findall(r"[^\W_]+", spaced.lower()))
 
 
 def valid_value(field: Field, rng: Random) -> str:

@@ -3,9 +3,8 @@
 from collections.abc import Iterator, Sequence
 
 from guisweep_workers.core.model import Screen, Widget
-from guisweep_workers.referee.inputs.values import words_of
+from guisweep_workers.core.words import meanings_of, words_of
 from guisweep_workers.tools.forms.controls import Control, name_of
-from guisweep_workers.tools.forms.words import meanings_of
 
 _REACH = 2  # widgets between a field and the complaint about it
 

@@ -9,6 +9,7 @@ from itertools import count
 from guisweep_workers.core.model import Field, Screen, Widget
 from guisweep_workers.core.normalizing import MARK, is_echo
 from guisweep_workers.core.secrets import REFERENCE
+from guisweep_workers.core.words import meanings_of, stems
 from guisweep_workers.referee.exploration import Exploration
 from guisweep_workers.referee.inputs.filler import confirmed_by
 from guisweep_workers.tools.forms.complaints import blamed_by, is_complaint
@@ -19,7 +20,6 @@ from guisweep_workers.tools.forms.variations import (
     after_tolerance,
     plan_variations,
 )
-from guisweep_workers.tools.forms.words import meanings_of, stems
 
 MAX_REPAIRS = 5
 _MAX_TICKS = 2

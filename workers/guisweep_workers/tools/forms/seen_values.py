@@ -5,7 +5,7 @@ from random import Random
 
 from guisweep_workers.core.model import Screen, Widget
 from guisweep_workers.core.secrets import REFERENCE
-from guisweep_workers.tools.forms.words import stems
+from guisweep_workers.core.words import stems
 
 MAX_VALUES = 2000
 _MAX_LENGTH = 40

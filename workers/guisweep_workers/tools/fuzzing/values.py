@@ -3,10 +3,10 @@
 from dataclasses import replace
 
 from guisweep_workers.core.model import Action, Screen
+from guisweep_workers.core.words import stems
 from guisweep_workers.referee.exploration import Exploration
 from guisweep_workers.tools.forms.controls import is_typed
 from guisweep_workers.tools.forms.seen_values import SeenValues
-from guisweep_workers.tools.forms.words import stems
 
 
 class ValueMutator:

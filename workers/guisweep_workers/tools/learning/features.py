@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from guisweep_workers.core.model import Action, Kind, Widget
 from guisweep_workers.core.normalizing import WILDCARD, is_echo
-from guisweep_workers.referee.inputs.values import words_of
+from guisweep_workers.core.words import words_of
 from guisweep_workers.referee.perception.sources import is_control_tag
 from guisweep_workers.referee.states import route_of
 from guisweep_workers.tools.learning.action_keys import ActionKeys, follows_link, parts_of, query_of

@@ -4,7 +4,7 @@ from dataclasses import replace
 from functools import lru_cache
 
 from guisweep_workers.core.model import Action, Kind, Screen, Widget
-from guisweep_workers.tools.forms.words import meanings_of
+from guisweep_workers.core.words import meanings_of
 
 _MAX_REACH = 80  # widgets before a button, that may be its fields
 _MAX_LABEL = 25

@@ -5,10 +5,10 @@ from math import log, log1p
 
 from guisweep_workers.core.model import Action, Field, Kind, Widget
 from guisweep_workers.core.normalizing import WILDCARD, is_echo
+from guisweep_workers.core.words import meanings_of
 from guisweep_workers.referee.perception.sources import is_control_tag
 from guisweep_workers.referee.states import route_of
 from guisweep_workers.tools.forms.controls import is_typed
-from guisweep_workers.tools.forms.words import meanings_of
 from guisweep_workers.tools.learning.action_keys import parts_of, query_of
 from guisweep_workers.tools.learning.experience import Stage
 from guisweep_workers.tools.scout.dialogs import may_send

@@ -5,8 +5,8 @@ from enum import StrEnum
 from math import inf
 
 from guisweep_workers.core.model import BACK, RESET, Action, Field, Kind, Screen
+from guisweep_workers.core.words import meanings_of
 from guisweep_workers.referee.states import route_of
-from guisweep_workers.tools.forms.words import meanings_of
 from guisweep_workers.tools.learning.action_keys import link_keys
 from guisweep_workers.tools.learning.arm import Arm
 from guisweep_workers.tools.learning.choices import Choice

@@ -13,7 +13,9 @@ def from_exception(event: Message) -> Thrown:
         _text_of(thrown) if thrown else details["text"].removeprefix("Uncaught ")
     )
     stack = stack or _frames(details.get("stackTrace"))
-    return Thrown("rejection" if is_rejection else "exception", message, stack)
+    return Thrown(
+        "rejection" if is_rejection else "exception", message, stack, _details(thrown or {})
+    )
 
 
 def from_console(event: Message) -> Thrown | Body | None:
@@ -27,7 +29,7 @@ def from_console(event: Message) -> Thrown | Body | None:
         return None
     for argument in event["args"]:
         if argument.get("subtype") == "error":
-            return Thrown("logged_error", *_split(_text_of(argument)))
+            return Thrown("logged_error", *_split(_text_of(argument)), _details(argument))
     line = " ".join(_text_of(argument) for argument in event["args"])
     return Thrown("console", line, _frames(event.get("stackTrace")))
 
@@ -39,7 +41,8 @@ def announces_worker(event: Message) -> bool:
 def _from_probe(arguments: list[Message]) -> Thrown | Body | None:
     match [argument.get("value") for argument in arguments]:
         case mark, "thrown", "exception" | "rejection" as kind, _ if mark == SCRIPT_NAME:
-            return Thrown(kind, *_split(_text_of(arguments[-1])))
+            thrown = arguments[-1]
+            return Thrown(kind, *_split(_text_of(thrown)), _details(thrown), is_handled=True)
         case mark, "body", int(status), str(method), str(url), str(text) if mark == SCRIPT_NAME:
             return Body(status, method, url, text)
     return None
@@ -47,6 +50,12 @@ def _from_probe(arguments: list[Message]) -> Thrown | Body | None:
 
 def _text_of(value: Message) -> str:
     return str(value.get("description", value.get("value", value["type"])))
+
+
+def _details(value: Message) -> tuple[str, ...]:
+    properties = value.get("preview", {}).get("properties", ())
+    texts = (own for own in properties if own["type"] == "string")
+    return tuple(own["value"] for own in texts if own["name"] not in ("message", "stack"))
 
 
 def _split(description: str) -> tuple[str, str]:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 
+from guisweep_workers.core.operations import name_in_body
 from guisweep_workers.drivers.web.browser import (
     BROKEN,
     CLOSED,
@@ -21,6 +22,7 @@ from guisweep_workers.drivers.web.url_scope import origin_of
 _AWAITED_TYPES = {"Document", "Fetch", "XHR", "Script", "Stylesheet"}
 _CALLS = ("Document", "Fetch", "XHR")
 _MAX_OPEN_REQUESTS = 2000
+_MAX_BODY = 50_000  # A longer one is left out of its event.
 _PURPOSES: dict[str, Purpose] = {
     "Fetch": "call",
     "XHR": "call",
@@ -34,6 +36,7 @@ _FAILURES = {
     CLOSED: re.compile("CONNECTION_|SOCKET_NOT_CONNECTED|EMPTY_RESPONSE"),
     BROKEN: re.compile("CONTENT_|INCOMPLETE_|RESPONSE_HEADERS_|HTTP2_|INVALID_(HTTP|CHUNKED|RE)"),
 }
+_Hop = tuple[str, str, Purpose, str]  # method, address, purpose and the name in the body
 
 
 class RequestWatch:
@@ -42,7 +45,7 @@ class RequestWatch:
     def __init__(self, owner: Target, profile: Profile, *, is_tab: bool) -> None:
         self._owner, self._profile, self._is_tab = owner, profile, is_tab
         self.on_script: Callable[[str], object] = lambda url: None
-        self._hops: dict[str, list[tuple[str, str, Purpose]]] = {}  # of each open request
+        self._hops: dict[str, list[_Hop]] = {}  # of each open request
         self._is_barred: Callable[[str, bool], bool] = lambda url, is_page: False
         owner.handlers |= {
             "Fetch.requestPaused": self._on_paused,
@@ -56,7 +59,10 @@ class RequestWatch:
     def set_up(self) -> None:
         # No body is ever read, so none need be kept.
         self._owner.send(
-            "Network.enable", maxTotalBufferSize=0, maxResourceBufferSize=0, maxPostDataSize=500
+            "Network.enable",
+            maxTotalBufferSize=0,
+            maxResourceBufferSize=0,
+            maxPostDataSize=_MAX_BODY,
         )
         if patterns := self._patterns():
             self._owner.send("Fetch.enable", patterns=patterns)
@@ -74,7 +80,8 @@ class RequestWatch:
         # An address that fits a glob holds its longest word, or else is percent-encoded.
         plain = (re.sub(r"\[.*\]", "*", glob) for glob in self._profile.scope.excluded)
         words = {max(re.findall("[A-Za-z0-9_-]*", glob), key=len) for glob in plain}
-        return [{"urlPattern": f"*{word}*"} for word in sorted(words) + ["%"] * bool(words)]
+        excluded = [{"urlPattern": f"*{word}*"} for word in sorted(words) + ["%"] * bool(words)]
+        return excluded + [{"resourceType": kind} for kind in _CALLS if self._profile.holds_back]
 
     def _on_request(self, event: Message) -> None:
         request, kind = event["request"], event.get("type")
@@ -89,10 +96,9 @@ class RequestWatch:
         hops = self._hops.setdefault(event["requestId"], [])
         if redirect := event.get("redirectResponse"):
             self._note_answer(redirect, kind, hops)
-        hops.append(
-            (request["method"], url, "page" if is_page else _PURPOSES.get(kind or "", "other"))
-        )
         traffic, body = self._profile.traffic, request.get("postData", "")
+        purpose: Purpose = "page" if is_page else _PURPOSES.get(kind or "", "other")
+        hops.append((request["method"], url, purpose, name_in_body(body)))
         # A worker's script is answered in the worker's own session, which may not come to be.
         is_awaited = kind in _AWAITED_TYPES and (event["loaderId"] or not self._is_tab)
         # The hops of one request must not pass for polling.
@@ -111,20 +117,22 @@ class RequestWatch:
         if event["type"] == "Fetch":
             self._profile.traffic.request_ended(event["requestId"])
 
-    def _note_answer(
-        self, response: Message, kind: str | None, hops: list[tuple[str, str, Purpose]]
-    ) -> None:
-        method, _, purpose = hops[-1] if hops else ("GET", "", "other")
+    def _note_answer(self, response: Message, kind: str | None, hops: list[_Hop]) -> None:
+        method, _, purpose, name = hops[-1] if hops else ("GET", "", "other", "")
         if (status := response["status"]) >= 400 or purpose != "other":
-            answer = Answered(status, method, response["url"], kind == "Document", purpose)
-            self._profile.report(answer)
+            headers = response["headers"].items()
+            wait = next((value for key, value in headers if key.lower() == "retry-after"), "")
+            details = purpose, name, response.get("fromDiskCache", False), wait
+            self._profile.report(
+                Answered(status, method, response["url"], kind == "Document", *details)
+            )
 
     def _on_request_failure(self, event: Message) -> None:
         error = event["errorText"].removeprefix("net::ERR_")
         why = next((own for own, errors in _FAILURES.items() if errors.match(error)), "")
         if why and event["type"] in _AWAITED_TYPES and (hops := self._hops.get(event["requestId"])):
-            method, url, purpose = hops[0 if why == LOOP else -1]
-            self._profile.report(Unanswered(method, url, why, purpose))
+            method, url, purpose, name = hops[0 if why == LOOP else -1]
+            self._profile.report(Unanswered(method, url, why, purpose, name))
         self._on_request_end(event)
 
     def _on_request_end(self, event: Message) -> None:
@@ -139,8 +147,10 @@ class RequestWatch:
         )
         is_page = is_top and event["resourceType"] == "Document"
         url = request["url"]
-        if profile.scope.excludes(url) or (is_call and self._is_barred(url, is_page)):
-            profile.report(Refused(url))
+        sent = request["method"], url, request.get("postData", "")
+        is_write = bool(profile.holds_back and profile.holds_back(*sent))
+        if is_write or profile.scope.excludes(url) or (is_call and self._is_barred(url, is_page)):
+            profile.report(Refused(url, is_write=is_write))
             self._owner.send(
                 "Fetch.failRequest", requestId=event["requestId"], errorReason="Aborted"
             )

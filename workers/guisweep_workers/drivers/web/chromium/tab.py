@@ -20,7 +20,7 @@ from guisweep_workers.drivers.web.launch import is_headed
 from guisweep_workers.drivers.web.page_script import WORLD, page_script
 from guisweep_workers.drivers.web.url_scope import origin_of
 
-_MAX_INLINE_SCRIPTS = 1000
+_MAX_INLINE_SCRIPTS = 20_000  # A development build evaluates each of its modules.
 _DRAWN_SIZE = 16
 
 
@@ -187,7 +187,7 @@ class Tab(Target):
             self.send("Runtime.discardConsoleEntries")
 
     def _on_script(self, event: Message) -> None:
-        if event["startLine"] or event["startColumn"]:
+        if event["startLine"] or event["startColumn"] or event.get("hasSourceURL"):
             self._inline_scripts.append(event)
         self.on_script(event)
 

@@ -23,7 +23,7 @@ class Interceptor:
     @property
     def phases(self) -> list[str]:
         """Where requests are to be paused."""
-        needs_all = self._headers or self._profile.scope.excluded
+        needs_all = self._headers or self._profile.scope.excluded or self._profile.holds_back
         return ["authRequired", *(["beforeRequestSent"] if needs_all else [])]
 
     def _on_dialog(self, event: Message) -> None:
@@ -42,9 +42,13 @@ class Interceptor:
     def _on_request(self, event: Message) -> None:
         if not event["isBlocked"]:
             return
-        request = event["request"]
-        if self._profile.scope.excludes(request["url"]):
-            self._profile.report(Refused(request["url"]))
+        request, profile = event["request"], self._profile
+        sent = request["method"], request["url"]
+        is_write = bool(
+            profile.holds_back and profile.holds_back(*sent, profile.traffic.body_of(*sent))
+        )
+        if is_write or profile.scope.excludes(request["url"]):
+            profile.report(Refused(request["url"], is_write=is_write))
             self._connection.send("network.failRequest", request=request["request"])
         else:
             changes = {"headers": self._headers_for(request)} if self._headers else {}

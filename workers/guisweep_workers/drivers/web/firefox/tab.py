@@ -4,6 +4,7 @@ import json
 from collections.abc import Callable
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 
+from guisweep_workers.core.operations import name_in_body
 from guisweep_workers.drivers.web.browser import (
     BROKEN,
     CLOSED,
@@ -171,9 +172,13 @@ class Tab:
     def _on_response(self, event: Message) -> None:
         request, status = event["request"], event["response"]["status"]
         if (purpose := self._purpose(event)) != "other" or status >= 400:
+            sent, response = (request["method"], request["url"]), event["response"]
+            waits = (h for h in response["headers"] if h["name"].lower() == "retry-after")
+            wait = next((header["value"]["value"] for header in waits), "")
+            name = name_in_body(self._profile.traffic.body_of(*sent))
             is_page = event["navigation"] is not None
             self._profile.report(
-                Answered(status, request["method"], request["url"], is_page, purpose)
+                Answered(status, *sent, is_page, purpose, name, response["fromCache"], wait)
             )
 
     def _purpose(self, event: Message) -> Purpose:
@@ -200,8 +205,9 @@ class Tab:
         """Handle a message from the scripts in js/."""
         profile = self._profile
         match json.loads(event["data"]["value"]):
-            case "thrown", kind, message, stack:
-                profile.report(Thrown(kind, message, _without_our_frames(stack)))
+            case "thrown", kind, message, stack, details:
+                stack = _without_our_frames(stack)
+                profile.report(Thrown(kind, message, stack, tuple(details.splitlines())))
             case "body", *details:
                 profile.report(Body(*details))
             case ["muted"]:

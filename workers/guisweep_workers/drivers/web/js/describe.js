@@ -38,6 +38,25 @@ function placeOf(element) {
   return { place: parts.join(" > "), is_shared: closestTo(element, "header, footer, nav, [role=banner], [role=contentinfo], [role=navigation]") !== null };
 }
 
+const MAX_ROW_TEXT = 400;
+
+/** The texts of the row that a control belongs to alone, in their order. Null if it is in none. */
+function rowTextsOf(element) {
+  const isAlike = (other) => textOf(other) === textOf(element) && other.className === element.className;
+  let row = null;
+  for (let up = parentOf(element); up && up.localName !== "body"; up = parentOf(up)) {
+    const isWhole = up.textContent.replace(/\s+/g, " ").length > MAX_ROW_TEXT || up.querySelector("table, article, h1");
+    if (isWhole || [...up.querySelectorAll(element.localName)].filter(isAlike).length > 1) break;
+    if (isRow(up, attributesOf(up)) || (up.parentElement && holdsRows(up.parentElement))) row = up;
+  }
+  if (!row || closestTo(row, "nav, header, footer")) return null;
+  const walker = row.ownerDocument.createTreeWalker(row, NodeFilter.SHOW_TEXT), texts = [];
+  for (let node; (node = walker.nextNode()); ) {
+    if (/\p{L}{2}/u.test(node.data) && !node.parentElement.closest("button, option, [role=menu]") && !element.contains(node)) texts.push(squeeze(node.data));
+  }
+  return texts.length ? texts : null;
+}
+
 async function accessibilityFindings() {
   const { violations } = await axe.run(document, { resultTypes: ["violations"], preload: false, iframes: false, elementRef: true });
   const isSerious = ({ impact }) => impact === "serious" || impact === "critical";
@@ -61,6 +80,7 @@ const descriptions = {
   fits: (widget, locator) => everyMatch(locator).some((element) => isWithin(elementAt(widget), element)),
   violations: (expectation) => violationsOf(expectation).map(({ element, ...rest }) => ({ ...rest, ...(element && placeOf(element)) })),
   read: (what, locator) => readPage(what, locator),
+  rowTexts: (locator) => elementAt(locator) && rowTextsOf(elementAt(locator)),
   hasAxe: () => "axe" in globalThis && Boolean(axe.run),
   accessibilityFindings,
 };

@@ -97,6 +97,7 @@ class Scan {
       cursor: style.cursor,
       off: place.off || attributes.has("inert") || place.excluded.has(element),
       repeated: place.repeated || place.amongRows || isRow(element, attributes),
+      inMenu: place.inMenu || isMenu(element, attributes),
       message: isMessage(attributes) ? MESSAGE_DEPTH : Math.max(place.message - 1, 0),
       complaint: isComplaint(attributes) ? MESSAGE_DEPTH : Math.max(place.complaint - 1, 0),
     };
@@ -148,7 +149,7 @@ class Scan {
     const isLink = element.localName === "a" && place.view === window;
     const widget = {
       element, box, bits, control, verbs, drops, isWidget, isZone, shape, form: "", usable: verbs.length > 0 && !disabled,
-      style: node.style, repeated: node.repeated, salient: node.message > 0 || tab > 0,
+      style: node.style, repeated: node.repeated, inMenu: node.inMenu, salient: node.message > 0 || tab > 0,
       // With a handler of its own, a link may do something else than open its address.
       isPlainLink: isLink && !(bits & (CLICK | DOWN)) && !place.inControl,
       hasAddress: isLink && Boolean(attributes.get("href")),
@@ -162,12 +163,12 @@ class Scan {
 }
 
 /** What the children of an element inherit from it. */
-function placeBelow({ element, number, bits, box, style, text, cursor, off, repeated, message, complaint }, widget, place) {
+function placeBelow({ element, number, bits, box, style, text, cursor, off, repeated, inMenu, message, complaint }, widget, place) {
   const draws = Boolean(widget?.verbs.includes("draw"));
   const isSmallControl = widget?.verbs.includes("click") && (text || !element.textContent.trim());
   const clips = style.overflow !== "visible", isPage = /^(html|body)$/.test(element.localName);
   return {
-    ...place, cursor, off, repeated, message, complaint,
+    ...place, cursor, off, repeated, inMenu, message, complaint,
     trail: `${place.trail}/${number}`,
     clip: place.clip && (clips ? overlap(box, place.clip) : place.clip),
     isClipped: place.isClipped || (clips && !isPage),
@@ -244,7 +245,7 @@ function scanPage(excluded) {
       locator, element.localName, widget.text, usable, widget.verbs, field, widget.form,
       widget.drops, widget.shape, Boolean(widget.repeated), widget.salient, addressOf(element),
       usable && widget.isPlainLink, widget.complaint, posts(element), widget.isZone, widget.trail,
-      usable && widget.hasAddress,
+      usable && widget.hasAddress, Boolean(widget.inMenu),
     ]);
   });
   const popUps = "dialog[open], [role=dialog], [role=alertdialog], [role=menu], [aria-modal=true], :popover-open";

@@ -1,6 +1,7 @@
 // Describes a widget's place on the page, for the state abstraction.
 
 const ROW_ROLES = /^(row|listitem|option|treeitem|article)$/;
+const MENU_ROLES = /^(navigation|banner|contentinfo|menu|menubar|tablist|toolbar)$/;
 const ROW_CLASS = /(^|[\s_-])(item|entry|card|todo|post|comment|product)s?($|\s)|(^|\s)row$/i;
 const MESSAGE = /error|invalid|warning|alert|danger|success|notice|flash|toast|feedback|validation/i;
 const COMPLAINT = /error|invalid|(alert|text|is)-danger/i;
@@ -31,9 +32,13 @@ const isMessage = (attributes) =>
   says(attributes, "role", /^(alert|status|alertdialog)$/) || says(attributes, "id", MESSAGE_ID) ||
   says(attributes, "class", MESSAGE) || says(attributes, "id", MESSAGE);
 
+// Marks that contradict each other, as in "notice-success settings-error", prove nothing.
 const isComplaint = (attributes) =>
-  says(attributes, "class", COMPLAINT) || says(attributes, "id", COMPLAINT) || says(attributes, "aria-invalid", /true/) ||
-  (says(attributes, "role", /^alert$/) && !says(attributes, "class", GOOD_NEWS));
+  says(attributes, "aria-invalid", /true/) || (!says(attributes, "class", GOOD_NEWS) &&
+    (says(attributes, "class", COMPLAINT) || says(attributes, "id", COMPLAINT) || says(attributes, "role", /^alert$/)));
+
+const isMenu = (element, attributes) =>
+  /^(nav|header|footer|aside)$/.test(element.localName) || says(attributes, "role", MENU_ROLES);
 
 const isChosen = (attributes) =>
   says(attributes, "class", CHOSEN_CLASS) || says(attributes, "aria-selected", /true/) ||

@@ -12,8 +12,22 @@ function textOf(value) {
   }
 }
 
+const keysOf = Object.keys;
+
+/** The texts in the other properties of what was thrown, one to a line. */
+function detailsOf(value) {
+  let lines = "";
+  try {
+    const keys = typeof value === "object" && value ? keysOf(value) : [];
+    for (let i = 0; i < keys.length && i < 5; i++) if (typeof value[keys[i]] === "string") lines += `${value[keys[i]]}\n`;
+  } catch {
+    // A getter of the page has thrown.
+  }
+  return lines;
+}
+
 function tellThrown(kind, value, otherStack = "") {
-  tell("thrown", kind, textOf(value), String((isError(value) && value.stack) || otherStack));
+  tell("thrown", kind, textOf(value), String((isError(value) && value.stack) || otherStack), detailsOf(value));
 }
 
 function tellError({ isTrusted, error, message, filename, lineno, colno }) {

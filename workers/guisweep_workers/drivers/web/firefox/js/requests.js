@@ -10,7 +10,7 @@ let count = 0;
 /** Returns the function that ends the request. */
 function begin(method, address, body) {
   const id = `${prefix}-${count++}`;
-  tell("request", id, method, absolute(address), typeof body === "string" ? slice(body, 0, 500) : "");
+  tell("request", id, method, absolute(address), typeof body === "string" ? slice(body, 0, 50_000) : "");
   return (unfinished[id] = () => id in unfinished && delete unfinished[id] && tell("requestEnd", id));
 }
 listenFirst("pagehide", () => {

@@ -6,9 +6,13 @@ from functools import lru_cache
 from itertools import chain
 from pathlib import Path
 
-from guisweep_workers.referee.inputs.values import words_of
-
 _FIRST_UNSPACED = "\u3000"  # Chinese, Japanese and Korean have no space around a stem.
+
+
+def words_of(*names: str) -> str:
+    """Split names into words: `billingZip_code` is `billing zip code`."""
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z0-9])", " ", " ".join(names))
+    return " ".join(re.findall(r"[^\W_]+", spaced.lower()))
 
 
 def stems(*texts: str) -> frozenset[str]:

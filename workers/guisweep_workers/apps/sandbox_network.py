@@ -1,0 +1,52 @@
+"""Notices when a sandbox stops a connection that its server tries to open."""
+
+import contextlib
+from pathlib import Path
+
+from guisweep_workers.apps.running import RunningApp
+from guisweep_workers.apps.sandbox import is_sandboxed
+
+# The kernel's counts of packets with no route, refused connections and unanswered name look-ups.
+_FAILURES = ("OutNoRoutes", "AttemptFails", "NoPorts")
+
+
+class SandboxNetwork:
+    """Reads the counters of the network namespace in which an app's server runs."""
+
+    def __init__(self, app: RunningApp) -> None:
+        self._app, self._is_sandboxed = app, is_sandboxed(app.spec)
+        self._counters: Path | None = None
+        self._failures = 0
+        self.has_stopped_a_connection()
+
+    def has_stopped_a_connection(self) -> bool:
+        """Say whether one has failed since the last call."""
+        if not self._is_sandboxed:
+            return False
+        try:
+            is_same, before = self._counters is not None, self._failures
+            self._counters = self._counters or self._find_counters()
+            self._failures = _failures_in(self._counters)
+        except OSError:  # The server has ended, or has been started anew.
+            self._counters = None
+            return False
+        return is_same and self._failures > before
+
+    def _find_counters(self) -> Path:
+        ours = Path("/proc/self/net/snmp").stat().st_ino
+        for pid in self._app.process_ids():
+            with contextlib.suppress(OSError):
+                # Each namespace has files of its own, and a user may read those of any process.
+                if (file := Path(f"/proc/{pid}/net/snmp")).stat().st_ino != ours:
+                    return file
+        raise FileNotFoundError
+
+
+def _failures_in(file: Path) -> int:
+    lines = [line.split() for line in file.read_text().splitlines()]
+    pairs = (
+        pair
+        for names, counts in zip(lines[::2], lines[1::2], strict=True)
+        for pair in zip(names, counts, strict=True)
+    )
+    return sum(int(count) for name, count in pairs if name in _FAILURES)

@@ -1,0 +1,13 @@
+"""The keys behind the ids in known-fault files of formats 1 and 2, which must go on matching."""
+
+import re
+from urllib.parse import unquote, urlsplit
+
+from guisweep_workers.core.normalizing import WILDCARD, is_echo, mask_ids
+
+BUNDLE_HASH = re.compile(r"[.-][\w-]{8,}?(?=(?:\.chunk|\.min)?\.(?:m?js|css)\b)")
+
+
+def earlier_route(url: str) -> str:
+    segments = BUNDLE_HASH.sub("", unquote(urlsplit(url).path or "/")).split("/")
+    return "/".join(WILDCARD if is_echo(segment) else mask_ids(segment) for segment in segments)

@@ -1,0 +1,142 @@
+"""What a trial does for the nightly job, before and after it explores a web app."""
+
+import contextlib
+import json
+import math
+import time
+from contextlib import closing
+from dataclasses import asdict, replace
+from typing import Any, cast
+
+from guisweep_workers.core.events import Artifact, Listener, Phase
+from guisweep_workers.core.model import RESTART, Fault
+from guisweep_workers.core.outcomes import NO_RESPONSE, Outcomes
+from guisweep_workers.core.trial import Trial
+from guisweep_workers.core.writes import FlowRecord
+from guisweep_workers.drivers.driver import Driver
+from guisweep_workers.entry.checks import web_spec
+from guisweep_workers.entry.replay_driver import ReplayDriver, lift_guard
+from guisweep_workers.entry.resources import ActorResources
+from guisweep_workers.referee.write_log import Success, WriteLog
+from guisweep_workers.scripts.recording_files import read_recordings
+from guisweep_workers.triage.flows import WriteWatcher, follow_required, record_flows, replay_flows
+from guisweep_workers.triage.replayer import FaultReplayer, OutOfTimeError
+
+_MAX_TRIES = 2  # by one actor, to make a flow of one write
+_EXTRA_SECONDS = 60  # for the flows, beyond `shrink.seconds`
+_NEVER = Fault("never", "", "")
+
+
+class Night:
+    """Replays the flows that must work, and records new ones for the next night."""
+
+    def __init__(self, trial: Trial, resources: ActorResources, listener: Listener) -> None:
+        self._trial, self._resources, self._listener = trial, resources, listener
+        self._spec = web_spec(trial.app)
+        self._role = (self._spec and self._spec.role) or ""
+        self._tries = resources.flow_tries[repr((trial.app, trial.browser))]
+        self._record = FlowRecord()
+        self._replayed = Outcomes()
+        self._finder: Any = None
+        self._successes: list[Success] = []
+        self._suspects: list[str] = []  # operations that used to work, and tonight have only failed
+
+    @property
+    def has_work(self) -> bool:
+        return bool(self._successes or self._suspects)
+
+    def replay_flows(self) -> None:
+        """Start the night with the accepted flows and the team's own, if this trial is to."""
+        trial, spec = self._trial, self._spec
+        if not spec or (trial.tool.name, trial.seed) not in trial.known.flow_trials:
+            return
+        flows = [flow for flow in trial.known.flows if flow.role == self._role]
+        self._listener(Phase("shrinking"))  # which has the time for replays
+        if flows:
+            deadline = time.monotonic() + trial.shrink_seconds + _EXTRA_SECONDS
+            with closing(ReplayDriver(trial, self._resources, None)) as driver:
+                self._record.replayed = replay_flows(flows, self._watcher(driver), deadline)
+                self._replayed.add(driver.outcomes)
+        for file in spec.flow_files(trial.app.folder):
+            for number, recording in enumerate(read_recordings(file), 1):
+                with closing(ReplayDriver(trial, self._resources, None)) as driver:
+                    lift_guard(driver)
+                    name, watcher = (
+                        file.name + f", test {number}" * (number > 1),
+                        WriteWatcher(driver, keeps_data=False),
+                    )
+                    self._record.required.append(
+                        follow_required(name, recording, watcher, trial.known)
+                    )
+        self._listener(Phase("starting"))
+        self._save()
+
+    def note_exploration(self, finder: Any, writes: WriteLog) -> None:
+        if not self._spec:
+            return
+        self._finder, known = finder, self._trial.known
+        self._record.accepted = sorted(writes.accepted, key=repr)
+        passed = {result.name for result in self._record.replayed if not result.problem}
+        have = [
+            f.write
+            for f in known.flows
+            if f.role == self._role and (f.write.name in passed or not self._record.replayed)
+        ]
+        self._successes = [
+            success
+            for name, success in writes.first.items()
+            if self._tries.get(name, 0) < _MAX_TRIES
+            and not any(success.write.is_same_control(own, finder.operations) for own in have)
+        ]
+        self._count(self._replayed)
+        tallies = finder.reach.outcomes.merged(known.operations)
+        self._suspects = [
+            operation
+            for operation in finder.reach.failed_at
+            if (name := (finder.operations | known.operations).general(operation)) in known.working
+            and name.startswith("GET ")
+            and not tallies[name].succeeded
+        ]
+        self._save()
+
+    def finish(self, driver: ReplayDriver, deadline: float) -> None:
+        """Try each suspect again on a fresh app, and then make flows of tonight's writes."""
+        if self._suspects:
+            # The explorer may itself have deleted what an operation needs.
+            driver.perform(RESTART)
+            replayer = FaultReplayer(cast(Driver, driver))
+            replayer.deadline = deadline
+            with contextlib.suppress(OutOfTimeError):
+                for move in dict.fromkeys(
+                    self._finder.reach.failed_at[own] for own in self._suspects
+                ):
+                    replayer.attempt([move], _NEVER, restarts=False)
+            self._count(driver.outcomes)
+        for name, flow in (
+            record_flows(self._successes, self._watcher(driver), deadline)
+            if self._successes
+            else ()
+        ):
+            self._tries[name] = math.inf if flow else self._tries.get(name, 0) + 1
+            self._record.recorded += [replace(flow, role=self._role)] if flow else []
+        self._save()
+
+    def _count(self, replayed: Outcomes) -> None:
+        """Add to the trial's outcomes what replays prove: a success, or silence once more."""
+        telling = {
+            name: tally
+            if tally.problem == NO_RESPONSE
+            else replace(tally, failed=0, problem="", is_telling=False)
+            for name, tally in replayed.tallies.items()
+            if tally.succeeded or tally.problem == NO_RESPONSE
+        }
+        if telling:
+            self._finder.reach.outcomes.add(Outcomes(tallies=telling))
+            self._listener(self._finder.reach.artifact())
+
+    def _watcher(self, driver: ReplayDriver) -> WriteWatcher:
+        return WriteWatcher(driver, keeps_data=not (self._spec and self._spec.can_be_fresh))
+
+    def _save(self) -> None:
+        if self._record != FlowRecord():
+            self._listener(Artifact("flows.json", json.dumps(asdict(self._record)).encode()))
