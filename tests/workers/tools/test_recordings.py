@@ -1,6 +1,7 @@
 """Recorded tests in a real browser."""
 
 import json
+from dataclasses import replace
 from pathlib import Path
 from urllib.parse import unquote
 
@@ -167,14 +168,37 @@ def test_chromes_recorder_hovers_right_clicks_and_presses_chords(visit, site, tm
         "double_click: '#b'",
         "right_click: '#b'",
         "hover: '#b'",
-        "submit: '#b'",
+        "enter: '#t'",
+        "click: '#card'",
+        "{drag: '#b', value: '#card'}",
+        "{submit: '#f', fields: {'#f': a}}",
     ],
 )
 def test_a_seed_takes_the_last_step_that_a_replay_takes(visit, site, tmp_path, last):
     site.replaced["/page"] = """<!doctype html><p id="text">Text</p><input id="q">
-        <button id="b">Go</button>"""
+        <button id="b">Go</button><form onsubmit="return false"><textarea id="t"></textarea>
+        <input id="f"><button>Send</button></form><div id="card"><b>Card</b></div>"""
     (file := tmp_path / "a.yaml").write_text(f"- click: '#b'\n- {last}\n")
-    written = read_script(file).steps
-    assert follow(visit("page"), file).actions == [
-        Action(Kind.CLICK, step.target) if step.kind is Kind.SUBMIT else step for step in written
-    ]
+    first, taken = follow(visit("page"), file).actions
+    assert (first, replace(taken, value=taken.value or None)) == read_script(file).steps
+
+
+@pytest.mark.parametrize(
+    "tool",
+    ["crawler", *(pytest.param(name, marks=pytest.mark.slow) for name in ("fuzzer", "scout"))],
+)
+def test_a_seed_reaches_a_late_container_but_none_with_an_excluded_part(
+    resources, shipped, site, tmp_path, tool
+):
+    site.replaced["/page"] = """<!doctype html><div id="risky"><button class="no">No</button></div>
+        <button id="b" onclick="this.innerText = 'Went'; setTimeout(() => (late.hidden = 0), 900)">
+        Go</button><div id="late" hidden><b>Late</b></div><script>
+        addEventListener("mouseup", ({ target }) => { if (target === late) throw Error("late") })
+        </script>"""
+    (seed := tmp_path / "a.yaml").write_text("[click: '#risky', click: '#b', click: '#late']")
+    config = {"url": f"{site.url}/page", "coverage": [], "exclude": {"selectors": [".no"]}}
+    trial = Trial(shipped("tool", tool, seeds=str(seed)), Component("page", config), Budget(3))
+    run_trial(trial, resources, record := Record())
+    assert [action.target for action in record.actions[:2]] == ["#b", "#late"]
+    assert ["late" in fault["message"] for fault in record.faults] == [True]
+    assert "excludes it" in record.files["tool/unmatched.txt"].decode()

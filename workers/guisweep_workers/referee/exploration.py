@@ -95,6 +95,7 @@ class Exploration:
         self._agent, self._shared_urls = agent or Agent(), 0
         self._sampler = Sampler(self.board, driver.meters, self._gauges, self._agent)
         self._requests = getattr(driver, "requests", tuple)
+        self._matched: set[str] = set()  # what recorded steps name, which need be no widget
         self._main_coverage = main_coverage
         self._covered: dict[bool, int] = {}  # of the main measure, and of all
         self._is_seeded = False
@@ -224,6 +225,7 @@ class Exploration:
             self._is_seeded = True
             self.board.emit(Tagged("seeded", "true"))
         action = self._driver.match(step)
+        self._matched.add(action.target)
         if action.kind is Kind.GOTO:
             self.board.urls.setdefault(action.target, "")
         return self._truth.find(action.target), action
@@ -289,6 +291,6 @@ class Exploration:
         return replace(screen, state=state_of(screen))
 
     def _is_possible(self, action: Action) -> bool:
-        if action.kind in NOT_ON_A_WIDGET:
+        if action.kind in NOT_ON_A_WIDGET or action.target in self._matched:
             return True
         return action in self._truth.actions or self._truth.find(action.target) is not None

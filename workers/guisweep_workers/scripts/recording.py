@@ -31,6 +31,7 @@ class RecordedStep:
     appends: bool = False  # its text goes after what the field holds
     # One finder for each frame on the way to its element. None if its locator names the frames.
     frames: tuple[Finder, ...] | None = None
+    patience: float = 0  # seconds for its element to show up
     is_scripted: bool = False  # it is a step of our own format, in which none is a recorder's noise
     problem: str = ""  # why it cannot be followed, if its file shows that already
 

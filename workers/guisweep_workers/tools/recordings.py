@@ -12,6 +12,7 @@ from guisweep_workers.scripts.recording_files import read_recordings
 
 _FILLS = (Kind.TYPE, Kind.SELECT, Kind.UPLOAD)
 _MAX_SHOWN = 3
+_PATIENCE_SECONDS = 3  # for an element to show up, as in a replay
 
 
 def follow_recordings(
@@ -42,6 +43,7 @@ class _Follower:
         self._typed: dict[str, str] = {}  # the last text of each field, which a password hides
         self._form = ""
         self._matched = 0
+        self._is_lost = False  # the last step matched nothing, so the next is not worth a wait
         self._unmatched: list[str] = []
 
     @contextmanager
@@ -63,16 +65,19 @@ class _Follower:
                 self._exploration.warn("seeds_unfinished", "The budget ended within the seeds.")
 
     def follow(self, step: RecordedStep, *, is_first: bool) -> None:
+        waiting = replace(step, patience=0 if self._is_lost else _PATIENCE_SECONDS)
+        self._is_lost = False
         try:
             try:
-                self._follow(step, is_first=is_first)
+                self._follow(step if self._held else waiting, is_first=is_first)
             except UnmatchedError:
                 if not self._held or step.problem:
                     raise
                 self.flush()  # What was filled in may bring up the step's widget, or enable it.
-                self._follow(step)
+                self._follow(waiting)
         except UnmatchedError as error:
             self._unmatched.append(f"{step.where}: {error}")
+            self._is_lost = True
         else:
             self._matched += 1
 
@@ -102,7 +107,7 @@ class _Follower:
         elif action.kind is Kind.CLICK and widget.form and (ticked := self._ticked(widget)):
             self._hold(widget, ticked, action)
         elif step.is_scripted or not _only_moves_cursor(widget, action):
-            self._act(widget, action)
+            self._act(widget, action, is_scripted=step.is_scripted)
 
     def _hold(self, widget: Widget, value: str, action: Action | None = None) -> None:
         self._held.pop(widget.locator, None)  # The last choice of a radio group must come last.
@@ -131,9 +136,12 @@ class _Follower:
         _, was = self._held.get(widget.locator, (widget, str(widget.input.filled)))
         return "false" if widget.input.type == "checkbox" and was.lower() == "true" else "true"
 
-    def _act(self, widget: Widget, action: Action) -> None:
+    def _act(self, widget: Widget, action: Action, *, is_scripted: bool) -> None:
         kinds = {offered.kind for offered in widget.actions}
-        sender = self._sender(widget, action.kind, kinds)
+        if is_scripted and action.kind in (Kind.SUBMIT, Kind.ENTER):  # It names its own target.
+            sender = widget if action.kind is Kind.SUBMIT else None
+        else:
+            sender = self._sender(widget, action.kind, kinds)
         if sender and action.value is not None:
             self._hold(widget, action.value)
         if sender and self._held:
@@ -147,6 +155,9 @@ class _Follower:
             action = _with_dialog(Action(kind, sender.locator), action)
         elif action.kind is Kind.ENTER and action.value is None and widget.locator in self._held:
             action = replace(action, value=self._held.pop(widget.locator)[1])
+        is_empty = widget.input and not widget.input.filled and widget.locator not in self._held
+        if action.kind is Kind.ENTER and action.value is None and is_empty:
+            action = replace(action, value="")  # or the referee would draw a text
         self.flush()
         self._take(action)
 
@@ -154,7 +165,8 @@ class _Follower:
         """The widget whose `submit` the step amounts to, if there is one."""
         if kind in (Kind.CLICK, Kind.SUBMIT) and Kind.SUBMIT in kinds:
             return widget
-        if widget.form and (kind is Kind.SUBMIT or (kind is Kind.ENTER and kind not in kinds)):
+        sends_by_enter = kind is Kind.ENTER and kind not in kinds and widget.tag != "textarea"
+        if widget.form and (kind is Kind.SUBMIT or sends_by_enter):
             members = (w for w in self._exploration.screen.widgets if w.form == widget.form)
             return next((w for w in members if Action(Kind.SUBMIT, w.locator) in w.actions), None)
         return None

@@ -169,7 +169,7 @@ class WebDriver:
         return {"names": names, "tabs": self.session.page.window.tab_count}
 
     def match(self, step: RecordedStep) -> Action:
-        return self.matcher.match(step, self.session, self.observe())
+        return self.matcher.match(step, self.session, self.observe)
 
     def perform(self, action: Action) -> bool:
         if action.kind in ONLY_ON_ANDROID:

@@ -1,15 +1,17 @@
 """Turns a step of a recorded test into an action on the page that is showing."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from guisweep_workers.core.model import Action, Kind, Screen, Widget
 from guisweep_workers.core.secrets import REFERENCE, Secrets, reference_for
+from guisweep_workers.core.waiting import wait_until
 from guisweep_workers.drivers.web.session import Session
 from guisweep_workers.scripts.recording import Finder, RecordedStep, UnmatchedError
 
 # A page may hear these anywhere, by a listener further up, so their target need be no control.
 _ON_ANY_WIDGET = (Kind.HOVER, Kind.RIGHT_CLICK)
+_POLL_SECONDS = 0.1
 
 
 class Matcher:
@@ -26,8 +28,13 @@ class Matcher:
             self._password(password)
         self._secrets.add_references(" ".join(other._references))
 
-    def match(self, step: RecordedStep, session: Session, screen: Screen) -> Action:
-        answer = step.answer and self._typed(step.answer)
+    def match(self, step: RecordedStep, session: Session, observe: Callable[[], Screen]) -> Action:
+        def is_there() -> bool:
+            return bool(self._identify(step, step.finders, session))
+
+        if step.finders and not is_there() and wait_until(is_there, step.patience, _POLL_SECONDS):
+            session.look_again()
+        answer, screen = step.answer and self._typed(step.answer), observe()
         return replace(self._action(step, session, screen), dismiss=step.dismiss, answer=answer)
 
     def _action(self, step: RecordedStep, session: Session, screen: Screen) -> Action:
@@ -55,11 +62,7 @@ class Matcher:
         screen: Screen,
         takes_drops: bool = False,
     ) -> Widget:
-        plain = [
-            (how, (self._secrets.restore_name if how == "locator" else self._secrets.restore)(what))
-            for how, what in finders
-        ]
-        elements = session.query("identify", plain, step.frames) or []
+        elements = self._identify(step, finders, session)
         widgets = [screen.find(self._secrets.hide_name(name)) for near in elements for name in near]
         is_excluded = None in widgets
         usable = [w for w in widgets if w and (w.takes_drops if takes_drops else w.clickable)]
@@ -67,6 +70,10 @@ class Matcher:
         is_exact = step.kind in _ON_ANY_WIDGET or (step.is_scripted and not usable)
         if found := widgets[0] if is_exact and widgets else next(iter(usable), None):
             return found
+        if step.is_scripted and elements and not widgets:  # such as a container
+            locator = self._secrets.restore_name(finders[0].what)
+            if not (is_excluded := session.query("touchesExcluded", locator) is not False):
+                return Widget(self._secrets.hide_name(locator), "")
         name = self._secrets.hide(finders[0].what) if finders else "it"
         if is_excluded:
             raise UnmatchedError(
@@ -75,6 +82,16 @@ class Matcher:
         if elements:
             raise UnmatchedError(f"{name} is hidden, disabled or no control, on {screen.url}")
         raise UnmatchedError(f"nothing on {screen.url} fits {name}")
+
+    def _identify(
+        self, step: RecordedStep, finders: Sequence[Finder], session: Session
+    ) -> list[list[str]]:
+        """For each element that fits, list the locators of the widgets that it may stand for."""
+        plain = [
+            (how, (self._secrets.restore_name if how == "locator" else self._secrets.restore)(what))
+            for how, what in finders
+        ]
+        return session.query("identify", plain, step.frames) or []
 
     def _value(self, step: RecordedStep, widget: Widget, session: Session) -> str:
         value = step.value or ""

@@ -44,6 +44,7 @@ const api = {
   readyForKeys,
   markup: (locators) => locators.map((locator) => (scanned.has(locator) ? markupOf(scanned.get(locator)) : null)),
   identify,
+  touchesExcluded,
   fence,
   wasTouched: () => wasTouched,
   optionValue: (locator, choice) => optionValue(elementAt(locator), choice),

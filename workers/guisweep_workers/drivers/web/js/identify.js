@@ -66,6 +66,12 @@ function identify(finders, frames) {
   return meantBy(finders, doc).map((element) => [...standingFor(element)].map((near) => locators.get(near)).filter(Boolean));
 }
 
+/** Whether the element is, is in, or holds something that the app's file excludes. */
+function touchesExcluded(locator) {
+  const element = elementAt(locator);
+  return isExcluded(element) || excludedLocators.some((excluded) => excludedIn(element.getRootNode(), excluded).some((inner) => element.contains(inner)));
+}
+
 /** The value of the option that `choice` names: as it is, or as Selenium IDE writes it. */
 function optionValue(select, choice) {
   const options = [...(select?.options ?? [])];
