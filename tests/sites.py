@@ -21,6 +21,8 @@ class Site(ThreadingHTTPServer):
         self.requests = []  # path and headers
         self.folders = {}  # by the start of the path
         self.replaced = {}  # pages that stand in for files, by path
+        self.handlers = {}  # by path: each takes the request, and returns its body or its answer
+        self.writes = []  # method and path
         self.sessions = {TOKEN}
         self.logins = 0
         self.closing = threading.Event()
@@ -44,7 +46,13 @@ class _Handler(SimpleHTTPRequestHandler):
         path, _, query = self.path.partition("?")
         self.server.requests.append((path, self.headers))
         name = path.split("/")[1].replace("-", "_")
-        if path in self.server.replaced:
+        self.server.writes += [f"{self.command} {path}"] * (self.command != "GET")
+        if handler := self.server.handlers.get(path):
+            self.body = self.rfile.read(int(self.headers.get("Content-Length", 0))).decode()
+            answer = handler(self)
+            status, body, headers = (200, answer, {}) if isinstance(answer, str) else answer
+            self.answer(status, body, **headers)
+        elif path in self.server.replaced:
             self.answer(200, self.server.replaced[path])
         elif route := getattr(self, f"route_{name}", None):
             with contextlib.suppress(OSError):
@@ -52,7 +60,7 @@ class _Handler(SimpleHTTPRequestHandler):
         else:
             super().do_GET()
 
-    do_POST = do_GET  # noqa: N815
+    do_POST = do_DELETE = do_GET  # noqa: N815
 
     def translate_path(self, path):
         path = path.partition("?")[0]

@@ -7,6 +7,7 @@ import traceback
 import uuid
 from html import escape
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from itertools import cycle
 from pathlib import Path
 from urllib.parse import parse_qs
 
@@ -18,6 +19,11 @@ PROFILE = """<form method=post action=/profile><label>Name <input name=name valu
 NEW_PASSWORD = """<form method=post action=/password><input name=password type=password>
 <button id=change>Change</button></form>
 <button id=more onclick="this.after('Opened')">More</button>"""
+SHOP_PAGES = {
+    "/checkout": """<form method=post><input id=name name=name><button id=pay>Pay</button></form>
+<script src=/page-checkout.js></script>""",
+    "/orders": "<script src=/page-orders.js></script><script>fetch('/api/orders')</script>",
+}
 WITH_LOGIN = ("expires", "expires_quietly", "account", "echoes", "shuts_out", "logs_out")
 
 
@@ -30,6 +36,7 @@ class App(ThreadingHTTPServer):
         self.requests = self.logins = 0
         self.sessions = {}  # each with its number of requests
         self.is_locked = False
+        self.names, self.turns = set(), cycle((False, False, True))
         self.log = sys.stderr
 
     def handle_error(self, request, client_address):
@@ -191,6 +198,23 @@ class Handler(BaseHTTPRequestHandler):
         forms = {"/profile": PROFILE.format(escape(server.user)), "/password": NEW_PASSWORD}
         content = forms.get(self.path, "<p id=inside>Logged in</p><a href=/bug>Bug</a>")
         self.page(content, 500 if self.path == "/bug" else 200, ("profile", "password"))
+
+    def sells(self):
+        """A shop with one old bug, and with the break that its server's `broken` names."""
+        broken, name = getattr(self.server, "broken", ""), self.form.get("name", "")
+        if broken == "flickers" and self.path == "/orders" and next(self.server.turns):
+            self.page("Sorry", 500)
+        elif self.path == "/api/orders":
+            time.sleep(60) if broken == "hangs" else self.send(200, "Two orders")
+        elif self.path.endswith(".js"):
+            self.send(404 if (broken, self.path) == ("lacks_script", "/page-checkout.js") else 200)
+        elif self.command == "GET":
+            self.page(SHOP_PAGES.get(self.path, ""), links=("checkout", "orders"))
+        elif broken.isdigit() or not name.isascii() or name in self.server.names:
+            self.page("Sorry", int(broken) if broken.isdigit() else 422 if name.isascii() else 500)
+        else:
+            self.server.names.update([name] * (broken == "keeps_names"))
+            self.page("" if broken == "forgets" else f"<p>Ordered by {escape(name)}</p>")
 
     def echoes(self):
         script = "throw new Error('bad ' + JSON.stringify({password: this.textContent}))"

@@ -333,6 +333,87 @@ def test_a_secret_with_a_quote_reaches_no_file_and_its_widget_still_works(
     assert [file for file in files if b"Zq7 k" in file.read_bytes()] == []
 
 
+PAY = {"submit": "#pay", "fields": {"#name": "quokka elm"}}
+PAY_ODDLY = {"submit": "#pay", "fields": {"#name": "quokka é"}}
+BROWSE = ({"click": "#to-checkout"}, {"click": "#to-orders"})
+
+
+@pytest.fixture
+def shop(project, app, night, junit):
+    """Accepts a night of a shop. Gives a function that runs a later night with a break."""
+
+    def shop(broken="", **keys):
+        server = app("sells", running=True, **keys)
+        server.broken = broken
+        night(
+            scripted(project, BROWSE[0], PAY, BROWSE[0], PAY_ODDLY, BROWSE[1]),
+            "budget.steps=5",
+            name="before",
+        )
+        junit("--write-known", "known.yaml", name="before")
+
+        def later(broken, *steps, length=2):
+            server.broken = broken
+            tool = scripted(project, *(steps or BROWSE))
+            return night(tool, f"budget.steps={length}", "--known", "known.yaml", name=f"n{broken}")
+
+        return later
+
+    return shop
+
+
+def test_what_used_to_work_fails_the_job_however_it_fails_now(shop):
+    """No later night sends the form while it explores, so only its flow can tell."""
+    later = shop(restart="true")
+    reasons = {
+        "422": "now fails: 422 POST /checkout",
+        "500": "now fails: 500 POST /checkout",  # the known fault, but for any input
+        "forgets": "does not show what was sent",
+        "hangs": "GET /api/orders used to work",
+        "lacks_script": "GET /page-checkout.js used to work",
+    }
+    for broken, reason in reasons.items():
+        status, printed = later(broken)
+        assert (status, reason in printed) == (1, True), printed
+    status, printed = later("", BROWSE[0], PAY_ODDLY)
+    assert (status, "No new fault" in printed) == (0, True), printed
+
+
+def test_an_app_whose_data_lasts_passes_though_it_refuses_last_nights_names(shop):
+    status, printed = shop("keeps_names")("keeps_names")
+    assert status == 0, printed
+    assert len(yaml.safe_load(Path("known.yaml").read_text())["reach"]["mine"]["flows"]) == 1
+
+
+def test_a_fault_that_keeps_occurring_fails_the_job(project, app, night, guisweep):
+    app("sells", running=True, restart="true").broken = "flickers"
+    status, printed = night(scripted(project, BROWSE[1]), "budget.steps=12", "shrink.seconds=20")
+    assert (status, "flaky" in printed, "500 GET /orders" in printed) == (3, True, True), printed
+
+
+def test_a_teams_own_flow_must_pass(project, app, night):
+    project.write("conf/app/flows/pay.yaml", yaml.safe_dump([BROWSE[0], PAY]))
+    server, tool = app("sells", running=True, flows="flows"), scripted(project, BROWSE[1])
+    assert night(tool, "budget.steps=1")[0] == 0
+    server.broken = "400"
+    status, printed = night(tool, "budget.steps=1", name="later")
+    assert (status, "fails at pay.yaml, step 2 (submit): 400 POST" in printed) == (1, True), printed
+
+
+@pytest.mark.parametrize(
+    ("keys", "known", "message"),
+    [
+        ({}, "{faults: [], reach: {old_name: {}}}", "'reach' for old_name, and none for mine"),
+        ({"ignore_faults": ["a.*b"]}, "[]", "Write '/a.*b/'"),
+        ({"flows": "absent"}, "[]", "has no file that ends in"),
+    ],
+)
+def test_a_job_that_could_not_be_right_is_refused(project, app, night, keys, known, message):
+    app("none", **keys)
+    status, printed = night("--known", str(project.write("known.yaml", known)))
+    assert (status, message in " ".join(printed.split())) == (2, True), printed
+
+
 @pytest.mark.slow
 def test_stored_faults_are_replayed_on_ray_actors(project, app, night, junit):
     app("two_bugs")

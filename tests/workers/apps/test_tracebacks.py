@@ -47,6 +47,48 @@ def test_the_form_of_a_log_changes_no_key(language, form):
     assert keys(FORMS[form](LOGS[language])) == keys(LOGS[language])
 
 
+def python_traceback(*files):
+    frames = (
+        f'  File "{file}", line 1, in f\n    call_from_{Path(file).stem}()\n' for file in files
+    )
+    return f"Traceback (most recent call last):\n{''.join(frames)}DoesNotExist: no such row\n"
+
+
+def test_an_app_that_is_installed_as_a_package_has_a_key_for_each_caller_of_a_library():
+    site = "/env/lib/python3.11/site-packages"
+    served, library = ["/srv/serve.py", f"{site}/web/wsgi.py"], f"{site}/orm/query.py"
+    orders, users = (
+        keys(python_traceback(*served, f"{site}/app/{own}.py", library))
+        for own in ("orders", "users")
+    )
+    by_api = python_traceback(*served, f"{site}/rest/views.py", f"{site}/app/orders.py", library)
+    assert keys(by_api) == orders != users
+
+
+def node_traceback(file, line, message):
+    return f"Error: {message}\n    at {file}:{line}:9\n    at Layer.handle (/node_modules/express/a.js:9:5)\n"
+
+
+def test_the_line_of_code_tells_errors_apart_where_its_file_can_be_read(tmp_path):
+    file = tmp_path / "server.js"
+    file.write_text("throw new Error(`No product ${slug}`);\nthrow new Error(reason);\n")
+    shoes, socks, other = (
+        keys(node_traceback(file, *own))
+        for own in ((1, "No product shoes"), (1, "No product socks"), (2, "No product shoes"))
+    )
+    assert shoes == socks != other
+    file.write_text("// moved down\n" + file.read_text())
+    assert keys(node_traceback(file, 2, "No product hats")) == shoes
+
+
+def test_where_it_cannot_the_words_of_the_request_are_no_part_of_the_key():
+    def key(message, requested):
+        return tracebacks_in(node_traceback("/app/absent.js", 1, message), requested)[0].key
+
+    shoes = key("No product red-shoes here", "/shop/red-shoes")
+    assert shoes == key("No product blue-hat here", "/shop/blue-hat") != key("Sold out", "/shop/a")
+
+
 def test_a_browser_that_hangs_up_is_no_cause():
     assert (
         keys('Traceback (most recent call last):\n  File "a.py", line 1, in f\nBrokenPipeError: x')

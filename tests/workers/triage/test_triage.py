@@ -169,3 +169,44 @@ def test_one_replay_that_goes_astray_does_not_make_a_fault_flaky(misses, verdict
     replayer.follow = lambda *script: None if next(numbers) in misses else follow(*script)
     list(triage([finding], replayer, 60, {}))
     assert (finding.verdict, next(numbers)) == (verdict, 6)
+
+
+class Alarms(Sketch):
+    """Each of its buttons fails once it has been armed."""
+
+    def __init__(self):
+        names = ["arm", "a", "b", "c"]
+        super().__init__(lambda place, action: ("/", [button(name) for name in names]))
+        self.restarts, self.is_armed = 0, False
+
+    def perform(self, action):
+        self.restarts += action.kind is Kind.RESTART
+        self.is_armed = action.target == "#arm" or (
+            self.is_armed and action.kind is not Kind.RESTART
+        )
+        fails = self.is_armed and action.target in ("#a", "#b", "#c")
+        self.raised = [identity.exception(f"Error: {action.target[1:]}")] * fails
+        return super().perform(action)
+
+    def faults(self):
+        return vars(self).pop("raised", [])
+
+
+def test_every_new_fault_is_confirmed_before_any_restart_or_shrinking():
+    def finding(name):
+        moves = tuple(Move("/", Action(Kind.CLICK, own), "/") for own in ("#arm", f"#{name}"))
+        return Finding(identity.exception(f"Error: {name}"), 2, 1, moves)
+
+    app, findings = Alarms(), [finding(name) for name in "abc"]
+    work = triage(findings, FaultReplayer(app), 60, {})
+    list(itertools.islice(work, 3))
+    assert ([own.verdict for own in findings], app.restarts) == ([Verdict.REPRODUCIBLE] * 3, 0)
+    assert all(unhurried(Alarms()).follow(own.steps, own.fault) for own in findings)
+    list(work)
+    assert [(len(own.steps), own.is_minimal) for own in findings] == [(2, True)] * 3
+
+
+def unhurried(app):
+    replayer = FaultReplayer(app)
+    replayer.deadline = float("inf")
+    return replayer

@@ -151,11 +151,15 @@ def parse(address: str) -> Address:
             ids += [(key, id_) for id_ in _ids_in(value)]
         elif value.startswith("/") and not re.search(r"[?\s]|^//", value):
             pairs.add((key, "".join(f"/{segment}" for segment in _segments(value, ids))))
-        elif not has_value or (_NAME.fullmatch(value) and _segment(value) == _escaped(value)):
+        elif not has_value or _is_name(value):
             pairs.add((key, value))
         else:
             ids += [(key, id_) for id_ in _ids_in(value)]
     return Address(segments, inner, tuple(sorted(pairs)), tuple(ids))
+
+
+def _is_name(value: str) -> bool:
+    return bool(_NAME.fullmatch(value)) and "://" not in value and _segment(value) == value
 
 
 def _calls_in(body: str) -> list[dict[str, object]]:

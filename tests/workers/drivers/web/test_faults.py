@@ -1,3 +1,5 @@
+import json
+
 import pytest
 from driving import do
 
@@ -39,9 +41,14 @@ def test_console_lines_and_broken_links_count_only_when_asked_for(visit, kind):
     assert fault.kind == kind
 
 
-@pytest.mark.parametrize("noise", ["no such page", r"Range\w+: no"])
-def test_known_noise_is_ignored(visit, noise):
-    assert faults_of(visit("faults/rejection.html", ignore_faults=["(unclosed", noise])) == []
+@pytest.mark.parametrize(
+    ("entry", "dropped"),
+    [("no such page", 1), (r"/range\w+: no/i", 1), ("[Vue warn]", 0), ("no s.ch", 0)],
+)
+def test_an_ignored_text_is_literal_unless_between_slashes_and_is_counted(visit, entry, dropped):
+    driver = visit("faults/rejection.html", ignore_faults=["(unclosed", entry])
+    assert len(faults_of(driver)) == 1 - dropped
+    assert json.loads(driver.tags()["ignored_faults"]) == {"(unclosed": 0, entry: dropped}
 
 
 @pytest.mark.parametrize("leaves", [False, True])

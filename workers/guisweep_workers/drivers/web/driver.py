@@ -275,7 +275,7 @@ class WebDriver:
             if action.kind is Kind.RESET:
                 self.login_session.go_home(session)
             else:
-                performed = self._act(action, plain, shown)
+                performed = self._act(action, plain)
             signals = self._judge(interrupted=action.kind in _LEAVES_PAGE, after=(shown, action))
             after, self._requests = session.scan, self._answered(signals)
             later = [] if self.is_down else self._stay_in_app(signals)
@@ -300,10 +300,10 @@ class WebDriver:
             self.reach.note_start([*signals, *later], session.scan)
         return performed
 
-    def _act(self, action: Action, plain: Action, screen: Screen) -> bool:
+    def _act(self, action: Action, plain: Action) -> bool:
         """Perform an action. One that the guard has held back counts as not performed."""
         if self.guard:
-            performed = self.guard.perform(self.session, screen, action.target, plain)
+            performed = self.guard.perform(self.session, action.target, plain)
         else:
             performed = self.session.perform(plain)
         if self.session.page.profile.dialogs.asked:

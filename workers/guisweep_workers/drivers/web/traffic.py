@@ -47,6 +47,7 @@ class Traffic:
         self.changes = 0  # counts what would make an observation stale
         self.last_page = ""  # what this action navigated to
         self.arrivals = 0  # at a page, or at another route of a single-page app
+        self.documents = 0  # the arrivals at a page that was loaded anew
         self._timed_out: list[tuple[str, str, str]] = []
         self._sent: dict[str, tuple[str, str, str]] = {}  # in this step: method, address and body
         self._changed = threading.Condition()
@@ -119,7 +120,7 @@ class Traffic:
             if self._navigation or new_document:
                 self.changes += 1
             self._navigation = None
-            self.arrivals += 1
+            self.arrivals, self.documents = self.arrivals + 1, self.documents + new_document
             if new_document:
                 self._pending.clear()
             self._changed.notify_all()

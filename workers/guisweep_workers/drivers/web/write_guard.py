@@ -40,6 +40,7 @@ class _Context:
     page_id: str = ""  # of the page's record, if the explorer made that
     is_record: bool = False  # it is in a row, or on a page about one record
     is_account: bool = False  # that row or page names the explorer's user
+    is_link: bool = False
     deletes: bool = False  # its words say so
     fields: tuple[Field, ...] = ()  # of its form
 
@@ -58,8 +59,8 @@ class WriteGuard:
         self._has_data = has_login  # Until an app has shown any, there is nothing known to lose.
         self._records: dict[Pair, bool] = {}  # each with whether the explorer made it
         self._context: _Context | None = None  # None if no control was touched
-        self._earlier = Screen("", ())  # before the last action
-        self._traffic, self._arrivals = Traffic(), 0
+        self._screen = self._earlier = Screen("", ())  # whole: now, and before the last action
+        self._traffic, self._arrivals, self._documents = Traffic(), 0, 0
 
     @classmethod
     def of(cls, spec: AppSpec, scope: UrlScope, has_login: bool) -> Self | None:
@@ -86,6 +87,7 @@ class WriteGuard:
 
     def offered(self, screen: Screen) -> Screen:
         """Return the screen less what an explorer must not touch, or open by its address."""
+        self._screen = screen
         if self._keeps_account:
             screen = without_own_account(screen, self.user_names)
         if not self._keeps_data:
@@ -97,14 +99,15 @@ class WriteGuard:
         )
         return replace(screen, widgets=tuple(widgets))
 
-    def perform(self, session: Session, screen: Screen, locator: str, action: Action) -> bool:
+    def perform(self, session: Session, locator: str, action: Action) -> bool:
         """Take an action on the widget that the screen names `locator`. False if it was held back.
 
         So a step that would destroy data is in no script.
         """
         traffic = self._traffic = session.page.profile.traffic
-        self._arrivals, self._has_held_step = traffic.arrivals, False
-        if (permitted := self._permitted(action, screen.find(locator), screen, session)) is None:
+        self._arrivals, self._documents = traffic.arrivals, traffic.documents
+        self._has_held_step = False
+        if (permitted := self._permitted(action, locator, session)) is None:
             return False
         self._is_on = True
         try:
@@ -115,9 +118,8 @@ class WriteGuard:
             self._hold(locator)
         return performed and not self._has_held_step
 
-    def _permitted(
-        self, action: Action, widget: Widget | None, screen: Screen, session: Session
-    ) -> Action | None:
+    def _permitted(self, action: Action, locator: str, session: Session) -> Action | None:
+        screen, widget = self._screen, self._screen.find(locator)
         if widget is None:
             is_key = action.kind is Kind.KEY or action.kind not in NOT_ON_A_WIDGET
             self._context = _Context(is_record=_is_about_record(screen.url)) if is_key else None
@@ -141,11 +143,7 @@ class WriteGuard:
         is_on = self._is_on or method == "DELETE"
         if method in _READS or not (is_on and self._scope.belongs_to_app(url)):
             return False
-        # What a page posts as it opens is how it reads.
-        has_arrived = context is None or self._traffic.arrivals != self._arrivals
-        if (
-            has_arrived and method == "POST" and not (context and context.deletes)
-        ) or is_graphql_query(body):
+        if is_graphql_query(body) or (method == "POST" and self._is_opening_a_page()):
             return False
         context = context or _Context()
         is_unsafe = not self._is_own(context, url, body) and (
@@ -155,6 +153,13 @@ class WriteGuard:
         if is_unsafe:
             self._hold(Operations().of_request(method, url))
         return is_unsafe
+
+    def _is_opening_a_page(self) -> bool:
+        """Say whether the action has led to another page, whose posts are how it reads."""
+        context, traffic = self._context, self._traffic
+        if context is None or traffic.documents != self._documents:
+            return True
+        return context.is_link and not context.deletes and traffic.arrivals != self._arrivals
 
     def _is_own(self, context: _Context, url: str, body: str) -> bool:
         """Say whether a request is about a record that the explorer made."""
@@ -190,6 +195,7 @@ class WriteGuard:
             page_id="".join(p[1] for p in parse(screen.url).ids[-1:] if self._records.get(p)),
             is_record=bool(row) or _is_about_record(screen.url),
             is_account=is_account,
+            is_link=bool(widget.link or widget.href),
             deletes="delete" in meanings_of(words),
             fields=fields,
         )
@@ -197,7 +203,9 @@ class WriteGuard:
         last, earlier = self._context, self._earlier
         is_revealed = screen.url == earlier.url and not (row or earlier.find(widget.locator))
         if last and is_revealed and (last.is_own or last.deletes) and not widget.input:
-            return replace(last, deletes=last.deletes or context.deletes, fields=fields)
+            return replace(
+                last, deletes=last.deletes or context.deletes, is_link=False, fields=fields
+            )
         return context
 
     def _is_risky_link(self, widget: Widget, screen: Screen) -> bool:
