@@ -5,6 +5,7 @@ import sys
 import time
 import traceback
 import uuid
+from functools import partial
 from html import escape
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from itertools import cycle
@@ -202,19 +203,20 @@ class Handler(BaseHTTPRequestHandler):
     def sells(self):
         """A shop with one old bug, and with the break that its server's `broken` names."""
         broken, name = getattr(self.server, "broken", ""), self.form.get("name", "")
+        page = partial(self.page, links=("checkout", "orders"))
         if broken == "flickers" and self.path == "/orders" and next(self.server.turns):
-            self.page("Sorry", 500)
+            page("Sorry", 500)
         elif self.path == "/api/orders":
             time.sleep(60) if broken == "hangs" else self.send(200, "Two orders")
         elif self.path.endswith(".js"):
             self.send(404 if (broken, self.path) == ("lacks_script", "/page-checkout.js") else 200)
         elif self.command == "GET":
-            self.page(SHOP_PAGES.get(self.path, ""), links=("checkout", "orders"))
+            page(SHOP_PAGES.get(self.path, ""))
         elif broken.isdigit() or not name.isascii() or name in self.server.names:
-            self.page("Sorry", int(broken) if broken.isdigit() else 422 if name.isascii() else 500)
+            page("Sorry", int(broken) if broken.isdigit() else 422 if name.isascii() else 500)
         else:
             self.server.names.update([name] * (broken == "keeps_names"))
-            self.page("" if broken == "forgets" else f"<p>Ordered by {escape(name)}</p>")
+            page("" if broken == "forgets" else f"<p>Ordered by {escape(name)}</p>")
 
     def echoes(self):
         script = "throw new Error('bad ' + JSON.stringify({password: this.textContent}))"

@@ -66,7 +66,8 @@ def test_an_app_that_is_installed_as_a_package_has_a_key_for_each_caller_of_a_li
 
 
 def node_traceback(file, line, message):
-    return f"Error: {message}\n    at {file}:{line}:9\n    at Layer.handle (/node_modules/express/a.js:9:5)\n"
+    caller = "    at Layer.handle (/node_modules/express/a.js:9:5)"
+    return f"Error: {message}\n    at {file}:{line}:9\n{caller}\n"
 
 
 def test_the_line_of_code_tells_errors_apart_where_its_file_can_be_read(tmp_path):

@@ -9,6 +9,11 @@ from guisweep_workers.apps.sandbox import sandbox_problem
 
 SLUGS = [f"{colour}-{thing}" for colour in ("red", "blue") for thing in ("hat", "tie", "cap")]
 FAILS = 500, "<h1>Sorry</h1>", {}
+TRACEBACK = """Traceback (most recent call last):
+  File "a.py", line 1, in {}
+    x[k]
+KeyError: {}
+"""
 
 
 def page(site, content, path="/p"):
@@ -34,9 +39,7 @@ def test_with_a_traceback_the_code_tells_faults_apart_and_not_the_address(visit,
     def fails_in(function):
         def handle(request):
             with log.open("a") as file:
-                file.write(
-                    f'Traceback (most recent call last):\n  File "a.py", line 1, in {function}\n    x[k]\nKeyError: {request.path}\n'
-                )
+                file.write(TRACEBACK.format(function, request.path))
             return FAILS
 
         return handle
@@ -57,7 +60,9 @@ def test_operations_that_only_look_alike_are_different_faults(visit, site):
         "/files/s3bucket",
     ]
     site.handlers |= {url.partition("?")[0]: lambda _: FAILS for url in (*urls, "/graph")}
-    ask = "const ask = (name) => fetch('/graph', {method: 'POST', body: JSON.stringify({query: `query ${name} { ${'a '.repeat(400)} }`})})"
+    ask = """const ask = (name) => fetch("/graph", {
+        method: "POST", body: JSON.stringify({query: `query ${name} { ${"a ".repeat(400)} }`}),
+    })"""
     buttons = "".join(
         f"<button id={own} onclick=ask(id)>{own}</button>" for own in ("cart", "user")
     )
@@ -71,7 +76,8 @@ def test_operations_that_only_look_alike_are_different_faults(visit, site):
 
 def test_a_random_token_splits_no_error_and_a_shared_name_or_helper_joins_none(visit, site):
     site.replaced["/app.js"] = """
-        const token = () => Array.from("abcde", () => "abcdefghijklmnopqrstuvwxyz"[Math.random() * 26 | 0]).join("");
+        const letter = () => "abcdefghijklmnopqrstuvwxyz"[Math.random() * 26 | 0];
+        const token = () => Array.from("abcde", letter).join("");
         function zoom() { throw new Error(`The node ${token()} has no parent`); }
         const banner = { render() { return this.logo.name; } };
         const cart = { render() { return this.customer.name; } };
@@ -94,7 +100,8 @@ def test_a_random_token_splits_no_error_and_a_shared_name_or_helper_joins_none(v
 
 
 def test_a_500_the_error_that_it_causes_and_the_blank_page_are_one_incident(visit, site):
-    load = "fetch('/status/500').then((r) => { document.body.innerHTML = ''; return r.json() }).catch(console.error)"
+    show = "(r) => { document.body.innerHTML = ''; return r.json() }"
+    load = f"fetch('/status/500').then({show}).catch(console.error)"
     page(site, f'<button id=go onclick="{load}; null.before">Go</button>')
     driver = visit("p", extra_faults=["blank_page"])
     do(driver, "click #go")
@@ -135,8 +142,13 @@ def test_going_back_to_a_cached_error_page_is_no_new_fault(visit, site):
 @pytest.mark.parametrize(("destination", "faults"), [("/saved", 0), ("/elsewhere", 1)])
 def test_an_error_that_carries_a_redirect_is_control_flow(visit, site, destination, faults):
     script = f"""
-        addEventListener("unhandledrejection", (event) => {{ event.preventDefault(); history.pushState(0, "", "/saved") }});
-        const save = async () => {{ throw Object.assign(new Error("REDIRECT"), {{digest: "REDIRECT;push;{destination};307;"}}) }};
+        addEventListener("unhandledrejection", (event) => {{
+            event.preventDefault();
+            history.pushState(0, "", "/saved");
+        }});
+        async function save() {{
+            throw Object.assign(new Error("REDIRECT"), {{digest: "GO;push;{destination};307;"}});
+        }}
     """
     page(site, f"<script>{script}</script><button id=go onclick=save()>Save</button>")
     assert len(ids_after(visit("p"), "click #go")) == faults
@@ -144,11 +156,13 @@ def test_an_error_that_carries_a_redirect_is_control_flow(visit, site, destinati
 
 def test_calls_that_a_query_selects_are_not_one_poll(visit, site):
     site.handlers["/index.php"] = lambda _: time.sleep(0.04) or "{}"
-    script = "for (const name of 'posts pages users tags types menus'.split(' ')) await fetch('/index.php?rest_route=' + encodeURIComponent('/wp/v2/' + name))"
-    page(
-        site,
-        f"""<button id=go onclick="(async () => {{ {script}; this.after('Loaded') }})()">Go</button>""",
-    )
+    script = """async function load() {
+        for (const name of ["posts", "pages", "users", "tags", "types", "menus"]) {
+            await fetch("/index.php?rest_route=" + encodeURIComponent("/wp/v2/" + name));
+        }
+        document.body.append("Loaded");
+    }"""
+    page(site, f"<script>{script}</script><button id=go onclick=load()>Go</button>")
     do(driver := visit("p"), "click #go")
     assert "Loaded" in texts(driver)
 

@@ -1,4 +1,4 @@
-"""An app that cannot be reset keeps its data. The pages are Finnish, which no word list here has."""
+"""An app that cannot be reset keeps its data. Its words are Finnish, which no list here has."""
 
 from urllib.parse import parse_qs
 
@@ -45,7 +45,8 @@ class Notes:
         if request.command == "POST":
             self.titles[number] = parse_qs(request.body)["t"][0]
         title = self.titles[number]
-        return f"""{HEAD}<h1>{title}</h1><form method=post><input id=t name=t value="{title}"><button id=save>Tallenna</button></form>
+        return f"""{HEAD}<h1>{title}</h1>
+            <form method=post><input id=t name=t value="{title}"><button id=save>Tallenna</button></form>
             <form method=post action=/muistio/{number}/pois><button id=go>Hävitä</button></form>"""
 
     def remove(self, number):
@@ -109,7 +110,8 @@ def test_disposable_frees_the_data_but_not_the_account(notes, enter):
 
 
 def test_a_page_may_still_read_by_post(notes, enter, site):
-    ask = "fetch('/graphql', {method: 'POST', body: JSON.stringify({query: '{ notes { id } }'})}).then(() => document.body.append(this.id))"
+    query = "{method: 'POST', body: JSON.stringify({query: '{ notes { id } }'})}"
+    ask = f"fetch('/graphql', {query}).then(() => document.body.append(this.id))"
     load = "<script>fetch('/status/200', {method: 'POST'})</script>"
     site.replaced["/p"] = f'{HEAD}{load}<button id=haettu onclick="{ask}">Hae</button>'
     assert tried(driver := enter(), "/p", "click", "#haettu")
