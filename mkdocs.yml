@@ -51,10 +51,12 @@ nav:
       - reference/commands.md
       - reference/configuration.md
       - reference/app-file.md
+      - reference/data-protection.md
       - reference/secrets.md
       - reference/tool-api.md
       - reference/scripts.md
       - reference/faults.md
+      - reference/operations.md
       - reference/report.md
       - reference/stored-data.md
       - reference/reliability.md

@@ -7,6 +7,6 @@ install: >-
 sandbox: auto
 start: "{python} -I -S {bundled}/serve_static.py {port} {cache}"
 # The page asks for a file of the project's web site.
-ignore_faults: [learn\.json]
+ignore_faults: [learn.json]
 coverage:
   - javascript: {omit: ["*bower_components/*"]}

@@ -1,3 +1,3 @@
-# Anything already running, given by --url. Trials share its data, and explorers press Delete.
+# Anything already running, given by --url. Trials share its data, and add to it.
 url: ???
 coverage: [javascript]

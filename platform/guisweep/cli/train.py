@@ -44,6 +44,7 @@ def train(
         for app in apps:
             if not checks.check_app(app).needs_browser:
                 raise InputError(f"app '{app.name}' is simulated, and has no markup to learn from.")
+            checks.check_consent(app, by_outside_tool=False)
             checks.check_reachable(app)
         find_programs("chromium")
     examples = {}

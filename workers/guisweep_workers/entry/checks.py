@@ -219,7 +219,7 @@ def check_consent(app: Component, *, by_outside_tool: bool) -> None:
         raise InputError(f"{name}: {error}") from None
     if not isinstance(spec, AppSpec) or spec.disposable:
         return
-    advice = "If you can lose all of its data, add app.disposable=true."
+    advice = "If you can lose all of its data, set app.disposable=true, or that key in its file."
     url = reveal(spec.url).replace("{port}", "1")
     if not is_on_this_machine(url):
         host = urlsplit(url).hostname

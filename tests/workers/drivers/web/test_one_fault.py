@@ -249,4 +249,4 @@ def test_max_rate_keeps_requests_apart(visit, site):
     site.handlers["/p"] = lambda _: times.append(time.monotonic()) or "<!doctype html><p>Text"
     began = time.monotonic()
     ids_after(visit("p", max_rate=4), "goto /p", "goto /p")
-    assert times[2] - began >= 0.5
+    assert times[-1] - began >= 0.5

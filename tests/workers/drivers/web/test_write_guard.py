@@ -46,7 +46,8 @@ class Notes:
             self.titles[number] = parse_qs(request.body)["t"][0]
         title = self.titles[number]
         return f"""{HEAD}<h1>{title}</h1>
-            <form method=post><input id=t name=t value="{title}"><button id=save>Tallenna</button></form>
+            <form method=post><input id=t name=t value="{title}">
+            <button id=save>Tallenna</button></form>
             <form method=post action=/muistio/{number}/pois><button id=go>Hävitä</button></form>"""
 
     def remove(self, number):
