@@ -1,0 +1,81 @@
+"""The result of a nightly job, as its sweep keeps it and the report shows it."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Literal
+
+from guisweep_dashboards.wording import count, listing
+
+Group = Literal["new", "broken", "unchecked", "known", "fixed", "not reached"]
+
+# Each group's heading and meaning, in the order of the page.
+GROUPS: dict[Group, tuple[str, str]] = {
+    "new": ("New faults", ""),
+    "broken": ("What used to work, and no longer does", ""),
+    "unchecked": ("What could not be checked", ""),
+    "known": ("Known faults that are still there", ""),
+    "fixed": (
+        "Known faults that seem fixed",
+        "The job reached the place of each, and it did not show. One may need other input or "
+        "data, so run its test before you delete it from the file of known faults.",
+    ),
+    "not reached": (
+        "Known faults that were not reached",
+        "These did not show, and may still be there.",
+    ),
+}
+
+
+@dataclass(frozen=True, slots=True)
+class JobItem:
+    """A fault, a breakage, or something that a job could not check."""
+
+    group: Group
+    app: str
+    what: str
+    fails: bool = False  # the job
+    note: str = ""
+    id: str = ""  # The rest is only for a fault.
+    page: str = ""
+    action: str = ""
+    request: str = ""
+    code: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class JobOutcome:
+    """What `run --fail-on-fault` concluded, at the time when it did."""
+
+    time: datetime
+    trials: tuple[str, ...]  # the keys of those that it judged
+    items: tuple[JobItem, ...] = ()
+    notes: tuple[str, ...] = ()
+
+    @property
+    def passed(self) -> bool:
+        return not any(item.fails for item in self.items)
+
+    def in_group(self, group: Group) -> list[JobItem]:
+        """Return a group's items, with those that fail the job first."""
+        items = (item for item in self.items if item.group == group)
+        return sorted(items, key=lambda item: not item.fails)
+
+    @property
+    def headline(self) -> str:
+        new, broken, unchecked = map(len, map(self.in_group, ("new", "broken", "unchecked")))
+        if self.passed:
+            flaky = f"{count(new, 'new flaky fault')}, which only --fail-on-flaky fails on"
+            return f"The job passed: {flaky if new else 'no new fault'}."
+        causes = (
+            (new, count(new, "new fault")),
+            (broken, f"{count(broken, 'thing')} that stopped working"),
+            (unchecked, f"{count(unchecked, 'thing')} that it could not check"),
+        )
+        return f"The job failed: {listing(words for number, words in causes if number)}."
+
+    @property
+    def on_known_faults(self) -> str:
+        there, fixed, unreached = map(len, map(self.in_group, ("known", "fixed", "not reached")))
+        if not (there or fixed or unreached):
+            return ""
+        return f"Known faults: {there:,} still there, {fixed:,} fixed, {unreached:,} not reached."
