@@ -1,5 +1,6 @@
 """An app that cannot be reset keeps its data. Its words are Finnish, which no list here has."""
 
+import json
 from urllib.parse import parse_qs
 
 import pytest
@@ -88,6 +89,8 @@ def test_what_was_there_is_neither_deleted_nor_overwritten(notes, enter):
     assert not tried(driver, "/tili", "click", "#go")
     assert (notes.titles, notes.has_account, driver.faults()) == ({1: "Ostoslista"}, True, [])
     assert "app.disposable=true" in driver.tags()["warning/held_back"]
+    held_back = json.loads(driver.artifacts()[-1].data)["writes"]
+    assert held_back["POST /muistio/*/pois"] == ["/", "✕"]
     do(driver, "reset")
     assert driver.observe().find("#l-old").link == ""  # or `goto` would take it
 

@@ -58,7 +58,7 @@ class Thrown:
 
 @dataclass(frozen=True, slots=True)
 class Answered:
-    """An HTTP answer. For the purpose "other", only one of 400 or above is reported."""
+    """An HTTP answer. For the purpose "other", only a frame's page or an error is reported."""
 
     status: int
     method: str

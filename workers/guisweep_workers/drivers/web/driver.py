@@ -235,7 +235,8 @@ class WebDriver:
         return tags | guarded | self._oracle.ignored.tags() | self._warnings
 
     def artifacts(self) -> list[Artifact]:
-        return [self.reach.artifact(), *[self._properties.artifact()] * bool(self.spec.properties)]
+        checks = [self._properties.artifact()] * bool(self.spec.properties)
+        return [self.reach.artifact(), *checks, *(self.guard.artifacts() if self.guard else ())]
 
     def exporter(self) -> WebExporter:
         login, missing_code = self.login_session.steps, tuple(self.reach.missing_code)
@@ -333,7 +334,7 @@ class WebDriver:
         return [
             Request(own.method, url, own.status, Operations().of_request(own.method, url, own.name))
             for own in answers
-            if own.purpose in ("page", "call") and self._scope.belongs_to_app(own.url)
+            if (own.is_page or own.purpose == "call") and self._scope.belongs_to_app(own.url)
             for url in [self.secrets.hide(path_of(own.url))]
         ]
 
@@ -439,7 +440,8 @@ class WebDriver:
         if after:
             sent = [own for own in signals if isinstance(own, Answered)]
             self._learner.note_input(*after, [session.scan.url, *(own.url for own in sent)])
-            if any(own.method == "POST" and 300 <= own.status < 400 for own in sent):
+            posts = (own for own in sent if own.method == "POST" and own.purpose != "other")
+            if any(300 <= own.status < 400 for own in posts):
                 self._learner.note_write(session.scan.url)
         self.observe()  # What the page teaches about operations goes into the faults' ids.
         found = self._oracle.judge(signals, session.scan.url, throttled, interrupted=interrupted)

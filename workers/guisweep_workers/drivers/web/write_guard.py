@@ -4,6 +4,7 @@ No word list can tell what a button does in every language. So a write is held b
 page gives evidence that it only adds something, or only touches what the explorer has added.
 """
 
+import json
 import logging
 import re
 from collections.abc import Collection, Sequence
@@ -12,6 +13,7 @@ from typing import Self
 from urllib.parse import urlsplit
 
 from guisweep_workers.apps.spec import AppSpec
+from guisweep_workers.core.events import UNREACHED_FORMAT, Artifact
 from guisweep_workers.core.model import NOT_ON_A_WIDGET, Action, Field, Kind, Screen, Widget
 from guisweep_workers.core.normalizing import is_echo
 from guisweep_workers.core.operations import Operations, Pair, is_graphql_query, parse
@@ -51,7 +53,9 @@ class WriteGuard:
     def __init__(
         self, scope: UrlScope, *, keeps_data: bool, keeps_account: bool, has_login: bool
     ) -> None:
-        self._held_back: set[str] = set()  # operations, or the controls that were not pressed
+        # Operations, or the controls that were not pressed, each with its page and its control.
+        self._held_back: dict[str, tuple[str, str]] = {}
+        self._control = ""  # the label of the one that the last action was on
         self._has_held_step = False
         self._is_on = False  # during an explorer's action, and so not during the login
         self.user_names: Collection[str] = ()
@@ -77,13 +81,22 @@ class WriteGuard:
         if not self._held_back:
             return {}
         names = ", ".join(sorted(self._held_back)[:_MAX_NAMED])
-        what, key = (
-            ("data", "app.disposable=true")
-            if self._keeps_data
-            else ("the login's account", "app.exclude.account=false")
-        )
+        what, key = self._protected()
         warning = f"Some writes were not tried, since they might destroy {what}: {names}."
         return {"warning/held_back": f"{warning} If that does not matter, set {key}."}
+
+    def artifacts(self) -> list[Artifact]:
+        """Return the list of what was held back, for the report."""
+        what, key = self._protected()
+        record = {"format": UNREACHED_FORMAT, "protects": what, "key": key}
+        content = json.dumps(record | {"writes": dict(self._held_back)})
+        return [Artifact("held_back.json", content.encode())] if self._held_back else []
+
+    def _protected(self) -> tuple[str, str]:
+        """Return what the guard protects, and the key that turns it off."""
+        if self._keeps_data:
+            return "data", "app.disposable=true"
+        return "the login's account", "app.exclude.account=false"
 
     def offered(self, screen: Screen) -> Screen:
         """Return the screen less what an explorer must not touch, or open by its address."""
@@ -120,6 +133,7 @@ class WriteGuard:
 
     def _permitted(self, action: Action, locator: str, session: Session) -> Action | None:
         screen, widget = self._screen, self._screen.find(locator)
+        self._control = (widget.text if widget else "") or locator
         if widget is None:
             is_key = action.kind is Kind.KEY or action.kind not in NOT_ON_A_WIDGET
             self._context = _Context(is_record=_is_about_record(screen.url)) if is_key else None
@@ -237,7 +251,7 @@ class WriteGuard:
         self._has_held_step = True
         if name not in self._held_back:
             log.info("Holding back %s, since it might destroy data.", name)
-            self._held_back.add(name)
+            self._held_back[name] = self._screen.url, self._control
 
 
 def _is_about_record(address: str) -> bool:

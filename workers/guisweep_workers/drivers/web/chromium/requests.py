@@ -119,7 +119,7 @@ class RequestWatch:
 
     def _note_answer(self, response: Message, kind: str | None, hops: list[_Hop]) -> None:
         method, _, purpose, name = hops[-1] if hops else ("GET", "", "other", "")
-        if (status := response["status"]) >= 400 or purpose != "other":
+        if (status := response["status"]) >= 400 or purpose != "other" or kind == "Document":
             headers = response["headers"].items()
             wait = next((value for key, value in headers if key.lower() == "retry-after"), "")
             details = purpose, name, response.get("fromDiskCache", False), wait

@@ -171,12 +171,12 @@ class Tab:
 
     def _on_response(self, event: Message) -> None:
         request, status = event["request"], event["response"]["status"]
-        if (purpose := self._purpose(event)) != "other" or status >= 400:
+        is_page = event["navigation"] is not None
+        if (purpose := self._purpose(event)) != "other" or is_page or status >= 400:
             sent, response = (request["method"], request["url"]), event["response"]
             waits = (h for h in response["headers"] if h["name"].lower() == "retry-after")
             wait = next((header["value"]["value"] for header in waits), "")
             name = name_in_body(self._profile.traffic.body_of(*sent))
-            is_page = event["navigation"] is not None
             self._profile.report(
                 Answered(status, *sent, is_page, purpose, name, response["fromCache"], wait)
             )
