@@ -1,7 +1,7 @@
 """The file of known faults, which fail no job. It also records what worked in each app."""
 
 from collections.abc import Collection, Iterable, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any, Self
 
@@ -10,6 +10,7 @@ from ruamel.yaml.comments import CommentedMap, CommentedSeq
 from guisweep.faults.reach import AppReach, ExpectedReach
 from guisweep.faults.round_trip import Document, node_of, update
 from guisweep.results.faults import SweepFault
+from guisweep.results.places import FaultPlace
 from guisweep_dashboards.wording import listing
 from guisweep_workers.core.errors import InputError
 from guisweep_workers.core.fault_identity import with_learning
@@ -107,11 +108,14 @@ def read_known(path: Path) -> dict[str, Any]:
 
 
 def write_known(
-    path: Path, faults: Iterable[SweepFault], reach: Mapping[str, AppReach] | None = None
+    path: Path,
+    faults: Iterable[SweepFault],
+    reach: Mapping[str, AppReach] | None = None,
+    places: Mapping[str, FaultPlace] | None = None,
 ) -> int:
     """Add faults to the file, record the reach, and return how many faults were new.
 
-    All else in the file stays as its user wrote it.
+    `places` has the faults' places by their keys. All else in the file stays as its user wrote it.
     """
     known, reach = KnownFile.read(path) if path.exists() else KnownFile(), reach or {}
     document = Document(path)
@@ -122,7 +126,7 @@ def write_known(
         root.insert(0, "format", "")
     root[_key(root, "format")] = node_of(FORMAT)
     listed = _child(root, "faults", CommentedSeq())
-    added = _accept([own for own in faults if own.best.counts], known, listed, reach)
+    added = _accept([own for own in faults if own.best.counts], known, listed, reach, places or {})
     for app, own in reach.items():
         recorded = own.recorded(known.reach.get(app, ExpectedReach()))
         update(_child(_child(root, "reach", CommentedMap()), app, CommentedMap()), recorded.dump())
@@ -131,7 +135,11 @@ def write_known(
 
 
 def _accept(
-    faults: list[SweepFault], known: KnownFile, listed: CommentedSeq, reach: Mapping[str, AppReach]
+    faults: list[SweepFault],
+    known: KnownFile,
+    listed: CommentedSeq,
+    reach: Mapping[str, AppReach],
+    places: Mapping[str, FaultPlace],
 ) -> int:
     """Add the new faults, and give each entry of an earlier format the ids of its bugs.
 
@@ -145,6 +153,10 @@ def _accept(
         ids = known.ids_for(fault.app, apps, learned)
         matched = {own for finding in fault.findings for own in ids.ids_of(finding)}
         keys = _keys_of(fault, ids.operations)
+        # By its place, a later night tells whether the fault is fixed or was not reached.
+        parts = asdict(places.get(fault.key, FaultPlace())).items()
+        if place := {name: text for name, text in parts if text and text not in keys.values()}:
+            keys["place"] = place
         for entry, upgrade in zip(known.entries, upgrades, strict=True):
             is_its_app = entry.app == fault.app or entry.app not in apps
             if entry.id in matched and is_its_app and entry.format < keys.get("format", FORMAT):
@@ -191,7 +203,7 @@ def _upgrade(
 
 
 def _has_notes(keys: Mapping[str, Any]) -> bool:
-    return bool(_lower(keys).keys() - {"id", "app", "message", "cause", "format"})
+    return bool(_lower(keys).keys() - {"id", "app", "message", "cause", "format", "place"})
 
 
 def _keys_of(fault: SweepFault, operations: Operations) -> dict[str, Any]:
