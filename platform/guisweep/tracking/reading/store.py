@@ -64,6 +64,12 @@ class Run:
         """Why it did not finish."""
         return self.tags.get("reason", "")
 
+    @property
+    def findings(self) -> int:
+        """How many faults it saw, including those that do not score."""
+        kinds = ("faults", "faults_set_aside", "faults_late")
+        return int(sum(self.metrics.get(kind, 0) for kind in kinds))
+
 
 @dataclass(frozen=True, slots=True)
 class StoredSweep:
