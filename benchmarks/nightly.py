@@ -113,9 +113,9 @@ def real_app(folder: Path, app: str, seeds: range, only: Sequence[str]) -> list[
     words = [f"app={app}", "tool=scout", "screenshots=0", f"budget.seconds={NIGHT_SECONDS}"]
     jobs = Jobs(folder, [*words, f"shrink.seconds={3 * NIGHT_SECONDS}"], app)
     jobs.accept(
-        BASELINE_SEEDS,
+        BASELINE_SEEDS[:SIDE_BY_SIDE],
         f"budget.seconds={BASELINE_SECONDS}",
-        f"shrink.seconds={3 * BASELINE_SECONDS}",
+        f"shrink.seconds={2 * BASELINE_SECONDS}",
     )
 
     def row(seed: int, mutation: str) -> Row:

@@ -166,9 +166,7 @@ def _triage(
             continue
         listener(Phase("shrinking"))
         scores, tags, findings = board.metrics(), _bug_tags(board), list(board.findings.values())
-        triage_findings(
-            trial, findings, resources, listener, finder, night.finish if night.has_work else None
-        )
+        triage_findings(trial, findings, resources, listener, finder, night)
         if board.metrics() != scores:  # A fault that was set aside does not score.
             metrics = {
                 "faults_set_aside": 0,

@@ -54,12 +54,8 @@ class SweepFault:
 
     @property
     def times(self) -> int:
-        """How often it has shown where a user could have been, in trials and in replays."""
-        return sum(
-            f.times
-            for f in self.findings
-            if f.counts and (not f.shortcut or f.shortcut.was_on_offer)
-        )
+        """How often it has shown, in trials and in replays."""
+        return sum(finding.times for finding in self.findings if finding.counts)
 
     @property
     def tools(self) -> list[str]:

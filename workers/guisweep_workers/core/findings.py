@@ -12,11 +12,12 @@ from pydantic import TypeAdapter
 
 from guisweep_workers.core.model import Action, Fault, Screen
 from guisweep_workers.core.normalizing import is_echo
+from guisweep_workers.core.secrets import MASK
 
 FAULT_FORMAT = 2
 CASE_FILE = "test_case.json"
 _STORED = ("step", "seconds", "planted", "verdict")
-_ADDED = ("reason", "replayed_as", "bug", "times", "earlier_ids")  # which releases may lack
+_ADDED = ("reason", "replayed_as", "bug", "times", "earlier_ids", "shortcut")  # since format 1
 _MAX_EARLIER_IDS = 100
 _MAX_LANDMARKS = 6
 
@@ -35,7 +36,8 @@ class Move:
     @classmethod
     def between(cls, before: Screen, action: Action, after: Screen) -> Self:
         widget = before.find(action.target) if before.url != after.url else None
-        is_link = bool(widget and widget.tag == "a")
+        # A link that needs the session's token does something, as a form would.
+        is_link = bool(widget and widget.tag == "a" and MASK not in widget.link + widget.href)
         return cls(before.url, action, after.url, after.state, is_link, before.state)
 
 
@@ -69,14 +71,6 @@ class ClickPath:
     steps: tuple[Action, ...]  # the last one leads there, and the others may have revealed it
     is_link: bool = True  # else the address was only seen once that step had been taken
     opens_popup: bool = False
-
-
-@dataclass(frozen=True, slots=True)
-class Shortcut:
-    """An address that `goto` opened in place of a user's clicks."""
-
-    address: str
-    was_on_offer: bool  # as a plain link, and nothing had been saved or deleted since
 
 
 class Verdict(StrEnum):
@@ -114,7 +108,7 @@ class Finding:
     times: int = 1  # that it has shown, in the trial and in replays
     # Earlier releases gave one bug many ids. These are its further ones, of format 1 and 2.
     earlier_ids: list[tuple[str, str]] = field(default_factory=list)
-    shortcut: Shortcut | None = None  # if it has only shown on a page that `goto` opened
+    shortcut: str | None = None  # the address, if it has only shown on a page that `goto` opened
     paths: Mapping[str, ClickPath] = field(default_factory=dict)  # that its replays may need
 
     def __post_init__(self) -> None:
@@ -142,7 +136,6 @@ class Finding:
         record["coarse_id"] = self.fault.coarse_id or self.fault.id
         record |= {name: getattr(self, name) for name in (*_STORED, *_ADDED)}
         record |= {"actions": len(self.steps) if has_script else None, "minimal": self.is_minimal}
-        record["shortcut"] = self.shortcut and asdict(self.shortcut)
         record["paths"] = {address: asdict(path) for address, path in self.paths.items()}
         return json.dumps(record, indent=1)
 
@@ -152,7 +145,6 @@ class Finding:
         fault = Fault(**{own.name: record[own.name] for own in fields(Fault) if own.name in record})
         stored: dict[str, Any] = {name: record[name] for name in _STORED}
         stored |= {name: record[name] for name in _ADDED if name in record}
-        stored["shortcut"] = record.get("shortcut") and Shortcut(**record["shortcut"])
         stored["paths"] = _click_paths().validate_python(record.get("paths", {}))
         stored |= {"script_length": record["actions"], "is_minimal": record["minimal"]}
         stored["verdict"] = Verdict(stored["verdict"])

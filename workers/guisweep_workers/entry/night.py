@@ -6,6 +6,7 @@ import math
 import time
 from contextlib import closing
 from dataclasses import asdict, replace
+from functools import partial
 from typing import Any, cast
 
 from guisweep_workers.core.events import Artifact, Listener, Phase
@@ -21,6 +22,7 @@ from guisweep_workers.referee.write_log import Success, WriteLog
 from guisweep_workers.scripts.recording_files import read_recordings
 from guisweep_workers.triage.flows import WriteWatcher, follow_required, record_flows, replay_flows
 from guisweep_workers.triage.replayer import FaultReplayer, OutOfTimeError
+from guisweep_workers.triage.verdicts import Chore
 
 _MAX_TRIES = 2  # by one actor, to make a flow of one write
 _EXTRA_SECONDS = 60  # for the flows, beyond `shrink.seconds`
@@ -99,27 +101,37 @@ class Night:
         ]
         self._save()
 
-    def finish(self, driver: ReplayDriver, deadline: float) -> None:
-        """Try each suspect again on a fresh app, and then make flows of tonight's writes."""
-        if self._suspects:
-            # The explorer may itself have deleted what an operation needs.
-            driver.perform(RESTART)
-            replayer = FaultReplayer(cast(Driver, driver))
-            replayer.deadline = deadline
-            with contextlib.suppress(OutOfTimeError):
-                for move in dict.fromkeys(
-                    self._finder.reach.failed_at[own] for own in self._suspects
-                ):
-                    replayer.attempt([move], _NEVER, restarts=False)
-            self._count(driver.outcomes)
-        for name, flow in (
-            record_flows(self._successes, self._watcher(driver), deadline)
-            if self._successes
-            else ()
-        ):
+    def chores(self, driver: ReplayDriver) -> tuple[Chore, Chore] | None:
+        """Return the work to do before the faults' long replays, and the work to do after them.
+
+        A job's verdict comes first. Any other sweep may be accepted, for its flows.
+        """
+        recheck, record = partial(self._recheck, driver), partial(self._make_flows, driver)
+        if not self.has_work:
+            return None
+        return (recheck, record) if self._trial.known.flow_trials else (record, recheck)
+
+    def _recheck(self, driver: ReplayDriver, deadline: float) -> bool:
+        """Try each suspect on a fresh app, since the explorer may have deleted what it needs."""
+        if not self._suspects or time.monotonic() > deadline:
+            return False
+        driver.perform(RESTART)
+        replayer = FaultReplayer(cast(Driver, driver))
+        replayer.deadline = deadline
+        with contextlib.suppress(OutOfTimeError):
+            for move in dict.fromkeys(self._finder.reach.failed_at[own] for own in self._suspects):
+                replayer.attempt([move], _NEVER, restarts=False)
+        self._count(driver.outcomes)
+        return True
+
+    def _make_flows(self, driver: ReplayDriver, deadline: float) -> bool:
+        if not self._successes or time.monotonic() > deadline:
+            return False
+        for name, flow in record_flows(self._successes, self._watcher(driver), deadline):
             self._tries[name] = math.inf if flow else self._tries.get(name, 0) + 1
             self._record.recorded += [replace(flow, role=self._role)] if flow else []
         self._save()
+        return True
 
     def _count(self, replayed: Outcomes) -> None:
         """Add to the trial's outcomes what replays prove: a success, or silence once more."""

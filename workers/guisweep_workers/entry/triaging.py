@@ -1,8 +1,7 @@
 """Replays and shrinks findings on a fresh copy of their app: after a trial, or on a later day."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import closing
-from functools import partial
 from typing import cast
 
 from guisweep_workers.core.errors import GuisweepError
@@ -10,6 +9,7 @@ from guisweep_workers.core.events import Listener, Tagged
 from guisweep_workers.core.findings import Finding, Verdict
 from guisweep_workers.core.trial import Trial
 from guisweep_workers.drivers.driver import TrialDriver
+from guisweep_workers.entry.night import Night
 from guisweep_workers.entry.replay_driver import ReplayDriver
 from guisweep_workers.entry.resources import ActorResources
 from guisweep_workers.triage.artifacts import FaultArtifacts
@@ -25,11 +25,11 @@ def triage_findings(
     resources: ActorResources,
     listener: Listener,
     finder: TrialDriver | None = None,
-    between: Callable[[ReplayDriver, float], object] | None = None,
+    night: Night | None = None,
 ) -> None:
     """Work on the findings for the trial's `shrink_seconds`, and send each one's files.
 
-    `between` gets the app and a deadline once each new fault has been replayed.
+    The `night` gets a share of that time, on the same copy of the app.
     A failure costs their verdicts, and is not raised.
     """
     known = resources.reproductions[repr((trial.app, trial.browser))]
@@ -38,8 +38,8 @@ def triage_findings(
         with closing(ReplayDriver(trial, resources, finder)) as fresh:
             driver = cast(TrialDriver, fresh)
             replayer = FaultReplayer(driver, driver.has_addresses)
-            seconds, then = trial.shrink_seconds, between and partial(between, fresh)
-            for finding in triage(findings, replayer, seconds, known, trial.known, then):
+            seconds, chores = trial.shrink_seconds, night.chores(fresh) if night else None
+            for finding in triage(findings, replayer, seconds, known, trial.known, chores):
                 files = FaultArtifacts(trial.app.name, (finder or driver).exporter())
                 for artifact in files.artifacts(finding):
                     listener(artifact)

@@ -1,11 +1,10 @@
 """Remembers how a user gets to each address, since a `goto` is only a shortcut for that."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 
-from guisweep_workers.core.findings import ClickPath, Move, Shortcut
-from guisweep_workers.core.model import NOT_ON_A_WIDGET, Action, Kind, Request, Screen
+from guisweep_workers.core.findings import ClickPath, Move
+from guisweep_workers.core.model import NOT_ON_A_WIDGET, Action, Kind, Screen
 from guisweep_workers.core.operations import has_token
-from guisweep_workers.core.writes import first_write
 
 _MAX_ADDRESSES = 100_000
 _MAX_STEPS = 6  # on one page, that may have revealed a link
@@ -16,24 +15,21 @@ class ClickPaths:
     """The click paths of one trial, and whether the page that shows was reached by one."""
 
     def __init__(self, start: Screen) -> None:
-        self.shortcut: Shortcut | None = None  # on which the page that is showing rests
+        self.shortcut: str | None = None  # the address on which the page that is showing rests
         self.lacks_opener = False  # it is a pop-up's page, opened by its address
         self._start = start.url
         self._paths: dict[str, ClickPath] = {}
-        self._offered: set[str] = set()  # as plain links, since the last write
         self._steps: list[Action] = []  # since the page was opened
         self._popups: set[str] = set()  # operations that have only shown in a pop-up
         self._pages: set[str] = set()  # and those that clicks have opened in the main window
         self._see(start)
 
-    def note(self, before: Screen, action: Action, after: Screen, sent: Sequence[Request]) -> None:
+    def note(self, before: Screen, action: Action, after: Screen) -> None:
         is_click = action.kind not in NOT_ON_A_WIDGET or action.kind is Kind.KEY
         has_moved = before.url != after.url
         if action.kind is Kind.GOTO:
             is_known = action.target in self._paths
-            self.shortcut = (
-                Shortcut(action.target, action.target in self._offered) if is_known else None
-            )
+            self.shortcut = action.target if is_known else None
             if is_known:  # It may redirect.
                 self._add(after.url, self._paths[action.target])
         elif has_moved or action.kind in (Kind.RESET, Kind.RESTART):
@@ -47,8 +43,6 @@ class ClickPaths:
                 (self._popups if is_opened else self._pages).add(after.operation)
         self._note_opener(after)
         self._steps = [*self._steps[-_MAX_STEPS:], action] if is_click and not has_moved else []
-        if first_write(sent) or action.kind is Kind.RESTART:
-            self._offered.clear()
         self._see(after)
 
     def for_replaying(self, moves: Iterable[Move]) -> dict[str, ClickPath]:
@@ -59,8 +53,8 @@ class ClickPaths:
             -_MAX_KEPT:
         ]
         if self.shortcut:
-            path = self._paths[self.shortcut.address]
-            waiting += [self.shortcut.address, *(own for own in known if self._paths[own] is path)]
+            path = self._paths[self.shortcut]
+            waiting += [self.shortcut, *(own for own in known if self._paths[own] is path)]
         paths: dict[str, ClickPath] = {}
         while waiting:
             if (address := waiting.pop()) in self._paths and address not in paths:
@@ -72,12 +66,11 @@ class ClickPaths:
         is_for_popups = screen.operation in self._popups and screen.operation not in self._pages
         self.lacks_opener = is_for_popups and not screen.is_popup and screen.url in self._paths
         if self.lacks_opener and not self.shortcut:
-            self.shortcut = Shortcut(screen.url, was_on_offer=False)
+            self.shortcut = screen.url
 
     def _see(self, screen: Screen) -> None:
         for widget in screen.widgets:
             if address := widget.link or widget.href:
-                self._offered.add(widget.link)
                 known = self._paths.get(address)
                 if known is None or (len(known.steps) > 1 and not self._steps):
                     steps = (*self._steps, Action(Kind.CLICK, widget.locator))

@@ -117,7 +117,7 @@ class Scoreboard:
                 self._note_transition(before, action, after)
                 self.unreached.note(before, action, after, requests)
             if performed:
-                self._paths.note(before, action, after, requests)
+                self._paths.note(before, action, after)
             if performed and (write := Write.of(before, action, after, requests, faults)):
                 self.writes.note(write, self._moves, self._paths)
             self.has_acted |= performed and bool(action.target)

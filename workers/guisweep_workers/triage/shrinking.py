@@ -2,15 +2,16 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import takewhile
 
 from guisweep_workers.core.findings import Move
 from guisweep_workers.core.model import Action, Fault, Kind
 from guisweep_workers.core.normalizing import family_of, mask_ids
+from guisweep_workers.core.secrets import MASK
 from guisweep_workers.triage.replayer import FaultReplayer, ReplayedSteps
 
-_ONLY_NAVIGATES = {Kind.BACK, Kind.GOTO, Kind.RESET}
+_ONLY_NAVIGATES = {Kind.BACK, Kind.RESET}
 _MAX_FORMS_ALONE = 8
 
 
@@ -30,7 +31,7 @@ def guesses(moves: Sequence[Move]) -> Iterator[Sequence[Move]]:
     *before, last = moves
     if last.action.kind is Kind.BACK:
         yield [Move(last.url, Action(Kind.GOTO, last.next_url), last.next_url)]
-    deeds = [m for m in before if not m.is_link and m.action.kind not in _ONLY_NAVIGATES]
+    deeds = [move for move in before if _is_deed(move)]
     parts = [[], *(deeds[-(3**power) :] for power in range(1, len(deeds).bit_length() + 1))]
     # A dialog or a form is mostly opened and filled in on the page where it is sent.
     parts += [list(takewhile(lambda move: move.url == last.url, reversed(before[-8:])))[::-1]]
@@ -43,6 +44,21 @@ def guesses(moves: Sequence[Move]) -> Iterator[Sequence[Move]]:
         if (key := tuple(map(id, part))) not in seen:
             seen.add(key)
             yield [*part, last]
+            if not part and (oldest := _oldest_like(last.url, before)) != last.url:
+                # The record may be the explorer's own, and one that was there will do as well.
+                yield [replace(last, url=oldest)]
+
+
+def _is_deed(move: Move) -> bool:
+    """Say whether a move may have changed the app. An address with a session's token may."""
+    if move.action.kind is Kind.GOTO:
+        return MASK in move.action.target
+    return not move.is_link and move.action.kind not in _ONLY_NAVIGATES
+
+
+def _oldest_like(url: str, moves: Sequence[Move]) -> str:
+    page = mask_ids(url)
+    return next((move.next_url for move in moves if mask_ids(move.next_url) == page), url)
 
 
 def walks(moves: Sequence[Move]) -> Iterator[Sequence[Move]]:

@@ -17,13 +17,18 @@ CONFIRMATIONS = 3
 _PASSES = 3  # what the easy faults leave of their time goes to the hard ones
 _ACCEPTED_SHARE = 0.25  # of the time, at most, for the faults that the user knows
 _CHEAP_MOVES = 10
-_GLANCES = 3  # guesses that are tried for each fault before the app is restarted for any
+_GLANCES = 4  # guesses that are tried for each fault before the app is restarted for any
 OUT_OF_TIME = "the time for replays ran out"
 _NOT_REACHED = "no replay got as far as its last step"
 _NOT_FOLLOWED = "it showed in a replay, but its script could not be followed again"
 _ONLY_BY_ADDRESS = (
     "it shows when its page is opened by its address, and not when a user clicks there"
 )
+_NO_CLICKS = (
+    "it showed when its page was opened by its address, and no click was found to lead there"
+)
+# Other work on the app. It takes its deadline, and says whether it has done any.
+Chore = Callable[[float], bool]
 
 
 def triage(
@@ -32,27 +37,28 @@ def triage(
     seconds: float,
     known: MutableMapping[str, Reproduction],
     accepted: KnownIds | None = None,
-    between: Callable[[float], object] | None = None,
+    chores: tuple[Chore, Chore] | None = None,
 ) -> Iterator[Finding]:
     """Replay and shrink each finding in place, and yield it whenever it has been worked on.
 
-    Every new fault is confirmed once before any is shrunk. `between` is called then, with its
-    deadline. The `accepted` faults get only the time that the others leave. `known` holds the
-    reproductions from earlier trials, by fault id, and gains the new ones.
+    Every new fault is confirmed once before any is shrunk. The `accepted` faults get only the time
+    that the others leave. `known` holds the reproductions from earlier trials, by fault id, and
+    gains the new ones. Of the `chores`, one comes after the quickest guesses and one at the end.
     """
     end = time.monotonic() + seconds
     jobs = [_TriageJob(own, replayer, known) for own in findings if not own.fault.excuse]
     last = [j for j in jobs if not j.finding.counts or (accepted and accepted.covers(j.finding))]
     new = [job for job in jobs if job not in last]
-    if len(new) > 1 and replayer.has_addresses:
+    if replayer.has_addresses and (chores or len(new) > 1):
         yield from _share_out(new, end, _TriageJob.glance, lambda job: job.is_open, passes=1)
-    yield from _share_out(new, end, _TriageJob.reproduce, lambda job: job.is_open)
-    if between:
-        between((time.monotonic() + end) / 2)
+    if chores and chores[0]((time.monotonic() + end) / 2):
         replayer.is_fresh = False
+    yield from _share_out(new, end, _TriageJob.reproduce, lambda job: job.is_open)
     yield from _share_out(new, end, _TriageJob.work, lambda job: not job.is_done)
     end = min(end, time.monotonic() + _ACCEPTED_SHARE * seconds)
     yield from _share_out(last, end, _TriageJob.work, lambda job: not job.is_done)
+    if chores:
+        chores[1](end)
 
 
 def _share_out(
@@ -86,7 +92,8 @@ class _TriageJob:
         self._reproduction: Reproduction | None = None
         self._untried = list((guesses if replayer.has_addresses else walks)(finding.moves))
         self._has_own_script = finding.steps != tuple(move.action for move in finding.moves)
-        self._has_reached = False
+        self._has_reached = self._has_clicked = False
+        self._tries_by_address = 2
         self._sibling: tuple[Fault, Sequence[Move]] | None = None
         if finding.verdict is Verdict.UNCHECKED:
             finding.reason = OUT_OF_TIME
@@ -214,7 +221,7 @@ class _TriageJob:
             elif len(moves) >= len(finding.moves) and self._has_reached and not self._sibling:
                 self._miss(True, "")  # for now, as a shorter guess may yet show it
             if finding.shortcut:
-                self._try_by_address(moves)
+                self._doubt_shortcut(moves)
         if self._sibling and not finding.replayed_as:
             # The same request fails, under another id: a traceback was missed, or was another's.
             self._fault, self._untried = self._sibling[0], [self._sibling[1]]
@@ -224,25 +231,38 @@ class _TriageJob:
 
     def _attempt(self, moves: Sequence[Move], *, restarts: bool = True) -> ReplayedSteps | None:
         """Try some moves. A fault that only a `goto` has shown so far must show by clicks."""
-        replayer, shortcut = self._replayer, self.finding.shortcut
-        address = shortcut.address if shortcut else ""
-        replayed = replayer.attempt(moves, self._fault, clicks_to=address, restarts=restarts)
-        # If no click led there now, it is enough that one would have then.
-        is_refuted = shortcut and replayer.took_shortcut and not shortcut.was_on_offer
-        return None if is_refuted else replayed
+        replayer, finding = self._replayer, self.finding
+        clicks_to = finding.shortcut or ""
+        replayed = replayer.attempt(moves, self._fault, clicks_to=clicks_to, restarts=restarts)
+        if not (clicks_to and replayer.took_shortcut):
+            self._has_clicked |= replayer.reached_end
+            return replayed
+        if replayed and restarts:
+            self._set_aside(_NO_CLICKS, replayed.steps)
+        return None
 
-    def _try_by_address(self, moves: Sequence[Move]) -> None:
-        """Set the fault aside, if moves that do not show it by clicks do so twice by `goto`."""
+    def _doubt_shortcut(self, moves: Sequence[Move]) -> None:
+        """Set the fault aside for now, if the guesses so far suggest that only `goto` shows it.
+
+        A longer guess may yet show it by clicks.
+        """
         finding, replayer = self.finding, self._replayer
-        if finding.verdict is not Verdict.SET_ASIDE and len(moves) <= _CHEAP_MOVES:
-            replayer.paths = {}
+        if finding.counts and self._tries_by_address and not replayer.took_shortcut:
+            self._tries_by_address, replayer.paths = self._tries_by_address - 1, {}
             tries = (replayer.attempt(moves, self._fault) for _ in range(2))
             if next(tries) and (replayed := next(tries)):
-                finding.verdict, finding.reason = Verdict.SET_ASIDE, _ONLY_BY_ADDRESS
-                finding.steps = tuple(replayed.steps)
+                self._set_aside(_ONLY_BY_ADDRESS, replayed.steps)
             replayer.paths = finding.paths
-        if finding.verdict is Verdict.SET_ASIDE:
-            self._untried = [own for own in self._untried if len(own) <= 3 * _CHEAP_MOVES]
+        if not (self._has_clicked or any(len(own) <= _CHEAP_MOVES for own in self._untried)):
+            self._set_aside(_NO_CLICKS, finding.steps)
+        if self._has_clicked and not finding.counts:
+            self._untried = [own for own in self._untried if len(own) <= _CHEAP_MOVES]
+
+    def _set_aside(self, reason: str, steps: Sequence[Action]) -> None:
+        finding = self.finding
+        if finding.counts or len(steps) < len(finding.steps):
+            finding.reason = reason if finding.counts else finding.reason
+            finding.verdict, finding.steps = Verdict.SET_ASIDE, tuple(steps)
 
     def _next_guess(self) -> Sequence[Move]:
         """Return the shortest guess, or the whole history if later there is no time for it."""

@@ -117,7 +117,10 @@ class Reach:
     def _note(self, signals: Sequence[Signal], before: Scan, scan: Scan, is_stale: bool) -> None:
         requests = [s for s in signals if isinstance(s, Answered | Unanswered)]
         requests = [
-            s for s in requests if s.purpose != "other" and self._scope.belongs_to_app(s.url)
+            s
+            for s in requests
+            if self._scope.belongs_to_app(s.url)
+            if s.purpose != "other" or (isinstance(s, Answered) and s.is_page)
         ]
         is_blank = self._scope.explores(scan.url) and not scan.rows
         if self._start_problem == _BLANK and scan.rows and path_of(scan.url) == self._start_url:
