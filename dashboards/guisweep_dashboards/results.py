@@ -8,6 +8,7 @@ import pandas as pd
 
 from guisweep_dashboards.contests import contests_of
 from guisweep_dashboards.contrasts import contrast_all
+from guisweep_dashboards.job import JobOutcome
 from guisweep_dashboards.search import SearchResults
 from guisweep_dashboards.settings import Setting, settings_of
 from guisweep_dashboards.verdict import Verdict
@@ -22,7 +23,8 @@ COLUMNS = {
     "faults": [
         *("subject", "fault", "id", "planted", "kind", "message", "stack", "verdict", "actions"),
         *("minimal", "script", "test", "screenshot", "cause", "found_by", "real_bug"),
-        *("run_id", "step", "playwright_test"),
+        *("run_id", "step", "playwright_test", "page", "action", "request", "code", "effects"),
+        "ids",
     ],
     "findings": ["trial", "fault", "step", "seconds", "counted"],
     "exclusive": ["subject", "condition", "contender", "measure", "file", "unit", "trials"],
@@ -31,7 +33,7 @@ COLUMNS = {
     "transitions": ["subject", "source", "action", "target", "destination", "count"],
     "steps": [
         *("trial", "run_id", "title", "subject", "step", "seconds", "action", "typed"),
-        *("performed", "url", "state", "requests", "faults", "screenshot"),
+        *("performed", "url", "state", "requests", "faults", "screenshot", "trial_steps"),
     ],
     "unreached": ["subject", "kind", "where", "what", "advice", "size"],
     "changes": ["app", "old", "new", "change", "name", "what", "id"],
@@ -78,6 +80,7 @@ class Results:
     steps: pd.DataFrame = field(default_factory=lambda: table_of("steps"))
     unreached: pd.DataFrame = field(default_factory=lambda: table_of("unreached"))
     changes: pd.DataFrame = field(default_factory=lambda: table_of("changes"))
+    job: JobOutcome | None = None  # if the sweep has run as a nightly job
 
     def __repr__(self) -> str:
         tables = ", ".join(["trials", "standings", "pairs", "comparisons", *COLUMNS])

@@ -14,6 +14,7 @@ from guisweep.results.entries import Entry, entries_of
 from guisweep.results.export_file import is_export, read_export
 from guisweep.results.fault_tables import read_faults
 from guisweep.results.graphs import merge_graphs
+from guisweep.results.job_file import read_job
 from guisweep.results.set_aside import with_all_versions
 from guisweep.results.traces import read_steps
 from guisweep.results.trials import lost_of, set_aside_of, trials_of, warnings_of
@@ -89,6 +90,7 @@ def read_results(
         steps=read_steps(artifacts, entries, faults, trial),
         unreached=table_of("unreached", [*read_unreached(artifacts, entries), *coverage.unrun()]),
         changes=table_of("changes", read_changes(artifacts, sweeps)),
+        job=read_job(artifacts, sweeps),
         notes=(*_notes(sweeps, entries, artifacts), *rescaled, *scores.notes),
     )
     return results, artifacts.picture

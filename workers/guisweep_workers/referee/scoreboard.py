@@ -221,6 +221,9 @@ class Scoreboard:
             self._states[screen.state] = {"url": screen.url, "step": self.steps}
         if keeps_picture and picture:
             self.emit(Artifact(f"states/{screen.state}.jpg", picture))
+        elif picture and self.sees_steps:
+            # For the viewer, since a replay replaces the fault's own screenshot.
+            self.emit(Artifact(f"states/step-{self.steps}.jpg", picture))
         for finding in new:
             self._keep(finding)
             if picture:
