@@ -146,8 +146,7 @@ def _repeats(sweep: StoredSweep, apps: Container[str]) -> Iterator[Gap]:
 def _trial_gaps(entry: Entry, stored_faults: Counter[str]) -> Iterator[Gap]:
     app, name = entry.variant.app, f"{entry.labels.contender} seed={entry.seed}"
     for attempt in entry.attempts:
-        found = sum(attempt.metrics.get(own, 0) for own in ("faults", "faults_set_aside"))
-        if (lost := int(found) - stored_faults[attempt.id]) > 0:
+        if (lost := attempt.findings - stored_faults[attempt.id]) > 0:
             yield Gap(
                 app,
                 name,

@@ -113,8 +113,7 @@ def ignored_counts(runs: Iterable[tuple[str, Run]]) -> Iterator[str]:
 
 def findings_of(artifacts: Artifacts, run: Run) -> Iterator[Finding]:
     """Read one run's findings. A damaged one is left out, and marks the run as incomplete."""
-    has_any = run.metrics.get("faults") or run.metrics.get("faults_set_aside")
-    for name in artifacts.names(run.id, "faults") if has_any else ():
+    for name in artifacts.names(run.id, "faults") if run.findings else ():
         # A trial that was cut short may have kept only the screenshot.
         record = artifacts.record(run, f"faults/{name}/fault.json", FAULT_FORMAT, is_optional=True)
         try:

@@ -127,7 +127,9 @@ class Referee:
             for problem in islice(problems, self._budget.steps):
                 self._problem = problem
                 self.beat()
-                self._records.append(self._attempt(planner))
+                record = self._attempt(planner)
+                self.beat()  # A plan that comes after the budget does not count.
+                self._records.append(record)
                 self._emit(Sampled(len(self._records), self._metrics()))
             if len(self._records) < (self._budget.steps or 0):
                 message = f"The split has only {len(self._records)} problems."
