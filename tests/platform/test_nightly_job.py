@@ -307,6 +307,17 @@ def test_two_bugs_behind_one_route_have_their_own_tracebacks(project, app, night
     assert junit("--known", "known.yaml")["failures"] == 1
 
 
+def test_a_released_file_of_format_2_still_matches_and_is_upgraded(project, app, night, junit):
+    released = Path(troubled_app.__file__).with_name("released") / "known-faults-2.yaml"
+    known = project.write("known.yaml", released.read_text())
+    app("two_bugs")
+    status, printed = night("budget.steps=8", "shrink.seconds=1e-9", "--known", "known.yaml")
+    assert (status, "2 faults matched only an id of an earlier" in printed) == (0, True), printed
+    junit("--write-known", "known.yaml")
+    entries = yaml.safe_load(known.read_text())["faults"]
+    assert {own["id"] for own in entries} == set(load("n").faults["id"])
+
+
 def test_an_unchecked_fault_fails_the_job_and_can_be_replayed_later(app, night, junit, guisweep):
     app("two_bugs")
     status, printed = night("budget.steps=8", "shrink.seconds=1e-9")

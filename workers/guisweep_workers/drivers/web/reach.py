@@ -110,7 +110,7 @@ class Reach:
         return ""
 
     def artifact(self) -> Artifact:
-        links = set(map(self.outcomes.operations.of_page, self._start_links))
+        links = set(map(Operations().of_page, self._start_links))
         record = {"format": ROUTES_FORMAT, **self.outcomes.dump(), "start_links": len(links)}
         return Artifact("routes.json", json.dumps(record, indent=1).encode())
 
