@@ -78,6 +78,42 @@ def test_a_page_that_fails_only_when_opened_by_its_address_stops_scoring(site, t
     assert (max(record.series("faults")), record.series("faults")[-1]) == (2, 1)
 
 
+def test_a_link_that_only_a_chosen_view_has_is_reached_by_way_of_that_choice(site, trial):
+    def files(request):
+        is_list = "view=list" in str(request.headers["Cookie"])
+        return (
+            "<!doctype html><a id=list href=/list>List</a>"
+            + "<a id=sort href=/status/500>Sort</a>" * is_list
+        )
+
+    site.replaced["/p"] = "<!doctype html><a id=files href=/files>Files</a>"
+    site.handlers["/files"] = files
+    site.handlers["/list"] = lambda _: (
+        302,
+        "",
+        {"Location": "/files?shown", "Set_Cookie": "view=list"},
+    )
+    record = trial({"click": "#files"}, {"click": "#list"}, *["reset"] * 9, {"goto": "/status/500"})
+    assert verdicts(record) == {"/status/500": "reproducible"}
+    assert b"#sort" in record.files[f"faults/{record.faults[0]['id']}/script.yaml"]
+
+
+def test_the_page_of_a_deleted_record_is_set_aside(site, trial):
+    def handle(request):
+        notes[:] = [request.path == "/add"] if request.command == "POST" else notes
+        forms = (
+            f"<form method=post action=/{own}><button id={own}>{own}</button></form>"
+            for own in ("add", "drop")
+        )
+        return f"<!doctype html>{''.join(forms)}" + "<a href=/note/1>Note</a>" * notes[0]
+
+    notes = [False]
+    site.handlers |= dict.fromkeys(("/p", "/add", "/drop"), handle)
+    site.handlers["/note/1"] = lambda _: (200 if notes[0] else 500, "Note", {})
+    record = trial({"click": "#add"}, {"click": "#drop"}, {"goto": "/note/1"})
+    assert verdicts(record) == {"/note/1": "set aside"}
+
+
 @pytest.mark.parametrize("parameter", ["_wpnonce", "k"])
 def test_a_link_with_a_token_of_the_session_is_found_on_its_page_again(site, trial, parameter):
     def posts(_):

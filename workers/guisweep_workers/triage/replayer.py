@@ -21,6 +21,7 @@ from guisweep_workers.drivers.driver import Driver, described
 from guisweep_workers.triage.replay import replay
 
 _PATIENCE_SECONDS = 0.5  # for a script's widget to show up
+_MAX_DETOUR = 3  # pages before a link's own that are reached by clicks too, if it is not there
 
 
 class OutOfTimeError(Exception):
@@ -166,31 +167,53 @@ class FaultReplayer:
     ) -> bool | None:
         """Click to an address that `goto` is not to open. None if there is no need, or no way."""
         path = self.paths.get(address)
-        is_needed = path and (path == self._clicks_to or path.opens_popup or has_token(address))
-        if not (path and is_needed) or address in self._walking:
+        if not (path and (path == self._clicks_to or path.opens_popup or has_token(address))):
+            return None
+        shown = self._click_to(address, replayed, renamed, fault, _MAX_DETOUR)
+        self.took_shortcut |= shown is None and path == self._clicks_to
+        return shown
+
+    def _click_to(
+        self,
+        address: str,
+        replayed: ReplayedSteps,
+        renamed: dict[str, str],
+        fault: Fault,
+        depth: int,
+    ) -> bool | None:
+        path = self.paths.get(address)
+        if path is None or address in self._walking:
             return None
         self._walking.add(address)
         try:
-            if self._open(renamed.get(path.page, path.page), replayed, renamed, fault):
-                return True
-            for step in path.steps:
-                screen = self._driver.observe()
-                if last := _leading_to(renamed.get(address, address), path, screen):
-                    return self._do(
-                        Move(screen.url, last, address, is_link=path.is_link),
-                        last,
-                        replayed,
-                        renamed,
-                        fault,
-                    )
-                reveals = step is not path.steps[-1] and _retargeted(step, screen)
-                if reveals and self._do(
-                    Move(screen.url, reveals, screen.url), reveals, replayed, renamed, fault
-                ):
-                    return True
+            page = renamed.get(path.page, path.page)
+            shown = self._open(page, replayed, renamed, fault) or self._leave(
+                address, replayed, renamed, fault
+            )
+            if shown is not None or not depth or path.page not in self.paths:
+                return shown
+            # What its page offers may depend on the way there, as on a view that was chosen.
+            if (shown := self._click_to(path.page, replayed, renamed, fault, depth - 1)) is None:
+                shown = self._open(page, replayed, renamed, fault)
+            return shown or self._leave(address, replayed, renamed, fault)
         finally:
             self._walking.remove(address)
-        self.took_shortcut |= path == self._clicks_to
+
+    def _leave(
+        self, address: str, replayed: ReplayedSteps, renamed: dict[str, str], fault: Fault
+    ) -> bool | None:
+        """Take a click path from its page, which is showing. None if its last step is not there."""
+        path = self.paths[address]
+        for step in path.steps:
+            self._check_time()
+            screen = self._driver.observe()
+            if last := _leading_to(renamed.get(address, address), path, screen):
+                move = Move(screen.url, last, address, is_link=path.is_link)
+                return self._do(move, last, replayed, renamed, fault)
+            if step is not path.steps[-1] and (reveals := _retargeted(step, screen)):
+                move = Move(screen.url, reveals, screen.url)
+                if self._do(move, reveals, replayed, renamed, fault):
+                    return True
         return None
 
     def _places(self, move: Move, renamed: dict[str, str]) -> list[str]:

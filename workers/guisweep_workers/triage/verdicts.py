@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator, MutableMapping, Sequence
 
 from guisweep_workers.core.findings import Finding, Move, Verdict
 from guisweep_workers.core.known import KnownIds
-from guisweep_workers.core.model import Action, Fault
+from guisweep_workers.core.model import Action, Fault, Kind
 from guisweep_workers.triage.replayer import FaultReplayer, OutOfTimeError, ReplayedSteps
 from guisweep_workers.triage.shrinking import Reproduction, guesses, shrink, walks
 
@@ -54,7 +54,10 @@ def triage(
     if chores and chores[0]((time.monotonic() + end) / 2):
         replayer.is_fresh = False
     yield from _share_out(new, end, _TriageJob.reproduce, lambda job: job.is_open)
-    yield from _share_out(new, end, _TriageJob.work, lambda job: not job.is_done)
+    yield from _share_out(
+        new, end, _TriageJob.work, lambda job: job.finding.counts and not job.is_done
+    )
+    last += [job for job in new if not job.finding.counts]
     end = min(end, time.monotonic() + _ACCEPTED_SHARE * seconds)
     yield from _share_out(last, end, _TriageJob.work, lambda job: not job.is_done)
     if chores:
@@ -210,8 +213,11 @@ class _TriageJob:
         if self._has_own_script:
             self._has_own_script, self._has_reached = False, replayer.reached_end
             self._untried = self._untried if finding.moves else []  # Its trace was not kept.
+        counted = finding.counts
         while self._untried:
             moves = self._next_guess()
+            if counted and not finding.counts and len(moves) > _CHEAP_MOVES:
+                raise OutOfTimeError  # Its long guesses wait for the time that the others leave.
             if replayed := self._attempt(moves):
                 return Reproduction(replayed)
             self._untried.remove(moves)
@@ -236,6 +242,15 @@ class _TriageJob:
         replayed = replayer.attempt(moves, self._fault, clicks_to=clicks_to, restarts=restarts)
         if not (clicks_to and replayer.took_shortcut):
             self._has_clicked |= replayer.reached_end
+            return replayed
+        # Where the page opened well and a user's action then failed, that action shows it.
+        path = finding.paths[clicks_to]
+        if (
+            replayed
+            and replayed.steps[-1:]
+            and replayed.steps[-1].kind is not Kind.GOTO
+            and not path.opens_popup
+        ):
             return replayed
         if replayed and restarts:
             self._set_aside(_NO_CLICKS, replayed.steps)
