@@ -28,7 +28,7 @@ from guisweep.faults.known import KnownFile
 from guisweep.tracking.reading.store import Store
 
 BASELINE_SEEDS = range(100, 104)
-NIGHT_SECONDS, BASELINE_SECONDS = 60, 120
+NIGHT_SECONDS, BASELINE_SECONDS = 45, 120
 SIDE_BY_SIDE = 2
 Row = dict[str, object]
 

@@ -128,6 +128,15 @@ def test_what_a_user_enters_and_what_a_write_reports_are_data():
     )
 
 
+def test_a_key_that_a_write_brought_selects_once_another_page_links_to_it():
+    learner = learned()
+    learner.note_write("/options?page=spam")
+    learner.read(page("/options?page=spam", ["/options?page=spam&sort=a"]), is_good=True)
+    assert learner.operations.of_page("/options?page=mail") == "/options"
+    learner.read(page("/", ["/options?page=spam"]), is_good=True)
+    assert learner.operations.of_page("/options?page=mail") == "/options?page=mail"
+
+
 @pytest.mark.parametrize(
     "entry", [r"learn\.json", "Resize.*loop", "^Script error", "timeout|aborted", r"order [0-9]+"]
 )

@@ -1,5 +1,6 @@
 """Judges a step that tried to save something, by the response and by what changed."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Self
@@ -15,7 +16,7 @@ from guisweep_workers.core.model import (
     Widget,
 )
 from guisweep_workers.core.normalizing import family_of, is_echo
-from guisweep_workers.core.operations import Operations, are_same
+from guisweep_workers.core.operations import Operations, are_same, parse
 
 _READS = ("GET", "HEAD", "OPTIONS")
 
@@ -61,7 +62,7 @@ class Write:
         return f"{self.operation}, by {self.control} on {self.page}"
 
     def is_same_control(self, other: "Write", operations: Operations) -> bool:
-        is_here = self.control == other.control and are_same(self.page, other.page, operations)
+        is_here = self.control == other.control and _is_same_page(self.page, other.page, operations)
         return is_here and are_same(self.operation, other.operation, operations)
 
     def shortfall(self, accepted: "Write", operations: Operations) -> str:
@@ -70,7 +71,7 @@ class Write:
             return self.problem
         if accepted.shows_input:
             return f"the page that follows, {self.leads_to}, does not show what was sent"
-        if not are_same(self.leads_to, accepted.leads_to, operations):
+        if not _is_same_page(self.leads_to, accepted.leads_to, operations):
             return f"it leads to {self.leads_to}, and not to {accepted.leads_to}"
         return ""
 
@@ -171,3 +172,11 @@ def _shows_input(before: Screen, action: Action, after: Screen) -> bool:
         return sum(any(start in text for start in starts) for text in texts)
 
     return bool(starts) and times_shown(after) > times_shown(before)
+
+
+def _is_same_page(one: str, other: str, operations: Operations) -> bool:
+    """Compare two pages. One may have a key that the other's night had learned to be data."""
+    pairs, others = (dict(parse(operations.general(own)).pairs) for own in (one, other))
+    paths = (re.sub(r"\?[^#]*", "", own) for own in (one, other))
+    agrees = all(others.get(key, value) == value for key, value in pairs.items())
+    return agrees and are_same(next(paths), next(paths), operations)

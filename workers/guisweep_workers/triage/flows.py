@@ -172,7 +172,9 @@ def _replay_in_order(
         if time.monotonic() > deadline:
             return
         watcher.wanted, name = flow.write, flow.write.name
-        watcher.perform(RESTART if flow.needs_restart else RESET)
+        first = flow.steps[0]
+        if flow.needs_restart or first.kind is not Kind.GOTO or "#" in first.target:
+            watcher.perform(RESTART if flow.needs_restart else RESET)
         *_, last = replay(cast(Driver, watcher), flow.steps, PATIENCE_SECONDS)
         if not last.performed:
             result = FlowResult(name, f"'{last.action}' finds no such widget", was_followed=False)

@@ -35,6 +35,7 @@ class OperationLearner:
         self._inert: defaultdict[str, set[str]] = defaultdict(set)  # values, by path and key
         self._selecting: set[str] = set()  # the keys that have changed what a page is
         self._linked: set[str] = set()  # the keys that links have had
+        self._reported: set[str] = set()  # those that only a write's redirect has brought
         self._seen: set[int] = set()
 
     def read(self, screen: Screen, *, is_good: bool) -> str:
@@ -45,8 +46,7 @@ class OperationLearner:
             self._seen.clear()
         if (signature := hash((screen.url, *links))) not in self._seen:
             self._seen.add(signature)
-            addresses = {screen.url, *(w.link or w.href for w in screen.widgets)}
-            self._linked.update(key for address in addresses for key in self._keys_in(address))
+            self._note_keys(screen)
             lists = self._lists_in(links, screen.url)
             self._find_menus(screen, lists, is_good)
             for place, values in lists.items():
@@ -71,7 +71,18 @@ class OperationLearner:
 
     def note_write(self, url: str) -> None:
         """Learn from where a write has led. A key that no link has had only carries its news."""
-        self.operations.keys.update(set(self._keys_in(url)) - self._linked)
+        new = set(self._keys_in(url)) - self._linked - self.operations.keys
+        self._reported |= new
+        self.operations.keys |= new
+
+    def _note_keys(self, screen: Screen) -> None:
+        here = parse(screen.url).segments
+        for address in {screen.url, *(w.link or w.href for w in screen.widgets)}:
+            self._linked.update(keys := self._keys_in(address))
+            # A page passes its own query on. A link from another page shows that a key selects.
+            if parse(address).segments != here and (selecting := self._reported.intersection(keys)):
+                self._reported -= selecting
+                self.operations.keys -= selecting
 
     def _keys_in(self, address: str) -> list[str]:
         parsed = parse(address)

@@ -1,0 +1,18 @@
+import pytest
+
+from guisweep_workers.core.operations import Operations
+from guisweep_workers.core.writes import Write
+
+
+@pytest.mark.parametrize(
+    ("accepted", "tonight", "is_worse"),
+    [
+        ("/options", "/options?page=spam", False),
+        ("/post/*", "/post/first-note", False),
+        ("/index.php?page=done", "/index.php?page=error", True),
+        ("/#/orders", "/#/login", True),
+    ],
+)
+def test_a_write_must_lead_to_the_same_page_whatever_a_night_learned(accepted, tonight, is_worse):
+    before, now = (Write("POST /save", "click #go", "/", own) for own in (accepted, tonight))
+    assert bool(now.shortfall(before, Operations())) is is_worse
