@@ -3,15 +3,19 @@
 import json
 import math
 import threading
+from dataclasses import replace
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
+from trials import Record
 from waiting import eventually
 
+from guisweep_workers.core.trial import Budget, Trial
 from guisweep_workers.llm import server as module
 from guisweep_workers.llm.backend import ModelError
 from guisweep_workers.llm.model import LanguageModel, backend_of
 from guisweep_workers.llm.settings import ServerSettings
+from guisweep_workers.runner import run_trial
 
 CONTEXT = [{"role": "system", "content": "Repeat."}]
 KEY = "sk-very-secret"
@@ -89,6 +93,20 @@ def test_answers_are_cached_by_model_and_prompt(server, tmp_path):
     again.ask(CONTEXT, ["private"], 5)
     assert len(server.requests) == 5
     assert not any("private" in p.read_text() for p in tmp_path.rglob("*") if p.is_file())
+
+
+@pytest.mark.parametrize(("budget", "is_cached"), [(Budget(3), True), (Budget(3, 600), False)])
+def test_no_timed_trial_gains_from_the_answers_of_another(
+    server, resources, shipped, budget, is_cached
+):
+    url = f"http://127.0.0.1:{server.server_port}/v1/"
+    llm, calls = shipped("llm", "server", url=url, model="m"), []
+    trial = Trial(shipped("tool", "random"), shipped("app", "maze"), budget)
+    for _ in range(2):
+        run_trial(replace(trial, clickability="llm", llm=llm), resources, record := Record())
+        calls.append(record.series("llm_calls")[-1])
+    assert calls[0] > 0
+    assert calls[1] == (0 if is_cached else calls[0])
 
 
 def test_nothing_is_asked_once_time_is_up(server):

@@ -19,20 +19,31 @@ class AnswerCache:
     """
 
     def __init__(
-        self, folder: Path, model: str, context: Sequence[Message], max_tokens: int
+        self,
+        folder: Path,
+        model: str,
+        context: Sequence[Message],
+        max_tokens: int,
+        readable: set[Path] | None = None,
     ) -> None:
-        self._folder = folder
+        """If `readable` is given, `get` finds only those files, and `put` adds to them."""
+        self._folder, self._readable = folder, readable
         self._start = hashlib.sha256(json.dumps([FORMAT, model, context, max_tokens]).encode())
 
     def get(self, question: str) -> str | None:
+        path = self._path(question)
+        if self._readable is not None and path not in self._readable:
+            return None
         try:
-            text = json.loads(self._path(question).read_bytes())
+            text = json.loads(path.read_bytes())
         except (OSError, ValueError):
             return None
         return text if isinstance(text, str) else None
 
     def put(self, question: str, text: str) -> None:
         path = self._path(question)
+        if self._readable is not None:
+            self._readable.add(path)
         with contextlib.suppress(OSError):  # A full disk costs only a second asking.
             path.parent.mkdir(parents=True, exist_ok=True)
             with tempfile.NamedTemporaryFile("w", dir=path.parent, delete=False) as draft:

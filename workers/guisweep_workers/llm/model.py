@@ -3,6 +3,7 @@
 import json
 import time
 from collections.abc import Callable, Sequence
+from pathlib import Path
 
 from guisweep_workers.core.folders import cache_root
 from guisweep_workers.llm.answers import AnswerCache
@@ -29,6 +30,14 @@ class LanguageModel:
         self._backend = backend
         self._identity = backend.load()
         self._counts = dict.fromkeys(_COUNTS, 0.0)
+        self._readable: set[Path] | None = None  # of the cache's files; None: all
+
+    def forget_other_trials(self) -> None:
+        """Use only the cached answers that this trial has waited for itself.
+
+        A timed trial would otherwise get more done the later it runs.
+        """
+        self._readable = set()
 
     def ask(
         self,
@@ -38,7 +47,7 @@ class LanguageModel:
         has_time: Callable[[], bool] = lambda: True,
     ) -> list[str | None]:
         """The answer to each question after `context`; None for those left when time ran out."""
-        stored = AnswerCache(cache_root() / "answers", self._identity, context, max_tokens)
+        stored = self._cache(self._identity, context, max_tokens)
         caches = self._settings.cache
         # An empty answer may be one that was cut short, which earlier releases kept.
         texts = {own: (stored.get(own) or None) if caches else None for own in questions}
@@ -58,9 +67,7 @@ class LanguageModel:
         self, context: Sequence[Message], question: str, count: int, max_tokens: int
     ) -> dict[str, float]:
         """Likely one-line answers, each with the logarithm of its probability."""
-        stored = AnswerCache(
-            cache_root() / "answers", f"{self._identity} {count}", context, max_tokens
-        )
+        stored = self._cache(f"{self._identity} {count}", context, max_tokens)
         if self._settings.cache and any(kept := json.loads(stored.get(question) or "{}")):
             self._counts["cached"] += 1
             return dict(kept)
@@ -73,6 +80,9 @@ class LanguageModel:
 
     def metrics(self) -> dict[str, float]:
         return {f"llm_{name}": count for name, count in self._counts.items()}
+
+    def _cache(self, model: str, context: Sequence[Message], max_tokens: int) -> AnswerCache:
+        return AnswerCache(cache_root() / "answers", model, context, max_tokens, self._readable)
 
     def _answer(self, context: Sequence[Message], batch: list[str], max_tokens: int) -> list[str]:
         replies = self._counted(lambda: self._backend.answer(context, batch, max_tokens))
