@@ -27,6 +27,7 @@ from guisweep_workers.entry.checks import kind_of, spec_of
 from guisweep_workers.entry.night import Night
 from guisweep_workers.entry.resources import ActorResources
 from guisweep_workers.entry.triaging import triage_findings
+from guisweep_workers.llm.model import LanguageModel
 from guisweep_workers.referee.agent import Agent
 from guisweep_workers.referee.exploration import Exploration
 from guisweep_workers.referee.perception.asking import ByModel
@@ -72,7 +73,7 @@ def _run(trial: Trial, resources: ActorResources, listener: Listener, agent: Age
     if kind_of(trial.app) == "planning":
         from guisweep_workers.planning.referee import Referee
 
-        model = resources.language_model(trial.llm) if is_model(trial.llm) else None
+        model = _model(trial, resources) if is_model(trial.llm) else None
         Referee(instantiate(trial.app, "app"), trial.budget, listener, model, trial.seed).run(tool)
         return
     found: list[_Explored] = []
@@ -168,11 +169,8 @@ def _triage(
         scores, tags, findings = board.metrics(), _bug_tags(board), list(board.findings.values())
         triage_findings(trial, findings, resources, listener, finder, night)
         if board.metrics() != scores:  # A fault that was set aside does not score.
-            metrics = {
-                "faults_set_aside": 0,
-                **board.metrics(),
-                "seconds": exploration.last_seconds,
-            }
+            metrics = dict.fromkeys(scores, 0.0) | board.metrics()
+            metrics["seconds"] = exploration.last_seconds
             listener(Sampled(board.steps, metrics))
             for name, value in _bug_tags(board).items() - tags.items():
                 listener(Tagged(name, value))
@@ -182,9 +180,17 @@ def _bug_tags(board: Scoreboard) -> dict[str, str]:
     return {"planted": " ".join(board.planted_fired()), "real_bugs": " ".join(board.bugs_found())}
 
 
+def _model(trial: Trial, resources: ActorResources) -> LanguageModel:
+    assert trial.llm
+    model = resources.language_model(trial.llm)
+    if trial.budget.seconds is not None:
+        model.forget_other_trials()
+    return model
+
+
 def _source(trial: Trial, resources: ActorResources) -> Source:
     if trial.clickability == "llm" and trial.llm:
-        return ByModel(resources.language_model(trial.llm))
+        return ByModel(_model(trial, resources))
     if trial.clickability == "classifier":
         return ByClassifier(Weights.read(Path(trial.classifier or SHIPPED)))
     return RULES[trial.clickability]

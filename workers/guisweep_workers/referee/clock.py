@@ -1,5 +1,6 @@
 """A trial's time, as both referees keep it."""
 
+import math
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -13,7 +14,7 @@ class Clock:
 
     def __init__(self, limit: float | None, now: Callable[[], float] | None = None) -> None:
         """`now` is a simulated app's own time, if it keeps one."""
-        self._limit = limit
+        self.limit = math.inf if limit is None else limit
         self._now = now or time.monotonic
         self._started: float | None = None
         self._standing: float | None = None
@@ -38,5 +39,9 @@ class Clock:
             return standing
         return 0.0 if self._started is None else self._now() - self._started
 
+    @property
+    def seconds_left(self) -> float:
+        return self.limit - self.seconds
+
     def has_time(self) -> bool:
-        return self._limit is None or self.seconds < self._limit
+        return self.seconds_left > 0

@@ -90,10 +90,17 @@ class Exploration:
         self._budget = budget
         operations = getattr(driver, "operations", None)
         self.board = Scoreboard(
-            listener, self._screenshot, planted, sees_steps, screenshots, bugs, operations
+            listener,
+            self._screenshot,
+            planted,
+            sees_steps,
+            screenshots,
+            bugs,
+            operations,
+            self._clock.limit,
         )
         self._agent, self._shared_urls = agent or Agent(), 0
-        self._sampler = Sampler(self.board, driver.meters, self._gauges, self._agent)
+        self._sampler = Sampler(self.board, driver.meters, self._gauges, self._agent, self._clock)
         self._requests = getattr(driver, "requests", tuple)
         self._matched: set[str] = set()  # what recorded steps name, which need be no widget
         self._main_coverage = main_coverage
@@ -283,7 +290,7 @@ class Exploration:
             return self._driver.screenshot()
 
     def _gauges(self) -> dict[str, float]:
-        self.last_seconds = self.seconds
+        self.last_seconds = min(self.seconds, self._clock.limit)
         return {"seconds": self.last_seconds} | self._perception.metrics()
 
     def _observe(self) -> Screen:

@@ -13,7 +13,8 @@ from guisweep_workers.core.model import Request
 from guisweep_workers.core.normalizing import mask_ids
 from guisweep_workers.core.step_grid import grid_step_from
 from guisweep_workers.coverage.meter import Collecting, Mapped, Meter, MeterError, Tally
-from guisweep_workers.referee.agent import Agent
+from guisweep_workers.referee.agent import Agent, Tallies
+from guisweep_workers.referee.clock import Clock
 from guisweep_workers.referee.scoreboard import Scoreboard
 
 FIRST_INTERVAL = 1.0
@@ -25,13 +26,19 @@ LONGEST_PAUSE = 4.0
 # Readings after a step are on the tool's time, and may take this share of it.
 READING_SHARE = 0.02
 FREE_READING_SECONDS = 0.001
+# The closing reading begins at least this long before the budget ends, so that it ends in time.
+CLOSING_SECONDS = 0.1
 # Serving this many routes runs some new code. Fewer may be the start page's, which ran before.
 ROUTES_THAT_GAIN = 3
 _IN_BROWSER = "javascript"
 
 
 class Sampler:
-    """Reads the scoreboard and the meters during a trial, and emits their metrics."""
+    """Reads the scoreboard and the meters during a trial, and emits their metrics.
+
+    A reading of coverage scores only if it ends within the budget. A later one may hold code that
+    ran after the budget, since a step that is under way is never cut off.
+    """
 
     def __init__(
         self,
@@ -39,10 +46,14 @@ class Sampler:
         meters: Sequence[Meter],
         gauges: Callable[[], dict[str, float]],
         agent: Agent | None = None,
+        clock: Clock | None = None,
     ) -> None:
         """`gauges` gives the metrics that are not the board's, `seconds` among them."""
         self._board, self._agent = board, agent or Agent()
-        self._meters = meters
+        self._meters, self._clock = meters, clock or Clock(None)
+        self._coverage: dict[str, float] = {}  # the metrics of the last reading within the budget
+        self._closing_seconds = CLOSING_SECONDS
+        self._last_step_ended = self._longest_step = 0.0  # by the trial's clock
         self._gauges = gauges
         self._tallies: dict[str, Tally] = {}
         self._meter_of: dict[str, Meter] = {}  # by measure
@@ -64,8 +75,7 @@ class Sampler:
         """Takes the last sample, and stores what was covered."""
         self._stopped.set()
         self._thread.join()
-        self._collect()
-        self.sample(is_last=True)
+        self._sample_last()
         for meter in (meter for meter in self._meters if isinstance(meter, Mapped)):
             self._tallies |= {name: t for name, t in meter.read_by_source().items() if t.total}
         for measure, tally in self._agent.pool_last(self._board, self._tallies).items():
@@ -82,37 +92,32 @@ class Sampler:
             served = (request for request in requests if request.status < HTTPStatus.BAD_REQUEST)
             self._routes |= {(r.method, mask_ids(r.url.partition("?")[0])) for r in served}
         is_on_grid = self._board.steps >= self._grid_step
+        is_free, may_be_last = self._last_reading < FREE_READING_SECONDS, self._may_be_last_step()
         if not (is_on_grid or was_rewarded):
+            if is_free and may_be_last:  # A simulated app's clock outruns the closing reading.
+                began = time.monotonic()
+                self._measure()
+                self._last_reading = time.monotonic() - began
             return
         self._grid_step = grid_step_from(self._board.steps + 1)
         began, allowed = time.monotonic(), READING_SHARE * self._gauges()["seconds"]
-        is_cheap = self._last_reading < FREE_READING_SECONDS or self._all_readings < allowed
-        if is_cheap or (is_on_grid and not is_timed):
+        if is_free or self._all_readings < allowed or (is_on_grid and not is_timed):
             self.sample()
             self._last_reading = time.monotonic() - began
             self._all_readings += self._last_reading
         else:
             self._emit({})
 
-    def sample(self, *, is_last: bool = False) -> None:
-        """Emit the metrics. The last sample leaves out each measure that has failed."""
+    def sample(self) -> None:
+        """Read the meters and emit the metrics, unless the budget has ended meanwhile."""
         with self._lock:
-            if self._at_start is None:
+            began, is_first = time.monotonic(), self._at_start is None
+            if is_first:
                 self._collect()  # or a late report of the start page would count as a gain
-            self.covered()
-            metrics: dict[str, float] = {}
-            pooled = self._agent.pool(self._board, self._tallies)
-            if self._at_start is None:
-                self._at_start = {name: tally.covered for name, tally in self._tallies.items()}
-            for measure, tally in pooled.items():
-                gained = tally.covered - self._at_start.get(measure, 0)
-                if is_last and not gained and self._must_have_gained(measure, tally):
-                    self._failed.add(measure)
-                    continue
-                metrics[f"gained/{measure}"] = gained
-                metrics[f"covered/{measure}"] = tally.covered
-                metrics[f"coverage/{measure}"] = 100 * tally.covered / tally.total
-            self._emit(metrics)
+            if self._measure():
+                self._emit(self._coverage)
+            if is_first:
+                self._expect_closing(time.monotonic() - began)
 
     def covered(self) -> int:
         """Reads the meters, and counts the units hit over all measures."""
@@ -141,9 +146,51 @@ class Sampler:
                         fresh[measure] |= {f"{file}:{u}": n for u, n in now.items() - told.items()}
         return fresh
 
-    def _must_have_gained(self, measure: str, tally: Tally) -> bool:
-        has_served = len(self._routes) >= ROUTES_THAT_GAIN
-        return has_served and measure != _IN_BROWSER and tally.covered < tally.total
+    def _measure(self) -> bool:
+        """Read the meters. Returns whether that ended within the budget, and so scores."""
+        with self._lock:
+            self.covered()
+            if self._at_start is None:
+                self._at_start = {name: tally.covered for name, tally in self._tallies.items()}
+            if is_in_time := self._clock.seconds_left >= 0:
+                self._score(self._tallies)
+            return is_in_time
+
+    def _score(self, tallies: Tallies) -> None:
+        for measure, tally in self._agent.pool(self._board, tallies).items():
+            self._coverage[f"gained/{measure}"] = self._gain(measure, tally)
+            self._coverage[f"covered/{measure}"] = tally.covered
+            self._coverage[f"coverage/{measure}"] = 100 * tally.covered / tally.total
+
+    def _gain(self, measure: str, tally: Tally) -> int:
+        return tally.covered - (self._at_start or {}).get(measure, 0)
+
+    def _sample_last(self) -> None:
+        """Emit the trial's scores, without the measures that have failed."""
+        with self._lock:
+            self._collect()
+            if not self._measure():
+                self._score({})  # Other agents may still have readings that they took in time.
+            self._failed = {name for name in self._tallies if self._is_flat(name)}
+            self._emit(
+                {n: v for n, v in self._coverage.items() if n.partition("/")[2] not in self._failed}
+            )
+
+    def _is_flat(self, measure: str) -> bool:
+        """Say whether a server's measure has stood still, though its code must have run."""
+        tally, has_served = self._tallies[measure], len(self._routes) >= ROUTES_THAT_GAIN
+        has_gained = self._gain(measure, tally) or self._coverage.get(f"gained/{measure}")
+        can_gain = measure != _IN_BROWSER and tally.covered < tally.total
+        return has_served and can_gain and not has_gained
+
+    def _may_be_last_step(self) -> bool:
+        """Note that a step has ended, and say whether the next might end after the budget."""
+        before, self._last_step_ended = self._last_step_ended, self._clock.seconds
+        self._longest_step = max(self._longest_step, self._last_step_ended - before)
+        return 0 <= self._clock.seconds_left < 2 * self._longest_step
+
+    def _expect_closing(self, seconds_to_read: float) -> None:
+        self._closing_seconds = max(CLOSING_SECONDS, 2 * seconds_to_read)
 
     def _read(self, meter: Meter) -> None:
         try:
@@ -169,10 +216,21 @@ class Sampler:
     def _tick(self) -> None:
         # The least of the last few, as a reading may only have waited for a busy page.
         durations = deque([0.0], maxlen=3)
-        while not self._stopped.wait(interval(self._gauges()["seconds"], min(durations))):
-            began = time.monotonic()
+        while True:
+            pause = interval(self._gauges()["seconds"], min(durations))
+            until_closing = max(self._clock.seconds_left - self._closing_seconds, 0)
+            if self._stopped.wait(min(pause, until_closing)):
+                return
+            began, is_closing = time.monotonic(), until_closing <= pause
+            if is_closing:
+                self._collect()
             self.sample()
             durations.append(time.monotonic() - began)
+            if is_closing:
+                # If it was quicker than expected, there is time for another, nearer the end.
+                self._expect_closing(durations[-1])
+                if self._clock.seconds_left <= self._closing_seconds:
+                    return
 
 
 def interval(seconds_spent: float, seconds_to_read: float) -> float:

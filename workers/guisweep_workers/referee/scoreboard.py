@@ -1,6 +1,7 @@
 """The referee's record of one trial: states, transitions, faults and reward."""
 
 import json
+import math
 import re
 import threading
 from collections import Counter
@@ -54,7 +55,10 @@ class Gain:
 
 
 class Scoreboard:
-    """Counts one trial's states, transitions and faults, and emits their events."""
+    """Counts one trial's states, transitions and faults, and emits their events.
+
+    A step may end after the budget's last second. What it shows is recorded, and does not score.
+    """
 
     def __init__(
         self,
@@ -65,7 +69,9 @@ class Scoreboard:
         screenshots: int = SCREENSHOTS,
         bugs: Mapping[str, str] | None = None,
         operations: Operations | None = None,
+        last_second: float = math.inf,
     ) -> None:
+        self._last_second = last_second
         self.sees_steps = sees_steps
         self.steps = 0
         self.has_acted = False  # on a widget, or by opening an address
@@ -80,6 +86,7 @@ class Scoreboard:
         self._planted, self._bugs = planted or {}, bugs or {}
         self.lock = threading.RLock()
         self._states: dict[str, dict[str, object]] = {}
+        self._late_states: dict[str, dict[str, object]] = {}
         self._transitions: Counter[tuple[str, Action, str]] = Counter()
         self._wording: dict[tuple[str, Action, str], dict[str, object]] = {}
         self._moves: list[Move] = []  # since the app was last fresh
@@ -151,22 +158,26 @@ class Scoreboard:
             for state, url in states.items():
                 self._states.setdefault(state, {"url": url, "step": self.steps})
             known = tuple(f"{finding.folder}/" for finding in self.findings.values())
-            for finding in (own for own in findings if own.fault.id not in self.findings):
-                finding.step = self.steps
-                self._keep(finding)
+            for finding in findings:
+                first = self.findings.get(finding.fault.id)
+                if first is None or finding.seconds <= self._last_second < first.seconds:
+                    finding.step = self.steps
+                    self._keep(finding)
             for event in events:
                 if not (isinstance(event, Artifact) and event.path.startswith(known)):
                     self.emit(event)
 
     def metrics(self) -> dict[str, float]:
         with self.lock:
-            states, faults = len(self._states), len(self._counted())
+            states, faults = len(self._states), len(self._scored())
             metrics: dict[str, float] = {"steps": self.steps, "states": states, "faults": faults}
             metrics["reward"] = STATE_REWARD * states + FAULT_REWARD * faults
             if not self.sees_steps:
                 metrics = {"faults": faults}
-            if set_aside := len(self.findings) - faults:
+            if set_aside := sum(not finding.counts for finding in self.findings.values()):
                 metrics["faults_set_aside"] = set_aside
+            if late := len(self.findings) - faults - set_aside:
+                metrics["faults_late"] = late
             if self._helpers_steps:
                 metrics["all_steps"] = self.steps + sum(self._helpers_steps.values())
             if self._planted:
@@ -176,10 +187,10 @@ class Scoreboard:
         return metrics
 
     def bugs_found(self) -> list[str]:
-        return sorted({finding.bug for finding in self._counted()} - {""})
+        return sorted({finding.bug for finding in self._scored()} - {""})
 
     def planted_fired(self) -> list[str]:
-        return sorted({finding.planted for finding in self._counted()} - {""})
+        return sorted({finding.planted for finding in self._scored()} - {""})
 
     def graph(self) -> Artifact:
         transitions = [
@@ -187,11 +198,13 @@ class Scoreboard:
             | self._wording[start, action, end]
             for (start, action, end), n in self._transitions.items()
         ]
-        graph = {"format": GRAPH_FORMAT, "states": self._states, "transitions": transitions}
+        states = self._states | self._late_states
+        graph = {"format": GRAPH_FORMAT, "states": states, "transitions": transitions}
         return Artifact("graph.json", json.dumps(graph).encode())
 
-    def _counted(self) -> list[Finding]:
-        return [finding for finding in self.findings.values() if finding.counts]
+    def _scored(self) -> list[Finding]:
+        in_time = (own for own in self.findings.values() if own.seconds <= self._last_second)
+        return [finding for finding in in_time if finding.counts]
 
     def _note_transition(self, before: Screen, action: Action, after: Screen) -> None:
         """Count a transition, and keep its words for matching goals to it."""
@@ -217,8 +230,10 @@ class Scoreboard:
         self._last_faults = faults
         keeps_picture = new_state and len(self._states) < self._screenshots
         picture = self._screenshot() if keeps_picture or new else None
+        is_late = seconds > self._last_second
         if new_state:
-            self._states[screen.state] = {"url": screen.url, "step": self.steps}
+            states = self._late_states if is_late else self._states
+            states[screen.state] = {"url": screen.url, "step": self.steps}
         if keeps_picture and picture:
             self.emit(Artifact(f"states/{screen.state}.jpg", picture))
         elif picture and self.sees_steps:
@@ -228,6 +243,8 @@ class Scoreboard:
             self._keep(finding)
             if picture:
                 self.emit(Artifact(f"{finding.folder}/screenshot.jpg", picture))
+        if is_late:
+            return Gain(new_state=False, new_faults=())
         return Gain(new_state, tuple(finding.fault for finding in new if finding.counts))
 
     def _is_new(self, fault: Fault) -> bool:

@@ -33,6 +33,7 @@ MAX_QUICK_FAILURES = 3
 OLDEST_API = 21  # of uiautomator2, and so of our driver
 _RESTARTED = "The tool ended early, or lost the app or its login, and was started again."
 _SETUP_SECONDS = 120
+_LAST_LOOK_SECONDS = 0.1
 _SEED_STRIDE = 1_000_003  # so that a command which is run again does something else
 
 
@@ -183,7 +184,10 @@ class OutsideRun:
     def _follow(self, job: Job, exploration: Exploration) -> None:
         may_go_on = True
         while may_go_on and exploration.has_budget and job.running():
-            time.sleep(min(WATCH_SECONDS, max(self._seconds - exploration.seconds, 0)))
+            # One look comes just before the end, since a fault that is seen later does not score.
+            left = max(self._seconds - exploration.seconds, 0)
+            pause = left - _LAST_LOOK_SECONDS if left > _LAST_LOOK_SECONDS else left
+            time.sleep(min(WATCH_SECONDS, pause))
             may_go_on = self._harness.watch(self._new_output())
             exploration.watch()
 
