@@ -65,6 +65,13 @@ def test_baseline():
     assert sweep_of("app=maze tool=ats,fuzzer baseline=fuzzer").baseline == "fuzzer"
 
 
+def test_a_presets_baseline_gives_way_to_the_tools_that_the_command_names():
+    sweep = sweep_of("experiment=standard tool=ats app=maze")
+    assert (sweep.baseline, sweep.is_baseline_named) == ("ats", False)
+    with pytest.raises(InputError, match="no swept tool named 'random'"):
+        sweep_of("experiment=standard tool=ats app=maze baseline=random")
+
+
 def test_url_takes_the_keys_of_any_web_app(project):
     url = "http://localhost:8000/?a=1&b=2,3#${seed}"
     project.write("login.yaml", "- click: '#in'\n")
@@ -146,6 +153,48 @@ def test_a_key_follows_the_files_that_the_tool_uses(project, edited, changes):
     with (project.folder / "conf/tool" / edited).open("a") as file:
         file.write("\nPATIENCE = 2\n")
     assert (keys(command) != before) is changes
+
+
+@pytest.mark.parametrize(
+    ("command", "edited", "changes"),
+    [
+        ("exec {python} {here}/walk.py {url}", "conf/tool/walk.py", True),
+        ("exec {python} {here}/walk.py {url}", "conf/tool/steps.py", True),
+        ("cd {here} && {python} -m walk", "conf/tool/walk.py", True),
+        ("sh -c 'run --script=FOLDER/elsewhere/run {url}'", "elsewhere/run", True),
+        ("exec {python} {here}/walk.py >{here}/log.txt", "conf/tool/log.txt", False),
+    ],
+)
+def test_a_key_follows_the_script_of_an_outside_tool(project, command, edited, changes):
+    target = "_target_: guisweep_workers.tools.outside.OutsideTool\nkinds: [web]"
+    command = command.replace("FOLDER", str(project.folder))
+    project.write("conf/tool/mine.yaml", f"{target}\ncommand: {command}\n")
+    project.write("conf/tool/walk.py", "import steps\n")
+    for name in ("conf/tool/steps.py", "conf/tool/log.txt", "elsewhere/run"):
+        project.write(name, "")
+    before = keys("app=tabs tool=mine")
+    project.write(edited, "import steps  # edited\n")
+    assert before.isdisjoint(keys("app=tabs tool=mine")) == changes
+
+
+@pytest.mark.parametrize(
+    ("lines", "variable", "changes"),
+    [
+        ("start: serve\nenv: {MODE: '${oc.env:MODE,plain}'}", "MODE", True),
+        ("start: serve --mode $MODE", "MODE", True),
+        ("start: serve --mode ${MODE:-plain}", "MODE", True),
+        ("start: serve $MODE\nenv: {MODE: plain}", "MODE", False),
+        ("start: $JAVA_HOME/bin/java", "JAVA_HOME", False),
+    ],
+)
+def test_a_key_follows_the_variables_that_an_app_uses(
+    project, monkeypatch, lines, variable, changes
+):
+    project.write("conf/app/mine.yaml", f"url: http://127.0.0.1:{{port}}/\n{lines}\n")
+    monkeypatch.setenv(variable, "first-value")
+    before = keys("app=mine")
+    monkeypatch.setenv(variable, "second-value")
+    assert before.isdisjoint(keys("app=mine")) == changes
 
 
 def test_a_key_follows_the_login_script(project):

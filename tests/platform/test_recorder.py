@@ -1,4 +1,5 @@
 import json
+from collections import defaultdict
 
 import pytest
 from waiting import eventually
@@ -94,6 +95,20 @@ def test_samples_reach_mlflow_once_at_steps_that_all_trials_share():
     shares = [point.value for point in series["coverage/javascript"].values()]
     assert (shares, shares[0], shares[-1]) == (sorted(shares), 12.5, 50)
     assert json.loads(log.dump())["samples"]["steps"] == [0, 11, 11, 13, 127]
+
+
+@pytest.mark.parametrize("budget", [{"last_step": 130}, {"seconds": 59.5}])
+def test_a_groups_mean_in_mlflow_neither_falls_nor_jumps_where_a_trial_ends(budget):
+    values = defaultdict(list)
+    for steps, seconds, states in [(9, 3, 500), (70, 59.5, 20), (130, 59.5, 90)]:
+        log = SampleLog(**budget)
+        points = log.add(Sampled(0, {"seconds": 0, "states": 1}))
+        points += log.add(Sampled(steps, {"seconds": seconds, "states": states})) + log.rest()
+        for point in (point for point in points if point.name == "states"):
+            values[point.step].append(point.value)
+    assert {len(own) for own in values.values()} == {3}
+    sums = [sum(values[step]) for step in sorted(values)]
+    assert (sums, sums[-1]) == (sorted(sums), 610)
 
 
 @pytest.mark.parametrize(("last", "gains"), [(None, []), (0, [0, 0, 0]), (4, [0, 0, 4])])

@@ -146,7 +146,7 @@ def test_a_planted_fault_is_one_fault_under_any_id(location):
     assert analysis.answer.on_faults(analysis.faults).startswith("The tools found 1 of 12 planted")
 
 
-def test_sweeps_together_share_no_trial_and_pool_no_other_budget(location):
+def test_sweeps_together_keep_every_trial_that_ran_and_pool_no_other_budget(location):
     Writer(location, "a", "tool=random,ats trials=1").attempt("random", 0, 1)
     again = Writer(location, "b", "tool=random,ats trials=1")
     again.attempt("random", 0, 2)
@@ -155,11 +155,12 @@ def test_sweeps_together_share_no_trial_and_pool_no_other_budget(location):
     results = load("a", "b", "c")
     assert results.trials[["sweep", "states", "budget.seconds"]].to_numpy().tolist() == [
         ["a", 1, 60],
+        ["b", 2, 60],
         ["b", 3, 60],
         ["c", 4, 5],
     ]
     assert {name.split()[0] for name in results.comparisons["condition"]} == {"budget.seconds=60"}
-    assert "overlap in 2 trials" in results.notes[0]
+    assert "overlap in 1 trial" in results.notes[0]
 
 
 def test_labels_tell_apart_whatever_must_not_be_pooled(project):

@@ -22,6 +22,7 @@ def export(
     tracking_uri: TrackingUri = None,
 ) -> None:
     """Write the scores and curves to a small file, which `report` takes in place of a name."""
+    from guisweep.results.entries import entries_of
     from guisweep.results.export_file import SUFFIX, dump_export, is_export
     from guisweep.results.exporting import exported
     from guisweep.results.reading import find_sweeps, store_for
@@ -30,15 +31,16 @@ def export(
     if out and not is_export(out.name):
         raise InputError(f"--out: the name must end in {SUFFIX}, by which `report` knows the file.")
     store = store_for(names, tracking_uri)
-    sweeps = [exported(store, sweep) for sweep in find_sweeps(store, names)]
+    stored = find_sweeps(store, names)
+    sweeps = [exported(store, sweep) for sweep in stored]
     manifests = [sweep.manifest for sweep in sweeps]
     out = out or Path(file_name("-".join(manifest.name for manifest in manifests)) + SUFFIX)
     # An export may be all that is left of a sweep, so only one of the same sweeps replaces it.
     titles = (f"{m.name} (of {m.launches[0].time:%Y-%m-%d %H:%M:%S})" for m in manifests)
     folder = OutputFolder(out.parent, f"export {' '.join(titles)}", say)
     out = folder.write({out.name: dump_export(sweeps)})[out.name]
-    trials = {trial.key for sweep in sweeps for trial in sweep.manifest.trials}
-    finished = {run.trial for sweep in sweeps for run in sweep.runs if run.status == "finished"}
+    trials = entries_of(stored)
+    finished = [entry for entry in trials if entry.finished]
     say(
         f"{out} holds {len(finished)} finished of {count(len(trials), 'trial')}, "
         f"in {out.stat().st_size / 1000:,.0f} kB."

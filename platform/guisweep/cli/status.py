@@ -125,7 +125,7 @@ def _trials(sweep: "StoredSweep") -> list[dict[str, Any]]:
                 "attempts": len(sweep.attempts.get(trial.key, ())),
                 "run_id": run.id if run else None,
                 "reason": (run.reason or None) if run else None,
-                "metrics": dict(run.metrics) if run else {},
+                "metrics": dict((sweep.scored_run(trial.key) or run).metrics) if run else {},
             }
         )
     return trials

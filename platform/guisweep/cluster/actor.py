@@ -12,10 +12,11 @@ from dataclasses import replace
 from pathlib import Path
 
 from guisweep.cluster.attempt import Attempt, disk_full
-from guisweep.cluster.cores import cores_for_spares, pin
+from guisweep.cluster.cores import cores_for_spares, pin, usable_cores
 from guisweep.cluster.hardware import describe_hardware
 from guisweep.cluster.helping import help_lead
 from guisweep.cluster.messages import Outcome, Progress, Report, Setup
+from guisweep.cluster.provenance import provenance
 from guisweep.cluster.ray_calls import Handle
 from guisweep.disk import is_full_disk
 from guisweep.mirror import Bundle, Mirror
@@ -100,10 +101,13 @@ class Actor:
         self._allow_spares(is_timed=trial.budget.seconds is not None)
         try:
             spool = Spool(self._scratch / attempt_id, trial, self._setup.packs_files)
-            recorder = Recorder(spool, trial.budget.steps)
+            recorder = Recorder(spool, trial.budget)
             self._uploader.accept(attempt_id, recorder.spool)
             recorder(Tagged("host", socket.gethostname()))
             recorder(Tagged("hardware", describe_hardware()))
+            recorder(Tagged("core_count", str(len(usable_cores()) * agents)))
+            for event in provenance():
+                recorder(event)
             if lead:
                 recorder(Tagged("agents", str(agents)))
             if self._setup.cores:

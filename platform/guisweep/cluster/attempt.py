@@ -13,9 +13,9 @@ from pathlib import Path
 
 from guisweep.cluster.messages import Cause, Outcome, Progress
 from guisweep.cluster.output import captured_output
-from guisweep.cluster.tracebacks import one_line_reason, users_frames
+from guisweep.cluster.tracebacks import is_in_tool, one_line_reason, users_frames
 from guisweep.disk import is_full_disk, is_nearly_full
-from guisweep.tracking.reading.store import Status
+from guisweep.tracking.reading.store import BROKEN_TAG, Status
 from guisweep.tracking.writing.recorder import Recorder
 from guisweep_workers.core.errors import DeviceLostError, GuisweepError, InputError
 from guisweep_workers.core.events import Artifact, Event, Heartbeat, Phase, Sampled, Stepped, Tagged
@@ -100,7 +100,10 @@ class Attempt:
     def abandon(self) -> None:
         """Keep what a stuck trial has done, and where it is stuck. Another thread calls this."""
         if not self._recorder.spool.is_sealed:
-            stack = traceback.format_stack(sys._current_frames().get(self._thread))
+            frame = sys._current_frames().get(self._thread)
+            frames = [own for own, _ in traceback.walk_stack(frame)]
+            self._recorder(Tagged(BROKEN_TAG, str(is_in_tool(reversed(frames))).lower()))
+            stack = traceback.format_stack(frame)
             self._save("traceback.txt", "".join(["It was stopped here:\n", *stack]))
             self._seal()
 
@@ -113,6 +116,7 @@ class Attempt:
             resources.drop_devices()
             return Status.FAILED, str(error), Cause.DEVICE
         except GuisweepError as error:
+            self._blame(error)
             cause = Cause.INPUT if isinstance(error, InputError) else Cause.LOST
             return Status.FAILED, str(error), cause
         except BaseException as error:  # also a tool's sys.exit()
@@ -121,8 +125,15 @@ class Attempt:
             if frames:
                 self._recorder(Tagged("stack", self._hide("".join(frames.format()).rstrip())))
             cause = Cause.DISK if is_full_disk(error) else Cause.RAISED
+            self._blame(error)
             return Status.FAILED, one_line_reason(error, frames), cause
         return Status.FINISHED, "", Cause.LOST
+
+    def _blame(self, error: BaseException) -> None:
+        """Tag the run with whether its tool broke it, which decides whether it scores."""
+        frames = (frame for frame, _ in traceback.walk_tb(error.__traceback__))
+        is_tools_fault = is_in_tool(frames) and not is_full_disk(error)
+        self._recorder(Tagged(BROKEN_TAG, str(is_tools_fault).lower()))
 
     def _seal(self) -> None:
         if text := self._printed():

@@ -74,14 +74,16 @@ def sweep_of(command: CommandLine, grids: Sequence[Grid]) -> Sweep:
     if (size := sum(map(len, seeds.values()))) > MAX_TRIALS:  # A folder of APKs counted as one.
         raise too_many("this sweep", size)
     bases = [variant.base for variant in variants.values()]
+    tools = [base.tool.name for base in bases]
+    baseline = _named_baseline(settings.baseline, tools, command.overrides)
     return Sweep(
         name=settings.name or f"sweep-{datetime.now():%Y%m%d-%H%M%S}",
-        baseline=_baseline(settings.baseline, [base.tool.name for base in bases]),
+        baseline=baseline or ("random" if "random" in tools else tools[0]),
         cluster=settings.cluster,
         tracking_uri=settings.tracking.uri,
         variants=tuple(variants.values()),
         trials=_interleaved([(variants[key], list(own)) for key, own in seeds.items()]),
-        is_baseline_named=settings.baseline is not None,
+        is_baseline_named=baseline is not None,
         command=command.text,
         config_files=tuple(catalog.used.values()),
         working_directory=catalog.working_directory,
@@ -115,10 +117,16 @@ def _check_not_started(all_axes: Sequence[Axes]) -> None:
             )
 
 
-def _baseline(given: str | None, tools: Sequence[str]) -> str:
-    if given is not None and given not in tools:
-        raise InputError(f"baseline: {unknown('swept tool', given, set(tools))}")
-    return given or ("random" if "random" in tools else tools[0])
+def _named_baseline(
+    given: str | None, tools: Sequence[str], overrides: Sequence[Override]
+) -> str | None:
+    """Check the baseline. A file's gives way if the command line chooses other tools."""
+    if given is None or given in tools:
+        return given
+    typed = {override.key for override in overrides}
+    if "tool" in typed and "baseline" not in typed:
+        return None
+    raise InputError(f"baseline: {unknown('swept tool', given, set(tools))}")
 
 
 def _interleaved(seeded: Sequence[tuple[Variant, Sequence[int]]]) -> tuple[PlannedTrial, ...]:

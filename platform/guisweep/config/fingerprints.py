@@ -7,6 +7,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from guisweep.config.command_files import command_files
 from guisweep.config.sources import installed_sources, local_sources
 from guisweep.config.trees import texts
 from guisweep_compat import released_hashes
@@ -25,6 +26,7 @@ class Content:
     files: tuple[Path, ...]  # the user's modules, the scripts and the data, not installed code
     seeds: tuple[Path, ...] = ()  # those of the files that are recorded tests
     revision: int = 1  # of the shipped code
+    digest_without_commands: str = ""  # as earlier releases gave it, without a command's scripts
 
 
 def digest(*parts: object) -> str:
@@ -70,7 +72,12 @@ class Fingerprinter:
         revision = revision_of(component)
         # A first revision adds nothing, so that its keys are those that it has always had.
         parts = [*map(self._digest, files), *installed, *shipped, *[revision] * (revision > 1)]
-        return Content(digest(parts), files, own, revision)
+        run = list(command_files(component))
+        # What lies elsewhere is installed on each machine, so it is hashed and never copied.
+        beside = (path for path in run if path.is_relative_to(component.folder))
+        files = tuple(dict.fromkeys([*files, *beside]))
+        whole = digest([*parts, *map(self._digest, run)])
+        return Content(whole, files, own, revision, digest(parts))
 
     def classifier(self, path: str) -> Content:
         return Content(digest(self._digest(classifier_file(path))), (Path(path),) if path else ())

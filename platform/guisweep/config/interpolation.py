@@ -19,7 +19,7 @@ _OURS = re.compile(rf"\$\{{{_KEY}")
 _NOT_OURS = re.compile(rf"\$\{{(?!{_KEY})")
 _SECRET = re.compile(r"(?<!oc\.decode:)\$\{(?=oc\.env:)")
 _SHELLS = re.compile(rf"\$\{{(?!{_KEY}|(?:llm|cluster)\.|oc\.\w+:|now:%|hydra:)")
-_COMMANDS = ("install", "start", "restart", "stop", "command", "setup", "clean")
+COMMANDS = ("install", "start", "restart", "stop", "command", "setup", "clean")
 _HIDDEN = "\ue000"  # stands for a "${" that OmegaConf must not see
 
 
@@ -101,7 +101,7 @@ class Resolver:
 
 def _hide_kept(tree: Any, is_command: bool = False) -> Any:
     if isinstance(tree, Mapping):
-        return {k: _hide_kept(value, is_command or k in _COMMANDS) for k, value in tree.items()}
+        return {k: _hide_kept(value, is_command or k in COMMANDS) for k, value in tree.items()}
 
     def hide(text: str) -> str:
         kept = _hide(text, _SECRET)

@@ -12,6 +12,12 @@ def local_sources(target: str, folder: Path) -> list[Path]:
     return _follow(target.rpartition(".")[0], roots)
 
 
+def script_sources(script: Path) -> list[Path]:
+    """The modules beside a Python script that it imports, directly or not."""
+    imported = (_follow(module, [script.parent]) for module in _imports("__main__", script))
+    return sorted({path for paths in imported for path in paths})
+
+
 def installed_sources(target: str) -> list[Path]:
     """The installed module that `target` names, and those that it imports from its own folder."""
     module = target.rpartition(".")[0]

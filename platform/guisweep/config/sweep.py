@@ -1,7 +1,7 @@
 """A sweep that has been expanded and checked."""
 
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -29,7 +29,8 @@ class Variant:
     tool_content: Content
     app_content: Content
     classifier_content: Content | None = None
-    replaces: str = ""  # on resuming: the key of the stored variant with an earlier revision
+    replaces: str = ""  # on resuming: the key of the stored variant that this one stands for
+    environment: Mapping[str, str] = field(default_factory=dict)  # hashes of variables' values
 
     def trial(self, seed: int) -> Trial:
         trial = replace(self.base, seed=seed)
@@ -90,9 +91,15 @@ def names_of(trial: Trial) -> dict[str, str]:
     return {group: component.name for group, component in trial.components().items()}
 
 
-def variant_key(base: Trial, app_version: str | None, contents: tuple[str, ...]) -> str:
+def variant_key(
+    base: Trial,
+    app_version: str | None,
+    contents: tuple[str, ...],
+    environment: Mapping[str, str] | None = None,
+) -> str:
     config = map_texts(released_spelling, config_of(base))  # so that moving code changes no key
-    return digest(*names_of(base).values(), config, app_version, contents)
+    variables = [dict(environment)] if environment else []
+    return digest(*names_of(base).values(), config, app_version, contents, *variables)
 
 
 def filled_in(trial: Trial) -> Trial:

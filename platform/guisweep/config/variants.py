@@ -3,6 +3,7 @@
 from dataclasses import replace
 from typing import Any
 
+from guisweep.config.environment import hashed_values, variables_in
 from guisweep.config.fingerprints import Content, Fingerprinter
 from guisweep.config.interpolation import has_interpolation
 from guisweep.config.sweep import Variant, filled_in, variant_key
@@ -21,14 +22,15 @@ class VariantMaker:
     def __init__(self, fingerprinter: Fingerprinter) -> None:
         self.variables: set[str] = set()
         self._fingerprinter = fingerprinter
-        self._tools: dict[str, tuple[ToolFacts, Content]] = {}
+        self._tools: dict[str, tuple[ToolFacts, Content, dict[str, str]]] = {}
         self._classifiers: dict[str, Content] = {}
-        self._apps: dict[str, tuple[AppFacts, Content]] = {}
+        self._apps: dict[str, tuple[AppFacts, Content, dict[str, str]]] = {}
 
     def variant(self, label: str, template: Trial) -> Variant:
         first = filled_in(template)
-        tool_facts, tool_content = self._tool(first.tool)
-        facts, app_content = self._app(first.app)
+        tool_facts, tool_content, of_tool = self._tool(first.tool)
+        facts, app_content, of_app = self._app(first.app)
+        environment = of_tool | of_app
         version = first.app.config.get("version")
         version = None if version is None else reveal(str(version))
         interpolated = has_interpolation([template.tool.config, template.app.config])
@@ -36,34 +38,43 @@ class VariantMaker:
         if is_model(base.llm):
             self._check_variables(f"llm '{base.llm.name}'", base.llm.config)
             check_model(base.llm)
+            environment |= hashed_values("llm", variables_in(base.llm.config))
         classifier = self._classifier(base) if base.clickability == "classifier" else None
         contents = (tool_content, app_content, classifier)
-        key = variant_key(base, version, tuple(c.digest for c in contents if c))
-        return Variant(key, label, base, interpolated, facts, tool_facts, version, *contents)
+        key = variant_key(base, version, tuple(c.digest for c in contents if c), environment)
+        variant = Variant(key, label, base, interpolated, facts, tool_facts, version, *contents)
+        return replace(variant, environment=environment)
 
     def _classifier(self, trial: Trial) -> Content:
         if trial.classifier not in self._classifiers:
             self._classifiers[trial.classifier] = self._fingerprinter.classifier(trial.classifier)
         return self._classifiers[trial.classifier]
 
-    def _tool(self, tool: Component) -> tuple[ToolFacts, Content]:
+    def _tool(self, tool: Component) -> tuple[ToolFacts, Content, dict[str, str]]:
         if (identity := repr(tool)) not in self._tools:
             self._check_variables(f"tool '{tool.name}'", tool.config)
             facts = check_tool(tool)
+            typed = []
             for step in (s for path in facts.seeds for test in read_recordings(path) for s in test):
-                self._check_variables(step.where, [step.value, step.answer])
-            self._tools[identity] = (facts, self._fingerprinter.content(tool, seeds=facts.seeds))
+                typed.append([step.value, step.answer])
+                self._check_variables(step.where, typed[-1])
+            content = self._fingerprinter.content(tool, seeds=facts.seeds)
+            environment = hashed_values("tool", variables_in(tool.config, typed))
+            self._tools[identity] = (facts, content, environment)
         return self._tools[identity]
 
-    def _app(self, app: Component) -> tuple[AppFacts, Content]:
+    def _app(self, app: Component) -> tuple[AppFacts, Content, dict[str, str]]:
         if (identity := repr(app)) not in self._apps:
             self._check_variables(f"app '{app.name}'", app.config)
             facts = check_app(app)
+            scripts = []
             for path in facts.files:
                 if path.suffix.lower() in (".yaml", ".yml"):
-                    self._check_variables(str(path), read_yaml(path, as_text=True))
+                    scripts.append(read_yaml(path, as_text=True))
+                    self._check_variables(str(path), scripts[-1])
             content = self._fingerprinter.content(app, (*facts.files, *facts.packed))
-            self._apps[identity] = (facts, content)
+            environment = hashed_values("app", variables_in(app.config, scripts))
+            self._apps[identity] = (facts, content, environment)
         return self._apps[identity]
 
     def _check_variables(self, where: str, config: Any) -> None:

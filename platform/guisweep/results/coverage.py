@@ -20,14 +20,14 @@ Hits = dict[str, Counter[str]]  # file -> unit -> the trials that ran it
 
 
 class MergedCoverage:
-    """The coverage files of all finished trials, merged by app."""
+    """The coverage files of all scored trials, merged by app."""
 
     def __init__(self, artifacts: Artifacts, entries: Sequence[Entry]) -> None:
         self._artifacts = artifacts
         self._sizes: dict[tuple[str, str], dict[str, int]] = defaultdict(dict)
         groups: dict[tuple[str, str, str], list[tuple[str, Run]]] = defaultdict(list)
         for entry in entries:
-            if run := entry.finished:
+            if run := entry.scored:
                 labels = entry.labels
                 for name in (name for name in run.metrics if name.startswith(COVERAGE)):
                     groups[labels.subject, labels.condition, name].append((labels.contender, run))
@@ -80,7 +80,8 @@ class MergedCoverage:
         sizes = self._sizes[subject, name]
         hits: dict[str, Hits] = defaultdict(lambda: defaultdict(Counter))
         for contender, run in runs:
-            if record := self._artifacts.record(run, f"{name}.json", COVERAGE_FORMAT):
+            path, may_lack = f"{name}.json", run.is_broken  # A tool that hung left no such file.
+            if record := self._artifacts.record(run, path, COVERAGE_FORMAT, is_optional=may_lack):
                 own = hits[contender]
                 for file, content in record["files"].items():
                     sizes[file] = max(sizes.get(file, 0), content["total"])

@@ -1,4 +1,4 @@
-"""The finished trials' samples as one table, and the areas under their curves."""
+"""The scored trials' samples as one table, and the areas under their curves."""
 
 import json
 from collections.abc import Iterator, Sequence
@@ -24,11 +24,30 @@ _SCORES = ("states", "faults", "reward")
 def read_curves(
     store: Store, artifacts: Artifacts, entries: Sequence[Entry]
 ) -> tuple[pd.DataFrame, pd.DataFrame, list[str]]:
-    """The referee's samples, the learners' series, and notes on them.
+    """The referee's samples up to the end of each budget, the learners' series, and notes.
+
+    A curve that is cut ends with its trial's scores, which must be those of `at_budget`.
+    """
+    curves, learning, notes = read_samples(store, artifacts, entries)
+    limits = {entry.key: entry.budget_seconds for entry in entries}
+    is_late = curves["seconds"] > curves["trial"].map(limits).astype(float)
+    if not (cut := set(curves.loc[is_late, "trial"])):
+        return curves, learning, notes
+    ends = pd.DataFrame(
+        [{**e.scored.metrics, "trial": e.key} for e in entries if e.scored and e.key in cut]
+    )
+    ends = ends.reindex(columns=curves.columns).astype(curves.dtypes)
+    return _in_order(pd.concat([curves[~is_late], ends])), learning, notes
+
+
+def read_samples(
+    store: Store, artifacts: Artifacts, entries: Sequence[Entry]
+) -> tuple[pd.DataFrame, pd.DataFrame, list[str]]:
+    """All of the referee's samples, the learners' series, and notes on them.
 
     A run without a file of samples has them only in MLflow, where they went by the clock alone.
     """
-    runs = [entry.finished for entry in entries if entry.finished]
+    runs = [entry.scored for entry in entries if entry.scored]
     parts = {}
     for run in runs:
         if record := artifacts.record(run, SAMPLES_FILE, SAMPLES_FORMAT, is_optional=True):
@@ -51,8 +70,7 @@ def read_curves(
         f"{count(len(coarse), 'trial')} had few samples for their steps. Their states, faults and "
         "reward are drawn from their traces, but their curves of coverage are coarse."
     )
-    ordered = curves.sort_values(["trial", "steps", "seconds"], kind="stable", ignore_index=True)
-    return ordered, learning, [note] * bool(coarse)
+    return _in_order(curves), learning, [note] * bool(coarse)
 
 
 def areas_of(entries: Sequence[Entry], curves: pd.DataFrame) -> pd.DataFrame:
@@ -62,11 +80,11 @@ def areas_of(entries: Sequence[Entry], curves: pd.DataFrame) -> pd.DataFrame:
     areas = []
     for entry in entries:
         areas.append(own := dict[str, float]())
-        if not entry.finished or (samples := rows.get(entry.key)) is None:
+        if not entry.scored or (samples := rows.get(entry.key)) is None:
             continue
         budget = entry.variant.config["budget"]
         axis = "steps" if budget.get("steps") else "seconds"
-        gains = [name for name in entry.finished.metrics if name.startswith(GAIN)]
+        gains = [name for name in entry.scored.metrics if name.startswith(GAIN)]
         for name in columns.keys() & (gains or ["states"]):
             x, y = columns[axis][samples], columns[name][samples]
             known = ~np.isnan(x + y)
@@ -74,6 +92,10 @@ def areas_of(entries: Sequence[Entry], curves: pd.DataFrame) -> pd.DataFrame:
             if known.any() and np.diff(x[known]).max(initial=0) < budget[axis] / 2:
                 own[AUC + name] = area_under_curve(x[known], y[known], budget[axis])
     return pd.DataFrame(areas).sort_index(axis=1)
+
+
+def _in_order(curves: pd.DataFrame) -> pd.DataFrame:
+    return curves.sort_values(["trial", "steps", "seconds"], kind="stable", ignore_index=True)
 
 
 def _scoring_steps(artifacts: Artifacts, run: Run) -> Iterator[dict[str, object]]:

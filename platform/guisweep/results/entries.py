@@ -1,61 +1,90 @@
-"""The trials of one or more sweeps, each once, with the attempt that counts."""
+"""The trials of one or more sweeps, each once, with the attempt that gives it its scores."""
 
+from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
+from guisweep.results.joining import joined
 from guisweep.tracking.labels import Labels, label_variants
 from guisweep.tracking.manifest import StoredVariant
 from guisweep.tracking.reading.store import Run, Status, StoredSweep
+from guisweep_workers.core.findings import Finding
+
+_NOT_RESULTS = ("seconds", "llm_", "train/")  # These may differ with the machine and the cache.
 
 
 @dataclass(frozen=True, slots=True)
 class Entry:
-    """One trial, with its labels, its attempts and the attempt that counts."""
+    """One trial, with its labels and its attempts."""
 
-    key: str
+    key: str  # unique among the entries
     seed: int
     sweep: str
     variant: StoredVariant
     labels: Labels
     status: Status
-    run: Run | None
+    run: Run | None  # the attempt that finished, else the last
     attempts: Sequence[Run]
     variant_key: str = ""
     is_exported: bool = False
+    scored: Run | None = None  # the attempt that finished, or that the tool broke
+    is_repeat: bool = False  # of another entry, step for step, so that it is no new evidence
 
     @property
     def finished(self) -> Run | None:
         return self.run if self.status is Status.FINISHED else None
 
+    @property
+    def budget_seconds(self) -> float | None:
+        seconds: float | None = self.variant.config["budget"].get("seconds")
+        return seconds
+
+    def scores(self, run: Run, finding: Finding) -> bool:
+        """Say whether a fault that one of its attempts found counts towards its score."""
+        is_late = self.budget_seconds is not None and finding.seconds > self.budget_seconds
+        return run is self.scored and finding.counts and not is_late
+
 
 def entries_of(sweeps: Sequence[StoredSweep]) -> list[Entry]:
-    """List the sweeps' trials, each once.
-
-    A trial that several sweeps hold comes from the first in which it finished.
-
-    Its copies share a seed, so to count them all would claim more evidence than there is.
-    """
-    variants: dict[str, StoredVariant] = {}
-    for sweep in sweeps:
-        variants |= sweep.manifest.variants
+    """List the sweeps' trials, each once. The order of `sweeps` has no effect."""
+    sweeps = joined(sweeps)
+    variants = {key: own for sweep in sweeps for key, own in sweep.manifest.variants.items()}
     labels, order = label_variants(variants), {key: n for n, key in enumerate(variants)}
-    entries: dict[str, Entry] = {}
-    places: dict[str, tuple[int, int]] = {}
-    for sweep in sweeps:
-        for trial in sweep.manifest.trials:
-            entry = Entry(
-                trial.key,
-                trial.seed,
-                sweep.manifest.name,
-                sweep.manifest.variants[trial.variant],
-                labels[trial.variant],
-                sweep.status_of(trial.key),
-                sweep.run_of(trial.key),
-                sweep.attempts.get(trial.key, ()),
-                trial.variant,
-                sweep.exported is not None,
-            )
-            if trial.key not in entries or (entry.finished and not entries[trial.key].finished):
-                entries[trial.key] = entry
-            places[trial.key] = order[trial.variant], trial.seed
-    return sorted(entries.values(), key=lambda entry: places[entry.key])
+    entries = [
+        Entry(
+            trial.key,
+            trial.seed,
+            sweep.manifest.name,
+            sweep.manifest.variants[trial.variant],
+            labels[trial.variant],
+            sweep.status_of(trial.key),
+            sweep.run_of(trial.key),
+            sweep.attempts.get(trial.key, ()),
+            trial.variant,
+            sweep.exported is not None,
+            sweep.scored_run(trial.key),
+        )
+        for sweep in sweeps
+        for trial in sweep.manifest.trials
+    ]
+    entries.sort(key=lambda entry: (order[entry.variant_key], entry.seed))
+    return _with_repeats_marked(entries) if len(sweeps) > 1 else entries
+
+
+def _with_repeats_marked(entries: Sequence[Entry]) -> list[Entry]:
+    """Mark each trial that has the config, the seed and the results of an earlier one.
+
+    With a budget in steps, a seed gives the same actions on a deterministic app. To count those
+    twice would claim more evidence than there is.
+    """
+    seen = defaultdict[tuple[str, int], list[dict[str, float]]](list)
+    marked = []
+    for entry in entries:
+        is_repeat = False
+        if entry.scored and entry.budget_seconds is None:
+            metrics, earlier = entry.scored.metrics, seen[entry.variant_key, entry.seed]
+            results = {n: v for n, v in metrics.items() if not n.startswith(_NOT_RESULTS)}
+            is_repeat = results in earlier
+            earlier.append(results)
+        marked.append(replace(entry, is_repeat=is_repeat))
+    return marked

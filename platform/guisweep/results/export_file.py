@@ -9,7 +9,7 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, ValidationError, model_validator
 
-from guisweep.tracking.manifest import Manifest
+from guisweep.tracking.manifest import PACKAGES_FILE, Manifest
 from guisweep.tracking.reading.store import Run, Status, StoredSweep
 from guisweep.tracking.writing.samples import SAMPLES_FILE
 from guisweep_workers.core.errors import InputError
@@ -20,7 +20,7 @@ MAX_BYTES = 500 * 2**20  # unpacked
 
 
 class ExportedRun(BaseModel):
-    """The attempt that counts for one trial."""
+    """A trial's last attempt, or one that its tool broke."""
 
     id: str
     trial: str
@@ -46,6 +46,7 @@ class ExportedSweep(BaseModel):
     runs: list[ExportedRun]
     # By app and measure, the size of each file that any trial loaded, where trials differ in that.
     sizes: dict[str, dict[str, dict[str, int]]] = {}
+    packages: dict[str, dict[str, str]] = {}  # the installed versions, by the runs' tag `packages`
 
     @model_validator(mode="after")
     def _has_its_variants(self) -> "ExportedSweep":
@@ -59,15 +60,18 @@ class ExportedSweep(BaseModel):
             for r in self.runs
         ]
         files = {run.id: self._files_of(run) for run in self.runs}
-        return StoredSweep(
-            "", "", self.manifest, {run.trial: [run] for run in runs}, exported=files
-        )
+        attempts: dict[str, list[Run]] = {}
+        for run in runs:
+            attempts.setdefault(run.trial, []).append(run)
+        return StoredSweep("", "", self.manifest, attempts, exported=files)
 
     def _files_of(self, run: ExportedRun) -> dict[str, Any]:
         files: dict[str, Any] = {f"faults/{id}/fault.json": own for id, own in run.faults.items()}
         for measure, sizes in self.sizes.get(run.params["app"], {}).items():
             loaded = {file: {"total": size, "hit": {}} for file, size in sizes.items()}
             files[f"{measure}.json"] = {"files": loaded}
+        if packages := self.packages.get(run.tags.get("packages", "")):
+            files[PACKAGES_FILE] = {"packages": packages}
         return files | ({SAMPLES_FILE: {"samples": run.samples}} if run.samples else {})
 
 

@@ -8,17 +8,18 @@ from typing import Any
 
 from guisweep.results.artifacts import Artifacts
 from guisweep.results.curves import read_curves
-from guisweep.results.entries import entries_of
+from guisweep.results.entries import Entry, entries_of
 from guisweep.results.export_file import ExportedRun, ExportedSweep
 from guisweep.results.faults import findings_of
-from guisweep.tracking.manifest import Manifest, Origin
-from guisweep.tracking.reading.store import Run, Status, Store, StoredSweep
+from guisweep.tracking.manifest import PACKAGES_FILE, PACKAGES_FORMAT, Manifest, Origin
+from guisweep.tracking.reading.store import BROKEN_TAG, Run, Store, StoredSweep
 from guisweep_dashboards.measures import COVERAGE
 from guisweep_workers.core.errors import InputError
 from guisweep_workers.core.events import COVERAGE_FORMAT
 
 _TAGS = re.compile(
     r"(guisweep|browser|app)_version|hardware|cores|device|reason|coverage_feedback|seeded"
+    r"|python_version|(project_)?commit|packages|machine|core_count|agents|launch|broken_by_tool"
     r"|variant|mlflow\.runName|warning/.*"
 )
 _LOCAL_FOLDER = re.compile(r"(?<![\w/:.])/(?:home|root|Users|tmp|var|private|work|mnt)/[^\s'\"]*/")
@@ -36,11 +37,28 @@ def exported(store: Store, sweep: StoredSweep) -> ExportedSweep:
         }
         for key, own in curves.groupby("trial", observed=True)
     }
-    runs = [_run(artifacts, run, samples.get(run.trial, {})) for run in sweep.runs]
-    sizes = _sizes(artifacts, (run for run in sweep.runs if run.status is Status.FINISHED))
+    runs = [
+        _run(artifacts, run, samples.get(entry.key, {}) if run is entry.scored else {})
+        for entry in entries
+        for run in entry.attempts
+        if run is entry.run or (run.is_broken and BROKEN_TAG in run.tags)
+    ]
+    sizes = _sizes(artifacts, (entry.scored for entry in entries if entry.scored))
     if artifacts.incomplete:
         raise InputError(f"run {min(artifacts.incomplete)} has files that are missing or damaged.")
-    return ExportedSweep(manifest=_without_places(sweep.manifest), runs=runs, sizes=sizes)
+    manifest, packages = _without_places(sweep.manifest), _packages(artifacts, entries)
+    return ExportedSweep(manifest=manifest, runs=runs, sizes=sizes, packages=packages)
+
+
+def _packages(artifacts: Artifacts, entries: Iterable[Entry]) -> dict[str, dict[str, str]]:
+    """Return each list of installed versions that a trial ran with, by its hash."""
+    lists = {}
+    for run in (entry.scored for entry in entries if entry.scored):
+        if not (key := run.tags.get("packages")) or key in lists:
+            continue
+        if record := artifacts.record(run, PACKAGES_FILE, PACKAGES_FORMAT, is_optional=True):
+            lists[key] = record["packages"]
+    return lists
 
 
 def _run(artifacts: Artifacts, run: Run, samples: Any) -> ExportedRun:
@@ -68,9 +86,9 @@ def _sizes(artifacts: Artifacts, runs: Iterable[Run]) -> dict[str, dict[str, dic
     measure = f"{COVERAGE}javascript"
     sizes: defaultdict[str, dict[str, int]] = defaultdict(dict)
     for run in (run for run in runs if measure in run.metrics):
-        own, record = (
-            sizes[run.params["app"]],
-            artifacts.record(run, f"{measure}.json", COVERAGE_FORMAT),
+        own = sizes[run.params["app"]]
+        record = artifacts.record(
+            run, f"{measure}.json", COVERAGE_FORMAT, is_optional=run.is_broken
         )
         for file, content in record["files"].items() if record else ():
             own[file] = max(own.get(file, 0), content["total"])

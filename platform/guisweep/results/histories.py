@@ -18,11 +18,11 @@ _BATCH = 100  # runs; the most that a server takes in one request
 def read_histories(
     store: Store, entries: Sequence[Entry], without_samples: Container[str] = ()
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """The referee's samples and the learners' own series, of the finished trials.
+    """The referee's samples and the learners' own series, of the scored trials.
 
     The samples of the runs in `without_samples` are not read.
     """
-    runs = [entry.finished for entry in entries if entry.finished]
+    runs = [entry.scored for entry in entries if entry.scored]
     sampled = [run for run in runs if run.id not in without_samples]
     return _samples(store, sampled), _learning(store, runs)
 

@@ -7,6 +7,7 @@ from pathlib import Path
 import pandas as pd
 
 from guisweep.results.artifacts import Artifacts
+from guisweep.results.budget import at_budget
 from guisweep.results.builds import read_changes
 from guisweep.results.coverage import MergedCoverage
 from guisweep.results.curves import areas_of, read_curves
@@ -15,6 +16,7 @@ from guisweep.results.export_file import is_export, read_export
 from guisweep.results.fault_tables import read_faults
 from guisweep.results.graphs import merge_graphs
 from guisweep.results.job_file import read_job
+from guisweep.results.joining import origin
 from guisweep.results.set_aside import with_all_versions
 from guisweep.results.traces import read_steps
 from guisweep.results.trials import lost_of, set_aside_of, trials_of, warnings_of
@@ -44,7 +46,7 @@ def find_sweeps(
     sweeps = []
     for name in dict.fromkeys(names):
         if is_export(name):
-            sweeps += read_export(Path(name))
+            sweeps += [at_budget(store, sweep) for sweep in read_export(Path(name))]
         else:
             sweeps.append(comparable_part(store, store.sweep(name), all_versions))
     if not any(sweep.runs for sweep in sweeps):
@@ -55,8 +57,9 @@ def find_sweeps(
 
 
 def comparable_part(store: Store, sweep: StoredSweep, all_versions: bool = False) -> StoredSweep:
-    """The trials that a verdict may rest on, or with `all_versions` every one."""
-    return with_all_versions(store, sweep) if all_versions else without_search_trials(sweep)
+    """The trials that a verdict may rest on, or with `all_versions` every one, as they score."""
+    part = with_all_versions(store, sweep) if all_versions else without_search_trials(sweep)
+    return at_budget(store, part)
 
 
 def read_scores(
@@ -103,7 +106,7 @@ def _scores(
     artifacts: Artifacts,
     baseline: str | None,
 ) -> Results:
-    contender = _baseline(entries, baseline or sweeps[0].manifest.baseline)
+    contender = _baseline(entries, baseline or _stored_baseline(sweeps))
     curves, learning, notes = read_curves(store, artifacts, entries)
     launches = (
         (sweep.manifest.name, launch.time, launch.command, launch.guisweep)
@@ -155,6 +158,17 @@ def _search(sweep: StoredSweep) -> SearchResults | None:
     )
 
 
+def _stored_baseline(sweeps: Sequence[StoredSweep]) -> str:
+    """Choose among the sweeps' baselines: that of a comparison, then `random`, then the oldest."""
+
+    def rank(sweep: StoredSweep) -> tuple[object, ...]:
+        tools = {variant.tool for variant in sweep.manifest.variants.values()}
+        baseline = sweep.manifest.baseline
+        return len(tools) == 1, baseline != "random", origin(sweep), baseline
+
+    return min(sweeps, key=rank).manifest.baseline
+
+
 def _baseline(entries: Sequence[Entry], wanted: str) -> str:
     """Return the baseline's contender.
 
@@ -174,8 +188,13 @@ def _notes(
 ) -> Iterator[str]:
     if copies := sum(len(sweep.manifest.trials) for sweep in sweeps) - len(entries):
         yield (
-            f"The sweeps overlap in {count(copies, 'trial')} of the same config and seed. Each "
-            "counts once, from the first sweep in which it finished."
+            f"The sweeps overlap in {count(copies, 'trial')}, as a sweep and its export do. Each "
+            "counts once."
+        )
+    if repeats := sum(entry.is_repeat for entry in entries):
+        yield (
+            f"{count(repeats, 'trial')} repeated another's config, seed and steps with the same "
+            "results. Such a repeat is listed, but it is no new evidence for any test."
         )
     if exported := listing(sweep.manifest.name for sweep in sweeps if sweep.exported is not None):
         yield (

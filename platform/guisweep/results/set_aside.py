@@ -1,5 +1,6 @@
 """The finished trials that a sweep left behind when their tool or app was edited."""
 
+import json
 from dataclasses import replace
 
 import yaml
@@ -62,4 +63,5 @@ def _variant_of(store: Store, run: Run, manifest: Manifest) -> StoredVariant:
         tool_revision=int(run.tags.get("tool_revision", 1)),
         app_revision=int(run.tags.get("app_revision", 1)),
         classifier_content=run.tags.get("classifier_content", ""),
+        environment=json.loads(run.tags.get("environment", "null")),
     )

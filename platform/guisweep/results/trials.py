@@ -1,5 +1,6 @@
 """The tables that come from the runs' tags and last metrics."""
 
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
@@ -25,7 +26,13 @@ _TAGS = (
     "host",
     "hardware",
     "cores",
+    "commit",
+    "project_commit",
+    "python_version",
+    "packages",
+    "machine",
 )
+_SHARES_OF_PROBLEMS = ("success", "optimal", "success_strict")
 
 
 def trials_table(sweep: StoredSweep, manifest: Manifest | None = None) -> pd.DataFrame:
@@ -36,16 +43,15 @@ def trials_table(sweep: StoredSweep, manifest: Manifest | None = None) -> pd.Dat
 def trials_of(entries: Sequence[Entry], areas: pd.DataFrame | None = None) -> pd.DataFrame:
     """Make the table of trials.
 
-    A trial that did not finish has no final metrics, so no mean can take them in by mistake.
+    A trial that its tool broke has the metrics that it had reached. Any other that did not finish
+    has none, so no mean can take them in by mistake.
     """
     factors = {key: _factors(e) for key, e in {e.variant_key: e for e in entries}.items()}
     parts = [
         pd.DataFrame([_identity(entry) for entry in entries]),
         pd.DataFrame([factors[entry.variant_key] for entry in entries]),
         pd.DataFrame({"status": [entry.status.value for entry in entries]}),
-        pd.DataFrame([e.finished.metrics if e.finished else {} for e in entries]).sort_index(
-            axis=1
-        ),
+        pd.DataFrame([_metrics(entry) for entry in entries]).sort_index(axis=1),
         *([] if areas is None else [areas]),
         pd.DataFrame([_provenance(entry) for entry in entries]),
     ]
@@ -93,6 +99,25 @@ def budget_spent(run: Run, budget: Mapping[str, float | None]) -> float:
     return 1 if "success" in run.metrics else max(shares, default=1)
 
 
+def _metrics(entry: Entry) -> Mapping[str, float]:
+    """Return a trial's scores. A planner has not solved the problems that it broke before."""
+    metrics, problems = entry.scored.metrics if entry.scored else {}, _budget(entry, "steps")
+    if not (entry.scored and entry.scored.is_broken and problems > 0):
+        return metrics
+    shares = (name for name in _SHARES_OF_PROBLEMS if name in metrics)
+    return {**metrics, **{name: metrics[name] * metrics["steps"] / problems for name in shares}}
+
+
+def _budget(entry: Entry, unit: str) -> float:
+    return float(entry.variant.config["budget"].get(unit) or math.nan)
+
+
+def _core_count(tags: Mapping[str, str]) -> float:
+    """Return how many cores a trial could use. An earlier release names only its actor's."""
+    pinned = len(tags.get("cores", "").split()) * int(tags.get("agents", 1))
+    return float(tags.get("core_count", pinned or math.nan))
+
+
 def _factors(entry: Entry) -> dict[str, Any]:
     """Return a trial's values of the swept keys.
 
@@ -129,7 +154,10 @@ def _identity(entry: Entry) -> dict[str, Any]:
 
 
 def _provenance(entry: Entry) -> dict[str, Any]:
-    tags = entry.run.tags if entry.run else {}
+    run = entry.scored or entry.run
+    tags = run.tags if run else {}
+    is_broken = bool(entry.scored and entry.scored.is_broken)
+    is_early = entry.scored and budget_spent(entry.scored, entry.variant.config["budget"]) < _WHOLE
     budget = entry.variant.config["budget"]
     measure = entry.variant.config["app"].get("main_coverage")
     limits = [count(budget["steps"], "step")] if budget.get("steps") else []
@@ -137,21 +165,28 @@ def _provenance(entry: Entry) -> dict[str, Any]:
     return {
         "reason": tags.get("reason", ""),
         "attempts": len(entry.attempts),
+        "scored": entry.scored is not None and not entry.is_repeat,
+        "broken": is_broken,
+        "breaks": sum(attempt.is_broken for attempt in entry.attempts),
+        "is_repeat": entry.is_repeat,
         "coverage_feedback": "coverage_feedback" in tags,
         "seeded": "seeded" in tags,
-        "stopped_early": bool(entry.finished and budget_spent(entry.finished, budget) < _WHOLE),
+        "stopped_early": bool(is_early) and not is_broken,
         "tuned_on_app": _is_tuned_on_app(entry),
         "ranked_by": f"{GAIN}{measure}" if measure else "",
         "contender": entry.labels.contender,
         "subject": entry.labels.subject,
         "condition": entry.labels.condition,
         "budget": " or ".join(limits),
+        "budget_seconds": _budget(entry, "seconds"),
+        "budget_steps": _budget(entry, "steps"),
         "sweep": entry.sweep,
         "set_aside": entry.variant.is_set_aside,
         "exported": entry.is_exported,
         "grid": entry.variant.label,
         "variant": entry.variant_key,
         "trial": entry.key,
-        "run_id": entry.run.id if entry.run else "",
+        "run_id": run.id if run else "",
         **{name: tags.get(name) for name in _TAGS},
+        "core_count": _core_count(tags),
     }

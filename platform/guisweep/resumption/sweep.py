@@ -112,8 +112,9 @@ def _variant(key: str, old: StoredVariant, mirror: Mirror, maker: VariantMaker) 
         variant = maker.variant(old.label, mirror.trial(original))
     tool, app = variant.tool_content, variant.app_content
     is_revised = (tool.revision != old.tool_revision, app.revision != old.app_revision)
+    is_same_tool = old.tool_content in (tool.digest, tool.digest_without_commands)
     changes = {
-        f"the code of tool '{old.tool}'": tool.digest != old.tool_content and not is_revised[0],
+        f"the code of tool '{old.tool}'": not is_same_tool and not is_revised[0],
         f"the code of app '{old.app}'": app.digest != old.app_content and not is_revised[1],
         "the classifier": old.classifier_content != digest_of(variant.classifier_content),
         f"app.version, then {old.app_version},": variant.app_version != old.app_version,
@@ -124,10 +125,11 @@ def _variant(key: str, old: StoredVariant, mirror: Mirror, maker: VariantMaker) 
             "finished ones. Bring it back, or run the sweep afresh."
         )
     # The key is that of the original, since the paths in a mirror would change it.
-    if not any(is_revised):
+    if not any(is_revised) and old.environment in (None, variant.environment):
         return replace(variant, key=key)
     contents = tuple(filter(None, (tool.digest, app.digest, old.classifier_content)))
-    return replace(variant, key=variant_key(original, old.app_version, contents), replaces=key)
+    new_key = variant_key(original, old.app_version, contents, variant.environment)
+    return replace(variant, key=new_key, replaces=key)
 
 
 def _with_secrets(key: str, old: StoredVariant) -> Trial:
@@ -139,7 +141,7 @@ def _with_secrets(key: str, old: StoredVariant) -> Trial:
         trial = _trial(old, old.config | whole)
         contents = filter(None, (old.tool_content, old.app_content, old.classifier_content))
         # The key hashes the secrets too, so it proves that these are the ones.
-        if variant_key(trial, old.app_version, tuple(contents)) == key:
+        if variant_key(trial, old.app_version, tuple(contents), old.environment) == key:
             return trial
     raise lost_secret(f"a secret in {lost[0]}")
 

@@ -7,6 +7,7 @@ import numpy as np
 from guisweep.config.schema import SearchSettings
 from guisweep.config.sweep import PlannedTrial, Variant, config_of
 from guisweep.results.artifacts import Artifacts
+from guisweep.results.budget import at_budget
 from guisweep.results.curves import areas_of, read_curves
 from guisweep.results.entries import entries_of
 from guisweep.tracking.reading.store import Store, StoredSweep
@@ -40,13 +41,15 @@ class Objective:
 
     def values(self, store: Store, sweep: StoredSweep, trials: Sequence[PlannedTrial]) -> Values:
         """The trials' values by subject. The first call settles each subject's metric."""
+        sweep = at_budget(store, sweep)
         areas = self._areas(store, sweep, trials)
         values: Values = {}
         for trial in trials:
             run, subject = sweep.run_of(trial.key), _subject(trial.variant)
             if run is None or run.status != "finished":
                 raise NoScoreError(run.reason if run else sweep.reason)
-            metrics = {**run.metrics, **areas.get(trial.key, {})}
+            scored = sweep.scored_run(trial.key) or run
+            metrics = {**scored.metrics, **areas.get(trial.key, {})}
             judged = (measure.name for measure in measures_among(metrics) if measure.direction > 0)
             name = self._names.setdefault(subject, self._metric or next(judged, "states"))
             if name not in metrics:

@@ -48,7 +48,9 @@ def _settings_by_scope(variants: Iterable[StoredVariant]) -> dict[_Scope, list[d
     """
     scopes = defaultdict(list)
     for variant in variants:
-        settings = {k: as_text(value) for k, value in variant.settings.items() if value is not None}
+        # A password may be corrected, and a token renewed. Their trials are then shown apart.
+        given = {k: v for k, v in variant.settings.items() if k not in (variant.environment or ())}
+        settings = {key: as_text(value) for key, value in given.items() if value is not None}
         for group, name in (("", ""), ("tool", variant.tool), ("app", variant.app)):
             own = {key: value for key, value in settings.items() if group_of(key) == group}
             scopes[variant.label, group, name].append(own)

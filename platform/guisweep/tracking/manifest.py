@@ -11,6 +11,7 @@ from typing import Any, Self
 
 from pydantic import BaseModel, Field, ValidationError
 
+from guisweep.config.environment import MARK
 from guisweep.config.fingerprints import digest_of
 from guisweep.config.support import needed_files
 from guisweep.config.sweep import Sweep, Variant, config_of
@@ -23,6 +24,7 @@ from guisweep_workers.core.secrets import mask, mask_text
 FORMAT = 1  # of the manifest, and of the runs' params, tags and metrics
 FILE_NAME = "manifest.json"
 SPARE_NAME = "manifest.spare.json"  # written first, so that one of the two is always whole
+PACKAGES_FILE, PACKAGES_FORMAT = "packages.json", 1  # of each trial's run: the installed versions
 
 
 class Launch(BaseModel):
@@ -73,7 +75,11 @@ class StoredVariant(BaseModel):
     origin: Origin = Origin()
     tool_revision: int = 1
     app_revision: int = 1
+    # The hashes of the variables that it refers to. Earlier releases did not record them.
+    environment: dict[str, str] | None = None
     is_set_aside: bool = Field(default=False, exclude=True)  # no stored manifest lists such a one
+    # When reading: the sweep whose build of the app this is, if nothing else tells builds apart.
+    build: str = Field(default="", exclude=True)
 
     @classmethod
     def of(cls, variant: Variant, working_directory: Path) -> Self:
@@ -91,6 +97,7 @@ class StoredVariant(BaseModel):
             classifier_content=digest_of(variant.classifier_content),
             tool_revision=variant.tool_content.revision,
             app_revision=variant.app_content.revision,
+            environment=dict(variant.environment),
             origin=Origin(
                 working_directory=str(working_directory),
                 tool_folder=str(variant.base.tool.folder),
@@ -128,6 +135,8 @@ class StoredVariant(BaseModel):
         }
         settings |= flatten(map_texts(released_spelling, self.config))
         settings |= version | ({"llm": self.llm} if self.llm else {})
+        settings |= self.environment or {}
+        settings |= {"app.sweep": self.build} if self.build else {}
         if self.classifier_content:
             # With its content, so that a file which was trained anew is another classifier.
             name = Path(self.config.get("classifier", "shipped")).name
@@ -223,14 +232,28 @@ class Manifest(BaseModel):
         return {key: old for key, old in earlier.variants.items() if is_current(old)}
 
     def revised_since(self, earlier: "Manifest") -> dict[str, str]:
-        """Return the earlier variants whose shipped code has another revision here, with why."""
+        """Return the earlier variants that have another revision or environment here, with why."""
         now = {part: n for own in self.variants.values() for part, n in own.revisions.items()}
-        return {
+        return self._other_environments(earlier) | {
             key: f"{old.name_of(part[0])} has changed from revision {n} to {now[part]}"
             for key, old in earlier.variants.items()
             for part, n in old.revisions.items()
             if now.get(part, n) != n
         }
+
+    def _other_environments(self, earlier: "Manifest") -> dict[str, str]:
+        def look(variant: StoredVariant) -> str:
+            return variant.model_dump_json(exclude={"origin", "label", "environment"})
+
+        gone = {key: old for key, old in earlier.variants.items() if key not in self.variants}
+        now = {look(own): own.environment or {} for own in self.variants.values() if gone}
+        changes = {}
+        for key, old in gone.items():
+            then = old.environment or {}
+            for name, _ in sorted(then.items() ^ now.get(look(old), then).items()):
+                how = "was not recorded" if old.environment is None else "has changed"
+                changes[key] = f"sweep's value of the variable {name.partition(MARK)[2]} {how}"
+        return changes
 
     def after(
         self, earlier: "Manifest", *, resumed: bool = False, finished: Container[str] = ()

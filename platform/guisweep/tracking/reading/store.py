@@ -1,6 +1,7 @@
 """Reads sweeps, their runs and their artifacts."""
 
 import contextlib
+import re
 import tempfile
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
@@ -35,6 +36,9 @@ SWEEP_TAG = "guisweep.format"  # marks the experiments that are sweeps
 REPEATED_TAG = (
     "repeated"  # the apps that may have changed, and of which the last launch ran nothing
 )
+BROKEN_TAG = "broken_by_tool"  # "true" or "false", on an attempt that failed
+# A run from before that tag has only its reason: an exception, or an outside tool's exit.
+_TOOLS_REASON = re.compile(r"\w+: .*\(\S+\.py, line \d+\)$|the tool keeps ending at once", re.S)
 
 
 class Status(StrEnum):
@@ -65,6 +69,15 @@ class Run:
         return self.tags.get("reason", "")
 
     @property
+    def is_broken(self) -> bool:
+        """Whether its tool raised, hung or kept exiting, once the budget had begun."""
+        if self.status is not Status.FAILED or "seconds" not in self.metrics:
+            return False
+        if BROKEN_TAG in self.tags:
+            return self.tags[BROKEN_TAG] == "true"
+        return bool(_TOOLS_REASON.match(self.reason))
+
+    @property
     def findings(self) -> int:
         """How many faults it saw, including those that do not score."""
         kinds = ("faults", "faults_set_aside", "faults_late")
@@ -87,10 +100,24 @@ class StoredSweep:
     exported: Mapping[str, Mapping[str, Any]] | None = None
 
     def run_of(self, key: str) -> Run | None:
-        """The attempt that counts: the one that finished, else the last."""
+        """The attempt that gives a trial its status: the one that finished, else the last."""
         attempts = self.attempts.get(key, [])
         finished = [run for run in attempts if run.status is Status.FINISHED]
         return (finished or attempts)[-1] if attempts else None
+
+    def scored_run(self, key: str) -> Run | None:
+        """Return the attempt that gives a trial its scores, if any.
+
+        An attempt that the tool broke counts with what it had reached, or failing would flatter
+        the tool. So would a second draw, and so a retry does not replace it. A later launch does.
+        """
+        if (last := self.run_of(key)) is None:
+            return None
+        for run in self.attempts[key]:
+            is_same_launch = run.tags.get("launch") == last.tags.get("launch")
+            if is_same_launch and BROKEN_TAG in run.tags and run.is_broken:
+                return run
+        return last if last.status is Status.FINISHED or last.is_broken else None
 
     def status_of(self, key: str) -> Status:
         run = self.run_of(key)
@@ -103,7 +130,7 @@ class StoredSweep:
 
     @property
     def runs(self) -> list[Run]:
-        """The attempt that counts for each trial of the manifest that has one."""
+        """The attempt that gives each trial of the manifest its status, if it has one."""
         return [run for trial in self.manifest.trials if (run := self.run_of(trial.key))]
 
 

@@ -6,14 +6,15 @@ from guisweep.tracking.writing.samples import SAMPLES_FILE, SampleLog
 from guisweep.tracking.writing.spool import Spool
 from guisweep.tracking.writing.thinning import Point, Thinner
 from guisweep_workers.core.events import Artifact, Event, Sampled, Stepped, Tagged
+from guisweep_workers.core.trial import Budget
 
 
 class Recorder:
     """A listener that writes only to the spool, and so never waits for MLflow."""
 
-    def __init__(self, spool: Spool, budget_steps: int | None = None) -> None:
+    def __init__(self, spool: Spool, budget: Budget | None = None) -> None:
         self.spool = spool
-        self._samples = SampleLog(budget_steps)
+        self._samples = SampleLog(budget.steps, budget.seconds) if budget else SampleLog()
         self._thinner = Thinner()
 
     def __call__(self, event: Event) -> None:

@@ -10,6 +10,7 @@ from pathlib import Path
 from guisweep.config.sweep import PlannedTrial, Sweep, Variant, config_of, names_of
 from guisweep.config.trees import flatten
 from guisweep.tracking.client import safe_name, safe_value, tracking_errors
+from guisweep.tracking.commits import commit_of
 from guisweep.tracking.labels import label_variants
 from guisweep.tracking.locking.sweep_run import common_tags, sweep_run_of
 from guisweep.tracking.manifest import FILE_NAME, SPARE_NAME, Manifest, as_text
@@ -54,6 +55,8 @@ class RunWriter:
         self._runs = RunsByHttp(store.location) if is_plain_server else _RunsByClient(store)
         self._params: dict[Variant, dict[str, str]] = {}
         self._tags = common_tags() | {"kind": "trial", "launch": str(launch)}
+        if commit := commit_of(sweep.working_directory):
+            self._tags["project_commit"] = commit
         self._attempts: Counter[str] = Counter()
         sweep_run = sweep_run_of(store, sweep.name)
         self.experiment_id, self._run_id = str(sweep_run.experiment_id), str(sweep_run.run_id)
@@ -97,6 +100,7 @@ class RunWriter:
             "app_revision": str(stored.app_revision),
             "app_content": stored.app_content,
             "classifier_content": stored.classifier_content,
+            "environment": json.dumps(stored.environment) if stored.environment else "",
             "mlflow.runColor": self._colours[planned.variant.key],
         }
         tags = self._tags | {key: safe_value(value) for key, value in own.items() if value}

@@ -16,11 +16,16 @@ _SHARE, _COUNT = "coverage/javascript", "covered/javascript"
 
 
 class SampleLog:
-    """One trial's samples. MLflow gets them on a grid of steps, so that group means are smooth."""
+    """One trial's samples.
 
-    def __init__(self, last_step: int | None = None) -> None:
-        """`last_step` is the budget, if that is in steps."""
-        self._last_step = last_step
+    MLflow averages a group's runs step by step, over those that have a point there. So all trials
+    of a budget get points at the same steps: on a grid that ends where the budget ends.
+    """
+
+    def __init__(self, last_step: int | None = None, seconds: float | None = None) -> None:
+        """Take the budget. If that is in `seconds` alone, a step in MLflow is a second."""
+        self._is_by_time = seconds is not None and not last_step
+        self._last_step = last_step or math.ceil(seconds or 0)
         self._samples: list[Mapping[str, float]] = []
         self._latest: dict[str, float] = {}
         self._step: int | None = None  # of the grid, at which `_latest` will be logged
@@ -30,25 +35,22 @@ class SampleLog:
 
     def add(self, sample: Sampled) -> list[Point]:
         """Gives the points of the grid steps that the trial has now passed."""
-        if self._step is None:
-            self._step = self._on_grid(sample.step)
-        points = []
-        while self._step < self._on_grid(sample.step):
-            points += self._points(self._step)
-            self._step = self._on_grid(self._step + 1)
+        place = math.ceil(sample.metrics["seconds"]) if self._is_by_time else sample.step
+        points = self._advance(self._on_grid(place))
         self._samples.append(sample.metrics)
         self._latest |= sample.metrics
         return self._released(points)
 
     def rest(self) -> list[Point]:
-        """Gives the final values, at the grid step that the trial was about to reach."""
+        """Gives the final values, at each step of the grid from the trial's end to the budget's."""
         if self._step is None:
             return []
         # The referee leaves a measure that has failed out of its last sample.
         failed = self._flat() - self._samples[-1].keys()
         self._latest = {name: v for name, v in self._latest.items() if name not in failed}
         held, self._held = [point for point in self._held if point.name not in failed], []
-        points, self._step = held + self._points(self._step), None
+        points = held + self._advance(self._last_step)
+        points, self._step = points + self._points(self._step), None
         if _SHARE in self._latest:
             share, count = self._latest[_SHARE], self._latest[_COUNT] or 1
             points += [p._replace(name=_SHARE, value=p.value / count * share) for p in self._counts]
@@ -61,6 +63,15 @@ class SampleLog:
         columns = {name: [_finite(s.get(name)) for s in self._samples] for name in self._latest}
         content = {"format": SAMPLES_FORMAT, "samples": columns}
         return json.dumps(content, separators=(",", ":")).encode()
+
+    def _advance(self, step: int) -> list[Point]:
+        """Move on to a step of the grid, and return the latest values at each one before it."""
+        self._step = step if self._step is None else self._step
+        points = []
+        while self._step < step:
+            points += self._points(self._step)
+            self._step = self._on_grid(self._step + 1)
+        return points
 
     def _flat(self) -> set[str]:
         """Return the metrics of the servers' measures that have gained nothing so far."""

@@ -1,0 +1,67 @@
+"""Says which code ran a trial, and on which machine, without naming the machine."""
+
+import contextlib
+import hmac
+import json
+import platform
+import secrets
+import socket
+from functools import cache
+from importlib.metadata import distribution, distributions
+from pathlib import Path
+
+from guisweep.config.fingerprints import digest
+from guisweep.tracking.commits import commit_of
+from guisweep.tracking.manifest import PACKAGES_FILE, PACKAGES_FORMAT
+from guisweep_workers.core.events import Artifact, Tagged
+from guisweep_workers.core.folders import cache_root
+
+_SYSTEM_ID = Path("/etc/machine-id")
+_ID_LENGTH = 12
+
+
+@cache
+def provenance() -> tuple[Tagged | Artifact, ...]:
+    """Return the tags and the file that each trial of this process gets."""
+    # Of two copies of a package, Python imports the first.
+    installed = {own.name: own.version for own in reversed(list(distributions())) if own.name}
+    packages = dict(sorted(installed.items()))
+    tags = {
+        "commit": _commit(),
+        "python_version": platform.python_version(),
+        "packages": digest(packages),
+        "machine": machine_id(),
+    }
+    listing = json.dumps({"format": PACKAGES_FORMAT, "packages": packages}, indent=1)
+    known = (Tagged(name, value) for name, value in tags.items() if value)
+    return *known, Artifact(PACKAGES_FILE, listing.encode())
+
+
+def machine_id() -> str:
+    """Return an id that stays the same on this machine, and from which no name can be guessed."""
+    key = _system_id() or _drawn_id()
+    # The host's name tells apart the nodes that share an image or a home folder.
+    message = f"guisweep {socket.gethostname()}".encode()
+    return hmac.digest(key, message, "sha256").hex()[:_ID_LENGTH] if key else ""
+
+
+def _system_id() -> bytes:
+    with contextlib.suppress(OSError):
+        return _SYSTEM_ID.read_bytes().strip()
+    return b""
+
+
+def _drawn_id() -> bytes:
+    path = cache_root() / "machine-id"
+    with contextlib.suppress(OSError):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with contextlib.suppress(FileExistsError), path.open("x") as file:
+            file.write(secrets.token_hex(16))
+        return path.read_bytes()
+    return b""
+
+
+def _commit() -> str:
+    """Return guisweep's commit: that of its checkout, or the one that pip installed it from."""
+    origin = json.loads(distribution("guisweep").read_text("direct_url.json") or "{}")
+    return commit_of(Path(__file__).parent) or str(origin.get("vcs_info", {}).get("commit_id", ""))

@@ -1,0 +1,136 @@
+"""Decides which trials of several sweeps are the same one, and which ran separately."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from datetime import datetime
+from itertools import combinations
+
+from guisweep.config.fingerprints import digest
+from guisweep.tracking.manifest import StoredTrial, StoredVariant
+from guisweep.tracking.reading.store import Run, Status, StoredSweep
+
+_RUN_ID_LENGTH = 12
+
+
+def joined(sweeps: Sequence[StoredSweep]) -> list[StoredSweep]:
+    """Return the sweeps oldest first, with each trial in one of them and under a key of its own.
+
+    Two sweeps hold the same trial only if one is a copy of the other, as an export is. Trials that
+    merely share a config and a seed both stay.
+    """
+    if len(sweeps) < 2:
+        return list(sweeps)
+    ordered = sorted(sweeps, key=lambda own: (origin(own), sorted(_run_ids(own))))
+    return _with_unique_keys(_with_builds_apart(_without_copies(ordered)))
+
+
+def origin(sweep: StoredSweep) -> tuple[datetime, str]:
+    """Return what a sweep shares with its exports and with no other: its first launch and name."""
+    return sweep.manifest.launches[0].time, sweep.manifest.name
+
+
+def _run_ids(sweep: StoredSweep) -> Iterator[str]:
+    return (run.id for runs in sweep.attempts.values() for run in runs)
+
+
+def _without_copies(sweeps: Sequence[StoredSweep]) -> list[StoredSweep]:
+    holders = defaultdict[str, list[StoredSweep]](list)  # by trial key
+    for sweep in sweeps:
+        for trial in sweep.manifest.trials:
+            holders[trial.key].append(sweep)
+    kept = defaultdict[int, set[str]](set)  # the keys of each sweep
+    for key, candidates in holders.items():
+        chosen: list[StoredSweep] = []
+        for sweep in sorted(candidates, key=lambda own: _progress(own, key), reverse=True):
+            if not any(_is_copy(sweep, other, key) for other in chosen):
+                chosen.append(sweep)
+                kept[id(sweep)].add(key)
+    return [
+        _with(sweep, [trial for trial in sweep.manifest.trials if trial.key in kept[id(sweep)]])
+        for sweep in sweeps
+    ]
+
+
+def _progress(sweep: StoredSweep, key: str) -> tuple[bool, int, bool, bool]:
+    """Rank the copies of a trial: the one that has got furthest, and then the store's own."""
+    if (run := sweep.run_of(key)) is None:
+        return False, 0, False, sweep.exported is None
+    has_ended = run.status is not Status.RUNNING
+    return run.status is Status.FINISHED, run.attempt, has_ended, sweep.exported is None
+
+
+def _is_copy(sweep: StoredSweep, further: StoredSweep, key: str) -> bool:
+    """Say whether a sweep adds nothing to a trial that another has got at least as far with."""
+    if (run := sweep.run_of(key)) is None:
+        return True
+    is_shared = any(run.id == other.id for other in further.attempts[key])
+    # An export leaves out lost attempts, and so may lack the one that an earlier export has.
+    return is_shared or (origin(sweep) == origin(further) and run.status is not Status.FINISHED)
+
+
+def _with_builds_apart(sweeps: Sequence[StoredSweep]) -> list[StoredSweep]:
+    """Keep sweeps from being pooled on an app that may have been rebuilt between them.
+
+    That is so if both ran the same configs on a real app without `app.version`, as two nights do.
+    Pieces of one sweep, which differ in their seeds alone, are still pooled.
+    """
+    rebuilt = defaultdict[int, set[str]](set)  # the apps of each sweep
+    trials = [(sweep, _unversioned_trials(sweep)) for sweep in sweeps]
+    for (first, firsts), (second, seconds) in combinations(trials, 2):
+        for app in firsts.keys() & seconds.keys():
+            one, other = firsts[app], seconds[app]
+            if {*one.values()} == {*other.values()} and one.keys() & other.keys():
+                rebuilt[id(first)].add(app)
+                rebuilt[id(second)].add(app)
+    names = Counter(name for _, name in {origin(sweep) for sweep in sweeps})
+    apart = []
+    for sweep in sweeps:
+        time, name = origin(sweep)
+        build = name if names[name] == 1 else f"{name}@{time:%Y-%m-%dT%H:%M:%S.%f}"
+        apart.append(_as_build(sweep, build, rebuilt[id(sweep)]))
+    return apart
+
+
+def _unversioned_trials(sweep: StoredSweep) -> dict[str, dict[str, str]]:
+    """Return for each real app without a version its trials' keys, with their variants' keys."""
+    by_app = defaultdict[str, dict[str, str]](dict)
+    for trial in sweep.manifest.trials:
+        variant = sweep.manifest.variants[trial.variant]
+        if variant.app_version is None and "_target_" not in variant.config["app"]:
+            by_app[variant.app][trial.key] = trial.variant
+    return by_app
+
+
+def _as_build(sweep: StoredSweep, build: str, apps: set[str]) -> StoredSweep:
+    keys, variants = {}, dict[str, StoredVariant]()
+    for key, variant in sweep.manifest.variants.items():
+        is_apart = variant.app in apps
+        keys[key] = digest(key, build) if is_apart else key
+        variants[keys[key]] = variant.model_copy(update={"build": build * is_apart})
+    trials = [
+        own.model_copy(update={"variant": keys[own.variant]}) for own in sweep.manifest.trials
+    ]
+    manifest = sweep.manifest.model_copy(update={"variants": variants, "trials": trials})
+    return replace(sweep, manifest=manifest)
+
+
+def _with_unique_keys(sweeps: Sequence[StoredSweep]) -> list[StoredSweep]:
+    """Add its run's id to the key of each trial that shares its key with another."""
+    times = Counter(trial.key for sweep in sweeps for trial in sweep.manifest.trials)
+    unique = []
+    for sweep in sweeps:
+        trials, attempts = [], dict[str, list[Run]]()
+        for trial in sweep.manifest.trials:
+            key, runs = trial.key, sweep.attempts.get(trial.key, [])
+            if times[key] > 1:
+                key = f"{key}-{runs[-1].id[:_RUN_ID_LENGTH]}"
+                runs = [replace(run, trial=key) for run in runs]
+            trials.append(trial.model_copy(update={"key": key}))
+            attempts[key] = runs
+        unique.append(replace(_with(sweep, trials), attempts=attempts))
+    return unique
+
+
+def _with(sweep: StoredSweep, trials: list[StoredTrial]) -> StoredSweep:
+    return replace(sweep, manifest=sweep.manifest.model_copy(update={"trials": trials}))
