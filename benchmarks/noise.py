@@ -49,7 +49,7 @@ def main() -> None:
     parser.add_argument("picture", type=Path)
     options = parser.parse_args()
     trials = guisweep.load(options.sweep).trials
-    ratios = ratios_of(trials[trials["status"] == "finished"])
+    ratios = ratios_of(trials[trials["scored"]])
     print(ratios.round(2).to_string())
     draw(ratios, options.picture)
 

@@ -15,9 +15,9 @@ SCORES = Path(__file__).with_name("scores")
 
 
 def load(*names: str) -> tuple[dict[str, pd.DataFrame], pd.DataFrame]:
-    """Return the finished trials by app, and the curves."""
+    """Return the scored trials by app, and the curves."""
     results = guisweep.load(*(str(SCORES / f"{name}.json.gz") for name in names))
-    finished = results.trials[results.trials["status"] == "finished"]
+    finished = results.trials[results.trials["scored"]]
     return {str(app): own for app, own in finished.groupby("app", sort=False)}, results.curves
 
 
@@ -43,7 +43,7 @@ def margins() -> None:
 def bugs() -> None:
     """The trials that found each real bug, and the median seconds at which they did."""
     results = guisweep.load(str(SCORES / "scout_long.json.gz"))
-    found = results.findings.merge(results.trials[["trial", "tool"]])
+    found = results.findings.query("counted").merge(results.trials[["trial", "tool"]])
     seconds = found.groupby(["fault", "tool"], observed=True)["seconds"]
     print(seconds.agg(["count", "median"]).round().to_string())
     print(results.trials.groupby("tool")[["real_bugs", "gained/lines"]].agg(list).to_string())
@@ -57,8 +57,7 @@ def agents() -> None:
         own = trials[trials["tool"] == "scout"]
         measure = gain_of(own)
         curves = alone_curves[alone_curves["trial"].isin(own["trial"])]
-        within = curves[curves["seconds"] <= own["seconds"].min()]
-        level = within.groupby("trial", observed=True)[measure].max().median()
+        level = curves.groupby("trial", observed=True)[measure].max().median()
         one = seconds_to(curves, own, measure, level)
         two = seconds_to(pair_curves, pairs[app], measure, level)
         columns[app] = {"one": f"{one:.0f}", "two": f"{two:.0f}", "ratio": f"{two / one:.2f}"}

@@ -32,7 +32,7 @@ def against(own: "pd.Series[float]", rivals: pd.DataFrame, measure: str) -> str:
     best = rivals.groupby("contender")[measure].median().idxmax()
     theirs = rivals.loc[rivals["contender"] == best, measure]
     samples = np.asarray(own, np.float64), np.asarray(theirs, np.float64)
-    ratio = own.median() / theirs.median()
+    ratio = own.median() / max(theirs.median(), 1)
     return f"{ratio:.2f} ({best}; A12 {a12(*samples):.2f}, p {mann_whitney(*samples):.3f})"
 
 
@@ -76,8 +76,8 @@ def main() -> None:
     parser.add_argument("--scores", type=Path, help="a CSV file for each trial's scores")
     arguments = parser.parse_args()
     results = guisweep.load(*arguments.sweeps)
-    finished = results.trials[results.trials["status"] == "finished"]
-    print(f"{len(finished)} of {len(results.trials)} trials finished.")
+    finished = results.trials[results.trials["scored"]]
+    print(f"{len(finished)} of {len(results.trials)} trials have scores.")
     if arguments.scores:
         write_scores(finished, arguments.scores)
     apps = {str(app): trials for app, trials in finished.groupby("app", sort=False)}
