@@ -8,7 +8,7 @@ from guisweep_dashboards.faults import FaultSummary
 from guisweep_dashboards.measures import Measure
 from guisweep_dashboards.ranking import Ranking
 from guisweep_dashboards.results import Results
-from guisweep_dashboards.settings import Setting
+from guisweep_dashboards.settings import Setting, is_scored
 from guisweep_dashboards.statistics.power import ALPHA, can_be_decided, trials_needed
 from guisweep_dashboards.wording import count, listing, p_value, shortened, trials_span
 
@@ -73,22 +73,16 @@ class Commentary:
         statuses = trials["status"].value_counts()
         if waiting := statuses.get("running", 0) + statuses.get("waiting", 0):
             yield f"The sweep is not complete: {count(waiting, 'trial')} had yet to finish."
-        if lost := statuses.get("failed", 0) + statuses.get("killed", 0):
-            yield (
-                f"{count(lost, 'trial')} failed or stopped early. Such trials are listed under "
-                "Trials and left out of every number, which can flatter a tool that fails often."
-            )
         yield from self._results.verdict.cautions
         yield from self._on_power()
         yield from self._on_apps()
-        finished = trials[trials["status"] == "finished"]
+        finished = trials[is_scored(trials)]
         if guided := listing(finished.loc[finished["coverage_feedback"], "contender"]):
             yield f"Coverage feedback guided {guided}, and the other tools ran without it."
         seeded = finished["seeded"]
         if seeded.any() and not seeded.all():
             names = listing(finished.loc[seeded, "contender"])
             yield f"Recorded tests seeded {names}, and the other tools ran without any."
-        yield from filter(None, [self._results.hardware_caution])
         yield from self._results.notes
         yield from self._warnings()
 

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 
 import pandas as pd
 
+from guisweep_dashboards.settings import is_scored
+
 
 @dataclass(frozen=True, slots=True)
 class Spread:
@@ -33,14 +35,14 @@ def compare(trials: pd.DataFrame, factors: Sequence[str] = ()) -> list[Row]:
     """Summarises a table with one row for each trial, keeping its order.
 
     It needs the columns `app`, `tool`, `noise` and `status`. Trials that differ in these, in one
-    of `factors` or in `variant` are never pooled. A trial that did not finish is counted as
-    planned, and its numbers are left out.
+    of `factors` or in `variant` are never pooled. A trial that has no score is counted as planned,
+    and its numbers are left out.
     """
     keys = ["app", "tool", "noise", *factors, *trials.columns.intersection(["variant"])]
     measures = [name for name in trials.columns if _is_measure(name)]
     rows = []
     for _, group in trials.groupby(keys, dropna=False, sort=False):
-        first, finished = group.iloc[0], group[group["status"] == "finished"]
+        first, finished = group.iloc[0], group[is_scored(group)]
         taken = {name: finished[name].dropna() for name in measures}
         rows.append(
             Row(
@@ -49,7 +51,7 @@ def compare(trials: pd.DataFrame, factors: Sequence[str] = ()) -> list[Row]:
                 noise=float(first["noise"]),
                 factors={name: str(first[name]) for name in factors if pd.notna(first[name])},
                 planned=len(group),
-                finished=len(finished),
+                finished=int((group["status"] == "finished").sum()),
                 measures={name: _spread(values) for name, values in taken.items() if len(values)},
             )
         )

@@ -4,15 +4,18 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import combinations
-from math import comb
+from math import comb, log
+from statistics import fmean
 from string import ascii_lowercase
 
 import networkx as nx
+import numpy as np
 
 from guisweep_dashboards.contrasts import BETTER, WORSE
 from guisweep_dashboards.measures import Measure, measures_among, speed_of
 from guisweep_dashboards.ranking import Basis, mean_ranks
-from guisweep_dashboards.settings import Setting
+from guisweep_dashboards.settings import Setting, by_name
+from guisweep_dashboards.statistics.across_apps import AppsRatio, ratio_across_apps
 from guisweep_dashboards.statistics.blocked import Block, Ratio, blocked_a12, ratio_of, van_elteren
 from guisweep_dashboards.statistics.power import ALPHA, trials_to_decide
 from guisweep_dashboards.statistics.significance import a12, holm
@@ -37,9 +40,11 @@ class Pair:
     contender: str
     rival: str
     blocks: Sequence[Block]  # on each app, the contender's scores and the rival's
+    settings: Sequence[Setting]  # those of the blocks
     direction: int  # 1 if more is better, -1 if less is
     p: float
     p_holm: float = 1.0
+    apps_p_holm: float = 1.0  # with the app as the unit
     family: int = 1  # the pairs that the correction covers
 
     def turned(self) -> "Pair":
@@ -49,6 +54,27 @@ class Pair:
     @cached_property
     def ratio(self) -> Ratio:
         return ratio_of(self.blocks)
+
+    @cached_property
+    def across_apps(self) -> AppsRatio | None:
+        """The ratio of the means with the app as the unit. Settings of one app are one app.
+
+        None for one app, or if some mean is not positive and so gives no ratio.
+        """
+        logs: dict[str, list[float]] = {}
+        for setting, (first, second) in zip(self.settings, self.blocks, strict=True):
+            if min(own := first.mean(), other := second.mean()) <= 0:
+                return None
+            logs.setdefault(setting.app, []).append(log(own) - log(other))
+        by_app = np.array([fmean(values) for values in logs.values()])
+        return ratio_across_apps(by_app) if len(by_app) > 1 else None
+
+    @property
+    def carries_over(self) -> bool:
+        """Whether the verdict also holds with the app as the unit."""
+        if not (self.is_decided and self.across_apps and self.apps_p_holm <= ALPHA):
+            return False
+        return bool((self.across_apps.estimate > 1) == (self.a12 > 0.5))
 
     @cached_property
     def a12(self) -> float:
@@ -149,13 +175,17 @@ class Contest:
         places = sorted(sorted(map(self.order.index, own)) for own in nx.find_cliques(alike))
         return {_letter(n): [self.order[p] for p in own] for n, own in enumerate(places)}
 
+    def subjects(self, contender: str) -> list[str]:
+        """The apps on which a contender has results."""
+        return [s.subject for s, measure in self.basis.items() if contender in s.samples(measure)]
+
     def letters(self, contender: str) -> str:
         return " ".join(letter for letter, names in self.groups.items() if contender in names)
 
 
 def contests_of(settings: Sequence[Setting], baseline: str) -> list[Contest]:
     """Tests every pair in every condition. One correction covers all, as a headline does."""
-    bases = list(_bases(settings))
+    bases = list(_bases(by_name(settings)))
     tests = {
         question: _corrected([_asked(basis, choose) for basis in bases], baseline)
         for question, choose in _QUESTIONS.items()
@@ -177,7 +207,7 @@ def _bases(settings: Sequence[Setting]) -> Iterator[Basis]:
     for setting, measure in measures.items():
         scope = setting.condition, measure.direction
         linked.add_edges_from((setting, (scope, name)) for name in setting.samples(measure))
-    for part in nx.connected_components(linked):
+    for part in nx.connected_components(linked):  # in the order in which the settings were added
         yield {setting: measure for setting, measure in measures.items() if setting in part}
 
 
@@ -196,19 +226,23 @@ def _corrected(bases: Sequence[Basis], baseline: str) -> list[dict[tuple[str, st
             untested += comb(len(ranks), 2) - len(names)
         tested.append(list(_tested(basis, names)))
     family = untested + sum(map(len, tested))
-    adjusted = iter(holm([pair.p for pairs in tested for pair in pairs], family))
-    return [
-        {(p.contender, p.rival): replace(p, p_holm=next(adjusted), family=family) for p in pairs}
-        for pairs in tested
-    ]
+    everyone = [pair for pairs in tested for pair in pairs]
+    blocked = holm([pair.p for pair in everyone], family)
+    by_app = holm([float(p.across_apps.p) if p.across_apps else 1 for p in everyone], family)
+    corrected = (
+        replace(pair, p_holm=p_holm, apps_p_holm=apps_p_holm, family=family)
+        for pair, p_holm, apps_p_holm in zip(everyone, blocked, by_app, strict=True)
+    )
+    return [{(p.contender, p.rival): next(corrected) for p in pairs} for pairs in tested]
 
 
 def _tested(basis: Basis, names: Sequence[tuple[str, str]]) -> Iterator[Pair]:
-    samples = [setting.samples(measure) for setting, measure in basis.items()]
+    samples = {setting: setting.samples(measure) for setting, measure in basis.items()}
     direction = next(iter(basis.values())).direction
     for first, second in names:
-        if blocks := [(own[first], own[second]) for own in samples if {first, second} <= set(own)]:
-            yield Pair(first, second, blocks, direction, van_elteren(blocks))
+        if shared := [setting for setting, own in samples.items() if {first, second} <= set(own)]:
+            blocks = [(samples[setting][first], samples[setting][second]) for setting in shared]
+            yield Pair(first, second, blocks, shared, direction, van_elteren(blocks))
 
 
 def _letter(index: int) -> str:

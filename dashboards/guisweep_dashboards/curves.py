@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import compress
 
 import numpy as np
 import pandas as pd
@@ -81,12 +82,15 @@ class _Plotter:
         self._results = results
         self._looks = styles_of(results.contenders)
         self._rows = results.curves.groupby("trial", observed=True).indices
+        self._broken = set(compress(results.trials["trial"], results.trials.get("broken", ())))
         sizes = (len(cell.finished) for s in results.settings for cell in s.cells.values())
         is_range = max(sizes) <= MOST_TRIALS_FOR_RANGE
         self._percentiles = (50, 0, 100) if is_range else (50, 25, 75)
         self._legend = (
             f"A line is the median of the finished trials, and its band their "
             f"{'full range' if is_range else 'middle half'}. It ends where its shortest trial did."
+        ) + " A trial that its tool broke keeps its last value." * any(
+            cell.broken for setting in results.settings for cell in setting.cells.values()
         )
 
     def growth(self, measure: Measure, axis: str) -> Chart:
@@ -144,13 +148,21 @@ class _Plotter:
     ) -> Iterator[tuple[Setting, dict[str, list[Track]]]]:
         x, y = (self._results.curves[name].to_numpy(float) for name in (axis, measure.name))
         for setting in self._results.settings:
-            tracks: dict[str, list[Track]] = {}
+            tracks: dict[str, dict[str, Track]] = {}
             for name, cell in setting.cells.items():
                 for key in cell.finished:
                     rows = self._rows.get(key)
                     if rows is not None and (track := _track(x[rows], y[rows])):
-                        tracks.setdefault(name, []).append(track)
-            yield setting, tracks
+                        tracks.setdefault(name, {})[key] = track
+            yield setting, {name: self._with_broken_held(own) for name, own in tracks.items()}
+
+    def _with_broken_held(self, tracks: Mapping[str, Track]) -> list[Track]:
+        """Let a trial that its tool broke keep its last value, or it would end the line early."""
+        end = max(x[-1] for x, _ in tracks.values())
+        return [
+            (np.r_[x, end], np.r_[y, y[-1]]) if key in self._broken and x[-1] < end else (x, y)
+            for key, (x, y) in tracks.items()
+        ]
 
     def _spread(
         self, label: str, look: ContenderStyle, tracks: Sequence[Track], is_stepped: bool = True

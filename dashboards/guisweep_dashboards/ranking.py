@@ -6,9 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from guisweep_dashboards.measures import Measure
-from guisweep_dashboards.settings import Setting, measures_of
-from guisweep_dashboards.statistics.estimates import bootstrap_interval, interquartile_mean
+from guisweep_dashboards.settings import Setting, by_name, measures_of
+from guisweep_dashboards.statistics.estimates import interquartile_margin, interquartile_mean
 from guisweep_dashboards.statistics.significance import Floats, doubled_ranks
+from guisweep_dashboards.wording import natural_key
 
 Basis = Mapping[Setting, Measure]
 
@@ -41,7 +42,7 @@ class Ranking:
 
 def rankings_of(settings: Sequence[Setting]) -> list[Ranking]:
     groups: dict[tuple[str, tuple[str, ...]], dict[Setting, Measure]] = {}
-    for setting in settings:
+    for setting in by_name(settings):
         if measure := setting.main_measure:
             key = (setting.condition, tuple(setting.samples(measure)))
             groups.setdefault(key, {})[setting] = measure
@@ -65,7 +66,7 @@ def mean_ranks(basis: Basis) -> dict[str, float]:
         merits = [-measure.direction * mean_of(sample) for sample in samples.values()]
         for name, rank in zip(samples, doubled_ranks(np.array(merits)) / 2, strict=True):
             ranks.setdefault(name, []).append(rank)
-    return {name: float(np.mean(own)) for name, own in ranks.items()}
+    return {name: float(np.mean(ranks[name])) for name in sorted(ranks, key=natural_key)}
 
 
 def mean_of(sample: Floats) -> float:
@@ -79,7 +80,11 @@ def _standings(basis: Basis) -> list[Standing]:
     for name, rank in mean_ranks(basis).items():
         strata = [own[name] for own in scores]
         score = float(interquartile_mean(strata))
-        standings.append(Standing(name, rank, score, bootstrap_interval(strata)))
+        interval = None
+        if min(map(len, strata)) > 1:
+            margin = float(interquartile_margin(strata))
+            interval = max(0, score - margin), score + margin
+        standings.append(Standing(name, rank, score, interval))
     return sorted(standings, key=lambda standing: (standing.mean_rank, -standing.score))
 
 

@@ -22,6 +22,7 @@ class RatioEstimate:
     ratio: float
     low: float
     high: float
+    across_apps: tuple[float, float] | None = None  # the interval with the app as the unit
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,9 +47,13 @@ def ratio_plot(contest: Contest) -> RatioPlot:
     marks = {contest.baseline: RatioEstimate(1, 1, 1)} if contest.baseline in contest.order else {}
     for name in contest.order:
         if pair := contest.pair(name, contest.baseline):
-            values = (pair.ratio.estimate, *(pair.ratio.interval or [pair.ratio.estimate] * 2))
-            marks[name] = RatioEstimate(
-                *(min(max(value, 1 / _FARTHEST), _FARTHEST) for value in values)
-            )
-    low = min([1 / _NEAREST, *(mark.low for mark in marks.values())])
-    return RatioPlot(marks, low, max([_NEAREST, *(mark.high for mark in marks.values())]))
+            low, high = map(_drawable, pair.ratio.interval or [pair.ratio.estimate] * 2)
+            apps = pair.across_apps
+            wider = (_drawable(float(apps.low)), _drawable(float(apps.high))) if apps else None
+            marks[name] = RatioEstimate(_drawable(pair.ratio.estimate), low, high, wider)
+    ends = [end for own in marks.values() for end in (own.low, own.high, *(own.across_apps or ()))]
+    return RatioPlot(marks, min([1 / _NEAREST, *ends]), max([_NEAREST, *ends]))
+
+
+def _drawable(ratio: float) -> float:
+    return min(max(ratio, 1 / _FARTHEST), _FARTHEST)

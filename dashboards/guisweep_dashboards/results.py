@@ -13,7 +13,7 @@ from guisweep_dashboards.search import SearchResults
 from guisweep_dashboards.settings import Setting, settings_of
 from guisweep_dashboards.verdict import Verdict
 from guisweep_dashboards.verdict_tables import pairs_frame, standings_frame
-from guisweep_dashboards.wording import listing, set_aside_notes
+from guisweep_dashboards.wording import set_aside_notes
 
 COLUMNS = {
     "lost": ["trial", "attempt", "status", "reason", "run_id"],
@@ -110,16 +110,6 @@ class Results:
     def set_aside_notes(self) -> list[str]:
         reasons = list(self.set_aside["reason"])
         return set_aside_notes(reasons, self.names, self.store_option)
-
-    @property
-    def hardware_caution(self) -> str:
-        """Which contenders ran on what, if the finished trials did not all run on the same."""
-        finished = self.trials[self.trials["status"] == "finished"]
-        if finished["hardware"].nunique() < 2:
-            return ""
-        machines = finished.groupby("hardware", sort=False)["contender"]
-        where = "; ".join(f"{listing(names)} on {machine}" for machine, names in machines)
-        return f"The trials ran on different hardware, so timed ones may not compare: {where}."
 
     @cached_property
     def standings(self) -> pd.DataFrame:

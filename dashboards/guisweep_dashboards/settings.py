@@ -9,7 +9,7 @@ import pandas as pd
 
 from guisweep_dashboards.measures import Measure, measures_among
 from guisweep_dashboards.statistics.significance import Floats
-from guisweep_dashboards.wording import count
+from guisweep_dashboards.wording import count, natural_key
 
 
 @dataclass(frozen=True, slots=True)
@@ -18,9 +18,12 @@ class Cell:
 
     tool: str
     planned: int
-    finished: tuple[str, ...]  # their keys
+    finished: tuple[str, ...]  # the keys of those that count, with any that the tool broke
     values: Mapping[Measure, Floats]  # of the finished trials that have the measure, by seed
     stopped_early: int = 0  # the finished trials whose tool left some of its budget
+    broken: int = 0  # the trials that failed, and count with what they had reached
+    rerun: int = 0  # the trials that the tool broke, and that finished in a later launch
+    lost: int = 0  # the trials that failed or were stopped, and have no score
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -52,14 +55,24 @@ class Setting:
         return {name: c.values[measure] for name, c in self.cells.items() if measure in c.values}
 
 
+def is_scored(trials: pd.DataFrame) -> "pd.Series[bool]":
+    """Which trials count in the numbers."""
+    return trials["scored"].astype(bool) if "scored" in trials else trials["status"] == "finished"
+
+
 def settings_of(trials: pd.DataFrame, contenders: Sequence[str]) -> list[Setting]:
-    trials = trials.sort_values("seed", kind="stable").sort_values(
+    """Group the trials. The apps and their conditions stay in the order of the sweep."""
+    trials = trials.sort_values(
         "subject", kind="stable", key=lambda names: pd.Series(pd.factorize(names)[0])
     )
     columns = {m: trials[m.name].to_numpy(float) for m in measures_among(trials.columns)}
-    is_finished = (trials["status"] == "finished").to_numpy()
-    is_early = np.broadcast_to(trials.get("stopped_early", False), len(trials))
-    keys, tools, apps = (trials[name].to_numpy() for name in ("trial", "tool", "app"))
+    is_finished = is_scored(trials).to_numpy()
+    has_failed = trials["status"].isin(["failed", "killed"]).to_numpy()
+    is_early, is_broken, is_repeat, has_broken = (
+        np.broadcast_to(trials.get(name, False), len(trials)).astype(bool)
+        for name in ("stopped_early", "broken", "is_repeat", "breaks")
+    )
+    keys, tools, apps, seeds = (trials[n].to_numpy() for n in ("trial", "tool", "app", "seed"))
     preferred = np.broadcast_to(trials.get("ranked_by", ""), len(trials))
     places: dict[tuple[str, str], dict[str, list[int]]] = {}
     labels = zip(trials["subject"], trials["condition"], trials["contender"], strict=True)
@@ -67,10 +80,19 @@ def settings_of(trials: pd.DataFrame, contenders: Sequence[str]) -> list[Setting
         places.setdefault((subject, condition), {}).setdefault(contender, []).append(row)
 
     def cell(rows: list[int]) -> Cell:
-        done = [row for row in rows if is_finished[row]]
+        done = sorted((row for row in rows if is_finished[row]), key=lambda r: (seeds[r], keys[r]))
         taken = {m: column[done][~np.isnan(column[done])] for m, column in columns.items()}
         values = {measure: sample for measure, sample in taken.items() if len(sample)}
-        return Cell(tools[rows[0]], len(rows), tuple(keys[done]), values, int(is_early[done].sum()))
+        return Cell(
+            tools[rows[0]],
+            planned=int((~is_repeat[rows]).sum()),
+            finished=tuple(keys[done]),
+            values=values,
+            stopped_early=int(is_early[done].sum()),
+            broken=int(is_broken[done].sum()),
+            rerun=int((has_broken[done] & ~is_broken[done]).sum()),
+            lost=int((has_failed[rows] & ~is_finished[rows] & ~is_repeat[rows]).sum()),
+        )
 
     return [
         Setting(
@@ -78,10 +100,15 @@ def settings_of(trials: pd.DataFrame, contenders: Sequence[str]) -> list[Setting
             subject,
             condition,
             {name: cell(rows[name]) for name in contenders if name in rows},
-            preferred[next(iter(rows.values()))[0]],
+            max(preferred[row] for own in rows.values() for row in own),
         )
         for (subject, condition), rows in places.items()
     ]
+
+
+def by_name(settings: Iterable[Setting]) -> list[Setting]:
+    """Sort settings, so that what is concluded from them owes nothing to the order of a sweep."""
+    return sorted(settings, key=lambda own: (natural_key(own.condition), natural_key(own.subject)))
 
 
 def measures_of(settings: Sequence[Setting]) -> list[Measure]:
@@ -96,5 +123,5 @@ def early_stops(settings: Iterable[Setting]) -> list[str]:
         finished[name] += len(cell.finished)
     return [
         f"{name} stopped before its budget ended in {times} of {count(finished[name], 'trial')}."
-        for name, times in (+early).items()
+        for name, times in sorted((+early).items())
     ]

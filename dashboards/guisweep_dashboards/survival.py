@@ -7,7 +7,6 @@ import numpy as np
 from guisweep_dashboards.curves import AXES, Chart, Line, Panel
 from guisweep_dashboards.palette import ContenderStyle, styles_of
 from guisweep_dashboards.results import Results
-from guisweep_dashboards.statistics.estimates import survival_curve
 
 SURVIVAL = "real-bugs-survival"
 
@@ -17,8 +16,9 @@ def survival_chart(results: Results) -> Chart | None:
     if not (panels := list(_panels(results))):
         return None
     caption = (
-        "The share of a tool's trials that had yet to find the bug (Kaplan-Meier), so lower is "
-        "better. An app's first panel pools all its bugs, those that nobody found too."
+        "The share of a tool's trials that had yet to find the bug, so lower is better. A trial "
+        "that ended without it stays among them. An app's first panel pools all its bugs, those "
+        "that nobody found too."
     )
     title, y_label = "Survival of real bugs", "Not yet found (%)"
     return Chart(SURVIVAL, title, "Against time", AXES["seconds"], y_label, caption, panels)
@@ -38,8 +38,9 @@ def _panels(results: Results) -> Iterator[Panel]:
         seen = [name for name in names if any((key, name) in found for key in keys)]
         groups = {"all bugs": names} if len(names) > 1 else {}
         for title, group in (groups | {name: [name] for name in seen}).items() if keys else ():
+            end = np.nanmax([ends.get(key, 0) for key in keys])
             lines = [
-                _line(name, looks[name], [(key, bug) for key in own for bug in group], found, ends)
+                _line(name, looks[name], [(key, bug) for key in own for bug in group], found, end)
                 for name, own in trials.items()
             ]
             yield Panel(f"{setting.title}: {title}", lines, spans=(0, 100))
@@ -50,9 +51,13 @@ def _line(
     look: ContenderStyle,
     chances: Sequence[tuple[str, str]],
     found: Mapping[tuple[str, str], float],
-    ends: Mapping[str, float],
+    end: float,
 ) -> Line:
-    """Draw one contender's curve. A chance is a trial and a bug."""
-    seconds = np.array([found.get(chance, ends[chance[0]]) for chance in chances], float)
-    x, share = survival_curve(seconds, np.array([chance in found for chance in chances]))
-    return Line(label, look, x, 100 * share, 100 * share, 100 * share, is_stepped=True)
+    """Draw one contender's curve. A chance is a trial and a bug.
+
+    No trial is censored: one that has spent its budget, or has failed, will never find the bug.
+    """
+    finds = np.sort([found[chance] for chance in chances if chance in found])
+    x = np.unique(np.r_[0, finds, end])
+    share = 100 * (1 - finds.searchsorted(x, "right") / len(chances))
+    return Line(label, look, x, share, share, share, is_stepped=True)

@@ -16,6 +16,14 @@ from guisweep_dashboards.statistics.significance import Floats
 from guisweep_dashboards.text_table import ABSENT, Strong, Table, ToolName
 from guisweep_dashboards.wording import p_value, shortened
 
+_PROVENANCE = {
+    "machine": "Machines",
+    "commit": "guisweep's commit",
+    "project_commit": "Your project's commit",
+    "python_version": "Python",
+    "packages": "Packages (a hash)",
+}
+
 
 def best_in(setting: Setting, measure: Measure) -> set[str]:
     """Return the contenders with the best mean, or none if all are equal."""
@@ -44,7 +52,7 @@ def ranking_table(ranking: Ranking) -> Table:
         )
     caption = (
         f"Mean ranks{_of(ranking)}, which are not tested. IQM is the interquartile mean of the "
-        "trials, in percent of each app's best trial, with a 95% stratified bootstrap interval."
+        "trials, in percent of each app's best trial, with a 95% interval for these apps."
     )
     headings = ["Tool", "Mean rank", "IQM", "95% interval"]
     return Table(f"ranking {ranking.title}", caption, "lrrr", headings, rows)
@@ -218,8 +226,9 @@ def versions_of(results: Results) -> Mapping[str, list[str]]:
         "Devices": trials["device"],
         "Apps": versioned["app"] + " " + versioned["app_version"].astype(str),
         "Hardware": trials["hardware"],
-        "Cores for a trial": trials["cores"].dropna().map(lambda cores: len(cores.split())),
+        "Cores for a trial": trials["core_count"].dropna().map("{:g}".format),
         "Hosts": trials["host"],
+        **{title: trials[name] for name, title in _PROVENANCE.items() if name in trials},
         "Budget": trials["budget"],
     }
     distinct = {name: list(map(str, values.dropna().unique())) for name, values in facts.items()}

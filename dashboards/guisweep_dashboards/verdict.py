@@ -8,14 +8,16 @@ from math import isinf
 
 import pandas as pd
 
+from guisweep_dashboards.caveats import failures, tuned_tools, unequal_machines
 from guisweep_dashboards.contests import Contest, Pair
 from guisweep_dashboards.contrasts import BETTER, WORSE
 from guisweep_dashboards.search import SearchResults
-from guisweep_dashboards.settings import early_stops
+from guisweep_dashboards.settings import early_stops, settings_of
 from guisweep_dashboards.statistics.power import MOST_TRIALS_ADVISED
-from guisweep_dashboards.wording import count, factor, listing, trials_span
+from guisweep_dashboards.wording import count, count_span, factor, listing, natural_key, trials_span
 
 _MAX_CONTESTS_IN_HEADLINE = 3
+_UNSHOWN = "is not shown to carry to other apps"
 
 
 @dataclass(frozen=True, slots=True)
@@ -81,25 +83,23 @@ class Verdict:
     def scope(self) -> str:
         """What the verdict covers, and what it does not."""
         if not self.compared:
-            return ""
-        apps = listing(setting.subject for contest in self.compared for setting in contest.basis)
-        budgets = listing(self._trials["budget"].dropna(), 3)
-        about = f"This is about {apps}, at {budgets} a trial."
-        return " ".join([about, "It does not cover other apps or budgets.", *self.cautions])
+            return " ".join(self.cautions)
+        subjects = (setting.subject for contest in self.compared for setting in contest.basis)
+        budgets = listing(sorted(self._trials["budget"].dropna().unique(), key=natural_key), 3)
+        about = f"This is about {listing(subjects)}, at {budgets} a trial."
+        beyond = _beyond_these_apps(self.compared[0]) if len(self.contests) == 1 else ""
+        beyond = beyond or "It does not cover other apps or budgets."
+        return " ".join([about, beyond, *self.cautions])
 
     @cached_property
     def cautions(self) -> list[str]:
         """What makes the comparison less than fair."""
         settings = (setting for contest in self.compared for setting in contest.basis)
-        return [*early_stops(settings), *self.tuning_warnings]
-
-    @cached_property
-    def tuning_warnings(self) -> list[str]:
-        if "tuned_on_app" not in self._trials or not self.compared:
-            return []
-        tuned = self._trials[self._trials["tuned_on_app"]].groupby("tool", sort=False)["app"]
         return [
-            f"{tool} was tuned on {listing(apps)}, which flatters it there." for tool, apps in tuned
+            *failures(settings_of(self._trials, self._trials["contender"].unique().tolist())),
+            *early_stops(settings),
+            *(tuned_tools(self._trials) if self.compared else ()),
+            *unequal_machines(self._trials),
         ]
 
     @cached_property
@@ -124,7 +124,7 @@ class Verdict:
         # No trial can be added to an export, or to a version that was set aside.
         is_closed = any(any(self._trials.get(name, ())) for name in ("set_aside", "exported"))
         can_grow = "sweep" in self._trials and not is_closed
-        sweeps = self._trials["sweep"].unique() if can_grow else ()
+        sweeps = sorted(self._trials["sweep"].unique()) if can_grow else ()
         return " && ".join(
             f"guisweep resume {shlex.quote(name)} trials={trials}{self._store_option}"
             for name in sweeps
@@ -133,20 +133,40 @@ class Verdict:
 
 def finding(contest: Contest) -> str:
     """Word the result of a contest. It has no figure that chance could change."""
+    sentence, pairs = _claim(contest)
+    partial = [name for name in contest.order if len(contest.subjects(name)) < len(contest.basis)]
+    if all(len(pair.blocks) == len(contest.basis) for pair in pairs):
+        return f"{sentence}."
+    shared = {tuple(setting.subject for setting in pair.settings) for pair in pairs}
+    where = listing(shared.pop(), 4) if len(shared) == 1 else "the apps that they share"
+    gaps = (f"{name} has results only on {listing(contest.subjects(name), 4)}" for name in partial)
+    prefix = f"On {where}, " if any(contest.beaten.values()) else ""
+    return f"{prefix}{sentence}. {listing(gaps, 3)}."
+
+
+def _claim(contest: Contest) -> tuple[str, list[Pair]]:
+    """Word what the tests show, and give the tests that the words rest on."""
+
+    def between(names: Sequence[str], rivals: Sequence[str]) -> list[Pair]:
+        return [pair for name in names for rival in rivals if (pair := contest.pair(name, rival))]
+
     order, leaders, baseline = contest.order, contest.leaders, contest.baseline
     if leaders:
         rest = order[len(leaders) :]
         others = listing(rest) if len(rest) <= 2 else f"each of the {len(rest)} other tools"
         tie = ", and no one of them is shown to be best" if len(leaders) > 1 else ""
-        return f"{_are(leaders)} better than {others}{tie}."
+        return f"{_are(leaders)} better than {others}{tie}", between(leaders, rest)
+    no_best = "but no tool is shown to be best"
     if winners := [name for name in order if baseline in contest.beaten[name]]:
-        return f"{_are(winners)} better than {baseline}, but no tool is shown to be best."
+        return f"{_are(winners)} better than {baseline}, {no_best}", between(winners, [baseline])
     if winner := next((name for name in order if contest.beaten[name]), None):
-        losers = listing(name for name in order if name in contest.beaten[winner])
-        return f"{winner} is better than {losers}, but no tool is shown to be best."
-    sizes = trials_span(size for pair in contest.pairs() for size in pair.sizes)
+        losers = [name for name in order if name in contest.beaten[winner]]
+        return f"{winner} is better than {listing(losers)}, {no_best}", between([winner], losers)
+    pairs = contest.pairs()
+    sizes = trials_span(size for pair in pairs for size in pair.sizes)
+    apps = count_span((len(pair.blocks) for pair in pairs), "app")
     tools = listing(sorted(order)) if len(order) == 2 else f"the {len(order)} tools"
-    return f"Inconclusive: {sizes} on {count(len(contest.basis), 'app')} cannot tell {tools} apart."
+    return f"Inconclusive: {sizes} on {apps} cannot tell {tools} apart", pairs
 
 
 def effect(contest: Contest, pair: Pair) -> str:
@@ -161,9 +181,17 @@ def effect(contest: Contest, pair: Pair) -> str:
 
 
 def interval(pair: Pair) -> str:
-    if not pair.ratio.interval:
+    return _span(*pair.ratio.interval) if pair.ratio.interval else ""
+
+
+def across_apps(pair: Pair) -> str:
+    """The ratio with the app as the unit, as in "1.2 (0.89 to 1.7)". Empty if there is none."""
+    if not (ratio := pair.across_apps):
         return ""
-    low, high = pair.ratio.interval
+    return f"{factor(float(ratio.estimate))} ({_span(float(ratio.low), float(ratio.high))})"
+
+
+def _span(low: float, high: float) -> str:
     if isinf(low):
         return ""
     return f"{factor(low)} or more" if isinf(high) else f"{factor(low)} to {factor(high)}"
@@ -179,17 +207,38 @@ def _are(names: Sequence[str]) -> str:
     return f"{listing(names, 4)} {'is' if len(names) == 1 else 'are'}"
 
 
-def _evidence(contest: Contest) -> str:
-    """The size of the lead that `finding` names first: over the baseline, if it has one."""
+def _first_lead(contest: Contest) -> tuple[Pair, bool] | None:
+    """The lead that `finding` names first, and whether "it" could mean no other tool."""
     order, baseline = contest.order, contest.baseline
     winners = contest.leaders or [name for name in order if baseline in contest.beaten[name]]
     if not (winners := winners or [name for name in order if contest.beaten[name]]):
-        return ""
+        return None
     beaten = contest.beaten[winners[0]]
     rival = baseline if baseline in beaten else next(name for name in order if name in beaten)
     pair = contest.pair(winners[0], rival)
     assert pair
-    return f"{'It' if len(winners) == 1 else winners[0]} has {effect(contest, pair)}."
+    return pair, len(winners) == 1 and all(
+        len(contest.subjects(name)) == len(contest.basis) for name in order
+    )
+
+
+def _evidence(contest: Contest) -> str:
+    """The size of the first lead: over the baseline, if it has one."""
+    if not (lead := _first_lead(contest)):
+        return ""
+    pair, is_alone = lead
+    return f"{'It' if is_alone else pair.contender} has {effect(contest, pair)}."
+
+
+def _beyond_these_apps(contest: Contest) -> str:
+    """Whether the first lead carries to other apps."""
+    if not (lead := _first_lead(contest)) or not (ratio := across_apps(pair := lead[0])):
+        return ""
+    outcome = "should carry to apps like these" if pair.carries_over else _UNSHOWN
+    return (
+        f"With the app as the unit, {pair.contender}'s ratio to {pair.rival} is {ratio}, and the "
+        f"lead {outcome}. Other budgets are not covered."
+    )
 
 
 def _open_questions(contest: Contest) -> Iterator[Pair]:

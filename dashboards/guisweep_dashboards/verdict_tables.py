@@ -4,22 +4,29 @@ from collections.abc import Sequence
 
 import pandas as pd
 
+from guisweep_dashboards.caveats import failures
 from guisweep_dashboards.contests import FAULTS, MAIN, SPEED, Contest, Pair
 from guisweep_dashboards.contrasts import BETTER
 from guisweep_dashboards.measures import measures_among
 from guisweep_dashboards.settings import early_stops
 from guisweep_dashboards.statistics.power import MOST_TRIALS_ADVISED
 from guisweep_dashboards.text_table import ABSENT, Strong, Table, ToolName
-from guisweep_dashboards.verdict import interval, quantity
+from guisweep_dashboards.verdict import across_apps, interval, quantity
 from guisweep_dashboards.wording import factor, p_value
 
+APPS_COLUMNS = ["apps_ratio", "apps_low", "apps_high", "apps_p", "apps_p_holm", "carries_over"]
 PAIR_COLUMNS = [
     *("condition", "question", "contender", "rival", "verdict", "ratio", "low", "high"),
     *("apps", "ahead", "behind", "a12", "p", "p_holm", "family", "trials_needed"),
+    *APPS_COLUMNS,
 ]
 STANDING_COLUMNS = [
-    *("condition", "contender", "groups", "verdict", "ratio", "low", "high", "speed", "faults")
+    *("condition", "contender", "groups", "verdict", "ratio", "low", "high", "speed", "faults"),
+    *APPS_COLUMNS,
 ]
+
+
+_STARRED = ("Other apps", "Speed", "Faults")
 
 
 def pairs_frame(contests: Sequence[Contest]) -> pd.DataFrame:
@@ -30,6 +37,7 @@ def pairs_frame(contests: Sequence[Contest]) -> pd.DataFrame:
             *_ratio_columns(pair),
             *(len(pair.blocks), pair.apps_ahead, pair.apps_behind, pair.a12),
             *(pair.p, pair.p_holm, pair.family, None if pair.is_decided else pair.trials_needed),
+            *_apps_columns(pair),
         )
         for contest in contests
         for question in contest.tests
@@ -48,6 +56,7 @@ def standings_frame(contests: Sequence[Contest]) -> pd.DataFrame:
                 (
                     *(contest.condition, name, contest.letters(name), main.verdict if main else ""),
                     *(*_ratio_columns(main), _ratio_columns(speed)[0], _faults(contest, name)),
+                    *_apps_columns(main),
                 )
             )
     return pd.DataFrame(rows, columns=STANDING_COLUMNS)
@@ -66,24 +75,26 @@ def standings_table(contest: Contest) -> Table:
                 "Verdict": _verdict(main) if main else "baseline" if name == baseline else ABSENT,
                 noun.capitalize(): _ratio(main) if main else blank,
                 "Ahead on": _apps(main) if main else ABSENT,
+                "Other apps": _across_apps(main) if main else blank,
                 "Speed": _starred(factor(speed.ratio.estimate), speed) if speed else blank,
                 "Faults": ABSENT if found is None else _starred(f"{found:.1f}", faults),
             }
         )
     unasked = [title for title, q in (("Speed", SPEED), ("Faults", FAULTS)) if not contest.tests[q]]
+    if not any(pair.across_apps for pair in contest.pairs()):
+        unasked.append("Other apps")
     headings = [heading for heading in rows[0] if heading not in unasked]
     legend = {
         "Group": "Tools that share a group's letter cannot be told apart.",
         "Verdict": f"The {noun} is in times {baseline}'s, with a 95% interval.",
+        "Other apps": '"Other apps" is the ratio of the means with the app as the unit.',
         "Speed": "Speed is the area under the curve, likewise.",
         "Faults": "Faults are a trial's mean, added over the apps.",
     }
     sentences = [legend[heading] for heading in headings if heading in legend]
-    if any(row[heading].endswith("*") for row in rows for heading in ("Speed", "Faults")):
+    if any(row[heading].endswith("*") for row in rows for heading in _STARRED):
         sentences.append(f"A star marks a significant difference from {baseline}.")
-    caption = " ".join(
-        [f"{contest.title}:"] * bool(contest.title) + sentences + early_stops(contest.basis)
-    )
+    caption = " ".join([f"{contest.title}:"] * bool(contest.title) + sentences + _caveats(contest))
     entries = [[row[heading] for heading in headings] for row in rows]
     alignment = "lll" + "r" * (len(headings) - 3)
     return Table(f"verdict {contest.title}", caption, alignment, headings, entries)
@@ -94,6 +105,7 @@ def pairs_table(contest: Contest) -> Table:
         [
             *(ToolName(pair.contender), ToolName(pair.rival), _verdict(pair), _ratio(pair)),
             *(_apps(pair), p_value(pair.p), p_value(pair.p_holm), _needed(pair)),
+            _across_apps(pair),
         ]
         for pair in contest.pairs()
     ]
@@ -102,18 +114,35 @@ def pairs_table(contest: Contest) -> Table:
         f"Every pair{f' ({contest.title})' * bool(contest.title)}: the ratio in "
         f"{quantity(contest)}, and the two-sided van Elteren p, blocked by app, raw and after "
         f"Holm's correction for {family}. The intervals are not corrected, so one may leave out 1 "
-        "where the verdict is inconclusive. The last column estimates the trials on each app that "
-        "would decide it."
+        "where the verdict is inconclusive. Trials needed are those on each app that would "
+        'probably decide it. "Other apps" is the ratio of the means with the app as the unit, and '
+        "has a star if Student's test of it passes the same correction."
     )
     headings = ["Tool", "Against", "Verdict", "Ratio", "Ahead on", "p", "Holm p", "Trials needed"]
-    caption = " ".join([caption, *early_stops(contest.basis)])
-    return Table(f"pairs {contest.title}", caption, "lllrrrrr", headings, rows)
+    caption = " ".join([caption, *_caveats(contest)])
+    return Table(f"pairs {contest.title}", caption, "lllrrrrrr", [*headings, "Other apps"], rows)
+
+
+def _caveats(contest: Contest) -> list[str]:
+    """What a caption must say, since a table goes into a paper without the verdict's words."""
+    return [*failures(contest.basis), *early_stops(contest.basis)]
 
 
 def _ratio_columns(pair: Pair | None) -> tuple[float | None, ...]:
     if pair is None:
         return None, None, None
     return pair.ratio.estimate, *(pair.ratio.interval or (None, None))
+
+
+def _apps_columns(pair: Pair | None) -> tuple[float | bool | None, ...]:
+    if not pair or not (ratio := pair.across_apps):
+        return *[None] * 5, False
+    figures = ratio.estimate, ratio.low, ratio.high, ratio.p
+    return *map(float, figures), pair.apps_p_holm, pair.carries_over
+
+
+def _across_apps(pair: Pair) -> str:
+    return (across_apps(pair) or ABSENT) + "*" * pair.carries_over
 
 
 def _faults(contest: Contest, name: str) -> float | None:

@@ -1,5 +1,6 @@
 """Numbers and lists as they read in a sentence."""
 
+import re
 import shlex
 from collections import Counter
 from collections.abc import Iterable
@@ -10,11 +11,15 @@ def count(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
-def trials_span(sizes: Iterable[int]) -> str:
-    """Word some numbers of trials, as in "5 trials" or "3 to 5 trials"."""
-    ordered = sorted(sizes)
-    most = count(ordered[-1], "trial")
+def count_span(numbers: Iterable[int], noun: str) -> str:
+    """Word some counts, as in "5 apps" or "3 to 5 apps"."""
+    ordered = sorted(numbers)
+    most = count(ordered[-1], noun)
     return most if ordered[0] == ordered[-1] else f"{ordered[0]} to {most}"
+
+
+def trials_span(sizes: Iterable[int]) -> str:
+    return count_span(sizes, "trial")
 
 
 def listing(items: Iterable[str], limit: int = 8) -> str:
@@ -22,6 +27,12 @@ def listing(items: Iterable[str], limit: int = 8) -> str:
     if len(names) > limit:
         names = [*names[: limit - 1], f"{len(names) - limit + 1} more"]
     return " and ".join(filter(None, (", ".join(names[:-1]), *names[-1:])))
+
+
+def natural_key(text: str) -> tuple[list[str | float], str]:
+    """Sort text so that its numbers rise: "rooms=5" comes before "rooms=10"."""
+    parts = re.split(r"([0-9]+(?:\.[0-9]+)?)", text)
+    return [float(part) if index % 2 else part for index, part in enumerate(parts)], text
 
 
 def factor(ratio: float) -> str:

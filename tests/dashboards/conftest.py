@@ -10,11 +10,11 @@ UNKNOWN = (
     "app_version",
     "host",
     "hardware",
-    "cores",
+    "core_count",
 )
 
 
-@pytest.fixture
+@pytest.fixture(scope="session")
 def results_of():
     """Makes results from {"tool app [condition]": [each trial's value]}. None is a failed trial.
 

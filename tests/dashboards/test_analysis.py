@@ -30,7 +30,7 @@ def test_a_failed_trial_is_not_a_zero(results_of):
     (row,) = analysis.results.comparisons.itertuples()
     assert (row.n, row.mean, row.verdict) == (2, 6, "inconclusive at 2 to 3 trials")
     failed, power = analysis.answer.cautions()
-    assert failed.startswith("1 trial failed")
+    assert failed.startswith("ats failed in 1 of 3 trials")
     assert "at least 4 trials" in power
 
 
@@ -165,9 +165,9 @@ def test_a_real_bug_survives_in_the_trials_that_have_yet_to_find_it(results_of):
     assert (pooled.title, easy.title) == ("wiki: all bugs", "wiki: easy")
     random, ats = easy.lines
     assert (random.x.tolist(), random.y.tolist()) == ([0, 60], [100, 100])
-    # The trial that ended at 20 s says nothing of the time after that.
-    assert (ats.x.tolist(), ats.y.round().tolist()) == ([0, 10, 20, 30], [100, 67, 67, 0])
-    assert pooled.lines[1].y.round().tolist() == [100, 83, 83, 56, 56]
+    # The trial that ended at 20 s never found it, though the last find came later.
+    assert (ats.x.tolist(), ats.y.round().tolist()) == ([0, 10, 30, 60], [100, 67, 33, 33])
+    assert pooled.lines[1].y.round().tolist() == [100, 83, 67, 67]
     assert survival_chart(results_of(samples, "seconds")) is None
 
 

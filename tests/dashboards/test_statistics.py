@@ -8,7 +8,7 @@ from pytest import approx  # noqa: PT013
 from scipy import stats
 
 from guisweep_dashboards.statistics.estimates import (
-    bootstrap_interval,
+    interquartile_margin,
     interquartile_mean,
     welch_margin,
 )
@@ -90,11 +90,17 @@ def test_the_interquartile_mean():
     assert interquartile_mean([floats([0, 0]), floats([10] * 9)]) == approx(5)
 
 
-def test_the_bootstrap_resamples_within_each_app():
-    assert bootstrap_interval([floats([0, 0, 0]), floats([10, 10, 10])]) == approx((5, 5))
-    # Both draws are the same trial in a quarter of the resamples each.
-    assert bootstrap_interval([floats([2, 8])]) == approx((2, 8))
-    assert bootstrap_interval([floats([1, 2]), floats([3])]) is None
+def test_the_interquartile_means_interval_owes_nothing_to_gaps_between_apps():
+    assert interquartile_margin([floats([0, 0, 0]), floats([10, 10, 10])]) == approx(0)
+    # Of two trials it is the mean, whose standard error is 3. With one degree, t is 12.706.
+    assert interquartile_margin([floats([2, 8])]) == approx(3 * 12.706, abs=0.01)
+
+
+@pytest.mark.parametrize(("apps", "trials"), [(1, 5), (2, 5), (5, 5), (1, 50)])
+def test_the_interquartile_means_interval_covers_the_truth(apps, trials):
+    strata = list(np.random.default_rng(0).normal(size=(apps, 2000, trials)))
+    covered = np.abs(interquartile_mean(strata)) <= interquartile_margin(strata)
+    assert 0.94 < covered.mean() < 0.99
 
 
 def test_welchs_interval():

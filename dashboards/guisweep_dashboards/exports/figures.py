@@ -123,6 +123,8 @@ def _verdict_figure(contest: Contest, looks: dict[str, ContenderStyle]) -> Figur
         row, colour = names.index(name), looks[name].colour
         span = plot.percent(mark.low), plot.percent(mark.high)
         axes.hlines(row, *span, color=colour, alpha=0.4, linewidth=6)
+        if mark.across_apps:
+            axes.hlines(row, *map(plot.percent, mark.across_apps), color=colour, linewidth=0.8)
         axes.plot(plot.percent(mark.ratio), row, "o", color=colour, markersize=4)
     axes.set_yticks(range(len(names)), [f"{label(n, 24)} ({contest.letters(n)})" for n in names])
     axes.set_xticks(list(map(plot.percent, plot.ticks)), [f"{tick:g}" for tick in plot.ticks])

@@ -3,13 +3,11 @@
 from collections.abc import Sequence
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy.special import stdtrit
 
 from guisweep_dashboards.statistics.significance import Floats
 
-RESAMPLES = 2000
-_BATCH = 100  # resamples held in memory at once
+_MAX_GROUPS = 20  # of one stratum's trials, each of which the jackknife leaves out in turn
 
 
 def interquartile_mean(strata: Sequence[Floats]) -> Floats:
@@ -23,26 +21,30 @@ def interquartile_mean(strata: Sequence[Floats]) -> Floats:
     return np.asarray(2 * (inside * np.take_along_axis(values, order, axis=-1)).sum(axis=-1))
 
 
-def bootstrap_interval(strata: Sequence[Floats]) -> tuple[float, float] | None:
-    """The 95% percentile interval of the interquartile mean, resampling within each stratum."""
-    if min(map(len, strata)) < 2:
-        return None
-    rng = np.random.default_rng(0)  # so that the same trials give the same report
-    means = [
-        interquartile_mean([rng.choice(stratum, (_BATCH, len(stratum))) for stratum in strata])
-        for _ in range(RESAMPLES // _BATCH)
-    ]
-    low, high = np.percentile(means, [2.5, 97.5])
-    return float(low), float(high)
+def interquartile_margin(strata: Sequence[Floats]) -> Floats:
+    """Half the width of the interquartile mean's 95% interval. Each stratum needs two values.
+
+    It is Student's interval, with Satterthwaite's degrees of freedom and each stratum's variance
+    from the jackknife. The middle half of five trials often looks steadier than it is, so no
+    stratum is taken to add less variance than it would add to the plain mean.
+    """
+    variances, freedoms = [], []
+    for index, stratum in enumerate(strata):
+        size = stratum.shape[-1]
+        groups = np.array_split(np.arange(size), min(size, _MAX_GROUPS))
+        others = [*strata[:index], *strata[index + 1 :]]
+        without = [interquartile_mean([*others, np.delete(stratum, g, axis=-1)]) for g in groups]
+        jackknife = (len(groups) - 1) * np.var(without, axis=0)
+        of_mean = stratum.var(axis=-1, ddof=1) / size / len(strata) ** 2
+        variances.append(np.maximum(jackknife, of_mean))
+        freedoms.append(len(groups) - 1)
+    return _student_margin(variances, freedoms)
 
 
 def welch_margin(first: Floats, second: Floats) -> Floats:
     """Half the width of the 95% interval of a difference in means. Rows are trials."""
     parts = [sample.var(axis=0, ddof=1) / len(sample) for sample in (first, second)]
-    variance = parts[0] + parts[1]
-    spread = parts[0] ** 2 / (len(first) - 1) + parts[1] ** 2 / (len(second) - 1)
-    freedom = np.divide(variance**2, spread, out=np.ones_like(variance), where=spread > 0)
-    return np.asarray(stdtrit(freedom, 0.975) * np.sqrt(variance))
+    return _student_margin(parts, [len(first) - 1, len(second) - 1])
 
 
 def area_under_curve(x: Floats, y: Floats, end: float) -> float:
@@ -50,9 +52,9 @@ def area_under_curve(x: Floats, y: Floats, end: float) -> float:
     return float((y * np.diff(np.minimum(x, end), append=end)).sum() / end)
 
 
-def survival_curve(times: Floats, happened: NDArray[np.bool_]) -> tuple[Floats, Floats]:
-    """Return the Kaplan-Meier estimate from time 0. Where nothing happened, the time is the end."""
-    from scipy import stats
-
-    curve = stats.ecdf(stats.CensoredData.right_censored(times, ~happened)).sf
-    return np.r_[0, curve.quantiles], np.r_[1, curve.probabilities]
+def _student_margin(variances: Sequence[Floats], freedoms: Sequence[int]) -> Floats:
+    """The 95% margin of an estimate whose variance is the sum of these independent parts."""
+    variance = np.sum(variances, axis=0)
+    spread = np.sum([part**2 / n for part, n in zip(variances, freedoms, strict=True)], axis=0)
+    freedom = np.divide(variance**2, spread, out=np.ones_like(variance), where=spread > 0)
+    return np.asarray(stdtrit(freedom, 0.975) * np.sqrt(variance))

@@ -60,7 +60,7 @@ def report(
     say(results.verdict.headline, "bold")
     for line in filter(None, (results.verdict.scope, results.verdict.advice)):
         say(line)
-    for note in filter(None, (*results.set_aside_notes, results.hardware_caution)):
+    for note in results.set_aside_notes:
         say(note, "yellow")
     for line in (*change_summaries(results), *unreached_summaries(results)):
         say(line)

@@ -1,0 +1,65 @@
+"""What makes a comparison less than fair, as sentences that go wherever the verdict goes."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+
+import pandas as pd
+
+from guisweep_dashboards.settings import Setting, is_scored
+from guisweep_dashboards.wording import count, listing, natural_key
+
+
+def failures(settings: Iterable[Setting]) -> Iterator[str]:
+    """Say which contenders had trials that failed, and whether those trials count."""
+    planned, broken, rerun, lost = (Counter[str]() for _ in range(4))
+    for name, cell in (own for setting in settings for own in setting.cells.items()):
+        planned[name] += cell.planned
+        broken[name] += cell.broken
+        rerun[name] += cell.rerun
+        lost[name] += cell.lost
+    for times, outcome in (
+        (+broken, "Those trials count with what they had reached."),
+        (+rerun, "Those trials were run again until they finished, which may flatter a tool."),
+        (+lost, "Those trials have no score, which may flatter a tool."),
+    ):
+        shares = [
+            f"{name} failed in {times[name]:,} of {count(planned[name], 'trial')}"
+            for name in sorted(times, key=lambda name: (-times[name], name))
+        ]
+        if shares:
+            yield f"{listing(shares)}. {outcome}"
+
+
+def unequal_machines(trials: pd.DataFrame) -> Iterator[str]:
+    """Say which contenders ran on what, if the hardware or the number of cores differed."""
+    scored = trials[is_scored(trials)]
+    if "hardware" in scored and (where := _who_had_what(scored, "hardware", "on")):
+        yield f"The trials ran on different hardware, so timed ones may not compare: {where}."
+    if "core_count" not in scored:
+        return
+    pinned = scored.dropna(subset="core_count")
+    pinned = pinned.assign(cores=[count(round(n), "core") for n in pinned["core_count"]])
+    # One app may need more cores than another, and tools are compared only within an app.
+    mixed = pinned[pinned.groupby("subject")["cores"].transform("nunique") > 1]
+    if where := _who_had_what(mixed, "cores", "with"):
+        yield f"The trials had different numbers of cores, so timed ones may not compare: {where}."
+
+
+def tuned_tools(trials: pd.DataFrame) -> Iterator[str]:
+    """Say which tools are compared on an app that they were tuned on."""
+    if "tuned_on_app" in trials:
+        for tool, apps in trials[trials["tuned_on_app"]].groupby("tool")["app"]:
+            yield f"{tool} was tuned on {listing(sorted(apps))}, which flatters it there."
+
+
+def _who_had_what(trials: pd.DataFrame, column: str, preposition: str) -> str:
+    contenders = defaultdict(set)
+    known = trials.dropna(subset=column)
+    for value, contender in zip(known[column], known["contender"], strict=True):
+        contenders[value].add(contender)
+    if len(contenders) < 2:
+        return ""
+    return "; ".join(
+        f"{listing(sorted(contenders[value]))} {preposition} {value}"
+        for value in sorted(contenders, key=natural_key, reverse=True)
+    )
