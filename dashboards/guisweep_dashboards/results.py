@@ -9,6 +9,7 @@ import pandas as pd
 from guisweep_dashboards.contests import contests_of
 from guisweep_dashboards.contrasts import contrast_all
 from guisweep_dashboards.job import JobOutcome
+from guisweep_dashboards.question import Question
 from guisweep_dashboards.search import SearchResults
 from guisweep_dashboards.settings import Setting, settings_of
 from guisweep_dashboards.verdict import Verdict
@@ -81,6 +82,8 @@ class Results:
     unreached: pd.DataFrame = field(default_factory=lambda: table_of("unreached"))
     changes: pd.DataFrame = field(default_factory=lambda: table_of("changes"))
     job: JobOutcome | None = None  # if the sweep has run as a nightly job
+    question: Question = field(default_factory=Question)
+    swept_keys: tuple[str, ...] = ()  # the columns of `trials` that tell its variants apart
 
     def __repr__(self) -> str:
         tables = ", ".join(["trials", "standings", "pairs", "comparisons", *COLUMNS])
@@ -88,8 +91,9 @@ class Results:
 
     @cached_property
     def contenders(self) -> list[str]:
-        """The baseline, then the others in the order in which they were swept."""
-        return sorted(self.trials["contender"].unique(), key=lambda name: name != self.baseline)
+        """In the user's order, or the baseline and then the others as they were swept."""
+        swept = sorted(self.trials["contender"].unique(), key=lambda name: name != self.baseline)
+        return list(self.question.order or swept)
 
     @cached_property
     def settings(self) -> list[Setting]:
