@@ -1,19 +1,51 @@
 """What no trial reached, by app."""
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from guisweep_dashboards.results import Results
-from guisweep_dashboards.wording import count, listing
+from guisweep_dashboards.wording import listing
 
-# Each kind's heading, the headings of its columns, and its words in a summary.
+
+class Kind(NamedTuple):
+    """How one kind of row is shown. A column without a heading is left out."""
+
+    title: str
+    where: str
+    what: str
+    one: str  # its words in a summary, around a number
+    many: str
+    size: str = ""
+
+
 KINDS = {
-    "property": ("Properties that were never checked", ("Property", "Why"), "unchecked property"),
-    "form": ("Forms that never succeeded", ("Page", "What happened"), "form"),
-    "link": ("Links that were seen and never opened", ("Address", "Text"), "link"),
-    "origin": ("Origins that were blocked", ("Origin", "What happened"), "blocked origin"),
-    "code": ("Code that no tool ran", ("File", "Where"), "file with code"),
+    "property": Kind(
+        "Properties that were never checked",
+        *("Property", "Why", "{} unchecked property", "{} unchecked properties"),
+    ),
+    "form": Kind("Forms that never succeeded", "Page", "What happened", "{} form", "{} forms"),
+    "held_back": Kind(
+        "Writes that guisweep held back",
+        *("Page", "Write", "{} held-back write", "{} held-back writes"),
+    ),
+    "button": Kind("Buttons that were never pressed", "Page", "Button", "{} button", "{} buttons"),
+    "link": Kind("Links that were seen and never opened", "Address", "Text", "{} link", "{} links"),
+    "excluded": Kind(
+        "Pages and controls that the app's file excludes",
+        *("Pattern", "Excludes", "{} exclusion", "{} exclusions"),
+    ),
+    "origin": Kind(
+        "Origins that were blocked",
+        *("Origin", "What happened", "{} blocked origin", "{} blocked origins"),
+    ),
+    "file": Kind(
+        "Files of which nothing ran", "File", "", "{} whole file", "{} whole files", "Size"
+    ),
+    "code": Kind(
+        "Files that ran only in part",
+        *("File", "Where", "part of {} file", "parts of {} files", "Not run"),
+    ),
 }
-_PLURALS = {"unchecked property": "unchecked properties", "file with code": "files with code"}
 
 
 def unreached_summaries(results: Results) -> Iterator[str]:
@@ -22,8 +54,6 @@ def unreached_summaries(results: Results) -> Iterator[str]:
 
 
 def summary_of(kinds: list[str]) -> str:
-    counted = ((kinds.count(kind), noun) for kind, (*_, noun) in KINDS.items() if kind in kinds)
-    return listing(
-        f"{number:,} {_PLURALS[noun]}" if number > 1 and noun in _PLURALS else count(number, noun)
-        for number, noun in counted
-    )
+    counted = ((kinds.count(name), kind) for name, kind in KINDS.items() if name in kinds)
+    phrases = ((kind.one if n == 1 else kind.many).format(f"{n:,}") for n, kind in counted)
+    return listing(phrases, len(KINDS))

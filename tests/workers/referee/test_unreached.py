@@ -3,7 +3,7 @@
 import json
 from dataclasses import replace
 
-from sketches import field, link, submit, text
+from sketches import button, field, link, submit, text
 
 from guisweep_workers.core.model import Action, Kind, Request, Screen
 from guisweep_workers.core.operations import Operations
@@ -41,3 +41,19 @@ def test_a_link_is_opened_by_any_address_of_its_route():
     links, forms = record_of((PAGE, Action(Kind.GOTO, "/users/8"), Screen("/users/8", ()), []))
     assert list(links.values()) == [["/help", "Help"]]
     assert [form["tries"] for form in forms.values()] == [0, 0]
+
+
+def test_enter_in_a_field_sends_its_form():
+    _, forms = record_of((PAGE, Action(Kind.ENTER, "#code"), PAGE, POST))
+    assert [(form["tries"], form["is_taken"]) for form in forms.values()] == [(1, True), (0, False)]
+
+
+def test_a_button_counts_as_pressed_in_any_row_but_not_by_hovering():
+    data = replace(button("Ada"), tag="td", repeated=True)
+    rows = (button("edit-1", repeated=True), button("edit-2", repeated=True), data)
+    page = Screen("/list", (*rows, button("export"), button("quokka"), *PAGE.widgets))
+    unreached = Unreached(Operations())
+    unreached.see(page, is_new=True)
+    for action in (Action(Kind.CLICK, "#edit-2"), Action(Kind.HOVER, "#export")):
+        unreached.note(page, action, page, [])
+    assert json.loads(unreached.artifact({}).data)["buttons"] == {"#export": ["/list", "export"]}

@@ -1,4 +1,4 @@
-"""Notes what a trial saw and did not get into: links, and forms that the app never took."""
+"""Notes what a trial saw and did not get into: links, buttons and forms."""
 
 import json
 from collections.abc import Mapping, Sequence
@@ -6,12 +6,12 @@ from dataclasses import asdict, dataclass, field
 
 from guisweep_workers.core.events import UNREACHED_FORMAT, Artifact
 from guisweep_workers.core.model import Action, Kind, Request, Screen, Widget
-from guisweep_workers.core.normalizing import family_of, mask_ids
+from guisweep_workers.core.normalizing import family_of, is_echo, mask_ids
 from guisweep_workers.core.operations import Operations
 from guisweep_workers.core.secrets import mask_text
 from guisweep_workers.core.writes import refusal
 
-MAX_FORMS, MAX_LINKS = 1000, 2000
+MAX_FORMS, MAX_LINKS, MAX_BUTTONS = 1000, 2000, 2000
 _MAX_FIELDS = 5
 
 
@@ -19,6 +19,8 @@ _MAX_FIELDS = 5
 class _Form:
     url: str
     button: str
+    names: list[str]  # of the fields that showed
+    is_sent_by_enter: bool  # in a field, since no button could be pressed
     tries: int = 0
     is_taken: bool = False
     complaint: str = ""  # the last
@@ -26,23 +28,24 @@ class _Form:
 
 
 class Unreached:
-    """The operations that one trial opened, and how its forms fared."""
+    """What one trial opened and pressed, and how its forms fared."""
 
     def __init__(self, operations: Operations) -> None:
         self._operations = operations
         self._opened: set[str] = set()
         self._forms: dict[str, _Form] = {}
+        self._buttons: dict[str, tuple[str, str]] = {}  # each with its page and its label
+        self._pressed: set[str] = set()  # locators
         self._standing: set[str] = set()  # warnings that came with the page, and refuse nothing
 
     def see(self, screen: Screen, *, is_new: bool) -> None:
         self._opened.add(Operations().of_page(screen.url))
         for widget in screen.widgets if is_new else ():
-            if (
-                widget.form
-                and widget.clickable
-                and any(action.kind is Kind.SUBMIT for action in widget.actions)
-            ):
+            if _sends_form(widget):
                 self._form(screen, widget)
+            elif _is_button(widget) and len(self._buttons) < MAX_BUTTONS:
+                label = widget.text or widget.locator
+                self._buttons.setdefault(_key(widget.locator), (screen.url, label))
 
     def note(
         self, before: Screen, action: Action, after: Screen, requests: Sequence[Request]
@@ -53,9 +56,10 @@ class Unreached:
         followed = action.target if action.kind is Kind.GOTO else ""
         followed = widget.link or widget.href if widget and action.kind is Kind.CLICK else followed
         self._opened.update(map(Operations().of_page, (followed, *(r.url for r in requests))))
-        sends = widget and Action(Kind.SUBMIT, widget.locator) in widget.actions
-        if widget and sends and action.kind in (Kind.SUBMIT, Kind.CLICK):
-            self._note_try(before, widget, action, after, requests)
+        if action.kind is Kind.CLICK:
+            self._pressed.add(action.target)
+        if widget and (button := _submitter(before, widget, action)):
+            self._note_try(before, button, action, after, requests)
         elif before.url != after.url or action.kind is Kind.GOTO:
             self._standing = set(_warnings(after))
 
@@ -66,10 +70,14 @@ class Unreached:
         for url, text in links.items():
             if (page := self._operations.of_page(url)) not in opened and len(unopened) < MAX_LINKS:
                 unopened.setdefault(page, (mask_text(url), text))
+        pressed = set(map(_key, self._pressed))
+        unpressed = ((key, seen) for key, seen in self._buttons.items() if key not in pressed)
         record = {
             "format": UNREACHED_FORMAT,
             "opened": sorted(opened),
             "links": unopened,
+            "pressed": sorted(pressed),
+            "buttons": {key: (mask_text(url), label) for key, (url, label) in unpressed},
             "forms": {key: asdict(form) for key, form in self._forms.items()},
         }
         return Artifact("unreached.json", json.dumps(record).encode())
@@ -78,8 +86,10 @@ class Unreached:
         """Return a form's record. One with the same fields and button is one form on any page."""
         fields = (own.input for own in screen.widgets if own.form == button.form and own.input)
         names = sorted({mask_ids(own.name or own.label) for own in fields})
-        key = " ".join([family_of(Action(Kind.SUBMIT, button.locator)).target, *names[:20]])
-        form = _Form(mask_text(screen.url), button.text or button.locator)
+        key = " ".join([_key(button.locator), *names[:20]])
+        form = _Form(
+            mask_text(screen.url), button.text or button.locator, names, bool(button.input)
+        )
         return self._forms.setdefault(key, form) if len(self._forms) < MAX_FORMS else form
 
     def _note_try(
@@ -101,6 +111,35 @@ class Unreached:
             form.fields = [*filter(None, (own.name or own.label for own in blamed))][:_MAX_FIELDS]
             answer = failure and f"{failure.status} {failure.method} {failure.url.split('?')[0]}"
             form.complaint = said[:300] or answer or "A field is marked as wrong."
+
+
+def _key(locator: str) -> str:
+    """Return what a control shares with those in the other rows of its list."""
+    return family_of(Action(Kind.CLICK, locator)).target
+
+
+def _sends_form(widget: Widget) -> bool:
+    submits = (action.kind is Kind.SUBMIT for action in widget.actions)
+    return bool(widget.form) and widget.clickable and any(submits)
+
+
+def _is_button(widget: Widget) -> bool:
+    if not widget.clickable or widget.input or widget.link or widget.href or is_echo(widget.text):
+        return False
+    if widget.tag == "a" and " >>> " in widget.locator:
+        return False  # A link in a frame has no address here, and is no button.
+    # Any other clickable text in a list is a row of data.
+    is_control = bool(widget.text) and not widget.repeated and widget.tag != "label"
+    clicks = (action.kind is Kind.CLICK for action in widget.actions)
+    return (is_control or widget.tag in ("button", "input")) and any(clicks)
+
+
+def _submitter(screen: Screen, widget: Widget, action: Action) -> Widget | None:
+    """Return the button whose form an action sends. Enter in a field presses the first."""
+    if action.kind is Kind.ENTER and widget.form:
+        return next((w for w in screen.widgets if w.form == widget.form and _sends_form(w)), None)
+    has_submit = Action(Kind.SUBMIT, widget.locator) in widget.actions
+    return widget if has_submit and action.kind in (Kind.SUBMIT, Kind.CLICK) else None
 
 
 def _warnings(screen: Screen) -> list[str]:
