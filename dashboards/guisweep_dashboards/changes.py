@@ -9,13 +9,13 @@ from guisweep_dashboards.wording import count
 CHANGES = {
     "new": ("New faults", "Only the new build showed these."),
     "mended": (
-        "Faults that seem mended",
-        "The new build did not show these, though its trials took their last steps. One may need "
+        "Faults that seem fixed",
+        "The new build did not show these, though its trials reached their places. One may need "
         "other input or data, so run its test to be sure.",
     ),
     "not reached": (
         "Faults that were not reached",
-        "The new build's trials never took their last steps, so they may still be there.",
+        "The new build's trials never reached their places, so they may still be there.",
     ),
     "still there": ("Faults that are still there", "Both builds showed these."),
     "page lost": ("Lost pages and calls", "These worked in the old build, and never in the new."),

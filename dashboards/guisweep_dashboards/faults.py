@@ -6,6 +6,7 @@ from statistics import median
 from typing import Any
 
 from guisweep_dashboards.contrasts import FOUND
+from guisweep_dashboards.exports.file_names import slug
 from guisweep_dashboards.results import Results
 from guisweep_dashboards.settings import Setting
 
@@ -64,6 +65,11 @@ class FaultSummary:
         return str(self.fault.message).strip().partition("\n")[0]
 
     @property
+    def anchor(self) -> str:
+        """The id of its element in the page."""
+        return f"fault-{slug(self.fault.subject)}-{self.fault.id}"
+
+    @property
     def why_no_test(self) -> str:
         if self.fault.test:
             return ""
@@ -115,7 +121,18 @@ def fault_summaries(results: Results) -> list[FaultSummary]:
         is_bare = not fault.script and any(is_exported.get(row.trial) for row in seen)
         records.append(FaultSummary(fault, catches, len(seen) - len(counted), is_bare))
     subjects = list(dict.fromkeys(subject_of.values()))
+    records.sort(key=lambda record: record.fault.verdict != "reproducible")
     return sorted(records, key=lambda r: (subjects.index(r.fault.subject), -r.found, -r.uncounted))
+
+
+def faults_by_id(records: Sequence[FaultSummary]) -> dict[tuple[str, str], FaultSummary]:
+    """Index the faults that showed by their subject, and by each id under which they did."""
+    return {
+        (record.fault.subject, fault_id): record
+        for record in records
+        if record.was_seen
+        for fault_id in (record.fault.id, *record.fault.ids.split())
+    }
 
 
 def _detections(contender: str, hits: Sequence[Any], finished: int, test: Any) -> Detections:

@@ -1,5 +1,6 @@
 """The result of a nightly job, as its sweep keeps it and the report shows it."""
 
+from collections import Counter
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Literal
@@ -44,7 +45,7 @@ class JobItem:
 
 @dataclass(frozen=True, slots=True)
 class JobOutcome:
-    """What `run --fail-on-fault` concluded, at the time when it did."""
+    """What a command with `--fail-on-fault` concluded, at the time when it did."""
 
     time: datetime
     trials: tuple[str, ...]  # the keys of those that it judged
@@ -62,10 +63,12 @@ class JobOutcome:
 
     @property
     def headline(self) -> str:
-        new, broken, unchecked = map(len, map(self.in_group, ("new", "broken", "unchecked")))
         if self.passed:
+            new = len(self.in_group("new"))
             flaky = f"{count(new, 'new flaky fault')}, which only --fail-on-flaky fails on"
             return f"The job passed: {flaky if new else 'no new fault'}."
+        failing = Counter(item.group for item in self.items if item.fails)
+        new, broken, unchecked = failing["new"], failing["broken"], failing["unchecked"]
         causes = (
             (new, count(new, "new fault")),
             (broken, f"{count(broken, 'thing')} that stopped working"),
@@ -75,7 +78,9 @@ class JobOutcome:
 
     @property
     def on_known_faults(self) -> str:
-        there, fixed, unreached = map(len, map(self.in_group, ("known", "fixed", "not reached")))
+        sizes = Counter(item.group for item in self.items)
+        there, fixed, unreached = sizes["known"], sizes["fixed"], sizes["not reached"]
         if not (there or fixed or unreached):
             return ""
-        return f"Known faults: {there:,} still there, {fixed:,} fixed, {unreached:,} not reached."
+        counts = f"{there:,} still there, {fixed:,} seemingly fixed, {unreached:,} not reached"
+        return f"Known faults: {counts}."

@@ -10,15 +10,16 @@ from typing import Any
 import jinja2
 import numpy as np
 
-from guisweep_dashboards import changes, tables, unreached, verdict_tables, wording
+from guisweep_dashboards import changes, job, tables, unreached, verdict_tables, wording
 from guisweep_dashboards.analysis import Analysis
 from guisweep_dashboards.curves import Chart
 from guisweep_dashboards.exclusive import as_ranges
 from guisweep_dashboards.exports.file_names import slug
-from guisweep_dashboards.faults import FaultSummary
+from guisweep_dashboards.faults import FaultSummary, faults_by_id
 from guisweep_dashboards.measures import Measure
 from guisweep_dashboards.page.graph import graphs_of
 from guisweep_dashboards.page.pictures import Fetch, ScreenshotEmbedder
+from guisweep_dashboards.page.sections import sections_of
 from guisweep_dashboards.page.viewer import viewer_of
 from guisweep_dashboards.ratio_plot import ratio_plot
 from guisweep_dashboards.settings import Setting
@@ -26,7 +27,7 @@ from guisweep_dashboards.statistics.significance import Floats
 from guisweep_dashboards.text_table import Strong, ToolName
 from guisweep_dashboards.verdict import finding
 
-SCRIPTS = ("elements.js", "charts.js", "viewer.js", "graph.js", "page.js")
+SCRIPTS = ("elements.js", "charts.js", "viewer.js", "graph.js", "links.js", "page.js")
 MAX_DOSSIERS = 100  # faults that are shown with their screenshot, script and test
 FAULT_PICTURE_BYTES = 2_500_000
 
@@ -41,18 +42,27 @@ def render_page(analysis: Analysis, fetch: Fetch) -> str:
         for number, graph in enumerate(graphs)
         for place, state in enumerate(graph["states"])
     }
+    pictured = {
+        screenshot: place
+        for subject, state, screenshot in results.states[["subject", "state", "screenshot"]].values
+        if (place := drawn.get((subject, state)))
+        and graphs[place[0]]["states"][place[1]]["picture"]
+    }
+    by_id = faults_by_id(analysis.faults)
+    apps = dict(zip(results.trials["subject"], results.trials["app"], strict=True))
     data = {
         "looks": [[name, asdict(look)] for name, look in analysis.looks.items()],
         "charts": [_chart_data(chart) for chart in analysis.charts],
         "graphs": graphs,
-        "viewer": viewer_of(results.steps, drawn, fetch),
-        "faults": {own.fault.id: wording.shortened(own.headline, 160) for own in analysis.faults},
+        "viewer": viewer_of(results.steps, drawn, pictured, by_id, fetch),
     }
     return (
         _environment()
         .get_template("page.html")
         .render(
             **vars(analysis),
+            sections=sections_of(analysis),
+            anchors={(apps[subject], id_): f.anchor for (subject, id_), f in by_id.items()},
             graphs=graphs,
             opening_panels=_opening_panels(analysis),
             screenshots=_screenshots(analysis.faults, fetch),
@@ -78,7 +88,7 @@ def _environment() -> jinja2.Environment:
     environment.globals.update(
         verdict_tables=verdict_tables, finding=finding, ratio_plot=ratio_plot, slug=slug
     )
-    environment.globals.update(changes=changes, unreached=unreached)
+    environment.globals.update(changes=changes, unreached=unreached, job_groups=job.GROUPS)
     environment.tests["strong"] = lambda entry: isinstance(entry, Strong)
     environment.tests["tool"] = lambda entry: isinstance(entry, ToolName)
     return environment

@@ -40,16 +40,18 @@ def faults(
     tests: TestForm = None,
 ) -> None:
     """List a sweep's faults, and write each one's script, test and screenshot, and junit.xml."""
-    from guisweep.cli.job import conclude, list_faults
+    from guisweep.cli.job import complain_of, conclude, keep_job, list_faults
     from guisweep.faults import known as known_files
     from guisweep.faults.job import judge
     from guisweep.faults.junit import junit_xml
+    from guisweep.faults.outcome import places_by_key
     from guisweep.tracking.location import home_folder
     from guisweep.tracking.reading.store import Store
 
     known_file = known_files.KnownFile.read(known) if known else known_files.KnownFile()
     store = Store.existing(tracking_uri)
-    result = judge(store, store.sweep(name), known_file, fails_on_flaky=fail_on_flaky)
+    sweep = store.sweep(name)
+    result = judge(store, sweep, known_file, fails_on_flaky=fail_on_flaky)
     found, folder = result.faults, out or home_folder() / "faults" / file_name(name)
     with tempfile.TemporaryDirectory(prefix="guisweep-") as scratch:
         draft = Path(scratch)
@@ -64,8 +66,11 @@ def faults(
         return sweep != name or not file.partition("/")[2].startswith(other_forms)
 
     OutputFolder(folder, "faults", say, name).write(files, is_outdated=is_outdated)
+    added = 0
     try:
-        added = known_files.write_known(write_known, found, result.reach) if write_known else 0
+        if write_known:
+            places = places_by_key(store, sweep, found)
+            added = known_files.write_known(write_known, found, result.reach, places)
     except OSError as error:
         raise InputError(f"cannot write {error.filename}: {error.strerror}.") from None
     list_faults(found, result.known)
@@ -78,9 +83,9 @@ def faults(
     if write_known:
         say(f"Added {count(added, 'fault')} to {write_known}")
     if fail_on_fault or fail_on_flaky:
+        keep_job(store, sweep, known_file, {trial.key for trial in sweep.manifest.trials}, result)
         raise typer.Exit(conclude(result, name, store.location.option))
-    for app, reason in dict.fromkeys((gap.app, gap.reason) for gap in result.gaps):
-        complain("warning", f"{app}: {reason}")
+    complain_of("warning", (f"{gap.app}: {gap.reason}" for gap in result.gaps))
 
 
 def _write(store: "Store", fault: "SweepFault", folder: Path) -> None:
@@ -96,16 +101,19 @@ def _write(store: "Store", fault: "SweepFault", folder: Path) -> None:
 def _draft_tests(
     name: str, found: "Sequence[SweepFault]", form: str, draft: Path, folder: Path
 ) -> list[str]:
+    from guisweep.cli.job import MAX_LISTED
+
     lines = []
     for app in dict.fromkeys(fault.app for fault in found):
         own = {draft / file_name(app) / f.id / CASE_FILE: f for f in found if f.app == app}
         # Any other has its whole history for steps, and is not known to fail.
         cases = [p for p, f in own.items() if f.best.verdict is Verdict.REPRODUCIBLE and p.exists()]
         lines += draft_suites(cases, form, draft / file_name(app), folder / file_name(app))
-        if lacking := " ".join(fault.id for path, fault in own.items() if path not in cases):
+        if lacking := [fault.id for path, fault in own.items() if path not in cases]:
+            ids = " ".join(lacking) if len(lacking) <= MAX_LISTED else ""
             complain(
                 "warning",
                 f"{app}: a short test needs a web app's fault that this release has reproduced. "
-                f"For the others, try: guisweep triage {name} {lacking}",
+                f"For the others, try: guisweep triage {name} {ids}".rstrip(),
             )
     return lines

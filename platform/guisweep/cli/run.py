@@ -101,9 +101,7 @@ def run(
             if dry_run:
                 list_trials(plan)
                 return
-            status = run_plan(plan, interrupts)
-            if known_file and status is not Exit.INTERRUPTED:
-                status = _judge(plan, known_file, fail_on_flaky) or status
+            status = run_plan(plan, interrupts, known_file, fail_on_flaky)
         except KeyboardInterrupt:
             complain("error", "interrupted before the first trial.")
             status = Exit.INTERRUPTED
@@ -160,37 +158,45 @@ def _with_known(plan: "Plan", known: "KnownFile") -> "Plan":
     return replace(plan, known=ids)
 
 
-def _judge(plan: "Plan", known: "KnownFile", fails_on_flaky: bool) -> Exit:
-    from guisweep.cli.job import conclude, list_faults
-    from guisweep.faults.job import judge
-    from guisweep.tracking.reading.store import Store
-
-    store, keys = Store(plan.location), {trial.key for trial in plan.sweep.trials}
-    result = judge(store, store.sweep(plan.sweep.name), known, keys, fails_on_flaky)
-    say()
-    list_faults([own for own in result.faults if own.key not in result.known], result.known)
-    return conclude(result, plan.sweep.name, plan.location.option)
-
-
-def run_plan(plan: "Plan", interrupts: "Interrupts") -> Exit:
+def run_plan(
+    plan: "Plan",
+    interrupts: "Interrupts",
+    known: "KnownFile | None" = None,
+    fails_on_flaky: bool = False,
+) -> Exit:
+    """Run a sweep and print its result. With `known`, it is judged as a nightly job."""
     from guisweep.cli.progress import watching
     from guisweep.launch import launch
     from guisweep.tracking.manifest import Manifest
-    from guisweep.tracking.reading.store import Status
+    from guisweep.tracking.reading.store import Status, Store
 
     with watching(len(plan.lacking), is_live=not plan.in_process) as observer:
         stored = launch(plan, observer, interrupts, say)
 
+    from guisweep.cli.job import conclude, keep_job, list_faults
     from guisweep.cli.summary import print_next_steps, print_summary
+    from guisweep.faults.job import judge
 
     # Only what this command asked for.
     manifest = stored.manifest if plan.sweep.is_resumed else Manifest.of(plan.sweep)
     print_summary(stored, manifest)
+    status = Exit.INTERRUPTED if interrupts.requested else Exit.FAILED
+    if all(stored.status_of(trial.key) is Status.FINISHED for trial in manifest.trials):
+        status = Exit.OK
+    result = None
+    if known and status is not Exit.INTERRUPTED:
+        store, keys = Store(plan.location), {trial.key for trial in plan.sweep.trials}
+        stored = store.sweep(plan.sweep.name)
+        result = judge(store, stored, known, keys, fails_on_flaky)
+        stored = keep_job(store, stored, known, keys, result)
     page = None if interrupts.requested else close_with_report(stored, plan.location)
     say()
     print_next_steps(stored, manifest, plan.location)
     if page:
         say(f"The report: {page}", "bold")
-    if all(stored.status_of(trial.key) is Status.FINISHED for trial in manifest.trials):
-        return Exit.OK
-    return Exit.INTERRUPTED if interrupts.requested else Exit.FAILED
+    if result is None:
+        return status
+
+    say()
+    list_faults([fault for fault in result.faults if fault.key not in result.known], result.known)
+    return conclude(result, plan.sweep.name, plan.location.option) or status

@@ -4,26 +4,18 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import chain, pairwise
 from typing import Any
 
 from guisweep.results.artifacts import Artifacts
 from guisweep.results.coverage import main_measure
 from guisweep.results.entries import Entry, entries_of
 from guisweep.results.faults import SweepFault, findings_of
-from guisweep.results.traces import trace_lines
+from guisweep.results.places import FaultPlace, ReachedPlaces, fault_places
 from guisweep.tracking.reading.store import Run, StoredSweep
-from guisweep_workers.core.events import COVERAGE_FORMAT, ROUTES_FORMAT
+from guisweep_workers.core.events import COVERAGE_FORMAT
 from guisweep_workers.core.findings import Finding
-from guisweep_workers.core.model import Action, Kind
-from guisweep_workers.core.normalizing import family_of, mask_ids
-from guisweep_workers.core.operations import Operations
-from guisweep_workers.core.outcomes import Outcomes
-from guisweep_workers.scripts.format import parse_step
 
 Row = tuple[str, str, str, str]  # change, name, what, and the id of a fault
-_Line = dict[str, Any]  # of a trace
-_Move = tuple[str, Action | None]  # a route and an action there, or an address that was opened
 
 
 @dataclass(eq=False)
@@ -39,16 +31,13 @@ class _Build:
         return [entry.finished for entry in self.entries if entry.finished]
 
     @cached_property
+    def reached(self) -> ReachedPlaces:
+        return ReachedPlaces(self.artifacts, self.runs)
+
+    @cached_property
     def routes(self) -> tuple[set[str], dict[str, str]]:
         """Those that worked, and what the others gave."""
-        found = (
-            self.artifacts.record(run, "routes.json", ROUTES_FORMAT, is_optional=True)
-            for run in self.runs
-        )
-        outcomes = Outcomes()
-        for record in filter(None, found):
-            outcomes.add(Outcomes.parse(record))
-        tallies = outcomes.merged()
+        tallies = self.reached.outcomes.merged()
         gone = {name: own.problem for name, own in tallies.items() if own.failed}
         return {name for name, own in tallies.items() if own.succeeded}, gone
 
@@ -72,34 +61,10 @@ class _Build:
         return {file: (len(ran[file]), total) for file, total in totals.items()}
 
     @cached_property
-    def moves(self) -> set[_Move]:
-        """Each action that its trials took, and each address that they came to."""
-        moves = set[_Move]()
-        for run in self.runs:
-            lines = trace_lines(self.artifacts, run, range(int(run.metrics.get("steps", 0)) + 1))
-            for before, line in pairwise(chain([None], lines)):
-                assert line
-                moves |= {_arrival(line), *[_move_of(before, line)] * line["performed"]}
-        return moves
-
-    def last_move(self, fault: SweepFault) -> _Move | None:
-        """Return the move that showed a fault, unless it needed none or left no trace."""
-        best = fault.best
-        run = next(own for e in self.entries for own in e.attempts if own.id == best.run_id)
-        lines = [None, None, *trace_lines(self.artifacts, run, {best.step - 1, best.step})]
-        return _move_of(lines[-2], lines[-1]) if lines[-1] else None
-
-
-def _arrival(line: _Line) -> _Move:
-    return mask_ids(line["url"]), None
-
-
-def _move_of(before: _Line | None, line: _Line) -> _Move:
-    action = parse_step(line["action"])
-    if action.kind in (Kind.GOTO, Kind.BACK, Kind.RESET):
-        return _arrival(line)
-    route = Operations().of_page(before["url"]) if before else ""
-    return route, family_of(action)
+    def places(self) -> dict[tuple[str, str], FaultPlace]:
+        runs = {run.id: run for entry in self.entries for run in entry.attempts}
+        best = (fault.best for fault in self.faults.values())
+        return fault_places(self.artifacts, ((runs[finding.run_id], finding) for finding in best))
 
 
 def read_changes(artifacts: Artifacts, sweeps: Sequence[StoredSweep]) -> Iterator[tuple[Any, ...]]:
@@ -149,8 +114,7 @@ def _faults(old: _Build, new: _Build) -> Iterator[Row]:
         is_old = name in old.faults or bool(alike and left.pop(alike))
         yield "still there" if is_old else "new", name, fault.headline, fault.id
     for name, fault in left.items():
-        move = old.last_move(fault)
-        is_reached = move is None or move in new.moves
+        is_reached = old.places[fault.best.run_id, fault.id] in new.reached
         yield "mended" if is_reached else "not reached", name, fault.headline, fault.id
 
 

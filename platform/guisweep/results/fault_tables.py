@@ -9,6 +9,7 @@ import pandas as pd
 from guisweep.results.artifacts import Artifacts
 from guisweep.results.entries import Entry
 from guisweep.results.faults import SweepFault, findings_of, shared_ids
+from guisweep.results.places import FaultPlace, fault_places
 from guisweep.tracking.reading.store import Run
 from guisweep_dashboards.results import table_of
 from guisweep_workers.core.findings import CASE_FILE, Finding, Verdict
@@ -46,9 +47,12 @@ def read_faults(
             rows.setdefault(
                 (run.id, name), (entry.key, name, finding.step, finding.seconds, counted)
             )
+    runs = {run.id: run for entry in entries for run in entry.attempts}
+    shown = {key: SweepFault(key[0], tuple(findings)) for key, findings in merged.items()}
+    places = fault_places(artifacts, ((runs[f.best.run_id], f.best) for f in shown.values()))
     faults = [
-        (subject, name, *_columns(artifacts, SweepFault(subject, tuple(own))))
-        for (subject, name), own in merged.items()
+        (*key, *_columns(artifacts, fault, places[fault.best.run_id, fault.id]))
+        for key, fault in shown.items()
     ]
     unseen = ("", "", "", "", 0, False, "", "", "", "", "")
     faults += [
@@ -59,7 +63,7 @@ def read_faults(
     return table_of("faults", faults), table_of("findings", list(rows.values()))
 
 
-def _columns(artifacts: Artifacts, fault: SweepFault) -> tuple[Any, ...]:
+def _columns(artifacts: Artifacts, fault: SweepFault, place: FaultPlace) -> tuple[Any, ...]:
     best, found = fault.best, fault.best.fault
     pictures = (
         f"{own.run_id}/{own.folder}/{_PICTURE}"
@@ -91,6 +95,8 @@ def _columns(artifacts: Artifacts, fault: SweepFault) -> tuple[Any, ...]:
             best.step,
             _playwright_test(case),
         ),
+        *(place.page, place.action, place.request, place.code, "\n".join(found.effects)),
+        " ".join(sorted({finding.fault.id for finding in fault.findings})),
     )
 
 

@@ -1,6 +1,7 @@
 """Keeps the result of a sweep's last nightly job with the sweep, for its reports."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from pydantic import TypeAdapter, ValidationError
 
@@ -15,11 +16,14 @@ _TAG = "job"
 _OUTCOME = TypeAdapter(JobOutcome)
 
 
-def store_job(store: Store, sweep: StoredSweep, outcome: JobOutcome) -> None:
+def store_job(store: Store, sweep: StoredSweep, outcome: JobOutcome) -> StoredSweep:
+    """Store a job's result, and return the sweep as it then is."""
+    status = "passed" if outcome.passed else "failed"
     record = {"format": JOB_FORMAT, **_OUTCOME.dump_python(outcome, mode="json")}
     with tracking_errors(store.location):
         store.client.log_dict(sweep.run_id, record, _FILE)
-        store.client.set_tag(sweep.run_id, _TAG, "passed" if outcome.passed else "failed")
+        store.client.set_tag(sweep.run_id, _TAG, status)
+    return replace(sweep, tags={**sweep.tags, _TAG: status})
 
 
 def read_job(artifacts: Artifacts, sweeps: Sequence[StoredSweep]) -> JobOutcome | None:

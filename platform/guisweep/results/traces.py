@@ -14,8 +14,8 @@ from guisweep.tracking.reading.store import Run
 from guisweep.tracking.writing.spool import TRACE_FORMAT
 from guisweep_dashboards.results import table_of
 from guisweep_workers.core.errors import InputError
+from guisweep_workers.core.model import FAULT_REWARD, STATE_REWARD
 from guisweep_workers.core.secrets import mask_text
-from guisweep_workers.core.trial import SCREENSHOTS
 from guisweep_workers.scripts.format import parse_step
 
 MAX_TRIALS, FIRST_STEPS = 20, 400  # for all of which there is room, unless some are asked for
@@ -76,9 +76,13 @@ def _named(entries: Sequence[Entry], wanted: str) -> list[Run]:
 def _rows(
     artifacts: Artifacts, entry: Entry, run: Run, numbers: set[int]
 ) -> Iterator[tuple[Any, ...]]:
-    has_pictures = entry.variant.config.get("screenshots", SCREENSHOTS)
+    pictures = set(artifacts.names(run.id, "states"))
     for line in trace_lines(artifacts, run, numbers):
         action = parse_step(line["action"])
+        # A state's screenshot is of the step that found it. On a later visit its data may differ.
+        is_new_state = line.get("reward", 0) % FAULT_REWARD == STATE_REWARD
+        picture = f"{line['state']}.jpg" if is_new_state else ""
+        picture = picture if picture in pictures else f"step-{line['step']}.jpg"
         typed = [*action.fields, *([("", action.value)] if action.value is not None else [])]
         yield (
             *(entry.key, run.id, title_of(run), entry.labels.subject),
@@ -86,5 +90,6 @@ def _rows(
             *(mask_text(str(action)), typed, line["performed"], line["url"], line["state"]),
             [f"{status} {method} {url}" for method, url, status in line.get("requests", ())],
             line["faults"],
-            f"{run.id}/states/{line['state']}.jpg" if has_pictures else "",
+            f"{run.id}/states/{picture}" if picture in pictures else "",
+            int(run.metrics.get("steps", 0)),
         )

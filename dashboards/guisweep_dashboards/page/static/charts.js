@@ -69,13 +69,14 @@ function readingAt(line, at) {
   return `${middle} (${low} to ${high})`;
 }
 
-function followPointer(picture, tip, chart, panel, x) {
-  const show = (event) => {
-    const { left, width } = picture.getBoundingClientRect();
-    const pixel = event.clientX - left;
-    const at = x.valueAt(pixel);
-    tip.hidden = pixel < MARGIN.left || pixel > width - MARGIN.right;
-    tip.classList.toggle("left", pixel > width / 2);
+/** Shows every line's value at the place that the pointer, a finger or the keyboard is on. */
+function showValues(picture, tip, chart, panel, x, width) {
+  const cursor = svg("path", { class: "cursor" });
+  picture.append(cursor);
+  const show = (at) => {
+    tip.hidden = false;
+    tip.classList.toggle("left", x.place(at) > width / 2);
+    cursor.setAttribute("d", `M${x.place(at)} ${MARGIN.top}V${HEIGHT - MARGIN.bottom}`);
     tip.replaceChildren(
       html("b", {}, `${chart.xLabel}: ${VALUE.format(at)}`),
       ...panel.lines.map((line) =>
@@ -83,24 +84,36 @@ function followPointer(picture, tip, chart, panel, x) {
       ),
     );
   };
-  picture.addEventListener("pointerdown", show);
-  picture.addEventListener("pointermove", show);
+  const follow = (event) => {
+    const pixel = event.clientX - picture.getBoundingClientRect().left;
+    show(x.valueAt(pixel));
+    tip.hidden = pixel < MARGIN.left || pixel > width - MARGIN.right;
+  };
+  picture.addEventListener("pointerdown", follow);
+  picture.addEventListener("pointermove", follow);
   // A finger leaves as soon as it is lifted, so its tip stays until the next tap elsewhere.
   picture.addEventListener("pointerleave", (event) => (tip.hidden ||= event.pointerType === "mouse"));
+
+  const stops = [...new Set(panel.lines.flatMap((line) => line.x))].sort((a, b) => a - b);
+  let stop = stops.length - 1;
+  moveByKeys(picture, () => stops.length, () => stop, (next) => show(stops[(stop = next)]));
+  picture.addEventListener("focus", () => picture.matches(":focus-visible") && show(stops[stop]));
+  picture.addEventListener("blur", () => (tip.hidden = true));
+  picture.addEventListener("keydown", (event) => (tip.hidden ||= event.key === "Escape"));
 }
 
 function drawPanel(box, chart, panel) {
   const width = box.clientWidth;
   const scales = scalesFor(panel, width);
-  const label = `${chart.yLabel} against ${chart.xLabel}: ${panel.title}`;
+  const label = `${chart.yLabel} against ${chart.xLabel}: ${panel.title}. The arrow keys read its values.`;
   const picture = svg(
     "svg",
-    { viewBox: `0 0 ${width} ${HEIGHT}`, height: HEIGHT, role: "img", "aria-label": label },
+    { viewBox: `0 0 ${width} ${HEIGHT}`, height: HEIGHT, tabindex: 0, role: "application", "aria-roledescription": "chart", "aria-label": label },
     ...axes(chart, panel, scales, width),
     ...marks(panel, scales),
   );
-  const tip = html("div", { class: "tip", hidden: "" });
-  followPointer(picture, tip, chart, panel, scales.x);
+  const tip = html("div", { class: "tip", role: "status", hidden: "" });
+  showValues(picture, tip, chart, panel, scales.x, width);
   box.replaceChildren(html("h4", {}, panel.title), picture, tip);
 }
 
@@ -117,9 +130,11 @@ function drawChart(element) {
   const panels = panelsOf(element);
   const looks = new Map(panels.flatMap(([, p]) => p.lines.map((line) => [line.label, line.look])));
   const boxes = panels.map(() => html("div", { class: "panel" }));
+  const focused = [...element.querySelectorAll(".panel > svg")].indexOf(document.activeElement);
   element.replaceChildren(
     html("div", { class: "legend" }, ...[...looks].map((entry) => keyFor(...entry))),
     html("div", { class: panels.length === 4 ? "panels pairs" : "panels" }, ...boxes),
   );
   boxes.forEach((box, index) => drawPanel(box, ...panels[index]));
+  boxes[focused]?.querySelector("svg").focus({ preventScroll: true });
 }

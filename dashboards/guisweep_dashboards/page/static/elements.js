@@ -28,3 +28,15 @@ function keyFor(label, look) {
   const swatch = svg("svg", { class: "swatch", viewBox: "0 0 24 10" }, stroke);
   return html("span", { class: "tool" }, swatch, label);
 }
+
+/** Lets the keyboard move through `length()` items. */
+function moveByKeys(element, length, current, choose) {
+  element.addEventListener("keydown", (event) => {
+    const page = Math.ceil(length() / 10);
+    const by = { ArrowLeft: -1, ArrowUp: -1, ArrowRight: 1, ArrowDown: 1, PageUp: -page, PageDown: page, Home: -Infinity, End: Infinity }[event.key];
+    // Alt and the left arrow is the browser's Back.
+    if (!by || event.altKey || event.ctrlKey || event.metaKey) return;
+    event.preventDefault();
+    choose(Math.min(length() - 1, Math.max(0, current() + by)));
+  });
+}

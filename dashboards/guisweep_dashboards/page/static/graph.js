@@ -25,6 +25,7 @@ class StateMap {
       button.addEventListener("click", () => this.zoom(Number(button.dataset.zoom)));
     }
     this.map.addEventListener("pointermove", (event) => this.drag(event));
+    moveByKeys(this.map, () => this.dots.length, () => this.chosen, (index) => this.choose(index));
     this.mark(menu.value);
     this.choose(0);
   }
@@ -81,7 +82,10 @@ class StateMap {
     this.redraw();
     const link = (end, label) => {
       const button = html("button", { type: "button" }, label);
-      button.addEventListener("click", () => this.choose(end));
+      button.addEventListener("click", () => {
+        this.choose(end);
+        this.details.focus({ preventScroll: true }); // The button is gone.
+      });
       return html("li", {}, button);
     };
     const reached = new Map(state.reached);

@@ -33,38 +33,32 @@ document.addEventListener("pointerdown", (event) => {
   }
 });
 
-function goTo(hash) {
-  const [, runId, number] = /^#step-(\w+)-(\d+)$/.exec(hash) ?? [];
-  if (runId) return VIEWER?.show(runId, Number(number));
-  const target = document.getElementById(decodeURIComponent(hash.slice(1)));
-  if (target?.matches("details")) target.open = true;
-  target?.scrollIntoView();
+/** The clipboard API fails in MLflow's frame, and this older way works there. */
+function copy(element) {
+  getSelection().selectAllChildren(element);
+  return document.execCommand("copy");
 }
 
-// MLflow shows the page in a sandboxed frame, where links to anchors and the clipboard API fail.
-document.addEventListener("click", (event) => {
-  const hash = event.target.closest("a[href^='#']")?.getAttribute("href");
-  if (!hash) return;
-  event.preventDefault();
-  goTo(hash);
-  if (window === top) history.pushState(null, "", hash);
-});
-// The charts above the target get their height only once they are drawn.
-addEventListener("load", () => setTimeout(() => goTo(location.hash), 100));
-addEventListener("hashchange", () => goTo(location.hash));
+// MLflow shows the page in a sandboxed frame, from which nothing can be downloaded.
+const IS_SANDBOXED = window !== top && origin === "null";
 
 for (const button of document.querySelectorAll(".download")) {
+  const folder = button.previousElementSibling, test = folder.querySelector("pre");
+  if (IS_SANDBOXED) button.textContent = "Copy the test";
   button.addEventListener("click", () => {
-    const test = button.previousElementSibling.querySelector("pre").textContent;
-    const href = URL.createObjectURL(new Blob([test], { type: "text/x-python" }));
-    html("a", { href, download: button.dataset.file }).click();
+    if (IS_SANDBOXED) {
+      folder.open = true; // Hidden text cannot be selected.
+      button.nextElementSibling.textContent = `${copy(test) ? "Copied" : "Selected"}. Save it as ${button.dataset.file}.`;
+    } else {
+      const href = URL.createObjectURL(new Blob([test.textContent], { type: "text/x-python" }));
+      html("a", { href, download: button.dataset.file }).click();
+    }
   });
 }
 
 for (const button of document.querySelectorAll(".copy")) {
   button.addEventListener("click", () => {
-    getSelection().selectAllChildren(button.nextElementSibling);
-    button.textContent = document.execCommand("copy") ? "Copied" : "Selected";
+    button.textContent = copy(button.nextElementSibling) ? "Copied" : "Selected";
     setTimeout(() => (button.textContent = "Copy"), 1500);
   });
 }

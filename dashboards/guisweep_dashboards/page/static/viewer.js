@@ -1,15 +1,25 @@
 // The trial viewer: a list of steps, and beside it the step that was chosen.
 
-const STEP_FIELDS = ["number", "seconds", "action", "typed", "performed", "url", "state", "requests", "faults"];
+const STEP_FIELDS = ["number", "seconds", "action", "typed", "performed", "url", "state", "requests", "faults", "picture"];
 const TRIALS = DATA.viewer.trials.map((trial) => ({
   ...trial,
   steps: trial.steps.map((row) => Object.fromEntries(STEP_FIELDS.map((name, i) => [name, row[i]]))),
 }));
 
-/** A state on a map is given as its graph and its place there, and any other as its picture. */
-function pictureOfState(number) {
-  const state = DATA.viewer.states[number];
-  return Array.isArray(state) ? DATA.graphs[state[0]].states[state[1]].picture : state;
+const COUNT = new Intl.NumberFormat("en");
+
+/** A picture that a map holds already is given as that map's number and its state's. */
+function pictureOf(step) {
+  const picture = DATA.viewer.pictures[step.picture];
+  return Array.isArray(picture) ? DATA.graphs[picture[0]].states[picture[1]].picture : picture;
+}
+
+const isCut = (trial) => trial.steps.length < trial.total;
+const shareOf = (trial) => `${COUNT.format(trial.steps.length)} of ${COUNT.format(trial.total)} steps`;
+
+function gapOf(first, last) {
+  const steps = first === last ? `Step ${first} is` : `Steps ${first} to ${last} are`;
+  return first > last ? [] : [html("li", { class: "gap" }, `${steps} not in this report`)];
 }
 
 /** The fewest steps by which one trial got to a state of a map from a fresh app, or nothing. */
@@ -20,7 +30,7 @@ function walkTo(graph, place) {
     for (const [index, step] of trial.steps.entries()) {
       if (step.number !== index + 1) break; // Steps are left out from here on.
       if (step.action === "restart") start = index + 1;
-      const [ownGraph, ownPlace] = DATA.viewer.states[step.state];
+      const [ownGraph, ownPlace] = DATA.viewer.states[step.state] ?? [];
       const isShorter = !best || index + 1 - start < best.length;
       if (ownGraph === graph && ownPlace === place && isShorter) best = { trial, start, length: index + 1 - start };
     }
@@ -34,37 +44,48 @@ class TrialViewer {
     this.menu = figure.querySelector("select");
     this.list = figure.querySelector(".trace");
     this.details = figure.querySelector(".step");
-    this.menu.append(...TRIALS.map(({ title }, index) => html("option", { value: index }, title)));
+    this.cut = figure.querySelector(".cut");
+    const label = (trial) => (isCut(trial) ? `${trial.title} (${shareOf(trial)})` : trial.title);
+    this.menu.append(...TRIALS.map((trial, index) => html("option", { value: index }, label(trial))));
     this.menu.addEventListener("change", () => this.open(TRIALS[this.menu.value], 0));
     for (const button of figure.querySelectorAll("[data-move]")) {
       button.addEventListener("click", () => this.move(button.dataset.move));
     }
-    this.list.addEventListener("keydown", (event) => {
-      const by = { ArrowUp: -1, ArrowDown: 1 }[event.key];
-      if (by) event.preventDefault();
-      if (by) this.move(by);
-    });
+    moveByKeys(this.list, () => this.items.length, () => this.index, (index) => this.choose(index));
     this.open(TRIALS[0], 0);
   }
 
+  /** Chooses a step, and says whether the report has its trial. */
   show(runId, number) {
     const trial = TRIALS.find(({ id }) => id === runId);
-    if (!trial) return;
-    this.open(trial, Math.max(0, trial.steps.findIndex((step) => step.number === number)));
-    this.figure.closest("section").scrollIntoView();
+    if (trial) this.open(trial, Math.max(0, trial.steps.findIndex((step) => step.number === number)));
+    return Boolean(trial);
   }
 
   open(trial, index) {
-    this.trial = trial;
+    const { steps } = (this.trial = trial);
     this.menu.value = TRIALS.indexOf(trial);
-    this.list.replaceChildren(...trial.steps.map((step, i) => {
-      const follows = step.number === (trial.steps[i - 1]?.number ?? 0) + 1;
-      const kinds = [step.faults.length && "faulty", !step.performed && "skipped", !follows && "after-gap"];
+    const command = html("code", {}, `--trial '${trial.title}'`);
+    this.cut.replaceChildren(...(isCut(trial) ? [`This trial is cut: the report has ${shareOf(trial)}. For more, add `, command, " to ", html("code", {}, "guisweep report"), "."] : []));
+    this.items = steps.map((step, i) => {
+      const kinds = [step.faults.length && "faulty", !step.performed && "skipped"];
       const item = html("li", { value: step.number, class: kinds.filter(Boolean).join(" ") }, step.action);
       item.addEventListener("click", () => this.choose(i));
       return item;
-    }));
+    });
+    const before = (i) => gapOf((steps[i - 1]?.number ?? 0) + 1, steps[i].number - 1);
+    this.list.replaceChildren(...this.items.flatMap((item, i) => [...before(i), item]), ...gapOf(steps.at(-1).number + 1, trial.total));
     this.choose(index);
+  }
+
+  screenshot(step) {
+    const picture = pictureOf(step), note = (...words) => html("p", { class: "no-picture" }, ...words);
+    if (picture) return html("img", { src: picture, alt: `The screen after step ${step.number}` });
+    if (step.picture !== null) return note("The report has no room for this step's screenshot.");
+    const alike = this.trial.steps.findLast((other) => other.number < step.number && other.state === step.state && pictureOf(other));
+    if (!alike) return note("No screenshot was taken at this step.");
+    const link = html("a", { href: `#step-${this.trial.id}-${alike.number}` }, `Step ${alike.number}`);
+    return note("No screenshot was taken at this step. ", link, " has one of a screen with the same controls.");
   }
 
   move(by) {
@@ -75,22 +96,19 @@ class TrialViewer {
   }
 
   choose(index) {
-    const step = this.trial.steps[(this.index = index)], item = this.list.children[index];
+    const step = this.trial.steps[(this.index = index)], item = this.items[index];
     this.list.querySelector("[aria-current]")?.removeAttribute("aria-current");
     item.setAttribute("aria-current", "step");
     const below = item.offsetTop + item.offsetHeight - this.list.clientHeight;
     this.list.scrollTop = Math.min(item.offsetTop, Math.max(this.list.scrollTop, below + 60));
-    const picture = pictureOfState(step.state), code = (text) => html("code", {}, text);
+    const code = (text) => html("code", {}, text);
     const part = (title, items) => (items.length ? [html("h4", {}, title), html("ul", {}, ...items.map((own) => html("li", {}, ...own)))] : []);
-    const faultLink = (id) => {
-      const details = [...document.querySelectorAll("details.fault")].find((own) => own.id.endsWith(`-${id}`));
-      return details ? html("a", { href: `#${details.id}` }, DATA.faults[id] ?? id) : code(id);
-    };
+    const faultLink = ([headline, anchor]) => (anchor ? html("a", { href: `#${anchor}` }, headline) : code(headline));
     this.details.replaceChildren(
       html("h4", {}, `Step ${step.number}, at ${step.seconds} s`),
-      html("p", {}, code(step.action), step.performed ? " led to " : " found no such widget on ", code(step.url)),
-      ...part("Faults", [...new Set(step.faults)].map((id) => [faultLink(id)])),
-      picture ? html("img", { src: picture, alt: "The screen after the step" }) : html("p", { class: "no-picture" }, "The report has no screenshot of this state."),
+      this.screenshot(step),
+      html("p", {}, code(step.action), step.performed ? " led to " : " could not be done on ", code(step.url)),
+      ...part("Faults", step.faults.map((number) => [faultLink(DATA.viewer.faults[number])])),
       ...part("Input", step.typed.map(([field, value]) => [field && `${field}: `, value ? code(value) : "(empty)"])),
       ...part("Requests", step.requests.map((request) => [code(request)])),
     );
