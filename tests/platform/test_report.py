@@ -60,6 +60,7 @@ class Writer:
             record = {"kind": "exception", "message": "boom", "stack": "", "step": 4, "seconds": 1}
             record |= {"planted": "", "verdict": "reproducible", "actions": 5, "minimal": True}
             files[f"faults/{fault['id']}/fault.json"] = record | fault
+        files |= extras.get("files", {})
         points = [Metric(k, v * n, 1000 + n, 10 * n) for n in (0, 1) for k, v in last.items()]
         points.append(Metric("train/episode_reward", 0.5, 1001, 7))
         tags = [RunTag(*tag) for tag in extras.get("tags", {}).items()]
@@ -68,6 +69,10 @@ class Writer:
             for name, content in files.items():
                 Path(folder, name).parent.mkdir(parents=True, exist_ok=True)
                 Path(folder, name).write_text(json.dumps({"format": 1, **content}))
+            if lines := extras.get("trace"):
+                usual = {"seconds": 1, "performed": True, "state": "a", "reward": 0, "faults": []}
+                steps = (json.dumps(usual | {"step": n} | line) for n, line in enumerate(lines, 1))
+                Path(folder, "trace.jsonl").write_text("\n".join(steps))
             self.store.client.log_artifacts(run, folder)
         if status is not Status.RUNNING:
             self.writer.close_run(run, status, reason)
@@ -390,3 +395,120 @@ def test_a_fault_whose_last_step_the_new_build_never_took_is_not_mended(location
         assert guisweep("run", f"name={name}", *words, "--in-process")[0] == 0
     changes = load("old", "new").changes.query("id != ''")
     assert set(changes["change"]) == {"not reached"}
+
+
+def click(target, url="/", **line):
+    return {"action": {"click": target}, "url": url, **line}
+
+
+def test_a_step_has_its_own_screenshot_or_none(location):
+    trace = [
+        click("#one", "/item/1", state="b", reward=1),
+        click("#two", "/item/2", state="b"),
+        click("#boom", "/item/2", state="b", reward=100, faults=["f1"]),
+        click("#home"),
+        click("#unpictured", state="c", reward=1),
+    ]
+    files = {f"states/{name}.jpg": {} for name in ("a", "b", "step-3")}
+    Writer(location, "s", "trials=1").attempt("random", 0, 3, trace=trace, files=files)
+    steps = load("s").steps
+    names = [name.rpartition("/")[2] for name in steps["screenshot"]]
+    assert names == ["b.jpg", "", "step-3.jpg", "", ""]
+    assert set(steps["trial_steps"]) == {10}
+
+
+def test_what_was_not_reached_is_listed_only_where_it_is_true(location, guisweep):
+    def form(button, tries, *names, **more):
+        facts = {"tries": tries, "is_taken": bool(tries), "names": names}
+        return {"url": "/", "button": button, **facts, **more}
+
+    def unreached(forms, pressed, labels):
+        buttons = {key: ["/", label] for key, label in labels.items()}
+        record = {"opened": [], "links": {}, "forms": forms, "pressed": pressed, "buttons": buttons}
+        return {"unreached.json": record}
+
+    forms = {"iframe >>> #find q": form("Find", 0), "#pay": form("Pay", 0), "#x": form("Wipe", 0)}
+    forms["#find"] = form("Find", 0, "tag")
+    forms["#q q"] = form("#q", 0, "q", is_sent_by_enter=True)
+    files = unreached(forms, [], {"#a": "Print", "iframe >>> #b": "Zoom", "#c": "Delete"})
+    writes = {"POST /delete": ["/", "Delete"], "Wipe": ["/", "Wipe"]}
+    files["held_back.json"] = {"protects": "data", "key": "app.disposable=true", "writes": writes}
+    code = {"used.js": (4, {"1": 1}, [[2, 4]]), "unused.js": (3, {}, [[1, 3]])}
+    code = {name: dict(zip(("total", "hit", "unrun"), f, strict=True)) for name, f in code.items()}
+    files["coverage/javascript.json"] = {"files": code}
+    writer = Writer(location, "s", "app=roundup trials=2")
+    writer.attempt("random", 0, 1, scripts={"used.js": (4, "1")}, files=files)
+    writer.attempt(
+        "random", 1, 1, files=unreached({"#find q": form("Find", 2, "q", "tag")}, ["#b"], {})
+    )
+
+    assert load("s").unreached[["kind", "where", "what"]].to_numpy().tolist() == [
+        ["form", "/", '"Pay" was never sent'],
+        ["held_back", "/", '"Delete" sends POST /delete'],
+        ["held_back", "/", '"Wipe"'],
+        ["button", "/", "Print"],
+        ["excluded", "/user1", "pages"],
+        ["excluded", "/user2", "pages"],
+        ["code", "used.js", "lines 2-4"],
+        ["file", "unused.js", "all of it"],
+    ]
+    assert "1 whole file and part of 1 file." in guisweep("report", "s")[1]
+
+
+def test_a_known_fault_is_fixed_only_where_the_night_reached_its_place(location, guisweep):
+    def night(name, trace, operations=(), **more):
+        found = [(n, fault) for n, line in enumerate(trace, 1) for fault in line.get("faults", ())]
+        faults = [{"id": f, "message": f, "step": n} | more.get(f, {}) for n, f in found]
+        tallies = {name: {"succeeded": 1} for name in operations}
+        routes = {"format": 2, "operations": tallies, "values": [], "keys": [], "start_links": 0}
+        writer = Writer(location, name, "trials=1 budget.steps=10")
+        writer.attempt("random", 0, 1, faults=faults, trace=trace, files={"routes.json": routes})
+
+    def standings(name):
+        return {item.id: item.group for item in load(name).job.items}
+
+    first = [
+        click("#stays", faults=["stays"]),
+        click("#hidden", faults=["hidden"]),
+        click("#stays", faults=["twin"]),
+        click("#open-7", "/orders/7"),
+        click("#pay-7", "/orders/7", faults=["paid"]),
+        click("#stays", "/orders/7", faults=["elsewhere"]),
+        click("#pdf", "/orders/7", faults=["got"]),
+        click("#send", "/orders/7", faults=["unsent"]),
+    ]
+    stack = {"stack": "TypeError\n    at pay (/app.js?v=2:10:3)"}
+    requests = {"got": {"operation": "GET /pdf"}, "unsent": {"operation": "POST /send"}}
+    night("first", first, paid=stack, twin={"message": "stays"}, **requests)
+    assert guisweep("faults", "first", "--write-known", "known.yaml")[0] == 0
+    assert load("first").job is None
+    known = Path("known.yaml")
+    known.write_text(known.read_text().replace("faults:\n", "faults:\n  - placeless\n", 1))
+
+    second = [first[0], click("#hidden", faults=["fresh"]), click("#open-8", "/orders/8")]
+    night("second", [*second, click("#pay-8", "/orders/8"), click("#send")], ["GET /pdf"])
+    assert guisweep("faults", "second", "--known", "known.yaml", "--fail-on-fault")[0] == 3
+    known.unlink()
+    assert standings("second") == {
+        "fresh": "new",
+        "stays": "known",
+        "paid": "fixed",
+        "got": "fixed",
+        **dict.fromkeys(("hidden", "twin", "elsewhere", "unsent", "placeless"), "not reached"),
+    }
+    (paid,) = (item for item in load("second").job.items if item.id == "paid")
+    assert (paid.page, paid.action, paid.code) == (
+        "/orders/*",
+        "click #pay-7",
+        "pay (/app.js:10:3)",
+    )
+    assert load("second").job.headline == "The job failed: 1 new fault."
+
+
+def test_the_terminal_lists_few_of_many_faults_and_the_failing_ones_first(location, guisweep):
+    faults = [{"id": f"f{n:02}", "verdict": "unchecked"} for n in range(60)] + [{"id": "worst"}]
+    Writer(location, "s", "trials=1 budget.steps=10").attempt("random", 0, 1, faults=faults)
+    status, printed = guisweep("faults", "s", "--out", "out", "--fail-on-fault")
+    assert (status, printed.split()[0], "And 41 more faults." in printed) == (3, "worst", True)
+    assert (printed.count("found in 1 trial"), printed.count("is unchecked:")) == (20, 20)
+    assert Path("out/junit.xml").read_text().count("<testcase") == 61

@@ -1,13 +1,19 @@
 """Runs a real sweep on a page with awkward text, and drives its report in Chromium."""
 
 import json
+from pathlib import Path
 
+import pytest
+import yaml
+from reading_reports import Reader
 from selenium.webdriver.common.action_chains import ActionChains
 from selenium.webdriver.common.by import By
+from selenium.webdriver.common.keys import Keys
 from selenium.webdriver.support.ui import Select, WebDriverWait
 from waiting import eventually
 
 from guisweep.tracking.reading.store import Store
+from guisweep_workers.core.processes import free_port
 
 MARKUP = "</script><img src=/stolen onerror=console.error(1)>"
 START = f"""
@@ -134,3 +140,106 @@ def read_through(browser):
     whole = find(".map").get_dom_attribute("viewBox")
     centred(find("[data-zoom]")).click()
     assert find(".map").get_dom_attribute("viewBox") != whole
+
+
+SCRIPTED = """
+    from guisweep_workers.scripts.format import parse_step
+
+
+    class Mine:
+        def __init__(self, clicks):
+            self.clicks = clicks
+
+        def run(self, exploration):
+            for target in self.clicks:
+                exploration.step(parse_step({"click": target}))
+"""
+SHOP = """<script src=/app.js></script><iframe src=/inner.html></iframe>
+<button id=old onclick=stays()>Old</button> <button id=pay onclick=pay()>Pay</button>
+<button id=far onclick=far()>Far</button> <button id=fresh onclick=fresh()>Fresh</button>
+<button>Print</button> <a id=help href=/help.html>Help</a> <a id=same href=/saved.html>Saved</a>
+<a href=/admin>Admin</a>"""
+SAVED = "<a id=home href=/start.html>Home</a>"
+
+
+def script(**throws):
+    lines = (f"throw new Error('{name} failed')" * does for name, does in throws.items())
+    return "\n".join(f"function {n}() {{ {line} }}" for n, line in zip(throws, lines, strict=True))
+
+
+@pytest.mark.slow
+def test_a_nightly_job_is_read_inside_mlflow(project, location, guisweep, site, chromium):
+    def night(name, clicks, *options):
+        tool = {"_target_": "mine.Mine", "clicks": clicks}
+        project.write("conf/tool/mine.yaml", yaml.safe_dump(tool))
+        words = f"name={name} tool=mine app=tiny seed=0 budget.steps={len(clicks)} --in-process"
+        return guisweep("run", *words.split(), *options)
+
+    project.write("conf/tool/mine.py", SCRIPTED)
+    app = {"url": f"{site.url}/start.html", "disposable": True, "exclude": {"urls": ["/admin"]}}
+    project.write("conf/app/tiny.yaml", yaml.safe_dump(app))
+    site.replaced |= {"/start.html": SHOP, "/help.html": "<p>Help</p>", "/saved.html": SAVED}
+    site.replaced["/inner.html"] = "<form action=/saved.html><button id=go>Go</button></form>"
+    site.replaced["/app.js"] = script(stays=True, pay=True, far=True, fresh=False)
+    assert night("first", ["#old", "#pay", "#far", "#help"])[0] == 0
+    assert guisweep("faults", "first", "--write-known", "known.yaml")[0] == 0
+    site.replaced["/app.js"] = script(stays=True, pay=False, far=True, fresh=True)
+    del site.replaced["/help.html"]
+    clicks = ["#fresh", "iframe >>> #go", "#old", "#pay", "#same", "#home", "#help"]
+    status, printed = night("second", clicks, "--fail-on-fault", "--known", "known.yaml")
+    assert status == 3, printed
+
+    reader, sweep, port = Reader(chromium), Store(location).sweep("second"), free_port()
+    chromium.set_window_size(1400, 1000)
+    with project.start("ui", "--port", str(port)) as ui:
+        try:
+            assert any("Serving" in line for line in ui.stdout)
+            run = f"experiments/{sweep.experiment_id}/runs/{sweep.run_id}"
+            chromium.get(f"http://127.0.0.1:{port}/#/{run}/artifacts/report/index.html")
+            chromium.implicitly_wait(60)
+            reader.enter("iframe.mlflow-html-iframe")
+            in_mlflow = read_the_job(reader)
+            reader.follow_links_there_and_back()
+            reader.read_a_chart_by_keyboard()
+            assert "def test_" in copied_test(reader)
+        finally:
+            ui.terminate()
+
+    Path("known.yaml").unlink()
+    assert guisweep("report", "second", "--out", "later")[0] == 0
+    chromium.get(Path("later/index.html").resolve().as_uri())
+    assert read_the_job(reader) == in_mlflow
+
+
+def read_the_job(reader):
+    headline = "The job failed: 1 new fault and 1 thing that stopped working."
+    assert reader.find("h1").text == headline
+    expected = {
+        ".job-new": ("fresh failed", "click #fresh on /start.html", "fresh (/app.js:4:"),
+        ".job-broken": ("GET /help.html used to work",),
+        ".job-known": ("stays failed",),
+        ".job-fixed": ("pay failed", "click #pay on /start.html", "pay (/app.js:2:"),
+        ".job-not-reached": ("far failed",),
+        "#job + #unreached .missed-button": ("Print", "Far"),
+        ".missed-excluded": ("/admin",),
+    }
+    for selector, texts in expected.items():
+        assert all(text in reader.find(selector).text for text in texts), reader.find(selector).text
+    reader.find(".trace").send_keys(Keys.HOME)
+    assert reader.find(".step img").get_attribute("alt") == "The screen after step 1"
+    reader.press(Keys.DOWN)
+    assert "200 GET /saved.html" in reader.find(".step").text
+    return reader.find("#job").text
+
+
+def copied_test(reader):
+    """Press the test's button, and return what the clipboard then holds."""
+    reader.find(".fault[open] .download").send_keys(Keys.ENTER)
+    assert "Copied. Save it as test_fault_" in reader.find(".fault[open] [role=status]").text
+    browser = reader.browser
+    browser.switch_to.default_content()
+    field = browser.execute_script(
+        "return document.body.appendChild(document.createElement('textarea'))"
+    )
+    field.send_keys(Keys.CONTROL, "v")
+    return field.get_property("value")
