@@ -176,10 +176,11 @@ def run_plan(
     from guisweep.cli.job import conclude, keep_job, list_faults
     from guisweep.cli.summary import print_next_steps, print_summary
     from guisweep.faults.job import judge
+    from guisweep.results.budget import at_budget
 
     # Only what this command asked for.
     manifest = stored.manifest if plan.sweep.is_resumed else Manifest.of(plan.sweep)
-    print_summary(stored, manifest)
+    print_summary(at_budget(Store(plan.location), stored), manifest)
     status = Exit.INTERRUPTED if interrupts.requested else Exit.FAILED
     if all(stored.status_of(trial.key) is Status.FINISHED for trial in manifest.trials):
         status = Exit.OK

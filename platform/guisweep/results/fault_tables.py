@@ -43,7 +43,7 @@ def read_faults(
             # One known fault may show under several ids.
             name = (finding.planted or finding.bug) * finding.counts or fault_id
             merged[subject, name].append(finding)
-            counted = run is entry.finished and finding.counts
+            counted = entry.scores(run, finding)
             rows.setdefault(
                 (run.id, name), (entry.key, name, finding.step, finding.seconds, counted)
             )
