@@ -19,7 +19,7 @@ from guisweep_workers.core.events import COVERAGE_FORMAT
 
 _TAGS = re.compile(
     r"(guisweep|browser|app)_version|hardware|cores|device|reason|coverage_feedback|seeded"
-    r"|python_version|(project_)?commit|packages|machine|core_count|agents|launch|broken_by_tool"
+    r"|python_version|(project_)?commit|packages|machine|core_count|launch|broken_by_tool"
     r"|variant|mlflow\.runName|warning/.*"
 )
 _LOCAL_FOLDER = re.compile(r"(?<![\w/:.])/(?:home|root|Users|tmp|var|private|work|mnt)/[^\s'\"]*/")

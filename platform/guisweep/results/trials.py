@@ -112,9 +112,10 @@ def _budget(entry: Entry, unit: str) -> float:
     return float(entry.variant.config["budget"].get(unit) or math.nan)
 
 
-def _core_count(tags: Mapping[str, str]) -> float:
+def _core_count(entry: Entry, tags: Mapping[str, str]) -> float:
     """Return how many cores a trial could use. An earlier release names only its actor's."""
-    pinned = len(tags.get("cores", "").split()) * int(tags.get("agents", 1))
+    agents = entry.variant.config["tool"].get("agents")
+    pinned = len(tags.get("cores", "").split()) * (agents if isinstance(agents, int) else 1)
     return float(tags.get("core_count", pinned or math.nan))
 
 
@@ -188,5 +189,5 @@ def _provenance(entry: Entry) -> dict[str, Any]:
         "trial": entry.key,
         "run_id": run.id if run else "",
         **{name: tags.get(name) for name in _TAGS},
-        "core_count": _core_count(tags),
+        "core_count": _core_count(entry, tags),
     }
