@@ -17,6 +17,7 @@ from guisweep.results.fault_tables import read_faults
 from guisweep.results.graphs import merge_graphs
 from guisweep.results.job_file import read_job
 from guisweep.results.joining import origin
+from guisweep.results.lineup import ContenderChoice, Lineup
 from guisweep.results.set_aside import with_all_versions
 from guisweep.results.traces import read_steps
 from guisweep.results.trials import lost_of, set_aside_of, trials_of, warnings_of
@@ -28,7 +29,7 @@ from guisweep_dashboards.page.pictures import Fetch
 from guisweep_dashboards.results import Results, table_of
 from guisweep_dashboards.search import FIXED_COLUMNS, SearchResults
 from guisweep_dashboards.wording import count, listing
-from guisweep_workers.core.errors import InputError, unknown
+from guisweep_workers.core.errors import InputError
 
 
 def store_for(names: Sequence[str], tracking_uri: str | None) -> Store:
@@ -66,18 +67,23 @@ def read_scores(
     store: Store, sweeps: Sequence[StoredSweep], baseline: str | None = None
 ) -> Results:
     """The part of the results that the verdict rests on, which is quick to read."""
-    return _scores(store, sweeps, entries_of(sweeps), Artifacts(store, sweeps), baseline)
+    return _scores(store, sweeps, Lineup(entries_of(sweeps)), Artifacts(store, sweeps), baseline)
 
 
 def read_results(
-    store: Store, sweeps: Sequence[StoredSweep], baseline: str | None = None, trial: str = ""
+    store: Store,
+    sweeps: Sequence[StoredSweep],
+    baseline: str | None = None,
+    trial: str = "",
+    choice: ContenderChoice | None = None,
 ) -> tuple[Results, Fetch]:
     """The tables, and a way to fetch the screenshots that they name.
 
     `trial` has words from the names of the trials whose steps are wanted.
     """
-    entries, artifacts = entries_of(sweeps), Artifacts(store, sweeps)
-    scores = _scores(store, sweeps, entries, artifacts, baseline)
+    lineup, artifacts = Lineup(entries_of(sweeps), choice), Artifacts(store, sweeps)
+    entries = lineup.entries
+    scores = _scores(store, sweeps, lineup, artifacts, baseline)
     coverage = MergedCoverage(artifacts, entries)
     rescaled = list(coverage.rescale(scores.trials, scores.curves))
     faults, findings = read_faults(artifacts, entries)
@@ -94,7 +100,7 @@ def read_results(
         unreached=table_of("unreached", [*read_unreached(artifacts, entries), *coverage.unrun()]),
         changes=table_of("changes", read_changes(artifacts, sweeps)),
         job=read_job(artifacts, sweeps),
-        notes=(*_notes(sweeps, entries, artifacts), *rescaled, *scores.notes),
+        notes=(*_notes(sweeps, lineup.all_entries, artifacts), *rescaled, *scores.notes),
     )
     return results, artifacts.picture
 
@@ -102,11 +108,11 @@ def read_results(
 def _scores(
     store: Store,
     sweeps: Sequence[StoredSweep],
-    entries: Sequence[Entry],
+    lineup: Lineup,
     artifacts: Artifacts,
     baseline: str | None,
 ) -> Results:
-    contender = _baseline(entries, baseline or _stored_baseline(sweeps))
+    entries, contender = lineup.entries, lineup.baseline(baseline, _stored_baseline(sweeps))
     curves, learning, notes = read_curves(store, artifacts, entries)
     launches = (
         (sweep.manifest.name, launch.time, launch.command, launch.guisweep)
@@ -125,6 +131,8 @@ def _scores(
         set_aside=set_aside_of(sweeps),
         store_option=store.location.option,
         search=_search(sweeps[0]) if len(sweeps) == 1 else None,
+        question=lineup.question,
+        swept_keys=lineup.swept_keys,
     )
     return replace(scores, notes=(*scores.set_aside_notes, *notes))
 
@@ -167,20 +175,6 @@ def _stored_baseline(sweeps: Sequence[StoredSweep]) -> str:
         return len(tools) == 1, baseline != "random", origin(sweep), baseline
 
     return min(sweeps, key=rank).manifest.baseline
-
-
-def _baseline(entries: Sequence[Entry], wanted: str) -> str:
-    """Return the baseline's contender.
-
-    A tool that was swept over its own keys stands for the first of its contenders.
-    """
-    tools = {entry.labels.contender: entry.variant.tool for entry in entries}
-    if wanted in tools:
-        return wanted
-    for contender, tool in tools.items():
-        if tool == wanted:
-            return contender
-    raise unknown("baseline", wanted, {*tools, *tools.values()})
 
 
 def _notes(
