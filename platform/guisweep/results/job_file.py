@@ -7,6 +7,7 @@ from pydantic import TypeAdapter, ValidationError
 
 from guisweep.results.artifacts import Artifacts
 from guisweep.tracking.client import tracking_errors
+from guisweep.tracking.mlflow_internals import follow_artifacts
 from guisweep.tracking.reading.store import Run, Status, Store, StoredSweep
 from guisweep_dashboards.job import JobOutcome
 
@@ -21,6 +22,7 @@ def store_job(store: Store, sweep: StoredSweep, outcome: JobOutcome) -> StoredSw
     status = "passed" if outcome.passed else "failed"
     record = {"format": JOB_FORMAT, **_OUTCOME.dump_python(outcome, mode="json")}
     with tracking_errors(store.location):
+        follow_artifacts(store.location, sweep.manifest.name)
         store.client.log_dict(sweep.run_id, record, _FILE)
         store.client.set_tag(sweep.run_id, _TAG, status)
     return replace(sweep, tags={**sweep.tags, _TAG: status})
