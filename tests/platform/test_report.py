@@ -428,6 +428,8 @@ def test_what_was_not_reached_is_listed_only_where_it_is_true(location, guisweep
         return {"unreached.json": record}
 
     forms = {"iframe >>> #find q": form("Find", 0), "#pay": form("Pay", 0), "#x": form("Wipe", 0)}
+    forms["#pay-too"] = form("Pay", 0)
+    forms["#plan"] = form("Choose", 1, is_taken=False, complaint="No", fields=["plan", "plan"])
     forms["#find"] = form("Find", 0, "tag")
     forms["#q q"] = form("#q", 0, "q", is_sent_by_enter=True)
     files = unreached(forms, [], {"#a": "Print", "iframe >>> #b": "Zoom", "#c": "Delete"})
@@ -444,6 +446,7 @@ def test_what_was_not_reached_is_listed_only_where_it_is_true(location, guisweep
 
     assert load("s").unreached[["kind", "where", "what"]].to_numpy().tolist() == [
         ["form", "/", '"Pay" was never sent'],
+        ["form", "/", '"Choose" was refused 1 time: No'],
         ["held_back", "/", '"Delete" sends POST /delete'],
         ["held_back", "/", '"Wipe"'],
         ["button", "/", "Print"],
@@ -452,6 +455,7 @@ def test_what_was_not_reached_is_listed_only_where_it_is_true(location, guisweep
         ["code", "used.js", "lines 2-4"],
         ["file", "unused.js", "all of it"],
     ]
+    assert load("s").unreached["advice"][1].endswith('`inputs: {"plan": VALUE}`')
     assert "1 whole file and part of 1 file." in guisweep("report", "s")[1]
 
 
@@ -512,3 +516,14 @@ def test_the_terminal_lists_few_of_many_faults_and_the_failing_ones_first(locati
     assert (status, printed.split()[0], "And 41 more faults." in printed) == (3, "worst", True)
     assert (printed.count("found in 1 trial"), printed.count("is unchecked:")) == (20, 20)
     assert Path("out/junit.xml").read_text().count("<testcase") == 61
+
+
+@pytest.mark.slow
+def test_a_copy_of_a_store_keeps_its_own_job_result(location, project):
+    Writer(location, "s", "trials=1 budget.steps=10").attempt("random", 0, 1)
+    shutil.copytree(".guisweep", "copy")
+    # In a process of its own, since MLflow remembers where it has written a run's files.
+    command = project.start("faults", "s", "--fail-on-fault", "--tracking-uri", "copy/mlflow.db")
+    assert "No new fault." in command.communicate()[0]
+    assert load("s", tracking_uri="copy/mlflow.db").job.headline == "The job passed: no new fault."
+    assert not list(Path(".guisweep").rglob("job.json"))

@@ -41,7 +41,7 @@ def read_unreached(artifacts: Artifacts, entries: Sequence[Entry]) -> Iterator[t
             *(*_buttons(records, held), *_links(records)),
             *(*_excluded(finished[0].variant.config["app"]), *_origins(runs)),
         )
-        yield from ((subject, *row) for row in rows)
+        yield from ((subject, *row) for row in dict.fromkeys(rows))
 
 
 def unrun_code(
@@ -140,7 +140,8 @@ def _forms(records: Sequence[Any], held: Collection[str]) -> Iterator[Row]:
                 yield "form", form["url"], f'"{form["button"]}" was never sent', _MORE_TIME, 0
             continue
         values = ", ".join(
-            f"{json.dumps(name, ensure_ascii=False)}: VALUE" for name in form["fields"]
+            f"{json.dumps(name, ensure_ascii=False)}: VALUE"
+            for name in dict.fromkeys(form["fields"])
         )
         advice = f"A value that it takes: `inputs: {{{values}}}`" if values else _SEEDS
         what = f'"{form["button"]}" was refused {count(tries, "time")}: {form["complaint"]}'
