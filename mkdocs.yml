@@ -58,6 +58,7 @@ nav:
       - reference/faults.md
       - reference/operations.md
       - reference/report.md
+      - reference/report-page.md
       - reference/stored-data.md
       - reference/reliability.md
       - reference/coverage.md

@@ -32,6 +32,6 @@ def summary_of(changes: list[str]) -> str:
     new, mended, unreached, old, pages, files = map(changes.count, CHANGES)
     unsure = f", {unreached:,} not reached" * bool(unreached)
     return (
-        f"{count(new, 'new fault')}, {mended:,} mended{unsure} and {old:,} still there. "
+        f"{count(new, 'new fault')}, {mended:,} fixed{unsure} and {old:,} still there. "
         f"Lost: {count(pages, 'page')}, and code in {count(files, 'file')}."
     )

@@ -74,7 +74,7 @@ def test_it_works_whole(project, location, guisweep, display, chromium, monkeypa
     read_report(chromium, guisweep(*shlex.split(REPORT)[1:])[1])
     assert guisweep(*run, "name=mended", "app.version=2", "--in-process")[0] == 0
     printed = guisweep("report", "wallet", "mended")[1]
-    assert "0 new faults, 1 mended and 0 still there" in printed
+    assert "0 new faults, 1 fixed and 0 still there" in printed
     chromium.get(Path(printed.rpartition("The report: ")[2].strip()).as_uri())
     chromium.find_element(By.CSS_SELECTOR, "#changes td a").click()
     assert "never_overdrawn" in chromium.find_element(By.CSS_SELECTOR, ".fault[open]").text
