@@ -75,11 +75,12 @@ def _share_out(
         waiting = sorted(filter(needs_it, jobs), key=lambda job: job.rank)
         for done, job in enumerate(waiting):
             now, finding = time.monotonic(), job.finding
-            job.take_replayer(now + (end - now) / (len(waiting) - done))
+            share_end, before = now + (end - now) / (len(waiting) - done), job.status
+            job.take_replayer(share_end)
             with contextlib.suppress(OutOfTimeError):
-                task(job, now + (end - now) / (len(waiting) - done), end)
-            steps = len(finding.steps)
-            log.info("Fault %s is %s, at %d steps.", finding.fault.id, finding.verdict, steps)
+                task(job, share_end, end)
+            if job.status != before:
+                log.info("Fault %s is %s, at %d steps.", finding.fault.id, *job.status)
             yield finding
 
 
@@ -105,6 +106,10 @@ class _TriageJob:
     def rank(self) -> tuple[bool, int]:
         """Lower for a job that is likely to be quick."""
         return self._fault.id not in self._known, len(self.finding.steps)
+
+    @property
+    def status(self) -> tuple[Verdict, int]:
+        return self.finding.verdict, len(self.finding.steps)
 
     @property
     def is_open(self) -> bool:
