@@ -134,6 +134,12 @@ def test_each_form_alone_with_the_last_moves_is_guessed_before_any_long_history(
     assert [add, *ending] in itertools.takewhile(lambda guess: len(guess) <= 4, tries)
 
 
+def test_all_that_was_done_on_the_last_page_is_an_early_guess():
+    elsewhere = [Move("/a", Action(Kind.SUBMIT, f"#{name}"), "/a") for name in "abcdefghij"]
+    visit = [Move("/b", Action(Kind.CLICK, f"#{name}"), "/b") for name in "abcdefghijklmnop"]
+    assert next(guess for guess in guesses([*elsewhere, *visit]) if len(guess) > 4) == visit
+
+
 def test_a_fault_whose_last_step_no_replay_can_take_is_unchecked_and_not_flaky():
     finding = finding_of(0)
     finding.moves = (*finding.moves[:-1], Move("/", Action(Kind.CLICK, "#used-up"), "/"))

@@ -13,6 +13,8 @@ from guisweep_workers.triage.replayer import FaultReplayer, ReplayedSteps
 
 _ONLY_NAVIGATES = {Kind.BACK, Kind.RESET}
 _MAX_FORMS_ALONE = 8
+_SHORT = 4  # A guess of fewer moves comes before all others.
+MAX_VISIT = 40  # moves on one page
 
 
 @dataclass(slots=True)
@@ -24,7 +26,7 @@ class Reproduction:
 
 
 def guesses(moves: Sequence[Move]) -> Iterator[Sequence[Move]]:
-    """Yield the parts of a history that may suffice, shortest first, and the whole of it last."""
+    """Yield the parts of a history that may suffice, short ones first, and the whole of it last."""
     if not moves:
         yield ()
         return
@@ -33,14 +35,16 @@ def guesses(moves: Sequence[Move]) -> Iterator[Sequence[Move]]:
         yield [Move(last.url, Action(Kind.GOTO, last.next_url), last.next_url)]
     deeds = [move for move in before if _is_deed(move)]
     parts = [[], *(deeds[-(3**power) :] for power in range(1, len(deeds).bit_length() + 1))]
-    # A dialog or a form is mostly opened and filled in on the page where it is sent.
-    parts += [list(takewhile(lambda move: move.url == last.url, reversed(before[-8:])))[::-1]]
     parts += [_latest(deeds, 1), _latest(deeds, 3), _first_and_recent(deeds), before[-8:]]
     # Many faults need one form sent long ago, and are hidden by sending it twice.
     sent = _latest([m for m in deeds[:-2] if m.action.kind is Kind.SUBMIT], 1)
     parts += [[form, *deeds[-2:]] for form in reversed(sent[-_MAX_FORMS_ALONE:])]
     seen = set()
-    for part in [*sorted(parts, key=len), deeds, before]:
+    # Most faults need only what was done on their own page, such as opening a dialog.
+    visit = list(takewhile(lambda move: move.url == last.url, reversed(before[-MAX_VISIT:])))[::-1]
+    parts.sort(key=len)
+    parts.insert(sum(len(part) < min(len(visit), _SHORT) for part in parts), visit)
+    for part in [*parts, deeds, before]:
         if (key := tuple(map(id, part))) not in seen:
             seen.add(key)
             yield [*part, last]

@@ -9,7 +9,7 @@ from guisweep_workers.core.findings import Finding, Move, Verdict
 from guisweep_workers.core.known import KnownIds
 from guisweep_workers.core.model import Action, Fault, Kind
 from guisweep_workers.triage.replayer import FaultReplayer, OutOfTimeError, ReplayedSteps
-from guisweep_workers.triage.shrinking import Reproduction, guesses, shrink, walks
+from guisweep_workers.triage.shrinking import MAX_VISIT, Reproduction, guesses, shrink, walks
 
 log = logging.getLogger(__name__)
 
@@ -17,7 +17,7 @@ CONFIRMATIONS = 3
 _PASSES = 3  # what the easy faults leave of their time goes to the hard ones
 _ACCEPTED_SHARE = 0.25  # of the time, at most, for the faults that the user knows
 _CHEAP_MOVES = 10
-_GLANCES = 4  # guesses that are tried for each fault before the app is restarted for any
+_GLANCES = 14  # guesses that are tried for each fault before the app is restarted for any
 OUT_OF_TIME = "the time for replays ran out"
 _NOT_REACHED = "no replay got as far as its last step"
 _NOT_FOLLOWED = "it showed in a replay, but its script could not be followed again"
@@ -127,7 +127,7 @@ class _TriageJob:
         if self._fault.id in self._known or self._has_own_script:
             return
         self._replayer.deadline = end
-        for moves in [own for own in self._untried[:_GLANCES] if len(own) <= _CHEAP_MOVES]:
+        for moves in [own for own in self._untried[:_GLANCES] if len(own) <= MAX_VISIT + 1]:
             if self._attempt(moves, restarts=False):
                 whole = self._replayer.since_fresh
                 self._untried.remove(moves)
@@ -287,7 +287,7 @@ class _TriageJob:
     def _next_guess(self) -> Sequence[Move]:
         """Return the shortest guess, or the whole history if later there is no time for it."""
         finding, first, whole = self.finding, self._untried[0], self._untried[-1]
-        if len(first) <= _CHEAP_MOVES or len(whole) < len(finding.moves):
+        if len(first) <= MAX_VISIT + 1 or len(whole) < len(finding.moves):
             return first
         moves_left = (
             (self._replayer.deadline - time.monotonic()) * finding.step / (finding.seconds or 1)
