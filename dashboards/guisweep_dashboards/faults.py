@@ -40,7 +40,7 @@ class FaultSummary:
 
     fault: Any  # its row of the faults
     catches: Mapping[Setting, Sequence[Detections]]
-    uncounted: int  # sightings in attempts that did not finish
+    uncounted: int  # sightings in attempts that were lost, or after the budget
     is_exported: bool = False  # it is known only from exports
 
     @property

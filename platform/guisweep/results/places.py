@@ -2,9 +2,9 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any
 
 from guisweep.results.artifacts import Artifacts
@@ -14,7 +14,7 @@ from guisweep_workers.core.events import GRAPH_FORMAT, ROUTES_FORMAT
 from guisweep_workers.core.findings import Finding
 from guisweep_workers.core.model import Action, Fault, Kind
 from guisweep_workers.core.normalizing import family_of
-from guisweep_workers.core.operations import Operations, are_same
+from guisweep_workers.core.operations import ANY, Operations, includes
 from guisweep_workers.core.outcomes import Outcomes
 from guisweep_workers.core.secrets import mask_text
 from guisweep_workers.scripts.format import parse_step
@@ -75,25 +75,29 @@ class ReachedPlaces:
             if record := artifacts.record(run, "routes.json", ROUTES_FORMAT, is_optional=True):
                 self.outcomes.add(Outcomes.parse(record))
         self._operations = self.outcomes.operations | (learned or Operations())
+        self._general = cache(self._operations.general)
 
     def __contains__(self, place: FaultPlace) -> bool:
         """Say whether the trials got to a place. One that is not known was not reached."""
-        if place.request and not self._has_any(place.request, self._requests):
+        if place.request and not self._is_among(place.request, self._requests):
             return False
         if _is_request_alone(place):
             return True
         pages = self._pages_by_action.get(_family(place.action), ()) if place.page else ()
-        return self._has_any(place.page, pages)
+        return self._is_among(place.page, pages)
 
     def are_same(self, one: FaultPlace, other: FaultPlace) -> bool:
         if one.request or other.request:
-            return self._has_any(one.request, [other.request])
-        return _family(one.action) == _family(other.action) and self._has_any(
-            one.page, [other.page]
-        )
+            return self._is_among(one.request, [self._general(other.request)])
+        is_same_action = _family(one.action) == _family(other.action)
+        return is_same_action and self._is_among(one.page, [self._general(other.page)])
 
-    def _has_any(self, operation: str, others: Iterable[str]) -> bool:
-        return any(are_same(operation, other, self._operations) for other in others)
+    def _is_among(self, operation: str, others: Collection[str]) -> bool:
+        """`others` have their general names already, since a night has thousands."""
+        operation = self._general(operation)
+        start = operation.partition(ANY)[0]
+        alike = (o for o in others if o.startswith(start) or start.startswith(o.partition(ANY)[0]))
+        return any(includes(operation, other) or includes(other, operation) for other in alike)
 
     @cached_property
     def _requests(self) -> list[str]:
@@ -104,7 +108,7 @@ class ReachedPlaces:
     def _pages_by_action(self) -> dict[str, set[str]]:
         pages: defaultdict[str, set[str]] = defaultdict(set)
         for page, action in {move for run in self._runs for move in self._moves(run)}:
-            pages[_family(action)].add(page)
+            pages[_family(action)].add(self._general(page))
         return pages
 
     def _moves(self, run: Run) -> Iterator[tuple[str, str]]:
