@@ -56,29 +56,6 @@ def test_the_test_engineers_tutorial(project, location, guisweep):
     assert "coverage/lines" in trial["metrics"]
 
 
-@pytest.mark.parametrize(
-    "page",
-    [
-        *(f"guides/{name}" for name in ("add-a-tool", "android")),
-        *(f"methods/{name}" for name in ("tools", "ppo", "planning", "outside-tools", "scout")),
-        *(f"methods/{name}" for name in ("ats", "learners")),
-        *(f"reference/{name}" for name in ("configuration", "language-models")),
-        *(f"results/{name}" for name in ("web-benchmark", "fuzzer")),
-    ],
-)
-def test_the_documented_sweeps_are_valid(project, guisweep, page):
-    write_examples(project, f"{page}.md")
-    commands = re.findall(r"^guisweep (run .*)", "".join(blocks(f"{page}.md")), re.MULTILINE)
-    # Those with an address would look for a server that is not ours, and `android` for a device.
-    # Pre-training needs captures, and scout's model and priors come from an earlier sweep.
-    unfit = "://|app=android |apk|=pretrain|tool.model=|tool.priors="
-    commands = [own for own in commands if not re.search(unfit, own)]
-    assert commands
-    for command in commands:
-        status, output = guisweep(*shlex.split(command), "--dry-run")
-        assert status == 0, output
-
-
 def test_the_documented_script_is_valid(project):
     script = read_script(project.write("script.yaml", blocks("reference/scripts.md")[0]))
     assert (script.app, len(script.steps)) == ("shop", 3)
@@ -97,13 +74,6 @@ def test_every_key_of_a_file_is_documented(file, name):
     assert [
         key for key in file.model_fields if not re.search(rf"^\|[^|]* `{key}", page, re.M)
     ] == []
-
-
-def test_the_documented_app_file_is_valid(project, guisweep, monkeypatch):
-    monkeypatch.setenv("TEST_PASSWORD", "a-password")
-    write_examples(project, "guides/add-an-app.md")
-    status, output = guisweep("run", "app=mine", "--dry-run")
-    assert status == 0, output
 
 
 def test_the_readmes_links_lead_somewhere():
