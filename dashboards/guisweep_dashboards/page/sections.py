@@ -15,7 +15,8 @@ def sections_of(analysis: Analysis) -> dict[str, str]:
     has_faults = bool(analysis.answer.on_faults(analysis.faults) or len(results.findings))
     is_one_tool = len(results.contenders) == 1 and not results.search
     is_about_faults = bool(results.job) or (is_one_tool and has_faults)
-    is_compared = not is_one_tool or results.trials["condition"].nunique() > 1
+    # One tool under several settings of an app is a comparison too.
+    is_compared = not is_one_tool or len(results.settings) > results.trials["app"].nunique()
     sections = {
         "changes": ("Changes", len(results.changes)),
         "job": ("Result", results.job),
