@@ -10,6 +10,7 @@ the same distribution, and the first one's scores are then raised by its lead.
 import argparse
 import json
 from importlib.resources import files
+from math import prod
 from pathlib import Path
 
 import numpy as np
@@ -47,6 +48,13 @@ class Simulator:
         scores = np.exp(self._levels[cells] + self._spreads[cells] * deviations)
         scores[:, 0] *= 1 + lead / 100
         return np.asarray(scores.round())
+
+    def draw(self, sweeps: int, apps: int, shape: tuple[int, ...]) -> tuple[Floats, Floats]:
+        """Scores in `shape` for each sweep and app, and all the scores that each app can give."""
+        cells = self._rng.integers(len(self._spreads), size=(sweeps, apps, 1))
+        possible = np.exp(self._levels[cells] + self._spreads[cells] * self._deviations)
+        chosen = self._rng.integers(len(self._deviations), size=(sweeps, apps, prod(shape)))
+        return np.take_along_axis(possible, chosen, -1).reshape(sweeps, apps, *shape), possible
 
     def share_found(self, tools: int, apps: int, lead: int, sweeps: int) -> float:
         """The share of sweeps that find the lead, or with no lead that tell any two apart."""

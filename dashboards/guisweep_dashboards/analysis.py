@@ -5,12 +5,13 @@ from guisweep_dashboards.answer import Commentary
 from guisweep_dashboards.curves import charts_of
 from guisweep_dashboards.exclusive import exclusive_code
 from guisweep_dashboards.faults import fault_summaries
-from guisweep_dashboards.palette import styles_of
 from guisweep_dashboards.ranking import rankings_of
 from guisweep_dashboards.results import Results
 from guisweep_dashboards.settings import measures_of
 from guisweep_dashboards.survival import survival_chart
 from guisweep_dashboards.text_table import Table
+from guisweep_dashboards.trend_plots import trend_plots
+from guisweep_dashboards.trend_tables import trend_sentences, trends_table
 
 
 class Analysis:
@@ -18,13 +19,16 @@ class Analysis:
 
     def __init__(self, results: Results) -> None:
         self.results = results
-        self.looks = styles_of(results.contenders)
+        self.looks = results.styles
         self.measures = measures_of(results.settings)
         self.rankings = rankings_of(results.settings)
         self.answer = Commentary(results, self.rankings)
         self.survival = survival_chart(results)
         self.charts = [*charts_of(results), *filter(None, [self.survival])]
         self.faults = fault_summaries(results)
+        self.trend_plots = list(trend_plots(results.trend_tests, self.looks))
+        self.trend_sentences = list(trend_sentences(results.trend_tests))
+        self.trends_table = trends_table(results.trend_tests)
         self.exclusive = exclusive_code(results)
 
     def paper_tables(self) -> list[Table]:
@@ -34,6 +38,8 @@ class Analysis:
         by_contest = (verdict_tables.standings_table, verdict_tables.pairs_table)
         made = [
             *(make(contest) for contest in results.verdict.compared for make in by_contest),
+            self.trends_table,
+            *(plot.values_table() for plot in self.trend_plots),
             *(make(ranking) for ranking in self.rankings for make in by_ranking),
             *(make(results, measure) for measure in self.measures for make in by_measure),
             *([results.search.importance_table()] if results.search else []),

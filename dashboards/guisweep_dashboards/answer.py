@@ -110,8 +110,10 @@ class Commentary:
     def _on_power(self) -> Iterator[str]:
         pairs = [pair for contest in self._results.verdict.compared for pair in contest.pairs()]
         sizes = [[(len(own), len(other)) for own, other in pair.blocks] for pair in pairs]
-        if weak := [own for own in sizes if not can_be_decided(own, pairs[0].family)]:
-            needed = trials_needed(pairs[0].family, min(map(len, weak)))
+        # At best, Hochberg's correction leaves every p as it is.
+        family = pairs[0].family if pairs and not self._results.question.focus else 1
+        if weak := [own for own in sizes if not can_be_decided(own, family)]:
+            needed = trials_needed(family, min(map(len, weak)))
             which = "no comparison can" if len(weak) == len(pairs) else "some comparisons cannot"
             yield (
                 f"At {trials_span(n for own in weak for both in own for n in both)}, {which} reach "

@@ -30,6 +30,22 @@ def failures(settings: Iterable[Setting]) -> Iterator[str]:
             yield f"{listing(shares)}. {outcome}"
 
 
+def unmeasured(settings: Iterable[Setting]) -> Iterator[str]:
+    """Say which contenders have trials that lack the metric that the user chose."""
+    lacking, scored, noun = Counter[str](), Counter[str](), ""
+    for setting in settings:
+        if measure := setting.chosen:
+            noun = measure.noun
+            for name, cell in setting.cells.items():
+                scored[name] += len(cell.finished)
+                lacking[name] += len(cell.finished) - len(cell.values.get(measure, ()))
+    if shares := listing(
+        f"{times:,} of {count(scored[name], 'trial')} of {name}"
+        for name, times in sorted((+lacking).items())
+    ):
+        yield f"Left out, with no value for {noun}: {shares}."
+
+
 def unequal_machines(trials: pd.DataFrame) -> Iterator[str]:
     """Say which contenders ran on what, if the hardware or the number of cores differed."""
     scored = trials[is_scored(trials)]

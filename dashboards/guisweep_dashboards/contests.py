@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import combinations
-from math import comb, log
+from math import comb, isnan, log
 from statistics import fmean
 from string import ascii_lowercase
 
@@ -13,12 +13,13 @@ import numpy as np
 
 from guisweep_dashboards.contrasts import BETTER, WORSE
 from guisweep_dashboards.measures import Measure, measures_among, speed_of
+from guisweep_dashboards.question import Question
 from guisweep_dashboards.ranking import Basis, mean_ranks
 from guisweep_dashboards.settings import Setting, by_name
 from guisweep_dashboards.statistics.across_apps import AppsRatio, ratio_across_apps
 from guisweep_dashboards.statistics.blocked import Block, Ratio, blocked_a12, ratio_of, van_elteren
 from guisweep_dashboards.statistics.power import ALPHA, trials_to_decide
-from guisweep_dashboards.statistics.significance import a12, holm
+from guisweep_dashboards.statistics.significance import a12, hochberg, holm
 
 INCONCLUSIVE = "inconclusive"
 MAIN, SPEED, FAULTS = "main", "speed", "faults"
@@ -43,7 +44,7 @@ class Pair:
     settings: Sequence[Setting]  # those of the blocks
     direction: int  # 1 if more is better, -1 if less is
     p: float
-    p_holm: float = 1.0
+    p_holm: float = 1.0  # corrected, by Hochberg's method if there is a focus
     apps_p_holm: float = 1.0  # with the app as the unit
     family: int = 1  # the pairs that the correction covers
 
@@ -123,6 +124,28 @@ class Contest:
     basis: Basis  # each app's main measure
     baseline: str
     tests: Mapping[str, Mapping[tuple[str, str], Pair]]  # by question; each pair one way round
+    focus: str = ""  # if only the pairs that hold this contender were tested
+    chosen_order: Sequence[str] = ()
+
+    @property
+    def reference(self) -> str:
+        """The contender that every row of a table is set against."""
+        return self.focus or self.baseline
+
+    @property
+    def correction(self) -> str:
+        return "Hochberg" if self.focus else "Holm"
+
+    @property
+    def rows(self) -> list[str]:
+        """The contenders as a table or a figure lists them: as the user chose, or best first."""
+        return [name for name in self.chosen_order if name in self.order] or self.order
+
+    def row_pair(self, name: str, question: str = MAIN) -> Pair | None:
+        """What a contender's row shows: it against the baseline, or the focus against it."""
+        if self.focus:
+            return self.pair(self.focus, name, question)
+        return self.pair(name, self.baseline, question)
 
     def pair(self, contender: str, rival: str, question: str = MAIN) -> Pair | None:
         tests = self.tests[question]
@@ -153,8 +176,9 @@ class Contest:
 
         def place(name: str) -> tuple[float, ...]:
             losses = sum(name in own for own in self.beaten.values())
-            pair = self.pair(name, self.baseline)
+            pair = self.pair(name, self.reference)
             ahead = pair.direction * (pair.ratio.estimate - 1) if pair else 0
+            ahead = 0 if isnan(ahead) else ahead
             return losses - len(self.beaten[name]), -ahead, ranks[name]
 
         return sorted(ranks, key=place)
@@ -170,6 +194,8 @@ class Contest:
     @cached_property
     def groups(self) -> dict[str, list[str]]:
         """The largest sets in which no two are told apart, by letter. They may overlap."""
+        if self.focus:
+            return {}  # The others were not tested against each other.
         alike: nx.Graph[str] = nx.complete_graph(self.order)
         alike.remove_edges_from(names for names, p in self.tests[MAIN].items() if p.is_decided)
         places = sorted(sorted(map(self.order.index, own)) for own in nx.find_cliques(alike))
@@ -183,11 +209,14 @@ class Contest:
         return " ".join(letter for letter, names in self.groups.items() if contender in names)
 
 
-def contests_of(settings: Sequence[Setting], baseline: str) -> list[Contest]:
-    """Tests every pair in every condition. One correction covers all, as a headline does."""
+def contests_of(
+    settings: Sequence[Setting], baseline: str, asked: Question | None = None
+) -> list[Contest]:
+    """Tests the pairs in every condition. One correction covers all, as a headline does."""
+    asked = asked or Question()
     bases = list(_bases(by_name(settings)))
     tests = {
-        question: _corrected([_asked(basis, choose) for basis in bases], baseline)
+        question: _corrected([_asked(basis, choose) for basis in bases], baseline, asked.focus)
         for question, choose in _QUESTIONS.items()
     }
     conditions = [next(iter(basis)).condition for basis in bases]
@@ -196,7 +225,7 @@ def contests_of(settings: Sequence[Setting], baseline: str) -> list[Contest]:
         subjects = [setting.subject for setting in basis] if conditions.count(condition) > 1 else []
         title = ", ".join(filter(None, (*subjects, condition)))
         own = {question: by_contest[index] for question, by_contest in tests.items()}
-        contests.append(Contest(title, condition, basis, baseline, own))
+        contests.append(Contest(title, condition, basis, baseline, own, asked.focus, asked.order))
     return contests
 
 
@@ -215,20 +244,25 @@ def _asked(basis: Basis, choose: Callable[[Measure], Measure]) -> Basis:
     return {setting: choose(main) for setting, main in basis.items()}
 
 
-def _corrected(bases: Sequence[Basis], baseline: str) -> list[dict[tuple[str, str], Pair]]:
+def _corrected(
+    bases: Sequence[Basis], baseline: str, focus: str
+) -> list[dict[tuple[str, str], Pair]]:
     tested, untested = [], 0
     for basis in bases:
         ranks = mean_ranks(basis)
         names = list(combinations(ranks, 2))
-        if len(ranks) > MAX_CONTENDERS_FOR_ALL_PAIRS:
+        if focus:
+            names = [both for both in names if focus in both]
+        elif len(ranks) > MAX_CONTENDERS_FOR_ALL_PAIRS:
             chosen = {baseline, min(ranks, key=ranks.__getitem__)}
             names = [both for both in names if chosen.intersection(both)]
             untested += comb(len(ranks), 2) - len(names)
         tested.append(list(_tested(basis, names)))
     family = untested + sum(map(len, tested))
     everyone = [pair for pairs in tested for pair in pairs]
-    blocked = holm([pair.p for pair in everyone], family)
-    by_app = holm([float(p.across_apps.p) if p.across_apps else 1 for p in everyone], family)
+    correct = hochberg if focus else holm
+    blocked = correct([pair.p for pair in everyone], family)
+    by_app = correct([float(p.across_apps.p) if p.across_apps else 1 for p in everyone], family)
     corrected = (
         replace(pair, p_holm=p_holm, apps_p_holm=apps_p_holm, family=family)
         for pair, p_holm, apps_p_holm in zip(everyone, blocked, by_app, strict=True)

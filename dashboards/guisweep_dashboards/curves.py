@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from guisweep_dashboards.measures import Measure
-from guisweep_dashboards.palette import ContenderStyle, styles_of
+from guisweep_dashboards.palette import ContenderStyle
 from guisweep_dashboards.results import Results
 from guisweep_dashboards.settings import Setting, measures_of
 from guisweep_dashboards.statistics.estimates import welch_margin
@@ -80,7 +80,7 @@ def charts_of(results: Results) -> list[Chart]:
 class _Plotter:
     def __init__(self, results: Results) -> None:
         self._results = results
-        self._looks = styles_of(results.contenders)
+        self._looks = results.styles
         self._rows = results.curves.groupby("trial", observed=True).indices
         self._broken = set(compress(results.trials["trial"], results.trials.get("broken", ())))
         sizes = (len(cell.finished) for s in results.settings for cell in s.cells.values())

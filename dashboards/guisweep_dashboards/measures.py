@@ -1,7 +1,7 @@
 """The measures that are compared, and how each is named and written."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 COVERAGE = "coverage/"
 GAIN = "gained/"
@@ -14,7 +14,8 @@ class Measure:
 
     name: str  # as in MLflow
     noun: str
-    direction: int = 1  # 1 if more is better, -1 if less is, 0 if neither
+    # 1 if more is better, -1 if less is, 0 if neither. A user may choose it.
+    direction: int = field(default=1, compare=False)
     decimals: int = 1
     has_curve: bool = True
 
@@ -87,6 +88,19 @@ def measures_among(names: Iterable[str]) -> list[Measure]:
     known = [*gains, *coverage, *_OTHERS]
     speeds = [speed_of(measure) for measure in known]
     return [measure for measure in (*known, *speeds) if measure.name in present]
+
+
+def in_order(measures: Iterable[Measure]) -> list[Measure]:
+    """Each measure once: any that the user brought, then the rest as `measures_among` does."""
+    by_name = {measure.name: measure for measure in measures}
+    known = [by_name.pop(measure.name) for measure in measures_among(list(by_name))]
+    return [*by_name.values(), *known]
+
+
+def shared_noun(measures: Iterable[Measure]) -> str:
+    """One word for what the measures count."""
+    nouns = {"gain" if measure.is_gain else measure.noun for measure in measures}
+    return nouns.pop() if len(nouns) == 1 else "score"
 
 
 def speed_of(measure: Measure) -> Measure:

@@ -91,8 +91,10 @@ def _standings(basis: Basis) -> list[Standing]:
 def _scores(samples: Mapping[str, Floats], measure: Measure) -> dict[str, Floats]:
     """Percentages of the app's best trial, so that apps and measures can be put together."""
     pooled = np.concatenate(list(samples.values()))
-    scores = {}
-    for name, sample in samples.items():
+    # Negative scores have no percentages, so they are counted from the lowest.
+    floor = min(0, pooled.min())
+    pooled, scores = pooled - floor, {}
+    for name, sample in ((name, sample - floor) for name, sample in samples.items()):
         best = np.full_like(sample, pooled.max() if measure.direction > 0 else pooled.min())
         small, large = np.minimum(sample, best), np.maximum(sample, best)
         scores[name] = 100 * np.divide(small, large, out=np.ones_like(sample), where=large > 0)

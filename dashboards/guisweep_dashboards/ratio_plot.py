@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from math import log
+from math import isnan, log
 
 from guisweep_dashboards.contests import Contest
 
@@ -10,6 +10,7 @@ _FARTHEST = 16.0  # A ratio beyond this, either way, is drawn at the edge.
 _NEAREST = 1.25
 _TICKS = {  # by the largest span that they suit
     2.2: (0.6, 0.8, 1, 1.25, 1.6),
+    5: (0.25, 0.35, 0.5, 0.7, 1, 1.4, 2, 2.8, 4),
     20: (0.125, 0.25, 0.5, 1, 2, 4, 8),
     _FARTHEST**2: (0.0625, 0.25, 1, 4, 16),
 }
@@ -44,9 +45,11 @@ class RatioPlot:
 
 
 def ratio_plot(contest: Contest) -> RatioPlot:
-    marks = {contest.baseline: RatioEstimate(1, 1, 1)} if contest.baseline in contest.order else {}
+    marks = (
+        {contest.reference: RatioEstimate(1, 1, 1)} if contest.reference in contest.order else {}
+    )
     for name in contest.order:
-        if pair := contest.pair(name, contest.baseline):
+        if (pair := contest.row_pair(name)) and not isnan(pair.ratio.estimate):
             low, high = map(_drawable, pair.ratio.interval or [pair.ratio.estimate] * 2)
             apps = pair.across_apps
             wider = (_drawable(float(apps.low)), _drawable(float(apps.high))) if apps else None

@@ -9,9 +9,12 @@ import pandas as pd
 from guisweep_dashboards.contests import contests_of
 from guisweep_dashboards.contrasts import contrast_all
 from guisweep_dashboards.job import JobOutcome
+from guisweep_dashboards.palette import ContenderStyle, styles_of
 from guisweep_dashboards.question import Question
 from guisweep_dashboards.search import SearchResults
 from guisweep_dashboards.settings import Setting, settings_of
+from guisweep_dashboards.trend_tables import trends_frame
+from guisweep_dashboards.trends import Trend, find_trends
 from guisweep_dashboards.verdict import Verdict
 from guisweep_dashboards.verdict_tables import pairs_frame, standings_frame
 from guisweep_dashboards.wording import set_aside_notes
@@ -86,7 +89,7 @@ class Results:
     swept_keys: tuple[str, ...] = ()  # the columns of `trials` that tell its variants apart
 
     def __repr__(self) -> str:
-        tables = ", ".join(["trials", "standings", "pairs", "comparisons", *COLUMNS])
+        tables = ", ".join(["trials", "standings", "pairs", "comparisons", "trends", *COLUMNS])
         return f"<Results of {', '.join(self.names)}: {len(self.trials)} trials. Tables: {tables}>"
 
     @cached_property
@@ -97,7 +100,7 @@ class Results:
 
     @cached_property
     def settings(self) -> list[Setting]:
-        return settings_of(self.trials, self.contenders)
+        return settings_of(self.trials, self.contenders, self.question.measure)
 
     @cached_property
     def comparisons(self) -> pd.DataFrame:
@@ -107,8 +110,8 @@ class Results:
     @cached_property
     def verdict(self) -> Verdict:
         """Which tool did better over the apps. Print it, or take its `headline`."""
-        contests = contests_of(self.settings, self.baseline)
-        return Verdict(contests, self.trials, self.store_option, self.search)
+        contests = contests_of(self.settings, self.baseline, self.question)
+        return Verdict(contests, self.trials, self.store_option, self.search, self.settings)
 
     @property
     def set_aside_notes(self) -> list[str]:
@@ -124,6 +127,24 @@ class Results:
     def pairs(self) -> pd.DataFrame:
         """Each contender against each other one, over the apps."""
         return self._flagged(pairs_frame(self.verdict.contests))
+
+    @cached_property
+    def trend_tests(self) -> list[Trend]:
+        # A search's trials are its defaults and its winner, which are no series.
+        trends = find_trends(self.trials, self.settings, () if self.search else self.swept_keys)
+        places = {name: place for place, name in enumerate(self.question.order)}
+        return sorted(trends, key=lambda trend: (trend.key, places.get(trend.contender, 0)))
+
+    @cached_property
+    def trends(self) -> pd.DataFrame:
+        """Each tool along each swept number, over the apps."""
+        return trends_frame(self.trend_tests)
+
+    @cached_property
+    def styles(self) -> dict[str, ContenderStyle]:
+        """Each contender's colour and dash. The baseline is grey, wherever it stands."""
+        styles = styles_of(sorted(self.contenders, key=lambda name: name != self.baseline))
+        return {name: styles[name] for name in self.contenders}
 
     def _flagged(self, table: pd.DataFrame) -> pd.DataFrame:
         """Add the column that says whether a tool of the row has stopped early in any trial."""

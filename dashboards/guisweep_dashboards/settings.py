@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from guisweep_dashboards.measures import Measure, measures_among
+from guisweep_dashboards.measures import Measure, in_order, measures_among
 from guisweep_dashboards.statistics.significance import Floats
 from guisweep_dashboards.wording import count, natural_key
 
@@ -35,6 +35,7 @@ class Setting:
     condition: str
     cells: Mapping[str, Cell]  # by contender
     ranked_by: str = ""  # the metric that the app's file prefers
+    chosen: Measure | None = None  # by the user, to rank every app by
 
     @property
     def title(self) -> str:
@@ -42,11 +43,13 @@ class Setting:
 
     @property
     def measures(self) -> list[Measure]:
-        return measures_among(m.name for cell in self.cells.values() for m in cell.values)
+        return in_order(measure for cell in self.cells.values() for measure in cell.values)
 
     @property
     def main_measure(self) -> Measure | None:
-        """Of the measures that were taken for the most contenders, the first."""
+        """The user's choice, or the first of those that were taken for the most contenders."""
+        if self.chosen:
+            return self.chosen if self.samples(self.chosen) else None
         judged = [measure for measure in self.measures if measure.direction]
         judged.sort(key=lambda measure: measure.name != self.ranked_by)
         return max(judged, key=lambda measure: len(self.samples(measure)), default=None)
@@ -60,12 +63,15 @@ def is_scored(trials: pd.DataFrame) -> "pd.Series[bool]":
     return trials["scored"].astype(bool) if "scored" in trials else trials["status"] == "finished"
 
 
-def settings_of(trials: pd.DataFrame, contenders: Sequence[str]) -> list[Setting]:
+def settings_of(
+    trials: pd.DataFrame, contenders: Sequence[str], chosen: Measure | None = None
+) -> list[Setting]:
     """Group the trials. The apps and their conditions stay in the order of the sweep."""
     trials = trials.sort_values(
         "subject", kind="stable", key=lambda names: pd.Series(pd.factorize(names)[0])
     )
-    columns = {m: trials[m.name].to_numpy(float) for m in measures_among(trials.columns)}
+    measures = in_order([*measures_among(trials.columns), *filter(None, [chosen])])
+    columns = {measure: trials[measure.name].to_numpy(float) for measure in measures}
     is_finished = is_scored(trials).to_numpy()
     has_failed = trials["status"].isin(["failed", "killed"]).to_numpy()
     is_early, is_broken, is_repeat, has_broken = (
@@ -101,6 +107,7 @@ def settings_of(trials: pd.DataFrame, contenders: Sequence[str]) -> list[Setting
             condition,
             {name: cell(rows[name]) for name in contenders if name in rows},
             max(preferred[row] for own in rows.values() for row in own),
+            chosen,
         )
         for (subject, condition), rows in places.items()
     ]
@@ -112,7 +119,10 @@ def by_name(settings: Iterable[Setting]) -> list[Setting]:
 
 
 def measures_of(settings: Sequence[Setting]) -> list[Measure]:
-    return measures_among(measure.name for setting in settings for measure in setting.measures)
+    """All their measures. One that the user chose comes first."""
+    measures = in_order(measure for setting in settings for measure in setting.measures)
+    chosen = {setting.chosen for setting in settings}
+    return sorted(measures, key=lambda measure: measure not in chosen)
 
 
 def early_stops(settings: Iterable[Setting]) -> list[str]:

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 import numpy as np
 
 from guisweep_dashboards.curves import AXES, Chart, Line, Panel
-from guisweep_dashboards.palette import ContenderStyle, styles_of
+from guisweep_dashboards.palette import ContenderStyle
 from guisweep_dashboards.results import Results
 
 SURVIVAL = "real-bugs-survival"
@@ -28,7 +28,7 @@ def _panels(results: Results) -> Iterator[Panel]:
     bugs = results.faults[results.faults["real_bug"].astype(bool)]
     if bugs.empty:
         return
-    looks, counted = styles_of(results.contenders), results.findings.query("counted")
+    looks, counted = results.styles, results.findings.query("counted")
     found = dict(zip(zip(counted["trial"], counted["fault"]), counted["seconds"]))  # noqa: B905
     ends = dict(zip(results.trials["trial"], results.trials.get("seconds", ()), strict=False))
     for setting in results.settings:

@@ -4,17 +4,26 @@ import shlex
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from math import isinf
+from math import isinf, isnan
 
 import pandas as pd
 
-from guisweep_dashboards.caveats import failures, tuned_tools, unequal_machines
-from guisweep_dashboards.contests import Contest, Pair
+from guisweep_dashboards.caveats import failures, tuned_tools, unequal_machines, unmeasured
+from guisweep_dashboards.contests import INCONCLUSIVE, Contest, Pair
 from guisweep_dashboards.contrasts import BETTER, WORSE
+from guisweep_dashboards.measures import shared_noun
 from guisweep_dashboards.search import SearchResults
-from guisweep_dashboards.settings import early_stops, settings_of
+from guisweep_dashboards.settings import Setting, early_stops
 from guisweep_dashboards.statistics.power import MOST_TRIALS_ADVISED
-from guisweep_dashboards.wording import count, count_span, factor, listing, natural_key, trials_span
+from guisweep_dashboards.wording import (
+    count,
+    count_span,
+    factor,
+    factor_span,
+    listing,
+    natural_key,
+    trials_span,
+)
 
 _MAX_CONTESTS_IN_HEADLINE = 3
 _UNSHOWN = "is not shown to carry to other apps"
@@ -40,15 +49,18 @@ class Verdict:
         trials: pd.DataFrame,
         store_option: str = "",
         search: SearchResults | None = None,
+        settings: Sequence[Setting] = (),
     ) -> None:
         """Word the outcome of the contests.
 
-        `store_option` ends a command, so that it finds the store.
+        `store_option` ends a command, so that it finds the store. `settings` are all of the
+        trials', also those that have no result and so no contest.
         """
         self.contests = contests
         self.compared = [contest for contest in contests if contest.pairs()]
         self._trials = trials
         self._search = search
+        self._settings = settings
         self._store_option = store_option
 
     def __str__(self) -> str:
@@ -89,14 +101,15 @@ class Verdict:
         about = f"This is about {listing(subjects)}, at {budgets} a trial."
         beyond = _beyond_these_apps(self.compared[0]) if len(self.contests) == 1 else ""
         beyond = beyond or "It does not cover other apps or budgets."
-        return " ".join([about, beyond, *self.cautions])
+        return " ".join([about, *_question(self.compared[0]), beyond, *self.cautions])
 
     @cached_property
     def cautions(self) -> list[str]:
         """What makes the comparison less than fair."""
         settings = (setting for contest in self.compared for setting in contest.basis)
         return [
-            *failures(settings_of(self._trials, self._trials["contender"].unique().tolist())),
+            *failures(self._settings),
+            *unmeasured(self._settings),
             *early_stops(settings),
             *(tuned_tools(self._trials) if self.compared else ()),
             *unequal_machines(self._trials),
@@ -151,6 +164,9 @@ def _claim(contest: Contest) -> tuple[str, list[Pair]]:
         return [pair for name in names for rival in rivals if (pair := contest.pair(name, rival))]
 
     order, leaders, baseline = contest.order, contest.leaders, contest.baseline
+    if contest.focus:
+        pairs = between([contest.focus], order)
+        return _claim_for_focus(contest.focus, pairs), pairs
     if leaders:
         rest = order[len(leaders) :]
         others = listing(rest) if len(rest) <= 2 else f"each of the {len(rest)} other tools"
@@ -169,11 +185,29 @@ def _claim(contest: Contest) -> tuple[str, list[Pair]]:
     return f"Inconclusive: {sizes} on {apps} cannot tell {tools} apart", pairs
 
 
+def _claim_for_focus(focus: str, pairs: Sequence[Pair]) -> str:
+    if len(pairs) > 2 and all(pair.verdict == BETTER for pair in pairs):
+        return f"{focus} is better than each of the {len(pairs)} other tools"
+    relations = {
+        BETTER: "is better than",
+        WORSE: "is worse than",
+        INCONCLUSIVE: "cannot be told from",
+    }
+    clauses = [
+        f"{relation} {rivals}"
+        for verdict, relation in relations.items()
+        if (rivals := listing(pair.rival for pair in pairs if pair.verdict == verdict))
+    ]
+    return f"{focus} {'; it '.join(clauses)}"
+
+
 def effect(contest: Contest, pair: Pair) -> str:
     """A lead's size, as in "1.8 times random's gain (1.6 to 2.0), better on 4 of 4 apps"."""
     word = {BETTER: "better", WORSE: "worse"}.get(pair.verdict, "ahead")
     apps = pair.apps_behind if pair.verdict == WORSE else pair.apps_ahead
     tally = f"{word} on {apps} of {count(len(pair.blocks), 'app')}"
+    if isnan(pair.ratio.estimate):
+        return f"a lead over {pair.rival} in {quantity(contest)}, {tally}"
     if isinf(pair.ratio.estimate):
         return f"some {quantity(contest)} where {pair.rival} mostly had none, {tally}"
     size = f"{factor(pair.ratio.estimate)} times {pair.rival}'s {quantity(contest)}"
@@ -181,26 +215,28 @@ def effect(contest: Contest, pair: Pair) -> str:
 
 
 def interval(pair: Pair) -> str:
-    return _span(*pair.ratio.interval) if pair.ratio.interval else ""
+    return factor_span(*pair.ratio.interval) if pair.ratio.interval else ""
 
 
 def across_apps(pair: Pair) -> str:
     """The ratio with the app as the unit, as in "1.2 (0.89 to 1.7)". Empty if there is none."""
     if not (ratio := pair.across_apps):
         return ""
-    return f"{factor(float(ratio.estimate))} ({_span(float(ratio.low), float(ratio.high))})"
-
-
-def _span(low: float, high: float) -> str:
-    if isinf(low):
-        return ""
-    return f"{factor(low)} or more" if isinf(high) else f"{factor(low)} to {factor(high)}"
+    return f"{factor(float(ratio.estimate))} ({factor_span(float(ratio.low), float(ratio.high))})"
 
 
 def quantity(contest: Contest) -> str:
     """One word for what the apps' main measures count."""
-    nouns = {"gain" if measure.is_gain else measure.noun for measure in contest.basis.values()}
-    return nouns.pop() if len(nouns) == 1 else "score"
+    return shared_noun(contest.basis.values())
+
+
+def _question(contest: Contest) -> Iterator[str]:
+    """Say what the user chose to ask, since a reader of the verdict would assume the default."""
+    if measure := next(iter(contest.basis)).chosen:
+        better = "more" if measure.direction > 0 else "less"
+        yield f"The tools are ranked by {measure.noun}, where {better} is better."
+    if contest.focus:
+        yield f"Only the pairs with {contest.focus} were tested."
 
 
 def _are(names: Sequence[str]) -> str:
@@ -213,7 +249,9 @@ def _first_lead(contest: Contest) -> tuple[Pair, bool] | None:
     winners = contest.leaders or [name for name in order if baseline in contest.beaten[name]]
     if not (winners := winners or [name for name in order if contest.beaten[name]]):
         return None
-    beaten = contest.beaten[winners[0]]
+    winners = [contest.focus] if contest.focus else winners
+    if not (beaten := contest.beaten[winners[0]]):
+        return None
     rival = baseline if baseline in beaten else next(name for name in order if name in beaten)
     pair = contest.pair(winners[0], rival)
     assert pair
@@ -243,7 +281,7 @@ def _beyond_these_apps(contest: Contest) -> str:
 
 def _open_questions(contest: Contest) -> Iterator[Pair]:
     """The undecided pairs of the contender in front: with the baseline first, then in order."""
-    first, *rivals = contest.order
+    first, *rivals = sorted(contest.order, key=lambda name: name != contest.focus)
     for rival in sorted(rivals, key=lambda name: name != contest.baseline):
         if (pair := contest.pair(first, rival)) and not pair.is_decided:
             yield pair

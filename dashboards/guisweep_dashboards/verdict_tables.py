@@ -50,8 +50,8 @@ def pairs_frame(contests: Sequence[Contest]) -> pd.DataFrame:
 def standings_frame(contests: Sequence[Contest]) -> pd.DataFrame:
     rows = []
     for contest in contests:
-        for name in contest.order:
-            main, speed = (contest.pair(name, contest.baseline, q) for q in (MAIN, SPEED))
+        for name in contest.rows:
+            main, speed = (contest.pair(name, contest.reference, q) for q in (MAIN, SPEED))
             rows.append(
                 (
                     *(contest.condition, name, contest.letters(name), main.verdict if main else ""),
@@ -63,17 +63,20 @@ def standings_frame(contests: Sequence[Contest]) -> pd.DataFrame:
 
 
 def standings_table(contest: Contest) -> Table:
-    baseline, noun = contest.baseline, quantity(contest)
+    baseline, noun, focus = contest.reference, quantity(contest), contest.focus
+    # The measure may have the name of another column, such as Faults.
+    ratio_heading = "Ratio" if focus or next(iter(contest.basis)).chosen else noun.capitalize()
+    role = "focus" if focus else "baseline"
     rows = []
-    for name in contest.order:
-        main, speed, faults = (contest.pair(name, baseline, q) for q in (MAIN, SPEED, FAULTS))
+    for name in contest.rows:
+        main, speed, faults = (contest.row_pair(name, q) for q in (MAIN, SPEED, FAULTS))
         found, blank = _faults(contest, name), "1" if name == baseline else ABSENT
         rows.append(
             {
                 "Tool": ToolName(name),
                 "Group": contest.letters(name),
-                "Verdict": _verdict(main) if main else "baseline" if name == baseline else ABSENT,
-                noun.capitalize(): _ratio(main) if main else blank,
+                "Verdict": _verdict(main) if main else role if name == baseline else ABSENT,
+                ratio_heading: _ratio(main) if main else blank,
                 "Ahead on": _apps(main) if main else ABSENT,
                 "Other apps": _across_apps(main) if main else blank,
                 "Speed": _starred(factor(speed.ratio.estimate), speed) if speed else blank,
@@ -81,6 +84,7 @@ def standings_table(contest: Contest) -> Table:
             }
         )
     unasked = [title for title, q in (("Speed", SPEED), ("Faults", FAULTS)) if not contest.tests[q]]
+    unasked += ["Group"] * bool(focus)
     if not any(pair.across_apps for pair in contest.pairs()):
         unasked.append("Other apps")
     headings = [heading for heading in rows[0] if heading not in unasked]
@@ -91,12 +95,17 @@ def standings_table(contest: Contest) -> Table:
         "Speed": "Speed is the area under the curve, likewise.",
         "Faults": "Faults are a trial's mean, added over the apps.",
     }
+    if focus:
+        legend["Verdict"] = (
+            f"Each row sets {focus} against that tool. The ratio is {focus}'s {noun} in times "
+            "that tool's, with a 95% interval."
+        )
     sentences = [legend[heading] for heading in headings if heading in legend]
     if any(row[heading].endswith("*") for row in rows for heading in _STARRED):
         sentences.append(f"A star marks a significant difference from {baseline}.")
     caption = " ".join([f"{contest.title}:"] * bool(contest.title) + sentences + _caveats(contest))
     entries = [[row[heading] for heading in headings] for row in rows]
-    alignment = "lll" + "r" * (len(headings) - 3)
+    alignment = "".join("l" if h in ("Tool", "Group", "Verdict") else "r" for h in headings)
     return Table(f"verdict {contest.title}", caption, alignment, headings, entries)
 
 
@@ -111,14 +120,24 @@ def pairs_table(contest: Contest) -> Table:
     ]
     family = max((pair.family for pair in contest.pairs()), default=0)
     caption = (
-        f"Every pair{f' ({contest.title})' * bool(contest.title)}: the ratio in "
+        f"Every tested pair{f' ({contest.title})' * bool(contest.title)}: the ratio in "
         f"{quantity(contest)}, and the two-sided van Elteren p, blocked by app, raw and after "
-        f"Holm's correction for {family}. The intervals are not corrected, so one may leave out 1 "
+        f"{contest.correction}'s correction for {family}. "
+        "The intervals are not corrected, so one may leave out 1 "
         "where the verdict is inconclusive. Trials needed are those on each app that would "
         'probably decide it. "Other apps" is the ratio of the means with the app as the unit, and '
         "has a star if Student's test of it passes the same correction."
     )
-    headings = ["Tool", "Against", "Verdict", "Ratio", "Ahead on", "p", "Holm p", "Trials needed"]
+    headings = [
+        "Tool",
+        "Against",
+        "Verdict",
+        "Ratio",
+        "Ahead on",
+        "p",
+        f"{contest.correction} p",
+        "Trials needed",
+    ]
     caption = " ".join([caption, *_caveats(contest)])
     return Table(f"pairs {contest.title}", caption, "lllrrrrrr", [*headings, "Other apps"], rows)
 

@@ -4,7 +4,7 @@ import re
 import shlex
 from collections import Counter
 from collections.abc import Iterable
-from math import isinf
+from math import isinf, isnan
 
 
 def count(number: int, noun: str) -> str:
@@ -40,9 +40,18 @@ def factor(ratio: float) -> str:
 
     Two digits, or three near 1, where two would hide which side of it a ratio is on.
     """
+    if isnan(ratio):
+        return "-"
     if isinf(ratio):
         return "\u221e"
     return f"{ratio:,.{0 if ratio >= 10 or not ratio else 1 if ratio >= 1.15 else 2}f}"
+
+
+def factor_span(low: float, high: float) -> str:
+    """Write a ratio's interval. It is empty if even its lower end is endless."""
+    if isinf(low):
+        return ""
+    return f"{factor(low)} or more" if isinf(high) else f"{factor(low)} to {factor(high)}"
 
 
 def p_value(p: float) -> str:

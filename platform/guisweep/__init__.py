@@ -1,11 +1,13 @@
 """Launches sweeps: the command line, Ray scheduling and MLflow tracking."""
 
 import warnings
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 
 import guisweep_compat  # noqa: F401 - so that released names can still be imported
 
 if TYPE_CHECKING:
+    from guisweep.results.trace_metric import TraceMetric
     from guisweep_dashboards.results import Results
 
 __all__ = ["load"]
@@ -16,16 +18,29 @@ def load(
     baseline: str | None = None,
     tracking_uri: str | None = None,
     all_versions: bool = False,
+    rank_by: "str | TraceMetric | None" = None,
+    direction: str | None = None,
+    focus: str | None = None,
+    only: Sequence[str] = (),
+    rename: Mapping[str, str] | None = None,
 ) -> "Results":
     """Read sweeps or exports, with their `.verdict` and tidy pandas tables such as `.trials`.
 
     `all_versions` brings back the trials that were set aside when their tool or app was edited.
+    `rank_by` is a metric's name, or a function that makes a number of a trial's list of steps, and
+    `direction` is "maximize" or "minimize". `focus` tests one contender against the others, and no
+    other pair. `only` keeps these contenders, in this order. `rename` maps old names to new ones.
     """
     # Late, since every command imports this package, and these take seconds.
+    from guisweep.results.lineup import ContenderChoice
+    from guisweep.results.ranking_metric import RankingMetric
     from guisweep.results.reading import find_sweeps, read_results, store_for
 
+    metric = RankingMetric(rank_by, direction)
+    choice = ContenderChoice([only] if isinstance(only, str) else only, rename or {}, focus)
     store = store_for(names, tracking_uri)
-    results, _ = read_results(store, find_sweeps(store, names, all_versions), baseline)
+    sweeps = find_sweeps(store, names, all_versions)
+    results, _ = read_results(store, sweeps, baseline, choice=choice)
     for note in results.set_aside_notes:
         warnings.warn(f"{note}, or load(..., all_versions=True)", stacklevel=2)
-    return results
+    return metric.applied(results, store, sweeps)

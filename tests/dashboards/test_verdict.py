@@ -34,7 +34,7 @@ def samples(size, most=4):
 def benchmarks(monkeypatch):
     monkeypatch.syspath_prepend(ROOT / "benchmarks")
     yield
-    for name in ("verdict", "power"):
+    for name in ("verdict", "power", "false_alarms"):
         sys.modules.pop(name, None)
 
 
@@ -165,3 +165,14 @@ def test_the_stored_power_table_is_what_the_tests_give(benchmarks):
     for lead in (0, 25):
         again = Simulator(seed=1).share_found(tools=2, apps=2, lead=lead, sweeps=300)
         assert again == approx(found["2"]["2"][str(lead)], abs=0.08 if lead else 0.03)
+
+
+def test_the_simulation_of_false_alarms_runs_and_the_docs_give_its_figures(benchmarks):
+    from false_alarms import Study
+
+    stored = pd.read_csv(ROOT / "benchmarks/scores/false_alarms.csv")
+    assert stored.loc[stored["of"] == "false alarms", "share"].max() <= 0.05
+    page = (ROOT / "docs/methods/verdict.md").read_text()
+    assert all(f"{row.design}: {row.share:.1%}" in page for row in stored.itertuples())
+    again = {tuple(row[:3]): row[3] for row in Study(sweeps=60, seed=1).rows()}
+    assert again == approx({tuple(row[:3]): row[3] for row in stored.to_numpy()}, abs=0.12)

@@ -5,6 +5,7 @@ three times as long, and a large report has hundreds of panels.
 """
 
 import math
+import textwrap
 from dataclasses import dataclass
 from typing import Any
 
@@ -26,6 +27,7 @@ _CHARACTER = 0.058  # about, at this font size
 _LEFT, _RIGHT, _BOTTOM = 0.54, 0.14, 0.42
 _GAP = 0.45  # between panels
 _LEGEND_ROW = 0.17
+_LEGEND_CHARACTER = 0.066  # with room for the wider font in which an SVG may be shown
 
 
 @dataclass(frozen=True, slots=True)
@@ -69,18 +71,20 @@ def chart_figure(chart: Chart) -> Figure:
     panels = chart.panels
     columns = 2 if len(panels) == 4 else min(len(panels), 3)
     width = PAGE_WIDTH if columns > 1 else COLUMN_WIDTH
-    looks = {label(line.label, 48): line.look for panel in panels for line in panel.lines}
-    entry_width = 0.55 + _CHARACTER * max(map(len, looks))
+    looks = {wrapped(line.label, 48): line.look for panel in panels for line in panel.lines}
+    entry_width = 0.5 + _LEGEND_CHARACTER * max(len(p) for name in looks for p in name.split("\n"))
+    entry_height = _LEGEND_ROW * max(name.count("\n") + 1 for name in looks)
     across = max(1, min(len(looks), int(width / entry_width)))
     rows = math.ceil(len(panels) / columns)
     top = _BOTTOM + rows * (_PANEL_HEIGHT + _GAP) - _GAP
-    height = top + 0.34 + _LEGEND_ROW * math.ceil(len(looks) / across)
+    height = top + 0.34 + entry_height * math.ceil(len(looks) / across)
     canvas = _Canvas(width, height)
     for index, (name, look) in enumerate(looks.items()):
-        x = (width - across * entry_width) / 2 + index % across * entry_width + 0.05
-        y = height - _LEGEND_ROW * (1 + index // across)
-        canvas.lines([[(x, y + 0.04), (x + 0.25, y + 0.04)]], colors=look.colour, ls=_dash(look))
-        canvas.text(x + 0.31, y, name, ha="left")
+        x = max(0, width - across * entry_width) / 2 + index % across * entry_width + 0.05
+        y = height - _LEGEND_ROW - entry_height * (index // across)
+        canvas.lines([[(x, y + 0.04), (x + 0.25, y + 0.04)]], colors=look.colour, ls=dash(look))
+        for below, part in enumerate(name.split("\n")):
+            canvas.text(x + 0.31, y - 0.14 * below, part, ha="left")
     panel_width = (width - _LEFT - _RIGHT + _GAP) / columns - _GAP
     for index, panel in enumerate(panels):
         row, column = divmod(index, columns)
@@ -101,6 +105,11 @@ def chart_figure(chart: Chart) -> Figure:
 
 def label(text: str, limit: int) -> str:
     return shortened(printable(text), limit)
+
+
+def wrapped(text: str, width: int) -> str:
+    """Break a name into lines. To cut it could leave out just what tells it from the others."""
+    return textwrap.fill(printable(text), width)
 
 
 def _y_range(panel: Panel) -> tuple[float, float]:
@@ -132,9 +141,9 @@ def _draw(canvas: _Canvas, panel: Panel, x: _Scale, y: _Scale) -> None:
     colours = [line.look.colour for line in lines]
     outlines = [placed(np.r_[n.corners(n.low), n.corners(n.high)[::-1]]) for n in lines]
     canvas.areas(outlines, facecolors=colours, alpha=0.14, linewidths=0)
-    dashes = [_dash(line.look) for line in lines]
+    dashes = [dash(line.look) for line in lines]
     canvas.lines([placed(n.corners(n.y)) for n in lines], colors=colours, linestyles=dashes)
 
 
-def _dash(look: ContenderStyle) -> Any:
+def dash(look: ContenderStyle) -> Any:
     return (0, look.dash) if look.dash else "solid"

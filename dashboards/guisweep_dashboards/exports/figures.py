@@ -15,13 +15,16 @@ from pathlib import Path
 from typing import Any
 
 import matplotlib as mpl
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.layout_engine import ConstrainedLayoutEngine
 
 from guisweep_dashboards.analysis import Analysis
 from guisweep_dashboards.contests import Contest
-from guisweep_dashboards.exports.chart_figure import COLUMN_WIDTH, chart_figure, label
+from guisweep_dashboards.exports.chart_figure import COLUMN_WIDTH, chart_figure, label, wrapped
 from guisweep_dashboards.exports.chart_figure import PAGE_WIDTH as PAGE_WIDTH
 from guisweep_dashboards.exports.file_names import FileNames
+from guisweep_dashboards.exports.trend_figure import trend_figure
 from guisweep_dashboards.measures import COVERAGE, GAIN
 from guisweep_dashboards.palette import ContenderStyle
 from guisweep_dashboards.ranking import Ranking
@@ -31,6 +34,8 @@ from guisweep_dashboards.verdict import quantity
 MAX_PANELS = 12  # in one figure
 _FIGURES_FOR_PROCESSES = 10
 _MAX_PROCESSES = 6
+_SPARE_WIDTH = 0.1  # left of the names, since an SVG may be shown in a wider font
+_NAME_WIDTH = 28  # characters in a line
 _PATH = re.compile(rb'<path d="[^"]*"')
 _SURPLUS_DIGITS = re.compile(rb"(?<=\.\d\d)\d+| (?=\n)")
 _STYLE: Any = {
@@ -107,47 +112,68 @@ def _figures(analysis: Analysis) -> Iterator[tuple[str, Callable[[], Figure]]]:
             part = replace(chart, panels=chart.panels[start : start + size])
             yield chart.name, partial(chart_figure, part)
     for contest in analysis.results.verdict.compared:
-        if contest.baseline in contest.order:
+        if len(ratio_plot(contest).marks) > 1:
             yield f"verdict {contest.title}", partial(_verdict_figure, contest, analysis.looks)
+    for plot in analysis.trend_plots:
+        for start in range(0, len(plot.panels), MAX_PANELS):
+            some = replace(plot, panels=plot.panels[start : start + MAX_PANELS])
+            yield f"trend {plot.key}", partial(trend_figure, some)
     for ranking in analysis.rankings:
         if len(ranking.standings) > 1:
             yield f"ranking {ranking.title}", partial(_ranking_figure, ranking, analysis.looks)
 
 
-def _verdict_figure(contest: Contest, looks: dict[str, ContenderStyle]) -> Figure:
-    plot, names = ratio_plot(contest), contest.order
-    figure = Figure((COLUMN_WIDTH, 0.7 + 0.22 * len(names)), layout="constrained")
+def _rows_figure(names: list[str]) -> tuple[Figure, Axes]:
+    """Make a figure with a row for each name. Long names get the width of a page."""
+    is_wide = max(map(len, names)) > 2 * _NAME_WIDTH
+    labels = [wrapped(name, 2 * _NAME_WIDTH if is_wide else _NAME_WIDTH) for name in names]
+    row = 0.08 + 0.14 * max(text.count("\n") + 1 for text in labels)
+    size = PAGE_WIDTH if is_wide else COLUMN_WIDTH, 1.0 + row * len(names)
+    figure = Figure(
+        size, layout=ConstrainedLayoutEngine(rect=(_SPARE_WIDTH, 0, 1 - _SPARE_WIDTH, 1))
+    )
     axes = figure.subplots()
+    axes.set_yticks(range(len(labels)), labels)
+    axes.set_ylim(len(labels) - 0.5, -0.5)
+    return figure, axes
+
+
+def _verdict_figure(contest: Contest, looks: dict[str, ContenderStyle]) -> Figure:
+    plot, names = ratio_plot(contest), contest.rows
+    figure, axes = _rows_figure(
+        [n if contest.focus else f"{n} [{contest.letters(n)}]" for n in names]
+    )
     axes.axvline(plot.percent(1), color="black", linewidth=0.6)
     for name, mark in plot.marks.items():
         row, colour = names.index(name), looks[name].colour
         span = plot.percent(mark.low), plot.percent(mark.high)
         axes.hlines(row, *span, color=colour, alpha=0.4, linewidth=6)
         if mark.across_apps:
-            axes.hlines(row, *map(plot.percent, mark.across_apps), color=colour, linewidth=0.8)
+            low, high = map(plot.percent, mark.across_apps)
+            axes.hlines(row, low, high, color=colour, linewidth=0.8)
         axes.plot(plot.percent(mark.ratio), row, "o", color=colour, markersize=4)
-    axes.set_yticks(range(len(names)), [f"{label(n, 24)} ({contest.letters(n)})" for n in names])
     axes.set_xticks(list(map(plot.percent, plot.ticks)), [f"{tick:g}" for tick in plot.ticks])
-    axes.set(xlim=(-4, 104), ylim=(len(names) - 0.5, -0.5), title=label(contest.title, 36))
-    axes.set_ylabel("Tool (group)", labelpad=9)
-    axes.set_xlabel(label(f"Times {contest.baseline}'s {quantity(contest)}", 40))
+    axes.set(xlim=(-4, 104), title=label(contest.title, 36))
+    noun = quantity(contest)
+    unit = f"{contest.focus}'s {noun} in times that tool's" if contest.focus else ""
+    keys = [
+        *["Bar: these apps. Line: other apps."] * any(m.across_apps for m in plot.marks.values()),
+        *["In brackets: the tool's groups."] * (not contest.focus),
+    ]
+    unit = wrapped(unit or f"Times {contest.baseline}'s {noun}", 44)
+    figure.supxlabel("\n".join([unit, *keys]), fontsize="medium")
     axes.grid(axis="x")
     return figure
 
 
 def _ranking_figure(ranking: Ranking, looks: dict[str, ContenderStyle]) -> Figure:
-    figure = Figure((COLUMN_WIDTH, 0.7 + 0.22 * len(ranking.standings)), layout="constrained")
-    axes = figure.subplots()
+    figure, axes = _rows_figure([f"{s.contender} [{s.mean_rank:.2f}]" for s in ranking.standings])
     for row, standing in enumerate(ranking.standings):
         colour = looks[standing.contender].colour
         if standing.interval:
             axes.hlines(row, *standing.interval, color=colour, alpha=0.4, linewidth=6)
         axes.plot(standing.score, row, "o", color=colour, markersize=4)
-    labels = [f"{label(s.contender, 24)} ({s.mean_rank:.2f})" for s in ranking.standings]
-    axes.set_yticks(range(len(labels)), labels)
-    axes.set_ylim(len(labels) - 0.5, -0.5)
-    axes.set_ylabel("Tool (mean rank)")
-    axes.set_xlabel("IQM (% of the best trial)")
+    figure.supxlabel("IQM (% of the best trial)\nIn brackets: the mean rank.", fontsize="medium")
     axes.set_title(label(ranking.title, 36))
     axes.grid(axis="x")
     return figure

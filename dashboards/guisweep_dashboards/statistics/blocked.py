@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache, reduce
-from math import gcd, sqrt
+from math import gcd, nan, sqrt
 from statistics import NormalDist
 
 import numpy as np
@@ -27,7 +27,7 @@ _TAIL = 0.025
 class Ratio:
     """How many times one tool's score another has, with its interval."""
 
-    estimate: float
+    estimate: float  # not a number if some score is negative
     interval: tuple[float, float] | None  # 95%; None if the trials are too few for one
 
 
@@ -52,6 +52,8 @@ def ratio_of(blocks: Sequence[Block]) -> Ratio:
     The estimate is the median ratio of two trials on one app. The interval holds the factors that
     `van_elteren` would not reject, so it needs no bootstrap, which is too narrow at five trials.
     """
+    if any(sample.min() < 0 for block in blocks for sample in block):
+        return Ratio(nan, None)
     sizes = [(len(first), len(first) + len(second)) for first, second in blocks]
     design = tuple((tuple(range(2, 2 * total + 1, 2)), size) for size, total in sizes)
     logs = [_log_ratios(*block) for block in blocks]

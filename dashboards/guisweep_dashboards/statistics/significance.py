@@ -71,6 +71,18 @@ def holm(p_values: Sequence[float], family: int | None = None) -> list[float]:
     return adjusted
 
 
+def hochberg(p_values: Sequence[float], family: int | None = None) -> list[float]:
+    """Correct p-values by Hochberg's method, which passes all of them if each is small alone.
+
+    It holds for tests that share one sample and are otherwise independent, but not for all pairs.
+    """
+    adjusted, lowest = [0.0] * len(p_values), 1.0
+    for done, index in reversed(list(enumerate(np.argsort(p_values)))):
+        lowest = min(lowest, ((family or len(p_values)) - done) * p_values[index])
+        adjusted[index] = lowest
+    return adjusted
+
+
 @lru_cache(maxsize=256)
 def rank_sum_counts(ranks: tuple[int, ...], size: int) -> Floats:
     """For each sum, the number of ways to choose `size` of the ascending `ranks` with that sum."""

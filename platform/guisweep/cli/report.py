@@ -30,7 +30,7 @@ def report(
     ] = None,
     baseline: Annotated[
         str | None,
-        typer.Option("--baseline", metavar="TOOL", help="Default: that of the first sweep."),
+        typer.Option("--baseline", metavar="TOOL", help="Default: that of the sweeps."),
     ] = None,
     tracking_uri: TrackingUri = None,
     all_versions: AllVersions = False,
@@ -40,31 +40,76 @@ def report(
             metavar="WORDS", help="Show all steps of the trials with these in their names."
         ),
     ] = "",
+    rank_by: Annotated[
+        str | None,
+        typer.Option(
+            metavar="METRIC",
+            help="A metric's name, or FILE.py:FUNCTION of a trial's steps. Default: the gain.",
+        ),
+    ] = None,
+    direction: Annotated[
+        str | None,
+        typer.Option(metavar="WAY", help="maximize or minimize, for --rank-by."),
+    ] = None,
+    focus: Annotated[
+        str | None,
+        typer.Option(metavar="TOOL", help="Test this one against the others, and no other pair."),
+    ] = None,
+    only: Annotated[
+        list[str] | None,
+        typer.Option(metavar="TOOL", help="Keep this contender. Repeat it, in the order to show."),
+    ] = None,
+    rename: Annotated[
+        list[str] | None,
+        typer.Option(metavar="'OLD as NEW'", help="Rename a contender. It can be repeated."),
+    ] = None,
 ) -> None:
     """Write the report: one HTML page, CSV files, and figures and tables for a paper."""
     from guisweep.tracking.reading.store import Store
 
+    new_names = _new_names(rename or ())
     if not all(name.lower().endswith(".json.gz") for name in names):
         Store.existing(tracking_uri)  # before the slow imports
 
+    from guisweep.results.lineup import ContenderChoice
+    from guisweep.results.ranking_metric import RankingMetric
     from guisweep.results.reading import find_sweeps, read_results, store_for
     from guisweep_dashboards.changes import change_summaries
     from guisweep_dashboards.report import write_report
+    from guisweep_dashboards.trend_tables import trend_sentences
     from guisweep_dashboards.unreached import unreached_summaries
 
+    metric, choice = (
+        RankingMetric(rank_by, direction),
+        ContenderChoice(only or (), new_names, focus),
+    )
     store = store_for(names, tracking_uri)
-    results, fetch = read_results(store, find_sweeps(store, names, all_versions), baseline, trial)
+    sweeps = find_sweeps(store, names, all_versions)
+    results, fetch = read_results(store, sweeps, baseline, trial, choice)
+    results = metric.applied(results, store, sweeps)
     with tempfile.TemporaryDirectory(prefix="guisweep-") as draft:
         write_report(results, fetch, Path(draft))
         page = _write(files_in(Path(draft)), results.names, out)
-    say(results.verdict.headline, "bold")
+    if results.job:
+        say(f"{results.job.headline} {results.job.on_known_faults}".rstrip(), "bold")
+    say(results.verdict.headline, "" if results.job else "bold")
     for line in filter(None, (results.verdict.scope, results.verdict.advice)):
+        say(line)
+    for line in trend_sentences(results.trend_tests):
         say(line)
     for note in results.set_aside_notes:
         say(note, "yellow")
     for line in (*change_summaries(results), *unreached_summaries(results)):
         say(line)
     say(f"The report: {page}")
+
+
+def _new_names(renames: Sequence[str]) -> dict[str, str]:
+    """Read `--rename`. A name may hold "=" and ":", so the word "as" parts the two."""
+    for text in (text for text in renames if " as " not in text):
+        raise InputError(f"--rename takes 'OLD as NEW', such as 'scout as Ours', not '{text}'.")
+    parts = (text.partition(" as ") for text in renames)
+    return {old.strip(): new for old, _, new in parts}
 
 
 def close_with_report(sweep: "StoredSweep", location: "Location") -> Path | None:

@@ -7,6 +7,8 @@ from guisweep_dashboards.answer import Commentary
 from guisweep_dashboards.faults import fault_summaries
 from guisweep_dashboards.results import Results
 from guisweep_dashboards.text_table import Strong, Table
+from guisweep_dashboards.trend_tables import trend_sentences
+from guisweep_dashboards.verdict import Verdict
 from guisweep_dashboards.verdict_tables import standings_table
 from guisweep_dashboards.wording import count, shortened
 
@@ -25,8 +27,13 @@ def print_verdict(results: Results) -> None:
             say()
         say(verdict.headline, "bold")
         say(verdict.scope)
-    if search or not verdict.compared:
-        return
+    if not search and verdict.compared:
+        _print_comparison(verdict)
+    for sentence in trend_sentences(results.trend_tests):
+        say(sentence)
+
+
+def _print_comparison(verdict: Verdict) -> None:
     shown = verdict.compared[:_MAX_TABLES]
     for contest in shown:
         say()

@@ -35,5 +35,8 @@ def _description(sweep: StoredSweep, results: Results) -> str:
     page = f"{run}/artifacts/{FOLDER}/index.html?workflowType=machine_learning"
     verdict = results.verdict
     # The link comes first, since MLflow cuts a description to two lines until it is opened.
-    lines = [f"[Open the report]({page}). **{escaped(verdict.headline)}** {escaped(verdict.scope)}"]
+    headline, rest = verdict.headline, verdict.scope
+    if results.job:
+        headline, rest = results.job.headline, results.job.on_known_faults
+    lines = [f"[Open the report]({page}). **{escaped(headline)}** {escaped(rest)}"]
     return "\n\n".join([*lines, escaped(str(verdict.advice or ""))]).strip()

@@ -1,0 +1,59 @@
+"""Whether scores rise or fall along a swept number, where trials are compared within an app."""
+
+from collections.abc import Sequence
+from functools import lru_cache, reduce
+from itertools import accumulate, combinations
+from math import sqrt
+from statistics import NormalDist
+
+import numpy as np
+
+from guisweep_dashboards.statistics.significance import MAX_EXACT, Floats, rank_sum_counts
+
+Series = Sequence[Floats]  # one app's trials at each level, lowest level first, on the last axis
+_Design = tuple[tuple[int, ...], ...]  # each app's number of trials at each level
+
+
+def jonckheere(apps: Sequence[Series]) -> tuple[Floats, Floats]:
+    """Jonckheere and Terpstra's test, added over the apps: the concordance and the two-sided p.
+
+    The concordance is the share of the pairs of trials at two levels in which the higher level
+    scored more, less the share in which it scored less. The p is exact without ties. A tie counts
+    half, which only makes the test more cautious.
+    """
+    design = tuple(tuple(sample.shape[-1] for sample in series) for series in apps)
+    pairs = sum(first * second for sizes in design for first, second in combinations(sizes, 2))
+    balance = np.sum(
+        [
+            np.sign(higher[..., None] - lower[..., None, :]).sum(axis=(-1, -2))
+            for series in apps
+            for lower, higher in combinations(series, 2)
+        ],
+        axis=0,
+    )
+    # The pairs that go against the trend. Rounding half a pair up errs on the side of caution.
+    against = np.ceil((pairs - np.abs(balance)) / 2).astype(int)
+    if max(map(sum, design)) <= MAX_EXACT:
+        tail = _null_tail(design)[against]
+    else:
+        deviation = sqrt(sum(map(_variance, design)))
+        tail = np.vectorize(NormalDist(pairs / 2, deviation).cdf)(against + 0.5)
+    return balance / pairs, np.minimum(1, 2 * tail)
+
+
+@lru_cache(maxsize=64)
+def _null_tail(design: _Design) -> Floats:
+    """The chance of at most each number of rising pairs, if the levels make no difference.
+
+    That number is a sum of independent Mann-Whitney counts: each level against all lower ones.
+    """
+    parts = []
+    for sizes in design:
+        for size, total in list(zip(sizes, accumulate(sizes), strict=True))[1:]:
+            counts = rank_sum_counts(tuple(range(1, total + 1)), size)[size * (size + 1) // 2 :]
+            parts.append(counts / counts.sum())
+    return np.cumsum(reduce(np.convolve, parts))
+
+
+def _variance(sizes: Sequence[int]) -> float:
+    return (sum(sizes) ** 2 * (2 * sum(sizes) + 3) - sum(n**2 * (2 * n + 3) for n in sizes)) / 72
