@@ -87,7 +87,7 @@ def test_a_dry_run_lists_and_estimates(project, guisweep):
 def test_a_running_app_gets_a_warning(guisweep):
     _, output = guisweep("run", "--url", f"http://me:hunter2@localhost:{free_port()}/", "--dry-run")
     assert "share its state" in output
-    assert "Delete" in output
+    assert "app.disposable=true" in output
     assert "hunter2" not in output
 
 

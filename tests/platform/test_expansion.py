@@ -185,6 +185,11 @@ def test_a_key_follows_the_script_of_an_outside_tool(project, command, edited, c
         ("start: serve --mode ${MODE:-plain}", "MODE", True),
         ("start: serve $MODE\nenv: {MODE: plain}", "MODE", False),
         ("start: $JAVA_HOME/bin/java", "JAVA_HOME", False),
+        ("start: serve --token $API_TOKEN", "API_TOKEN", False),
+        ("start: serve\nlogin: {headers: {X-Team: '${oc.env:WORD}'}}", "WORD", False),
+        ("start: serve\nlogin: [{type: '#password', value: '${oc.env:WORD}'}]", "WORD", False),
+        ("start: serve\nlogin: [{type: '#user', value: '${oc.env:WORD}'}]", "WORD", True),
+        ("start: serve\nlogin: [{submit: a, fields: {'#pw': '${oc.env:WORD}'}}]", "WORD", False),
     ],
 )
 def test_a_key_follows_the_variables_that_an_app_uses(

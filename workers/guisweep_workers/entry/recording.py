@@ -42,6 +42,7 @@ def record(app: Component, on_ready: Callable[[], None]) -> Recording:
     resources = ActorResources()
     with closing(resources), closing(resources.open(app, "chromium", measure=False)) as driver:
         assert isinstance(driver, WebDriver)
+        driver.lift_guard()
         window = driver.session.page.window
         assert isinstance(window, ChromiumWindow)
         start, first = _path(driver), _controls(driver)

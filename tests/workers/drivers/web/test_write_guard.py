@@ -6,9 +6,12 @@ from urllib.parse import parse_qs
 import pytest
 from driving import do, texts
 
+from guisweep_workers.apps.spec import AppSpec
 from guisweep_workers.core.errors import InputError
 from guisweep_workers.core.model import Action, Kind
 from guisweep_workers.core.trial import Component
+from guisweep_workers.drivers.web.url_scope import UrlScope
+from guisweep_workers.drivers.web.write_guard import WriteGuard
 from guisweep_workers.entry.checks import check_consent
 
 HEAD = "<!doctype html><meta charset=utf-8>"
@@ -111,6 +114,27 @@ def test_disposable_frees_the_data_but_not_the_account(notes, enter):
     assert tried(driver, "/muistio/1", "click", "#go")
     assert (notes.titles, notes.has_account) == ({}, True)
     assert tried(enter(disposable=True, exclude={"account": False}), "/tili", "click", "#go")
+
+
+def test_a_script_of_the_users_own_is_not_held_back(notes, enter):
+    (driver := enter()).lift_guard()
+    assert tried(driver, "/", "click", "#x-old")
+    assert notes.titles == {}
+
+
+@pytest.mark.parametrize(("disposable", "is_held"), [(False, True), (True, False)])
+def test_a_backend_elsewhere_keeps_its_data_though_the_app_can_be_reset(disposable, is_held):
+    origins = {"request": ["https://api.example.com", "http://localhost:9000"]}
+    spec = AppSpec(
+        url="http://localhost:3000/", restart="true", origins=origins, disposable=disposable
+    )
+    guard = WriteGuard.of(spec, UrlScope.of(spec, str), has_login=False)
+    urls = (f"{origin}/notes/1" for origin in (*origins["request"], "http://localhost:3000"))
+    assert [bool(guard and guard.holds_back("DELETE", url, "")) for url in urls] == [
+        is_held,
+        False,
+        False,
+    ]
 
 
 def test_a_page_may_still_read_by_post(notes, enter, site):

@@ -51,8 +51,16 @@ class WriteGuard:
     """Judges each action, and each request that it sends."""
 
     def __init__(
-        self, scope: UrlScope, *, keeps_data: bool, keeps_account: bool, has_login: bool
+        self,
+        scope: UrlScope,
+        *,
+        keeps_data: bool,
+        keeps_account: bool,
+        has_login: bool,
+        remote: Sequence[str] = (),
     ) -> None:
+        """`remote` are backends elsewhere, whose data is kept even if the app's own is not."""
+        self._remote = UrlScope("", backends=tuple(remote))
         # Operations, or the controls that were not pressed, each with its page and its control.
         self._held_back: dict[str, tuple[str, str]] = {}
         self._control = ""  # the label of the one that the last action was on
@@ -71,7 +79,10 @@ class WriteGuard:
         """Return the guard that an app needs, if it needs one."""
         wanted = not spec.can_be_fresh if spec.exclude.account is None else spec.exclude.account
         keeps = {"keeps_data": spec.keeps_data, "keeps_account": has_login and wanted}
-        return cls(scope, has_login=has_login, **keeps) if any(keeps.values()) else None
+        # No `start` resets a backend on another machine, as that of a front end's dev server.
+        remote = [own for own in scope.backends if not (spec.disposable or _is_loopback(own))]
+        is_needed = remote or any(keeps.values())
+        return cls(scope, has_login=has_login, remote=remote, **keeps) if is_needed else None
 
     def learn_from(self, other: "WriteGuard") -> None:
         self._records |= other._records
@@ -94,7 +105,7 @@ class WriteGuard:
 
     def _protected(self) -> tuple[str, str]:
         """Return what the guard protects, and the key that turns it off."""
-        if self._keeps_data:
+        if self._keeps_data or self._remote.backends:
             return "data", "app.disposable=true"
         return "the login's account", "app.exclude.account=false"
 
@@ -103,9 +114,9 @@ class WriteGuard:
         self._screen = screen
         if self._keeps_account:
             screen = without_own_account(screen, self.user_names)
+        self._note_records(screen)
         if not self._keeps_data:
             return screen
-        self._note_records(screen)
         widgets = (
             replace(w, link="", href="") if self._is_risky_link(w, screen) else w
             for w in screen.widgets
@@ -159,10 +170,10 @@ class WriteGuard:
             return False
         if is_graphql_query(body) or (method == "POST" and self._is_opening_a_page()):
             return False
-        context = context or _Context()
+        context, is_remote = context or _Context(), self._remote.belongs_to_app(url)
         is_unsafe = not self._is_own(context, url, body) and (
             (self._keeps_account and self._risks_account(context, url, body))
-            or (self._keeps_data and self._risks_data(context, method, url))
+            or ((self._keeps_data or is_remote) and self._risks_data(context, method, url))
         )
         if is_unsafe:
             self._hold(Operations().of_request(method, url))
@@ -252,6 +263,11 @@ class WriteGuard:
         if name not in self._held_back:
             log.info("Holding back %s, since it might destroy data.", name)
             self._held_back[name] = self._screen.url, self._control
+
+
+def _is_loopback(origin: str) -> bool:
+    host = urlsplit(origin).hostname or ""
+    return host.rpartition(".")[2] == "localhost" or host.startswith("127.") or host == "::1"
 
 
 def _is_about_record(address: str) -> bool:
