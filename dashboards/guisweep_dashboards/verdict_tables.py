@@ -62,7 +62,7 @@ def standings_frame(contests: Sequence[Contest]) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=STANDING_COLUMNS)
 
 
-def standings_table(contest: Contest) -> Table:
+def standings_table(contest: Contest, *, is_narrow: bool = False) -> Table:
     baseline, noun, focus = contest.reference, quantity(contest), contest.focus
     # The measure may have the name of another column, such as Faults.
     ratio_heading = "Ratio" if focus or next(iter(contest.basis)).chosen else noun.capitalize()
@@ -85,7 +85,7 @@ def standings_table(contest: Contest) -> Table:
         )
     unasked = [title for title, q in (("Speed", SPEED), ("Faults", FAULTS)) if not contest.tests[q]]
     unasked += ["Group"] * bool(focus)
-    if not any(pair.across_apps for pair in contest.pairs()):
+    if is_narrow or not any(pair.across_apps for pair in contest.pairs()):
         unasked.append("Other apps")
     headings = [heading for heading in rows[0] if heading not in unasked]
     legend = {

@@ -10,6 +10,8 @@ from hypothesis import strategies as st
 from pytest import approx  # noqa: PT013
 from scipy import stats
 
+from guisweep.cli.terminal import out
+from guisweep.cli.verdict import print_verdict
 from guisweep_dashboards.analysis import Analysis
 from guisweep_dashboards.ranking import rankings_of
 from guisweep_dashboards.verdict_tables import standings_table
@@ -124,3 +126,14 @@ def test_a_steady_lead_carries_over_but_not_from_the_settings_of_one_app(results
     # Two apps that agree exactly have no spread, which is no proof.
     alike = results_of(on_apps("random", [1, 1]) | on_apps("scout", [2, 2]))
     assert "is not shown to carry" in alike.verdict.scope
+
+
+@pytest.mark.parametrize(("width", "has_column"), [(70, False), (120, True)])
+def test_a_narrow_terminal_gives_other_apps_only_in_words(
+    results_of, capsys, monkeypatch, width, has_column
+):
+    monkeypatch.setattr(out, "_width", width)
+    print_verdict(results_of(on_apps("random", [1, 1]) | on_apps("scout", [1.1, 1.05])))
+    printed = capsys.readouterr().out
+    assert ("other apps" in printed.splitlines()[1]) == has_column
+    assert "With the app as the unit" in printed

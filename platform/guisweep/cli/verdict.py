@@ -14,6 +14,7 @@ from guisweep_dashboards.wording import count, shortened
 
 _MAX_TABLES = 6
 _MAX_FAULTS = 5
+_GAP = 2  # between the columns of a table
 
 
 def print_verdict(results: Results) -> None:
@@ -35,10 +36,12 @@ def print_verdict(results: Results) -> None:
 
 def _print_comparison(verdict: Verdict) -> None:
     shown = verdict.compared[:_MAX_TABLES]
-    for contest in shown:
+    is_narrow = any(_width(standings_table(contest)) > out.width for contest in shown)
+    tables = [standings_table(contest, is_narrow=is_narrow) for contest in shown]
+    for contest, table in zip(shown, tables, strict=True):
         say()
-        _print_table(contest.title, standings_table(contest))
-    out.print(plain(standings_table(shown[0]).caption.removeprefix(f"{shown[0].title}: "), "dim"))
+        _print_table(contest.title, table)
+    out.print(plain(tables[0].caption.removeprefix(f"{shown[0].title}: "), "dim"))
     if rest := len(verdict.compared) - len(shown):
         say(f"The report has {count(rest, 'more table')}.")
     say()
@@ -63,6 +66,11 @@ def print_faults(results: Results) -> None:
     if seen:
         command = f"guisweep faults {shlex.quote(results.names[0])}{results.store_option}"
         say(f"To write {'its' if len(seen) == 1 else 'each'} script and test: {command}")
+
+
+def _width(table: Table) -> int:
+    columns = zip(table.headings, *table.rows, strict=True)
+    return sum(max(map(len, column)) + _GAP for column in columns) - _GAP
 
 
 def _print_table(title: str, table: Table) -> None:
