@@ -6,6 +6,5 @@ install: |
   {python} -m uv venv --no-project --python {python} {cache}/env
   {python} -m uv pip install --compile-bytecode --python {cache}/env -r {bundled}/roundup/requirements-2.4.0.txt
   {cache}/env/bin/python {bundled}/roundup/prepare.py {cache}/tracker
-log: "{dir}/tracker/mail.txt"  # It answers with status 200, and mails the error to its keeper.
-bugs:
+bugs:  # For this one it gives status 200, and only logs the error.
   messages_as_csv: "Subject: Error: 'name'"

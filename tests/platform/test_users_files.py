@@ -61,6 +61,14 @@ def test_faults_keeps_an_edit_and_takes_an_earlier_sweeps_faults_away(run, guisw
     assert "second" in Path("out/junit.xml").read_text()
 
 
+def test_what_an_earlier_release_left_in_the_default_folder_is_moved_aside(project, run, guisweep):
+    run("first")
+    project.write(".guisweep/faults/first/junit.xml", "edited")
+    assert [guisweep("faults", "first")[0] for _ in range(2)] == [0, 0]
+    assert Path(".guisweep/faults/first.earlier/junit.xml").read_text() == "edited"
+    assert "first" in Path(".guisweep/faults/first/junit.xml").read_text()
+
+
 @pytest.mark.slow
 def test_a_repeated_search_keeps_the_edit_to_its_tool_file(location, guisweep):
     words = ("tune", "name=t", "tool=qlearning", *QUIET, "tool.epsilon=0.10,1e-2", "trials=1")

@@ -65,7 +65,10 @@ def faults(
     def is_outdated(file: str, sweep: str) -> bool:
         return sweep != name or not file.partition("/")[2].startswith(other_forms)
 
-    OutputFolder(folder, "faults", say, name).write(files, is_outdated=is_outdated)
+    output = OutputFolder(folder, "faults", say, name)
+    if out is None:
+        output.move_aside()
+    output.write(files, is_outdated=is_outdated)
     added = 0
     try:
         if write_known:
@@ -74,8 +77,15 @@ def faults(
     except OSError as error:
         raise InputError(f"cannot write {error.filename}: {error.strerror}.") from None
     list_faults(found, result.known)
-    say(f"{count(len(found), 'fault')} in sweep {name}. Written to {folder}")
-    if first := next((fault for fault in found if fault.best.script_length is not None), None):
+    for sentence in result.ignored:
+        say(sentence)
+    aside = sum(not fault.best.counts for fault in found)
+    others = f", and {aside:,} set aside" * bool(aside)
+    say(f"{count(len(found) - aside, 'fault')} in sweep {name}{others}. Written to {folder}")
+    if first := next(
+        (fault for fault in found if fault.best.script_length is not None and fault.best.counts),
+        None,
+    ):
         script = folder / file_name(first.app) / first.id / "script.yaml"
         say(f"Replay one: guisweep replay {script}")
     for line in suites:

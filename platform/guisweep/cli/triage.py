@@ -49,7 +49,7 @@ def triage(
     guisweep triage nightly
     guisweep triage nightly 9bdf502b13 --seconds 3600
     """
-    from guisweep.cli.job import list_faults
+    from guisweep.cli.job import complain_of, list_faults
     from guisweep.cluster.interrupts import Interrupts
     from guisweep.faults.job import judge, why_unchecked
     from guisweep.faults.known import KnownFile
@@ -84,8 +84,9 @@ def triage(
     say()
     list_faults(after, result.known)
     unchecked = [fault for fault in after if fault.best.verdict is Verdict.UNCHECKED]
-    for fault in unchecked:
-        complain("error", f"fault {fault.id} is still unchecked: {why_unchecked(fault)}.")
+    complain_of(
+        "error", (f"fault {own.id} is still unchecked: {why_unchecked(own)}." for own in unchecked)
+    )
     raise typer.Exit(
         Exit.INTERRUPTED if interrupts.requested else Exit.FAILED if unchecked else Exit.OK
     )

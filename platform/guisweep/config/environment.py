@@ -73,7 +73,7 @@ def _without_secrets(name: str, value: str) -> str | None:
 
 @cache
 def _hash(name: str, value: str) -> str:
-    """Hash a value that may yet be a secret: slowly, and into too few bits to single one value out."""
+    """Hash a value that may yet be a secret: slowly, and into too few bits to identify it."""
     salt, memory = f"guisweep {name}".encode(), 2**26
     hashed = hashlib.scrypt(os.fsencode(value), salt=salt, n=2**15, r=8, p=1, maxmem=memory)
     return hashed[:_HASH_BYTES].hex()

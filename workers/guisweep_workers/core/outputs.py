@@ -70,6 +70,15 @@ class OutputFolder:
             with self._errors():
                 self.write(files_in(self.path))
 
+    def move_aside(self) -> None:
+        """Rename a folder without a record. A user may have edited what an earlier release left."""
+        if self.path.is_dir() and not (self.path / RECORD).exists() and any(self.path.iterdir()):
+            names = (f"{self.path.name}.earlier{n if n > 1 else ''}" for n in count(1))
+            aside = next(own for own in map(self.path.with_name, names) if not os.path.lexists(own))
+            with self._errors():
+                self.path.rename(aside)
+            self.say(f"Moved the files that were in {self.path} to {aside}")
+
     def write(
         self,
         files: Mapping[str, bytes],

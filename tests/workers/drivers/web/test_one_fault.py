@@ -110,6 +110,15 @@ def test_a_500_the_error_that_it_causes_and_the_blank_page_are_one_incident(visi
     assert [effect.partition(":")[0] for effect in incident.effects] == ["SyntaxError"]
 
 
+def test_an_error_that_is_logged_and_then_raised_again_is_one_fault(visit, site):
+    site.replaced["/app.js"] = """
+        function load() { try { null.total } catch (error) { console.error(error); return error } }
+        function show() { throw new Error(`Loading failed: ${load().message}`) }
+    """
+    page(site, "<script src=/app.js></script><button id=go onclick=show()>Go</button>")
+    assert len(ids_after(visit("p"), "click #go")) == 1
+
+
 def test_a_request_that_fails_at_every_step_hides_no_new_error(visit, site):
     ping = "fetch('/status/500').then(() => this.id === 'bug' && null.x)"
     page(

@@ -46,6 +46,8 @@ class Incidents:
 
     def note_error(self, error: Fault) -> None:
         self.is_on_page = True
+        if any(_passes_on(error, earlier) for earlier in self._faults):
+            return
         # A request that fails at every step, as a poll may, must not hide all other errors.
         is_doubtful = bool(self._cause) and self._cause in self._failed_before
         is_effect = self._cause is not None and (not is_doubtful or error.id in self._effects)
@@ -68,6 +70,13 @@ class Incidents:
 
     def end_action(self) -> None:
         self._failed_before, self._failed = self._failed, set()
+
+
+def _passes_on(error: Fault, earlier: Fault) -> bool:
+    """Say whether an error is an earlier one of the step, caught and raised again."""
+    said = earlier.message.partition(": ")[2]
+    is_wrapper = error.message.startswith("Error: ") and error.id != earlier.id
+    return is_wrapper and " " in said and error.message.endswith(said)
 
 
 def _remember(ids: set[str], fault_id: str) -> None:
