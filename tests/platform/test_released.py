@@ -39,7 +39,7 @@ GONE = {
 def test_every_released_name_can_be_imported(module):
     imported = import_module(module)
     lost = {name for name in NAMES[module] if not hasattr(imported, name)}
-    assert lost <= GONE.get(module, set())
+    assert lost == GONE.get(module, set())
 
 
 def test_an_old_name_is_the_same_object_and_takes_its_old_keywords():
