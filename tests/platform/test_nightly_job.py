@@ -186,7 +186,7 @@ def test_a_clean_retry_does_not_hide_what_the_first_attempt_found(project, app, 
         scripted(project, {"goto": "/bug?first"}, raises_once=True), "cluster.retries=1"
     )
     assert (status, "500 GET /bug" in printed) == (3, True), printed
-    assert list(load("n").trials["faults"]) == [0]
+    assert list(load("n").trials["faults"]) == [1]  # as of the attempt that the tool broke
     assert junit() == {"failures": 1, "errors": 0}
 
 

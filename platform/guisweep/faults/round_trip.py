@@ -71,8 +71,9 @@ def node_of(value: object) -> Any:
     if isinstance(value, str):
         if not value.isprintable():
             return DoubleQuotedScalarString(value)
-        # Another program would take a plain `007` or `no` for a number or a flag.
-        is_plain = yaml.safe_dump(value, allow_unicode=True)[0] not in "'\""
+        # Another program would take a plain `007` for a number, and refuse `a?b` within brackets.
+        in_brackets = yaml.safe_dump([value], allow_unicode=True, default_flow_style=True)
+        is_plain = in_brackets[1] not in "'\""
         return (
             value
             if is_plain and not _EXPONENT.fullmatch(value)
