@@ -53,17 +53,16 @@ class WriteWatcher:
         after, requests, wanted = self._driver.observe(), self._driver.requests(), self.wanted
         self.shown = [] if action == RESTART else [f for f in self._driver.faults() if not f.excuse]
         # A page may send other writes on its own, as a heartbeat.
-        sent = [
+        meant = [
             own
             for own in requests
-            if not wanted
-            or own.method == "GET"
-            or are_same(own.operation, wanted.operation, operations)
+            if not wanted or are_same(own.operation, wanted.operation, operations)
         ]
+        sent = [own for own in requests if own.method == "GET" or own in meant]
         self.write = Write.of(before, action, after, sent, self.shown) if performed else None
-        is_form = action.kind is Kind.SUBMIT or any(own.status >= 400 for own in sent[:1])
+        is_form = action.kind is Kind.SUBMIT or any(own.status >= 400 for own in meant[:1])
         self.problem = (
-            self.write.problem if self.write else refusal(before, action, after, sent) * is_form
+            self.write.problem if self.write else refusal(before, action, after, meant) * is_form
         )
         self._is_saved = bool(
             wanted and self.write and not self.write.shortfall(wanted, operations)
