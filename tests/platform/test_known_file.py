@@ -7,8 +7,9 @@ from hypothesis import strategies as st
 
 from guisweep.faults.known import KnownFile, write_known
 from guisweep.faults.round_trip import Document, node_of
-from guisweep.results.faults import SweepFault
+from guisweep.results.faults import SweepFault, shared_ids
 from guisweep_workers.core.errors import InputError
+from guisweep_workers.core.fault_identity import by_code, exception
 from guisweep_workers.core.findings import Finding
 from guisweep_workers.core.model import Fault
 from guisweep_workers.core.yaml_files import read_yaml
@@ -128,3 +129,26 @@ def test_a_reach_under_another_name_is_refused_but_a_file_may_have_more_apps(pro
 def test_a_wrong_file_is_refused_with_the_cause(project, text, message):
     with pytest.raises(InputError, match=message):
         read(project, text)
+
+
+def thrown(code="", message="TypeError: no list"):
+    return Finding(by_code(exception(message, "    at /users?q=1:51:40"), code), 1, 1)
+
+
+@pytest.mark.parametrize(
+    ("accepted", "tonight", "covers"),
+    [
+        (thrown("list.open()"), thrown(), True),
+        (thrown(), thrown("list.open()"), True),
+        (thrown("list.open()"), thrown("menu.open()"), False),
+        (thrown("list.open()"), thrown(message="TypeError: no menu"), False),
+    ],
+)
+def test_an_error_is_known_whether_or_not_its_script_was_read(project, accepted, tonight, covers):
+    accept(accepted)
+    assert KnownFile.read(Path("known.yaml")).ids_for("mine", {"mine"}).covers(tonight) is covers
+
+
+@pytest.mark.parametrize(("codes", "bugs"), [(["", "a()"], 1), (["", "a()", "b()"], 3)])
+def test_an_error_whose_script_was_not_read_joins_the_only_one_that_it_can_be(codes, bugs):
+    assert len(set(shared_ids(None, [(None, thrown(code)) for code in codes]))) == bugs

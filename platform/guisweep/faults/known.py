@@ -19,6 +19,7 @@ from guisweep_workers.core.operations import Operations
 from guisweep_workers.core.yaml_files import read_yaml
 
 FORMAT = 3
+_OWN_KEYS = {"id", "app", "message", "message_id", "cause", "format", "place"}
 _FORMATS = [str(number) for number in range(1, FORMAT + 1)]
 
 
@@ -37,6 +38,10 @@ class KnownEntry:
     @property
     def operation(self) -> str:
         return str(_lower(self.keys).get("operation", ""))
+
+    @property
+    def message_id(self) -> str:
+        return str(_lower(self.keys).get("message_id", ""))
 
 
 @dataclass(slots=True)
@@ -96,6 +101,7 @@ class KnownFile:
             coarse=ids[1],
             format_2=ids[2],
             by_operation=tuple((own.id, own.operation) for own in entries if own.operation),
+            by_message=tuple((own.id, own.message_id) for own in entries if own.message_id),
             working=frozenset(reach.operations),
             operations=reach.learned | (learned or Operations()),
             flows=tuple(own.flow for own in reach.flows),
@@ -203,7 +209,7 @@ def _upgrade(
 
 
 def _has_notes(keys: Mapping[str, Any]) -> bool:
-    return bool(_lower(keys).keys() - {"id", "app", "message", "cause", "format", "place"})
+    return bool(_lower(keys).keys() - _OWN_KEYS)
 
 
 def _keys_of(fault: SweepFault, operations: Operations) -> dict[str, Any]:
@@ -215,6 +221,8 @@ def _keys_of(fault: SweepFault, operations: Operations) -> dict[str, Any]:
         keys["operation"] = operations.general(found.operation)
     elif found.cause:
         keys["cause"] = found.cause
+    if found.has_code and found.message_id:
+        keys["message_id"] = found.message_id
     if not found.format_2_id:  # An earlier release stored this sweep.
         keys["format"] = 2 if found.coarse_id else 1
     return keys

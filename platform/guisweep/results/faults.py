@@ -34,6 +34,7 @@ class SweepFault:
             key=lambda f: (
                 list(Verdict).index(f.verdict),
                 bool(f.replayed_as),
+                not f.fault.has_code,
                 f.script_length is None,
                 f.script_length,
             ),
@@ -85,7 +86,8 @@ def gather(store: Store, runs: Iterable[Run]) -> list[SweepFault]:
 def shared_ids(artifacts: Artifacts, found: Sequence[tuple[Run, Finding]]) -> list[str]:
     """Return for each finding of one app the id that all findings of its bug share.
 
-    One trial may have learned that a part of an address is data, where another has not.
+    One trial may have learned that a part of an address is data, where another has not. And one
+    may have read the script that threw, where another came after its page had gone.
     """
     by_operation = [(run, f.fault) for run, f in found if f.fault.symptom and not f.fault.has_code]
     ids = Counter(symptom for symptom, _ in {(own.symptom, own.id) for _, own in by_operation})
@@ -96,6 +98,13 @@ def shared_ids(artifacts: Artifacts, found: Sequence[tuple[Run, Finding]]) -> li
     general = {
         own.id: with_learning(own, learned).id for _, own in by_operation if ids[own.symptom] > 1
     }
+    read: dict[str, set[str]] = {}
+    for _, finding in found:
+        if finding.fault.has_code and finding.fault.message_id:
+            read.setdefault(finding.fault.message_id, set()).add(finding.fault.id)
+    for fault in (finding.fault for _, finding in found if not finding.fault.has_code):
+        if len(candidates := read.get(fault.message_id, ())) == 1:
+            (general[fault.id],) = candidates
     named = (finding.replayed_as or finding.fault.id for _, finding in found)
     return [general.get(fault_id, fault_id) for fault_id in named]
 

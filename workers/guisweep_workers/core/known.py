@@ -16,6 +16,7 @@ class KnownIds:
     coarse: frozenset[str] = frozenset()  # of format 1, each of which may stand for several bugs
     format_2: frozenset[str] = frozenset()
     by_operation: tuple[tuple[str, str], ...] = ()  # the id and operation of those without a stack
+    by_message: tuple[tuple[str, str], ...] = ()  # the id and message id of a client's errors
     working: frozenset[str] = frozenset()  # operations
     operations: Operations = field(default_factory=Operations)
     flows: tuple[Flow, ...] = ()
@@ -32,8 +33,11 @@ class KnownIds:
         ids = {fault.id, finding.replayed_as} & (self.exact | self.format_2 | self.coarse)
         ids |= self.coarse & {own for pair in earlier for own in pair}
         ids |= self.format_2 & {own for _, own in earlier}
-        if fault.has_code or not fault.symptom:
-            return ids
+        # On either night, the page may have gone before its script could be read.
+        if fault.has_code:
+            return ids | ({fault.message_id} & self.exact)
+        if not fault.symptom:
+            return ids | {own for own, message in self.by_message if message == fault.message_id}
         # Two nights need not have learned the same of what is data in an address.
         operation = self.operations.general(fault.operation)
         is_its_own = operation in self.working

@@ -186,6 +186,11 @@ class Fault:
     excuse: str = field(default="", compare=False)  # why it is not the app's fault, if it is not
 
     @property
+    def message_id(self) -> str:
+        """What a client's error has in common with itself when its script cannot be read."""
+        return self.coarse_id if self.kind in ("exception", "rejection", "logged_error") else ""
+
+    @property
     def is_of_request(self) -> bool:
         return bool(self.operation) and not self.operation.startswith("/")
 
