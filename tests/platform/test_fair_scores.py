@@ -34,7 +34,7 @@ TOOLS = """
 
 
     class Walker:
-        def __init__(self, raises="never", token=""):
+        def __init__(self, raises="never", mode=""):
             self.raises = raises
 
         def run(self, exploration):
@@ -58,7 +58,7 @@ def run(project, location, guisweep, monkeypatch):
     monkeypatch.setattr(retries, "FIRST_DELAY_SECONDS", 0)
     # These tests read the tables themselves, and the page takes a second each time.
     monkeypatch.setattr("guisweep.cli.run.close_with_report", lambda *_: None)
-    project.write("conf/tool/walker.yaml", "_target_: walkers.Walker\nraises: never\ntoken: ''\n")
+    project.write("conf/tool/walker.yaml", "_target_: walkers.Walker\nraises: never\nmode: ''\n")
     project.write("conf/walkers.py", TOOLS)
 
     def run(words):
@@ -219,7 +219,7 @@ def test_a_trial_that_the_driver_broke_is_not_held_against_the_tool(run, project
 def test_trials_with_other_values_of_a_variable_are_never_pooled(
     run, project, guisweep, monkeypatch
 ):
-    words = "name=s tool.token=${oc.env:MODE}"
+    words = "name=s tool.mode=${oc.env:MODE}"
     monkeypatch.setenv("MODE", "first-value")
     run(words)
     monkeypatch.setenv("MODE", "second-value")

@@ -55,7 +55,11 @@ def test_a_step_has_the_pages_and_calls_that_it_asked_for(visit, site, monkeypat
     monkeypatch.setenv("SITE_TOKEN", TOKEN)
     site.replaced["/asks"] = f"""<img src="/picture"><button id="idle">Idle</button>
     <button id="ask" onclick="fetch('/graphql?key={TOKEN}', {{method: 'POST'}})">Ask</button>"""
-    driver = visit("asks", login={"cookies": {"id": "${oc.env:SITE_TOKEN}"}})
+    login = {"cookies": {"id": "${oc.env:SITE_TOKEN}"}}
+    guarded = visit("asks", login=login)
+    assert not guarded.perform(Action(Kind.CLICK, "#ask"))
+    assert TOKEN not in guarded.tags()["warning/held_back"]
+    driver = visit("asks", login=login, exclude={"account": False})
     with Exploration(driver, Budget(3)) as exploration:
         actions = Action(Kind.CLICK, "#ask"), Action(Kind.CLICK, "#idle"), RESET
         asked = [exploration.step(action).requests for action in actions]

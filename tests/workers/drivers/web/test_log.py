@@ -16,12 +16,10 @@ def log():
         yield lines
 
 
-def test_a_long_wait_names_its_request(visit, site, log):
+def test_a_long_wait_names_its_request(visit, log):
     driver = visit("waiting/slow_request.html")
     do(driver, "click #go")
-    assert any(re.fullmatch(rf"Waited \d\.\d s for GET {site.url}/slow\.", line) for line in log), (
-        log
-    )
+    assert any(re.fullmatch(r"Waited \d\.\d s for GET /slow\.", line) for line in log), log
 
 
 def test_a_renewed_login_is_explained_and_its_password_is_never_logged(visit, site, log):

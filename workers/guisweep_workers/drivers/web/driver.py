@@ -110,7 +110,7 @@ class WebDriver:
         self._reader = ScreenReader(self._scope, self.secrets, spec.exclude.logout)
         has_login = spec.login != Login() or "@" in urlsplit(self.app.url).netloc
         self.reach = Reach(self._scope, self.secrets.hide, self.operations, has_login)
-        self.guard = WriteGuard.of(spec, self._scope, has_login)
+        self.guard = WriteGuard.of(spec, self._scope, self.secrets.hide, has_login)
         self._screen: tuple[Scan, Screen] | None = None
         self.matcher = Matcher(self.secrets)
         javascript = spec.coverage.javascript

@@ -7,7 +7,7 @@ page gives evidence that it only adds something, or only touches what the explor
 import json
 import logging
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
 from typing import Self
 from urllib.parse import urlsplit
@@ -53,6 +53,7 @@ class WriteGuard:
     def __init__(
         self,
         scope: UrlScope,
+        hide: Callable[[str], str],
         *,
         keeps_data: bool,
         keeps_account: bool,
@@ -60,7 +61,7 @@ class WriteGuard:
         remote: Sequence[str] = (),
     ) -> None:
         """`remote` are backends elsewhere, whose data is kept even if the app's own is not."""
-        self._remote = UrlScope("", backends=tuple(remote))
+        self._remote, self._hide = UrlScope("", backends=tuple(remote)), hide
         # Operations, or the controls that were not pressed, each with its page and its control.
         self._held_back: dict[str, tuple[str, str]] = {}
         self._control = ""  # the label of the one that the last action was on
@@ -75,14 +76,16 @@ class WriteGuard:
         self._traffic, self._arrivals, self._documents = Traffic(), 0, 0
 
     @classmethod
-    def of(cls, spec: AppSpec, scope: UrlScope, has_login: bool) -> Self | None:
+    def of(
+        cls, spec: AppSpec, scope: UrlScope, hide: Callable[[str], str], has_login: bool
+    ) -> Self | None:
         """Return the guard that an app needs, if it needs one."""
         wanted = not spec.can_be_fresh if spec.exclude.account is None else spec.exclude.account
         keeps = {"keeps_data": spec.keeps_data, "keeps_account": has_login and wanted}
         # No `start` resets a backend on another machine, as that of a front end's dev server.
         remote = [own for own in scope.backends if not (spec.disposable or _is_loopback(own))]
         is_needed = remote or any(keeps.values())
-        return cls(scope, has_login=has_login, remote=remote, **keeps) if is_needed else None
+        return cls(scope, hide, has_login=has_login, remote=remote, **keeps) if is_needed else None
 
     def learn_from(self, other: "WriteGuard") -> None:
         self._records |= other._records
@@ -176,7 +179,7 @@ class WriteGuard:
             or ((self._keeps_data or is_remote) and self._risks_data(context, method, url))
         )
         if is_unsafe:
-            self._hold(Operations().of_request(method, url))
+            self._hold(Operations().of_request(method, self._hide(path_of(url))))
         return is_unsafe
 
     def _is_opening_a_page(self) -> bool:
