@@ -67,6 +67,9 @@ class NightFlows:
         if flow.role not in self.records:
             return ""
         records, results = self.records[flow.role], self._results(flow)
+        # Another way to the same form does not help those who took this one.
+        if lost := next((result for result in results if result.has_lost_page), None):
+            return lost.problem
         if any(not result.problem for result in results):
             return ""
         written = (w for own in records for w in (*own.accepted, *(f.write for f in own.recorded)))
@@ -92,9 +95,7 @@ class NightFlows:
 
     def accepted(self, earlier: Sequence[Flow], operations: Operations) -> list[Flow]:
         """Return the flows to accept: the earlier ones that still hold, and new ones."""
-        flows = _chosen(
-            earlier, [not (r := self._results(f)) or not r[-1].problem for f in earlier]
-        )
+        flows = _chosen(earlier, [_still_holds(self._results(flow)) for flow in earlier])
         for sequence in (record.recorded for own in self.records.values() for record in own):
             are_new = [
                 not any(
@@ -111,6 +112,10 @@ class NightFlows:
     def _results(self, flow: Flow) -> list[FlowResult]:
         records = self.records.get(flow.role, ())
         return [own for record in records for own in record.replayed if own.name == flow.write.name]
+
+
+def _still_holds(results: Sequence[FlowResult]) -> bool:
+    return not (results and (results[-1].problem or any(own.has_lost_page for own in results)))
 
 
 def _chosen(flows: Sequence[Flow], are_kept: Sequence[bool]) -> list[Flow]:

@@ -93,6 +93,7 @@ class FlowResult:
     name: str
     problem: str = ""
     was_followed: bool = True  # to its last step
+    has_lost_page: bool = False  # one on its way gives an error, and no data can be the cause
 
 
 @dataclass(slots=True)

@@ -11,8 +11,8 @@ from typing import Any, cast
 
 from guisweep_workers.core.findings import Finding
 from guisweep_workers.core.known import KnownIds
-from guisweep_workers.core.model import RESET, RESTART, Action, Fault, Kind
-from guisweep_workers.core.normalizing import MARK
+from guisweep_workers.core.model import RESET, RESTART, Action, Fault, Kind, Request
+from guisweep_workers.core.normalizing import MARK, is_echo
 from guisweep_workers.core.operations import are_same
 from guisweep_workers.core.waiting import wait_until
 from guisweep_workers.core.writes import Flow, FlowResult, Write, refusal
@@ -38,6 +38,7 @@ class WriteWatcher:
         self.write: Write | None = None  # of the last step, if it has the wanted operation
         self.problem = ""  # of the last step, whatever it sent
         self.shown: list[Fault] = []  # its real faults
+        self.error_page: Request | None = None  # what shows after the last step that was performed
         self._driver, self._keeps_data = driver, keeps_data
         self._is_saved = False
 
@@ -52,6 +53,11 @@ class WriteWatcher:
         operations = self._driver.operations
         after, requests, wanted = self._driver.observe(), self._driver.requests(), self.wanted
         self.shown = [] if action == RESTART else [f for f in self._driver.faults() if not f.excuse]
+        if performed:
+            failed = (own for own in requests if own.status >= 400)
+            self.error_page = next(
+                (r for r in failed if r.url == after.url.partition("#")[0]), None
+            )
         # A page may send other writes on its own, as a heartbeat.
         meant = [
             own
@@ -68,6 +74,13 @@ class WriteWatcher:
             wanted and self.write and not self.write.shortfall(wanted, operations)
         )
         return performed
+
+    @property
+    def has_lost_page(self) -> bool:
+        """Whether a fresh app has just failed to show a page whose address names no record."""
+        if (page := self.error_page) is None or page.method != "GET" or self._keeps_data:
+            return False
+        return not (is_echo(page.url) or any(map(str.isdigit, page.url)))
 
     def faults(self) -> list[Fault]:
         is_saved, self._is_saved = self._is_saved, False
@@ -176,7 +189,13 @@ def _replay_in_order(
             watcher.perform(RESTART if flow.needs_restart else RESET)
         *_, last = replay(cast(Driver, watcher), flow.steps, PATIENCE_SECONDS)
         if not last.performed:
-            result = FlowResult(name, f"'{last.action}' finds no such widget", was_followed=False)
+            page = watcher.error_page
+            why = (
+                f"{page.status} {page.method} {page.url}"
+                if page
+                else f"'{last.action}' finds no such widget"
+            )
+            result = FlowResult(name, why, was_followed=False, has_lost_page=watcher.has_lost_page)
         elif watcher.write:
             result = FlowResult(name, watcher.write.shortfall(flow.write, watcher.operations))
         else:
