@@ -207,7 +207,8 @@ class Handler(BaseHTTPRequestHandler):
         if broken == "flickers" and self.path == "/orders" and next(self.server.turns):
             page("Sorry", 500)
         elif self.path == "/api/orders":
-            time.sleep(60) if broken == "hangs" else self.send(200, "Two orders")
+            time.sleep({"hangs": 60, "is_slow": 2.5}.get(broken, 0))
+            self.send(200, "Two orders")
         elif self.path.endswith(".js"):
             self.send(404 if (broken, self.path) == ("lacks_script", "/page-checkout.js") else 200)
         elif self.command == "GET":

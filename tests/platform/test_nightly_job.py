@@ -386,6 +386,8 @@ def test_what_used_to_work_fails_the_job_however_it_fails_now(shop):
     for broken, reason in reasons.items():
         status, printed = later(broken)
         assert (status, reason in printed) == (1, True), printed
+    status, printed = later("is_slow")
+    assert status == 0, printed
     status, printed = later("", BROWSE[0], PAY_ODDLY)
     assert (status, "No new fault" in printed) == (0, True), printed
 

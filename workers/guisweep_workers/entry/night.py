@@ -117,10 +117,16 @@ class Night:
             return False
         driver.perform(RESTART)
         replayer = FaultReplayer(cast(Driver, driver))
-        replayer.deadline = deadline
+        replayer.deadline, reach = deadline, self._finder.reach
+        silent = (
+            own for own in self._suspects if reach.outcomes.tallies[own].problem == NO_RESPONSE
+        )
+        may_be_slow = {reach.failed_at[own] for own in silent}
         with contextlib.suppress(OutOfTimeError):
-            for move in dict.fromkeys(self._finder.reach.failed_at[own] for own in self._suspects):
+            for move in dict.fromkeys(reach.failed_at[own] for own in self._suspects):
                 replayer.attempt([move], _NEVER, restarts=False)
+                if move in may_be_slow:
+                    driver.await_late_responses()
         self._count(driver.outcomes)
         return True
 

@@ -69,6 +69,7 @@ _LOCKED_OUT = (
 )
 _NOT_CHECKED = "Properties are not checked under an outside tool, whose steps are not seen."
 _TOO_MANY_WIDGETS = "A page has over 5,000 widgets, and those past that cap were not offered."
+_LATE_PATIENCE = 5  # times `wait_seconds`
 _TOO_MANY_ERRORS = (
     f"A step raised over {MAX_ERRORS} different errors, and those past that cap are lost."
 )
@@ -207,6 +208,12 @@ class WebDriver:
     def requests(self) -> list[Request]:
         requests, self._requests = self._requests, []
         return requests
+
+    def await_late_responses(self) -> None:
+        """Tell a slow operation from one that never responds, by waiting far longer than a step."""
+        profile = self.session.page.profile
+        profile.traffic.await_late_requests(_LATE_PATIENCE * profile.patience)
+        self.reach.note_requests(self.session.take_signals())
 
     def screenshot(self) -> bytes | None:
         return self._outage_picture or self.session.page.window.screenshot()

@@ -50,6 +50,7 @@ class Traffic:
         self.documents = 0  # the arrivals at a page that was loaded anew
         self._timed_out: list[tuple[str, str, str]] = []
         self._sent: dict[str, tuple[str, str, str]] = {}  # in this step: method, address and body
+        self._open: set[str] = set()  # those of them that have not ended, awaited or not
         self._changed = threading.Condition()
         self._pending: dict[str, Call] = {}
         self._navigation: Navigation | None = None
@@ -62,6 +63,7 @@ class Traffic:
             self.last_page = ""
             self._pending.clear()
             self._sent.clear()
+            self._open.clear()
             self._repeats.clear()
             self._last_seen.clear()
 
@@ -72,6 +74,7 @@ class Traffic:
         now = time.monotonic()
         with self._changed:
             self._sent[request] = method, url, body
+            self._open.add(request)
             if now - self._last_seen.get(key, 0) > POLL_GAP:
                 self._repeats[key] += 1
                 self._last_seen[key] = now
@@ -98,9 +101,9 @@ class Traffic:
 
     def request_ended(self, request: str) -> None:
         with self._changed:
-            if self._pending.pop(request, None):
-                self.changes += 1
-                self._changed.notify_all()
+            self._open.discard(request)
+            self.changes += self._pending.pop(request, None) is not None
+            self._changed.notify_all()
 
     def navigation_announced(self, url: str) -> None:
         with self._changed:
@@ -123,6 +126,7 @@ class Traffic:
             self.arrivals, self.documents = self.arrivals + 1, self.documents + new_document
             if new_document:
                 self._pending.clear()
+                self._open.clear()
             self._changed.notify_all()
 
     @property
@@ -161,6 +165,11 @@ class Traffic:
                 late = map(self._sent.__getitem__, self._pending)
                 self._timed_out += [(method, url, name_in_body(body)) for method, url, body in late]
                 self._ignore(set(self._pending.values()))
+
+    def await_late_requests(self, seconds: float) -> None:
+        """Wait for the step's requests that were taken for polling too."""
+        with self._changed:
+            self._changed.wait_for(lambda: not self._open, seconds)
 
     def _ignore(self, keys: set[Call]) -> None:
         for name in _names(keys - self._background):
