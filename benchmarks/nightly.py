@@ -1,6 +1,6 @@
 """Measures the nightly job from both sides: it must fail on a broken app, and only then.
 
-python benchmarks/nightly.py shop --scores benchmarks/scores/nightly_shop.csv
+python benchmarks/nightly.py shop
 python benchmarks/nightly.py roundup --scores benchmarks/scores/nightly_roundup.csv
 
 `shop` is broken in many ways. A real app gets ten nights as it is, and one for each way in which

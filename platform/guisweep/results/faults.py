@@ -103,7 +103,7 @@ def shared_ids(artifacts: Artifacts, found: Sequence[tuple[Run, Finding]]) -> li
         if finding.fault.has_code and finding.fault.message_id:
             read.setdefault(finding.fault.message_id, set()).add(finding.fault.id)
     for fault in (finding.fault for _, finding in found if not finding.fault.has_code):
-        if len(candidates := read.get(fault.message_id, ())) == 1:
+        if len(candidates := read.get(fault.message_id, set())) == 1:
             (general[fault.id],) = candidates
     named = (finding.replayed_as or finding.fault.id for _, finding in found)
     return [general.get(fault_id, fault_id) for fault_id in named]
