@@ -16,6 +16,7 @@ budget:  # a trial ends at the first limit that it reaches; 60 s if neither is s
   seconds: null
 shrink:
   seconds: null  # after the budget, for replaying faults; null: budget.seconds, at least 30
+  minimize: true  # false: only confirm each fault, and record no flows
 cluster:
   address: null  # null: a private Ray on this machine
   workers: null  # the number of actors; null: depends on the cores and the memory

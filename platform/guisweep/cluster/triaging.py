@@ -31,7 +31,7 @@ class TriageJob:
 
     @property
     def trial(self) -> Trial:
-        return replace(self.planned.trial, shrink_seconds=self.seconds)
+        return replace(self.planned.trial, shrink_seconds=self.seconds, minimize=True)
 
 
 def run_triage(

@@ -63,6 +63,7 @@ class Combination:
         return Trial(
             *(tool, app, budget, seed, settings.noise, source, settings.browser),
             shrink_seconds=settings.shrink.limit(budget),
+            minimize=settings.shrink.minimize,
             llm=llm if source == "llm" else None,
             classifier=str(Path(file).expanduser().resolve()) if file else "",
             screenshots=settings.screenshots,

@@ -63,6 +63,7 @@ class ShrinkSettings(Group):
     """The keys under `shrink`."""
 
     seconds: NonNegativeFloat | None = None
+    minimize: bool = True
 
     def limit(self, budget: Budget) -> float:
         """Return the time for shrinking. A longer trial finds more faults, so it gets more."""

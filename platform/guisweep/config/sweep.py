@@ -87,7 +87,8 @@ def trial_config(trial: Trial) -> dict[str, Any]:
         "browser": trial.browser,
         "screenshots": trial.screenshots,
         "budget": asdict(trial.budget),
-        "shrink": {"seconds": trial.shrink_seconds},
+        "shrink": {"seconds": trial.shrink_seconds}
+        | ({} if trial.minimize else {"minimize": False}),
     }
 
 

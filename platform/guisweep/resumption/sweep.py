@@ -157,6 +157,7 @@ def _trial(old: StoredVariant, config: Mapping[str, Any]) -> Trial:
         clickability=config["clickability"],
         browser=config["browser"],
         shrink_seconds=config["shrink"]["seconds"],
+        minimize=config["shrink"].get("minimize", True),
         llm=Component(old.llm, config["llm"]) if old.llm else None,
         classifier=config.get("classifier", ""),
         screenshots=config.get("screenshots", SCREENSHOTS),

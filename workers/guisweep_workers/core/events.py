@@ -16,6 +16,7 @@ UNREACHED_FORMAT = 1
 FAILURE_PICTURE = "failure.jpg"  # the page on which the login or the first load failed
 # Tags which warn that a trial without faults does not show that the app works.
 UNEXPLORED, FAULTS_DROPPED = "warning/unexplored", "warning/faults_dropped"
+STALLED = "stalled"  # a tag that says why the tool did not work on the app
 IGNORED = "ignored_faults"  # as JSON: each entry of `ignore_faults`, and how many faults it dropped
 
 

@@ -14,7 +14,8 @@ from guisweep_workers.core.secrets import MASK
 FAULT_FORMAT = 2
 CASE_FILE = "test_case.json"
 _STORED = ("step", "seconds", "planted", "verdict")
-_ADDED = ("reason", "replayed_as", "bug", "times", "earlier_ids", "shortcut")  # optional keys
+# These keys are optional.
+_ADDED = ("reason", "replayed_as", "bug", "times", "earlier_ids", "shortcut", "request_only")
 _MAX_EARLIER_IDS = 100
 
 
@@ -88,6 +89,7 @@ class Finding:
     earlier_ids: list[tuple[str, str]] = field(default_factory=list)
     shortcut: str | None = None  # the URL, if it occurred only on a page that `goto` opened
     paths: Mapping[str, ClickPath] = field(default_factory=dict)  # by URL, for its replays
+    request_only: bool = False  # it replays only by a hand-made request, not by a user's actions
 
     def __post_init__(self) -> None:
         self.steps = self.steps or tuple(move.action for move in self.moves)

@@ -41,10 +41,11 @@ class Kind(StrEnum):
     RESET = "reset"
     RESTART = "restart"
     KEY = "key"
+    REQUEST = "request"
 
 
 WITHOUT_TARGET = frozenset(map(Kind, ("back", "escape", "menu", "rotate", "reset", "restart")))
-NOT_ON_A_WIDGET = WITHOUT_TARGET | {Kind.GOTO, Kind.KEY}
+NOT_ON_A_WIDGET = WITHOUT_TARGET | {Kind.GOTO, Kind.KEY, Kind.REQUEST}
 ONLY_ON_ANDROID = frozenset(
     map(Kind, ("long_click", "scroll_up", "swipe_left", "swipe_right", "menu", "rotate"))
 )
@@ -60,6 +61,10 @@ class Action:
     The actions that a screen offers are *open*: they have no `value` or `fields`, and the referee
     generates that input each time one is taken. `Step.action` is *complete*: taking it again
     repeats the same input.
+
+    A `request` is the one action that no user takes: a bare HTTP request in the browser's session.
+    Its `target` is a method and a URL, as in `POST /orders?page=2`. Its body is either `fields`, a
+    form's (name, value) pairs, or `value`.
     """
 
     kind: Kind  # what the action does
@@ -68,6 +73,7 @@ class Action:
     fields: tuple[tuple[str, str], ...] = ()  # (locator, value) pairs that a `submit` fills in
     dismiss: bool = False  # cancel the confirm or prompt dialog that the action opens
     answer: str | None = None  # the text to type into the prompt dialog that the action opens
+    content_type: str = ""  # of a `request`'s body; a URL-encoded form or JSON by default
 
     def opened(self) -> Action:
         """Return the open form of this action, without its input."""
@@ -80,7 +86,8 @@ class Action:
         value = self.value and (locator if self.kind is Kind.DRAG else text)(self.value)
         fields = tuple((locator(name), text(typed)) for name, typed in self.fields)
         answer = self.answer and text(self.answer)
-        return Action(self.kind, locator(self.target), value, fields, self.dismiss, answer)
+        target = locator(self.target)
+        return Action(self.kind, target, value, fields, self.dismiss, answer, self.content_type)
 
     def __str__(self) -> str:
         return f"{self.kind} {self.target}".strip()

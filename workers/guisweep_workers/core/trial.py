@@ -46,6 +46,7 @@ class Trial:
     classifier: str = ""  # the file for clickability=classifier, if not the shipped one
     screenshots: int = SCREENSHOTS  # how many states get a screenshot
     known: KnownIds = field(default_factory=KnownIds)  # what a nightly job has accepted
+    minimize: bool = True  # if false, each fault is only confirmed, and no flow is recorded
 
     def components(self) -> dict[str, Component]:
         """Return the tool, the app and the model, by their config groups."""

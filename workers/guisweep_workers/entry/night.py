@@ -86,7 +86,8 @@ class Night:
         self._successes = [
             success
             for name, success in writes.first.items()
-            if self._tries.get(name, 0) < _MAX_TRIES
+            if self._trial.minimize
+            and self._tries.get(name, 0) < _MAX_TRIES
             and not any(success.write.is_same_control(w, finder.operations) for w in covered)
         ]
         self._count(self._replayed)

@@ -36,7 +36,10 @@ def triage_findings(
         with closing(ReplayDriver(trial, resources, finder)) as driver:
             replayer = FaultReplayer(driver)
             seconds, tasks = trial.shrink_seconds, night.side_tasks(driver) if night else None
-            for finding in triage(findings, replayer, seconds, reproductions, trial.known, tasks):
+            worked_on = triage(
+                findings, replayer, seconds, reproductions, trial.known, tasks, trial.minimize
+            )
+            for finding in worked_on:
                 files = FaultArtifacts(trial.app.name, (finder or driver).exporter())
                 for artifact in files.artifacts(finding):
                     listener(artifact)

@@ -16,7 +16,7 @@ from guisweep_workers.core.yaml_files import read_yaml
 FORMAT = 1
 _SCRIPT_KEYS = ("format", "app", "role", "url", "fault", "steps")
 _FAULT_KEYS = ("id", "kind", "message", "coarse_id")
-_STEP_KEYS = ("value", "fields", "dismiss", "answer")
+_STEP_KEYS = ("value", "fields", "dismiss", "answer", "content_type")
 _NEEDS_VALUE = {Kind.TYPE, Kind.SELECT, Kind.UPLOAD, Kind.DRAG, Kind.DRAW}
 
 
@@ -84,6 +84,7 @@ def parse_step(step: object) -> Action:
         tuple((str(locator), _text(value, locator)) for locator, value in fields.items()),
         _flag(keys.get("dismiss", False)),
         _text(keys["answer"], "answer") if "answer" in keys else None,
+        _text(keys.get("content_type"), "content_type"),
     )
 
 
@@ -99,6 +100,8 @@ def dump_step(action: Action) -> dict[str, Any] | str:
         step["dismiss"] = True
     if action.answer is not None:
         step["answer"] = action.answer
+    if action.content_type:
+        step["content_type"] = action.content_type
     return step
 
 

@@ -44,12 +44,14 @@ def triage(
     reproductions: MutableMapping[str, Reproduction],
     accepted: KnownIds | None = None,
     side_tasks: tuple[SideTask, SideTask] | None = None,
+    minimize: bool = True,
 ) -> Iterator[Finding]:
     """Replay and shrink each finding in place, and yield it whenever it has been worked on.
 
     Every new fault is confirmed once before any is shrunk. The `accepted` faults get only the time
     that is left over. `reproductions` holds those of earlier trials, by fault id, and gains the new
     ones. The first of the `side_tasks` runs after the quick guesses, and the second at the end.
+    Without `minimize`, one replay that shows a fault is all that it gets.
     """
     end = time.monotonic() + seconds
     jobs = [_TriageJob(f, replayer, reproductions) for f in findings if not f.fault.excuse]
@@ -60,12 +62,14 @@ def triage(
     if side_tasks and side_tasks[0]((time.monotonic() + end) / 2):
         replayer.is_fresh = False
     yield from _share_time(new, end, _TriageJob.reproduce, lambda job: job.is_open)
-    yield from _share_time(
-        new, end, _TriageJob.shrink_and_confirm, lambda job: job.finding.counts and not job.is_done
-    )
-    last += [job for job in new if not job.finding.counts]
-    end = min(end, time.monotonic() + _ACCEPTED_SHARE * seconds)
-    yield from _share_time(last, end, _TriageJob.shrink_and_confirm, lambda job: not job.is_done)
+    if minimize:
+        shrink = _TriageJob.shrink_and_confirm
+        yield from _share_time(new, end, shrink, lambda job: job.finding.counts and not job.is_done)
+        last += [job for job in new if not job.finding.counts]
+        end = min(end, time.monotonic() + _ACCEPTED_SHARE * seconds)
+        yield from _share_time(last, end, shrink, lambda job: not job.is_done)
+    else:
+        yield from _share_time(last, end, _TriageJob.reproduce, lambda job: job.is_open)
     if side_tasks:
         side_tasks[1](end)
 
