@@ -135,6 +135,21 @@ FIXED_FAULTS = [fault for name, (_, fault, _) in FAULTS.items() if name != "pyth
 SCENARIOS["all_fixed"] = Scenario(FIXED, [GO], other_faults=FIXED_FAULTS)
 SCENARIOS["python_property_fixed"] = Scenario(FIXED, [GO], fault=FAULTS["python_property"][1])
 
+FORM = {"token": "***", "tag": ["a", "it's"], "file": "sample.txt"}
+SCENARIOS["request"] = Scenario(
+    "<h1>Upload</h1><input type=hidden name=token value=fresh>",
+    [
+        {"request": "POST /status/200", "value": '{"id": 1}'},
+        {
+            "request": "POST /upload?token=***",
+            "fields": FORM,
+            "content_type": "multipart/form-data",
+        },
+    ],
+    "saw: 500 POST /upload",
+    identity.http_error_fault(500, "POST", "/upload"),
+)
+
 LATE = identity.exception("Error: late")
 SCENARIOS |= {
     "hang": Scenario(

@@ -31,6 +31,7 @@ def list_faults(faults: Iterable[SweepFault], result: JobResult) -> None:
         say(f"{fault.id}  {fault.app}  {message}", "bold" if best.counts else "dim")
         length = "no script" if best.script_length is None else count(best.script_length, "action")
         notes = [best.verdict.value, length]
+        notes += ["only by a hand-made request"] if best.request_only else []
         notes += [f"seen {fault.times} times"] if keeps_occurring(fault) else []
         notes += [f"planted as {best.planted}"] if best.planted else []
         notes += [f"the real bug {best.bug}"] if best.bug else []

@@ -18,6 +18,8 @@ actions = st.one_of(
     ),
     st.builds(Action, st.just(Kind.TYPE), locators, st.text()),
     st.builds(Action, st.just(Kind.SUBMIT), locators, fields=forms),
+    st.builds(Action, st.just(Kind.REQUEST), st.just("PUT /a b"), st.text(), content_type=locators),
+    st.just(Action(Kind.REQUEST, "POST /", fields=(("tag", "a"), ("tag", "b"), ("id", "")))),
 )
 
 
@@ -51,6 +53,10 @@ def test_a_bom_crlf_blank_lines_and_capitals_do_not_matter(tmp_path, saved):
         ("- back\n- click:", "step 2: 'click' needs a target"),
         ("- submit: a\n  fields:\n    b: c\n    #name: Ada", "line 4: YAML reads all"),
         ("- type: a", "'type' needs a 'value'"),
+        ("- request: /cart", "'request' needs a method and a path"),
+        ("- request: POST http://example.com/", "'request' needs a method and a path"),
+        ("- {request: get /, value: a}", "a GET request has no body"),
+        ("- {request: PUT /, value: a, fields: {b: c}}", "either 'fields' or 'value'"),
         ("- click: [name=a]", "Put it in quotes"),
         ("steps:\n\t- back", "line 2: broken YAML.*not tabs"),
         ("steps: []\nsteps: []", "'steps' is given twice"),

@@ -59,6 +59,10 @@ class Driver(ABC):
         """Translate a recorded step to this driver's locators, or raise `UnmatchedError`."""
         raise UnmatchedError("this app cannot follow recorded tests")
 
+    def user_action(self, request: Action) -> Action | None:
+        """Return the action on this screen that comes closest to a `request`, if there is one."""
+        return None
+
     def describe(self, action: Action) -> Mapping[str, Any]:
         """Return what an exported test needs to know about an action that is about to be taken."""
         return {}

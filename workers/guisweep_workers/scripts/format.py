@@ -1,5 +1,6 @@
 """Reads and writes scripts."""
 
+import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -72,16 +73,23 @@ def parse_step(step: object) -> Action:
     if not target and kind not in WITHOUT_TARGET:
         raise InputError(f"'{kind}' needs a target. Quote one that starts with '#'.")
     target = checked_shortcut(target) if kind is Kind.KEY else target
+    target = _checked_request(target, keys) if kind is Kind.REQUEST else target
     if kind in _NEEDS_VALUE and "value" not in keys:
         raise InputError(f"'{kind}' needs a 'value'.")
     fields = keys.get("fields") or {}
     if not isinstance(fields, Mapping):
         raise InputError("'fields' should map locators to values.")
+    # A request may send one name several times.
+    pairs = (
+        (name, value)
+        for name, given in fields.items()
+        for value in (given if isinstance(given, list) and kind is Kind.REQUEST else [given])
+    )
     return Action(
         kind,
         target,
         _text(keys["value"], "value") if "value" in keys else None,
-        tuple((str(locator), _text(value, locator)) for locator, value in fields.items()),
+        tuple((str(name), _text(value, name)) for name, value in pairs),
         _flag(keys.get("dismiss", False)),
         _text(keys["answer"], "answer") if "answer" in keys else None,
         _text(keys.get("content_type"), "content_type"),
@@ -95,7 +103,7 @@ def dump_step(action: Action) -> dict[str, Any] | str:
     if action.value is not None:
         step["value"] = action.value
     if action.fields:
-        step["fields"] = dict(action.fields)
+        step["fields"] = _dump_fields(action)
     if action.dismiss:
         step["dismiss"] = True
     if action.answer is not None:
@@ -117,6 +125,28 @@ def dump_script(script: Script) -> str:
         data["fault"] = {key: text for key, text in fault.items() if text or key != "coarse_id"}
     data["steps"] = dump_steps(script.steps)
     return yaml.dump(data, Dumper=yaml.CSafeDumper, sort_keys=False, allow_unicode=True, width=4096)
+
+
+def _dump_fields(action: Action) -> Mapping[str, object]:
+    if action.kind is not Kind.REQUEST:
+        return dict(action.fields)
+    grouped: dict[str, list[str]] = {}
+    for name, value in action.fields:
+        grouped.setdefault(name, []).append(value)
+    return {name: values if values[1:] else values[0] for name, values in grouped.items()}
+
+
+def _checked_request(target: str, keys: Mapping[str, Any]) -> str:
+    if not (request := re.fullmatch(r"([A-Za-z]+) +(/.*)", target)):
+        raise InputError(
+            f"'request' needs a method and a path, as in 'POST /cart', not '{target}'."
+        )
+    method, bodies = request[1].upper(), [key for key in ("fields", "value") if key in keys]
+    if len(bodies) > 1:
+        raise InputError("a request's body is either 'fields' or 'value', but it has both.")
+    if bodies and method in ("GET", "HEAD"):
+        raise InputError(f"a {method} request has no body. Put its '{bodies[0]}' into the path.")
+    return f"{method} {request[2]}"
 
 
 def _parse_fault(data: object, where: str) -> Fault:

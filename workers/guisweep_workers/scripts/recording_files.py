@@ -45,6 +45,8 @@ def _script_steps(path: Path) -> Iterator[RecordedStep]:
     check_length(len(steps), path.name)
     for number, action in enumerate(steps, 1):
         where = f"{path.name}, step {number} ({action.kind})"
+        if action.kind is Kind.REQUEST:
+            raise InputError(f"{where}: a seed test or a flow may only hold a user's actions.")
         for locator, value in action.fields:
             yield RecordedStep(where, Kind.TYPE, (Finder("locator", locator),), value)
         step = _script_step(action, where)

@@ -59,17 +59,25 @@ class FaultReplayer:
         self._renamed: dict[str, str]  # recorded URL -> URL now; ids shift when moves are cut
         self._clicks_to: ClickPath | None = None
         self._walking: set[str] = set()
+        self._as_user = False
 
     def attempt(
-        self, moves: Sequence[Move], fault: Fault, *, clicks_to: str = "", restarts: bool = True
+        self,
+        moves: Sequence[Move],
+        fault: Fault,
+        *,
+        clicks_to: str = "",
+        restarts: bool = True,
+        as_user: bool = False,
     ) -> ReplayedSteps | None:
         """Return the moves up to the one that showed the fault, or None if none did.
 
         The URL `clicks_to` is reached by clicks, and not by `goto`. Without `restarts`, the app
-        keeps the data of the earlier attempts.
+        keeps the data of the earlier attempts. With `as_user`, each bare request is replaced by
+        the click or submit that sends it, and is left out if its page has none.
         """
         started = self._begin(restarts)
-        self._fault, self._done = fault, ReplayedSteps()
+        self._fault, self._done, self._as_user = fault, ReplayedSteps(), as_user
         self._renamed = {"": self._driver.observe().url}
         self._clicks_to, self.took_shortcut, self._walking = self.paths.get(clicks_to), False, set()
         shown, self.reached_end = self._is_among(self._driver.faults()), not moves
@@ -121,7 +129,11 @@ class FaultReplayer:
             if self._open(url):
                 return True
             self.reached_end = False
-            if action := _retargeted(move.action, self._driver.observe()):
+            if self._as_user and move.action.kind is Kind.REQUEST:
+                action = self._driver.user_action(move.action)
+            else:
+                action = _retargeted(move.action, self._driver.observe())
+            if action:
                 return self._do(move, action)
         return False
 

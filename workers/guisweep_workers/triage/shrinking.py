@@ -24,6 +24,14 @@ class Reproduction:
     replayed: ReplayedSteps
     is_minimal: bool = False  # no single move can be left out
 
+    @property
+    def needs_requests(self) -> bool:
+        return has_requests(self.replayed.moves)
+
+
+def has_requests(moves: Sequence[Move]) -> bool:
+    return any(move.action.kind is Kind.REQUEST for move in moves)
+
 
 def guesses(moves: Sequence[Move]) -> Iterator[Sequence[Move]]:
     """Yield parts of a history that may cause the fault: short ones first, all of it last."""
@@ -37,7 +45,7 @@ def guesses(moves: Sequence[Move]) -> Iterator[Sequence[Move]]:
     parts = [[], *(changes[-(3**power) :] for power in range(1, len(changes).bit_length() + 1))]
     parts += [_latest(changes, 1), _latest(changes, 3), _first_and_recent(changes), before[-8:]]
     # Many faults need one form sent long ago, and are hidden by sending it twice.
-    sent = _latest([m for m in changes[:-2] if m.action.kind is Kind.SUBMIT], 1)
+    sent = _latest([m for m in changes[:-2] if m.action.kind in (Kind.SUBMIT, Kind.REQUEST)], 1)
     parts += [[form, *changes[-2:]] for form in reversed(sent[-_MAX_FORMS_ALONE:])]
     seen = set()
     # Most faults need only what was done on their own page, such as opening a dialog.
@@ -55,7 +63,7 @@ def guesses(moves: Sequence[Move]) -> Iterator[Sequence[Move]]:
 
 def _may_change_data(move: Move) -> bool:
     """Say whether a move may have changed the app. Opening a URL with a session token may."""
-    if move.action.kind is Kind.GOTO:
+    if move.action.kind is Kind.GOTO or move.action.target.startswith("GET /"):
         return MASK in move.action.target
     return not move.is_link and move.action.kind not in _ONLY_NAVIGATES
 

@@ -14,6 +14,7 @@ from guisweep_workers.triage.shrinking import (
     Reproduction,
     guesses,
     guesses_without_urls,
+    has_requests,
     shrink,
 )
 
@@ -51,10 +52,12 @@ def triage(
     Every new fault is confirmed once before any is shrunk. The `accepted` faults get only the time
     that is left over. `reproductions` holds those of earlier trials, by fault id, and gains the new
     ones. The first of the `side_tasks` runs after the quick guesses, and the second at the end.
-    Without `minimize`, one replay that shows a fault is all that it gets.
+    Without `minimize`, a fault gets no more replays once one has shown it, in any trial.
     """
     end = time.monotonic() + seconds
-    jobs = [_TriageJob(f, replayer, reproductions) for f in findings if not f.fault.excuse]
+    jobs = [
+        _TriageJob(f, replayer, reproductions, minimize) for f in findings if not f.fault.excuse
+    ]
     last = [j for j in jobs if not j.finding.counts or (accepted and accepted.covers(j.finding))]
     new = [job for job in jobs if job not in last]
     if replayer.has_addresses and (side_tasks or len(new) > 1):
@@ -102,8 +105,10 @@ class _TriageJob:
         finding: Finding,
         replayer: FaultReplayer,
         reproductions: MutableMapping[str, Reproduction],
+        minimize: bool,
     ) -> None:
         self.finding, self._replayer, self._reproductions = finding, replayer, reproductions
+        self._minimize = minimize
         self.is_done = False
         self._fault = finding.fault
         self._reproduction: Reproduction | None = None
@@ -119,7 +124,14 @@ class _TriageJob:
     @property
     def rank(self) -> tuple[bool, int]:
         """Lower for a job that is likely to be quick."""
-        return self._fault.id not in self._reproductions, len(self.finding.steps)
+        return self._earlier is None, len(self.finding.steps)
+
+    @property
+    def _earlier(self) -> Reproduction | None:
+        """An earlier reproduction, unless it needs requests and a user's action found this one."""
+        earlier = self._reproductions.get(self._fault.id)
+        is_worse = earlier and earlier.needs_requests and not has_requests(self.finding.moves[-1:])
+        return None if is_worse else earlier
 
     @property
     def status(self) -> tuple[Verdict, int]:
@@ -138,7 +150,7 @@ class _TriageJob:
 
         If one shows the fault, its script is every step since the last restart.
         """
-        if self._fault.id in self._reproductions or self._has_script:
+        if self._earlier or self._has_script:
             return
         self._replayer.deadline = end
         short = [guess for guess in self._untried[:_QUICK_GUESSES] if len(guess) <= MAX_VISIT + 1]
@@ -148,17 +160,23 @@ class _TriageJob:
                 self._untried.remove(moves)
                 self._untried[:0] = [moves, tuple(whole.moves)]
                 self._accept_once(whole.steps)
+                if not self._minimize:
+                    steps = ReplayedSteps([*whole.moves], [*whole.steps])
+                    self._reproductions[self._fault.id] = Reproduction(steps)
                 return
             self._replayer.deadline = share_end
 
     def reproduce(self, share_end: float, end: float) -> None:
         """Show the fault once on a fresh app."""
-        earlier = self._reproductions.get(self._fault.id)
+        earlier = self._earlier
         script = earlier.replayed.steps if earlier and earlier.is_minimal else None
-        if script is not None and (followed := self._replayer.follow(script, self._fault)):
+        if earlier and not self._minimize:
+            self._accept_once(earlier.replayed.steps)
+        elif script is not None and (followed := self._replayer.follow(script, self._fault)):
             self._accept(followed, is_minimal=True)
             self.is_done = True
         elif reproduction := self._reproduce(earlier):
+            reproduction = self._by_user(reproduction, end)
             self._reproduction = self._reproductions[self._fault.id] = reproduction
             self._accept_once(reproduction.replayed.steps)
         else:
@@ -176,7 +194,17 @@ class _TriageJob:
             replayer.deadline = min(share_end, end - 2 * replayer.last_cost)
             with contextlib.suppress(OutOfTimeError):
                 shrink(reproduction, self._fault, replayer)
+                # A request that no user can send may have been among those that are now gone.
+                reproduction = self._reproduction = self._by_user(reproduction, end)
         self.is_done = not self._confirm(reproduction, share_end, end) or reproduction.is_minimal
+
+    def _by_user(self, reproduction: Reproduction, deadline: float) -> Reproduction:
+        """Replace a reproduction's bare requests by a user's actions, if those show the fault."""
+        if not reproduction.needs_requests:
+            return reproduction
+        self._replayer.deadline = deadline
+        replayed = self._replayer.attempt(reproduction.replayed.moves, self._fault, as_user=True)
+        return Reproduction(replayed, reproduction.is_minimal) if replayed else reproduction
 
     def _confirm(self, reproduction: Reproduction, share_end: float, end: float) -> bool:
         """Say whether the script shows the fault. One miss is forgiven after three hits in a row.
@@ -208,6 +236,7 @@ class _TriageJob:
         finding = self.finding
         finding.verdict, finding.reason, finding.shortcut = Verdict.REPRODUCIBLE, "", None
         finding.steps, finding.times = tuple(steps), finding.times + 1
+        finding.request_only = any(step.kind is Kind.REQUEST for step in steps)
 
     def _accept(self, followed: ReplayedSteps, is_minimal: bool) -> None:
         finding = self.finding
@@ -220,7 +249,7 @@ class _TriageJob:
         if not self.finding.counts:
             return
         verdict = Verdict.FLAKY if was_checked else Verdict.UNCHECKED
-        self.finding.described = ()
+        self.finding.described, self.finding.request_only = (), False
         self.finding.verdict, self.finding.reason = verdict, "" if was_checked else reason
 
     def _reproduce(self, earlier: Reproduction | None) -> Reproduction | None:
@@ -259,7 +288,10 @@ class _TriageJob:
         """Try some moves. A fault that only a `goto` has shown so far must show by clicks."""
         replayer, finding = self._replayer, self.finding
         clicks_to = finding.shortcut or ""
-        replayed = replayer.attempt(moves, self._fault, clicks_to=clicks_to, restarts=restarts)
+        # Without a restart the script is every step so far, so a request would label other faults.
+        replayed = replayer.attempt(
+            moves, self._fault, clicks_to=clicks_to, restarts=restarts, as_user=not restarts
+        )
         if not (clicks_to and replayer.took_shortcut):
             self._has_clicked |= replayer.reached_end
             return replayed

@@ -35,12 +35,19 @@ RUNS = [
 RUNS = [run for run in RUNS if not (run[0] == "playwright-ts" and "python" in run[1])]
 
 
+def failing_upload(request):
+    parts = ["\nfresh\r", "\na\r", "\nit's\r", 'filename="sample.txt"']
+    is_whole = request.path.endswith("?token=fresh") and all(p in request.body for p in parts)
+    return 500 if is_whole else 200, "", {}
+
+
 @pytest.fixture(scope="module")
 def sites():
     with Site() as app, Site() as allowed, Site() as foreign:
         for name, scenario in SCENARIOS.items():
             page = scenario.page.replace("ALLOWED", allowed.url).replace("FOREIGN", foreign.url)
             app.handlers[f"/{name}"] = serving(f"<!doctype html><meta charset=utf-8>{page}")
+        app.handlers["/upload"] = failing_upload
         del app.handlers["/login"]  # The site has its own.
         yield SimpleNamespace(app=app, allowed=allowed, foreign=foreign)
 

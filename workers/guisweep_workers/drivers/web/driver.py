@@ -10,6 +10,7 @@ from guisweep_workers.core.model import Action, Fault, Markup, Request, Screen, 
 from guisweep_workers.coverage.meter import Meter
 from guisweep_workers.coverage.server import MeasuredApp
 from guisweep_workers.drivers.driver import Driver
+from guisweep_workers.drivers.web.acting.bare_requests import user_action
 from guisweep_workers.drivers.web.acting.session import Session
 from guisweep_workers.drivers.web.browsers.browser import Browser
 from guisweep_workers.drivers.web.export.exporter import WebExporter
@@ -82,6 +83,11 @@ class WebDriver(Driver):
         """Return what an exported test needs to know of an action that is about to be taken."""
         names = names_for(action, self.session.query, self.secrets)
         return {"names": names, "tabs": self.session.page.window.tab_count}
+
+    def user_action(self, request: Action) -> Action | None:
+        secrets = self.secrets
+        found = user_action(self.session.page, request.rewritten(str, secrets.restore))
+        return found and found.rewritten(secrets.hide_name, secrets.hide)
 
     def match(self, step: RecordedStep) -> Action:
         return self._matcher.match(step, self.session, self.observe)

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from guisweep_workers.core.errors import AppError
 from guisweep_workers.core.model import Action, Kind
+from guisweep_workers.drivers.web.acting.bare_requests import send_request
 from guisweep_workers.drivers.web.acting.gestures import Gestures
 from guisweep_workers.drivers.web.acting.pacing import Pacer
 from guisweep_workers.drivers.web.acting.page import NoResponseError, Page
@@ -133,6 +134,8 @@ class Session:
             self._window.close_extra_tabs()
             is_path = action.target.startswith("/")
             self._window.navigate(self._scope.home * is_path + action.target)
+        elif action.kind is Kind.REQUEST:
+            return send_request(self.page, action)
         else:
             return self.gestures.perform(action)
         return True

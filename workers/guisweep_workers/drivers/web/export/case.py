@@ -9,7 +9,7 @@ from pydantic import BaseModel
 
 from guisweep_workers.apps.properties import Name
 from guisweep_workers.core.errors import InputError
-from guisweep_workers.core.model import Action
+from guisweep_workers.core.model import Action, Kind
 from guisweep_workers.core.secrets import MASK
 from guisweep_workers.core.text_files import read_model
 from guisweep_workers.drivers.web.reading.naming import Names
@@ -32,7 +32,8 @@ class CaseStep(BaseModel):
     @classmethod
     def from_action(cls, action: Action, names: Names | None = None, tabs: int = 0) -> Self:
         names = {for_any_session(locator): name for locator, name in (names or {}).items()}
-        return cls(action=dump_step(action.rewritten(for_any_session, str)), names=names, tabs=tabs)
+        loosened = action if action.kind is Kind.REQUEST else action.rewritten(for_any_session, str)
+        return cls(action=dump_step(loosened), names=names, tabs=tabs)
 
     @classmethod
     def from_actions(

@@ -58,6 +58,9 @@ class SeleniumLines:
 
     def _step(self, step: CaseStep, following: CaseStep | None) -> Iterator[str]:
         action = step.parsed
+        if action.kind is Kind.REQUEST:
+            yield self._request(action)
+            return
         if action.dismiss:
             yield self._call("app", "dismiss_next_dialog")
         elif action.answer is not None:
@@ -77,6 +80,15 @@ class SeleniumLines:
             yield self._fill(action.target, action.value, name, action.kind)
         if action.kind not in (Kind.TYPE, Kind.SELECT, Kind.UPLOAD):
             yield self._action(step, following)
+
+    def _request(self, action: Action) -> Code:
+        pairs = (f"[{quoted(name)}, {self.value(text)}]" for name, text in action.fields)
+        options: dict[str, object] = (
+            {"fields": Code(f"[{', '.join(pairs)}]")} if action.fields else {}
+        )
+        options |= {} if action.value is None else {"body": action.value}
+        options |= {"content_type": action.content_type} if action.content_type else {}
+        return self._call("app", "request", action.target, **options)
 
     def _action(self, step: CaseStep, following: CaseStep | None) -> Code:
         def widget(locator: str, step: CaseStep = step) -> Code:

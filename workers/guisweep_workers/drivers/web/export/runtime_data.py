@@ -16,7 +16,9 @@ from guisweep_workers.drivers.web.export.case import CaseApp
 from guisweep_workers.drivers.web.reading.page_script import script_source
 
 RUNTIME = files(__package__) / "runtime"
-_DRIVER_SCRIPTS = ("locate", "masks", "suggestions", "properties", "accessible", "storage_state")
+_DRIVER_SCRIPTS = (
+    *("locate", "masks", "suggestions", "properties", "accessible", "storage_state", "request"),
+)
 
 
 def runtime_settings(app: CaseApp, *, is_selenium: bool) -> dict[str, Any]:

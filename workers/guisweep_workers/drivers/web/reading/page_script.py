@@ -19,7 +19,7 @@ _PARTS = (
     *("locate", "events", "probe", "handlers", "settle", "geometry", "naming", "hover", "masks"),
     *("editors", "affordances", "shape", "forms", "shortcuts", "scrolling", "suggestions", "scan"),
     *("aim", "markup", "identify", "fence", "properties", "accessible", "describe", "record"),
-    "api",
+    *("request", "user_action", "api"),
 )
 _PROBE_PARTS = ("builtins", "responses", "activity", "listeners", "windows", "questions")
 # Calls a function of js/api.js by its name. The result is None if the page does not respond.

@@ -7,7 +7,7 @@ import re
 import tempfile
 import time
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Generic, TypeVar
@@ -131,6 +131,27 @@ class BaseApp(ABC, Generic[Widget]):
             url = self._ask("linkTo", url)
             assert url, f"No link to {path} is on {self._path()}"
         self._open(urljoin(self.url, url))
+
+    def request(
+        self,
+        target: str,
+        fields: Sequence[Sequence[str]] = (),
+        body: str | None = None,
+        content_type: str = "",
+    ) -> None:
+        """Send a request such as "POST /cart" from the page, with its session and its tokens."""
+        self._before_step()
+        method, _, path = target.partition(" ")
+        uploads = self.sample("").glob("*") if content_type.startswith("multipart/") else ()
+        request = {
+            "method": method,
+            "url": self.origins[0] + reveal(path, quote),
+            "fields": [(name, reveal(value)) for name, value in fields],
+            "body": body and reveal(body),
+            "contentType": content_type,
+            "files": {file.name: base64.b64encode(file.read_bytes()).decode() for file in uploads},
+        }
+        assert self._ask("sendRequest", request), f"{target} cannot be sent from {self._path()}"
 
     def reset(self) -> None:
         self.goto("about:blank")

@@ -1,6 +1,6 @@
 // The helpers that the tests in this folder share. They match guisweep's helpers for Python.
 
-import { readFileSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { resolve } from "node:path";
 import { expect, test, type BrowserContext, type BrowserContextOptions, type CDPSession, type Locator, type Page, type Request } from "@playwright/test";
@@ -147,6 +147,22 @@ export class App {
     const url = path.includes("***") ? await this.ask("linkTo", reveal(path, encodeURI)) : reveal(path, encodeURI);
     expect(url, `No link to ${path} is on ${urlPath(this.page.url())}`).toBeTruthy();
     await this.open(new URL(url, this.url).href);
+  }
+
+  /** Sends a request such as "POST /cart" from the page, with its session and its tokens. */
+  async request(target: string, { fields = [], body, contentType = "" }: { fields?: string[][]; body?: string; contentType?: string } = {}) {
+    await this.beforeStep();
+    const [, method, path] = /^(\S+) (.*)/.exec(target)!;
+    const uploads = contentType.startsWith("multipart/") && existsSync(this.sample("")) ? readdirSync(this.sample("")) : [];
+    const request = {
+      method,
+      url: this.url.origin + reveal(path, encodeURI),
+      fields: fields.map(([name, value]) => [name, reveal(value)]),
+      body: body === undefined ? null : reveal(body),
+      contentType,
+      files: Object.fromEntries(uploads.map((name) => [name, readFileSync(this.sample(name), "base64")])),
+    };
+    expect(await this.ask("sendRequest", request), `${target} cannot be sent from ${urlPath(this.page.url())}`).toBe(true);
   }
 
   async reset() {

@@ -55,6 +55,8 @@ const api = {
   readyForKeys,
   markup: (locators) => locators.map((locator) => (scanned.has(locator) ? markupOf(scanned.get(locator)) : null)),
   identify,
+  sendRequest,
+  userAction,
   touchesExcluded,
   fence,
   wasTouched: () => wasTouched,

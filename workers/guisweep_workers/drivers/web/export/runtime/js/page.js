@@ -41,6 +41,6 @@ if (globalThis.document) {
   const shows = (locator) => Boolean(locateWidget(locator)), answerNextDialog = (answer) => dialogAnswers.push(answer);
   window.faultTest = {
     locate: locateWidget, shows, linkTo, violations, readPage, restoreStorage, dialogAnswers, answerNextDialog,
-    prepareShortcut, prepare, pointOn, beginGesture, nextInput,
+    prepareShortcut, prepare, pointOn, beginGesture, nextInput, sendRequest,
   };
 }
