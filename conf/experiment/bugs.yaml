@@ -1,0 +1,21 @@
+# The bug benchmark: five trials of five minutes on each test app. 30 hours of one core, plus replays.
+app: split:test
+tool:
+  - scout
+  - ats
+  - ppo
+  - fuzzer
+  - ats_paper
+  - ppo_paper
+  - fuzzer_paper
+  - random
+  - crawler
+  - webexplor
+  - wapiti
+  - bombadil
+trials: 5
+budget: {seconds: 300}
+baseline: random
+screenshots: 0
+# A trial only confirms each fault, and ends when it has. The time is an upper limit.
+shrink: {minimize: false, seconds: 600}
