@@ -21,6 +21,7 @@ def load(
     focus: str | None = None,
     only: Sequence[str] = (),
     rename: Mapping[str, str] | None = None,
+    across_versions: bool = False,
 ) -> "Results":
     """Read sweeps or exports. The result has a `.verdict`, and pandas tables such as `.trials`.
 
@@ -34,8 +35,10 @@ def load(
         focus: Test this contender against each of the others, and no other pair.
         only: Keep only these contenders, in this order.
         rename: A new name for each of these contenders.
+        across_versions: Compare trials that ran under different versions of the benchmark.
     """
     # Imported here, because every command imports this package and these take seconds.
+    from guisweep.results.joining import comparable_across_versions
     from guisweep.results.lineup import ContenderChoice
     from guisweep.results.ranking_metric import RankingMetric
     from guisweep.results.reading import find_sweeps, read_results, store_for
@@ -44,6 +47,7 @@ def load(
     choice = ContenderChoice([only] if isinstance(only, str) else only, rename or {}, focus)
     store = store_for(names, tracking_uri)
     sweeps = find_sweeps(store, names, all_versions)
+    sweeps = comparable_across_versions(sweeps) if across_versions else sweeps
     results, _ = read_results(store, sweeps, baseline, choice=choice)
     for note in results.set_aside_notes:
         warnings.warn(f"{note}, or load(..., all_versions=True)", stacklevel=2)

@@ -2,6 +2,7 @@
 
 import logging
 import time
+from collections import Counter
 from collections.abc import Callable, Sequence
 from concurrent.futures import wait
 from dataclasses import dataclass, replace
@@ -60,6 +61,7 @@ class Scheduler:
         self._in_lane: dict[Slot, PlannedTrial] = {}
         self._retry_notes: dict[PlannedTrial, str] = {}
         self._gathering: PlannedTrial | None = None  # waits for an actor for each of its agents
+        self._actors_by_node = Counter[str]()  # those that can run trials
         self._last_busy = time.monotonic()
         self._stop_reason = ""
         self._warned: set[str] = set()
@@ -107,11 +109,13 @@ class Scheduler:
         longest = self.settings.grace_seconds / REPORTS_PER_GRACE
         shared = len(self.pool.slots) / MAX_REPORTS_PER_SECOND
         report_seconds = max(POLL_SECONDS, min(shared, longest))
+        self._actors_by_node = Counter(slot.node for slot in self.pool.slots if slot.is_usable)
         for slot in list(self.pool.slots):
             was_ready = slot.is_ready
             slot.poll(report_seconds)
             if slot.is_ready and not was_ready:
                 self.pool.started(slot)
+                self._actors_by_node[slot.node] += 1
             if self._stop_reason:
                 self._settle(slot)
             else:
@@ -158,7 +162,7 @@ class Scheduler:
             for planned in slot.lost_with_device
             if any(s.is_usable and planned not in s.lost_with_device for s in self.pool.slots)
         }
-        while planned := self.backlog.take(excluded):
+        while planned := self.backlog.take(excluded, slot.node, self._actors_by_node):
             if not self.early_stop.skip_reason(planned.variant):
                 return planned
             title = self.write_queue.writer.title(planned)

@@ -95,10 +95,13 @@ class Catalog:
             raise unknown(group or "config", name, known)
         return known[name]
 
+    def splits(self) -> dict[str, list[str]]:
+        """Return the benchmark's apps, by split."""
+        return self.find("", "splits", shipped=True).read()
+
     def split(self, name: str) -> list[str]:
         """Return the apps of one of the benchmark's splits."""
-        splits = self.find("", "splits", shipped=True).read()
-        if name not in splits:
+        if name not in (splits := self.splits()):
             raise unknown("split", name, splits)
         return list(splits[name])
 

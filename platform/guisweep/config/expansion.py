@@ -2,20 +2,21 @@
 
 import secrets
 import shlex
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime
-from itertools import zip_longest
 
 from guisweep.config.axes import Axes, grid_axes, resolved_grid
+from guisweep.config.benchmark import pinned
 from guisweep.config.catalog import Catalog
 from guisweep.config.components import no_app
 from guisweep.config.fingerprints import Fingerprinter
 from guisweep.config.grids import Grid, build_grids
 from guisweep.config.interpolation import Resolver
+from guisweep.config.ordering import interleaved
 from guisweep.config.overrides import MAX_TRIALS, Override, parse_overrides, too_many
 from guisweep.config.pairing import check_settings, ignored_settings, why_skipped
 from guisweep.config.schema import MAX_SEED, SweepSettings
-from guisweep.config.sweep import PlannedTrial, Sweep, Variant
+from guisweep.config.sweep import Sweep, Variant
 from guisweep.config.trees import map_texts, nest
 from guisweep.config.variants import VariantMaker
 from guisweep_workers.core.errors import InputError, unknown
@@ -82,7 +83,7 @@ def build_sweep(command: CommandLine, grids: Sequence[Grid]) -> Sweep:
         cluster=settings.cluster,
         tracking_uri=settings.tracking.uri,
         variants=tuple(variants.values()),
-        trials=_interleaved([(variants[key], list(numbers)) for key, numbers in seeds.items()]),
+        trials=interleaved([(variants[key], list(numbers)) for key, numbers in seeds.items()]),
         is_baseline_named=baseline is not None,
         command=command.text,
         config_files=tuple(catalog.used.values()),
@@ -92,6 +93,7 @@ def build_sweep(command: CommandLine, grids: Sequence[Grid]) -> Sweep:
             *_notes(command, grids, bases, any("llm" in axes.choices for axes in all_axes)),
             *(f"Skipping {reason}." for reason in skipped),
             *ignored_settings(variants.values()),
+            *_changed_benchmark_apps(variants.values()),
         ),
     )
 
@@ -129,18 +131,13 @@ def _named_baseline(
     raise InputError(f"baseline: {unknown('swept tool', given, set(tools))}")
 
 
-def _interleaved(seeded: Sequence[tuple[Variant, Sequence[int]]]) -> tuple[PlannedTrial, ...]:
-    """Order the trials so that each variant runs once before any runs twice.
-
-    A period in which the machine is slow then affects all tools alike.
-    """
-    by_variant = ([PlannedTrial(variant, seed) for seed in seeds] for variant, seeds in seeded)
-    ordered: list[PlannedTrial] = []
-    for index, row in enumerate(zip_longest(*by_variant)):
-        trials = list(filter(None, row))
-        start = index % len(trials)  # Rotate, so that no tool always gets the same actor.
-        ordered += trials[start:] + trials[:start]
-    return tuple(ordered)
+def _changed_benchmark_apps(variants: Iterable[Variant]) -> Iterator[str]:
+    changed = (v.base.app.name for v in variants if v.app_content.benchmark is None)
+    for name in (name for name in dict.fromkeys(changed) if name in pinned()["apps"]):
+        yield (
+            f"App '{name}' differs from version {pinned()['version']} of the benchmark, so its "
+            "changed trials are stored without a version."
+        )
 
 
 def _masked(word: str, override: Override) -> str:

@@ -14,7 +14,7 @@ from guisweep_workers.core.errors import InputError
 from guisweep_workers.core.folders import BUNDLED
 from guisweep_workers.core.loading import SHIPPED_CODE, code_revision, targets_in
 from guisweep_workers.core.trial import Component
-from guisweep_workers.entry.checks import classifier_file
+from guisweep_workers.entry.checks import AppFacts, classifier_file
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,6 +26,7 @@ class Content:
     seeds: tuple[Path, ...] = ()  # those of the files that are recorded tests
     revision: int = 1  # of the shipped code
     digest_without_commands: str = ""  # what earlier releases stored: no command's scripts
+    benchmark: int | None = None  # the benchmark's version, for one of its apps that is unchanged
 
 
 def digest(*parts: object) -> str:
@@ -77,6 +78,9 @@ class Fingerprinter:
         files = tuple(dict.fromkeys([*files, *beside]))
         whole = digest([*parts, *map(self._digest, commands)])
         return Content(whole, files, user_seeds, revision, digest(parts))
+
+    def app_content(self, app: Component, facts: AppFacts) -> Content:
+        return self.content(app, (*facts.files, *facts.packed))
 
     def classifier(self, path: str) -> Content:
         return Content(digest(self._digest(classifier_file(path))), (Path(path),) if path else ())

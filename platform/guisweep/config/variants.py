@@ -4,6 +4,7 @@ from dataclasses import replace
 from functools import cache
 from typing import Any
 
+from guisweep.config.benchmark import with_benchmark
 from guisweep.config.environment import hashed_values, variables_in
 from guisweep.config.fingerprints import Content, Fingerprinter
 from guisweep.config.interpolation import has_interpolation
@@ -70,7 +71,7 @@ class VariantMaker:
                 if path.suffix.lower() in (".yaml", ".yml"):
                     scripts.append(read_yaml(path, as_text=True))
                     self._check_variables(str(path), scripts[-1])
-            content = self._fingerprinter.content(app, (*facts.files, *facts.packed))
+            content = with_benchmark(app, self._fingerprinter.app_content(app, facts))
             environment = hashed_values("app", variables_in(app.config, scripts))
             self._apps[identity] = (facts, content, environment)
         return self._apps[identity]

@@ -29,7 +29,7 @@ MAX_BYTES = 500 * 2**20  # unpacked
 _TAGS = re.compile(
     r"(guisweep|browser|app)_version|hardware|cores|device|reason|coverage_feedback|seeded"
     r"|python_version|(project_)?commit|packages|machine|core_count|launch|broken_by_tool"
-    r"|variant|mlflow\.runName|warning/.*"
+    r"|benchmark|stalled|variant|mlflow\.runName|warning/.*"
 )
 _LOCAL_FOLDER = re.compile(r"(?<![\w/:.])/(?:home|root|Users|tmp|var|private|work|mnt)/[^\s'\"]*/")
 _MAX_TEXT = 300

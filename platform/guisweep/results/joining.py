@@ -25,6 +25,19 @@ def joined(sweeps: Sequence[StoredSweep]) -> list[StoredSweep]:
     return _with_unique_keys(_with_builds_apart(_without_copies(ordered)))
 
 
+def comparable_across_versions(sweeps: Sequence[StoredSweep]) -> list[StoredSweep]:
+    """Mark the sweeps so that their apps are compared whatever their version of the benchmark."""
+    marked = {"is_across_versions": True}
+    return [
+        sweep.with_manifest(
+            variants={
+                key: v.model_copy(update=marked) for key, v in sweep.manifest.variants.items()
+            }
+        )
+        for sweep in sweeps
+    ]
+
+
 def origin(sweep: StoredSweep) -> tuple[datetime, str]:
     """Return what identifies a sweep and its exports: its first launch time and its name."""
     return sweep.manifest.launches[0].time, sweep.manifest.name

@@ -11,7 +11,8 @@ from guisweep_dashboards.wording import listing, printable
 from guisweep_workers.core.errors import InputError, unknown
 
 _BEFORE_A_KEY = re.compile(r" (?=[\w.:]+=)")
-_VERSION_KEYS = ("revision=", "code=")  # no grid sets these, so a label never hides them
+# No grid sets these, so a label never hides them.
+_VERSION_KEYS = ("revision=", "code=", "benchmark=", "driver=")
 
 
 @dataclass(frozen=True, slots=True)

@@ -8,6 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from guisweep.config.benchmark import pinned
 from guisweep.config.catalog import Catalog
 from guisweep.config.fingerprints import Fingerprinter, content_digest, digest
 from guisweep.config.overrides import MAX_TRIALS, Override, parse_overrides, too_many
@@ -111,7 +112,9 @@ def _variant(key: str, old: StoredVariant, mirror: Mirror, maker: VariantMaker) 
     with contextlib.chdir(mirror.path(old.origin.working_directory)):
         variant = maker.variant(old.label, mirror.trial(original))
     tool, app = variant.tool_content, variant.app_content
-    is_revised = (tool.revision != old.tool_revision, app.revision != old.app_revision)
+    is_old_benchmark = old.benchmark not in (None, pinned()["version"])
+    is_app_revised = app.revision != old.app_revision or is_old_benchmark
+    is_revised = (tool.revision != old.tool_revision, is_app_revised)
     is_same_tool = old.tool_content in (tool.digest, tool.digest_without_commands)
     changes = {
         f"the code of tool '{old.tool}'": not is_same_tool and not is_revised[0],

@@ -31,11 +31,15 @@ def label_variants(variants: Mapping[str, StoredVariant]) -> dict[str, Labels]:
         scoped = {key: _part(settings[key], scope[0]) for key in keys}
         swept[scope] = varying(list(scoped.values()))
         # Two revisions are two contenders, even if no app has trials of both.
-        shown[scope] |= dict.fromkeys({f"{scope[0]}.revision"}.intersection(swept[scope]))
+        revisions = (f"{scope[0]}.revision", "tool.benchmark", "tool.driver")
+        shown[scope] |= dict.fromkeys(name for name in revisions if name in swept[scope])
         # A key that differs only between apps, such as a budget, would split the ranking.
         for app in dict.fromkeys(variants[key].app for key in keys):
             on_app = [values for key, values in scoped.items() if variants[key].app == app]
-            shown[scope] |= dict.fromkeys(_chosen_keys(on_app, f"{scope[0]}.revision"))
+            chosen = _chosen_keys(on_app, f"{scope[0]}.revision")
+            if all(variants[key].benchmark for key in keys) and "app.benchmark" in chosen:
+                chosen = ["app.benchmark"]  # It stands for all of the app's keys.
+            shown[scope] |= dict.fromkeys(chosen)
     labels = {}
     for key, variant in variants.items():
         values, scopes = settings[key], _variant_scopes(variant)
@@ -80,6 +84,9 @@ def _settings(variants: Mapping[str, StoredVariant]) -> dict[str, dict[str, str]
         for key, variant in variants.items()
     }
     for (group, _), keys in _scopes(variants).items():
+        if group == "app" and len({variants[key].benchmark for key in keys} - {None}) > 1:
+            for key in keys:
+                settings[key]["app.benchmark"] = as_text(variants[key].benchmark)
         contents = {
             key: variants[key].tool_content if group == "tool" else variants[key].app_content
             for key in keys
@@ -90,7 +97,36 @@ def _settings(variants: Mapping[str, StoredVariant]) -> dict[str, dict[str, str]
         if group and any(len(digests) > 1 for digests in by_config.values()):
             for key in keys:
                 settings[key][f"{group}.code"] = contents[key][:_DIGEST_LENGTH]
+        if group == "app" and any(variants[key].is_across_versions for key in keys):
+            _merge_versions([(variants[key], settings[key]) for key in keys])
+    if any(variant.is_across_versions for variant in variants.values()):
+        _add_versions_to_tools(variants, settings)
     return settings
+
+
+def _merge_versions(on_app: Sequence[tuple[StoredVariant, dict[str, str]]]) -> None:
+    """Remove the keys of one app that differ only between versions, so that they share a label.
+
+    Another release of the app stays another app.
+    """
+    by_version = defaultdict(list)
+    for variant, values in on_app:
+        by_version[variant.benchmark, variant.app_revision].append(_part(values, "app"))
+    kept = {"app.version", *(name for group in by_version.values() for name in varying(group))}
+    for _, values in on_app:
+        for name in _part(values, "app").keys() - kept:
+            del values[name]
+
+
+def _add_versions_to_tools(
+    variants: Mapping[str, StoredVariant], settings: Mapping[str, dict[str, str]]
+) -> None:
+    """Make a tool's trials under two versions two contenders, so that they are never pooled."""
+    unversioned = {v.app_revision for v in variants.values() if v.benchmark is None}
+    for key, variant in variants.items():
+        settings[key]["tool.benchmark"] = as_text(variant.benchmark)
+        if len(unversioned) > 1:  # A version implies a revision of the driver.
+            settings[key]["tool.driver"] = as_text(variant.app_revision)
 
 
 def _variant_scopes(variant: StoredVariant) -> tuple[tuple[str, str], ...]:

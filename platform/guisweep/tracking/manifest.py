@@ -11,6 +11,7 @@ from typing import Any, Self
 
 from pydantic import BaseModel, Field, ValidationError, model_validator
 
+from guisweep.config.benchmark import pinned
 from guisweep.config.environment import MARK
 from guisweep.config.fingerprints import content_digest, digest
 from guisweep.config.migration import has_earlier_key, migrate
@@ -75,6 +76,7 @@ class StoredVariant(BaseModel):
     origin: Origin = Origin()
     tool_revision: int = 1
     app_revision: int = 1
+    benchmark: int | None = None  # the benchmark's version, if the app was exactly as it pins
     # The hashes of the variables that it refers to. Earlier releases did not record them.
     environment: dict[str, str] | None = None
     # Its key hashes an earlier release's names, so it cannot be recomputed from `config`.
@@ -82,6 +84,8 @@ class StoredVariant(BaseModel):
     is_set_aside: bool = Field(default=False, exclude=True)  # the manifest no longer lists it
     # Set while joining sweeps: the sweep's name, if nothing else tells builds of the app apart.
     build: str = Field(default="", exclude=True)
+    # Set while joining sweeps: the user wants it compared with other versions of the benchmark.
+    is_across_versions: bool = Field(default=False, exclude=True)
 
     @model_validator(mode="after")
     def _migrate(self) -> Self:
@@ -106,6 +110,7 @@ class StoredVariant(BaseModel):
             classifier_content=content_digest(variant.classifier_content),
             tool_revision=variant.tool_content.revision,
             app_revision=variant.app_content.revision,
+            benchmark=variant.app_content.benchmark,
             environment=dict(variant.environment),
             is_migrated=False,
             origin=Origin(
@@ -267,14 +272,21 @@ class Manifest(BaseModel):
         return {key: old for key, old in earlier.variants.items() if is_current(old)}
 
     def revised_since(self, earlier: "Manifest") -> dict[str, str]:
-        """Return the earlier variants that have another revision or environment here, and why."""
+        """Return the earlier variants that have another revision, version or environment, and why."""
         now = {part: n for new in self.variants.values() for part, n in new.revisions.items()}
-        return self._other_environments(earlier) | {
+        revisions = {
             key: f"{old.describe_code(part[0])} has changed from revision {n} to {now[part]}"
             for key, old in earlier.variants.items()
             for part, n in old.revisions.items()
             if now.get(part, n) != n
         }
+        apps, latest = {new.app for new in self.variants.values()}, pinned()["version"]
+        versions = {
+            key: f"benchmark has changed from version {old.benchmark} to {latest}"
+            for key, old in earlier.variants.items()
+            if old.app in apps and old.benchmark not in (None, latest)
+        }
+        return self._other_environments(earlier) | versions | revisions
 
     def _other_environments(self, earlier: "Manifest") -> dict[str, str]:
         gone = {key: old for key, old in earlier.variants.items() if key not in self.variants}

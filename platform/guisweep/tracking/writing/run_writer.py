@@ -81,6 +81,7 @@ class RunWriter:
             "tool_content": stored.tool_content,
             "tool_revision": str(stored.tool_revision),
             "app_revision": str(stored.app_revision),
+            "benchmark": str(stored.benchmark or ""),
             "app_content": stored.app_content,
             "classifier_content": stored.classifier_content,
             "environment": json.dumps(stored.environment) if stored.environment else "",
