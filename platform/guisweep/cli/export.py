@@ -19,9 +19,10 @@ def export(
     out: Annotated[Path | None, typer.Option(metavar="FILE", help="Default: NAME.json.gz.")] = None,
     tracking_uri: TrackingUri = None,
 ) -> None:
-    """Write the scores and curves to a small file, which `report` accepts in place of a sweep."""
+    """Write the scores, covered code and faults to a small file, which `report` accepts too."""
     from guisweep.results.entries import trial_entries
-    from guisweep.results.export_file import SUFFIX, dump_export, exported, is_export
+    from guisweep.results.export_file import SUFFIX, dump_export, is_export
+    from guisweep.results.exporting import exported
     from guisweep.results.reading import find_sweeps, store_for
     from guisweep_workers.core.outputs import OutputFolder, file_name
 

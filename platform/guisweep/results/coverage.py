@@ -9,6 +9,7 @@ import pandas as pd
 
 from guisweep.results.artifacts import Artifacts
 from guisweep.results.entries import Entry
+from guisweep.results.exported_coverage import has_units
 from guisweep.results.unreached import unrun_code
 from guisweep.tracking.reading.store import Run
 from guisweep_dashboards.measures import COVERAGE, main_coverage, measures_among
@@ -17,6 +18,31 @@ from guisweep_dashboards.wording import listing
 from guisweep_workers.core.events import COVERAGE_FORMAT
 
 Hits = dict[str, Counter[str]]  # file -> unit -> the trials that ran it
+
+
+class CoveredCode(Mapping[str, pd.DataFrame]):
+    """By trial, a table of the units that it ran. It is read on demand, as it is large."""
+
+    def __init__(self, artifacts: Artifacts, runs: Mapping[str, Run]) -> None:
+        self._artifacts, self._runs = artifacts, runs
+
+    def __getitem__(self, trial: str) -> pd.DataFrame:
+        rows = [
+            (measure, file, unit, weight)
+            for measure, record in coverage_records(self._artifacts, self._runs[trial])
+            for file, content in record["files"].items()
+            for unit, weight in content.get("hit", {}).items()
+        ]
+        return pd.DataFrame(rows, columns=["measure", "file", "unit", "weight"])
+
+    def __contains__(self, trial: object) -> bool:
+        return trial in self._runs
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._runs)
+
+    def __len__(self) -> int:
+        return len(self._runs)
 
 
 class MergedCoverage:
@@ -35,9 +61,11 @@ class MergedCoverage:
         self._ran: dict[str, defaultdict[str, set[str]]] = defaultdict(lambda: defaultdict(set))
         self._unrun_ranges: dict[str, dict[str, list[list[int]]]] = defaultdict(dict)
         self._main = {subject: main_measure(runs[0][1]) for (subject, _, _), runs in groups.items()}
+        self._runs_with_units: dict[str, Run] = {}  # by trial
         # One group's units at a time, so that memory does not grow with the sweep.
         rows = (row for group, runs in groups.items() for row in self._merge(*group, runs))
         self.exclusive = make_table("exclusive", rows)
+        self.covered = CoveredCode(artifacts, self._runs_with_units)
 
     def unrun(self) -> Iterator[tuple[Any, ...]]:
         """Yield the rows of the table `unreached` for the code that no trial ran."""
@@ -79,22 +107,36 @@ class MergedCoverage:
     ) -> Iterator[tuple[Any, ...]]:
         sizes = self._sizes[subject, name]
         hits: dict[str, Hits] = defaultdict(lambda: defaultdict(Counter))
+        is_complete = True
         for contender, run in runs:
-            path, is_broken = f"{name}.json", run.is_broken  # A tool that hung left no such file.
-            if record := self._artifacts.record(run, path, COVERAGE_FORMAT, is_optional=is_broken):
-                files = hits[contender]
-                for file, content in record["files"].items():
-                    sizes[file] = max(sizes.get(file, 0), content["total"])
-                    files[file].update(content["hit"].keys())
-                    if name == self._main[subject] and "unrun" in content:
-                        self._unrun_ranges[subject].setdefault(file, content["unrun"])
+            record = _record(self._artifacts, run, name)
+            if record and has_units(record):
+                self._runs_with_units[run.trial] = run
+            elif run.id in self._artifacts.exported and not run.is_broken:
+                is_complete = False  # All the other tools' lines would appear to be unique.
+            for file, content in record["files"].items() if record else ():
+                sizes[file] = max(sizes.get(file, 0), content["total"])
+                hits[contender][file].update(content.get("hit", {}).keys())
+                if name == self._main[subject] and "unrun" in content:
+                    self._unrun_ranges[subject].setdefault(file, content["unrun"])
         for files in hits.values() if name == self._main[subject] else ():
             for file, units in files.items():
                 self._ran[subject][file].update(units)
-        # An export lists no lines, so all the other tools' lines would appear to be unique.
-        if len(hits) > 1 and not any(run.id in self._artifacts.exported for _, run in runs):
+        if len(hits) > 1 and is_complete:
             for contender, *place in _reached_by_one(hits, list(sizes)):
                 yield subject, condition, contender, name, *place
+
+
+def coverage_records(artifacts: Artifacts, run: Run) -> Iterator[tuple[str, Any]]:
+    """Yield each coverage measure of a run, with the content of its file."""
+    for measure in sorted(name for name in run.metrics if name.startswith(COVERAGE)):
+        if record := _record(artifacts, run, measure):
+            yield measure, record
+
+
+def _record(artifacts: Artifacts, run: Run, measure: str) -> Any:
+    # A tool that hung left no such file.
+    return artifacts.record(run, f"{measure}.json", COVERAGE_FORMAT, is_optional=run.is_broken)
 
 
 def main_measure(run: Run) -> str:

@@ -1,42 +1,31 @@
-"""Makes, writes and reads the file of `guisweep export`: a sweep's scores and curves."""
+"""The file of `guisweep export`: a sweep's scores, curves, covered code and faults."""
 
 import gzip
 import json
-import math
-import re
 import zlib
-from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any, Literal
 
 from pydantic import BaseModel, ValidationError, model_validator
 
-from guisweep.results.artifacts import Artifacts
-from guisweep.results.curves import read_curves
-from guisweep.results.entries import Entry, trial_entries
-from guisweep.results.faults import read_findings
-from guisweep.tracking.manifest import PACKAGES_FILE, PACKAGES_FORMAT, Manifest, Origin
-from guisweep.tracking.reading.store import BROKEN_TAG, Run, Status, Store, StoredSweep, by_trial
+from guisweep.results.exported_coverage import ExportedCoverage
+from guisweep.tracking.manifest import PACKAGES_FILE, Manifest
+from guisweep.tracking.reading.store import Run, Status, StoredSweep, by_trial
 from guisweep.tracking.writing.samples import SAMPLES_FILE
-from guisweep_dashboards.measures import COVERAGE
 from guisweep_workers.core.errors import InputError
-from guisweep_workers.core.events import COVERAGE_FORMAT
+from guisweep_workers.core.events import ROUTES_FORMAT
+from guisweep_workers.core.findings import Verdict
 
-EXPORT_FORMAT = 1
+EXPORT_FORMAT = 2
 SUFFIX = ".json.gz"
 MAX_BYTES = 500 * 2**20  # unpacked
-_TAGS = re.compile(
-    r"(guisweep|browser|app)_version|hardware|cores|device|reason|coverage_feedback|seeded"
-    r"|python_version|(project_)?commit|packages|machine|core_count|launch|broken_by_tool"
-    r"|benchmark|stalled|variant|mlflow\.runName|warning/.*"
-)
-_LOCAL_FOLDER = re.compile(r"(?<![\w/:.])/(?:home|root|Users|tmp|var|private|work|mnt)/[^\s'\"]*/")
-_MAX_TEXT = 300
+SCRIPT_FILE, ROUTES_FILE = "script.yaml", "routes.json"
 
 
 class ExportedRun(BaseModel):
-    """A trial's last attempt, or an attempt in which the tool failed."""
+    """A trial's last attempt, or an earlier one that found faults or in which the tool failed."""
 
     id: str
     trial: str
@@ -47,6 +36,7 @@ class ExportedRun(BaseModel):
     metrics: dict[str, float]
     samples: dict[str, list[int | float | None]] = {}
     faults: dict[str, dict[str, Any]] = {}  # the records of `fault.json`, by id
+    learned: dict[str, list[Any]] = {}  # the `values` and `keys` of `routes.json`
 
     @model_validator(mode="after")
     def _is_complete(self) -> "ExportedRun":
@@ -60,9 +50,24 @@ class ExportedSweep(BaseModel):
 
     manifest: Manifest
     runs: list[ExportedRun]
-    # By app and measure, the size of each script that any trial loaded.
-    sizes: dict[str, dict[str, dict[str, int]]] = {}
+    coverage: dict[str, dict[str, ExportedCoverage]] = {}  # by app and measure
+    scripts: dict[str, dict[str, str]] = {}  # of the confirmed faults, by app and id
     packages: dict[str, dict[str, str]] = {}  # the installed versions, by the runs' tag `packages`
+
+    @model_validator(mode="before")
+    @classmethod
+    def _migrate(cls, data: Any) -> Any:
+        """Read format 1, whose `sizes` has each script's size by app and measure."""
+        if not isinstance(data, dict) or "sizes" not in data:
+            return data
+        coverage = {
+            app: {
+                measure: {"files": {file: {"total": size} for file, size in sizes.items()}}
+                for measure, sizes in by_measure.items()
+            }
+            for app, by_measure in data["sizes"].items()
+        }
+        return data | {"coverage": coverage}
 
     @model_validator(mode="after")
     def _has_its_variants(self) -> "ExportedSweep":
@@ -78,14 +83,38 @@ class ExportedSweep(BaseModel):
         files = {run.id: self._run_files(run) for run in self.runs}
         return StoredSweep("", "", self.manifest, by_trial(runs), exported=files)
 
-    def _run_files(self, run: ExportedRun) -> dict[str, Any]:
-        files = {f"faults/{id}/fault.json": fault for id, fault in run.faults.items()}
-        for measure, sizes in self.sizes.get(run.params["app"], {}).items():
-            loaded = {file: {"total": size, "hit": {}} for file, size in sizes.items()}
-            files[f"{measure}.json"] = {"files": loaded}
+    def _run_files(self, run: ExportedRun) -> "_RunFiles":
+        app, files = run.params["app"], dict[str, Any]()
+        for fault_id, fault in run.faults.items():
+            files[f"faults/{fault_id}/fault.json"] = fault
+            script = self.scripts.get(app, {}).get(fault_id)
+            if script and fault.get("verdict") == Verdict.REPRODUCIBLE:
+                files[f"faults/{fault_id}/{SCRIPT_FILE}"] = script.encode()
+        if run.learned:
+            empty = {"format": ROUTES_FORMAT, "operations": {}, "values": [], "keys": []}
+            files[ROUTES_FILE] = empty | run.learned
         if packages := self.packages.get(run.tags.get("packages", "")):
             files[PACKAGES_FILE] = {"packages": packages}
-        return files | ({SAMPLES_FILE: {"samples": run.samples}} if run.samples else {})
+        if run.samples:
+            files[SAMPLES_FILE] = {"samples": run.samples}
+        measures = self.coverage.get(app, {}).items()
+        return _RunFiles(files, {f"{name}.json": partial(c.record, run.id) for name, c in measures})
+
+
+class _RunFiles(Mapping[str, Any]):
+    """A run's files by path. The coverage files are large, so each is unpacked only when read."""
+
+    def __init__(self, files: Mapping[str, Any], packed: Mapping[str, Callable[[], Any]]) -> None:
+        self._files, self._packed = files, packed
+
+    def __getitem__(self, path: str) -> Any:
+        return self._packed[path]() if path in self._packed else self._files[path]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter((*self._files, *self._packed))
+
+    def __len__(self) -> int:
+        return len(self._files) + len(self._packed)
 
 
 class _Export(BaseModel):
@@ -121,94 +150,5 @@ def read_export(path: Path) -> list[StoredSweep]:
         first = error.errors()[0]
         place = ".".join(map(str, first["loc"]))
         raise InputError(f"{path} is damaged at {place}: {first['msg']}.") from None
-    except (ValueError, KeyError, TypeError, RecursionError):
+    except (ValueError, KeyError, TypeError, AttributeError, RecursionError):
         raise InputError(f"{path} was not written by `guisweep export`.") from None
-
-
-def exported(store: Store, sweep: StoredSweep) -> ExportedSweep:
-    """Extract from a stored sweep what its verdict, curves and fault lists need."""
-    artifacts, entries = Artifacts(store, [sweep]), trial_entries([sweep])
-    curves = read_curves(store, artifacts, entries)[0].round(3)
-    samples = {
-        key: {
-            name: [_compact(value) for value in column]
-            for name, column in curve.drop(columns="trial").items()
-            if column.notna().any()
-        }
-        for key, curve in curves.groupby("trial", observed=True)
-    }
-    runs = [
-        _run(artifacts, run, samples.get(entry.key, {}) if run is entry.scored else {})
-        for entry in entries
-        for run in entry.attempts
-        if run is entry.run or (run.is_broken and BROKEN_TAG in run.tags)
-    ]
-    sizes = _sizes(artifacts, (entry.scored for entry in entries if entry.scored))
-    if artifacts.incomplete:
-        raise InputError(f"run {min(artifacts.incomplete)} has files that are missing or damaged.")
-    manifest, packages = _without_local_paths(sweep.manifest), _packages(artifacts, entries)
-    return ExportedSweep(manifest=manifest, runs=runs, sizes=sizes, packages=packages)
-
-
-def _packages(artifacts: Artifacts, entries: Iterable[Entry]) -> dict[str, dict[str, str]]:
-    """Return each list of installed versions that a trial ran with, by its hash."""
-    lists = {}
-    for run in (entry.scored for entry in entries if entry.scored):
-        if not (key := run.tags.get("packages")) or key in lists:
-            continue
-        if record := artifacts.record(run, PACKAGES_FILE, PACKAGES_FORMAT, is_optional=True):
-            lists[key] = record["packages"]
-    return lists
-
-
-def _run(artifacts: Artifacts, run: Run, samples: Any) -> ExportedRun:
-    faults = {}
-    for finding in read_findings(artifacts, run):
-        record = json.loads(finding.dump(has_script=False))
-        record |= {name: _scrubbed(record[name]) for name in ("message", "cause", "reason")}
-        record |= {"stack": "", "output": "", "actions": finding.script_length}
-        faults[finding.fault.id] = record
-    return ExportedRun(
-        id=run.id,
-        trial=run.trial,
-        attempt=run.attempt,
-        status=run.status,
-        params={"tool": run.params["tool"], "app": run.params["app"], "seed": run.params["seed"]},
-        tags={name: _scrubbed(text) for name, text in run.tags.items() if _TAGS.fullmatch(name)},
-        metrics={name: value for name, value in run.metrics.items() if math.isfinite(value)},
-        samples=samples,
-        faults=faults,
-    )
-
-
-def _sizes(artifacts: Artifacts, runs: Iterable[Run]) -> dict[str, dict[str, dict[str, int]]]:
-    """Merge the sizes of the scripts that the trials loaded. Each trial saw only some."""
-    measure = f"{COVERAGE}javascript"
-    sizes: defaultdict[str, dict[str, int]] = defaultdict(dict)
-    for run in (run for run in runs if measure in run.metrics):
-        app_sizes = sizes[run.params["app"]]
-        record = artifacts.record(
-            run, f"{measure}.json", COVERAGE_FORMAT, is_optional=run.is_broken
-        )
-        for file, content in record["files"].items() if record else ():
-            app_sizes[file] = max(app_sizes.get(file, 0), content["total"])
-    return {app: {measure: files} for app, files in sizes.items()}
-
-
-def _without_local_paths(manifest: Manifest) -> Manifest:
-    variants = {k: v.model_copy(update={"origin": Origin()}) for k, v in manifest.variants.items()}
-    launches = [
-        launch.model_copy(update={"cluster": {}, "command": _LOCAL_FOLDER.sub("", launch.command)})
-        for launch in manifest.launches
-    ]
-    return manifest.model_copy(update={"variants": variants, "launches": launches, "files": {}})
-
-
-def _scrubbed(text: str) -> str:
-    return _LOCAL_FOLDER.sub("", text)[:_MAX_TEXT].encode(errors="replace").decode()
-
-
-def _compact(value: float) -> float | None:
-    if not math.isfinite(value):
-        return None
-    return int(value) if value % 1 == 0 else value

@@ -7,6 +7,7 @@ from datetime import datetime
 from itertools import combinations
 
 from guisweep.config.fingerprints import digest
+from guisweep.results.local_paths import LocalPaths
 from guisweep.tracking.manifest import StoredVariant
 from guisweep.tracking.reading.store import Run, Status, StoredSweep
 
@@ -21,6 +22,8 @@ def joined(sweeps: Sequence[StoredSweep]) -> list[StoredSweep]:
     """
     if len(sweeps) < 2:
         return list(sweeps)
+    if any(sweep.exported is not None for sweep in sweeps):
+        sweeps = [_with_paths_hidden(sweep) for sweep in sweeps]
     ordered = sorted(sweeps, key=lambda sweep: (origin(sweep), sorted(_run_ids(sweep))))
     return _with_unique_keys(_with_builds_apart(_without_copies(ordered)))
 
@@ -41,6 +44,16 @@ def comparable_across_versions(sweeps: Sequence[StoredSweep]) -> list[StoredSwee
 def origin(sweep: StoredSweep) -> tuple[datetime, str]:
     """Return what identifies a sweep and its exports: its first launch time and its name."""
     return sweep.manifest.launches[0].time, sweep.manifest.name
+
+
+def _with_paths_hidden(sweep: StoredSweep) -> StoredSweep:
+    """Write the configs' local paths as an export does, so that equal configs stay equal."""
+    paths = LocalPaths(sweep.manifest)
+    variants = {
+        key: variant.model_copy(update={"config": paths.hide_in(variant.config)})
+        for key, variant in sweep.manifest.variants.items()
+    }
+    return sweep.with_manifest(variants=variants)
 
 
 def _run_ids(sweep: StoredSweep) -> Iterator[str]:

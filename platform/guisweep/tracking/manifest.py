@@ -272,7 +272,7 @@ class Manifest(BaseModel):
         return {key: old for key, old in earlier.variants.items() if is_current(old)}
 
     def revised_since(self, earlier: "Manifest") -> dict[str, str]:
-        """Return the earlier variants that have another revision, version or environment, and why."""
+        """Return the earlier variants whose revision, version or environment differs, and why."""
         now = {part: n for new in self.variants.values() for part, n in new.revisions.items()}
         revisions = {
             key: f"{old.describe_code(part[0])} has changed from revision {n} to {now[part]}"
