@@ -30,6 +30,7 @@ from guisweep.tracking.locking.lock import Lock, locked
 from guisweep.tracking.locking.orphans import close_orphans
 from guisweep.tracking.manifest import Manifest
 from guisweep.tracking.reading.store import Status, Store, StoredSweep, find_sweep
+from guisweep.tracking.relaunch import under_stored_keys
 from guisweep.tracking.uploads import check_uploads, store_variables
 from guisweep.tracking.writing.run_writer import RunWriter
 from guisweep.tracking.writing.transport import relaying
@@ -73,7 +74,7 @@ class Plan:
     @classmethod
     def against(cls, sweep: Sweep, location: Location, earlier: StoredSweep | None) -> "Plan":
         if earlier and not sweep.is_resumed:
-            sweep = earlier.manifest.under_stored_keys(sweep)
+            sweep = under_stored_keys(sweep, earlier.manifest)
             check_compatible(earlier.manifest, Manifest.of(sweep))
         finished = earlier.finished if earlier else ()
         remaining = tuple(planned for planned in sweep.trials if planned.key not in finished)

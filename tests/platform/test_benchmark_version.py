@@ -10,6 +10,7 @@ from guisweep.config.expansion import expand
 from guisweep.config.pinning import current_entry, dump_entry
 from guisweep.tracking.labels import label_variants
 from guisweep.tracking.manifest import Manifest
+from guisweep.tracking.relaunch import merged, revised_since
 from guisweep_workers.core import loading
 
 APP = "oscar_3_2_2"
@@ -69,9 +70,9 @@ def test_a_new_version_keeps_a_sweeps_finished_trials_apart(pin):
     first = manifest("trials=2")
     pin(2)
     second = manifest("trials=2")
-    assert [*second.revised_since(first).values()] == ["benchmark has changed from version 1 to 2"]
-    merged = second.after(first, finished={first.trials[0].key})
-    assert [merged.variants[trial.variant].benchmark for trial in merged.trials] == [1, 2, 2]
+    assert [*revised_since(second, first).values()] == ["benchmark has changed from version 1 to 2"]
+    both = merged(second, first, finished={first.trials[0].key})
+    assert [both.variants[trial.variant].benchmark for trial in both.trials] == [1, 2, 2]
 
 
 def test_versions_are_two_apps_unless_the_user_compares_across_them(pin):

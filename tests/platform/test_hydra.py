@@ -11,6 +11,7 @@ import yaml
 from guisweep.config.expansion import expand
 from guisweep.config.support import needed_files
 from guisweep.tracking.manifest import Manifest
+from guisweep.tracking.relaunch import merged
 from guisweep_workers.core.errors import InputError
 from guisweep_workers.core.loading import instantiate
 
@@ -135,7 +136,7 @@ def test_a_launch_with_another_policy_sets_nothing_aside(project):
         Manifest.of(expand(["app=maze", "tool=chooser", f"tool/policy={name}"]))
         for name in ("greedy", "counting")
     )
-    assert len(second.after(first).trials) == 10
+    assert len(merged(second, first).trials) == 10
 
 
 @pytest.mark.usefixtures("chooser")

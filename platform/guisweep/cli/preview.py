@@ -14,6 +14,7 @@ from guisweep.results.set_aside import reason_for, set_aside_runs
 from guisweep.tracking.labels import budget_text
 from guisweep.tracking.manifest import Manifest
 from guisweep.tracking.reading.store import manifest_after
+from guisweep.tracking.relaunch import revised_since
 from guisweep_dashboards.wording import count, set_aside_notes
 
 
@@ -55,7 +56,7 @@ def describe(plan: Plan) -> None:
 
 def say_revisions(plan: Plan) -> None:
     """Name the shipped tools and apps whose behaviour has changed since the sweep last ran."""
-    revised = Manifest.of(plan.sweep).revised_since(plan.earlier.manifest) if plan.earlier else {}
+    revised = revised_since(Manifest.of(plan.sweep), plan.earlier.manifest) if plan.earlier else {}
     for change in dict.fromkeys(revised.values()):
         say(f"The {change}. Its finished trials are kept, and are reported separately.", "yellow")
 

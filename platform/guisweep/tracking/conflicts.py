@@ -6,7 +6,9 @@ A later launch may only add seeds, tools, apps, and values of a key that is alre
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
-from guisweep.tracking.manifest import Manifest, StoredVariant, applies, as_text, group_of
+from guisweep.tracking.factors import applies, group_of
+from guisweep.tracking.manifest import Manifest, StoredVariant, as_text
+from guisweep.tracking.relaunch import still_current
 from guisweep_workers.core.errors import InputError
 
 _MAX_SHOWN = 5
@@ -14,7 +16,7 @@ _Scope = tuple[str, str, str]  # a grid's label; "tool", "app" or ""; that tool'
 
 
 def check_compatible(earlier: Manifest, new: Manifest) -> None:
-    current = new.still_current(earlier)
+    current = still_current(new, earlier)
     differences = list(dict.fromkeys(_differences(current.values(), new.variants.values())))
     if not differences:
         differences = list(dict.fromkeys(_hidden_differences(current, new.variants)))

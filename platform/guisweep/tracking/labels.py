@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from hashlib import sha256
 from typing import Any
 
-from guisweep.tracking.manifest import StoredVariant, applies, as_text, group_of, varying
+from guisweep.tracking.factors import applies, group_of, varying
+from guisweep.tracking.manifest import StoredVariant, as_text
 from guisweep_dashboards.wording import count
 
 _DIGEST_LENGTH = 7

@@ -3,7 +3,6 @@
 import json
 import os
 from collections import defaultdict
-from collections.abc import Container, Mapping, Sequence
 from datetime import UTC, datetime
 from importlib.metadata import version
 from pathlib import Path
@@ -11,14 +10,13 @@ from typing import Any, Self
 
 from pydantic import BaseModel, Field, ValidationError, model_validator
 
-from guisweep.config.benchmark import pinned
-from guisweep.config.environment import MARK
 from guisweep.config.fingerprints import content_digest, digest
 from guisweep.config.migration import has_earlier_key, migrate
 from guisweep.config.support import needed_files
 from guisweep.config.sweep import Sweep, Variant, trial_config
 from guisweep.config.trees import flatten
 from guisweep.tracking.client import TrackingError
+from guisweep.tracking.factors import applies, group_of, varying
 from guisweep_workers.core.loading import is_web_app, targets_in
 from guisweep_workers.core.secrets import mask, mask_text
 
@@ -210,29 +208,6 @@ class Manifest(BaseModel):
         )
 
     @classmethod
-    def of_name(
-        cls, sweep: Sweep, earlier: "Manifest | None", finished: Container[str] = ()
-    ) -> "Manifest":
-        """Return the manifest that the sweep's name will have once the sweep is launched."""
-        if earlier is None:
-            return cls.of(sweep)
-        launched = cls.of(sweep)
-        for variant in sweep.variants:
-            if old := earlier.variants.get(variant.replaces):
-                # It may be running from copies of the user's files. Keep the original paths.
-                kept = {"config": old.config, "origin": old.origin}
-                launched.variants[variant.key] = launched.variants[variant.key].model_copy(
-                    update=kept
-                )
-        manifest = launched.after(earlier, resumed=sweep.is_resumed, finished=finished)
-        # Running one tool again does not make that tool the baseline.
-        is_one_tool = len({variant.base.tool.name for variant in sweep.variants}) == 1
-        is_kept = any(variant.tool == earlier.baseline for variant in manifest.variants.values())
-        if is_one_tool and is_kept and not sweep.is_baseline_named:
-            manifest.baseline = earlier.baseline
-        return manifest
-
-    @classmethod
     def parse(cls, data: bytes, name: str) -> Self:
         try:
             content = json.loads(data)
@@ -244,85 +219,6 @@ class Manifest(BaseModel):
             return cls.model_validate(content)
         except (ValidationError, ValueError, KeyError, TypeError):
             raise TrackingError(f"the {FILE_NAME} of sweep '{name}' is damaged.") from None
-
-    def under_stored_keys(self, sweep: Sweep) -> Sweep:
-        """Give each variant that this manifest holds in migrated form the key that it has here."""
-        stored = defaultdict(list)
-        for key, old in self.variants.items():
-            if old.is_migrated:
-                stored[old.identity, digest(old.environment or {})].append(key)
-        if not stored:
-            return sweep
-        keys = {}
-        for key, new in Manifest.of(sweep).variants.items():
-            if same := stored[new.identity, digest(new.environment)]:
-                keys[key] = same.pop(0)
-        return sweep.with_keys(keys)
-
-    def still_current(self, earlier: "Manifest") -> dict[str, StoredVariant]:
-        """Return the earlier variants, except those whose tool or app has been edited since."""
-        contents = defaultdict(set)
-        for variant in self.variants.values():
-            for part, content in variant.contents.items():
-                contents[part].add(content)
-
-        def is_current(old: StoredVariant) -> bool:
-            return all(was in contents.get(part, {was}) for part, was in old.contents.items())
-
-        return {key: old for key, old in earlier.variants.items() if is_current(old)}
-
-    def revised_since(self, earlier: "Manifest") -> dict[str, str]:
-        """Return the earlier variants whose revision, version or environment differs, and why."""
-        now = {part: n for new in self.variants.values() for part, n in new.revisions.items()}
-        revisions = {
-            key: f"{old.describe_code(part[0])} has changed from revision {n} to {now[part]}"
-            for key, old in earlier.variants.items()
-            for part, n in old.revisions.items()
-            if now.get(part, n) != n
-        }
-        apps, latest = {new.app for new in self.variants.values()}, pinned()["version"]
-        versions = {
-            key: f"benchmark has changed from version {old.benchmark} to {latest}"
-            for key, old in earlier.variants.items()
-            if old.app in apps and old.benchmark not in (None, latest)
-        }
-        return self._other_environments(earlier) | versions | revisions
-
-    def _other_environments(self, earlier: "Manifest") -> dict[str, str]:
-        gone = {key: old for key, old in earlier.variants.items() if key not in self.variants}
-        now = {new.identity: new.environment or {} for new in self.variants.values() if gone}
-        changes = {}
-        for key, old in gone.items():
-            then = old.environment or {}
-            for name, _ in sorted(then.items() ^ now.get(old.identity, then).items()):
-                how = "was not recorded" if old.environment is None else "has changed"
-                changes[key] = f"sweep's value of the variable {name.partition(MARK)[2]} {how}"
-        return changes
-
-    def after(
-        self, earlier: "Manifest", *, resumed: bool = False, finished: Container[str] = ()
-    ) -> "Manifest":
-        """Add the earlier trials that are still current, and the `finished` of old revisions."""
-        is_search = self.launches[0].verb == "tune"  # whose candidates may name other files
-        revised = self.revised_since(earlier)
-        current = earlier.variants if is_search or resumed else self.still_current(earlier)
-        kept = {
-            key: old for key, old in earlier.variants.items() if key in current or key in revised
-        }
-        as_stored = {key: old for key, old in kept.items() if resumed or old.is_migrated}
-        variants = kept | self.variants | as_stored
-        listed = (t for t in earlier.trials if t.variant not in revised or t.key in finished)
-        trials = {t.key: t for t in (*listed, *self.trials) if t.variant in variants}
-        used = {trial.variant for trial in trials.values()}
-        is_round = is_search and self.launches[0].command == earlier.launches[-1].command
-        return Manifest(
-            name=self.name,
-            baseline=self.baseline,
-            launches=earlier.launches if is_round else [*earlier.launches, *self.launches],
-            variants={key: variant for key, variant in variants.items() if key in used},
-            trials=list(trials.values()),
-            files=dict(earlier.files),
-        )
 
     def factors(self) -> dict[str, dict[str, Any]]:
         """For each variant, its values of the keys that tell it from the others."""
@@ -358,32 +254,3 @@ def as_text(value: object) -> str:
     if isinstance(value, str):
         return value
     return json.dumps(value, default=str, ensure_ascii=False, separators=(",", ":"))
-
-
-def varying(settings: Sequence[Mapping[str, Any]]) -> list[str]:
-    """Return the keys whose values differ. An `llm.` key is compared only within one model."""
-
-    def varies(name: str) -> bool:
-        firsts: dict[str | None, Any] = {}
-        return any(
-            firsts.setdefault(values["llm"] if name.startswith("llm.") else None, values.get(name))
-            != values.get(name)
-            for values in settings
-            if applies(name, values)
-        )
-
-    return list(filter(varies, dict.fromkeys(name for values in settings for name in values)))
-
-
-def applies(name: str, settings: Mapping[str, Any]) -> bool:
-    """Say whether a key has a meaning for a variant.
-
-    A trial that uses no model, or no classifier, has no value for their keys.
-    """
-    first = name.partition(".")[0]
-    return first not in ("llm", "classifier") or first in settings
-
-
-def group_of(name: str) -> str:
-    first = name.partition(".")[0]
-    return first if first in ("tool", "app") else ""

@@ -27,6 +27,7 @@ from guisweep.tracking.mlflow_internals import (
     read_experiment,
 )
 from guisweep.tracking.packs import FOLDERS, Pack, containing_pack
+from guisweep.tracking.relaunch import relaunched
 from guisweep_workers.core.errors import InputError, unknown
 
 if TYPE_CHECKING:
@@ -313,7 +314,7 @@ def manifest_after(sweep: Sweep, earlier: StoredSweep | None) -> Manifest:
     """Return the manifest that will be stored once `sweep` is launched."""
     if earlier is None:
         return Manifest.of(sweep)
-    return Manifest.of_name(sweep, earlier.manifest, earlier.finished)
+    return relaunched(sweep, earlier.manifest, earlier.finished)
 
 
 def local_folder(address: str) -> Path | None:
