@@ -40,6 +40,8 @@ def test_reset_restart_and_goto_each_cost_a_step(exploration, record):
     assert [str(action) for action in record.actions] == ["reset", "restart", "goto /a"]
     with pytest.raises(ValueError, match="already seen"):
         exploration.goto("/z")
+    with pytest.raises(ValueError, match="bare request"):
+        exploration.step(Action(Kind.REQUEST, "GET /a"))
 
 
 def test_an_action_without_its_widget_costs_a_step_and_does_nothing(exploration):

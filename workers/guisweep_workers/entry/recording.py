@@ -12,7 +12,7 @@ from guisweep_workers.core.trial import Component
 from guisweep_workers.drivers.web.browsers.chromium.window import ChromiumWindow
 from guisweep_workers.drivers.web.driver import WebDriver
 from guisweep_workers.drivers.web.reading.widgets import LOG_OUT
-from guisweep_workers.drivers.web.recording.recorder import StepRecorder
+from guisweep_workers.drivers.web.recording.person import PersonsSteps
 from guisweep_workers.entry.resources import ActorResources
 
 _LOGIN_KEYS = ("login", "roles", "role")
@@ -46,7 +46,7 @@ def record(app: Component, on_ready: Callable[[], None]) -> Recording:
         window = driver.session.page.window
         assert isinstance(window, ChromiumWindow)
         start, first = _path(driver), _controls(driver)
-        recorder = StepRecorder(driver.session.page.profile.scope, driver.secrets.hide)
+        recorder = PersonsSteps(driver.session.page.profile.scope, driver.secrets.hide)
         window.hand_to_user(recorder)
         last, is_at_start = first, True
         with suppress(KeyboardInterrupt):

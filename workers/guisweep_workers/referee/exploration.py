@@ -21,6 +21,7 @@ from guisweep_workers.core.model import (
 )
 from guisweep_workers.core.trial import SCREENSHOTS, Budget
 from guisweep_workers.drivers.driver import Driver
+from guisweep_workers.drivers.harness import SeenStep, TakeSteps
 from guisweep_workers.referee.agent import Agent
 from guisweep_workers.referee.clock import Clock
 from guisweep_workers.referee.inputs.filler import Filler
@@ -53,7 +54,8 @@ class Exploration:
         noise: The probability that a widget's clickability is reported wrongly.
         clickability: What judges which widgets are clickable, or the name of such a rule.
         inputs, planted, bugs, main_coverage: The keys of those names in the app's file.
-        sees_steps: False for an outside tool, which therefore has no states and no reward.
+        sees_steps: False for an outside tool on Android, which has no states and no reward.
+        outside_steps: The source of an outside tool's steps, if they are seen.
         screenshots: How many of the first states get a screenshot.
         agent: The link to the trial's other agents, if it has any.
     """
@@ -70,6 +72,7 @@ class Exploration:
         inputs: Mapping[str, Sequence[str]] | None = None,
         planted: Mapping[str, str] | None = None,
         sees_steps: bool = True,
+        outside_steps: TakeSteps | None = None,
         screenshots: int = SCREENSHOTS,
         bugs: Mapping[str, str] | None = None,
         main_coverage: str | None = None,
@@ -85,12 +88,13 @@ class Exploration:
         self._filler = Filler(Random(f"inputs {seed}"), inputs)
         self._driver = driver
         self._budget = budget
+        self._outside_steps = outside_steps
         self.board = Scoreboard(
             listener,
             self._screenshot,
             planted,
             sees_steps,
-            screenshots,
+            0 if outside_steps else screenshots,  # Its tool has moved on when a state is counted.
             bugs,
             driver.operations,
             self._clock.limit,
@@ -114,6 +118,7 @@ class Exploration:
 
     def __exit__(self, kind: type[BaseException] | None, *_: object) -> bool:
         try:
+            self._count_outside_steps(is_last=True)
             if kind in (None, BudgetSpent):
                 self._agent.wait_to_end(lambda: self.board.emit(Heartbeat()))
         finally:
@@ -165,6 +170,8 @@ class Exploration:
             raise BudgetSpent
         if action.kind is Kind.GOTO and action.target not in self.board.urls:
             raise ValueError(f"goto takes an address already seen, and '{action.target}' is not.")
+        if action.kind is Kind.REQUEST:
+            raise ValueError("a tool takes a user's actions, and cannot send a bare request.")
         before = self._truth
         action = self.complete(action)
         performed = False
@@ -200,7 +207,8 @@ class Exploration:
             self.reset()
 
     def watch(self) -> None:
-        """Count the faults that an outside tool has caused."""
+        """Count the steps that an outside tool has taken, and the faults that it has caused."""
+        self._count_outside_steps(is_last=False)
         self.board.watch(self._truth, self._driver.faults(), self.seconds)
 
     def complete(self, action: Action) -> Action:
@@ -276,10 +284,32 @@ class Exploration:
         """Put a warning about this trial's result in the sweep's summary."""
         self.board.emit(Tagged(f"warning/{topic}", message))
 
+    def _count_outside_steps(self, *, is_last: bool) -> None:
+        seconds = self.seconds
+        for step in self._outside_steps(is_last) if self._outside_steps else ():
+            if step.action and self.steps == self._budget.steps:
+                self._outside_steps = None  # The tool has gone on until it could be stopped.
+                return
+            self._count_outside_step(step, seconds)
+
+    def _count_outside_step(self, step: SeenStep, seconds: float) -> None:
+        def with_state(screen: Screen) -> Screen:
+            """A page that was not read stays in the last known state."""
+            is_known = screen.widgets is self._truth.widgets or not screen.widgets
+            return replace(screen, state=self._truth.state if is_known else screen_state(screen))
+
+        before, self._truth = with_state(step.before), with_state(step.after)
+        if step.action:
+            outcome = self._truth, step.faults, seconds, step.requests
+            self.board.record(before, step.action, True, *outcome)
+        else:
+            self.board.watch(self._truth, step.faults, seconds)
+
     def _screenshot(self) -> bytes | None:
         """Take a screenshot off the clock. Otherwise each new state would cost the tool time."""
         # An outside tool keeps running, so its clock does too.
-        with self._clock.paused() if self.board.sees_steps else nullcontext():
+        is_inside = self.board.sees_steps and not self._outside_steps
+        with self._clock.paused() if is_inside else nullcontext():
             return self._driver.screenshot()
 
     def _gauges(self) -> dict[str, float]:

@@ -4,7 +4,7 @@ from abc import abstractmethod
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack
 from pathlib import Path
-from typing import ClassVar
+from typing import Any
 
 from guisweep_workers.core import events
 from guisweep_workers.core.errors import AppError, DeviceLostError
@@ -30,7 +30,6 @@ _NO_SCRIPT = "the outside tool that found it leaves no script"
 class GuiRunner(TrialRunner[T]):
     """A subclass says how the app is opened for its tool, and how the tool is attached to it."""
 
-    sees_steps: ClassVar[bool]  # whether the referee sees the steps, and so can replay them
     _explored: tuple[Driver, Exploration] | None = None
 
     @abstractmethod
@@ -40,6 +39,10 @@ class GuiRunner(TrialRunner[T]):
     @abstractmethod
     def attach(self, stack: ExitStack, driver: Driver) -> RunTool:
         """Set the tool up on the open app, and return the function that spends the budget."""
+
+    def step_options(self, driver: Driver) -> dict[str, Any]:
+        """Return the arguments that tell the `Exploration` how it learns of the tool's steps."""
+        return {}
 
     def run(self) -> None:
         night = Night(self.trial, self.resources, self.listener)
@@ -69,9 +72,9 @@ class GuiRunner(TrialRunner[T]):
                 seed=trial.seed,
                 noise=trial.noise,
                 clickability=clickability,
-                sees_steps=self.sees_steps,
                 screenshots=trial.screenshots,
                 agent=self.agent,
+                **self.step_options(driver),
                 **load_app(trial.app).referee_options(),
             )
             run_tool = self.attach(stack, driver)
@@ -86,7 +89,7 @@ class GuiRunner(TrialRunner[T]):
                     listener(event)
 
     def _triage(self, night: Night) -> None:
-        if not (self._explored and self.sees_steps):
+        if not (self._explored and self._explored[1].board.sees_steps):
             return
         finder, exploration = self._explored
         trial, listener, board = self.trial, self.listener, exploration.board

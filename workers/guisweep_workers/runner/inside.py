@@ -11,8 +11,6 @@ from guisweep_workers.runner.gui import GuiRunner, RunTool
 class InsideRunner(GuiRunner[Tool]):
     """The runner of a `Tool`."""
 
-    sees_steps = True
-
     def run(self) -> None:
         self.tool.prepare()
         super().run()

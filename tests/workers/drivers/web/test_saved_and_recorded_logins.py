@@ -12,7 +12,7 @@ from guisweep_workers.core.errors import AppError, InputError
 from guisweep_workers.core.model import Action, Kind
 from guisweep_workers.core.secrets import mask
 from guisweep_workers.core.trial import Component
-from guisweep_workers.drivers.web.recording.recorder import StepRecorder
+from guisweep_workers.drivers.web.recording.person import PersonsSteps
 from guisweep_workers.entry.checks import check_app
 
 URL = "http://127.0.0.1:1/"
@@ -161,7 +161,7 @@ def test_an_unknown_role_is_refused_and_a_roles_secrets_are_masked():
 def recording(visit, site):
     site.replaced |= {"/form": FORM, "/next": "<p>next</p>", "/typed": "<p>typed</p>"}
     driver = visit("form")
-    recorder, events = StepRecorder(driver.session.page.profile.scope, str), []
+    recorder, events = PersonsSteps(driver.session.page.profile.scope, str), []
     driver.session.page.window.hand_to_user(lambda event: (events.append(event), recorder(event)))
     eventually(lambda: events, 10)
     return driver, recorder, events

@@ -4,6 +4,7 @@ import contextlib
 import os
 import re
 import shlex
+import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -30,7 +31,7 @@ class AndroidHarness:
     note_crashes: Callable[[Sequence[Crash]], None]  # takes those that the tool has reported
     hide: Callable[[str], str]
     app_placeholders: Mapping[str, str]
-    was_used = None  # A device cannot tell.
+    action_count = take_steps = None  # A device cannot tell.
 
     def __post_init__(self) -> None:
         self._earlier: dict[str, set[int]] = {}  # by name, the processes that are not the tool's
@@ -69,6 +70,9 @@ class AndroidHarness:
             "api_level": self.device.shell("getprop ro.build.version.sdk").strip(),
             **self.app_placeholders,
         }
+
+    def wait(self, seconds: float) -> None:
+        time.sleep(seconds)
 
     def watch(self, output: str) -> bool:
         self.note_crashes(list(crashes_in_monkey_output(output)))

@@ -1,6 +1,7 @@
 """Joins the folders of this package into the driver that the referee uses."""
 
 from collections.abc import Mapping, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -23,9 +24,8 @@ from guisweep_workers.drivers.web.recording.matching import Matcher
 from guisweep_workers.drivers.web.stepping.app_window import AppWindow
 from guisweep_workers.drivers.web.stepping.observer import Observer
 from guisweep_workers.drivers.web.stepping.stepper import Stepper
+from guisweep_workers.drivers.web.stepping.watcher import Watcher
 from guisweep_workers.scripts.recording import RecordedStep
-
-_NOT_CHECKED = "Properties are not checked under an outside tool, whose steps are not seen."
 
 
 class WebDriver(Driver):
@@ -96,8 +96,7 @@ class WebDriver(Driver):
         return self._stepper.perform(action)
 
     def faults(self) -> list[Fault]:
-        faults, self._detector.faults = self._detector.faults, []
-        return faults
+        return self._detector.take_faults()
 
     def requests(self) -> list[Request]:
         requests, self._stepper.requests = self._stepper.requests, []
@@ -126,9 +125,9 @@ class WebDriver(Driver):
         return WebExporter(self.spec, login.steps, self.browser.name, missing_code, *details)
 
     def harness(self) -> WebHarness:
-        if self._detector.checks_pages:
-            self._window.warnings["warning/properties"] = _NOT_CHECKED
-        return WebHarness(self._window, self._stepper)
+        password = partial(self._matcher.password, name="tool_password")
+        watcher = Watcher(self._window, self._observer, self._detector, self._stepper, password)
+        return WebHarness(self._window, self._stepper, watcher)
 
     def lift_guard(self) -> None:
         """Stop holding back writes, since the steps that follow come from the user."""

@@ -11,7 +11,7 @@ from urllib.parse import urlsplit
 from guisweep_workers.core.errors import DriverError
 from guisweep_workers.core.model import RESET
 from guisweep_workers.core.normalizing import mask_ids
-from guisweep_workers.drivers.harness import DeviceCleanup
+from guisweep_workers.drivers.harness import DeviceCleanup, SeenStep
 from guisweep_workers.drivers.web.browsers.chromium.browser import LentChromium
 from guisweep_workers.drivers.web.browsers.chromium.window import ChromiumWindow
 from guisweep_workers.drivers.web.programs import find_programs
@@ -19,6 +19,7 @@ from guisweep_workers.drivers.web.reading.page_script import call_expression
 from guisweep_workers.drivers.web.reading.widgets import LOG_OUT
 from guisweep_workers.drivers.web.stepping.app_window import AppWindow
 from guisweep_workers.drivers.web.stepping.stepper import Stepper
+from guisweep_workers.drivers.web.stepping.watcher import Watcher
 from guisweep_workers.drivers.web.url_scope import url_path
 
 log = logging.getLogger(__name__)
@@ -28,16 +29,20 @@ _OUTSIDE_SECONDS = 3  # for a tool to return to the app by itself
 
 
 class WebHarness:
-    """Lends a browser to an outside tool, and keeps it logged in and within the app."""
+    """Lends a browser to an outside tool, keeps it logged in and in the app, and records it."""
 
-    def __init__(self, window: AppWindow, stepper: Stepper) -> None:
+    def __init__(self, window: AppWindow, stepper: Stepper, watcher: Watcher) -> None:
         assert isinstance(window.browser, LentChromium)
-        self.was_used = False
         self._window, self._stepper, self._browser = window, stepper, window.browser
+        self._watcher = watcher
         self._lent: ChromiumWindow | None = None
         self._checked_at = self._in_app_at = 0.0
         self._suspect_url = ""  # where the login last seemed lost
         self._false_alarms: set[str] = set()
+
+    @property
+    def action_count(self) -> int:
+        return self._watcher.action_count
 
     @contextlib.contextmanager
     def lend(self, cleanup: DeviceCleanup, scratch: Path) -> Iterator[Mapping[str, str]]:
@@ -46,10 +51,10 @@ class WebHarness:
     def prepare(self) -> Mapping[str, str]:
         login, exclude = self._window.login, self._window.spec.exclude
         if not self._browser.alive():
-            self._stepper.recovery.reopen()
+            self._watcher.reset(self._stepper.recovery.reopen)
         elif self._lent:
             logins = login.count
-            self._stepper.perform(RESET)
+            self._watcher.reset(lambda: self._stepper.perform(RESET))
             if login.count == logins:
                 self._false_alarms.add(self._suspect_url)
         window = self._window.session.page.window
@@ -58,7 +63,8 @@ class WebHarness:
             words = LOG_OUT.pattern if exclude.logout else None
             patterns = list(map(_glob_to_regex, self._window.scope.excluded))
             fence = call_expression("fence", exclude.selectors, words, patterns)
-            window.lend(fence, self._is_forbidden)
+            watcher = self._watcher
+            window.lend(fence, self._is_forbidden, watcher.on_input, watcher.page_settings)
             self._lent = window
         self._checked_at = self._in_app_at = time.monotonic()
         address, path = self._browser.devtools_endpoint()
@@ -73,6 +79,13 @@ class WebHarness:
     def hide(self, text: str) -> str:
         return self._window.secrets.hide(text)
 
+    def take_steps(self, is_last: bool) -> list[SeenStep]:
+        return self._watcher.take_steps(is_last)
+
+    def wait(self, seconds: float) -> None:
+        with contextlib.suppress(DriverError):  # `watch` comes next, and finds the cause.
+            self._watcher.wait(seconds)
+
     def watch(self, output: str) -> bool:
         try:
             return self._watch()
@@ -85,9 +98,8 @@ class WebHarness:
     def _watch(self) -> bool:
         assert self._lent
         login, session, now = self._window.login, self._window.session, time.monotonic()
-        self.was_used |= session.page.profile.traffic.last_page not in ("", session.start_url)
         session.page.profile.traffic.begin_action()
-        if not self._stepper.check_outside_steps():
+        if not self._watcher.check_steps():
             return False
         if self._lent.crashed:
             session.look_again()
@@ -95,9 +107,8 @@ class WebHarness:
         url = self._lent.address()
         if session.page.profile.scope.explores(url):
             self._in_app_at = now
-        if now - self._checked_at >= _CHECK_SECONDS or not self.was_used:
+        if now - self._checked_at >= _CHECK_SECONDS:
             self._checked_at = now
-            self.was_used = self.was_used or bool(session.query("wasTouched"))
             if mask_ids(url) not in self._false_alarms and login.looks_logged_out(session):
                 log.info("The page offers the login, so the tool is restarted.")
                 self._suspect_url = mask_ids(url)

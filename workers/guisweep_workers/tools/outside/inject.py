@@ -17,7 +17,7 @@ from guisweep_workers.drivers.web.reading.page_script import SCRIPT_NAME
 def inject(tab: str, url: str, seed: str, *files: str) -> None:
     *libraries, function = (Path(file).read_text(encoding="utf-8") for file in files)
     # Under this name, the tool's frames are cut from the stacks of the app's faults.
-    name = f"\n//# sourceURL={SCRIPT_NAME}"
+    name = f"\n//# sourceURL={SCRIPT_NAME}-of-tool"
     connection, seeds = Connection(tab), itertools.count(int(seed) * 1_000_000 % 2**31)
 
     def report(response: Future[Message]) -> None:

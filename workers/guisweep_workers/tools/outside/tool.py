@@ -132,11 +132,13 @@ class OutsideRun:
                 self.end()
                 is_quick = exploration.has_budget and time.monotonic() - began < QUICK_SECONDS
                 quick_failures = quick_failures + 1 if is_quick and status is not None else 0
-                if quick_failures >= MAX_QUICK_FAILURES and (status or not self.harness.was_used):
+                if quick_failures >= MAX_QUICK_FAILURES and (
+                    status or not self.harness.action_count
+                ):
                     raise self.shell.error(f"the tool keeps ending at once, with status {status}.")
             if self._starts > 1:
                 exploration.warn("restarts", _RESTARTED)
-            if self.harness.was_used is False:
+            if self.harness.action_count == 0:
                 exploration.warn("idle", "The tool did nothing to the app. Read tool/output.log.")
         finally:
             self.end()
@@ -177,7 +179,7 @@ class OutsideRun:
             # Check once more just before the end, as a fault that is seen later does not score.
             left = max(self.seconds - exploration.seconds, 0)
             pause = left - _LAST_CHECK_SECONDS if left > _LAST_CHECK_SECONDS else left
-            time.sleep(min(WATCH_SECONDS, pause))
+            self.harness.wait(min(WATCH_SECONDS, pause))
             may_continue = self.harness.watch(self._new_output())
             exploration.watch()
 

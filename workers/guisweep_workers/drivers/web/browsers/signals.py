@@ -1,7 +1,8 @@
 """Signals: the events that a browser reports during a step, in the same form for each browser."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 
 # What a request is for: the tab's page, a script's call, a script or a style, or anything else.
 Purpose = Literal["page", "call", "code", "other"]
@@ -70,4 +71,26 @@ class PageLoaded:
     """The tab shows a new document."""
 
 
-Signal = ScriptError | Response | ResponseBody | FailedRequest | BlockedRequest | PageLoaded
+@dataclass(frozen=True, slots=True, eq=False)
+class Input:
+    """What a person or a program did in a tab that is being recorded.
+
+    js/record.js sends most kinds. The tab adds "loaded", for a page's request that has got its
+    response, and "requested", for a `fetch` or XHR that a program's script has sent.
+    """
+
+    tab: str
+    kind: str
+    url: str = ""  # of the page; for a request, its referrer
+    target: str = ""  # a locator, a key or a URL
+    value: str | None = None
+    submits: bool = False  # it sends a form
+    fits: Sequence[str] = ()  # those of the `triggers` in js/record.js that its element fits
+    scan: Mapping[str, Any] | None = None  # the page before it, if that has changed
+    is_new: bool = False  # the page has just begun to load
+    method: str = "GET"
+    content_type: str = ""
+    body: bytes = b""
+
+
+Signal = ScriptError | Response | ResponseBody | FailedRequest | BlockedRequest | PageLoaded | Input

@@ -1,6 +1,8 @@
 """Runs an app's oracles after each step, and collects their faults."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from dataclasses import replace
+from itertools import chain, islice
 from pathlib import Path
 
 from guisweep_workers.apps.properties import SHIPPED_PROPERTIES
@@ -8,7 +10,7 @@ from guisweep_workers.apps.running import RunningApp
 from guisweep_workers.core import fault_identity as identity
 from guisweep_workers.core.events import FAULTS_DROPPED, Artifact
 from guisweep_workers.core.ignoring import IgnoreList
-from guisweep_workers.core.model import Action, Fault, Screen
+from guisweep_workers.core.model import Action, Fault, Kind, Screen
 from guisweep_workers.core.operations import Operations
 from guisweep_workers.drivers.web.acting.session import Session
 from guisweep_workers.drivers.web.browsers.browser import MAX_ERRORS
@@ -69,10 +71,15 @@ class FaultDetector:
             StallOracle(),
         ]
         self.checks_pages = bool(spec.properties or {*SHIPPED_PROPERTIES} & {*spec.extra_faults})
+        self._properties = PropertyOracle(spec, folder, unlinked)
         if self.checks_pages:
-            self._oracles.append(PropertyOracle(spec, folder, unlinked))
+            self._oracles.append(self._properties)
         if "accessibility" in spec.extra_faults:
             self._oracles.append(AccessibilityOracle())
+
+    def take_faults(self) -> list[Fault]:
+        faults, self.faults = self.faults, []
+        return faults
 
     def on_new_window(self, session: Session) -> None:
         for oracle in self._oracles:
@@ -95,28 +102,50 @@ class FaultDetector:
 
         `learn` runs first unless the app is down, since fault ids depend on the learned operations.
         """
-        profile = session.page.profile
-        events = profile.take_signals(), session.take_stalls(), session.pacer.take_throttled()
-        step = Evidence(
-            profile.scope, self._hide, session.scan.url, *events, is_leaving, is_suspect
-        )
-        if profile.dropped_kinds - ({"console"} - set(self._spec.extra_faults)):
-            self._warnings[FAULTS_DROPPED] = _TOO_MANY_ERRORS
-        for outage in self._outage.check_step(step):
-            # Everything else that went wrong in this step follows from the outage.
-            self.note_outage(session, outage)
-            return step.signals
-        learn(step.signals)
-        step.has_moved = self._incidents.begin_step(
-            step.url, is_loaded=PageLoaded() in step.signals
-        )
-        for signal in step.signals:
-            self._check_signal(signal, step)
-        step.faults, step.server_output = self._server.explain(self._incidents.end_step())
-        self.faults += step.faults
-        for oracle in self._oracles:
-            self.faults += self._reportable(oracle, oracle.check_step(step))
-        return step.signals
+        signals = session.page.profile.take_signals()
+        step = self._evidence(session, session.scan.url, signals)
+        step.is_leaving, step.is_suspect = is_leaving, is_suspect
+        if not self._has_gone_down(session, step):
+            learn(signals)
+            [faults] = self._explained(step, [self._check_signals(step)])
+            self.faults += faults
+        return signals
+
+    def check_outside_steps(
+        self, session: Session, steps: Sequence[tuple[str, Sequence[Signal]]]
+    ) -> list[list[Fault]]:
+        """Return the faults of several past steps, each given as its last URL and its signals.
+
+        They are checked together, because the server's output cannot be divided among them.
+        """
+        whole = self._evidence(session, steps[-1][0], [s for _, part in steps for s in part])
+        whole.is_leaving = True  # The tool may leave a page at any time.
+        if self._has_gone_down(session, whole):
+            return [[] for _ in steps]
+        found = []
+        for url, signals in steps:
+            self._incidents.begin_action()
+            found.append(self._check_signals(replace(whole, url=url, signals=signals)))
+        return self._explained(whole, found)
+
+    def check_outside_page(
+        self,
+        session: Session,
+        screen: Screen,
+        kind: Kind | None,
+        fitting: Collection[str],
+        has_moved_on: Callable[[], bool],
+    ) -> None:
+        """Check a page that an outside tool may leave at any moment.
+
+        `kind` is that of the action which led to it, and its element fits the `fitting` locators.
+        """
+        self._properties.note_action(kind, fitting.__contains__)
+        self._properties.has_moved_on = has_moved_on
+        try:
+            self.check_page(session, lambda: screen, has_acted=True)
+        finally:
+            self._properties.has_moved_on = lambda: False
 
     def check_page(
         self, session: Session, observe: Callable[[], Screen], *, has_acted: bool = False
@@ -150,6 +179,36 @@ class FaultDetector:
 
     def artifacts(self) -> list[Artifact]:
         return [artifact for oracle in self._oracles for artifact in oracle.artifacts()]
+
+    def _evidence(self, session: Session, url: str, signals: Sequence[Signal]) -> Evidence:
+        profile = session.page.profile
+        if profile.dropped_kinds - ({"console"} - set(self._spec.extra_faults)):
+            self._warnings[FAULTS_DROPPED] = _TOO_MANY_ERRORS
+        stalls, throttled = session.take_stalls(), session.pacer.take_throttled()
+        return Evidence(profile.scope, self._hide, url, signals, stalls, throttled)
+
+    def _has_gone_down(self, session: Session, step: Evidence) -> bool:
+        """Report an outage. Everything else that went wrong in its step follows from it."""
+        outages = self._outage.check_step(step)
+        for outage in outages:
+            self.note_outage(session, outage)
+        return bool(outages)
+
+    def _check_signals(self, step: Evidence) -> list[Fault]:
+        is_loaded = PageLoaded() in step.signals
+        step.has_moved = self._incidents.begin_step(step.url, is_loaded=is_loaded)
+        for signal in step.signals:
+            self._check_signal(signal, step)
+        return self._incidents.end_step()
+
+    def _explained(self, whole: Evidence, found: Sequence[Sequence[Fault]]) -> list[list[Fault]]:
+        """Add the server's output to each step's faults, and to the last step those of `whole`."""
+        whole.faults, whole.server_output = self._server.explain([*chain(*found)])
+        remaining = iter(whole.faults)
+        explained = [list(islice(remaining, len(faults))) for faults in found]
+        for oracle in self._oracles:
+            explained[-1] += self._reportable(oracle, oracle.check_step(whole))
+        return explained
 
     def _check_signal(self, signal: Signal, step: Evidence) -> None:
         if signal in step.throttled:

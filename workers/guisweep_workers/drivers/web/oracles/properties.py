@@ -15,7 +15,7 @@ from guisweep_workers.apps.spec import AppSpec
 from guisweep_workers.core import fault_identity as identity
 from guisweep_workers.core.errors import InputError
 from guisweep_workers.core.events import PROPERTIES_FORMAT, Artifact
-from guisweep_workers.core.model import NOT_ON_A_WIDGET, Action, Fault, Screen
+from guisweep_workers.core.model import NOT_ON_A_WIDGET, Action, Fault, Kind, Screen
 from guisweep_workers.core.operations import fits_glob
 from guisweep_workers.core.secrets import reveal
 from guisweep_workers.drivers.web.acting.session import Session
@@ -49,6 +49,7 @@ class PropertyOracle(Oracle):
         self._rules, self._unlinked = spec.properties, unlinked
         self._shipped = [name for name in SHIPPED_PROPERTIES if name in spec.extra_faults]
         self._functions = {name: p.function(folder) for name, p in self._rules.items() if p.python}
+        self.has_moved_on: Callable[[], bool] = lambda: False  # an outside tool has acted again
         self._triggered: set[str] = set()
         self._last_faults: set[Fault] = set()  # these are reported again without a grace period
 
@@ -63,24 +64,31 @@ class PropertyOracle(Oracle):
                 raise InputError(f"property '{name}': {pattern} is not a regular expression.")
 
     def before_action(self, session: Session, action: Action) -> None:
-        """Note the properties whose `after` matches this action."""
+        self.note_action(action.kind, lambda locator: session.query("fits", action.target, locator))
+
+    def note_action(self, kind: Kind | None, fits: Callable[[str], bool]) -> None:
+        """Note the properties whose `after` matches an action. `fits` tests its element."""
         self._triggered = {
             name
             for name, rule in self._rules.items()
-            if action.kind not in NOT_ON_A_WIDGET
-            and any(session.query("fits", action.target, at) for at in rule.triggers(action.kind))
+            if kind and kind not in NOT_ON_A_WIDGET and any(map(fits, rule.triggers(kind)))
         }
 
     def check_page(
         self, session: Session, observe: Callable[[], Screen], *, has_acted: bool
     ) -> list[Fault]:
-        """Return the violations. A new one counts only if it outlasts the grace period."""
+        """Return the violations. A new one must outlast the grace period, or the tool's stay."""
         names = [name for name in self._rules if self._applies(name, session, has_acted)]
-        self._checks.update(names)
         faults, deadline = self._faults(session, names), time.monotonic() + _GRACE_SECONDS
+        if self.has_moved_on():
+            return []
+        self._checks.update(names)
         while not self._last_faults.issuperset(faults) and time.monotonic() < deadline:
             time.sleep(_POLL_SECONDS)
-            faults = [fault for fault in self._faults(session, names) if fault in faults]
+            remaining = self._faults(session, names)
+            if self.has_moved_on():
+                break
+            faults = [fault for fault in remaining if fault in faults]
         self._last_faults = set(faults)
         return faults
 

@@ -1,1 +1,1 @@
-"""Turns recorded input, from a person or from a test file, into actions."""
+"""Turns recorded input, from a person, a program or from a test file, into actions."""

@@ -24,8 +24,8 @@ class Matcher:
 
     def learn_from(self, other: "Matcher") -> None:
         """Take over the secrets that recorded tests brought to another driver."""
-        for password in other._passwords:
-            self._password(password)
+        for password, reference in other._passwords.items():
+            self._secrets.add(password, self._passwords.setdefault(password, reference))
         self._secrets.add_references(" ".join(other._references))
 
     def match(self, step: RecordedStep, session: Session, observe: Callable[[], Screen]) -> Action:
@@ -107,7 +107,7 @@ class Matcher:
                 raise UnmatchedError(f"{widget.locator} has no such option")
             value = option
         elif widget.input.type == "password" and value:
-            return self._password(value)
+            return self.password(value, "seed_password")
         return self._secrets.hide(value)
 
     def _typed(self, text: str) -> str:
@@ -116,10 +116,10 @@ class Matcher:
             self._secrets.add_references(text)
         return self._secrets.hide(text)
 
-    def _password(self, password: str) -> str:
+    def password(self, password: str, name: str) -> str:
         """Return the reference that stands for a recorded password from here on."""
         if password not in self._passwords:
             number = f"_{len(self._passwords) + 1}" if self._passwords else ""
-            self._passwords[password] = reference_for(f"seed_password{number}")
+            self._passwords[password] = reference_for(f"{name}{number}")
             self._secrets.add(password, self._passwords[password])
         return self._passwords[password]

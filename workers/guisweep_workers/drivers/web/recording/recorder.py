@@ -1,76 +1,94 @@
-"""Turns what a person does in the browser into a script's steps."""
+"""Turns what a person or a program does in the browser into steps."""
 
-import json
 from collections.abc import Callable
 from dataclasses import replace
+from typing import NamedTuple
 
-from guisweep_workers.core.model import BACK, Action, Kind
-from guisweep_workers.core.samples import sample_for
-from guisweep_workers.core.secrets import reference_for
+from guisweep_workers.core.model import Action, Kind
+from guisweep_workers.drivers.web.browsers.signals import Input
+from guisweep_workers.drivers.web.recording.bare_requests import nearest_sample, request_action
 from guisweep_workers.drivers.web.url_scope import UrlScope, url_path
 
 _FILLING = (Kind.TYPE, Kind.SELECT, Kind.UPLOAD)
+_WITHOUT_STEP = ("arrived", "resting")
+
+
+class Recorded(NamedTuple):
+    """An action that some input stands for."""
+
+    action: Action
+    replaces: int = 0  # how many of the last actions it includes, as typing "ab" includes "a"
+    repeats: int = 0  # how many of the last actions fill in the fields of this `submit`
 
 
 class StepRecorder:
-    """Receives the events of js/record.js, which never sends a password."""
+    """Reads the input that js/record.js and the tabs report, in its order.
 
-    def __init__(self, scope: UrlScope, hide: Callable[[str], str]) -> None:
-        self.references: dict[str, str] = {}  # by the locator of each secret field
-        self._scope, self._hide = scope, hide
-        self._steps: list[Action] = []
-        self._toggles: set[str] = set()
-        self._expects_page = True  # The first page is the one that is already open.
+    `password` takes a secret field's locator and its text, which a person's page never sends. It
+    returns the value for the step.
+    """
 
-    @property
-    def steps(self) -> tuple[Action, ...]:
-        def as_click(step: Action) -> bool:
-            return step.kind is Kind.TYPE and step.target in self._toggles
+    def __init__(self, scope: UrlScope, password: Callable[[str, str], str]) -> None:
+        self._scope, self._password = scope, password
+        self._last: list[Action] = []  # the last two actions
+        self._fields: list[tuple[str, str]] = []  # of the last actions, while they fill in fields
+        self._announced: dict[str, str] = {}  # by tab, the URL that its page has begun to load
 
-        steps = (
-            Action(Kind.CLICK, step.target) if as_click(step) else step for step in self._steps
-        )
-        return tuple(step.rewritten(self._hide, self._hide) for step in steps)
+    def read(self, event: Input) -> Recorded | None:
+        """Return the action that the input stands for, or None if it is no step of its own."""
+        if (action := self._action(event)) is None:
+            return None
+        replaces, fields = self._included_in(action), self._fields
+        if action.kind in _FILLING or event.kind == "toggle":
+            value = event.value if event.kind == "toggle" else action.value
+            self._fields = [*fields[: len(fields) - replaces], (action.target, value or "")]
+        elif action.kind is not Kind.HOVER:
+            self._fields = []
+        if event.submits and fields:
+            action = Action(Kind.SUBMIT, action.target, fields=tuple(dict(fields).items()))
+        self._last = [*self._last[: len(self._last) - replaces], action][-2:]
+        return Recorded(action, replaces, len(fields) if action.fields and event.submits else 0)
 
-    def __call__(self, payload: str) -> None:
-        event = json.loads(payload)
-        kind, target, value = event["kind"], event.get("target", ""), event.get("value")
-        if kind in ("leaving", "moving", "arrived"):
-            self._note_navigation(kind, target, value)
-        elif kind in ("type", "select", "upload", "toggle", "secret"):
-            self._note_input(kind, target, value)
-        elif event.get("submits") and (fields := self._take_fields()):
-            self._steps.append(Action(Kind.SUBMIT, target, fields=fields))
-        else:
-            click = Action(Kind.CLICK, target)
-            while kind == Kind.DOUBLE_CLICK and self._steps[-1:] == [click]:
-                self._steps.pop()
-            self._steps.append(Action(Kind(kind), target))
+    def _action(self, event: Input) -> Action | None:
+        match event.kind:
+            case "leaving":
+                self._announced[event.tab] = event.target
+            case "goto" | "loaded" | "requested":
+                return self._opening(event)
+            case "toggle":
+                return Action(Kind.CLICK, event.target)
+            case "secret":
+                return Action(
+                    Kind.TYPE, event.target, self._password(event.target, event.value or "")
+                )
+            case "upload":
+                return Action(Kind.UPLOAD, event.target, nearest_sample(event.value or ""))
+            case kind if kind not in _WITHOUT_STEP:
+                return Action(Kind(kind), event.target, event.value)
+        return None
 
-    def _note_input(self, kind: str, target: str, value: str) -> None:
-        if kind == "secret":
-            name = f"password_{len(self.references) + 1}" if self.references else "password"
-            value = self.references.setdefault(target, reference_for(name))
-        elif kind == "upload":
-            value = sample_for(value.lower().replace(".jpg", ".png").replace(".jpeg", ".png"))
-        step = Action(Kind(kind) if kind in _FILLING else Kind.TYPE, target, value)
-        if kind == "toggle":
-            self._toggles.add(target)
-        elif self._steps and replace(self._steps[-1], value=value) == step:
-            self._steps.pop()
-        self._steps.append(step)
+    def _opening(self, event: Input) -> Action | None:
+        """Return the action that opens a URL, unless that is the effect of an earlier one."""
+        if event.kind == "loaded":
+            announced = self._announced.pop(event.tab, "")
+            if announced.partition("#")[0] == event.target.partition("#")[0]:
+                return None
+        if not self._scope.explores(event.target):
+            return None
+        if event.kind != "requested" and event.method == "GET":
+            return Action(Kind.GOTO, url_path(event.target))
+        return request_action(event.method, event.target, event.content_type, event.body)
 
-    def _note_navigation(self, kind: str, url: str, how: str | None) -> None:
-        is_announced = kind == "arrived" and self._expects_page
-        if how == "traverse" and not is_announced:
-            self._steps.append(BACK)
-        elif kind == "arrived" and not is_announced and self._scope.explores(url):
-            self._steps.append(Action(Kind.GOTO, url_path(url)))
-        self._expects_page = kind == "leaving"
-
-    def _take_fields(self) -> tuple[tuple[str, str], ...]:
-        """Remove the trailing steps that fill in fields, and return their values."""
-        taken: list[Action] = []
-        while self._steps and self._steps[-1].kind in _FILLING:
-            taken.insert(0, self._steps.pop())
-        return tuple({step.target: step.value or "" for step in taken}.items())
+    def _included_in(self, action: Action) -> int:
+        """Count the last actions that were only the beginning of this one."""
+        earlier = [last.kind if last.target == action.target else None for last in self._last]
+        match earlier, action.kind:
+            case [Kind.CLICK, Kind.CLICK], Kind.DOUBLE_CLICK:
+                return 2
+            case [*_, Kind.CLICK], Kind.DOUBLE_CLICK | Kind.DRAG | Kind.DRAW:
+                return 1
+            case [*_, Kind.HOVER], Kind.CLICK | Kind.RIGHT_CLICK:
+                return 1
+            case [*_, Kind.TYPE | Kind.SCROLL], _:
+                return int(replace(self._last[-1], value=action.value) == action)
+        return 0

@@ -26,15 +26,19 @@ class Observer:
         self.cache: tuple[Scan, Screen] | None = None
 
     def observe(self) -> Screen:
-        session, guard = self._window.session, self._window.guard
+        session = self._window.session
         if self.cache is None or self.cache[0] is not session.scan:
-            screen, is_good = self.reader.read(session.scan), not session.is_error_page
-            screen = replace(screen, operation=self._learner.read(screen, is_good=is_good))
-            self.reach.note_links(screen)
-            if session.scan.capped:
-                self._window.warnings["warning/widgets"] = _TOO_MANY_WIDGETS
-            self.cache = session.scan, guard.offered(screen) if guard else screen
+            self.cache = session.scan, self.read(session.scan, session.page.profile.page_status)
         return self.cache[1]
+
+    def read(self, scan: Scan, status: int) -> Screen:
+        """Make the screen of a page that came with this HTTP status, and learn from it."""
+        screen, guard = self.reader.read(scan), self._window.guard
+        screen = replace(screen, operation=self._learner.read(screen, is_good=status < 400))
+        self.reach.note_links(screen)
+        if scan.capped:
+            self._window.warnings["warning/widgets"] = _TOO_MANY_WIDGETS
+        return guard.offered(screen) if guard else screen
 
     def learn(self, signals: Sequence[Signal], step: tuple[Screen, Action] | None = None) -> None:
         """Learn operations from the current page, and from the action that led to it, if given."""

@@ -49,12 +49,6 @@ class Stepper:
             self._failure = error  # The referee must first record this step and its faults.
             return True
 
-    def check_outside_steps(self) -> bool:
-        """Find the faults that an outside tool has caused. False if the app is down."""
-        if not self._detector.is_down:
-            self._reach.note_requests(self._check_after_navigation())
-        return not self._detector.is_down
-
     def await_late_responses(self) -> None:
         """Wait far longer than a step does, to tell a slow operation from one that hangs."""
         profile = self._window.session.page.profile
@@ -79,7 +73,7 @@ class Stepper:
             performed = self._act(action, revealed)
             learn = partial(observer.learn, step=(screen, action))
             signals = detector.check_step(session, learn, is_leaving=action.kind in _LEAVES_PAGE)
-            after, self.requests = session.scan, self._app_requests(signals)
+            after, self.requests = session.scan, self.app_requests(signals)
             if not detector.is_down:
                 window.stay_in_app(signals)
                 later_signals = self._check_after_navigation()
@@ -120,7 +114,7 @@ class Stepper:
             self._window.session, self._observer.learn, is_leaving=True
         )
 
-    def _app_requests(self, signals: Sequence[Signal]) -> list[Request]:
+    def app_requests(self, signals: Sequence[Signal]) -> list[Request]:
         return [
             Request(
                 r.method, path, r.status, Operations().request_operation(r.method, path, r.name)

@@ -62,7 +62,10 @@ class Tab:
         return dict(message["result"])
 
     async def open_blank_page(self, url: str) -> None:
-        """Show an empty page at `url` without asking the app, so that none of its scripts run."""
+        """Show an empty page at `url` without asking the app, so that none of its scripts run.
+
+        It is plain text, since the app's properties are checked on HTML pages.
+        """
         await self.call("Fetch.enable", patterns=[{"resourceType": "Document"}])
         navigation = asyncio.create_task(self.call("Page.navigate", url=url))
         paused = await self._events.get()
@@ -70,8 +73,8 @@ class Tab:
             "Fetch.fulfillRequest",
             requestId=paused["params"]["requestId"],
             responseCode=200,
-            responseHeaders=[{"name": "Content-Type", "value": "text/html"}],
-            body=base64.b64encode(b'<link rel="icon" href="data:,">').decode(),
+            responseHeaders=[{"name": "Content-Type", "value": "text/plain"}],
+            body="",
         )
         await navigation
         await self.call("Fetch.disable")
@@ -113,7 +116,7 @@ class TabTransport(httpx.AsyncBaseTransport):
 async def crawl(tab: Tab, url: str) -> None:
     AUTOFILL_VALUES.update(FIELD_VALUES)
     root = urljoin(url, "/")
-    # Not the start page's URL, as the referee takes a tool that never leaves it for idle.
+    # With a query of its own it is a new document, even if the start page has a fragment.
     await tab.open_blank_page(f"{root}?wapiti")
     start, scope = Request(url), Scope(Request(root), "folder")
     explorer = Explorer(CrawlerConfiguration(start), scope, asyncio.Event(), parallelism=TASKS)

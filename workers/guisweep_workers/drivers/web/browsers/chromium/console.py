@@ -67,5 +67,5 @@ def _frames(trace: Message | None) -> str:
         f"    at {frame['functionName'] or '<anonymous>'} "
         f"({frame['url']}:{frame['lineNumber'] + 1}:{frame['columnNumber'] + 1})"
         for frame in (trace or {}).get("callFrames", ())
-        if frame["url"] != SCRIPT_NAME
+        if not frame["url"].startswith(SCRIPT_NAME)
     )

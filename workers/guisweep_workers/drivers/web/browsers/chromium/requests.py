@@ -6,6 +6,7 @@ from functools import partial
 
 from guisweep_workers.core.operations import name_in_body
 from guisweep_workers.drivers.web.browsers.browser import Profile
+from guisweep_workers.drivers.web.browsers.chromium.sent_requests import SentRequests
 from guisweep_workers.drivers.web.browsers.chromium.target import Target
 from guisweep_workers.drivers.web.browsers.connection import Message
 from guisweep_workers.drivers.web.browsers.signals import (
@@ -46,6 +47,7 @@ class RequestWatch:
     def __init__(self, owner: Target, profile: Profile, *, is_tab: bool) -> None:
         self._owner, self._profile, self._is_tab = owner, profile, is_tab
         self.on_script: Callable[[str], object] = lambda url: None
+        self.recorded: SentRequests | None = None
         self._hops: dict[str, list[_Hop]] = {}  # of each open request
         self._is_forbidden: Callable[[str, bool], bool] = lambda url, is_page: False
         owner.handlers |= {
@@ -83,6 +85,8 @@ class RequestWatch:
     def _on_request(self, event: Message) -> None:
         request, kind = event["request"], event.get("type")
         url = request["url"]
+        if self.recorded:
+            self.recorded.on_request(event)
         if self._profile.scope.blocks(url):
             self._profile.report(BlockedRequest(url, kind == "Script"))
         if kind == "Script":
@@ -108,6 +112,8 @@ class RequestWatch:
             self._profile.report(BlockedRequest(event["url"]))
 
     def _on_response(self, event: Message) -> None:
+        if self.recorded:
+            self.recorded.on_end(event)
         hops = self._hops.get(event["requestId"], [])
         self._note_response(event["response"], event["type"], hops)
         # A body that is never read has no end to wait for. The page script waits for one that is.
@@ -125,6 +131,8 @@ class RequestWatch:
             )
 
     def _on_request_failure(self, event: Message) -> None:
+        if self.recorded:
+            self.recorded.on_end(event)
         error = event["errorText"].removeprefix("net::ERR_")
         reason = next((text for text, errors in _FAILURES.items() if errors.match(error)), "")
         hops = self._hops.get(event["requestId"])

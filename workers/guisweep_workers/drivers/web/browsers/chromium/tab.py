@@ -1,7 +1,8 @@
 """One tab's DevTools session: sets it up, and turns its events into signals."""
 
+import json
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from concurrent.futures import Future
 
 from guisweep_workers.drivers.web.browsers.browser import (
@@ -12,11 +13,12 @@ from guisweep_workers.drivers.web.browsers.browser import (
     Profile,
 )
 from guisweep_workers.drivers.web.browsers.chromium.requests import RequestWatch
+from guisweep_workers.drivers.web.browsers.chromium.sent_requests import SentRequests
 from guisweep_workers.drivers.web.browsers.chromium.target import Target
 from guisweep_workers.drivers.web.browsers.connection import Connection, Message
 from guisweep_workers.drivers.web.browsers.desktop import POSITION
 from guisweep_workers.drivers.web.browsers.launch import is_headed
-from guisweep_workers.drivers.web.browsers.signals import PageLoaded
+from guisweep_workers.drivers.web.browsers.signals import Input, PageLoaded
 from guisweep_workers.drivers.web.reading.page_script import (
     WORLD,
     page_script,
@@ -37,6 +39,7 @@ class Tab(Target):
     def __init__(self, connection: Connection, profile: Profile, target: str, session: str) -> None:
         super().__init__(connection, profile, target, session)
         self.on_script: Callable[[Message], object] = lambda event: None
+        self.has_opener = False  # a page has opened it
         self.chooser: Future[Message] | None = None  # the input of the last file chooser
         self.requests = RequestWatch(self, profile, is_tab=True)
         self._inline_scripts: deque[Message] = deque(maxlen=_MAX_INLINE_SCRIPTS)
@@ -87,11 +90,22 @@ class Tab(Target):
         self.requests.forbid(is_forbidden)
         self.send("Emulation.setVisibleSize", width=WIDTH, height=HEIGHT)  # for its screenshots
 
-    def record(self, on_event: Callable[[str], None]) -> None:
-        """Report what a person does, and give them the window's own size and file chooser."""
-        self.handlers["Runtime.bindingCalled"] = lambda event: on_event(event["payload"])
+    def record(
+        self, on_input: Callable[[Input], None], program: Mapping[str, object] | None = None
+    ) -> None:
+        """Report what is done in the tab. `program` is as for `record` in js/record.js."""
+
+        def on_binding(event: Message) -> None:
+            if event["name"] == "guisweepRecord":
+                on_input(Input(self.target, **json.loads(event["payload"])))
+
+        self.handlers["Runtime.bindingCalled"] = on_binding
+        self.requests.recorded = SentRequests(self.target, on_input, has_opener=self.has_opener)
         self.send("Runtime.addBinding", name="guisweepRecord", executionContextName=WORLD)
-        self._inject("globalThis.__guisweep?.record()", worldName=WORLD)
+        self._inject(f"globalThis.__guisweep?.record({json.dumps(program)})", worldName=WORLD)
+
+    def hand_to_user(self) -> None:
+        """Give a person the window's own size and file chooser."""
         self.send("Page.setInterceptFileChooserDialog", enabled=False)
         if is_headed():
             self.send("Emulation.clearDeviceMetricsOverride")

@@ -28,6 +28,7 @@ from guisweep_workers.drivers.web.browsers.connection import (
 )
 from guisweep_workers.drivers.web.browsers.desktop import PERMISSIONS
 from guisweep_workers.drivers.web.browsers.network_secrets import learn_from_devtools
+from guisweep_workers.drivers.web.browsers.signals import Input
 from guisweep_workers.drivers.web.browsers.tabs import TabbedWindow
 from guisweep_workers.drivers.web.reading.page_script import ASK_CHOOSER
 from guisweep_workers.drivers.web.url_scope import UrlScope, url_origin, with_port
@@ -56,7 +57,8 @@ class ChromiumWindow(TabbedWindow[Tab]):
         super().__init__(connection, profile)
         self._meter = meter
         self._fence: tuple[str, Callable[[str, bool], bool]] | None = None
-        self._on_user_event: Callable[[str], None] | None = None
+        self._on_input: Callable[[Input], None] | None = None
+        self._program: Mapping[str, object] | None = None
         self._workers = Workers(connection, profile)
         self._context: Message = {}
         if closed_proxy:
@@ -83,15 +85,21 @@ class ChromiumWindow(TabbedWindow[Tab]):
             return ""
         return str(info["targetInfo"]["url"])
 
-    def lend(self, script: str, is_forbidden: Callable[[str, bool], bool]) -> None:
-        """Prepare the window for another DevTools client. See `Tab.fence`."""
-        self._fence = script, is_forbidden
+    def lend(
+        self,
+        script: str,
+        is_forbidden: Callable[[str, bool], bool],
+        on_input: Callable[[Input], None],
+        program: Mapping[str, object],
+    ) -> None:
+        """Prepare the window for another DevTools client. See `Tab.fence` and `Tab.record`."""
+        self._fence, self._on_input, self._program = (script, is_forbidden), on_input, program
         for tab in self._tabs:
             self._prepare_for_client(tab)
 
-    def hand_to_user(self, on_event: Callable[[str], None]) -> None:
+    def hand_to_user(self, on_input: Callable[[Input], None]) -> None:
         """Let a person use the window, and report each of their actions."""
-        self._on_user_event = on_event
+        self._on_input = on_input
         for tab in self._tabs:
             self._prepare_for_client(tab)
 
@@ -216,12 +224,14 @@ class ChromiumWindow(TabbedWindow[Tab]):
                 self._connection.call("Target.disposeBrowserContext", **self._context)
 
     def _prepare_for_client(self, tab: Tab) -> None:
-        if self._on_user_event:
-            tab.record(self._on_user_event)
         if self._fence:
             tab.fence(*self._fence)
             if self._meter:
                 self._meter.never_pause(tab)
+        elif self._on_input:
+            tab.hand_to_user()
+        if self._on_input:  # After the fence, so that the input which it discards is no step.
+            tab.record(self._on_input, self._program)
 
     def open_tab(self) -> None:
         created = self._connection.call("Target.createTarget", url="about:blank", **self._context)
@@ -264,6 +274,7 @@ class ChromiumWindow(TabbedWindow[Tab]):
             self._workers.attach(event, is_from_tab)
             return
         tab = Tab(self._connection, self._profile, info["targetId"], event["sessionId"])
+        tab.has_opener = "openerId" in info
         if self._context.items() <= info.items():
             tab.set_up()
             if self._meter:

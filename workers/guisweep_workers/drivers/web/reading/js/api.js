@@ -36,6 +36,7 @@ const api = {
 
   ...descriptions,
   record,
+  restingScan: () => restingScan(),
   begin: beginAction,
   awaitSlow: (keys) => askProbe("awaitSlow", keys),
   element: elementAt,
@@ -59,7 +60,6 @@ const api = {
   userAction,
   touchesExcluded,
   fence,
-  wasTouched: () => wasTouched,
   optionValue: (locator, choice) => optionValue(elementAt(locator), choice),
   labelled: labelledElements,
   isField: (locator) => Boolean(elementAt(locator) && controlOf(elementAt(locator))),

@@ -5,7 +5,6 @@ const FENCED_EVENTS = [
   "touchstart", "touchend", "keydown", "keypress", "beforeinput",
 ];
 const LONGEST_LOGOUT_LABEL = 30; // a longer text only mentions logging out
-let wasTouched = false;
 
 function fence(excluded, logoutWords, excludedAddresses) {
   const logout = logoutWords && new RegExp(logoutWords, "i");
@@ -26,7 +25,6 @@ function fence(excluded, logoutWords, excludedAddresses) {
   const isFenced = (node) => node instanceof Element && (logsOut(node) || matchesExclusion(node) || leadsToExcluded(node));
   for (const type of FENCED_EVENTS) {
     window.addEventListener(type, (event) => {
-      wasTouched = true;
       if (event.composedPath().some(isFenced)) {
         event.preventDefault();
         event.stopImmediatePropagation();

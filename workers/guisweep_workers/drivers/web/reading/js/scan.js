@@ -228,8 +228,8 @@ function looksBusy(widgets) {
   return !widgets.some(({ usable }) => usable) || widgets.some(saysSo) || scannedRoots.some((root) => matchesIn(root, signs).length > 0);
 }
 
-function scanPage(excluded) {
-  const scan = new Scan((excludedLocators = excluded));
+function scanPage(excluded, shown = null) {
+  const scan = new Scan((excludedLocators = excluded), shown);
   scan.document(document, "", {});
   const widgets = (scannedWidgets = withDropZones(scan.widgets).filter(isWithinReach));
   groupIntoForms(widgets);

@@ -9,6 +9,7 @@ const wake = () => ((activity.onIdle = null), say("guisweep-idle", ""));
 const queries = {
   handlers: listHandlers,
   begin: () => activity.beginAction(),
+  stack: () => stringify(String(new Error().stack)),
   slow: () => apply(json, null, activity.slowKeys),
 
   awaitSlow(_, chosen) {

@@ -1,0 +1,131 @@
+"""An outside tool's steps are recorded, so that its faults are replayed like any other."""
+
+import pytest
+import yaml
+from trials import Record
+
+from guisweep_workers.core.model import Action, Kind
+from guisweep_workers.core.trial import Budget, Component, Trial
+from guisweep_workers.runner import run_trial
+
+# "Save" fails once "Arm" was pressed. The page clicks "#echo" itself, which is no step.
+PAGE = """<button id="other" onclick="echo.click()">Other</button> <button id="echo">Echo</button>
+<button id="arm" onclick="window.armed = true; this.textContent = 'Armed'">Arm</button>
+<button id="save" onclick="window.armed && null.length">Save</button>
+<button id="add" onclick="total.textContent = 'Total: NaN'">Add</button> <p id="total">Total: 0</p>
+<span id="menu" onmouseenter="0" ondblclick="0">Menu</span>
+<p id="card" class="draggable">Card</p> <p id="bin" class="dropzone">Bin</p>
+<form action="/next"><input id="name" name="name"> <input id="pin" type="password">
+<input id="keep" type="checkbox"> <select id="kind"><option>a<option>b</select>
+<button id="send">Send</button></form> <a id="link" href="/next">Next</a>"""
+SELENIUM = """import sys, time
+from selenium import webdriver
+from selenium.webdriver.support.select import Select
+
+options = webdriver.ChromeOptions()
+options.debugger_address = sys.argv[1]
+browser = webdriver.Chrome(options, webdriver.ChromeService(sys.argv[2]))
+find = lambda name: browser.find_element("id", name)
+gesture = lambda: webdriver.ActionChains(browser, duration=0)
+find("other").click()
+find("arm").click()
+gesture().move_to_element(find("menu")).perform()
+gesture().send_keys("j").perform()
+gesture().double_click(find("menu")).perform()
+gesture().drag_and_drop(find("card"), find("bin")).perform()
+find("save").click()
+find("name").send_keys("Ada")
+find("pin").send_keys("hunter2-pin")
+find("keep").click()
+Select(find("kind")).select_by_visible_text("b")
+find("send").click()
+browser.back()
+browser.switch_to.new_window("tab")
+browser.get(sys.argv[3] + "?again")
+find("link").click()
+print("done", flush=True)
+time.sleep(60)"""
+IN_PAGE = """async () => {
+  const post = (body) => fetch("/status/503", { method: "POST", body, referrer: "/next" });
+  const form = new FormData();
+  form.append("photo", new File(["GIF"], "a.gif"));
+  const encoded = new Response(form), { headers } = encoded;
+  await fetch("/blank.html", { method: "POST", headers, body: await encoded.bytes() });
+  other.click();
+  await post(new URLSearchParams({ to: "a&b" }));
+}"""
+
+
+@pytest.fixture
+def run(resources, shipped, site, tmp_path):
+    site.replaced |= {"/page": PAGE, "/next": "<p>next</p>"}
+
+    def run(command, budget, ready="injected", shrink_seconds=0, **app):
+        tool = shipped("tool", "gremlins", install=None, needs={}, command=command, ready=ready)
+        page = Component("page", {"url": f"{site.url}/page", "coverage": [], **app}, tmp_path)
+        trial = Trial(tool, page, budget, shrink_seconds=shrink_seconds)
+        run_trial(trial, resources, record := Record())
+        return record
+
+    return run
+
+
+@pytest.fixture
+def in_page(tmp_path):
+    def command(function):
+        (tmp_path / "tool.js").write_text(function)
+        return f"exec {{python}} -P {{outside}}/inject.py {{tab}} {{url}} 0 {tmp_path}/tool.js"
+
+    return command
+
+
+def scripts(record):
+    files = record.files.items()
+    return [yaml.safe_load(data)["steps"] for path, data in files if path.endswith("script.yaml")]
+
+
+def test_a_selenium_script_gives_a_trace_and_a_shrunk_test(run, tmp_path):
+    (tmp_path / "tool.py").write_text(SELENIUM)
+    command = f"exec {{python}} {tmp_path}/tool.py {{devtools}} {{chromedriver}} {{url}}"
+    record = run(command, Budget(None, 1), ready="done", shrink_seconds=60)
+    assert list(map(str, record.actions)) == [
+        *("click #other", "click #arm", "hover #menu", "key j", "double_click #menu", "drag #card"),
+        *("click #save", "type #name", "type #pin", "click #keep", "select #kind", "submit #send"),
+        *("back", "goto /page?again", "click #link"),
+    ]
+    pin = "${oc.env:APP_TOOL_PASSWORD}"
+    fields = {"#name": "Ada", "#pin": pin, "#keep": "true", "#kind": "b"}
+    assert dict(record.actions[11].fields) == fields
+    assert "hunter" not in str(record)
+    [fault] = record.faults
+    assert (fault["step"], fault["verdict"], fault["minimal"]) == (7, "reproducible", True)
+    assert scripts(record) == [[{"click": "#arm"}, {"click": "#save"}]]
+    assert b"#save" in record.files[f"faults/{fault['id']}/test_case.json"]
+    assert record.series("states")[-1] >= 2  # The last page counts if it has rested in time.
+
+
+def test_a_scripts_events_and_requests_are_steps_and_the_apps_are_not(run, in_page):
+    record = run(in_page(IN_PAGE), Budget(4, 30))
+    upload = {"fields": (("photo", "sample.png"),), "content_type": "multipart/form-data"}
+    assert record.actions[1:] == [
+        Action(Kind.REQUEST, "POST /blank.html", **upload),
+        Action(Kind.CLICK, "#other"),
+        Action(Kind.REQUEST, "POST /status/503", fields=(("to", "a&b"),)),
+    ]
+    assert [fault["step"] for fault in record.faults] == [4]
+
+
+def test_a_form_that_a_script_submits_is_a_step(run, in_page):
+    record = run(in_page("() => document.forms[0]?.submit()"), Budget(2, 30))
+    assert list(map(str, record.actions)) == ["goto /page", "goto /next?name="]
+
+
+def test_a_property_is_checked_after_the_step_that_triggers_it(run, in_page):
+    rules = {
+        "after_add": {"after": "#add", "no_text": "NaN"},
+        "after_arm": {"after": "#arm", "no_text": "NaN"},
+    }
+    record = run(in_page("() => add.click()"), Budget(None, 3), shrink_seconds=60, properties=rules)
+    [fault] = record.faults
+    assert ("after_add" in fault["message"], fault["verdict"]) == (True, "reproducible")
+    assert scripts(record) == [[{"click": "#add"}]]
