@@ -152,6 +152,27 @@ def test_a_trial_that_raises_dies_or_hangs_fails_alone(
     assert r"[bold]refused\x1b[2J" in output
 
 
+@pytest.mark.slow
+def test_an_app_and_seed_stay_on_one_node_unless_it_is_lost(run, monkeypatch):
+    handle, start, started = slot.Slot._handle, slot.Slot.start, []
+
+    def as_a_node(self, method, response):
+        handle(self, method, f"node {self.created}" if method == "node_id" else response)
+
+    def start_and_lose_the_first(self, job, helpers):
+        start(self, job, helpers)
+        self.loss = "" if started else "its node was lost."
+        started.append((job.planned.seed, self.node))
+
+    monkeypatch.setattr(slot.Slot, "_handle", as_a_node)
+    monkeypatch.setattr(slot.Slot, "start", start_and_lose_the_first)
+    sweep = run(
+        "tool=random,crawler trials=3 budget.seconds=0.1 shrink.seconds=0 cluster.workers=2"
+    )
+    assert len(sweep.finished) == 6
+    assert sorted(seed for seed, _ in set(started[1:])) == [0, 1, 2]
+
+
 def test_two_agents_are_one_trial_that_finds_more(project, location, run):
     sweep = run("tool=scout tool.agents=2,1 app.doors=20 seed=0 budget.steps=12 cluster.workers=2")
     one, two = sorted(sweep.runs, key=lambda run: run.params["tool.agents"])
