@@ -3,6 +3,7 @@ from driving import do, texts
 from sites import PASSWORD, TOKEN
 
 from guisweep_workers.core.errors import AppError
+from guisweep_workers.core.model import RESTART
 
 
 def script(password):
@@ -19,6 +20,28 @@ def test_a_script_logs_in_and_a_lost_login_is_redone(visit, site, monkeypatch, c
     site.sessions.clear()
     do(driver, step)
     assert ("Private" in texts(driver), site.logins) == (True, 2)
+
+
+@pytest.mark.parametrize(
+    ("on_load", "loads"),
+    [
+        ("", 2),
+        ("if (visits == 2) document.write('<span>Welcome back</span>')", 3),
+        ("if (visits == 3) throw new Error('second visit')", 3),
+    ],
+)
+def test_a_restart_skips_loading_the_start_page_again_only_if_that_changes_nothing(
+    visit, site, on_load, loads
+):
+    count = "const visits = localStorage.visits = +(localStorage.visits ?? 0) + 1"
+    page = f"<a id=enter href='/home?'>Enter</a><script>{count}; {on_load}</script>"
+    site.handlers["/home"] = lambda request: (200, page, {"Cache_Control": "no-store"})
+    driver = visit("home?", login=[{"click": "#enter"}])
+    first = repr(driver.observe()), [fault.id for fault in driver.faults()]
+    site.requests.clear()
+    driver.perform(RESTART)
+    assert site.paths.count("/home") == loads
+    assert (repr(driver.observe()), [fault.id for fault in driver.faults()]) == first
 
 
 def test_a_wrong_password_fails_and_is_not_repeated(visit):

@@ -22,6 +22,7 @@ from guisweep_workers.drivers.web.browsers.connection import CommandError
 from guisweep_workers.drivers.web.browsers.launch import is_headed
 from guisweep_workers.drivers.web.browsers.signals import PageLoaded, Response, Signal
 from guisweep_workers.drivers.web.login.hints import error_message_on, hints_for
+from guisweep_workers.drivers.web.login.start_page import StartPage
 from guisweep_workers.drivers.web.reading.naming import Names, names_for
 from guisweep_workers.drivers.web.reading.page_script import in_one_scope, script_source
 from guisweep_workers.drivers.web.url_scope import page_name
@@ -69,6 +70,7 @@ class LoginSession:
         self._false_alarms: Counter[str] = Counter()
         self._checked_routes: set[str] = set()  # the routes on which `check` has shown
         self._last_url = ""
+        self._start_page = StartPage()
         self._error_message = ""  # of the page that the script ended on
 
     @property
@@ -90,8 +92,7 @@ class LoginSession:
         is_blank = session.is_in_app and not session.scan.rows
         self.start_problem = f"status {status}" if status >= 400 else "an empty page" * is_blank
         if self._script and session.scan.url:
-            self._run_script(session)
-            session.go_home()
+            self._start_page.open(session, is_new_document=self._run_script(session))
         check = self._login.check
         if check and session.is_in_app and not session.shows(check):
             if not self._wait_for(session, check):
@@ -233,13 +234,16 @@ class LoginSession:
             session.look_again()
         return is_shown
 
-    def _run_script(self, session: Session) -> None:
+    def _run_script(self, session: Session) -> bool:
+        """Take the script's steps. True if the last of them has loaded a page."""
         session.gestures.passwords.clear()
+        traffic, documents = session.page.profile.traffic, 0
         for number, step in enumerate(self._script, 1):
             named = [] if step.kind is Kind.GOTO else [*dict(step.fields), step.target]
             absent = next((n for n in named if n and not self._wait_for(session, n)), None)
             if not absent and not self.names.keys() >= set(named):
                 self.names |= names_for(step, session.query, self._secrets)
+            documents = traffic.documents
             if absent or not session.perform(step):
                 raise AppError(
                     f"the login failed at step {number}: '{absent or step.target}' is not on "
@@ -252,6 +256,7 @@ class LoginSession:
             raise AppError(
                 f"the login failed: the page still asks for the password.{self._error_message}"
             )
+        return traffic.documents > documents
 
     def _replace_secrets(self, passwords: dict[str, str]) -> None:
         """Replace each password or key that the script spells out by a reference."""
