@@ -6,7 +6,9 @@ install: |
   {python} -m uv venv --no-project --python {python} {cache}/env
   {python} -m uv pip install --compile-bytecode --python {cache}/env -r {bundled}/datasette/requirements.txt
 sandbox: true
-start: exec {cache}/env/bin/python {bundled}/datasette/serve.py {port} {dir}
+start: |
+  exec {cache}/env/bin/python {fork_server} sqlite3.connect \
+    {bundled}/datasette/serve.py {port} {dir}
 env:
   DATASETTE_PASSWORD: ${oc.env:DATASETTE_PASSWORD,demo-password}
 login:

@@ -13,7 +13,8 @@ sandbox: true
 start: |
   set -e
   cp -R {cache}/data {dir}/data
-  DJANGO_WIKI_DATA={dir}/data exec {cache}/env/bin/python {bundled}/django_wiki/serve.py {port}
+  DJANGO_WIKI_DATA={dir}/data exec {cache}/env/bin/python {fork_server} waitress.serve \
+    {bundled}/django_wiki/serve.py {port}
 env:
   DJANGO_WIKI_PASSWORD: ${oc.env:DJANGO_WIKI_PASSWORD,demo-password}
 login:

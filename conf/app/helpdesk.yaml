@@ -14,7 +14,8 @@ sandbox: true
 start: |
   set -e
   cp -R {cache}/data {dir}/data
-  HELPDESK_DATA={dir}/data exec {cache}/env/bin/python {bundled}/helpdesk/serve.py {port}
+  HELPDESK_DATA={dir}/data exec {cache}/env/bin/python {fork_server} waitress.serve \
+    {bundled}/helpdesk/serve.py {port}
 env:
   HELPDESK_PASSWORD: ${oc.env:HELPDESK_PASSWORD,demo-password}
 login:

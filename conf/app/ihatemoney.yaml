@@ -10,7 +10,8 @@ sandbox: auto
 start: |
   set -e
   cp {cache}/ihatemoney.db {dir}
-  exec {cache}/env/bin/python {bundled}/ihatemoney/serve.py {dir} {port}
+  exec {cache}/env/bin/python {fork_server} ihatemoney.run.create_app \
+    {bundled}/ihatemoney/serve.py {dir} {port}
 coverage:
   - python: {source: [ihatemoney], omit: [ihatemoney/migrations/*, ihatemoney/tests/*]}
   - javascript: {omit: ["*.min.js", "*/tagsinput.js"]}

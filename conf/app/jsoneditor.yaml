@@ -7,7 +7,9 @@ install: >-
   {python} -I {bundled}/fetch_npm.py jsoneditor@10.4.3
   a38592b7780e1f7e57681742cd12ff34bd00215f209fc81fe8aeb4c7c55d3a36 . {cache}
 sandbox: true
-start: "{python} -I -S {bundled}/serve_static.py {port} {cache}"
+start: |
+  exec {python} -I -S {fork_server} socketserver.TCPServer.__init__ \
+    {bundled}/serve_static.py {port} {cache}
 coverage:
   - javascript
 properties:

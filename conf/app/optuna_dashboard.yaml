@@ -11,7 +11,8 @@ sandbox: true
 start: |
   set -e
   cp {cache}/studies.db {dir}
-  exec {cache}/env/bin/optuna-dashboard sqlite:///{dir}/studies.db --host 127.0.0.1 --port {port}
+  exec {cache}/env/bin/python {fork_server} optuna_dashboard._cli.main \
+    {cache}/env/bin/optuna-dashboard sqlite:///{dir}/studies.db --host 127.0.0.1 --port {port}
 coverage:
   - python: {source: [optuna_dashboard], omit: ["*/preferential/samplers/*", "*/llm/*"]}
   - javascript

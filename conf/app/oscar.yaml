@@ -11,7 +11,8 @@ sandbox: auto
 start: |
   set -e
   cp -R {cache}/data {dir}/data
-  OSCAR_DATA={dir}/data exec {cache}/env/bin/python {bundled}/oscar/serve.py {port}
+  OSCAR_DATA={dir}/data exec {cache}/env/bin/python {fork_server} waitress.serve \
+    {bundled}/oscar/serve.py {port}
 env:
   OSCAR_PASSWORD: ${oc.env:OSCAR_PASSWORD,demo-password}
 login:

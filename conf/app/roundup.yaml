@@ -10,7 +10,8 @@ sandbox: auto
 start: |
   set -e
   cp -R {cache}/tracker {dir}/tracker
-  exec {cache}/env/bin/python {bundled}/roundup/serve.py {port} {dir}/tracker
+  exec {cache}/env/bin/python {fork_server} waitress.serve \
+    {bundled}/roundup/serve.py {port} {dir}/tracker
 env:
   ROUNDUP_PASSWORD: ${oc.env:ROUNDUP_PASSWORD,demo-password}
 login:

@@ -7,7 +7,9 @@ install: |
   {python} -m uv venv --no-project --python {python} {cache}/env
   {python} -m uv pip install --compile-bytecode --python {cache}/env -r {bundled}/sqlite_web/requirements.txt
 sandbox: true
-start: exec {cache}/env/bin/python {bundled}/sqlite_web/serve.py {port} {dir}
+start: |
+  exec {cache}/env/bin/python {fork_server} sqlite_web.sqlite_web.main \
+    {bundled}/sqlite_web/serve.py {port} {dir}
 env:
   SQLITE_WEB_PASSWORD: ${oc.env:SQLITE_WEB_PASSWORD,demo-password}
 login:

@@ -7,6 +7,8 @@ install: |
     8d7f05b5376c4336feff181be45271b31bea95ba4bbb3b696aa69558e8477722 . {cache}/package
   node {cache}/package/tiddlywiki.js {cache}/package/editions/empty --output {cache}/site --build index
 sandbox: auto
-start: "{python} -I -S {bundled}/serve_static.py {port} {cache}/site"
+start: |
+  exec {python} -I -S {fork_server} socketserver.TCPServer.__init__ \
+    {bundled}/serve_static.py {port} {cache}/site
 coverage:
   - javascript

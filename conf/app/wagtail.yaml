@@ -13,7 +13,8 @@ sandbox: auto
 start: |
   set -e
   cp -R {cache}/data {dir}/data
-  WAGTAIL_DATA={dir}/data exec {cache}/env/bin/python {bundled}/wagtail/serve.py {cache}/project {port}
+  WAGTAIL_DATA={dir}/data exec {cache}/env/bin/python {fork_server} waitress.serve \
+    {bundled}/wagtail/serve.py {cache}/project {port}
 env:
   WAGTAIL_PASSWORD: ${oc.env:WAGTAIL_PASSWORD,demo-password}
 login:

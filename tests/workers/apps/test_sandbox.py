@@ -1,6 +1,7 @@
 """A real bubblewrap sandbox, around a server that does what each request tells it to."""
 
 import contextlib
+import logging
 import os
 import socket
 import subprocess
@@ -15,6 +16,7 @@ from needs import need
 from waiting import eventually
 
 from guisweep_workers.apps import sandbox, sandbox_init
+from guisweep_workers.apps.sandbox_network import SandboxNetwork
 from guisweep_workers.apps.spec import AppSpec
 from guisweep_workers.core.errors import AppError, InputError
 from guisweep_workers.core.trial import Component
@@ -42,6 +44,19 @@ ThreadingHTTPServer.request_queue_size = 64
 ThreadingHTTPServer(("127.0.0.1", int(sys.argv[1])), Handler).serve_forever()
 """
 KEYS = {"url": "http://127.0.0.1:{port}/", "start": "{python} server.py {port}", "sandbox": True}
+# With this module in front of the server, it has data and a folder before it is forked.
+SET_UP = """
+import os, runpy, sys
+os.chdir(sys.argv[2])
+os.makedirs("folder/inner")
+for name in ("kept", "changed", "deleted", "replaced", "folder/inner/file"):
+    with open(name, "w") as file:
+        file.write("first")
+os.symlink("kept", "link")
+exec(os.environ.get("ALSO", ""))
+runpy.run_path(os.path.join(sys.path[0], "server.py"))
+"""
+FORKED = "exec {python} {fork_server} socketserver.TCPServer.__init__ set_up.py {port} {dir}"
 
 
 @pytest.fixture
@@ -49,6 +64,7 @@ def started(tmp_path):
     folder = tmp_path / "my project/conf/app"
     folder.mkdir(parents=True)
     (folder / "server.py").write_text(SERVER)
+    (folder / "set_up.py").write_text(SET_UP)
     with contextlib.ExitStack() as stack:
 
         def start(**keys):
@@ -85,8 +101,9 @@ def test_the_server_reaches_no_other_port_socket_or_folder(started, tmp_path, is
     assert refused == [is_sandboxed] * len(attempts)
 
 
-def test_the_server_is_not_root_and_writes_only_what_a_restart_removes(started):
-    app = started()
+@pytest.mark.parametrize("start", [KEYS["start"], FORKED])
+def test_the_server_is_not_root_and_writes_only_what_a_restart_removes(started, start):
+    app = started(start=start)
     files = [app.expand("{dir}/data"), "/tmp/note"]
     assert run(app, "os.getuid()") != "0"
     assert all(psutil.Process(pid).uids().real for pid in app.process_ids()[1:])
@@ -148,6 +165,96 @@ def test_a_server_in_the_background_lives_on_and_nothing_outlives_the_stop(start
     assert "sleep" in [process.name() for process in processes]
     app.stop()
     assert psutil.wait_procs(processes, 10)[1] == []
+
+
+def test_an_unmeasured_server_is_restarted_even_if_it_ignores_sigterm(started):
+    app = started(start=f"trap '' TERM; {KEYS['start']}")
+    processes = [psutil.Process(pid) for pid in app.process_ids()]
+    app.restart()
+    assert set(app.process_ids()).isdisjoint(process.pid for process in processes)
+    eventually(lambda: all(map(has_ended, processes)))
+
+
+def has_ended(process):
+    return not process.is_running() or process.status() == psutil.STATUS_ZOMBIE
+
+
+def sandbox_state(app):
+    """Return the server's files with their modes and contents, and its sandbox's programs."""
+    folders = app.expand("{dir} {dir}/../tmp /dev/shm")
+    script = (
+        f"find {folders} -mindepth 1 -printf '%p %M %l\\n' -type f -printf '%T@ ' -exec cat {{}} +;"
+        "cat /proc/[0-9]*/comm"
+    )
+    return sorted(run(app, f"subprocess.getoutput({script!r})").split())
+
+
+def test_a_fork_keeps_nothing_of_the_one_before(started):
+    app = started(start=FORKED)
+    first, sandbox_id, network = sandbox_state(app), app.process_ids()[0], SandboxNetwork(app)
+    changes = (
+        "set -e; echo later >changed; chmod 600 kept; rm -r deleted replaced link folder;"
+        "mkdir -p replaced/below; ln -s replaced folder; ln -s changed link; ln kept second_name;"
+        "mkfifo pipe; touch /tmp/note /dev/shm/note; setsid sleep 600 >/dev/null 2>&1 &"
+    )
+    for _ in range(2):
+        assert run(app, f"os.system({changes!r}), setattr(os, 'note', 1)") == "(0, None)"
+        assert sandbox_state(app) != first
+        app.restart()
+        assert sandbox_state(app) == first
+        assert run(app, "hasattr(os, 'note')") == "False"
+    assert (app.resets_by_fork, app.process_ids()[0]) == (True, sandbox_id)
+    assert not network.has_blocked_a_connection()
+    run(app, "socket.create_connection(('127.0.0.1', 1))")
+    assert network.has_blocked_a_connection()
+
+
+def test_each_fork_is_measured(started):
+    app = started(start=FORKED, coverage=["python"])
+    before = app.meters[0].read()["lines"].covered
+    app.restart()
+    assert app.resets_by_fork
+    assert app.meters[0].read()["lines"].covered == before
+    run(app, "0")
+    app.restart()
+    assert app.meters[0].read()["lines"].covered == before + 1
+
+
+@pytest.mark.parametrize(
+    ("keys", "reason"),
+    [
+        ({"env": {"ALSO": "held = open('kept')"}}, "has already opened /"),
+        ({"env": {"ALSO": "import mmap; held = mmap.mmap(-1, 8)"}}, "mapped shared memory"),
+        ({"env": {"ALSO": "os.mkfifo('pipe')"}}, "pipe is not an ordinary file"),
+        ({"env": {"ALSO": "import threading; threading.Timer(600, int).start()"}}, "a thread"),
+        ({"start": f"sleep 600 & {FORKED}"}, "not the sandbox's only process"),
+        ({"start": FORKED.replace("socketserver.TCPServer.__init__", "os.nice")}, "not called"),
+        ({"sandbox": False}, ""),
+    ],
+)
+def test_a_server_whose_forks_would_share_state_is_started_anew(started, caplog, keys, reason):
+    caplog.set_level(logging.INFO)
+    app = started(**{"start": FORKED} | keys)
+    assert not app.resets_by_fork
+    assert reason in caplog.text
+    assert run(app, "open('kept').read()") == "first"
+
+
+@pytest.mark.parametrize("damage", ["os._exit(3)", "os.system('ipcmk -M 8')"])
+def test_after_a_fork_that_cannot_be_undone_the_server_is_started_anew(started, damage):
+    app = started(start=FORKED)
+    sandbox_id = app.process_ids()[0]
+    with contextlib.suppress(OSError):
+        run(app, damage)
+    eventually(lambda: app.alive() == ("exit" not in damage))
+    app.restart()
+    assert app.resets_by_fork
+    assert sandbox_id not in app.process_ids()
+
+
+def test_a_misspelt_function_to_fork_at_is_named(started):
+    with pytest.raises(AppError, match=r"cannot find the function 'socketserver\.TCPServer\.init'"):
+        started(start=FORKED.replace("__init__", "init"))
 
 
 def test_a_server_that_exits_is_down_and_one_that_cannot_start_says_why(started):

@@ -47,12 +47,12 @@ class Job:
             self._group.end()
         return not self._has_ended
 
-    def end(self, grace_seconds: float = 0) -> None:
+    def end(self, grace_seconds: float = 0, first_signal: int = signal.SIGTERM) -> None:
         # The leader is often a shell that exits first, so wait for the whole group.
         try:
             if grace_seconds and self.running():
                 with contextlib.suppress(ProcessLookupError, PermissionError):
-                    os.killpg(self.leader.pid, signal.SIGTERM)
+                    os.killpg(self.leader.pid, first_signal)
                 wait_until(lambda: not self.running(), grace_seconds, pause=0.01)
         finally:
             self._has_ended = True

@@ -4,6 +4,7 @@ import contextlib
 import logging
 import os
 import shutil
+import signal
 import tempfile
 import time
 import uuid
@@ -14,6 +15,7 @@ from typing import Protocol
 from urllib.parse import urlsplit
 
 from guisweep_workers.apps.commands import Job, Shell, app_environment
+from guisweep_workers.apps.fork_server import PLACEHOLDER, SCRIPT, ForkServer
 from guisweep_workers.apps.install import ensure_installed
 from guisweep_workers.apps.placeholders import CONSTANTS, fill_text
 from guisweep_workers.apps.port_relay import PortRelay
@@ -81,14 +83,21 @@ class RunningApp:
         self._workspace = self._outer / "app"
         self._scratch = self._workspace / "dir"
         self._values = CONSTANTS | {"port": str(free_port()), "dir": str(self._scratch)}
+        self._values[PLACEHOLDER] = SCRIPT
         self.secrets = _app_secrets(spec)
         self._shell = Shell(self._folder, self._values, {}, self._workspace / "log", self.secrets)
         self._meters: Sequence[ServerMeter] = ()
         self._jobs: list[Job] = []  # the start command, and restart commands that left a server
         self._relay: PortRelay | None = None
+        self._fork_server: ForkServer | None = None
+        self.starts = 0  # how often its server has been started or forked
         self._cleanup = contextlib.ExitStack()
         self._last_tail = ""
         self.url = self.expand(spec.url)
+
+    @property
+    def resets_by_fork(self) -> bool:
+        return bool(self._fork_server and self._fork_server.is_ready)
 
     def expand(self, text: str) -> str:
         """Expand placeholders and secret references. `{cache}` is known after `start`."""
@@ -119,7 +128,7 @@ class RunningApp:
             job = self._shell.run("restart", self.spec.restart, self.spec.start_seconds)
             self._jobs = [earlier for earlier in (*self._jobs, job) if earlier.running()] or [job]
             self._await_response(job)
-        elif self.spec.start:
+        elif self.spec.start and not self._fork():
             log.info("Resetting the app by stopping and starting it.")
             self._stop_server()
             shutil.rmtree(self._scratch, ignore_errors=True)
@@ -195,6 +204,16 @@ class RunningApp:
             environment |= meter.open(self._workspace, environment)
         self._cleanup.callback(self._stop_server)
 
+    def _fork(self) -> bool:
+        """Reset the app by a fork of its server, if that is possible."""
+        if not (self._fork_server and self._fork_server.is_ready):
+            return False
+        log.info("Resetting the app by a fork of its server.")
+        self._collect_coverage()
+        if has_forked := self._fork_server.reset(self.spec.wait_seconds):
+            self._await_response(self._jobs[0])
+        return has_forked
+
     def _launch(self, command: str) -> None:
         if not why_no_response(self.url, self.spec.verify_tls, CHECK_SECONDS):
             raise AppError(
@@ -202,11 +221,16 @@ class RunningApp:
                 "Stop it, or put {port} in 'url' and 'start' to get a free port."
             )
         if is_sandboxed(self.spec):
-            job, self._relay = self._sandbox().start(self._shell, command)
+            sandbox = self._sandbox()
+            if f"{{{PLACEHOLDER}}}" in command:
+                self._fork_server = ForkServer([self._scratch, *sandbox.temporary_folders])
+            job, self._relay = sandbox.start(self._shell, command, self._fork_server)
         else:
             job = self._shell.spawn(command)
         self._jobs = [job]
-        self._await_response(self._jobs[0])
+        self._await_response(job)
+        if self._fork_server:
+            self._fork_server.check_ready()
 
     def _sandbox(self) -> Sandbox:
         named = (Path(os.path.normpath(self._path(name))) for name in self.spec.reads)
@@ -218,6 +242,7 @@ class RunningApp:
         return self._folder / Path(self.expand(name)).expanduser()
 
     def _await_response(self, job: Job) -> None:
+        self.starts += 1
         deadline = time.monotonic() + self.spec.start_seconds
         reason = None
 
@@ -237,11 +262,16 @@ class RunningApp:
     def _stop_server(self) -> None:
         jobs, self._jobs = self._jobs, []
         relay, self._relay = self._relay, None
+        fork_server, self._fork_server = self._fork_server, None
         with contextlib.ExitStack() as ending:
             if relay:
                 ending.callback(relay.close)
+            if fork_server:
+                ending.callback(fork_server.close)
+            # Nothing in a sandbox is kept, so only a coverage agent needs an orderly exit there.
+            first_signal = signal.SIGKILL if relay and not self._meters else signal.SIGTERM
             for job in jobs:
-                ending.callback(job.end, GRACE_SECONDS)
+                ending.callback(job.end, GRACE_SECONDS, first_signal)
             self._collect_coverage()
             if jobs and self.spec.stop:
                 # `stop` often fails because the app has already exited, which does no harm.

@@ -7,12 +7,13 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 
 from guisweep_workers.apps import sandbox_init
 from guisweep_workers.apps.commands import Job, Shell
+from guisweep_workers.apps.fork_server import ForkServer
 from guisweep_workers.apps.port_relay import PortRelay
 from guisweep_workers.apps.spec import AppSpec
 from guisweep_workers.core.errors import AppError
@@ -34,17 +35,28 @@ class Sandbox:
     port: int
     meter_ports: Sequence[int] = ()
 
-    def start(self, shell: Shell, command: str) -> tuple[Job, PortRelay]:
+    @property
+    def temporary_folders(self) -> list[Path]:
+        """Its `/tmp`, by a path that has no mounts below it, and its `/dev/shm`."""
+        return [self.workspace / "tmp", Path("/dev/shm")]
+
+    def start(
+        self, shell: Shell, command: str, fork_server: ForkServer | None = None
+    ) -> tuple[Job, PortRelay]:
         try:
             relay = PortRelay(self.port, self.meter_ports)
         except OSError as error:
             raise AppError(f"cannot listen on port {self.port}: {error.strerror}.") from None
         channel, ports = relay.far_end.fileno(), " ".join(map(str, self.meter_ports))
         init = [sys.executable, "-I", "-S", sandbox_init.__file__, str(channel), str(self.port)]
+        channels = [channel]
+        if fork_server:
+            shell = replace(shell, environment={**shell.environment, **fork_server.environment})
+            channels.append(fork_server.far_end.fileno())
         try:
             self._hand_over_workspace()
             wrapper = [*self.bubblewrap(), "--chdir", str(shell.folder), "--", *init, ports]
-            return shell.spawn(command, wrapper, pass_fds=[channel]), relay
+            return shell.spawn(command, wrapper, pass_fds=channels), relay
         finally:
             relay.start()  # If the sandbox did not start, the relay ends at once.
 

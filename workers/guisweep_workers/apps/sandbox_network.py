@@ -16,7 +16,7 @@ class SandboxNetwork:
     def __init__(self, app: RunningApp) -> None:
         self._app, self._is_sandboxed = app, is_sandboxed(app.spec)
         self._counters: Path | None = None
-        self._failures = 0
+        self._failures = self._starts = 0
         self.has_blocked_a_connection()
 
     def has_blocked_a_connection(self) -> bool:
@@ -24,7 +24,9 @@ class SandboxNetwork:
         if not self._is_sandboxed:
             return False
         try:
-            has_baseline, before = self._counters is not None, self._failures
+            # While a fork starts, guisweep's own probes are refused in the same namespace.
+            has_baseline = self._counters is not None and self._starts == self._app.starts
+            before, self._starts = self._failures, self._app.starts
             self._counters = self._counters or self._find_counters()
             self._failures = _failures_in(self._counters)
         except OSError:  # The server has exited or restarted.

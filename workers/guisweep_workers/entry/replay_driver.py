@@ -54,7 +54,9 @@ class ReplayDriver(DriverWrapper):
 
     def _can_use_spare(self) -> bool:
         spec = web_spec(self._trial.app)
-        return spec is not None and not spec.restart and self._resources.spares.suits(spec)
+        if spec is None or spec.restart or self.web.app.resets_by_fork:
+            return False
+        return self._resources.spares.suits(spec)
 
     def _open(self) -> Driver:
         driver = self._resources.open(self._trial.app, self._trial.browser, measure=False)

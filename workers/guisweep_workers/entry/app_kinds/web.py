@@ -62,7 +62,8 @@ class WebApp(RealApp[AppSpec]):
             self._survey_roles(equipment, running)
         spare = equipment.spares.take(spec, self.folder)
         driver = WebDriver(running, spec, self.folder, spare, equipment.unlinked_pages.get(key))
-        equipment.spares.start(spec, self.folder)
+        if measure or not driver.app.resets_by_fork:  # Replays fork this copy instead.
+            equipment.spares.start(spec, self.folder)
         return driver
 
     def check_consent(self, *, by_outside_tool: bool) -> None:
