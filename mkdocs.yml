@@ -47,6 +47,7 @@ nav:
       - methods/outside-tools.md
       - methods/planning.md
       - methods/clickability.md
+      - methods/bugs.md
       - methods/verdict.md
   - Reference:
       - reference/commands.md

@@ -9,9 +9,17 @@ from statistics import geometric_mean
 import pandas as pd
 
 import guisweep
+from guisweep_dashboards.text_table import NOT_WORKING
 
 OUTSIDE = ("bombadil", "gremlins", "crawljax", "fraggen", "katana")
-OTHER_SCORES = ["gained/javascript", "faults", "planted_faults", "real_bugs"]
+OTHER_SCORES = [
+    "gained/javascript",
+    "bugs",
+    "request_bugs",
+    "faults",
+    "planted_faults",
+    "real_bugs",
+]
 
 
 def gain_metric(trials: pd.DataFrame) -> str:
@@ -44,13 +52,19 @@ def main() -> None:
     results = guisweep.load(*arguments.sweeps)
     finished = results.trials[results.trials["scored"]]
     print(f"{len(finished)} of {len(results.trials)} trials have scores.")
+    failing = {(s.app, name) for s in results.settings for name in s.failures}
+    works = [key not in failing for key in zip(finished["app"], finished["contender"], strict=True)]
+    finished = finished[works]
     apps = {str(app): trials for app, trials in finished.groupby("app", sort=False)}
 
     def cells(trials: pd.DataFrame, measure: str) -> dict[str, str]:
         groups = trials.dropna(subset=measure).groupby("contender", sort=False)[measure]
         return {str(name): spread(values) for name, values in groups}
 
-    show("gain", {app: cells(trials, gain_metric(trials)) for app, trials in apps.items()})
+    gains = {app: cells(trials, gain_metric(trials)) for app, trials in apps.items()}
+    for app, name in sorted(failing):
+        gains.setdefault(app, {})[name] = NOT_WORKING
+    show("gain", gains)
     medians = pd.DataFrame(
         {
             app: trials.groupby("contender")[gain_metric(trials)].median()

@@ -1,6 +1,7 @@
 """Computes, once, everything that the page and the exported files show."""
 
 from guisweep_dashboards import tables, verdict_tables
+from guisweep_dashboards.bugs import bug_tables
 from guisweep_dashboards.curves import make_charts, survival_chart
 from guisweep_dashboards.exclusive import exclusive_code
 from guisweep_dashboards.faults import SCORED_GROUPS, fault_summaries, faults_sentence
@@ -25,6 +26,7 @@ class Analysis:
         self.charts = [*make_charts(results), *filter(None, [self.survival])]
         self.faults = fault_summaries(results)
         self.faults_sentence = faults_sentence(results, self.faults)
+        self.bug_tables = bug_tables(results, self.faults)
         self.trend_plots = list(trend_plots(results.trend_tests, results.styles))
         self.trend_sentences = list(trend_sentences(results.trend_tests))
         self.trends_table = trends_table(results.trend_tests)
@@ -38,6 +40,7 @@ class Analysis:
         by_contest = (verdict_tables.standings_table, verdict_tables.pairs_table)
         made = [
             *(make(contest) for contest in results.verdict.compared for make in by_contest),
+            *self.bug_tables,
             self.trends_table,
             *(plot.values_table() for plot in self.trend_plots),
             *(make(ranking) for ranking in self.rankings for make in by_ranking),

@@ -3,27 +3,44 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 
+import numpy as np
 import pandas as pd
 
-from guisweep_dashboards.settings import Setting, is_scored
-from guisweep_dashboards.wording import count, listing, natural_key
+from guisweep_dashboards.settings import Setting, by_name, is_scored
+from guisweep_dashboards.wording import count, listing, natural_key, shortened
+
+
+def not_working(settings: Iterable[Setting]) -> Iterator[str]:
+    """Say which contenders do not work on which apps, and why."""
+    titles: dict[tuple[str, str], list[str]] = defaultdict(list)
+    for setting in by_name(settings):
+        for name, reason in setting.failures.items():
+            titles[name, shortened(reason, 160).rstrip(".")].append(setting.title)
+    for (name, reason), apps in sorted(titles.items()):
+        yield f"{name} does not work on {listing(apps, 4)}: {reason}."
+    if titles:
+        yield "An app on which a tool does not work is left out of every ratio with that tool."
 
 
 def failures(settings: Iterable[Setting]) -> Iterator[str]:
-    """Say which contenders had failed trials, and whether those trials are scored."""
-    planned, broken, rerun, lost = (Counter[str]() for _ in range(4))
+    """Say which contenders had failed or stalled trials, and whether those trials are scored."""
+    planned, broken, stalled, rerun, lost = (Counter[str]() for _ in range(5))
     for name, cell in (item for setting in settings for item in setting.cells.items()):
         planned[name] += cell.planned
-        broken[name] += cell.broken
+        if not cell.failure:  # `not_working` reports those.
+            broken[name] += cell.broken
+            stalled[name] += cell.stalled
         rerun[name] += cell.rerun
         lost[name] += cell.lost
-    for times, outcome in (
-        (+broken, "Each failed trial is scored on what it reached before the failure."),
-        (+rerun, "Those trials were rerun until they finished, which may inflate the results."),
-        (+lost, "Those trials are left out, which may inflate the results."),
+    inflation = "which may inflate the results."
+    for times, verb, outcome in (
+        (+broken, "failed", "Each failed trial is scored on what it reached before the failure."),
+        (+stalled, "stalled", "Those trials are scored on what they reached."),
+        (+rerun, "failed", f"Those trials were rerun until they finished, {inflation}"),
+        (+lost, "failed", f"Those trials are left out, {inflation}"),
     ):
         shares = [
-            f"{name} failed in {times[name]:,} of {count(planned[name], 'trial')}"
+            f"{name} {verb} in {times[name]:,} of {count(planned[name], 'trial')}"
             for name in sorted(times, key=lambda name: (-times[name], name))
         ]
         if shares:
@@ -31,7 +48,7 @@ def failures(settings: Iterable[Setting]) -> Iterator[str]:
 
 
 def unmeasured(settings: Iterable[Setting]) -> Iterator[str]:
-    """Say which contenders have trials that lack the metric that the user chose."""
+    """Say which contenders have trials that lack the metric that the tools are ranked by."""
     missing, scored, noun = Counter[str](), Counter[str](), ""
     for setting in settings:
         if measure := setting.chosen:
@@ -44,6 +61,23 @@ def unmeasured(settings: Iterable[Setting]) -> Iterator[str]:
         for name, times in sorted((+missing).items())
     ):
         yield f"These trials have no value for {noun}, and are left out: {shares}."
+
+
+def unconfirmed_faults(trials: pd.DataFrame) -> Iterator[str]:
+    """Say how many faults of each contender the count of bugs leaves out."""
+    if "bugs" not in trials:
+        return
+    scored = trials[is_scored(trials)].dropna(subset="bugs")
+    shares = []
+    for name, rows in scored.groupby("contender"):
+        sums = {kind: np.sum(rows.get(f"{kind}_faults", 0)) for kind in ("flaky", "unchecked")}
+        if numbers := listing(f"{number:,.0f} {kind}" for kind, number in sums.items() if number):
+            shares.append(f"{name} met {numbers}")
+    if shares:
+        yield (
+            "Faults that no replay confirmed do not count as bugs. Summed over its trials, "
+            f"{'; '.join(shares)}."
+        )
 
 
 def early_stops(settings: Iterable[Setting]) -> Iterator[str]:

@@ -6,7 +6,16 @@ from math import isinf, isnan
 from guisweep_dashboards.contests import Contest
 from guisweep_dashboards.contrasts import BETTER, RELATIONS
 from guisweep_dashboards.pairs import Pair
-from guisweep_dashboards.wording import count, count_span, factor, factor_span, listing, trials_span
+from guisweep_dashboards.statistics.power import ALPHA
+from guisweep_dashboards.wording import (
+    count,
+    count_span,
+    factor,
+    factor_span,
+    listing,
+    p_statement,
+    trials_span,
+)
 
 _NO_BEST = "no single tool is shown to be the best"
 
@@ -18,10 +27,7 @@ def conclusion(contest: Contest) -> str:
         return f"{sentence}."
     shared = {tuple(setting.subject for setting in pair.settings) for pair in pairs}
     where = listing(shared.pop(), 4) if len(shared) == 1 else "the apps that they share"
-    gaps = (
-        f"{name} has results only on {listing(contest.subjects(name), 4)}"
-        for name in contest.incomplete
-    )
+    gaps = (_gap(contest, name) for name in contest.incomplete)
     prefix = f"On {where}, " if any(contest.beaten.values()) else ""
     return f"{prefix}{sentence}. {listing(gaps, 3)}."
 
@@ -31,12 +37,17 @@ def effect_size(contest: Contest) -> str:
     if not (pair := _first_lead(contest)):
         return ""
     ratio, noun = pair.ratio, contest.noun
-    if isnan(ratio.estimate):
+    interval = f" (95% CI {factor_span(*ratio.interval)})" if ratio.interval else ""
+    if pair.counts_bugs:
+        found, by_rival = pair.totals
+        scope = f" over {count(len(pair.blocks), 'app')}" * (len(pair.blocks) > 1)
+        size = f"{found:.1f} {noun} per trial{scope} against {by_rival:.1f} for {pair.rival}"
+        size += f", a ratio of {factor(ratio.estimate)}{interval}" * bool(by_rival)
+    elif isnan(ratio.estimate):
         size = f"a lead over {pair.rival} in {noun}"
     elif isinf(ratio.estimate):
         size = f"some {noun} where {pair.rival} mostly had none"
     else:
-        interval = f" (95% CI {factor_span(*ratio.interval)})" if ratio.interval else ""
         size = f"{factor(ratio.estimate)} times the {noun} of {pair.rival}{interval}"
     subject = "It" if len(_winners(contest)) == 1 and not contest.incomplete else pair.contender
     apps = f"{pair.apps_ahead} of {count(len(pair.blocks), 'app')}"
@@ -48,11 +59,25 @@ def generalisation(contest: Contest) -> str:
     if not (pair := _first_lead(contest)) or not (ratio := pair.across_apps):
         return ""
     outcome = "is likely to hold" if pair.carries_over else "is not shown to hold"
+    evidence = f" (95% CI {factor_span(float(ratio.low), float(ratio.high))})"
+    # An interval is not corrected for multiple tests, so here it would contradict the outcome.
+    if ratio.p <= ALPHA < pair.apps_p_holm:
+        evidence = (
+            f", but {p_statement(pair.apps_p_holm)} after {contest.correction}'s correction for "
+            f"{count(pair.family, 'test')}"
+        )
     return (
         f"The lead of {pair.contender} over {pair.rival} {outcome} on other apps: if these apps "
-        f"are taken as a random sample, the ratio is {factor(float(ratio.estimate))} "
-        f"(95% CI {factor_span(float(ratio.low), float(ratio.high))})."
+        f"are taken as a random sample, the ratio is {factor(float(ratio.estimate))}{evidence}."
     )
+
+
+def _gap(contest: Contest, name: str) -> str:
+    """Say why a contender is compared on only some of the apps."""
+    compared, failing = contest.subjects(name), contest.failing_subjects(name)
+    if len(compared) + len(failing) == len(contest.basis):
+        return f"{name} does not work on {listing(failing, 4)}"
+    return f"{name} has results only on {listing(compared, 4)}"
 
 
 def _claim(contest: Contest) -> tuple[str, list[Pair]]:
@@ -70,8 +95,9 @@ def _claim(contest: Contest) -> tuple[str, list[Pair]]:
         sizes = trials_span(size for pair in pairs for size in pair.sizes)
         apps = count_span((len(pair.blocks) for pair in pairs), "app")
         tools = listing(sorted(order)) if len(order) == 2 else f"the {len(order)} tools"
-        claim = f"Inconclusive: {sizes} on {apps} showed no significant difference between {tools}"
-        return claim, pairs
+        difference = f"difference in {contest.noun}" if contest.counts_bugs else "difference"
+        claim = f"{sizes} on {apps} showed no significant {difference} between {tools}"
+        return f"Inconclusive: {claim}", pairs
     if contest.leaders:
         rest = order[len(winners) :]
         others = listing(rest) if len(rest) <= 2 else f"each of the {len(rest)} other tools"

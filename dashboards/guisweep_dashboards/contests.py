@@ -1,6 +1,6 @@
 """Tests each pair of contenders over the apps, and groups those that do not differ."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import combinations
@@ -11,7 +11,7 @@ import networkx as nx
 
 from guisweep_dashboards.contrasts import BETTER, WORSE
 from guisweep_dashboards.measures import (
-    Measure,
+    BUGS,
     Question,
     area_measure,
     measures_among,
@@ -20,19 +20,12 @@ from guisweep_dashboards.measures import (
 from guisweep_dashboards.pairs import Pair
 from guisweep_dashboards.ranking import Basis, basis_titles, mean_ranks
 from guisweep_dashboards.settings import Setting, by_name
-from guisweep_dashboards.statistics.blocked import van_elteren
+from guisweep_dashboards.statistics.blocked import Block
 from guisweep_dashboards.statistics.significance import hochberg, holm
 
-MAIN, SPEED, FAULTS = "main", "speed", "faults"
+MAIN, SPEED, FAULTS, BUG_COUNT, COVERAGE_GAIN = "main", "speed", "faults", "bugs", "coverage"
 # Above this, only pairs with the baseline or with the best-ranked contender are tested.
 MAX_CONTENDERS_FOR_ALL_PAIRS = 60
-
-# Maps an app's main measure to the measure that each question is tested on.
-_QUESTIONS: Mapping[str, Callable[[Measure], Measure]] = {
-    MAIN: lambda main: main,
-    SPEED: area_measure,
-    FAULTS: lambda _: measures_among(["faults"])[0],
-}
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,13 +55,27 @@ class Contest:
         return [name for name in self.order if len(self.subjects(name)) < len(self.basis)]
 
     @property
+    def counts_bugs(self) -> bool:
+        return next(iter(self.basis.values())).counts_bugs
+
+    @cached_property
+    def by_coverage(self) -> "Contest | None":
+        """If the tools are ranked by bugs, the same contest on coverage."""
+        if not self.tests[COVERAGE_GAIN]:
+            return None
+        basis = _question_basis(self.basis, COVERAGE_GAIN)
+        return replace(self, basis=basis, tests={MAIN: self.tests[COVERAGE_GAIN]})
+
+    @property
     def correction(self) -> str:
         return "Hochberg" if self.focus else "Holm"
 
     @property
     def rows(self) -> list[str]:
-        """The contenders in display order: the user's, or else the best first."""
-        return [name for name in self.chosen_order if name in self.order] or self.order
+        """The contenders in the user's order, or else the best first and the unranked last."""
+        failing = {name for setting in self.basis for name in setting.failures}
+        names = [*self.order, *sorted(failing.difference(self.order))]
+        return [name for name in self.chosen_order if name in names] or names
 
     def row_pair(self, name: str, question: str = MAIN) -> Pair | None:
         """Return the test of a contender against the baseline, or of the focus against it."""
@@ -136,6 +143,10 @@ class Contest:
         """The apps on which a contender has results."""
         return [s.subject for s, measure in self.basis.items() if contender in s.samples(measure)]
 
+    def failing_subjects(self, contender: str) -> list[str]:
+        """The apps on which a contender does not work."""
+        return [setting.subject for setting in self.basis if contender in setting.failures]
+
     def letters(self, contender: str) -> str:
         return " ".join(letter for letter, names in self.groups.items() if contender in names)
 
@@ -147,8 +158,8 @@ def make_contests(
     user = user or Question()
     bases = list(_bases(by_name(settings)))
     tests = {}
-    for question, choose in _QUESTIONS.items():
-        measures = [{setting: choose(main) for setting, main in basis.items()} for basis in bases]
+    for question in (MAIN, SPEED, FAULTS, BUG_COUNT, COVERAGE_GAIN):
+        measures = [_question_basis(basis, question) for basis in bases]
         tests[question] = _corrected(measures, baseline, user.focus)
     contests = []
     for index, (basis, title) in enumerate(zip(bases, basis_titles(bases), strict=True)):
@@ -158,6 +169,23 @@ def make_contests(
             Contest(title, condition, basis, baseline, contest_tests, user.focus, user.order)
         )
     return contests
+
+
+def _question_basis(basis: Basis, question: str) -> Basis:
+    """Return the measure that a question is tested on, for each app where it is asked."""
+    measures = {}
+    for setting, main in basis.items():
+        coverage = setting.coverage_measure if main.counts_bugs else None
+        by_question = {
+            MAIN: main,
+            SPEED: area_measure(coverage or main),
+            FAULTS: measures_among(["faults"])[0],
+            BUG_COUNT: None if main == BUGS else BUGS,
+            COVERAGE_GAIN: coverage,
+        }
+        if measure := by_question[question]:
+            measures[setting] = measure
+    return measures
 
 
 def _bases(settings: Sequence[Setting]) -> Iterator[Basis]:
@@ -199,11 +227,23 @@ def _corrected(
 
 def _tested(basis: Basis, names: Sequence[tuple[str, str]]) -> Iterator[Pair]:
     samples = {setting: setting.samples(measure) for setting, measure in basis.items()}
-    direction = next(iter(basis.values())).direction
     for first, second in names:
         if shared := [setting for setting in basis if {first, second} <= samples[setting].keys()]:
             blocks = [(samples[setting][first], samples[setting][second]) for setting in shared]
-            yield Pair(first, second, blocks, shared, direction, van_elteren(blocks))
+            measure = basis[shared[0]]
+            pair = Pair(first, second, blocks, shared, measure.direction, measure.counts_bugs)
+            yield pair.tested(_failed_blocks(basis, first, second))
+
+
+def _failed_blocks(basis: Basis, first: str, second: str) -> dict[str, list[Block]]:
+    """For each of two tools, both tools' scores on the apps where only that one does not work."""
+    failed: dict[str, list[Block]] = {first: [], second: []}
+    for setting, measure in basis.items():
+        cells = [setting.cells.get(name) for name in (first, second)]
+        scores = [cell.values[measure] for cell in cells if cell and measure in cell.values]
+        if len(scores) == 2 and len(names := failed.keys() & setting.failures) == 1:
+            failed[names.pop()].append((scores[0], scores[1]))
+    return failed
 
 
 def _letter(index: int) -> str:

@@ -52,7 +52,11 @@ def _outcomes(
     setting: Setting, found: Mapping[str, set[str]]
 ) -> Iterator[tuple[str, dict[str, Floats]]]:
     """Yield each fault with its samples: 1 for a trial that found it, and otherwise 0."""
-    cells = {name: cell.finished for name, cell in setting.cells.items() if cell.finished}
+    cells = {
+        name: cell.finished
+        for name, cell in setting.cells.items()
+        if cell.finished and not cell.failure
+    }
     faults = {fault for keys in cells.values() for key in keys for fault in found.get(key, ())}
     for fault in sorted(faults):
         hits = {name: [fault in found.get(key, ()) for key in keys] for name, keys in cells.items()}

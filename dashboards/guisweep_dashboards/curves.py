@@ -96,18 +96,27 @@ class _Plotter:
     def growth(self, measure: Measure, axis: str) -> Chart:
         panels = []
         for setting, tracks in self._tracks(measure, axis):
-            lines = (self._median_line(name, self._styles[name], tracks[name]) for name in tracks)
-            panels.append(Panel(setting.title, [line for line in lines if line]))
+            make_line = _mean_line if measure.counts_bugs else self._median_line
+            lines = (make_line(name, self._styles[name], tracks[name]) for name in tracks)
+            spans = (0, 1) if measure.counts_bugs else ()
+            panels.append(Panel(setting.title, [line for line in lines if line], spans=spans))
         view = "Over time" if axis == "seconds" else "Over steps"
         shown = [panel for panel in panels if panel.lines]
         name = f"{measure.name}-by-{axis}"
         caption = f"{self._legend} Each value is held until the next sample."
+        if measure.counts_bugs:
+            caption = (
+                "Each line is the mean of a tool's trials, and ends with the shortest of them. A "
+                "bug counts from the time at which a trial first met it."
+            )
         return Chart(name, measure.title, view, AXES[axis], measure.label, caption, shown)
 
     def difference(self, measure: Measure) -> Chart:
         baseline = self._results.baseline
         panels = []
         for setting, tracks in self._tracks(measure, "seconds"):
+            for name in setting.failures:
+                tracks.pop(name, None)
             if base := tracks.pop(baseline, None):
                 lines = (_difference_line(n, self._styles[n], tracks[n], base) for n in tracks)
                 panels.append(Panel(setting.title, list(filter(None, lines)), is_difference=True))
@@ -171,6 +180,14 @@ class _Plotter:
         values = _held(tracks, grid) if is_stepped else [np.interp(grid, *t) for t in tracks]
         middle, low, high = np.percentile(values, self._percentiles, axis=0)
         return Line(label, style, grid, middle, low, high, is_stepped)
+
+
+def _mean_line(label: str, style: ContenderStyle, tracks: Sequence[Track]) -> Line | None:
+    """Return a line for small counts, whose median would mostly be zero."""
+    if (grid := _common_grid(tracks)) is None:
+        return None
+    mean = _held(tracks, grid).mean(axis=0)
+    return Line(label, style, grid, mean, mean, mean, is_stepped=True)
 
 
 def _difference_line(

@@ -20,9 +20,9 @@ class Detections:
     """How often and how soon one contender found one fault, in one setting."""
 
     contender: str
-    hits: Sequence[Any]  # its counted rows in the table `findings`, one for each trial
+    hits: Sequence[Any]  # its counted rows in `findings` or `bug_findings`, one for each trial
     finished: int
-    test: Any  # its row in the table `comparisons`, or None
+    test: Any = None  # its row in the table `comparisons`, or None
 
     @property
     def found(self) -> int:
@@ -31,6 +31,10 @@ class Detections:
     @property
     def share(self) -> str:
         return f"{self.found}/{self.finished}"
+
+    @property
+    def outcome(self) -> str:
+        return f"{self.share} ({self.time_to_find})" if self.found else self.share
 
     @property
     def time_to_find(self) -> str:

@@ -2,10 +2,30 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from enum import StrEnum
 
 COVERAGE = "coverage/"
 GAIN = "gained/"
 AUC = "auc/"  # prefix for the area under a metric's curve
+
+
+class BugStatus(StrEnum):
+    """The most that any trial's replays have shown about the cause of some faults."""
+
+    CONFIRMED = "confirmed"  # a user's actions reproduce it on a fresh app
+    REQUEST_ONLY = "request only"  # only a hand-made request does
+    FLAKY = "flaky"
+    UNCHECKED = "unchecked"
+
+
+# Each of these metrics counts the causes that a trial met and that have one of these statuses.
+BUG_METRICS = {
+    "bugs": (BugStatus.CONFIRMED,),
+    "request_bugs": (BugStatus.REQUEST_ONLY,),
+    "all_bugs": (BugStatus.CONFIRMED, BugStatus.REQUEST_ONLY),
+    "flaky_faults": (BugStatus.FLAKY,),
+    "unchecked_faults": (BugStatus.UNCHECKED,),
+}
 
 
 @dataclass(frozen=True, slots=True)
@@ -22,6 +42,11 @@ class Measure:
     @property
     def is_coverage(self) -> bool:
         return self.name.startswith(COVERAGE)
+
+    @property
+    def counts_bugs(self) -> bool:
+        """Whether it is a count of bugs, and so is compared by the statistics for small counts."""
+        return self.name in BUG_METRICS
 
     @property
     def title(self) -> str:
@@ -54,6 +79,9 @@ _COVERAGE_NOUNS = {
     "doors": "door",
     "javascript": "JavaScript",
 }
+BUGS = Measure("bugs", "confirmed bugs")
+REQUEST_BUGS = Measure("request_bugs", "request-only bugs", has_curve=False)
+ALL_BUGS = Measure("all_bugs", "confirmed and request-only bugs")
 _OTHERS = (
     Measure("success", "success rate", decimals=2, has_curve=False),
     Measure("optimal", "share of optimal plans", decimals=2, has_curve=False),
@@ -63,6 +91,9 @@ _OTHERS = (
     Measure("llm_calls", "model calls", direction=-1, has_curve=False),
     Measure("states", "states"),
     Measure("faults", "faults"),
+    BUGS,
+    REQUEST_BUGS,
+    ALL_BUGS,
     Measure("planted_faults", "planted faults"),
     Measure("real_bugs", "real bugs"),
     Measure("reward", "reward"),
@@ -114,6 +145,7 @@ def area_measure(measure: Measure) -> Measure:
 class Question:
     """The measure to rank by, the contender to test, and the order to show contenders in."""
 
-    measure: Measure | None = None  # None ranks each app by its coverage gain.
+    measure: Measure | None = None  # None ranks by bugs if there are enough, else by coverage gain.
     focus: str = ""  # If set, only the pairs with this contender are tested.
     order: tuple[str, ...] = ()
+    by_coverage: bool = False  # ranks by coverage gain, however many bugs were found

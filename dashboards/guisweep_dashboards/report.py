@@ -43,9 +43,9 @@ def _texts(analysis: Analysis, fetch: Fetch, for_paper: bool) -> Iterator[tuple[
     yield "trials.csv", as_csv(results.trials)
     yield "comparisons.csv", as_csv(results.comparisons)
     yield "pairs.csv", as_csv(results.pairs)
-    for name in ("trends", "unreached", "changes"):
+    for name in ("bugs", "bug_findings", "trends", "unreached", "changes"):
         if len(table := getattr(results, name)):
-            yield f"{name}.csv", as_csv(table)
+            yield f"{name.replace('_', '-')}.csv", as_csv(table)
     if results.search:
         yield "candidates.csv", as_csv(results.search.candidates)
     if for_paper:

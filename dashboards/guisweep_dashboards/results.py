@@ -10,7 +10,8 @@ import pandas as pd
 from guisweep_dashboards.contests import make_contests
 from guisweep_dashboards.contrasts import contrast_all
 from guisweep_dashboards.job import JobOutcome
-from guisweep_dashboards.measures import Question
+from guisweep_dashboards.lead_measure import BugYield, bug_yield
+from guisweep_dashboards.measures import BUGS, Question
 from guisweep_dashboards.palette import ContenderStyle, contender_styles
 from guisweep_dashboards.search import SearchResults
 from guisweep_dashboards.settings import Setting, group_settings
@@ -32,6 +33,8 @@ COLUMNS = {
         "ids",
     ],
     "findings": ["trial", "fault", "step", "seconds", "counted"],
+    "bugs": ["subject", "bug", "status", "known", "kind", "message", "fault", "ids"],
+    "bug_findings": ["trial", "bug", "step", "seconds"],
     "exclusive": ["subject", "condition", "contender", "measure", "file", "unit", "trials"],
     "states": ["subject", "state", "url", "step", "screenshot"],
     "visits": ["subject", "state", "contender", "trials"],
@@ -85,6 +88,8 @@ class Results:
     job: JobOutcome | None = None  # set if the sweep ran as a nightly job
     question: Question = field(default_factory=Question)
     swept_keys: tuple[str, ...] = ()  # the columns of `trials` that the sweep varied
+    bugs: pd.DataFrame = field(default_factory=lambda: make_table("bugs"))
+    bug_findings: pd.DataFrame = field(default_factory=lambda: make_table("bug_findings"))
 
     def __repr__(self) -> str:
         tables = ", ".join(["trials", "standings", "pairs", "comparisons", "trends", *COLUMNS])
@@ -97,8 +102,16 @@ class Results:
         return list(self.question.order or swept)
 
     @cached_property
+    def bug_yield(self) -> BugYield | None:
+        """What decides between bugs and coverage. None if the ranking is not left to that."""
+        if self.question.measure or self.question.by_coverage or self.search:
+            return None
+        return bug_yield(self.trials, self.bugs, self.bug_findings)
+
+    @cached_property
     def settings(self) -> list[Setting]:
-        return group_settings(self.trials, self.contenders, self.question.measure)
+        measure = BUGS if self.bug_yield and self.bug_yield.is_enough else self.question.measure
+        return group_settings(self.trials, self.contenders, measure)
 
     @cached_property
     def comparisons(self) -> pd.DataFrame:
@@ -114,7 +127,9 @@ class Results:
     def verdict(self) -> Verdict:
         """Which tool did better over the apps. Print it, or take its `headline`."""
         contests = make_contests(self.settings, self.baseline, self.question)
-        return Verdict(contests, self.trials, self.store_option, self.search, self.settings)
+        return Verdict(
+            contests, self.trials, self.store_option, self.search, self.settings, self.bug_yield
+        )
 
     @property
     def set_aside_notes(self) -> list[str]:

@@ -14,7 +14,7 @@ from guisweep_dashboards.ranking import Ranking, rounded_mean
 from guisweep_dashboards.results import Results
 from guisweep_dashboards.settings import Setting
 from guisweep_dashboards.statistics.significance import Floats
-from guisweep_dashboards.text_table import ABSENT, Strong, Table, ToolName
+from guisweep_dashboards.text_table import ABSENT, NOT_WORKING, Strong, Table, ToolName
 from guisweep_dashboards.wording import p_value, shortened
 
 _PROVENANCE = {
@@ -70,12 +70,13 @@ def ranks_table(ranking: Ranking) -> Table:
 
 
 def means_table(results: Results, measure: Measure) -> Table:
-    settings = [setting for setting in results.settings if setting.samples(measure)]
+    settings = [setting for setting in results.settings if measure in setting.measures]
     names = [n for n in results.contenders if any(n in s.cells for s in settings)]
     rows = []
     for setting in settings:
         best = best_in(setting, measure)
         means = {n: measure.average(v.mean()) for n, v in setting.samples(measure).items()}
+        means |= dict.fromkeys(setting.failures, NOT_WORKING)
         rows.append([setting.title, *(_marked(means.get(n, ABSENT), n in best) for n in names)])
     rows += _overall_rows(settings, names, measure)
     caption = f"{measure.label}: the mean of each tool's trials, with the best in bold."
@@ -86,9 +87,11 @@ def values_table(results: Results, measure: Measure) -> Table:
     rows = []
     for setting in results.settings:
         best = best_in(setting, measure)
-        for name, sample in setting.samples(measure).items():
+        for name, cell in setting.cells.items():
+            if (sample := cell.values.get(measure)) is None:
+                continue
             mean = _marked(measure.average(sample.mean()), name in best)
-            size = f"{len(sample)}/{setting.cells[name].planned}"
+            mean, size = NOT_WORKING if cell.failure else mean, f"{len(sample)}/{cell.planned}"
             values = "; ".join(map(measure.exact, sample))
             spread = median_and_range(measure, sample)
             rows.append([setting.title, ToolName(name), size, mean, *spread, values])
@@ -126,9 +129,7 @@ def faults_table(results: Results, summaries: Sequence[FaultSummary], name: str)
     for summary in (summary for summary in summaries if summary.group == name):
         title = shortened(summary.headline, 50) if name == "faults" else summary.fault.fault
         for setting, detections in summary.detections.items():
-            texts = {
-                c.contender: c.share + f" ({c.time_to_find})" * bool(c.found) for c in detections
-            }
+            texts = {detection.contender: detection.outcome for detection in detections}
             rows.append([setting.title, title, *(texts.get(n, ABSENT) for n in results.contenders)])
     caption = (
         f"{name.capitalize()}: how many of a tool's trials found each one. In parentheses are the "
@@ -228,8 +229,8 @@ def trial_environment(results: Results) -> Mapping[str, list[str]]:
 def _overall_rows(
     settings: Sequence[Setting], names: Sequence[str], measure: Measure
 ) -> Iterator[list[str]]:
-    """Yield the sum of faults, or the mean coverage, over all apps, for tools that ran on all."""
-    if not measure.is_coverage and measure.name != "faults":
+    """Yield the sum of a count, or the mean coverage, over all apps, for tools that work on all."""
+    if not (measure.is_coverage or measure.counts_bugs or measure.name == "faults"):
         return
     word, combine = ("Mean", np.mean) if measure.is_coverage else ("Sum", np.sum)
     for condition in dict.fromkeys(setting.condition for setting in settings):

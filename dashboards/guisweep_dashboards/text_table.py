@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 ABSENT = "-"
+NOT_WORKING = "does not work"
 
 
 class Strong(str):
@@ -12,6 +13,17 @@ class Strong(str):
 
 class ToolName(str):
     """An entry that names a contender, which the page shows with its colour."""
+
+
+class Link(str):
+    """An entry that the page links to one of its elements."""
+
+    anchor: str
+
+    def __new__(cls, text: str, anchor: str = "") -> "Link":
+        link = super().__new__(cls, text)
+        link.anchor = anchor
+        return link
 
 
 @dataclass(frozen=True, slots=True)

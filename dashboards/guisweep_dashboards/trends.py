@@ -11,6 +11,7 @@ import pandas as pd
 from guisweep_dashboards.measures import Measure
 from guisweep_dashboards.settings import Setting
 from guisweep_dashboards.statistics.blocked import Ratio, pooled_ratio
+from guisweep_dashboards.statistics.counts import count_ratio
 from guisweep_dashboards.statistics.power import ALPHA
 from guisweep_dashboards.statistics.significance import Floats, holm
 from guisweep_dashboards.statistics.trend import jonckheere
@@ -57,7 +58,8 @@ class Trend:
     @property
     def ratio(self) -> Ratio:
         """The score at the highest level divided by the score at the lowest."""
-        return pooled_ratio([(a.scores[max(a.scores)], a.scores[min(a.scores)]) for a in self.apps])
+        ends = [(app.scores[max(app.scores)], app.scores[min(app.scores)]) for app in self.apps]
+        return count_ratio(ends) if self.apps[0].measure.counts_bugs else pooled_ratio(ends)
 
 
 def find_trends(

@@ -9,7 +9,8 @@ import pandas as pd
 
 from guisweep_dashboards import caveats
 from guisweep_dashboards.claims import conclusion, effect_size, generalisation
-from guisweep_dashboards.contests import Contest
+from guisweep_dashboards.contests import FAULTS, Contest
+from guisweep_dashboards.lead_measure import BugYield
 from guisweep_dashboards.pairs import Pair
 from guisweep_dashboards.search import SearchResults
 from guisweep_dashboards.settings import Setting
@@ -39,6 +40,7 @@ class Verdict:
     store_option: str  # appended to the suggested command
     search: SearchResults | None  # set for a sweep of `guisweep tune`
     settings: Sequence[Setting]  # including those with no results
+    bug_yield: BugYield | None  # None if the user chose the measure
 
     @cached_property
     def compared(self) -> list[Contest]:
@@ -53,15 +55,16 @@ class Verdict:
     def headline(self) -> str:
         if self.search:
             return self.search.headline
+        has_failures = any(setting.failures for setting in self.settings)
         if not self.contests:
-            return "No trial has finished, so there is no ranking."
+            why = "No tool worked" if has_failures else "No trial has finished"
+            return f"{why}, so there is no ranking."
         if not self.compared:
             first, *others = {name for contest in self.contests for name in contest.order}
-            why = (
-                "No two tools ran on the same app and condition"
-                if others
-                else f"Only {first} has results"
-            )
+            ran, has_results = ("worked", "worked") if has_failures else ("ran", "has results")
+            why = f"Only {first} {has_results}"
+            if others:
+                why = f"No two tools {ran} on the same app and condition"
             return f"{why}, so there is no ranking."
         if len(self.contests) == 1:
             return " ".join(
@@ -90,15 +93,17 @@ class Verdict:
         )
         beyond = generalisation(self.compared[0]) if len(self.contests) == 1 else ""
         beyond = beyond or "It does not cover other apps."
-        return " ".join([about, *_user_choices(self.compared[0]), beyond, *self.cautions])
+        return " ".join([about, beyond, *self._choices(), *self._coverage(), *self.cautions])
 
     @cached_property
     def cautions(self) -> list[str]:
         """The caveats that may bias the comparison."""
         settings = (setting for contest in self.compared for setting in contest.basis)
         return [
+            *caveats.not_working(self.settings),
             *caveats.failures(self.settings),
             *caveats.unmeasured(self.settings),
+            *(caveats.unconfirmed_faults(self.trials) if self.compared else ()),
             *caveats.early_stops(settings),
             *(caveats.tuned_tools(self.trials) if self.compared else ()),
             *caveats.unequal_machines(self.trials),
@@ -122,6 +127,22 @@ class Verdict:
         )
         return Advice(text, self._command(2 * have))
 
+    def _choices(self) -> Iterator[str]:
+        """Say what the tools are ranked by, and which pairs were tested."""
+        contest = self.compared[0]
+        if self.bug_yield is None and (measure := next(iter(contest.basis)).chosen):
+            better = "more" if measure.direction > 0 else "less"
+            yield f"The tools are ranked by {measure.noun}, where {better} is better."
+        elif self.bug_yield and contest.tests[FAULTS]:  # Planners look for no faults.
+            yield self.bug_yield.explanation
+        if contest.focus:
+            yield f"Only the pairs with {contest.focus} were tested."
+
+    def _coverage(self) -> Iterator[str]:
+        """Give the verdict on coverage, if bugs have taken its place in the headline."""
+        if len(self.contests) == 1 and (contest := self.compared[0].by_coverage):
+            yield f"By {contest.noun}: {conclusion(contest)} {effect_size(contest)}".rstrip()
+
     def _command(self, trials: int) -> str:
         # Trials cannot be added to an export, or to a version that was set aside.
         is_frozen = any(any(self.trials.get(name, ())) for name in ("set_aside", "exported"))
@@ -131,15 +152,6 @@ class Verdict:
             f"guisweep resume {shlex.quote(name)} trials={trials}{self.store_option}"
             for name in sweeps
         )
-
-
-def _user_choices(contest: Contest) -> Iterator[str]:
-    """State the user's `--rank-by` and `--focus`, because a reader would assume the defaults."""
-    if measure := next(iter(contest.basis)).chosen:
-        better = "more" if measure.direction > 0 else "less"
-        yield f"The tools are ranked by {measure.noun}, where {better} is better."
-    if contest.focus:
-        yield f"Only the pairs with {contest.focus} were tested."
 
 
 def _inconclusive_pairs(contest: Contest) -> Iterator[Pair]:

@@ -4,13 +4,14 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from guisweep_dashboards.caveats import early_stops, failures
-from guisweep_dashboards.contests import FAULTS, MAIN, SPEED, Contest
+from guisweep_dashboards.caveats import early_stops, failures, not_working
+from guisweep_dashboards.contests import BUG_COUNT, COVERAGE_GAIN, FAULTS, MAIN, SPEED, Contest
 from guisweep_dashboards.contrasts import BETTER
-from guisweep_dashboards.measures import measures_among
+from guisweep_dashboards.measures import BUGS, REQUEST_BUGS, Measure, measures_among
 from guisweep_dashboards.pairs import Pair
+from guisweep_dashboards.statistics.counts import total
 from guisweep_dashboards.statistics.power import MAX_TRIALS_ADVISED
-from guisweep_dashboards.text_table import ABSENT, Strong, Table, ToolName
+from guisweep_dashboards.text_table import ABSENT, NOT_WORKING, Strong, Table, ToolName
 from guisweep_dashboards.wording import count, factor, factor_with_interval, p_value
 
 APPS_COLUMNS = ["apps_ratio", "apps_low", "apps_high", "apps_p", "apps_p_holm", "carries_over"]
@@ -22,8 +23,10 @@ PAIR_COLUMNS = [
 STANDING_COLUMNS = [
     *("condition", "contender", "groups", "verdict", "ratio", "low", "high", "speed", "faults"),
     *APPS_COLUMNS,
+    *("bugs", "request_bugs", "coverage", "not_working"),
 ]
 _RATIO = "Ratio (95% CI)"
+(_FAULTS,) = measures_among(["faults"])
 _OTHER_APPS = (
     '"Other apps" estimates the ratio on similar apps outside this sweep, by taking these apps as '
     "a random sample."
@@ -53,12 +56,16 @@ def standings_frame(contests: Sequence[Contest]) -> pd.DataFrame:
     rows = []
     for contest in contests:
         for name in contest.rows:
-            main, speed = (contest.pair(name, contest.reference, q) for q in (MAIN, SPEED))
+            main, speed, coverage = (
+                contest.pair(name, contest.reference, q) for q in (MAIN, SPEED, COVERAGE_GAIN)
+            )
             rows.append(
                 (
                     *(contest.condition, name, contest.letters(name), main.verdict if main else ""),
-                    *(*_ratio_columns(main), _ratio_columns(speed)[0], _faults(contest, name)),
-                    *_apps_columns(main),
+                    *(*_ratio_columns(main), _ratio_columns(speed)[0]),
+                    *(_total(contest, name, _FAULTS), *_apps_columns(main)),
+                    *(_total(contest, name, measure) for measure in (BUGS, REQUEST_BUGS)),
+                    *(_ratio_columns(coverage)[0], len(contest.failing_subjects(name))),
                 )
             )
     return pd.DataFrame(rows, columns=STANDING_COLUMNS)
@@ -66,36 +73,31 @@ def standings_frame(contests: Sequence[Contest]) -> pd.DataFrame:
 
 def standings_table(contest: Contest, *, is_narrow: bool = False) -> Table:
     baseline, noun, focus = contest.reference, contest.noun, contest.focus
-    role = "focus" if focus else "baseline"
-    rows = []
-    for name in contest.rows:
-        main, speed, faults = (contest.row_pair(name, q) for q in (MAIN, SPEED, FAULTS))
-        found, blank = _faults(contest, name), "1" if name == baseline else ABSENT
-        rows.append(
-            {
-                "Tool": ToolName(name),
-                "Group": contest.letters(name),
-                "Verdict": _verdict(main) if main else role if name == baseline else ABSENT,
-                _RATIO: _ratio(main) if main else blank,
-                "Apps ahead": _apps(main) if main else ABSENT,
-                "Other apps": _across_apps(main) if main else blank,
-                "Speed": _starred(factor(speed.ratio.estimate), speed) if speed else blank,
-                "Faults": ABSENT if found is None else _starred(f"{found:.1f}", faults),
-            }
-        )
-    hidden = [title for title, q in (("Speed", SPEED), ("Faults", FAULTS)) if not contest.tests[q]]
-    hidden += ["Group"] * bool(focus)
-    if is_narrow or not any(pair.across_apps for pair in contest.pairs()):
-        hidden.append("Other apps")
-    headings = [heading for heading in rows[0] if heading not in hidden]
+    rows = [_standing(contest, name) for name in contest.rows]
+    has_bugs = any(row["Bugs"] != ABSENT for row in rows)
+    is_shown = {
+        "Group": not focus,
+        "Other apps": not is_narrow and any(pair.across_apps for pair in contest.pairs()),
+        "Speed": contest.tests[SPEED] and not contest.counts_bugs,
+        "Faults": contest.tests[FAULTS] and not (contest.counts_bugs or (has_bugs and is_narrow)),
+        "Bugs": has_bugs,
+        "By request": any(row["By request"] != ABSENT for row in rows),
+        "Coverage": contest.by_coverage,
+    }
+    headings = [heading for heading in rows[0] if is_shown.get(heading, True)]
+    coverage = (contest.by_coverage or contest).noun
     legend = {
         "Group": "Tools that share a group letter do not differ significantly.",
         "Verdict": f"Each tool is compared with {baseline}.",
-        _RATIO: f"Ratio is its {noun} divided by that of {baseline}.",
+        _RATIO: f"Ratio is its {noun} divided by {'those' if contest.counts_bugs else 'that'} of "
+        f"{baseline}.",
         "Apps ahead": '"Apps ahead" counts the apps on which it tends to do better.',
         "Other apps": _OTHER_APPS,
         "Speed": "Speed is the ratio of the areas under the curves, so it rewards early progress.",
         "Faults": "Faults is the mean number per trial, summed over the apps.",
+        "Bugs": "Bugs is the mean number of confirmed bugs per trial, summed over the apps.",
+        "By request": '"By request" counts further bugs, which only a hand-made request reaches.',
+        "Coverage": f"Coverage is the same ratio for {coverage}.",
     }
     if focus:
         legend["Verdict"] = f"Each row compares {focus} with that tool."
@@ -120,9 +122,10 @@ def pairs_table(contest: Contest) -> Table:
         for pair in contest.pairs()
     ]
     family = max((pair.family for pair in contest.pairs()), default=0)
+    test = "permutation" if contest.counts_bugs else "van Elteren"
     caption = (
         f"Every tested pair{f' ({contest.title})' * bool(contest.title)}. Ratio is the tool's "
-        f"{contest.noun} divided by the other's. The p-value is from a two-sided van Elteren test, "
+        f"{contest.noun} divided by the other's. The p-value is from a two-sided {test} test, "
         f"blocked by app, before and after {contest.correction}'s correction for "
         f"{count(family, 'test')}. The confidence intervals are not corrected, so one may exclude "
         '1 although the verdict is inconclusive. "Trials needed" is the number per tool and app '
@@ -135,9 +138,40 @@ def pairs_table(contest: Contest) -> Table:
     return Table(f"pairs {contest.title}", caption, "lllrrrrrr", headings, rows)
 
 
+def _standing(contest: Contest, name: str) -> dict[str, str]:
+    """Return a contender's entries in the table of standings, by heading."""
+    main, speed, faults, coverage = (
+        contest.row_pair(name, question) for question in (MAIN, SPEED, FAULTS, COVERAGE_GAIN)
+    )
+    bugs = contest.row_pair(name, MAIN if BUGS in contest.basis.values() else BUG_COUNT)
+    untested, blank = ABSENT, ABSENT
+    if name not in contest.order:
+        untested = NOT_WORKING
+    elif name == contest.reference:
+        untested, blank = "focus" if contest.focus else "baseline", "1"
+
+    def starred_total(measure: Measure, pair: Pair | None = None) -> str:
+        found = _total(contest, name, measure)
+        return ABSENT if found is None else _starred(f"{found:.1f}", pair)
+
+    return {
+        "Tool": ToolName(name),
+        "Group": contest.letters(name),
+        "Verdict": _verdict(main) if main else untested,
+        _RATIO: _ratio(main) if main else blank,
+        "Apps ahead": _apps(main) if main else ABSENT,
+        "Other apps": _across_apps(main) if main else blank,
+        "Speed": _starred(factor(speed.ratio.estimate), speed) if speed else blank,
+        "Faults": starred_total(_FAULTS, faults),
+        "Bugs": starred_total(BUGS, bugs),
+        "By request": starred_total(REQUEST_BUGS),
+        "Coverage": _starred(factor(coverage.ratio.estimate), coverage) if coverage else blank,
+    }
+
+
 def _caveats(contest: Contest) -> list[str]:
     """Return the caveats for a caption, since a table may be published without the verdict."""
-    return [*failures(contest.basis), *early_stops(contest.basis)]
+    return [*not_working(contest.basis), *failures(contest.basis), *early_stops(contest.basis)]
 
 
 def _ratio_columns(pair: Pair | None) -> tuple[float | None, ...]:
@@ -160,13 +194,14 @@ def _across_apps(pair: Pair) -> str:
     return factor_with_interval(float(ratio.estimate), interval) + "*" * pair.carries_over
 
 
-def _faults(contest: Contest, name: str) -> float | None:
-    """Return a tool's mean faults per trial, summed over the apps. None if it lacks an app."""
-    samples = [setting.samples(*measures_among(["faults"])) for setting in contest.basis]
-    counted = [by_tool for by_tool in samples if by_tool]
-    if not counted or any(name not in by_tool for by_tool in counted):
-        return None
-    return float(sum(by_tool[name].mean() for by_tool in counted))
+def _total(contest: Contest, name: str, measure: Measure) -> float | None:
+    """Return a tool's mean per trial, summed over the apps. None if it has no score on one.
+
+    An app on which the tool does not work adds what the tool found there, usually nothing.
+    """
+    cells = [setting.cells.get(name) for setting in contest.basis if setting.samples(measure)]
+    samples = [cell.values[measure] for cell in cells if cell and measure in cell.values]
+    return total(samples) if cells and len(samples) == len(cells) else None
 
 
 def _verdict(pair: Pair) -> str:

@@ -30,7 +30,8 @@ def load(
         baseline: The tool that the others are compared with. Default: the sweep's baseline.
         tracking_uri: The MLflow store, if it is not the default one.
         all_versions: Include trials that were set aside because their tool or app was edited.
-        rank_by: A metric's name, or a function from a trial's list of steps to a number.
+        rank_by: A metric's name, "coverage", or a function from a trial's list of steps to a
+            number. Default: "bugs" if enough were found, else "coverage".
         direction: "maximize" or "minimize", for `rank_by`.
         focus: Test this contender against each of the others, and no other pair.
         only: Keep only these contenders, in this order.

@@ -35,6 +35,7 @@ from guisweep_dashboards.measures import COVERAGE, GAIN
 from guisweep_dashboards.palette import ContenderStyle
 from guisweep_dashboards.ranking import Ranking
 from guisweep_dashboards.ratio_plot import ratio_plot
+from guisweep_dashboards.text_table import NOT_WORKING
 from guisweep_dashboards.trend_plots import TrendPlot
 
 MAX_PANELS = 12  # in one figure
@@ -146,9 +147,7 @@ def _rows_figure(names: list[str]) -> tuple[Figure, Axes]:
 
 def _verdict_figure(contest: Contest, styles: dict[str, ContenderStyle]) -> Figure:
     plot, names = ratio_plot(contest), contest.rows
-    figure, axes = _rows_figure(
-        [n if contest.focus else f"{n} [{contest.letters(n)}]" for n in names]
-    )
+    figure, axes = _rows_figure([_standing_label(contest, name) for name in names])
     axes.axvline(plot.percent(1), color="black", linewidth=0.6)
     for name, mark in plot.marks.items():
         row, colour = names.index(name), styles[name].colour
@@ -170,6 +169,11 @@ def _verdict_figure(contest: Contest, styles: dict[str, ContenderStyle]) -> Figu
     figure.supxlabel("\n".join(lines), fontsize="medium")
     axes.grid(axis="x")
     return figure
+
+
+def _standing_label(contest: Contest, name: str) -> str:
+    note = contest.letters(name) if name in contest.order else NOT_WORKING
+    return f"{name} [{note}]" if note else name
 
 
 def _ranking_figure(ranking: Ranking, styles: dict[str, ContenderStyle]) -> Figure:

@@ -25,7 +25,7 @@ from guisweep_dashboards.ranking_sentences import ranking_sentences
 from guisweep_dashboards.ratio_plot import ratio_plot
 from guisweep_dashboards.settings import Setting
 from guisweep_dashboards.statistics.significance import Floats
-from guisweep_dashboards.text_table import Strong, ToolName
+from guisweep_dashboards.text_table import Link, Strong, ToolName
 
 SCRIPTS = ("elements.js", "charts.js", "viewer.js", "graph.js", "links.js", "page.js")
 MAX_FAULT_DETAILS = 100  # faults that are shown with their screenshot, script and test
@@ -89,12 +89,13 @@ def _environment() -> jinja2.Environment:
     shared.update(conclusion=conclusion, ranking_sentences=ranking_sentences)
     shared.update(ratio_plot=ratio_plot, span=_span)
     environment.tests["strong"] = lambda entry: isinstance(entry, Strong)
+    environment.tests["link"] = lambda entry: isinstance(entry, Link) and bool(entry.anchor)
     environment.tests["tool"] = lambda entry: isinstance(entry, ToolName)
     return environment
 
 
 def _span(setting: Setting, measure: Measure) -> tuple[float, float]:
-    pooled = np.concatenate(list(setting.samples(measure).values()))
+    pooled = np.concatenate([cell.values.get(measure, []) for cell in setting.cells.values()])
     return float(pooled.min()), float(pooled.max())
 
 
@@ -164,6 +165,7 @@ def page_sections(analysis: Analysis) -> dict[str, str]:
         "job": ("Result", results.job),
         "ranking": ("Verdict", is_compared or not is_about_faults),
         "search": ("Search", results.search),
+        "bugs": ("Bugs", is_compared and analysis.bug_tables),
         "measures": ("Scores", analysis.measures),
         "curves": ("Curves", analysis.charts),
         "faults": ("Faults", has_faults),

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import stdtr, stdtrit
 
+from guisweep_dashboards.statistics.power import ALPHA
 from guisweep_dashboards.statistics.significance import Floats
 
 
@@ -28,6 +29,8 @@ def ratio_across_apps(log_ratios: Floats) -> AppsRatio:
     has_spread = error > 1e-12
     by_student = 2 * stdtr(apps - 1, -np.abs(mean) / np.where(has_spread, error, 1))
     by_signs = np.where(np.abs(mean) > 1e-12, 2.0 ** (1 - apps), 1)
+    # The sign test's interval is then that one ratio, or everything if the apps are too few.
+    margin = np.where(has_spread | (2.0 ** (1 - apps) <= ALPHA), margin, np.inf)
     with np.errstate(over="ignore"):
         low, high = np.exp(mean - margin), np.exp(mean + margin)
     return AppsRatio(np.exp(mean), low, high, np.where(has_spread, by_student, by_signs))

@@ -8,6 +8,7 @@ from operator import mul
 from statistics import NormalDist
 
 import numpy as np
+from numpy.typing import NDArray
 
 from guisweep_dashboards.statistics.significance import (
     MAX_EXACT,
@@ -35,16 +36,23 @@ class Ratio:
 def van_elteren(blocks: Sequence[Block]) -> float:
     """Return the two-sided p of van Elteren's test. On one app it equals Mann-Whitney's."""
     ranks = [doubled_ranks(np.concatenate(block)) for block in blocks]
-    sizes = [len(first) for first, _ in blocks]
-    design = tuple((tuple(sorted(r.tolist())), n) for r, n in zip(ranks, sizes, strict=True))
-    sums = (int(r[:n].sum()) for r, n in zip(ranks, sizes, strict=True))
+    return permutation_test(ranks, [len(first) for first, _ in blocks], step=2)
+
+
+def permutation_test(scores: Sequence[NDArray[np.intp]], sizes: Sequence[int], step: int) -> float:
+    """Return the two-sided p of the first tool's weighted sum, permuting trials within each app.
+
+    Each app's `scores` are natural numbers, `step` apart. Its first `size` are the first tool's.
+    """
+    design = tuple((tuple(sorted(s.tolist())), n) for s, n in zip(scores, sizes, strict=True))
+    sums = (int(s[:n].sum()) for s, n in zip(scores, sizes, strict=True))
     observed = sum(map(mul, _weights(design), sums))
     if _is_exact(design):
         probabilities = _null_distribution(design)
         tail = min(probabilities[: observed + 1].sum(), probabilities[observed:].sum())
         return min(1.0, 2 * float(tail))
     mean, deviation = _moments(design)
-    gap = abs(observed - mean) - 1  # continuity correction of half a rank
+    gap = abs(observed - mean) - step / 2  # continuity correction
     return 2 * NormalDist().cdf(-gap / deviation) if gap > 0 else 1.0
 
 
@@ -129,6 +137,6 @@ def _moments(design: _Design) -> tuple[float, float]:
     mean = variance = 0.0
     for (ranks, size), weight in zip(design, _weights(design), strict=True):
         total = len(ranks)
-        mean += weight * size * (total + 1)
+        mean += weight * size * float(np.mean(ranks))
         variance += weight**2 * size * (total - size) / (total - 1) * float(np.var(ranks))
     return mean, sqrt(variance)

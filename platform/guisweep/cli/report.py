@@ -46,7 +46,8 @@ def report(
         str | None,
         typer.Option(
             metavar="METRIC",
-            help="A metric, or FILE.py:FUNCTION to compute one. Default: coverage gain.",
+            help="bugs, coverage, another metric, or FILE.py:FUNCTION to compute one. Default: "
+            "bugs if enough were found, else coverage.",
         ),
     ] = None,
     direction: Annotated[

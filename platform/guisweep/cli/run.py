@@ -182,10 +182,12 @@ def run_plan(
     from guisweep.cli.summary import print_next_steps, print_summary
     from guisweep.faults.job import judge
     from guisweep.results.budget import at_budget
+    from guisweep.results.bugs import BugScores
 
     # Summarise only this command's trials, even if the sweep has others.
     manifest = stored.manifest if plan.sweep.is_resumed else Manifest.of(plan.sweep)
-    print_summary(at_budget(Store(plan.location), stored), manifest)
+    scored = at_budget(Store(plan.location), stored)
+    print_summary(scored, manifest, BugScores.read(Store(plan.location), scored))
     status = Exit.INTERRUPTED if interrupts.requested else Exit.FAILED
     if all(stored.trial_status(trial.key) is Status.FINISHED for trial in manifest.trials):
         status = Exit.OK

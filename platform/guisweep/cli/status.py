@@ -10,6 +10,7 @@ from guisweep.cli.options import AllVersions, TrackingUri
 from guisweep.cli.terminal import new_table, out, plain, say
 
 if TYPE_CHECKING:
+    from guisweep.results.bugs import BugScores
     from guisweep.tracking.reading.store import Store, StoredSweep
     from guisweep_dashboards.results import Results
 
@@ -45,13 +46,15 @@ def status(
 
 
 def _show_one(store: "Store", name: str, as_json: bool, all_versions: bool) -> None:
+    from guisweep.results.bugs import BugScores
     from guisweep.results.reading import comparable_part, read_scores
 
     whole = store.sweep(name)
     sweep = comparable_part(store, whole, all_versions)
-    scores = read_scores(store, sweep)
+    bugs = BugScores.read(store, sweep)
+    scores = read_scores(store, sweep, bugs)
     if as_json:
-        _print_json({**_overview(sweep), **_verdict(scores), "trials": _trials(sweep)})
+        _print_json({**_overview(sweep), **_verdict(scores), "trials": _trials(sweep, bugs)})
         return
     from guisweep.cli.summary import print_rerun, print_summary
     from guisweep.cli.verdict import print_verdict
@@ -59,7 +62,7 @@ def _show_one(store: "Store", name: str, as_json: bool, all_versions: bool) -> N
     say(f"Sweep {sweep.manifest.name}", "bold")
     for launch in sweep.manifest.launches:
         say(f"{launch.time.astimezone():%Y-%m-%d %H:%M}  {launch.command}")
-    print_summary(sweep, sweep.manifest)
+    print_summary(sweep, sweep.manifest, bugs)
     print_verdict(scores)
     overview = _overview(whole)
     is_searching = scores.search is not None and not scores.search.check
@@ -107,11 +110,14 @@ def _verdict(scores: "Results") -> dict[str, Any]:
     }
 
 
-def _trials(sweep: "StoredSweep") -> list[dict[str, Any]]:
+def _trials(sweep: "StoredSweep", bugs: "BugScores") -> list[dict[str, Any]]:
+    from guisweep_workers.core.events import STALLED
+
     factors = sweep.manifest.factors()
     trials = []
     for trial in sweep.manifest.trials:
         variant, run = sweep.manifest.variants[trial.variant], sweep.trial_run(trial.key)
+        scored = sweep.scored_run(trial.key) or run
         trials.append(
             {
                 "key": trial.key,
@@ -125,7 +131,8 @@ def _trials(sweep: "StoredSweep") -> list[dict[str, Any]]:
                 "attempts": len(sweep.attempts.get(trial.key, ())),
                 "run_id": run.id if run else None,
                 "reason": (run.reason or None) if run else None,
-                "metrics": dict((sweep.scored_run(trial.key) or run).metrics) if run else {},
+                "stalled": scored.tags.get(STALLED) if scored else None,
+                "metrics": bugs.in_metrics(trial.key, scored.metrics if scored else {}),
             }
         )
     return trials

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from guisweep.cli.summary_table import print_app_tables
 from guisweep.cli.terminal import say, say_each
 from guisweep.config.overrides import with_name
+from guisweep.results.bugs import BugScores
 from guisweep.results.faults import ignored_counts
 from guisweep.results.trials import trials_table
 from guisweep.tracking.location import Location
@@ -24,10 +25,11 @@ _STACK = "stack"
 _WARNING = "warning/"
 
 
-def print_summary(sweep: StoredSweep, manifest: Manifest) -> None:
+def print_summary(sweep: StoredSweep, manifest: Manifest, bugs: BugScores) -> None:
     """Print each app's table, the failures and the warnings of `manifest`'s trials."""
-    trials = trials_table(sweep, manifest)
-    print_app_tables(trials, manifest)
+    trials = trials_table(sweep, manifest, bugs)
+    settings = group_settings(trials, list(trials["contender"].unique()))
+    print_app_tables(trials, manifest, settings)
     runs = [
         (manifest.variants[trial.variant], run)
         for trial in manifest.trials
@@ -45,7 +47,7 @@ def print_summary(sweep: StoredSweep, manifest: Manifest) -> None:
     if sweep.reason:
         say(f"stopped early: {shortened(sweep.reason, 500)}", "red")
     _print_warnings(runs)
-    for sentence in early_stops(group_settings(trials, list(trials["contender"].unique()))):
+    for sentence in early_stops(settings):
         say(f"warning: {sentence}", "yellow")
     _print_blocked_origins(runs)
     say_each(ignored_counts((variant.app, run) for variant, run in runs))

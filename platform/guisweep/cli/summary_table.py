@@ -9,15 +9,22 @@ from rich.text import Text
 from guisweep.cli.terminal import new_table, out, plain, say
 from guisweep.tracking.manifest import Manifest, StoredVariant, as_text
 from guisweep_dashboards.measures import COVERAGE, GAIN, main_coverage
-from guisweep_dashboards.settings import is_scored
+from guisweep_dashboards.settings import Setting, is_scored
+from guisweep_dashboards.text_table import NOT_WORKING
+from guisweep_dashboards.wording import shortened
 
 _EPISODE = "train/mean_episode_reward"
 _AGREEMENT = "clickability/agreement"
 _PLANS = {"success": "success", "optimal": "optimal", "plan_length": "length", "llm_calls": "calls"}
 
 
-def print_app_tables(trials: pd.DataFrame, manifest: Manifest) -> None:
-    """Print a table for each app, with a row for each variant. Only scored trials give numbers."""
+def print_app_tables(
+    trials: pd.DataFrame, manifest: Manifest, settings: Sequence[Setting] = ()
+) -> None:
+    """Print a table for each app, with a row for each variant. Only scored trials give numbers.
+
+    Below the table come the tools that do not work on that app, which `settings` knows.
+    """
     factors = manifest.factors()
     for app, app_trials in trials.groupby("app", sort=False):
         scored = app_trials[is_scored(app_trials)]
@@ -39,6 +46,9 @@ def print_app_tables(trials: pd.DataFrame, manifest: Manifest) -> None:
         say()
         out.print(Text.assemble(plain(app, "bold"), plain(f"  median (range){legend}", "dim")))
         out.print(_fitted(["tool", *["noise"] * has_noise, "n", *columns.values()], rows))
+        for setting in (setting for setting in settings if setting.app == app):
+            for name, reason in setting.failures.items():
+                say(f"{name} {NOT_WORKING} on {setting.title}: {shortened(reason)}", "yellow")
 
 
 def _columns(scored: pd.DataFrame, measured: set[str], coverage: str) -> dict[str, str]:
@@ -50,9 +60,12 @@ def _columns(scored: pd.DataFrame, measured: set[str], coverage: str) -> dict[st
         shown.remove(_EPISODE)
     if _AGREEMENT in measured and scored[_AGREEMENT].min() == 1:
         shown.remove(_AGREEMENT)
+    if "request_bugs" in measured and not scored["request_bugs"].any():
+        shown.remove("request_bugs")
     headings = {"reward": "reward", "states": "states"}
     headings |= {f"{GAIN}{coverage}": "gain", f"{COVERAGE}{coverage}": "coverage"}
-    headings |= {"faults": "faults", "planted_faults": "planted", "real_bugs": "bugs"}
+    headings |= {"faults": "faults", "planted_faults": "planted", "real_bugs": "known"}
+    headings |= {"bugs": "bugs", "request_bugs": "by request"}
     headings |= {_EPISODE: "episode", _AGREEMENT: "agreement"}
     return {name: heading for name, heading in headings.items() if name in shown}
 

@@ -13,7 +13,7 @@ from guisweep.tracking.client import tracking_errors
 from guisweep.tracking.mlflow_internals import read_points
 from guisweep.tracking.reading.store import Run, Store
 from guisweep.tracking.writing.samples import SAMPLES_FILE, SAMPLES_FORMAT
-from guisweep_dashboards.measures import AUC, GAIN
+from guisweep_dashboards.measures import AUC, BUG_METRICS, GAIN
 from guisweep_dashboards.results import COLUMNS, make_table
 from guisweep_dashboards.statistics.estimates import area_under_curve
 from guisweep_dashboards.wording import count
@@ -121,7 +121,7 @@ def _scoring_steps(artifacts: Artifacts, run: Run) -> Iterator[dict[str, object]
 
 def _logged_samples(store: Store, runs: Sequence[Run]) -> pd.DataFrame:
     parts = []
-    for points in _points(store, runs, lambda name: not name.startswith(_LEARNED)):
+    for points in _points(store, runs, _is_sampled):
         # The metrics of one sample share a timestamp.
         sampled = points.drop_duplicates(["trial", "timestamp", "metric"], keep="last")
         wide = sampled.set_index(["trial", "timestamp", "metric"])["value"].unstack()
@@ -130,6 +130,10 @@ def _logged_samples(store: Store, runs: Sequence[Run]) -> pd.DataFrame:
         return make_table("curves")
     samples = pd.concat(parts, ignore_index=True)
     return samples.reindex(columns=list(dict.fromkeys([*COLUMNS["curves"], *samples.columns])))
+
+
+def _is_sampled(name: str) -> bool:
+    return not name.startswith(_LEARNED) and name not in BUG_METRICS
 
 
 def _learning(store: Store, runs: Sequence[Run]) -> pd.DataFrame:

@@ -8,9 +8,11 @@ from guisweep.results.joining import joined
 from guisweep.tracking.labels import Labels, label_variants
 from guisweep.tracking.manifest import StoredVariant
 from guisweep.tracking.reading.store import Run, Status, StoredSweep
+from guisweep_dashboards.measures import BUG_METRICS
 from guisweep_workers.core.findings import Finding
 
-_NOT_RESULTS = ("seconds", "llm_", "train/")  # These may differ with the machine and the cache.
+# These may differ with the machine, the cache and the sweep's other trials.
+_NOT_RESULTS = ("seconds", "llm_", "train/", *BUG_METRICS)
 
 
 @dataclass(frozen=True, slots=True)

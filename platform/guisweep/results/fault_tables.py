@@ -1,16 +1,16 @@
 """Builds the tables `faults` and `findings`."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import pandas as pd
 
 from guisweep.results.artifacts import Artifacts
 from guisweep.results.entries import Entry
-from guisweep.results.faults import SweepFault, read_findings, shared_ids
+from guisweep.results.faults import SweepFault
 from guisweep.results.places import FaultPlace, fault_places
-from guisweep.tracking.reading.store import Run
+from guisweep.results.sightings import Sighting
 from guisweep_dashboards.results import make_table
 from guisweep_workers.core.findings import CASE_FILE, Finding, Verdict
 
@@ -18,7 +18,7 @@ _PICTURE = "screenshot.jpg"
 
 
 def read_faults(
-    artifacts: Artifacts, entries: Sequence[Entry]
+    artifacts: Artifacts, entries: Sequence[Entry], sightings: Mapping[str, Sequence[Sighting]]
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
     """Return the tables `faults` and `findings`.
 
@@ -26,25 +26,18 @@ def read_faults(
     """
     merged: dict[tuple[str, str], list[Finding]] = defaultdict(list)
     known: dict[tuple[str, str], str] = {}  # the app file's key that lists each: planted or bugs
-    found: dict[str, list[tuple[Entry, Run, Finding]]] = defaultdict(list)
     for entry in entries:
         subject = entry.labels.subject
         for key in ("planted", "bugs"):
             known |= {(subject, name): key for name in entry.variant.config["app"].get(key) or ()}
-        for run in entry.attempts:
-            findings = sorted(read_findings(artifacts, run), key=lambda finding: finding.step)
-            if len(findings) < run.metrics.get("faults", 0):
-                artifacts.incomplete.add(run.id)
-            found[subject] += [(entry, run, finding) for finding in findings]
+    keys = {entry.key for entry in entries}
     rows: dict[tuple[str, str], tuple[Any, ...]] = {}  # by run and fault
-    for subject, sightings in found.items():
-        ids = shared_ids(artifacts, [(run, finding) for _, run, finding in sightings])
-        for (entry, run, finding), fault_id in zip(sightings, ids, strict=True):
-            # One planted fault or real bug may occur under several ids.
-            name = (finding.planted or finding.bug) * finding.counts or fault_id
+    for subject, found in sightings.items():
+        for sighting in (sighting for sighting in found if sighting.entry.key in keys):
+            finding, name = sighting.finding, sighting.name
             merged[subject, name].append(finding)
-            row = (entry.key, name, finding.step, finding.seconds, entry.scores(run, finding))
-            rows.setdefault((run.id, name), row)
+            row = (sighting.entry.key, name, finding.step, finding.seconds, sighting.is_scored)
+            rows.setdefault((sighting.run.id, name), row)
     shown = {key: SweepFault(key[0], tuple(findings)) for key, findings in merged.items()}
     places = fault_places(artifacts, (fault.best for fault in shown.values()))
     faults = [

@@ -33,6 +33,7 @@ class SweepFault:
             self.findings,
             key=lambda f: (
                 list(Verdict).index(f.verdict),
+                f.request_only,
                 bool(f.replayed_as),
                 not f.fault.has_code,
                 f.script_length is None,

@@ -15,25 +15,31 @@ import pandas as pd
 from guisweep.results.artifacts import Artifacts
 from guisweep.results.traces import trace_lines
 from guisweep.tracking.reading.store import Store, StoredSweep
-from guisweep_dashboards.measures import Measure, measures_among
+from guisweep_dashboards.measures import BUG_METRICS, Measure, measures_among
 from guisweep_dashboards.results import Results
 from guisweep_dashboards.wording import listing
 from guisweep_workers.core.errors import InputError, unknown
 
 TraceMetric = Callable[[list[dict[str, Any]]], float | None]
 CUSTOM = "custom/"
+_COVERAGE_GAIN = "coverage"  # Each app has its own metric for this.
 _DIRECTIONS = {"maximize": 1, "minimize": -1}
 _NOT_METRICS = ("seed", "noise", "core_count", "budget_seconds", "budget_steps")
 
 
 class RankingMetric:
-    """A stored metric's name, `FILE.py:FUNCTION` or a function. None means the coverage gain."""
+    """A stored metric's name, `FILE.py:FUNCTION`, a function, or "coverage" for the gain.
+
+    None leaves the default: bugs if enough were found, and otherwise the coverage gain.
+    """
 
     def __init__(self, metric: str | TraceMetric | None, direction: str | None) -> None:
         if direction and direction not in _DIRECTIONS:
             raise unknown("direction", direction, _DIRECTIONS)
         if direction and not metric:
             raise InputError("a direction needs a metric to rank by.")
+        if direction == "minimize" and metric == _COVERAGE_GAIN:
+            raise InputError("to minimize coverage, name its metric, such as gained/lines.")
         is_file = isinstance(metric, str) and (".py:" in metric or metric.endswith(".py"))
         self._metric = load_metric(str(metric)) if is_file else metric
         self._direction = _DIRECTIONS.get(direction or "")
@@ -44,6 +50,8 @@ class RankingMetric:
             return results
         if results.search:
             raise InputError("a search is ranked by its search.metric, which cannot be changed.")
+        if metric == _COVERAGE_GAIN:
+            return replace(results, question=replace(results.question, by_coverage=True))
         trials = results.trials
         if isinstance(metric, str):
             measure = _stored_measure(metric, results)
@@ -61,8 +69,13 @@ class RankingMetric:
 def _stored_measure(name: str, results: Results) -> Measure:
     numbers = results.trials.select_dtypes("number").dropna(axis="columns", how="all")
     metrics = set(numbers.columns).difference(_NOT_METRICS, results.swept_keys)
+    if name in BUG_METRICS and name not in metrics:
+        raise InputError(
+            f"no trial has the metric '{name}', because no fault was replayed. Run the sweep with "
+            "shrink.seconds above 0, or replay its faults with `guisweep triage`."
+        )
     if name not in metrics:
-        raise unknown("metric", name, metrics)
+        raise unknown("metric", name, {*metrics, _COVERAGE_GAIN})
     return next(iter(measures_among([name])), Measure(name, name, decimals=2, has_curve=False))
 
 

@@ -8,6 +8,7 @@ import pandas as pd
 
 from guisweep.results.artifacts import Artifacts
 from guisweep.results.budget import at_budget
+from guisweep.results.bugs import BugScores
 from guisweep.results.builds import read_changes
 from guisweep.results.coverage import MergedCoverage
 from guisweep.results.curves import curve_areas, read_curves
@@ -63,9 +64,11 @@ def comparable_part(store: Store, sweep: StoredSweep, all_versions: bool = False
     return at_budget(store, part)
 
 
-def read_scores(store: Store, sweep: StoredSweep) -> Results:
-    """Read only what the verdict needs, which is fast."""
-    return _scores(store, [sweep], Lineup(trial_entries([sweep])), Artifacts(store, [sweep]), None)
+def read_scores(store: Store, sweep: StoredSweep, bugs: BugScores | None = None) -> Results:
+    """Read only what the verdict needs, which is fast. Pass the sweep's `bugs` if you have them."""
+    lineup, artifacts = Lineup(trial_entries([sweep])), Artifacts(store, [sweep])
+    bugs = bugs or BugScores(artifacts, lineup.entries)
+    return _scores(store, [sweep], lineup, artifacts, bugs, None)
 
 
 def read_results(
@@ -81,10 +84,12 @@ def read_results(
     """
     lineup, artifacts = Lineup(trial_entries(sweeps), choice), Artifacts(store, sweeps)
     entries = lineup.entries
-    scores = _scores(store, sweeps, lineup, artifacts, baseline)
+    # A contender that the user leaves out still confirms bugs, so that no score depends on that.
+    bugs = BugScores(artifacts, lineup.all_entries)
+    scores = _scores(store, sweeps, lineup, artifacts, bugs, baseline)
     coverage = MergedCoverage(artifacts, entries)
     rescaled = list(coverage.rescale(scores.trials, scores.curves))
-    faults, findings = read_faults(artifacts, entries)
+    faults, findings = read_faults(artifacts, entries, bugs.sightings)
     states, visits, transitions = merge_graphs(artifacts, entries)
     results = replace(
         scores,
@@ -108,6 +113,7 @@ def _scores(
     sweeps: Sequence[StoredSweep],
     lineup: Lineup,
     artifacts: Artifacts,
+    bugs: BugScores,
     baseline: str | None,
 ) -> Results:
     entries, contender = lineup.entries, lineup.baseline(baseline, _stored_baseline(sweeps))
@@ -117,13 +123,16 @@ def _scores(
         for sweep in sweeps
         for launch in sweep.manifest.launches
     )
+    causes, bug_findings = bugs.tables([entry.key for entry in entries])
     scores = Results(
         names=tuple(dict.fromkeys(sweep.manifest.name for sweep in sweeps)),
         baseline=contender,
-        trials=entries_table(entries, curve_areas(entries, curves)),
+        trials=entries_table(entries, bugs, curve_areas(entries, curves)),
         lost=lost_table(entries),
         warnings=warnings_table(entries),
-        curves=curves,
+        curves=bugs.in_curves(curves),
+        bugs=causes,
+        bug_findings=bug_findings,
         learning=learning,
         launches=make_table("launches", launches),
         set_aside=set_aside_table(sweeps),

@@ -7,6 +7,7 @@ from typing import Any
 
 import pandas as pd
 
+from guisweep.results.bugs import BugScores
 from guisweep.results.entries import Entry, trial_entries
 from guisweep.results.set_aside import reason_for, set_aside_runs
 from guisweep.tracking.labels import budget_text
@@ -14,6 +15,7 @@ from guisweep.tracking.manifest import Manifest
 from guisweep.tracking.reading.store import Run, Status, StoredSweep
 from guisweep_dashboards.measures import GAIN
 from guisweep_dashboards.results import make_table
+from guisweep_workers.core.events import STALLED
 from guisweep_workers.core.loading import TUNED
 
 _WARNING = "warning/"
@@ -36,12 +38,14 @@ _LOST = {Status.RUNNING: "abandoned"}  # Such an attempt had lost its launcher.
 _SHARES_OF_PROBLEMS = ("success", "optimal", "success_strict")
 
 
-def trials_table(sweep: StoredSweep, manifest: Manifest | None = None) -> pd.DataFrame:
-    """Make the table of one sweep's trials, or of those that `manifest` lists."""
-    return entries_table(trial_entries([replace(sweep, manifest=manifest or sweep.manifest)]))
+def trials_table(sweep: StoredSweep, manifest: Manifest, bugs: BugScores) -> pd.DataFrame:
+    """Make the table of those of a sweep's trials that `manifest` lists."""
+    return entries_table(trial_entries([replace(sweep, manifest=manifest)]), bugs)
 
 
-def entries_table(entries: Sequence[Entry], areas: pd.DataFrame | None = None) -> pd.DataFrame:
+def entries_table(
+    entries: Sequence[Entry], bugs: BugScores, areas: pd.DataFrame | None = None
+) -> pd.DataFrame:
     """Make the table `trials`.
 
     A trial in which the tool failed has the metrics that it had reached. Other unfinished trials
@@ -52,7 +56,7 @@ def entries_table(entries: Sequence[Entry], areas: pd.DataFrame | None = None) -
         pd.DataFrame([_identity(entry) for entry in entries]),
         pd.DataFrame([factors[entry.variant_key] for entry in entries]),
         pd.DataFrame({"status": [entry.status.value for entry in entries]}),
-        pd.DataFrame([_metrics(entry) for entry in entries]).sort_index(axis=1),
+        pd.DataFrame([bugs.in_metrics(e.key, _metrics(e)) for e in entries]).sort_index(axis=1),
         *([] if areas is None else [areas]),
         pd.DataFrame([_provenance(entry) for entry in entries]),
     ]
@@ -153,6 +157,7 @@ def _provenance(entry: Entry) -> dict[str, Any]:
         "scored": entry.scored is not None and not entry.is_repeat,
         "broken": is_broken,
         "breaks": sum(attempt.is_broken for attempt in entry.attempts),
+        "stalled": tags.get(STALLED, ""),
         "is_repeat": entry.is_repeat,
         "coverage_feedback": "coverage_feedback" in tags,
         "seeded": "seeded" in tags,

@@ -1,6 +1,7 @@
 """Scores a candidate's trials against those of the tool's defaults."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -8,13 +9,12 @@ from guisweep.config.schema import SearchSettings
 from guisweep.config.sweep import PlannedTrial, Variant, trial_config
 from guisweep.results.artifacts import Artifacts
 from guisweep.results.budget import at_budget
+from guisweep.results.bugs import BugScores
 from guisweep.results.curves import curve_areas, read_curves
 from guisweep.results.entries import trial_entries
 from guisweep.tracking.reading.store import Store, StoredSweep
-from guisweep_dashboards.contrasts import BETTER, INCONCLUSIVE, WORSE
-from guisweep_dashboards.measures import AUC, KNOWN_NAMES, measures_among
-from guisweep_dashboards.statistics.blocked import blocked_a12, van_elteren
-from guisweep_dashboards.statistics.power import ALPHA
+from guisweep_dashboards.measures import AUC, BUG_METRICS, KNOWN_NAMES, measures_among
+from guisweep_dashboards.pairs import Pair
 from guisweep_workers.core.errors import GuisweepError, InputError, unknown
 
 _PREFIXES = ("gained/", "covered/", "coverage/", "auc/", "train/", "clickability/", "llm_")
@@ -43,6 +43,7 @@ class Objective:
         """Return the trials' values by subject. The first call fixes each subject's metric."""
         sweep = at_budget(store, sweep)
         areas = self._areas(store, sweep, trials)
+        bugs = BugScores.read(store, sweep) if self._metric in BUG_METRICS else None
         values: Values = {}
         for trial in trials:
             run, subject = sweep.trial_run(trial.key), _subject(trial.variant)
@@ -50,6 +51,7 @@ class Objective:
                 raise NoScoreError(run.reason if run else sweep.reason)
             scored = sweep.scored_run(trial.key) or run
             metrics = {**scored.metrics, **areas.get(trial.key, {})}
+            metrics = bugs.in_metrics(trial.key, metrics) if bugs else metrics
             rankable = (m.name for m in measures_among(metrics) if m.direction > 0)
             name = self._names.setdefault(subject, self._metric or next(rankable, "states"))
             if name not in metrics:
@@ -73,11 +75,11 @@ class Objective:
         return float(1 + np.mean(changes))
 
     def test(self, candidate: Values, defaults: Values) -> tuple[str, float]:
-        """Return the verdict against the defaults, and the p of van Elteren's test."""
+        """Return the verdict against the defaults, and its p-value."""
         blocks = [(np.array(candidate[name]), np.array(base)) for name, base in defaults.items()]
-        if (p := van_elteren(blocks)) > ALPHA:
-            return INCONCLUSIVE, p
-        return BETTER if self._sign * (blocked_a12(blocks) - 0.5) > 0 else WORSE, p
+        pair = Pair("winner", "defaults", blocks, (), self._sign, self._metric in BUG_METRICS)
+        p = pair.tested({}).p
+        return replace(pair, p_holm=p).verdict, p
 
     def _areas(
         self, store: Store, sweep: StoredSweep, trials: Sequence[PlannedTrial]
