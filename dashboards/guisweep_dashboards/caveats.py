@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from guisweep_dashboards.settings import Setting, by_name, is_scored
-from guisweep_dashboards.wording import count, listing, natural_key, shortened
+from guisweep_dashboards.wording import count, listing, shortened
 
 
 def not_working(settings: Iterable[Setting]) -> Iterator[str]:
@@ -91,36 +91,8 @@ def early_stops(settings: Iterable[Setting]) -> Iterator[str]:
         yield f"{name} stopped before its budget ended in {times} of {trials}."
 
 
-def unequal_machines(trials: pd.DataFrame) -> Iterator[str]:
-    """Say which contenders ran on what, if the hardware or the number of cores differed."""
-    scored = trials[is_scored(trials)]
-    if "hardware" in scored and (groups := _contenders_by_value(scored, "hardware", "on")):
-        yield f"The trials ran on different hardware, which affects time budgets: {groups}."
-    if "core_count" not in scored:
-        return
-    pinned = scored.dropna(subset="core_count")
-    pinned = pinned.assign(cores=[count(round(n), "core") for n in pinned["core_count"]])
-    # One app may need more cores than another, and tools are compared only within an app.
-    mixed = pinned[pinned.groupby("subject")["cores"].transform("nunique") > 1]
-    if groups := _contenders_by_value(mixed, "cores", "with"):
-        yield f"The trials had different numbers of cores, which affects time budgets: {groups}."
-
-
 def tuned_tools(trials: pd.DataFrame) -> Iterator[str]:
     """Say which tools are compared on an app that they were tuned on."""
     if "tuned_on_app" in trials:
         for tool, apps in trials[trials["tuned_on_app"]].groupby("tool")["app"]:
             yield f"{tool} was tuned on {listing(sorted(apps))}, so it has an advantage there."
-
-
-def _contenders_by_value(trials: pd.DataFrame, column: str, preposition: str) -> str:
-    contenders = defaultdict(set)
-    known = trials.dropna(subset=column)
-    for value, contender in zip(known[column], known["contender"], strict=True):
-        contenders[value].add(contender)
-    if len(contenders) < 2:
-        return ""
-    return "; ".join(
-        f"{listing(sorted(contenders[value]))} {preposition} {value}"
-        for value in sorted(contenders, key=natural_key, reverse=True)
-    )

@@ -33,10 +33,13 @@ class ExclusiveCode:
 def exclusive_code(results: Results) -> list[ExclusiveCode]:
     """Summarise each setting and coverage measure that has at least two contenders.
 
-    Settings with exported trials are skipped, because an export does not list covered lines.
+    Settings with trials from an export of format 1 are skipped, because it lists no covered lines.
     """
     trials = results.trials
-    exported = trials[trials["exported"]] if "exported" in trials else trials[:0]
+    exported = trials[:0]
+    if "exported" in trials:
+        has_code = trials["trial"].isin(list(results.covered))
+        exported = trials[trials["exported"] & trials["scored"] & ~trials["broken"] & ~has_code]
     unknown = set(zip(exported["subject"], exported["condition"], strict=True))
     summaries = {
         (setting.subject, setting.condition, measure.name): ExclusiveCode(

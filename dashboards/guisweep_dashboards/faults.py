@@ -85,7 +85,7 @@ class FaultSummary:
         if self.fault.test:
             return ""
         if self.is_exported:
-            return "It comes from an export, which contains no scripts, tests or screenshots."
+            return "It comes from an export, which contains no tests or screenshots."
         if self.fault.script and self.fault.kind == "server_log":
             return "It has no test, because it is visible only in the server's log."
         if self.fault.script:
@@ -123,7 +123,7 @@ def fault_summaries(results: Results) -> list[FaultSummary]:
                     test = results.comparison_rows.get(key)
                     detection = Detections(name, hits, len(cell.finished), test)
                     detections.setdefault(setting, []).append(detection)
-        only_exported = not fault.script and any(row.trial in exported for row in seen)
+        only_exported = not fault.test and any(row.trial in exported for row in seen)
         summaries.append(FaultSummary(fault, detections, len(seen) - len(counted), only_exported))
     subjects = list(dict.fromkeys(subjects_by_trial.values()))
     summaries.sort(key=lambda summary: summary.fault.verdict != "reproducible")

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+import numpy as np
 import pandas as pd
 
 from guisweep_dashboards.measures import BugStatus
@@ -23,13 +24,15 @@ class BugYield:
 
     bugs: int
     finds: int
+    unchecked: int  # finds of faults that no replay has decided
     apps: int  # on which a bug was found
     is_measured: bool  # in some trial
     is_complete: bool  # every tool has the measure on every app that it has scores for
 
     @property
     def is_enough(self) -> bool:
-        return self.is_complete and self.bugs >= MIN_BUGS and self.finds >= MIN_FINDS
+        is_checked = self.is_complete and self.unchecked <= self.finds
+        return is_checked and self.bugs >= MIN_BUGS and self.finds >= MIN_FINDS
 
     @property
     def explanation(self) -> str:
@@ -38,6 +41,11 @@ class BugYield:
             return "Bugs were not counted, because no fault was replayed (shrink.seconds=0)."
         if not self.is_complete:
             return "Bugs do not rank the tools, because some trials' faults were not replayed."
+        if self.unchecked > self.finds:
+            return (
+                "Bugs do not rank the tools, because more faults are unchecked than confirmed. "
+                "guisweep triage replays them."
+            )
         if not self.bugs:
             return "Bugs do not rank the tools, because no trial found a confirmed bug."
         times = "once" if self.finds == 1 else f"{self.finds:,} times in all"
@@ -53,7 +61,7 @@ class BugYield:
 def bug_yield(trials: pd.DataFrame, bugs: pd.DataFrame, findings: pd.DataFrame) -> BugYield:
     """Sum up the tables `trials`, `bugs` and `bug_findings`."""
     if "bugs" not in trials:
-        return BugYield(0, 0, 0, is_measured=False, is_complete=False)
+        return BugYield(0, 0, 0, 0, is_measured=False, is_complete=False)
     scored = trials[is_scored(trials)]
     confirmed = bugs.loc[bugs["status"] == BugStatus.CONFIRMED, ["subject", "bug"]]
     finds = findings.merge(scored[["trial", "subject", "app"]], on="trial").merge(confirmed)
@@ -61,6 +69,7 @@ def bug_yield(trials: pd.DataFrame, bugs: pd.DataFrame, findings: pd.DataFrame) 
     return BugYield(
         bugs=len(finds.drop_duplicates(["app", "bug"])),
         finds=len(finds),
+        unchecked=int(np.nansum(scored.get("unchecked_faults", 0))),
         apps=finds["app"].nunique(),
         is_measured=bool(measured.any()),
         is_complete=bool(measured.all()),

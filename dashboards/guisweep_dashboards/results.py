@@ -1,6 +1,6 @@
 """The tidy tables that a report is made from. docs/reference/report.md lists their columns."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
@@ -90,6 +90,7 @@ class Results:
     swept_keys: tuple[str, ...] = ()  # the columns of `trials` that the sweep varied
     bugs: pd.DataFrame = field(default_factory=lambda: make_table("bugs"))
     bug_findings: pd.DataFrame = field(default_factory=lambda: make_table("bug_findings"))
+    covered: Mapping[str, pd.DataFrame] = field(default_factory=dict)  # each trial's code, by key
 
     def __repr__(self) -> str:
         tables = ", ".join(["trials", "standings", "pairs", "comparisons", "trends", *COLUMNS])

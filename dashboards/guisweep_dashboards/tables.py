@@ -18,6 +18,7 @@ from guisweep_dashboards.text_table import ABSENT, NOT_WORKING, Strong, Table, T
 from guisweep_dashboards.wording import p_value, shortened
 
 _PROVENANCE = {
+    "benchmark": "Benchmark version",
     "machine": "Machine ids",
     "commit": "guisweep commit",
     "project_commit": "Project commit",

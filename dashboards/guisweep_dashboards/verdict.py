@@ -7,7 +7,7 @@ from functools import cached_property
 
 import pandas as pd
 
-from guisweep_dashboards import caveats
+from guisweep_dashboards import caveats, comparability
 from guisweep_dashboards.claims import conclusion, effect_size, generalisation
 from guisweep_dashboards.contests import FAULTS, Contest
 from guisweep_dashboards.lead_measure import BugYield
@@ -106,7 +106,8 @@ class Verdict:
             *(caveats.unconfirmed_faults(self.trials) if self.compared else ()),
             *caveats.early_stops(settings),
             *(caveats.tuned_tools(self.trials) if self.compared else ()),
-            *caveats.unequal_machines(self.trials),
+            *comparability.unequal_machines(self.trials),
+            *comparability.unequal_versions(self.trials),
         ]
 
     @cached_property

@@ -118,6 +118,8 @@ def test_the_verdict_says_what_the_count_of_bugs_leaves_out(with_bugs):
     results = with_bugs({"mine a": [9] * 5, "random a": [0] * 5})
     results.trials["unchecked_faults"] = [0] * 5 + [2] * 5
     assert "random met 10 unchecked" in results.verdict.scope
+    results.trials["unchecked_faults"] *= 5
+    assert "more faults are unchecked than confirmed" in replace(results).verdict.scope
     results.trials.loc[results.trials["tool"] == "random", "bugs"] = np.nan
     assert "some trials' faults were not replayed" in replace(results).verdict.scope
 

@@ -64,6 +64,12 @@ def report(
         list[str] | None,
         typer.Option(metavar="'OLD as NEW'", help="Rename a tool. Can be repeated."),
     ] = None,
+    across_versions: Annotated[
+        bool,
+        typer.Option(
+            "--across-versions", help="Compare trials of different versions of the benchmark."
+        ),
+    ] = False,
 ) -> None:
     """Write the report: one HTML page, CSV files, and figures and tables for a paper."""
     from guisweep.tracking.reading.store import Store
@@ -72,6 +78,7 @@ def report(
     if not all(name.lower().endswith(".json.gz") for name in names):
         Store.existing(tracking_uri)  # before the slow imports
 
+    from guisweep.results.joining import comparable_across_versions
     from guisweep.results.lineup import ContenderChoice
     from guisweep.results.ranking_metric import RankingMetric
     from guisweep.results.reading import find_sweeps, read_results, store_for
@@ -84,6 +91,7 @@ def report(
     choice = ContenderChoice(only or (), new_names, focus)
     store = store_for(names, tracking_uri)
     sweeps = find_sweeps(store, names, all_versions)
+    sweeps = comparable_across_versions(sweeps) if across_versions else sweeps
     results, fetch = read_results(store, sweeps, baseline, trial, choice)
     results = metric.applied(results, store, sweeps)
     with tempfile.TemporaryDirectory(prefix="guisweep-") as draft:

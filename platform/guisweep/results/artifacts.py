@@ -41,8 +41,11 @@ class Artifacts:
         return [PurePosixPath(path).name for path in self._store.artifacts(run_id, folder)]
 
     def read(self, run_id: str, path: str) -> bytes | None:
+        if run_id in self.exported:
+            content = self.exported[run_id].get(path)
+            return content if isinstance(content, bytes) else None
         relative = PurePosixPath(path)
-        if ".." in relative.parts or relative.is_absolute() or run_id in self.exported:
+        if ".." in relative.parts or relative.is_absolute():
             return None
         data = self._read_unpacked(run_id, relative)
         return self._pack(run_id, path).files.get(path) if data is None else data

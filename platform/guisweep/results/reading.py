@@ -96,6 +96,7 @@ def read_results(
         faults=faults,
         findings=findings,
         exclusive=coverage.exclusive,
+        covered=coverage.covered,
         states=states,
         visits=visits,
         transitions=transitions,
@@ -184,8 +185,8 @@ def _notes(
         )
     if exported := listing(sweep.manifest.name for sweep in sweeps if sweep.exported is not None):
         yield (
-            f"The trials of {exported} come from an export, which has no screenshots, scripts, "
-            "states or covered lines."
+            f"The trials of {exported} come from an export, which has no traces, screenshots, "
+            "tests or states."
         )
     if damaged := sum(e.finished.id in artifacts.incomplete for e in entries if e.finished):
         yield (

@@ -58,6 +58,7 @@ def _stored_variant(store: Store, run: Run, manifest: Manifest) -> StoredVariant
         app_content=run.tags.get("app_content", contents.get(names["app"], "")),
         tool_revision=int(run.tags.get("tool_revision", 1)),
         app_revision=int(run.tags.get("app_revision", 1)),
+        benchmark=int(run.tags.get("benchmark", 0)) or None,
         classifier_content=run.tags.get("classifier_content", ""),
         environment=json.loads(run.tags.get("environment", "null")),
     )

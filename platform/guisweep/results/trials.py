@@ -33,6 +33,7 @@ _TAGS = (
     "python_version",
     "packages",
     "machine",
+    "benchmark",
 )
 _LOST = {Status.RUNNING: "abandoned"}  # Such an attempt had lost its launcher.
 _SHARES_OF_PROBLEMS = ("success", "optimal", "success_strict")
