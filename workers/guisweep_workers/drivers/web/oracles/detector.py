@@ -28,7 +28,7 @@ from guisweep_workers.drivers.web.oracles.diagnosis.server_output import ServerO
 from guisweep_workers.drivers.web.oracles.diagnosis.stacks import StackReader
 from guisweep_workers.drivers.web.oracles.error_bodies import ErrorBodyOracle
 from guisweep_workers.drivers.web.oracles.failed_requests import FailedRequestOracle
-from guisweep_workers.drivers.web.oracles.logged_bugs import LoggedBugOracle
+from guisweep_workers.drivers.web.oracles.logged_bugs import LoggedBugOracle, step_that_logged
 from guisweep_workers.drivers.web.oracles.oracle import Evidence, Oracle
 from guisweep_workers.drivers.web.oracles.outage import OutageOracle
 from guisweep_workers.drivers.web.oracles.properties import PropertyOracle, UnlinkedPage
@@ -107,7 +107,7 @@ class FaultDetector:
         step.is_leaving, step.is_suspect = is_leaving, is_suspect
         if not self._has_gone_down(session, step):
             learn(signals)
-            [faults] = self._explained(step, [self._check_signals(step)])
+            [faults] = self._check_steps(step, [step])
             self.faults += faults
         return signals
 
@@ -122,11 +122,9 @@ class FaultDetector:
         whole.is_leaving = True  # The tool may leave a page at any time.
         if self._has_gone_down(session, whole):
             return [[] for _ in steps]
-        found = []
-        for url, signals in steps:
-            self._incidents.begin_action()
-            found.append(self._check_signals(replace(whole, url=url, signals=signals)))
-        return self._explained(whole, found)
+        self._incidents.begin_action()
+        parts = [replace(whole, url=url, signals=signals) for url, signals in steps]
+        return self._check_steps(whole, parts)
 
     def check_outside_page(
         self,
@@ -201,13 +199,15 @@ class FaultDetector:
             self._check_signal(signal, step)
         return self._incidents.end_step()
 
-    def _explained(self, whole: Evidence, found: Sequence[Sequence[Fault]]) -> list[list[Fault]]:
-        """Add the server's output to each step's faults, and to the last step those of `whole`."""
+    def _check_steps(self, whole: Evidence, steps: Sequence[Evidence]) -> list[list[Fault]]:
+        """Return the faults of each of the steps that make up `whole`."""
+        found = [self._check_signals(step) for step in steps]
         whole.faults, whole.server_output = self._server.explain([*chain(*found)])
         remaining = iter(whole.faults)
         explained = [list(islice(remaining, len(faults))) for faults in found]
         for oracle in self._oracles:
-            explained[-1] += self._reportable(oracle, oracle.check_step(whole))
+            for fault in self._reportable(oracle, oracle.check_step(whole)):
+                explained[step_that_logged(fault, steps)].append(fault)
         return explained
 
     def _check_signal(self, signal: Signal, step: Evidence) -> None:

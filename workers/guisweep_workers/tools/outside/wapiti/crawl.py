@@ -13,7 +13,7 @@ import sys
 from collections import deque
 from pathlib import Path
 from typing import Any
-from urllib.parse import urljoin
+from urllib.parse import urldefrag, urljoin
 
 import httpx
 from wapitiCore.net import Request
@@ -113,17 +113,36 @@ class TabTransport(httpx.AsyncBaseTransport):
         return httpx.Response(response["status"], headers=dict(headers), content=body)
 
 
+def send_referrers(explorer: Explorer) -> None:
+    """Make each link's request name its page, as a form's does. A replay tries a click there."""
+    pages: dict[Request, str] = {}
+    extract_links, send = explorer.extract_links, explorer._crawler.async_send
+
+    def extract_and_note(response: Any, request: Request) -> list[Request]:
+        found: list[Request] = extract_links(response, request)
+        page = pages.get(request, "") if response.is_redirect else response.url
+        for new_request in found:
+            pages.setdefault(new_request, page)
+        return found
+
+    async def send_with_referrer(request: Request, **options: object) -> Any:
+        page = request.referer or pages.get(request)
+        return await send(request, headers={"referer": page} if page else None, **options)
+
+    explorer.extract_links, explorer._crawler.async_send = extract_and_note, send_with_referrer
+
+
 async def crawl(tab: Tab, url: str) -> None:
     AUTOFILL_VALUES.update(FIELD_VALUES)
     root = urljoin(url, "/")
-    # With a query of its own it is a new document, even if the start page has a fragment.
-    await tab.open_blank_page(f"{root}?wapiti")
+    await tab.open_blank_page(urldefrag(url).url)  # With a fragment, the page would only scroll.
     start, scope = Request(url), Scope(Request(root), "folder")
     explorer = Explorer(CrawlerConfiguration(start), scope, asyncio.Event(), parallelism=TASKS)
     explorer.max_depth, explorer.qs_limit = DEPTH, QUERY_LIMIT
     # Wapiti has no setting for its transport. The new client also ignores proxy variables.
     crawler = explorer._crawler
     crawler._client = httpx.AsyncClient(headers=crawler.headers, transport=TabTransport(tab))
+    send_referrers(explorer)
     print("crawling", flush=True)
     async for request, response in explorer.async_explore(deque([start])):
         print(response.status, request.method, request.url, flush=True)
