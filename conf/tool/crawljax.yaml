@@ -1,16 +1,18 @@
-# Crawljax, with the settings of its own examples. It takes no random seed.
+# Crawljax, set up for single-page apps too (see Crawl.java). It takes no random seed.
 _target_: guisweep_workers.tools.outside.OutsideTool
 kinds: [web]
 version: 5.2.3
 install: |
   set -e
-  cp {outside}/crawljax/pom.xml {outside}/crawljax/logback.xml {cache}
+  cp {outside}/crawljax/pom.xml {outside}/crawljax/logback.xml \
+    {outside}/crawljax/can_click.js {cache}
   mvn --batch-mode --quiet --file {cache}/pom.xml -DincludeScope=runtime -DoutputDirectory=lib \
     org.apache.maven.plugins:maven-dependency-plugin:3.8.1:copy-dependencies
   javac -proc:none -cp {cache}/lib/'*' -d {cache} {outside}/crawljax/Crawl.java
 # The optimising compiler would take the cores from the browser.
 command: >-
-  exec java -XX:TieredStopAtLevel=1 -XX:+UseSerialGC -cp {cache}:{cache}/lib/'*'
+  exec java -XX:TieredStopAtLevel=1 -XX:+UseSerialGC -Dlogback.configurationFile={cache}/logback.xml
+  -cp {cache}:{cache}/lib/'*'
   Crawl {chromedriver} {devtools} {url}
 ready: attached
 needs: {programs: [java, javac, mvn]}

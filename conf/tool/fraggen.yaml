@@ -4,7 +4,8 @@ kinds: [web]
 version: 5.2.3
 install: |
   set -e
-  cp {outside}/crawljax/fraggen.xml {outside}/crawljax/logback.xml {cache}
+  cp {outside}/crawljax/fraggen.xml {outside}/crawljax/logback.xml \
+    {outside}/crawljax/can_click.js {cache}
   mvn --batch-mode --quiet --file {cache}/fraggen.xml -Djavacpp.platform.host \
     -DincludeScope=runtime -DoutputDirectory=lib \
     org.apache.maven.plugins:maven-dependency-plugin:3.8.1:copy-dependencies
@@ -12,6 +13,7 @@ install: |
 # The optimising compiler would take the cores from the browser.
 command: >-
   exec java -XX:TieredStopAtLevel=1 -XX:+UseSerialGC -Djava.awt.headless=true
+  -Dlogback.configurationFile={cache}/logback.xml
   -Dorg.bytedeco.javacpp.cachedir={cache}/native -cp {cache}:{cache}/lib/'*'
   Crawl {chromedriver} {devtools} {url} fraggen
 ready: attached

@@ -219,6 +219,10 @@ def test_what_a_tool_learned_in_the_second_release_loads(second_half, guisweep, 
             "{python} {outside}/inject.py {outside}/gremlins/unleash.js",
         ),
         ("javac {bundled}/crawljax/Crawl.java", "javac {outside}/crawljax/Crawl.java"),
+        (
+            "cp {bundled}/crawljax/logback.xml {cache}",
+            "cp {outside}/crawljax/logback.xml {outside}/crawljax/can_click.js {cache}",
+        ),
         ("{python} {bundled}/fetch_npm.py", "{python} {bundled}/fetch_npm.py"),
     ],
 )

@@ -17,6 +17,10 @@ _MOVED = {
     "guisweep_workers.apps.bundled.": "guisweep_workers.bundled.",
     "guisweep_workers.apps.maze.": "guisweep_workers.simulated.maze.",
     "{bundled}/crawljax/": "{outside}/crawljax/",
+    # Crawl.java needs one more file.
+    "/crawljax/logback.xml {cache}": (
+        "/crawljax/logback.xml {outside}/crawljax/can_click.js {cache}"
+    ),
     "{bundled}/gremlins/": "{outside}/gremlins/",
     "{bundled}/inject.py": "{outside}/inject.py",
 }
