@@ -1,4 +1,4 @@
-# ProjectDiscovery's katana, headless and filling in forms. It takes no random seed.
+# ProjectDiscovery's katana, in a browser, where it fills in no forms. It takes no random seed.
 _target_: guisweep_workers.tools.outside.OutsideTool
 kinds: [web]
 version: 1.2.2
@@ -11,7 +11,7 @@ install: |
 # It writes its settings into the home folder. Without -duc it would check for updates online.
 command: >-
   HOME={dir} exec {cache}/katana -u {url} -headless -chrome-ws-url {websocket} -no-incognito
-  -automatic-form-fill -duc -depth 50 -strategy breadth-first -concurrency 3 -no-color
+  -duc -depth 50 -strategy breadth-first -concurrency 3 -no-color
 ready: Started headless crawling
 needs: {programs: [go]}
 get: Install Go 1.24 or later.
