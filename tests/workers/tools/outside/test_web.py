@@ -5,6 +5,8 @@ from needs import need
 from sites import PASSWORD
 from trials import Record
 
+from guisweep_workers.core.errors import AppError
+from guisweep_workers.core.events import STALLED
 from guisweep_workers.core.trial import Budget, Component, Trial
 from guisweep_workers.entry.checks import missing_requirements
 from guisweep_workers.entry.installing import install
@@ -21,6 +23,14 @@ CONTROLS = """<button id="leave" onclick="fetch('/pressed')">Sign out</button>
 <button id="wipe" onclick="fetch('/pressed')">Wipe</button>
 <a href="/billing/pay?now" onclick="fetch('/pressed')">Pay</a>
 <button id="go" onclick="null.length">Go</button>"""
+# Draws late, makes new ids on each load, has its own `URL`, and hides a control at first.
+SINGLE_PAGE_APP = """<body><script>
+URL = { name: "app" };
+setTimeout(() => document.body.innerHTML = `
+  <div role="button" id="a${Math.random()}"
+    onclick="save.hidden = false; fetch('/opened/' + window.URL.name)">Open</div>
+  <button id="save" hidden onclick="fetch('/saved/' + window.URL.name)">Save</button>`, 1500);
+</script>"""
 CLOSER = """import sys, time
 from guisweep_workers.drivers.web.browsers.connection import Connection
 Connection(sys.argv[1]).send("Browser.close")
@@ -49,7 +59,7 @@ def test_a_tool_is_kept_to_our_rules_and_its_faults_are_counted(run, site, other
     assert other_site.requests == []
     first, second = sorted(fault["message"] for fault in record.faults)
     assert ("503" in first, "TypeError" in second) == (True, True)
-    assert "warning/idle" not in record.tags
+    assert not {"warning/idle", STALLED} & set(record.tags)
 
 
 @pytest.mark.slow
@@ -63,7 +73,33 @@ def test_a_lost_login_is_renewed_and_the_tool_started_again(run, site):
 
 @pytest.mark.slow
 def test_a_tool_that_does_nothing_is_reported(run, site):
-    assert "warning/idle" in run("() => {}", 1, url=f"{site.url}/blank.html").tags
+    tags = run("() => {}", 1, url=f"{site.url}/blank.html").tags
+    assert tags[STALLED] == "The tool did nothing to the app."
+    assert tags["warning/idle"].startswith(tags[STALLED])
+
+
+def run_command(resources, shipped, site, command, seconds, record):
+    tool = shipped("tool", "gremlins", install=None, needs={}, command=command, ready="loaded")
+    page = Component("page", {"url": f"{site.url}/blank.html", "coverage": []})
+    run_trial(Trial(tool, page, Budget(None, seconds)), resources, record)
+
+
+@pytest.mark.slow
+def test_a_tool_that_loads_and_finds_nothing_to_do_stalls_but_does_not_fail(
+    resources, shipped, site
+):
+    run_command(resources, shipped, site, "echo loaded; sleep 0.1", 10, record := Record())
+    assert record.series("train/starts")[-1] > 3
+    assert record.tags[STALLED] == "The tool did nothing to the app."
+
+
+@pytest.mark.slow
+def test_a_tool_that_keeps_crashing_stalls_and_fails(resources, shipped, site):
+    with pytest.raises(AppError, match="keeps ending at once"):
+        run_command(
+            resources, shipped, site, "echo loaded; sleep 1; exit 7", 60, record := Record()
+        )
+    assert record.tags[STALLED] == "The tool kept exiting, with status 7."
 
 
 @pytest.mark.slow
@@ -75,7 +111,21 @@ def test_each_shipped_tool_gains_coverage_on_the_shop(resources, shipped, name):
     install(tool, print)
     run_trial(Trial(tool, shipped("app", "shop"), Budget(None, 15)), resources, record := Record())
     assert record.series("gained/lines")[-1] > 0
-    assert "warning/idle" not in record.tags
+    assert STALLED not in record.tags
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", ["bombadil", "crawljax"])
+@pytest.mark.timeout(900)  # with its install
+def test_a_crawler_gets_into_a_single_page_app(resources, shipped, site, name):
+    missing = missing_requirements(tool := shipped("tool", name))
+    need(not missing, missing)
+    install(tool, print)
+    site.replaced["/app"] = SINGLE_PAGE_APP
+    page = Component("page", {"url": f"{site.url}/app", "coverage": []})
+    run_trial(Trial(tool, page, Budget(None, 20)), resources, record := Record())
+    assert {"/opened/app", "/saved/app"} <= set(site.paths)
+    assert STALLED not in record.tags
 
 
 @pytest.mark.slow

@@ -7,7 +7,7 @@ import shutil
 import tempfile
 import time
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import ClassVar, Literal
 
@@ -16,12 +16,14 @@ from guisweep_workers.apps.install import ensure_installed
 from guisweep_workers.apps.placeholders import CONSTANTS, fill_text
 from guisweep_workers.apps.spec import Installable
 from guisweep_workers.core.errors import InputError
+from guisweep_workers.core.events import STALLED, Tagged
 from guisweep_workers.core.processes import free_port
 from guisweep_workers.core.secrets import Secrets, reveal
 from guisweep_workers.core.settings import Settings
 from guisweep_workers.core.text_files import last_output
 from guisweep_workers.drivers.harness import DeviceCleanup, ToolHarness
 from guisweep_workers.referee.exploration import Exploration
+from guisweep_workers.tools.outside.stalls import Activity
 
 log = logging.getLogger(__name__)
 
@@ -47,7 +49,7 @@ class Needs(Settings):
 class OutsideTool(Installable):
     """A tool that is another program. Its fields are the keys of the tool's file."""
 
-    REVISION: ClassVar[int] = 1
+    REVISION: ClassVar[int] = 2
     kinds: tuple[Literal["android", "web"], ...] = ("android",)  # of the apps that it runs on
     command: str  # a shell command, with placeholders
     ready: str = ""  # what it prints once it has loaded; the clock waits for that
@@ -120,6 +122,7 @@ class OutsideRun:
     _job: Job | None = None
     _starts: int = 0
     _bytes_read: int = 0
+    _activity: Activity = field(default_factory=Activity)
 
     def run(self, exploration: Exploration) -> None:
         quick_failures = 0
@@ -132,14 +135,17 @@ class OutsideRun:
                 self.end()
                 is_quick = exploration.has_budget and time.monotonic() - began < QUICK_SECONDS
                 quick_failures = quick_failures + 1 if is_quick and status is not None else 0
-                if quick_failures >= MAX_QUICK_FAILURES and (
-                    status or not self.harness.action_count
-                ):
+                self._activity.note_end(exploration.seconds, has_exited=status is not None)
+                # A tool that loads or acts, and exits cleanly, may only have found little to do.
+                is_broken = status or not (self.tool.ready or self.harness.action_count)
+                if quick_failures >= MAX_QUICK_FAILURES and is_broken:
+                    _report_stall(exploration, f"The tool kept exiting, with status {status}.")
                     raise self.shell.error(f"the tool keeps ending at once, with status {status}.")
             if self._starts > 1:
                 exploration.warn("restarts", _RESTARTED)
-            if self.harness.action_count == 0:
-                exploration.warn("idle", "The tool did nothing to the app. Read tool/output.log.")
+            reason = self._activity.stall_reason(exploration.seconds)
+            if reason and self.harness.action_count is not None:
+                _report_stall(exploration, reason)
         finally:
             self.end()
             exploration.log("starts", self._starts)
@@ -182,6 +188,7 @@ class OutsideRun:
             self.harness.wait(min(WATCH_SECONDS, pause))
             may_continue = self.harness.watch(self._new_output())
             exploration.watch()
+            self._activity.note_actions(self.harness.action_count or 0, exploration.seconds)
 
     def _new_output(self) -> str:
         """Return the new output once it pauses, so that no crash report is cut in half."""
@@ -199,3 +206,8 @@ class OutsideRun:
         with contextlib.suppress(FileNotFoundError), self.shell.log.open("rb") as output:
             return self.harness.hide(self.shell.secrets.hide(last_output(output)))
         return ""
+
+
+def _report_stall(exploration: Exploration, reason: str) -> None:
+    exploration.board.emit(Tagged(STALLED, reason))
+    exploration.warn("idle", f"{reason} Read tool/output.log.")
