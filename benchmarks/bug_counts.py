@@ -1,6 +1,6 @@
 """Simulates sweeps to measure the error rates and the power of the verdict on bugs.
 
-python benchmarks/bug_counts.py benchmarks/scores/bug_counts.csv
+python benchmarks/bug_counts.py --write
 
 Each simulated app has some bugs, and each bug has a chance that a trial finds it. The leading tool
 has the whole of that chance, and the other tools have it divided by the lead.
@@ -19,6 +19,7 @@ from guisweep_dashboards.measures import BUGS
 from guisweep_dashboards.settings import Cell, Setting
 from guisweep_dashboards.statistics.significance import Floats
 
+FIGURES = Path(__file__).with_name("scores") / "bug_counts.csv"
 LEADS = (1, 2, 3)
 _CLEAN_APPS = 0.25  # the share of apps that have no bug within reach
 _CLUSTER = 3  # bugs that a trial finds all together or not at all
@@ -103,13 +104,13 @@ def table_rows(figures: pd.DataFrame) -> Iterator[str]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("out", type=Path, nargs="?", help="a CSV file for the figures")
+    parser.add_argument("--write", action="store_true", help=f"also write scores/{FIGURES.name}")
     parser.add_argument("--sweeps", type=int, default=2000, help="for each design and lead")
     options = parser.parse_args()
     figures = pd.DataFrame(row for design in DESIGNS for row in simulate(design, options.sweeps))
     print(*table_rows(figures), sep="\n")
-    if options.out:
-        figures.to_csv(options.out, index=False)
+    if options.write:
+        figures.to_csv(FIGURES, index=False)
 
 
 if __name__ == "__main__":

@@ -29,8 +29,9 @@ class BugSummary:
 
     @property
     def only_finder(self) -> str:
-        """The one contender that found it, if others looked for it too."""
-        return self.finders[0] if len(self.finders) == 1 < len(self.detections) else ""
+        """The one contender that found it, if another that works on the app did not."""
+        others = self.detections.keys() - {*self.finders, *self.setting.failures}
+        return self.finders[0] if len(self.finders) == 1 and others else ""
 
     @property
     def title(self) -> str:

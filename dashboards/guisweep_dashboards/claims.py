@@ -23,13 +23,21 @@ _NO_BEST = "no single tool is shown to be the best"
 def conclusion(contest: Contest) -> str:
     """Say which tools are better than which, and on which apps if some results are missing."""
     sentence, pairs = _claim(contest)
+    unranked = ""
+    if names := [name for name in contest.rows if name not in contest.order]:
+        unranked = f" {listing(names, 4)} did not work on any app."
     if all(len(pair.blocks) == len(contest.basis) for pair in pairs):
-        return f"{sentence}."
+        return f"{sentence}.{unranked}"
     shared = {tuple(setting.subject for setting in pair.settings) for pair in pairs}
     where = listing(shared.pop(), 4) if len(shared) == 1 else "the apps that they share"
     gaps = (_gap(contest, name) for name in contest.incomplete)
     prefix = f"On {where}, " if any(contest.beaten.values()) else ""
-    return f"{prefix}{sentence}. {listing(gaps, 3)}."
+    return f"{prefix}{sentence}. {listing(gaps, 3)}.{unranked}"
+
+
+def second_conclusion(contest: Contest) -> str:
+    """Give the verdict on a second measure briefly. The first has said which apps are compared."""
+    return f"By {contest.noun}: {_claim(contest)[0]}. {effect_size(contest)}".rstrip()
 
 
 def effect_size(contest: Contest) -> str:
@@ -49,7 +57,8 @@ def effect_size(contest: Contest) -> str:
         size = f"some {noun} where {pair.rival} mostly had none"
     else:
         size = f"{factor(ratio.estimate)} times the {noun} of {pair.rival}{interval}"
-    subject = "It" if len(_winners(contest)) == 1 and not contest.incomplete else pair.contender
+    is_clear = len(_winners(contest)) == 1 and not contest.incomplete
+    subject = "It" if is_clear and len(contest.rows) == len(contest.order) else pair.contender
     apps = f"{pair.apps_ahead} of {count(len(pair.blocks), 'app')}"
     return f"{subject} has {size}, and is ahead on {apps}."
 

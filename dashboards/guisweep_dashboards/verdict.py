@@ -8,7 +8,7 @@ from functools import cached_property
 import pandas as pd
 
 from guisweep_dashboards import caveats, comparability
-from guisweep_dashboards.claims import conclusion, effect_size, generalisation
+from guisweep_dashboards.claims import conclusion, effect_size, generalisation, second_conclusion
 from guisweep_dashboards.contests import FAULTS, Contest
 from guisweep_dashboards.lead_measure import BugYield
 from guisweep_dashboards.pairs import Pair
@@ -142,7 +142,7 @@ class Verdict:
     def _coverage(self) -> Iterator[str]:
         """Give the verdict on coverage, if bugs have taken its place in the headline."""
         if len(self.contests) == 1 and (contest := self.compared[0].by_coverage):
-            yield f"By {contest.noun}: {conclusion(contest)} {effect_size(contest)}".rstrip()
+            yield second_conclusion(contest)
 
     def _command(self, trials: int) -> str:
         # Trials cannot be added to an export, or to a version that was set aside.

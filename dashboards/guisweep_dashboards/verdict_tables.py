@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from guisweep_dashboards.caveats import early_stops, failures, not_working
+from guisweep_dashboards.caveats import early_stops, failures
 from guisweep_dashboards.contests import BUG_COUNT, COVERAGE_GAIN, FAULTS, MAIN, SPEED, Contest
 from guisweep_dashboards.contrasts import BETTER
 from guisweep_dashboards.measures import BUGS, REQUEST_BUGS, Measure, measures_among
@@ -12,7 +12,7 @@ from guisweep_dashboards.pairs import Pair
 from guisweep_dashboards.statistics.counts import total
 from guisweep_dashboards.statistics.power import MAX_TRIALS_ADVISED
 from guisweep_dashboards.text_table import ABSENT, NOT_WORKING, Strong, Table, ToolName
-from guisweep_dashboards.wording import count, factor, factor_with_interval, p_value
+from guisweep_dashboards.wording import count, factor, factor_with_interval, listing, p_value
 
 APPS_COLUMNS = ["apps_ratio", "apps_low", "apps_high", "apps_p", "apps_p_holm", "carries_over"]
 PAIR_COLUMNS = [
@@ -74,14 +74,15 @@ def standings_frame(contests: Sequence[Contest]) -> pd.DataFrame:
 def standings_table(contest: Contest, *, is_narrow: bool = False) -> Table:
     baseline, noun, focus = contest.reference, contest.noun, contest.focus
     rows = [_standing(contest, name) for name in contest.rows]
-    has_bugs = any(row["Bugs"] != ABSENT for row in rows)
+    has_bugs, has_requests = (any(row[h] != ABSENT for row in rows) for h in ("Bugs", "By request"))
     is_shown = {
         "Group": not focus,
+        "Apps ahead": not (is_narrow and has_requests),
         "Other apps": not is_narrow and any(pair.across_apps for pair in contest.pairs()),
         "Speed": contest.tests[SPEED] and not contest.counts_bugs,
         "Faults": contest.tests[FAULTS] and not (contest.counts_bugs or (has_bugs and is_narrow)),
         "Bugs": has_bugs,
-        "By request": any(row["By request"] != ABSENT for row in rows),
+        "By request": has_requests,
         "Coverage": contest.by_coverage,
     }
     headings = [heading for heading in rows[0] if is_shown.get(heading, True)]
@@ -171,7 +172,14 @@ def _standing(contest: Contest, name: str) -> dict[str, str]:
 
 def _caveats(contest: Contest) -> list[str]:
     """Return the caveats for a caption, since a table may be published without the verdict."""
-    return [*not_working(contest.basis), *failures(contest.basis), *early_stops(contest.basis)]
+    failing = (
+        f"{name} on {listing(apps, 4)}"
+        for name in contest.rows
+        if (apps := contest.failing_subjects(name))
+    )
+    where = "; ".join(failing)
+    left_out = [f"Left out of the ratios, because the tool does not work there: {where}."]
+    return [*left_out * bool(where), *failures(contest.basis), *early_stops(contest.basis)]
 
 
 def _ratio_columns(pair: Pair | None) -> tuple[float | None, ...]:

@@ -148,6 +148,7 @@ def test_a_tool_that_does_not_work_is_shown_with_the_reason(make_results):
     results = failing(make_results({"random a": LOW, "ats a": HIGH, "mine a": [0] * 5}), "mine a")
     analysis = Analysis(results)
     assert "mine does not work on a: It never left the start page." in results.verdict.scope
+    assert "better than random. mine did not work on any app. ats has" in results.verdict.headline
     tables = {table.name.strip(): table for table in analysis.paper_tables()}
     assert tables["verdict"].rows[-1][:3] == ["mine", "", "does not work"]
     assert tables["states means"].rows == [["a", "3.0", "8.0", "does not work"]]

@@ -34,7 +34,7 @@ def samples(size, most=4):
 def benchmarks(monkeypatch):
     monkeypatch.syspath_prepend(ROOT / "benchmarks")
     yield
-    for name in ("verdict", "power", "false_alarms"):
+    for name in ("verdict", "power", "false_alarms", "bug_counts"):
         sys.modules.pop(name, None)
 
 
@@ -176,3 +176,14 @@ def test_the_simulation_of_false_alarms_runs_and_the_docs_give_its_figures(bench
     assert all(f"| {row.design} | {row.share:.1%} |" in page for row in stored.itertuples())
     again = {tuple(row[:3]): row[3] for row in Study(sweeps=60, seed=1).rows()}
     assert again == approx({tuple(row[:3]): row[3] for row in stored.to_numpy()}, abs=0.12)
+
+
+def test_the_simulation_of_bug_counts_runs_and_the_docs_give_its_figures(benchmarks):
+    from bug_counts import DESIGNS, simulate, table_rows
+
+    stored = pd.read_csv(ROOT / "benchmarks/scores/bug_counts.csv")
+    assert stored.loc[stored["lead"] == 1, "significant"].max() <= 0.05
+    assert "\n".join(table_rows(stored)) in (ROOT / "docs/methods/bugs.md").read_text()
+    again = pd.DataFrame(simulate(DESIGNS[0], sweeps=80, seed=1))
+    for figure in ("significant", "covered"):
+        assert list(again[figure]) == approx(list(stored[figure][:3]), abs=0.15)

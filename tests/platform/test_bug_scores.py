@@ -5,13 +5,16 @@ from dataclasses import replace
 from pathlib import Path
 
 import pytest
+from written_sweeps import Writer
 
 from guisweep import load
 from guisweep.config.expansion import expand
 from guisweep.results.causes import VIOLATION_KINDS
 from guisweep.results.export_file import ExportedRun, ExportedSweep, dump_export
+from guisweep.results.publishing import log_report
 from guisweep.tracking.manifest import Manifest
 from guisweep.tracking.reading.store import Status
+from guisweep_dashboards.analysis import Analysis
 from guisweep_workers.apps.properties import SHIPPED_PROPERTIES
 from guisweep_workers.core import fault_identity as identity
 from guisweep_workers.core.errors import InputError
@@ -91,10 +94,16 @@ def test_a_cause_that_any_trial_confirmed_counts_for_all_that_met_it_in_time(pro
         ([met(failed("/a")), met(failed("/b"))], 1),
         ([met(failed("/a")), met(failed("/b"), 2)], 2),
         ([met(failed("/a", "f")), met(failed("/b", "g"))], 2),
+        ([met("no library"), met("no widget")], 1),
     ],
 )
 def test_faults_with_one_cause_are_one_bug(project, findings, bugs):
     assert load(write_export(random=findings)).trials["bugs"].item() == bugs
+
+
+def test_errors_that_some_trial_met_apart_are_separate_bugs(project):
+    file = write_export(random=[met("no library"), met("no widget")], ats=[met("no widget")])
+    assert load(file).trials["bugs"].tolist() == [2, 1]
 
 
 def test_a_known_bug_is_one_bug_although_only_one_trial_matched_its_pattern(project):
@@ -124,8 +133,6 @@ def test_bugs_are_absent_if_nothing_was_replayed_or_a_record_is_lost(project):
 
 
 def test_the_report_says_which_tool_found_each_bug(project):
-    from guisweep_dashboards.analysis import Analysis
-
     file = write_export(
         random=[met("shared", 5), met("odd", 3, "flaky")],
         ats=[met("shared", 2), met("rare", 4), met("raw", request_only=True)],
@@ -134,3 +141,28 @@ def test_the_report_says_which_tool_found_each_bug(project):
     assert by_tool == [["random", "1", "0", "0", "1", "0"], ["ats", "2", "1", "1", "0", "0"]]
     assert sorted(row[1:3] for row in unique) == [["rare", "ats"], ["raw (by request)", "ats"]]
     assert finds[0] == ["maze", "shared", "1/1 (5.0 s, step 5)", "1/1 (2.0 s, step 2)"]
+
+
+def test_status_and_mlflow_follow_a_later_triage(project, location, guisweep, tmp_path):
+    writer = Writer(location, "s", "tool=random,ats seed=0")
+    unchecked = [{"id": "f1", "verdict": "unchecked"}]
+    first = writer.attempt("random", 0, 3, faults=unchecked)
+    second = writer.attempt("ats", 0, 3, faults=unchecked, tags={"stalled": "It sat still."})
+    store = writer.store
+
+    def logged():
+        log_report(store, store.sweep("s"))
+        return [point.value for point in store.client.get_metric_history(second, "bugs")]
+
+    assert logged() == [0]
+    record = json.loads(store.read(first, "faults/f1/fault.json")) | {"verdict": "reproducible"}
+    (tmp_path / "fault.json").write_text(json.dumps(record))
+    store.client.log_artifact(first, tmp_path / "fault.json", "faults/f1")
+    assert logged() == logged() == [0, 1]
+    assert load("s").curves["seconds"].notna().all()
+    trials = json.loads(guisweep("status", "s", "--json")[1])["trials"]
+    assert [(t["metrics"]["bugs"], t["stalled"]) for t in trials] == [
+        (1, None),
+        (1, "It sat still."),
+    ]
+    assert "ats does not work on maze: It sat still." in guisweep("status", "s")[1]

@@ -28,8 +28,8 @@ def cause_names(sightings: Sequence[Sighting]) -> list[str]:
     """
     links: nx.Graph[str] = nx.Graph()
     links.add_nodes_from(sighting.fault_id for sighting in sightings)
-    for ids in (*_same_property(sightings), *_same_request(sightings), *_same_step(sightings)):
-        links.add_edges_from(pairwise(ids))
+    for rule in (_same_property, _same_request, _same_step, _always_together):
+        links.add_edges_from(link for ids in rule(sightings) for link in pairwise(ids))
     group = {id_: min(ids) for ids in nx.connected_components(links) for id_ in ids}
     # A known bug's pattern may match only some of a group, such as those that have a traceback.
     known: dict[str, Counter[str]] = defaultdict(Counter)
@@ -71,6 +71,19 @@ def _same_step(sightings: Sequence[Sighting]) -> Iterator[list[str]]:
         # Without a script, a finding's step is not known.
         if finding.script_length is not None:
             groups[sighting.run.id, finding.step, finding.fault.kind].append(sighting.fault_id)
+    yield from groups.values()
+
+
+def _always_together(sightings: Sequence[Sighting]) -> Iterator[list[str]]:
+    """Group the JavaScript errors that no trial met apart, as when one error leads to the next."""
+    steps = defaultdict(set)
+    for sighting in sightings:
+        finding = sighting.finding
+        if finding.fault.message_id and finding.script_length is not None:
+            steps[sighting.fault_id].add((sighting.run.id, finding.step))
+    groups = defaultdict(list)
+    for fault_id, first_steps in steps.items():
+        groups[frozenset(first_steps)].append(fault_id)
     yield from groups.values()
 
 
