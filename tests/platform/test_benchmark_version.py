@@ -3,7 +3,9 @@
 from dataclasses import replace
 
 import pytest
+from written_sweeps import Writer
 
+from guisweep import load
 from guisweep.config import benchmark
 from guisweep.config.benchmark import pinned
 from guisweep.config.expansion import expand
@@ -11,6 +13,7 @@ from guisweep.config.pinning import current_entry, dump_entry
 from guisweep.tracking.labels import label_variants
 from guisweep.tracking.manifest import Manifest
 from guisweep.tracking.relaunch import merged, revised_since
+from guisweep_dashboards.tables import trial_environment
 from guisweep_workers.core import loading
 
 APP = "oscar_3_2_2"
@@ -90,6 +93,18 @@ def test_versions_are_two_apps_unless_the_user_compares_across_them(pin):
     (_, first), (_, second) = names()
     assert (first.endswith("benchmark=1"), second) == (True, f"{APP} revision=99 benchmark=2")
     assert names(is_across_versions=True) == [(f"random benchmark={n}", APP) for n in (1, 2)]
+
+
+def test_a_report_shows_versions_and_compares_them_only_on_request(pin, location, guisweep):
+    for number, name in enumerate(("old", "new"), 1):
+        pin(number)
+        Writer(location, name, f"app={APP} trials=1").attempt("random", 0, number)
+    guisweep("export", "old")
+    apart, across = (load("old.json.gz", "new", across_versions=a) for a in (False, True))
+    assert trial_environment(apart)["Benchmark version"] == ["1", "2"]
+    assert "Each is compared only within its version" in apart.verdict.scope
+    assert "random benchmark=2 under version 2; random benchmark=1" in across.verdict.scope
+    assert (len(apart.pairs), len(across.pairs) > 0) == (0, True)
 
 
 def test_the_bug_presets_share_one_protocol(project):

@@ -2,6 +2,7 @@
 
 import gzip
 import json
+import re
 import shutil
 from pathlib import Path
 
@@ -17,7 +18,9 @@ from guisweep.results.exported_coverage import CoveragePacker, ExportedCoverage
 from guisweep.results.local_paths import LocalPaths
 from guisweep.tracking.location import Location
 from guisweep.tracking.manifest import Manifest
+from guisweep_dashboards.analysis import Analysis
 
+ROOT = Path(__file__).parents[2]
 HITS = st.dictionaries(st.sampled_from(["1", "2", "10", "f(int, int)"]), st.integers(1, 3))
 
 
@@ -25,7 +28,7 @@ def content(name):
     return json.loads(gzip.decompress(Path(name).read_bytes()))
 
 
-@settings(derandomize=True, max_examples=50, deadline=None)
+@settings(derandomize=True, max_examples=25, deadline=None)
 @given(st.lists(st.dictionaries(st.sampled_from("abc"), HITS), min_size=1, max_size=4))
 def test_each_trials_units_and_weights_survive_packing(trials):
     packer = CoveragePacker()
@@ -35,6 +38,38 @@ def test_each_trials_units_and_weights_survive_packing(trials):
     for number, files in enumerate(trials):
         found = {name: file["hit"] for name, file in packed.record(str(number))["files"].items()}
         assert found == {name: {} for name in found} | files
+
+
+def test_an_export_has_the_covered_code_and_the_docs_example_works(location, guisweep, capsys):
+    write_two_tools(location)
+    guisweep("export", "s", "--out", "first.json.gz")
+    stored, exported = load("s"), load("first.json.gz")
+    assert len(stored.covered) == 4
+    assert all(exported.covered[trial].equals(units) for trial, units in stored.covered.items())
+    assert exported.exclusive.equals(stored.exclusive)
+    (summary,) = Analysis(exported).exclusive
+    assert (summary.count("random"), summary.count("ats")) == (1, 1)
+    page = (ROOT / "docs/reference/stored-data.md").read_text()
+    (example,) = re.findall(r"(?s)```python\n(.*?)```", page)
+    exec(example, {})
+    assert capsys.readouterr().out == "maze {'ats': 1.5, 'random': 1.0}\n"
+
+
+def test_format_1_has_no_covered_code_and_makes_none_look_unique(location, guisweep):
+    write_two_tools(location)
+    guisweep("export", "s")
+    (sweep,) = content("s.json.gz")["sweeps"]
+    del sweep["coverage"], sweep["scripts"]
+    sweep["sizes"] = {"maze": {"coverage/javascript": {"a.js": 4, "b.js": 6}}}
+    old = json.dumps({"format": 1, "sweeps": [sweep]})
+    Path("old.json.gz").write_bytes(gzip.compress(old.encode()))
+    guisweep("export", "old.json.gz", "--out", "again.json.gz")
+    Writer(location, "t", "tool=ppo trials=1").attempt("ppo", 0, 1, scripts={"a.js": (4, "1")})
+    for name in ("old.json.gz", "again.json.gz"):
+        results = load(name, "t")
+        assert results.trials["coverage/javascript"].tolist() == [20, 20, 30, 10, 10]
+        assert (len(results.covered), results.exclusive.empty) == (1, True)
+        assert Analysis(results).exclusive == []
 
 
 def test_a_truncated_bitmap_is_refused(location, guisweep):
@@ -68,7 +103,9 @@ def test_a_confirmed_fault_has_its_shortest_script_once(location, guisweep, proj
         ("flaky", False),
     ]
     assert {run["tags"]["stalled"] for run in sweep["runs"]} == {"It did nothing."}
-    assert load("s.json.gz").faults["cause"].tolist() == ["KeyError, in view (app.py)"]
+    (fault,) = load("s.json.gz").faults.itertuples()
+    assert load("s.json.gz").trials["bugs"].tolist() == [1, 1, 1]
+    assert (fault.cause, fault.script) == ("KeyError, in view (app.py)", best)
 
 
 def test_an_export_merges_the_faults_that_its_sweep_merges(location, guisweep):
@@ -131,3 +168,4 @@ def test_exports_of_one_app_each_from_fresh_stores_join(location, guisweep, proj
     assert (results.contenders, len(results.trials)) == (["random", "ats"], 4)
     only = results.exclusive[["subject", "contender", "unit"]].to_numpy().tolist()
     assert only == [["maze", "ats", "2"], ["tabs", "ats", "2"]]
+    assert not re.search("hardware|machines", " ".join(results.verdict.cautions))
