@@ -17,5 +17,5 @@ trials: 5
 budget: {seconds: 300}
 baseline: random
 screenshots: 0
-# A trial only confirms each fault, and ends when it has. The time is an upper limit.
-shrink: {minimize: false, seconds: 600}
+# A trial only confirms each fault. `guisweep triage --confirm` takes those that need longer.
+shrink: {minimize: false, seconds: 60}

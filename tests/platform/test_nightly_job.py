@@ -331,6 +331,15 @@ def test_an_unchecked_fault_fails_the_job_and_can_be_replayed_later(app, night, 
     assert guisweep("triage", "n", "0123")[0] == guisweep("triage", "n", "--seconds", "0")[0] == 2
 
 
+def test_triage_can_confirm_faults_without_shrinking_them(app, night, guisweep):
+    app("two_bugs")
+    night("budget.steps=8", "shrink.seconds=1e-9")
+    status, printed = guisweep("triage", "n", "--confirm", "--in-process")
+    assert (status, printed.count("reproducible, ")) == (0, 2), printed
+    assert "is left to replay" in guisweep("triage", "n", "--confirm")[1]
+    assert "Replaying 2 faults" in guisweep("triage", "n", "--in-process", "--seconds", "1e-9")[1]
+
+
 def test_a_secret_with_a_quote_reaches_no_file_and_its_widget_still_works(
     project, app, night, junit, guisweep
 ):

@@ -36,6 +36,9 @@ def triage(
         ),
     ] = None,
     seconds: Annotated[float, typer.Option(metavar="S", help="Time limit for each fault.")] = 600,
+    confirm: Annotated[
+        bool, typer.Option("--confirm", help="Only confirm the unchecked faults, and shrink none.")
+    ] = False,
     known: Known = None,
     tracking_uri: TrackingUri = None,
     in_process: InProcess = False,
@@ -64,11 +67,11 @@ def triage(
         store.location.check(writing=True)
         stored = store.sweep(name)
         result = judge(store, stored, known_file)
-        if not (chosen := _chosen(result, ids)):
+        if not (chosen := _chosen(result, ids, confirm)):
             say(f"No fault of sweep {name} is left to replay or shrink.")
             return
         findings = list(_replayable(store, stored, result, chosen))
-        plan, jobs = _plan(store, stored, findings, overrides, seconds)
+        plan, jobs = _plan(store, stored, findings, overrides, seconds, not confirm)
         plan = plan.run_in_process() if in_process else plan
     with Interrupts().handled() as interrupts:
         try:
@@ -90,12 +93,14 @@ def triage(
     raise typer.Exit(Exit.INTERRUPTED if interrupts.requested else Exit.FAILED if left else Exit.OK)
 
 
-def _chosen(result: "JobResult", ids: Sequence[str]) -> list["SweepFault"]:
+def _chosen(result: "JobResult", ids: Sequence[str], confirm: bool) -> list["SweepFault"]:
     all_ids = {fault.id for fault in result.faults}
     for absent in sorted(set(ids) - all_ids):
         raise unknown("fault", absent, all_ids)
     if ids:
         return [fault for fault in result.faults if fault.id in ids]
+    if confirm:
+        return [fault for fault in result.new if fault.best.verdict is Verdict.UNCHECKED]
     return [f for f in result.new if f.best.verdict is not Verdict.FLAKY and not f.best.is_minimal]
 
 
@@ -124,6 +129,7 @@ def _plan(
     findings: Sequence[tuple["Run", Finding]],
     overrides: Sequence[str],
     seconds: float,
+    minimize: bool,
 ) -> tuple["Plan", list["TriageJob"]]:
     from guisweep.cluster.triaging import TriageJob
     from guisweep.launch import Plan
@@ -135,7 +141,7 @@ def _plan(
     sweep = missing_part(store, stored, overrides, {run.trial for run, _ in findings})
     trials = {(t.variant.replaces or t.variant.key, str(t.seed)): t for t in sweep.trials}
     jobs = [
-        TriageJob(trials[run.tags["variant"], run.params["seed"]], finding, seconds)
+        TriageJob(trials[run.tags["variant"], run.params["seed"]], finding, seconds, minimize)
         for run, finding in findings
     ]
     check_world(sweep, sweep.trials, None)

@@ -28,10 +28,11 @@ class TriageJob:
     planned: PlannedTrial
     finding: Finding
     seconds: float
+    minimize: bool = True
 
     @property
     def trial(self) -> Trial:
-        return replace(self.planned.trial, shrink_seconds=self.seconds, minimize=True)
+        return replace(self.planned.trial, shrink_seconds=self.seconds, minimize=self.minimize)
 
 
 def run_triage(

@@ -1,5 +1,6 @@
 """A fault that a bare request found is an ordinary one if a user's actions show it too."""
 
+import math
 import secrets
 from contextlib import closing
 from urllib.parse import parse_qs
@@ -99,6 +100,16 @@ def test_a_request_that_a_link_or_a_form_sends_becomes_a_users_step(
 @pytest.mark.parametrize("step", [saving(row="x"), saving(size="word")])
 def test_a_value_that_no_user_can_enter_makes_a_fault_request_only(driver, step):
     assert triaged(driver, found(driver, saving(), step), minimize=True) == ([step], True)
+
+
+def test_a_link_that_stands_for_a_request_does_not_move_the_next_request(driver, site):
+    site.handlers["/report"] = lambda request: "<h1>Report</h1>"
+    finding = found(driver, {"request": "GET /report?a=1&b=2"}, saving(title="a", tag="red"))
+    replayer = FaultReplayer(driver)
+    replayer.deadline = math.inf
+    driver.faults()
+    replayed = replayer.attempt(finding.moves, finding.fault, as_user=True)
+    assert [step.kind for step in replayed.steps] == [Kind.CLICK, Kind.GOTO, Kind.SUBMIT]
 
 
 def test_a_trial_that_needed_no_request_does_not_take_over_an_earlier_trials_request(driver):

@@ -155,7 +155,8 @@ class FaultReplayer:
         before = self._driver.observe()
         shown, self.reached_end = self._shows(action), True
         arrival = self._driver.observe().url
-        self._renamed[move.next_url] = self._renamed[mask_ids(arrival)] = arrival
+        if move.action.kind is not Kind.REQUEST:  # A request stays on its page; its link does not.
+            self._renamed[move.next_url] = self._renamed[mask_ids(arrival)] = arrival
         # After a detour that led nowhere, the script must still get here from its last page.
         here = self._done.moves[-1].next_url if self._done.moves else self._renamed[""]
         needs_visit = before.url != here and action.kind is not Kind.GOTO
