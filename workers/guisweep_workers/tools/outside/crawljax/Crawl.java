@@ -24,6 +24,9 @@ import org.openqa.selenium.WebDriverException;
 import org.openqa.selenium.chrome.ChromeDriver;
 import org.openqa.selenium.chrome.ChromeDriverService;
 import org.openqa.selenium.chrome.ChromeOptions;
+import org.openqa.selenium.remote.CommandPayload;
+import org.openqa.selenium.remote.DriverCommand;
+import org.openqa.selenium.remote.Response;
 import org.openqa.selenium.support.ui.FluentWait;
 
 /** Runs Crawljax in a browser that is already open: Crawl CHROMEDRIVER DEVTOOLS URL [fraggen]. */
@@ -105,6 +108,7 @@ public class Crawl {
     private static final Duration LONGEST_WAIT = Duration.ofSeconds(15);
     private final String startUrl;
     private int controlCount;
+    private boolean isOnUntouchedStartPage;
 
     WaitingDriver(ChromeDriverService service, ChromeOptions options, String startUrl) {
       super(service, options);
@@ -112,11 +116,25 @@ public class Crawl {
     }
 
     @Override
+    protected Response execute(CommandPayload command) {
+      isOnUntouchedStartPage &= !command.getName().equals(DriverCommand.CLICK_ELEMENT);
+      return super.execute(command);
+    }
+
+    @Override
     public void get(String url) {
-      super.get(url);
-      if (!url.equals(startUrl)) {
-        return;
+      boolean isStart = url.equals(startUrl);
+      if (isStart && isOnUntouchedStartPage) {
+        return; // Crawljax begins by loading it twice if the app redirects.
       }
+      super.get(url);
+      isOnUntouchedStartPage = isStart;
+      if (isStart) {
+        waitForControls();
+      }
+    }
+
+    private void waitForControls() {
       controlCount = 0;
       try {
         new FluentWait<>(this)
