@@ -30,7 +30,7 @@ def check_settings(variant: Variant) -> None:
         raise InputError(f"tool '{trial.tool.name}': {reason}")
     if variant.tool_facts.is_outside and not trial.budget.seconds:
         raise InputError(
-            f"tool '{trial.tool.name}' is another program, whose steps cannot be counted. "
+            f"tool '{trial.tool.name}' is another program, which runs for a given time. "
             "Give budget.seconds."
         )
     if variant.tool_facts.agents > 1 and variant.facts.parallel_limit:

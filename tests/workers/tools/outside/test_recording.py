@@ -1,11 +1,18 @@
 """An outside tool's steps are recorded, so that its faults are replayed like any other."""
 
+from dataclasses import replace
+
 import pytest
 import yaml
 from trials import Record
 
+from guisweep_workers.core.fault_identity import in_server_log
 from guisweep_workers.core.model import Action, Kind
 from guisweep_workers.core.trial import Budget, Component, Trial
+from guisweep_workers.drivers.web.browsers.signals import Response
+from guisweep_workers.drivers.web.oracles.logged_bugs import step_that_logged
+from guisweep_workers.drivers.web.oracles.oracle import Evidence
+from guisweep_workers.drivers.web.url_scope import UrlScope
 from guisweep_workers.runner import run_trial
 
 # "Save" fails once "Arm" was pressed. The page clicks "#echo" itself, which is no step.
@@ -120,12 +127,22 @@ def test_a_form_that_a_script_submits_is_a_step(run, in_page):
     assert list(map(str, record.actions)) == ["goto /page", "goto /next?name="]
 
 
+@pytest.mark.parametrize(("printed", "index"), [("ERROR bad query", 1), ("ERROR at the end", 2)])
+def test_a_logged_bug_belongs_to_the_request_that_the_server_logs_next(printed, index):
+    output = "GET /a 200\nERROR bad query\nGET /b 400\nGET /c 200\nERROR at the end"
+    scope = UrlScope("http://app")
+    responses = (Response(200, "GET", f"http://app/{path}", True) for path in "abc")
+    steps = [Evidence(scope, str, response.url, [response]) for response in responses]
+    assert step_that_logged(replace(in_server_log("bug", printed), output=output), steps) == index
+
+
 def test_a_property_is_checked_after_the_step_that_triggers_it(run, in_page):
     rules = {
         "after_add": {"after": "#add", "no_text": "NaN"},
         "after_arm": {"after": "#arm", "no_text": "NaN"},
     }
-    record = run(in_page("() => add.click()"), Budget(None, 3), shrink_seconds=60, properties=rules)
+    tool = in_page("() => setInterval(() => add.click(), 600)")
+    record = run(tool, Budget(4, 60), shrink_seconds=60, properties=rules)
     [fault] = record.faults
     assert ("after_add" in fault["message"], fault["verdict"]) == (True, "reproducible")
     assert scripts(record) == [[{"click": "#add"}]]

@@ -12,7 +12,9 @@ from guisweep_workers.drivers.web.stepping.app_window import AppWindow
 from guisweep_workers.drivers.web.stepping.observer import Observer
 from guisweep_workers.drivers.web.stepping.stepper import Stepper
 
-_POLL_SECONDS = 0.04  # A page rests if it has not changed between two polls.
+# A page rests if it has not changed between two polls. Each poll takes some of the tool's time,
+# so they are frequent only if there are properties to check.
+_POLL_SECONDS, _PROPERTY_POLL_SECONDS = 0.25, 0.04
 _OPEN_SECONDS = 1.0  # for a step's effects, unless the next step comes sooner
 
 
@@ -77,8 +79,9 @@ class Watcher:
         """Let some time pass. Whenever the page rests after a step, read and check it."""
         session, end = self._window.session, time.monotonic() + seconds
         progress = self._progress
+        pause = _PROPERTY_POLL_SECONDS if self._detector.checks_pages else _POLL_SECONDS
         while (left := end - time.monotonic()) > 0:
-            time.sleep(min(_POLL_SECONDS, left))
+            time.sleep(min(pause, left))
             earlier, progress = progress, self._progress
             is_quiet = progress == earlier and not session.page.profile.traffic.awaited
             if is_quiet and progress != self._rested_at and session.query("restingScan"):

@@ -75,7 +75,7 @@ function record(program = null) {
   if (window !== top) return;
   const heard = new WeakSet(), secrets = new WeakSet(), values = new WeakMap();
   const scan = new RecentScan(program?.excluded ?? [], () => scannedRoots.forEach(listen));
-  let told = null, pressed = null, hovered = null, actedOn = null, formSender = "";
+  let told = null, pressed = null, hovered = null, actedOn = null, formSender = "", wasReal = true;
 
   function tell(event) {
     const isNews = program && scan.latest?.url === location.href && (scan.latest.rows !== told?.rows || scan.latest.url !== told.url);
@@ -83,9 +83,12 @@ function record(program = null) {
   }
 
   function act(kind, widget, details) {
+    // A program may send its input from a script. The app's scripts do so too, and a replay repeats that.
+    if (program && caller() === "app") return;
     const fits = widget?.element ? program?.triggers.filter((locator) => everyMatch(locator).some((around) => isWithin(widget.element, around))) : [];
     tell({ kind, target: widget?.target, fits, ...details });
     actedOn = widget?.element;
+    wasReal = window.event?.isTrusted ?? true;
     scan.isStale = true;
     if (program) beginAction();
   }
@@ -213,10 +216,8 @@ function record(program = null) {
   function listen(root) {
     if (!root.defaultView || heard.has(root)) return;
     heard.add(root);
-    // A program may send its input from a script. The app's scripts do so too, and a replay repeats that.
-    const isInput = (event) => (program ? caller() !== "app" : event.isTrusted);
     for (const [type, handler] of Object.entries({ ...handlers, ...(program && handlersOfProgram) })) {
-      root.defaultView.addEventListener(type, (event) => isInput(event) && handler(event), { capture: true, passive: true });
+      root.defaultView.addEventListener(type, (event) => (program || event.isTrusted) && handler(event), { capture: true, passive: true });
     }
   }
 
@@ -234,9 +235,11 @@ function record(program = null) {
     const hasChanged = changesAtLastCall !== seen.changes;
     changesAtLastCall = seen.changes;
     if (hasChanged || document.readyState === "loading" || askProbe("status")?.[0]) return false;
-    if (!scan.isCurrent) scan.refresh();
-    tell({ kind: "resting" });
-    return true;
+    // The next real input would need this scan anyway.
+    if (wasReal && !scan.isCurrent) scan.refresh();
+    scan.refreshIfAffordable();
+    if (scan.isCurrent) tell({ kind: "resting" });
+    return scan.isCurrent;
   };
 
   listen(document);
