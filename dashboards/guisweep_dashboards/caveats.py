@@ -15,7 +15,7 @@ def not_working(settings: Iterable[Setting]) -> Iterator[str]:
     titles: dict[tuple[str, str], list[str]] = defaultdict(list)
     for setting in by_name(settings):
         for name, reason in setting.failures.items():
-            titles[name, shortened(reason, 160).rstrip(".")].append(setting.title)
+            titles[name, shortened(reason, 200).removesuffix(".")].append(setting.title)
     for (name, reason), apps in sorted(titles.items()):
         yield f"{name} does not work on {listing(apps, 4)}: {reason}."
     if titles:

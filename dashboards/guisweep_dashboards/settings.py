@@ -111,7 +111,7 @@ def group_settings(
         taken = {m: column[done][~np.isnan(column[done])] for m, column in columns.items()}
         values = {measure: sample for measure, sample in taken.items() if len(sample)}
         problems = Counter(
-            stalls[row] or reasons[row] or "It failed."
+            stalls[row] or _first_sentence(reasons[row]) or "It failed."
             for row in done
             if stalls[row] or is_broken[row]
         )
@@ -139,6 +139,11 @@ def group_settings(
         )
         for (subject, condition), rows in row_numbers.items()
     ]
+
+
+def _first_sentence(reason: str) -> str:
+    """Drop the output or the stack that may follow the reason for a failure."""
+    return reason.partition("\n")[0].partition(". ")[0]
 
 
 def by_name(settings: Iterable[Setting]) -> list[Setting]:
