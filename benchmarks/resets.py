@@ -12,6 +12,7 @@ import ctypes
 import multiprocessing
 import os
 import re
+import sys
 import time
 from collections import defaultdict
 from collections.abc import Callable, Iterator
@@ -27,6 +28,7 @@ from guisweep.config.catalog import Catalog
 from guisweep.config.components import composed
 from guisweep_workers.apps.fork_server import ForkServer
 from guisweep_workers.apps.running import RunningApp
+from guisweep_workers.core.errors import GuisweepError
 from guisweep_workers.core.folders import BUNDLED
 from guisweep_workers.core.model import RESTART
 from guisweep_workers.core.trial import Component
@@ -165,6 +167,15 @@ def time_resets(name: str, repeats: int) -> list[dict[str, Any]]:
     return rows
 
 
+def try_resets(name: str, repeats: int) -> list[dict[str, Any]]:
+    """Return no rows for an app that fails, so that the other apps' figures are not lost."""
+    try:
+        return time_resets(name, repeats)
+    except GuisweepError as error:
+        print(f"{name}: {error}", file=sys.stderr)
+        return []
+
+
 def take_a_core(cores: "multiprocessing.SimpleQueue[int]") -> None:
     os.sched_setaffinity(0, {cores.get()})
     # A stopped server's processes are orphaned, and their CPU time would be lost with them.
@@ -195,11 +206,14 @@ def main() -> None:
     for core in cores:
         free_cores.put(core)
     with multiprocessing.Pool(min(options.cores, len(cores)), take_a_core, [free_cores]) as pool:
-        timed = pool.starmap(time_resets, [(app, options.repeats) for app in options.apps], 1)
+        timed = pool.starmap(try_resets, [(app, options.repeats) for app in options.apps], 1)
     scores = pd.DataFrame(row for rows in timed for row in rows)
-    if options.scores:
-        scores.to_csv(options.scores, index=False)
-    print(markdown(scores, options.parts))
+    if any(timed):
+        if options.scores:
+            scores.to_csv(options.scores, index=False)
+        print(markdown(scores, options.parts))
+    if failed := [app for app, rows in zip(options.apps, timed, strict=True) if not rows]:
+        sys.exit(f"Not timed: {', '.join(failed)}.")
 
 
 if __name__ == "__main__":
