@@ -3,14 +3,19 @@
 import os
 import sys
 from contextlib import closing
+from dataclasses import replace
 
 import psutil
 import pytest
+from needs import need
 from trials import Record
 from waiting import eventually
 
+from guisweep_workers.apps.sandbox import sandbox_problem
+from guisweep_workers.core.model import RESTART
 from guisweep_workers.core.trial import Budget, Component, Trial
 from guisweep_workers.entry.checks import app_spec
+from guisweep_workers.entry.replay_driver import ReplayDriver
 from guisweep_workers.runner import run_trial
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="only Linux pins processes")
@@ -55,6 +60,21 @@ def test_faults_are_replayed_on_copies(resources, spare_core, app, shipped):
     assert [(fault["verdict"], fault["actions"]) for fault in record.faults] == [
         ("reproducible", 1)
     ]
+
+
+def test_replays_fork_a_server_that_allows_it_and_start_no_copy(
+    resources, spare_core, app, shipped
+):
+    need(not sandbox_problem(), sandbox_problem())
+    start = "exec {python} {fork_server} socketserver.TCPServer.__init__ {bundled}/serve_static.py"
+    keys = {"sandbox": True, "start": f"{start} {{port}} ."}
+    trial = Trial(shipped("tool", "crawler"), replace(app, config=app.config | keys), Budget(1))
+    with closing(ReplayDriver(trial, resources, None)) as driver:
+        copy = driver.web.app
+        driver.faults()
+        driver.perform(RESTART)
+        assert (driver.web.app, copy.starts) == (copy, 2)
+        assert resources.spares.take(copy.spec, app.folder) is None
 
 
 @pytest.mark.parametrize("keys", [{"max_parallel": 1}, {"url": "http://127.0.0.1:1/"}])

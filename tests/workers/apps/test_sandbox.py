@@ -252,6 +252,15 @@ def test_after_a_fork_that_cannot_be_undone_the_server_is_started_anew(started, 
     assert sandbox_id not in app.process_ids()
 
 
+def test_a_server_that_cannot_use_its_port_twice_is_started_anew(started):
+    no_reuse = "import http.server; http.server.HTTPServer.allow_reuse_address = False"
+    app = started(start=FORKED, env={"ALSO": no_reuse})
+    sandbox_id = app.process_ids()[0]
+    app.restart()
+    assert run(app, "open('kept').read()") == "first"
+    assert sandbox_id not in app.process_ids()
+
+
 def test_a_misspelt_function_to_fork_at_is_named(started):
     with pytest.raises(AppError, match=r"cannot find the function 'socketserver\.TCPServer\.init'"):
         started(start=FORKED.replace("__init__", "init"))

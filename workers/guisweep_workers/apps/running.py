@@ -210,9 +210,14 @@ class RunningApp:
             return False
         log.info("Resetting the app by a fork of its server.")
         self._collect_coverage()
-        if has_forked := self._fork_server.reset(self.spec.wait_seconds):
+        if not self._fork_server.reset(self.spec.wait_seconds):
+            return False
+        try:
             self._await_response(self._jobs[0])
-        return has_forked
+        except AppError as error:  # Without SO_REUSEADDR, a server needs a new sandbox's ports.
+            log.info("The fork did not start: %s", error)
+            return False
+        return True
 
     def _launch(self, command: str) -> None:
         if not why_no_response(self.url, self.spec.verify_tls, CHECK_SECONDS):
