@@ -127,6 +127,26 @@ def test_a_form_that_a_script_submits_is_a_step(run, in_page):
     assert list(map(str, record.actions)) == ["goto /page", "goto /next?name="]
 
 
+OPENER = """<button id="open">Open</button> <script>eval(`document.querySelector("#open").onclick =
+  async () => {
+    await fetch("/blank.html");
+    window.open("OTHER", "_blank", "noopener");
+    window.popup = window.open("/popup");
+  } //# sourceURL=module`)</script>"""
+IN_POPUP = """() => {
+  document.querySelector("#open").click();
+  setInterval(() => window.popup?.inner?.click(), 200);
+}"""
+
+
+def test_a_pop_up_is_recorded_and_the_apps_evaluated_code_is_not(run, in_page, site, other_site):
+    opener = OPENER.replace("OTHER", other_site.url)
+    site.replaced |= {"/page": opener, "/popup": '<button id="inner">Inner</button>'}
+    record = run(in_page(IN_POPUP), Budget(3, 10))
+    assert record.faults == []
+    assert list(map(str, record.actions)) == ["goto /page", "click #open", "click #inner"]
+
+
 @pytest.mark.parametrize(("printed", "index"), [("ERROR bad query", 1), ("ERROR at the end", 2)])
 def test_a_logged_bug_belongs_to_the_request_that_the_server_logs_next(printed, index):
     output = "GET /a 200\nERROR bad query\nGET /b 400\nGET /c 200\nERROR at the end"

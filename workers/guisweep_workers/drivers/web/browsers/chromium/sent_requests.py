@@ -8,6 +8,7 @@ from guisweep_workers.drivers.web.browsers.signals import Input
 from guisweep_workers.drivers.web.reading.page_script import SCRIPT_NAME
 
 _MAX_OPEN_REQUESTS = 2000
+_PROGRAMS_NAMES = (SCRIPT_NAME, "pptr:")  # that inject.py and Puppeteer give their scripts
 
 
 class SentRequests:
@@ -55,6 +56,7 @@ class SentRequests:
 
 
 def _is_by_program(initiator: Message) -> bool:
-    """Say whether only evaluated code led to a request. The app's own scripts have URLs."""
+    """Say whether only evaluated code led to a request. The app's own scripts have names."""
     urls = {frame["url"] for frame in initiator.get("stack", {}).get("callFrames", ())}
-    return bool(urls - {SCRIPT_NAME}) and not any("://" in url for url in urls)
+    urls.discard(SCRIPT_NAME)
+    return bool(urls) and all(not url or url.startswith(_PROGRAMS_NAMES) for url in urls)

@@ -1,6 +1,7 @@
 """One tab's DevTools session: sets it up, and turns its events into signals."""
 
 import json
+import logging
 from collections import deque
 from collections.abc import Callable, Mapping
 from concurrent.futures import Future
@@ -12,6 +13,7 @@ from guisweep_workers.drivers.web.browsers.browser import (
     PageGoneError,
     Profile,
 )
+from guisweep_workers.drivers.web.browsers.chromium.console import from_exception
 from guisweep_workers.drivers.web.browsers.chromium.requests import RequestWatch
 from guisweep_workers.drivers.web.browsers.chromium.sent_requests import SentRequests
 from guisweep_workers.drivers.web.browsers.chromium.target import Target
@@ -27,6 +29,8 @@ from guisweep_workers.drivers.web.reading.page_script import (
     script_source,
 )
 from guisweep_workers.drivers.web.url_scope import url_origin
+
+log = logging.getLogger(__name__)
 
 _MAX_INLINE_SCRIPTS = 20_000  # A development build evaluates each of its modules.
 _DRAWN_SIZE = 16
@@ -99,7 +103,15 @@ class Tab(Target):
             if event["name"] == "guisweepRecord":
                 on_input(Input(self.target, **json.loads(event["payload"])))
 
+        def on_exception(event: Message) -> None:
+            error, world = from_exception(event), self.world
+            if world and event["exceptionDetails"].get("executionContextId") == world["id"]:
+                log.warning("The recorder failed, and may have missed a step: %s", error.message)
+            else:
+                self._profile.report(error)
+
         self.handlers["Runtime.bindingCalled"] = on_binding
+        self.handlers["Runtime.exceptionThrown"] = on_exception
         self.requests.recorded = SentRequests(self.target, on_input, has_opener=self.has_opener)
         self.send("Runtime.addBinding", name="guisweepRecord", executionContextName=WORLD)
         self._inject(f"globalThis.__guisweep?.record({json.dumps(program)})", worldName=WORLD)

@@ -8,7 +8,10 @@ const MIN_DRAG = 10; // px
 function caller() {
   const frames = (askProbe("stack") ?? "").split("\n    at ").slice(1);
   const frame = frames.find((line) => !/guisweep-page-script:|^\S+ \(<anonymous>\)$/.test(line));
-  return frame === undefined ? "" : frame.includes("://") ? "app" : "program";
+  if (frame === undefined) return "";
+  // A program's code is evaluated without a URL. What the app evaluates names its source, or its caller's.
+  const isEvaluated = /<anonymous>:\d+:\d+\)?$/.test(frame) && !frame.includes("://");
+  return isEvaluated || /guisweep-page-script-of-tool:|\bpptr:/.test(frame) ? "program" : "app";
 }
 
 /** The widgets of the last scan. A program may act a hundred times a second, too often to scan each time. */
@@ -79,7 +82,8 @@ function record(program = null) {
 
   function tell(event) {
     const isNews = program && scan.latest?.url === location.href && (scan.latest.rows !== told?.rows || scan.latest.url !== told.url);
-    guisweepRecord(JSON.stringify({ ...event, url: location.href, scan: isNews ? (told = scan.latest) : undefined }));
+    // The binding may be missing in a tab that is only open for a moment.
+    globalThis.guisweepRecord?.(JSON.stringify({ ...event, url: location.href, scan: isNews ? (told = scan.latest) : undefined }));
   }
 
   function act(kind, widget, details) {
