@@ -90,7 +90,7 @@ class FaultSummary:
             return "It has no test, because it is visible only in the server's log."
         if self.fault.script:
             return "It has no test, because the app is simulated. guisweep replay runs its script."
-        return "It has no script or test, because guisweep cannot see an outside tool's actions."
+        return "It has no script or test, because guisweep did not see the outside tool's actions."
 
     @property
     def why_no_screenshot(self) -> str:

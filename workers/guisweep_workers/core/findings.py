@@ -73,7 +73,7 @@ class Finding:
     steps: tuple[Action, ...] = ()  # its script: the moves' actions, until shrinking removes some
     is_minimal: bool = False  # no single step can be left out
     # Set when a finding is read from the store. It then has no moves and no steps.
-    script_length: int | None = None  # None for an outside tool, which leaves no script
+    script_length: int | None = None  # None if the tool's steps were not seen
     run_id: str = ""
     tool: str = ""
     trial: str = ""  # a description of the trial, for people

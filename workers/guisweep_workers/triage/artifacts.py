@@ -15,7 +15,7 @@ class FaultArtifacts:
 
     app: str  # its name
     exporter: Exporter | None  # None for an app that lives in memory
-    has_scripts: bool = True  # An outside tool's actions are not known.
+    has_scripts: bool = True  # On Android, an outside tool's actions are not known.
 
     def artifacts(self, finding: Finding) -> list[Artifact]:
         fault, exporter = finding.fault, self.exporter
