@@ -1,5 +1,6 @@
 """An outside tool's steps are recorded, so that its faults are replayed like any other."""
 
+import threading
 from dataclasses import replace
 
 import pytest
@@ -122,6 +123,25 @@ def test_a_scripts_events_and_requests_are_steps_and_the_apps_are_not(run, in_pa
     assert [fault["step"] for fault in record.faults] == [4]
 
 
+def test_a_fault_after_a_redirect_belongs_to_its_request(run, in_page, site):
+    second_has_ended = threading.Event()
+    site.handlers |= {
+        "/first": lambda request: (302, "", {"Location": "/fails"}),
+        "/fails": lambda request: (second_has_ended.wait(30), (500, "", {}))[1],
+        "/go": lambda request: second_has_ended.set() or "",
+    }
+    tool = """async () => {
+      fetch("/first");
+      await new Promise((resolve) => setTimeout(resolve, 300));
+      await fetch("/next");
+      await fetch("/go");
+    }"""
+    record = run(in_page(tool), Budget(4, 30))
+    [fault] = record.faults
+    assert record.actions[fault["step"] - 1].target == "GET /first"
+
+
+@pytest.mark.slow
 def test_a_form_that_a_script_submits_is_a_step(run, in_page):
     record = run(in_page("() => document.forms[0]?.submit()"), Budget(2, 30))
     assert list(map(str, record.actions)) == ["goto /page", "goto /next?name="]

@@ -24,7 +24,9 @@ class SentRequests:
 
     def on_request(self, event: Message) -> None:
         if "redirectResponse" in event:
-            self.on_end(event)
+            # A call waits for its last response, since many others may end before that.
+            if event.get("type") == "Document":
+                self.on_end(event)
         elif event.get("type") == "Document" and event.get("frameId") == self._tab:
             if not self._skips_page:
                 self._remember("loaded", event)
