@@ -12,7 +12,9 @@ from guisweep_workers.core.errors import AppError, InputError
 from guisweep_workers.core.model import Action, Kind
 from guisweep_workers.core.secrets import mask
 from guisweep_workers.core.trial import Component
+from guisweep_workers.drivers.web.browsers.signals import Input
 from guisweep_workers.drivers.web.recording.person import PersonsSteps
+from guisweep_workers.drivers.web.url_scope import UrlScope
 from guisweep_workers.entry.checks import check_app
 
 URL = "http://127.0.0.1:1/"
@@ -187,3 +189,11 @@ def test_a_typed_address_is_recorded_and_the_page_behind_a_link_is_not(recording
     for step in steps:
         do(driver, step)
     assert list(map(str, recorder.steps)) == steps
+
+
+@pytest.mark.parametrize("order", [("back", "loaded"), ("loaded", "back")])
+def test_going_back_is_one_step_whichever_of_its_events_comes_first(order):
+    recorder = PersonsSteps(UrlScope("http://app"), str)
+    for kind in (*order, "arrived", "loaded"):
+        recorder(Input("tab", kind, target="http://app/form"))
+    assert list(map(str, recorder.steps)) == ["back", "goto /form"]

@@ -10,7 +10,6 @@ from guisweep_workers.drivers.web.recording.bare_requests import nearest_sample,
 from guisweep_workers.drivers.web.url_scope import UrlScope, url_path
 
 _FILLING = (Kind.TYPE, Kind.SELECT, Kind.UPLOAD)
-_WITHOUT_STEP = ("arrived", "resting")
 
 
 class Recorded(NamedTuple):
@@ -33,12 +32,18 @@ class StepRecorder:
         self._last: list[Action] = []  # the last two actions
         self._fields: list[tuple[str, str]] = []  # of the last actions, while they fill in fields
         self._announced: dict[str, str] = {}  # by tab, the URL that its page has begun to load
+        self._loading = ""  # the URL of the last `goto`, until its page has arrived
 
     def read(self, event: Input) -> Recorded | None:
         """Return the action that the input stands for, or None if it is no step of its own."""
         if (action := self._action(event)) is None:
             return None
         replaces, fields = self._included_in(action), self._fields
+        if action.kind is Kind.BACK and event.target:
+            # The browser may request an earlier page before the current one hears of it.
+            replaces = int(event.target == self._loading)
+            self._announced |= {} if replaces else {event.tab: event.target}
+        self._loading = event.target if event.kind == "loaded" else ""
         if action.kind in _FILLING or event.kind == "toggle":
             value = event.value if event.kind == "toggle" else action.value
             self._fields = [*fields[: len(fields) - replaces], (action.target, value or "")]
@@ -53,6 +58,10 @@ class StepRecorder:
         match event.kind:
             case "leaving":
                 self._announced[event.tab] = event.target
+            case "arrived":
+                self._loading = ""
+            case "back":
+                return Action(Kind.BACK)
             case "goto" | "loaded" | "requested":
                 return self._opening(event)
             case "toggle":
@@ -63,7 +72,7 @@ class StepRecorder:
                 )
             case "upload":
                 return Action(Kind.UPLOAD, event.target, nearest_sample(event.value or ""))
-            case kind if kind not in _WITHOUT_STEP:
+            case kind if kind != "resting":
                 return Action(Kind(kind), event.target, event.value)
         return None
 

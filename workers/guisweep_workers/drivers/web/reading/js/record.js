@@ -254,9 +254,9 @@ function record(program = null) {
     const { destination, navigationType } = event, isOwnStep = isStep(event);
     const goesBack = isOwnStep && navigationType === "traverse" && destination.index < navigation.currentEntry.index;
     formSender = "";
-    if (goesBack) act("back");
+    if (goesBack) act("back", { target: destination.sameDocument ? "" : destination.url });
     else if (isOwnStep && destination.sameDocument) act("goto", { target: destination.url });
-    if (!destination.sameDocument && (goesBack || !isOwnStep)) tell({ kind: "leaving", target: destination.url });
+    if (!destination.sameDocument && !isOwnStep) tell({ kind: "leaving", target: destination.url });
   });
   navigation.addEventListener("currententrychange", () => tell({ kind: "arrived" }));
   tell({ kind: "arrived", is_new: true });
