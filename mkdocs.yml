@@ -70,6 +70,7 @@ nav:
       - reference/bundled-apps.md
       - reference/language-models.md
   - Results:
+      - results/bug-benchmark.md
       - results/web-benchmark.md
       - results/nightly-job.md
       - results/scout.md
