@@ -40,9 +40,11 @@ class StepRecorder:
             return None
         replaces, fields = self._included_in(action), self._fields
         if action.kind is Kind.BACK and event.target:
-            # The browser may request an earlier page before the current one hears of it.
-            replaces = int(event.target == self._loading)
-            self._announced |= {} if replaces else {event.tab: event.target}
+            # If the earlier page's response came before this event, it was read as a `goto`.
+            if event.target == self._loading:
+                replaces = 1
+            else:
+                self._announced[event.tab] = event.target
         self._loading = event.target if event.kind == "loaded" else ""
         if action.kind in _FILLING or event.kind == "toggle":
             value = event.value if event.kind == "toggle" else action.value
