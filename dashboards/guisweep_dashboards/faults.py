@@ -41,7 +41,7 @@ class Detections:
         if not self.hits:
             return ""
         seconds, step = median(h.seconds for h in self.hits), median(h.step for h in self.hits)
-        at_step = f", step {step:,.0f}" if step else ""  # An outside tool has no steps.
+        at_step = f", step {step:,.0f}" if step else ""  # The steps may not have been seen.
         return f"{seconds:,.{1 if seconds < 100 else 0}f} s{at_step}"
 
 

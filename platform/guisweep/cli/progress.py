@@ -98,7 +98,7 @@ def watching(total: int, is_live: bool = True, is_brief: bool = False) -> Iterat
 
 
 def _numbers(progress: Progress) -> dict[str, str]:
-    """Return a trial's counts as text. An outside tool has neither steps nor states."""
+    """Return a trial's counts as text. On Android, an outside tool has no steps or states."""
     known = {**progress.metrics, **({"steps": progress.steps} if progress.steps else {})}
     return {n: f"{known[n]:,.0f}" if n in known else "" for n in ("steps", "states", "faults")}
 

@@ -115,7 +115,7 @@ def metric_values(
         if trial["scored"]:
             run = artifacts.runs[trial["run_id"]]
             steps = list(trace_lines(artifacts, run, range(int(run.metrics.get("steps", 0)) + 1)))
-        # An outside tool has no trace. A tool that failed before its first step has an empty one.
+        # Unseen steps leave no trace. A tool that failed before its first step has an empty one.
         if not steps and not (trial["broken"] and trial.get("steps") == 0):
             yield math.nan
             continue
