@@ -27,6 +27,7 @@ CONTROLS = """<button id="leave" onclick="fetch('/pressed')">Sign out</button>
 SINGLE_PAGE_APP = """<body><script>
 URL = { name: "app" };
 setTimeout(() => document.body.innerHTML = `
+  <svg width="0" height="0"><use xlink:href="#icon"></use></svg>
   <div role="button" id="a${Math.random()}"
     onclick="save.hidden = false; fetch('/opened/' + window.URL.name)">Open</div>
   <button id="save" hidden onclick="fetch('/saved/' + window.URL.name)">Save</button>`, 1500);

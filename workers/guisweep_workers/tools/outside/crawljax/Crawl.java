@@ -134,6 +134,12 @@ public class Crawl {
       }
     }
 
+    /** Crawljax reads a page as XML, and fails on a prefix such as that of `xlink:href`. */
+    @Override
+    public String getPageSource() {
+      return super.getPageSource().replaceAll("(?<=\\s)([-\\w]+):(?=[-\\w.]+=\")", "$1-");
+    }
+
     private void waitForControls() {
       controlCount = 0;
       try {
