@@ -19,8 +19,8 @@ from selenium.webdriver import ActionChains, ChromeOptions, Keys
 from selenium.webdriver.common.actions.action_builder import ActionBuilder
 
 from guisweep_workers.core.model import Action, Kind
+from guisweep_workers.core.samples import sample_file
 from guisweep_workers.core.waiting import wait_until
-from guisweep_workers.drivers.web.acting.gestures import UPLOADS
 from guisweep_workers.drivers.web.browsers.browser import HEIGHT, WIDTH
 from guisweep_workers.drivers.web.browsers.chromium.browser import (
     BLANK_START,
@@ -104,7 +104,7 @@ class PlainWalker(ABC):
         elif how == "file":
             find = f"faultTest.locate({json.dumps(locator)})"
             handle = self.command("Runtime.evaluate", expression=find)["result"]["objectId"]
-            self.command("DOM.setFileInputFiles", files=[str(UPLOADS / value)], objectId=handle)
+            self.command("DOM.setFileInputFiles", files=[str(sample_file(value))], objectId=handle)
 
     def spot(self, locator: str, shares: Point | None = None) -> Point:
         return self.on(locator, f"faultTest.pointOn(element, {json.dumps(shares)})") or (0, 0)

@@ -3,6 +3,8 @@
 import json
 from dataclasses import dataclass, field, replace
 
+from sites import PAGES
+
 from guisweep_workers.core import fault_identity as identity
 from guisweep_workers.core.model import Fault
 
@@ -348,6 +350,57 @@ SCENARIOS |= {
         ({"type": "#mask", "value": "Ab+c d"}, ""),
         ({"type": "#city", "value": "er<choose>Paris"}, "Ab+c d;Berlin"),
         ({"type": "#editor", "value": "new"}, "new"),
+    ),
+}
+HANDS = """<div id=area tabindex=0 onpaste="say(event.clipboardData.getData('text'))">Rows</div>
+<div id=zone ondragover="return false" ondrop="say(event.dataTransfer.files[0].type); return false">
+Zone</div>
+<button id=hold onmousedown="start = Date.now()" onmouseup="say(Date.now() - start > 1000)">
+Hold</button> <div id=board tabindex=0 onkeydown="say(event.key)">Board</div>
+<form onsubmit="say('sent'); return false"><button id=send>Send</button></form>
+<a href=/hard/example_file.csv>Example</a>
+<input type=file accept=.csv onchange="say(files[0].name)">
+<div role=button style="width: 1px; height: 1px" aria-label=Speak onclick="say('spoken')"></div>"""
+COMPOSITE_FIELDS = {
+    "#size": "<option 2>",
+    "span.box": "Oak",
+    "#from": "<option 1>",
+    "#until": "2030-07-20<date>",
+    "#gift": "true",
+    "#slow": "true",
+    "#shops": "<option 2>",
+    "#shade": "4",
+    "#born": "1990-06-15",
+    "#tag": "red<enter>",
+}
+COMPOSITE_VALUES = "Large Oak 3.6. 22.6. true Slow South 4 15/06/1990 red"
+SCENARIOS |= {
+    "composites": taking(
+        (PAGES / "forms/composites.html").read_text().partition("</script>")[2],
+        ({"submit": "#go", "fields": COMPOSITE_FIELDS}, COMPOSITE_VALUES),
+    ),
+    "paste_drop_and_hold": taking(
+        HANDS,
+        ({"paste": "#area", "value": "a,b"}, "a,b"),
+        ({"drop": "#zone", "value": "sample.png"}, "image/png"),
+        ({"long_click": "#hold"}, "true"),
+        ({"press": "#board", "value": "ArrowUp End"}, "ArrowUp;End"),
+        ({"submit": "#send", "twice": True}, "sent;sent"),
+        ({"upload": "[type=file]", "value": "<example>"}, "example_file.csv"),
+        ({"click": "[role=button]"}, "spoken"),
+    ),
+    "frame_of_another_origin": taking(
+        """<div style="height: 1200px"></div><script>onmessage = ({data}) => say(data)</script>
+        <iframe src=ALLOWED/forms/in_frame.html style="padding: 30px"></iframe>""",
+        ({"submit": "iframe >>> #go", "fields": {"iframe >>> #word": "a<enter>"}}, "a;a"),
+        ({"upload": "iframe >>> #file", "value": "sample.csv"}, "sample.csv"),
+        keys={"origins": {"request": ["ALLOWED"]}},
+    ),
+    "socket_error": Scenario(
+        on_click("new WebSocket(`ws://${location.host}/socket?1011`)"),
+        [GO],
+        "saw: error .*socket /socket closed with 1011",
+        identity.socket_error("/socket", "closed with 1011"),
     ),
 }
 SCENARIOS["unnamed_fields"] = replace(SCENARIOS["fields"], is_replayed=False)

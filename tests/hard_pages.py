@@ -44,6 +44,19 @@ STEPS = {
     "shortcut_listened": [{"key": "Control+k"}],
     "shortcut_announced": [{"key": "g i"}],
     "wizard_with_log": [{"click": "#next"}] * 6,
+    "paste_area": [{"paste": "#area", "value": TYPED}],
+    "paste_anywhere": [{"paste": "html", "value": TYPED}],
+    "drop_file": [{"drop": "#zone", "value": "sample.png"}],
+    "held_button": [{"long_click": "#go"}],
+    "arrow_keys": [{"press": "#board", "value": "ArrowUp"}],
+    "sent_twice": [{"submit": "#go", "fields": {"#note": TYPED}, "twice": True}],
+    "grid_cell": [{"type": "#cell", "value": TYPED}],
+    "example_file": [{"submit": "#go", "fields": {"#rows": "<example>"}}],
+    "canvas_app": [{"click": "#switch"}, GO],
+    "out_of_view_to_the_left": [GO],
+    "scrolled_by_script": [GO],
+    "scrolling_body": [GO],
+    "slow_feed": [{"scroll": "html"}, GO],
 }
 EDITORS = {"monaco", "codemirror_5", "codemirror_6", "prosemirror"}
 # Firefox reports no events from these workers.

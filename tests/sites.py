@@ -1,6 +1,8 @@
 """A loopback server for the tiny pages, with a few routes that misbehave."""
 
+import base64
 import contextlib
+import hashlib
 import json
 import threading
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
@@ -22,6 +24,7 @@ class Site(ThreadingHTTPServer):
         self.folders = {}  # by the start of the path
         self.replaced = {}  # pages that stand in for files, by path
         self.handlers = {}  # by path; each returns a body, or a status, a body and headers
+        self.on_message = lambda text: text  # returns a socket's reply
         self.writes = []  # method and path
         self.sessions = {TOKEN}
         self.logins = 0
@@ -124,6 +127,20 @@ class _Handler(SimpleHTTPRequestHandler):
             for message, code in codes.items()
         ]
         self.answer(200, json.dumps({"data": None, "errors": errors}))
+
+    def route_socket(self, path, query):
+        """A WebSocket for short texts. With a code as its query, it closes at once."""
+        key = f"{self.headers['Sec-WebSocket-Key']}258EAFA5-E914-47DA-95CA-C5AB0DC85B11"
+        accept = base64.b64encode(hashlib.sha1(key.encode()).digest())
+        self.wfile.write(b"HTTP/1.1 101 OK\r\nUpgrade: websocket\r\nConnection: Upgrade\r\n")
+        self.wfile.write(b"Sec-WebSocket-Accept: %s\r\n\r\n" % accept)
+        if query:
+            self.wfile.write(b"\x88\x02" + int(query).to_bytes(2))
+        while (head := self.rfile.read(6))[:1] == b"\x81":
+            text = bytes(b ^ head[2 + i % 4] for i, b in enumerate(self.rfile.read(head[1] & 127)))
+            if reply := (self.server.on_message(text.decode()) or "").encode():
+                size = bytes([len(reply)]) if len(reply) < 126 else b"~" + len(reply).to_bytes(2)
+                self.wfile.write(b"\x81" + size + reply)
 
     def route_hang_up(self, path, query):
         self.connection.close()

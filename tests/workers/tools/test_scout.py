@@ -338,12 +338,12 @@ def test_its_samples_can_be_read_and_name_the_try_that_revealed_them(tmp_path):
         ("form-0-DELETE", "delete"),
         ("İptal", "cancel"),
         ("Сохранить", "confirm"),
-        ("このフィールドは必須です。", "refusal"),
-        ("Saisissez un nombre entier.", "number"),
+        ("このフィールドは必須です。", "refusal missing"),
+        ("Saisissez un nombre entier.", "number type"),
     ],
 )
 def test_words_are_matched_by_their_meaning(words, meaning):
-    assert word_meanings(words) == {meaning}
+    assert word_meanings(words) == {*meaning.split()}
 
 
 def test_a_word_inside_another_means_nothing():

@@ -1,4 +1,4 @@
-"""Parses Python, Java, Node.js, PHP and Go tracebacks in a server's output."""
+"""Parses Python, Java, Node.js, PHP, Go and Elixir tracebacks in a server's output."""
 
 import contextlib
 import json
@@ -46,6 +46,9 @@ _GO = re.compile(
     r"goroutine \d+ .*\n((?:.+\n\t.+\n)+)"
 )
 _GO_FRAME = re.compile(r"(.+)\(.*\)\n\t(\S+):(\d+)")
+_ELIXIR = re.compile(r"\*\* \(([\w.]+)\) (.*)\n(?:.*\n){0,10}?((?: +\(\w+ [\w.-]+\) .*\n)+)")
+_ELIXIR_FRAME = re.compile(r"\((\w+) [\w.-]+\) (\S+):(\d+): (.+)")
+_ELIXIR_LIBRARIES = re.compile(r"(elixir|stdlib|kernel|erts|telemetry)$|phoenix|plug|ecto|bandit")
 
 
 @dataclass(frozen=True, slots=True)
@@ -104,7 +107,7 @@ def tracebacks_in(output: str, requested: str = "") -> list[Traceback]:
     """
     data = frozenset(re.findall(r"[^\W_]+", requested))
     text = "".join(f"{line[:_MAX_LINE]}\n" for line in _plain_lines(output))
-    readers = (_PYTHON, _python), (_AT, _java_or_node), (_PHP, _php), (_GO, _go)
+    readers = (_PYTHON, _python), (_AT, _java_or_node), (_PHP, _php), (_GO, _go), (_ELIXIR, _elixir)
     found = [(match, read) for pattern, read in readers for match in pattern.finditer(text)]
     in_order = (read(match, data) for match, read in sorted(found, key=lambda f: f[0].start()))
     return [each for each in in_order if not _HANG_UP.search(each.cause.partition(":")[0])]
@@ -115,13 +118,15 @@ def _plain_lines(output: str) -> Iterator[str]:
         line = _PREFIX.sub("", line, count=1)
         if line.startswith('{"'):  # A structured log has the traceback in one of its values.
             with contextlib.suppress(ValueError, RecursionError):
-                line = "\n".join(_strings_in(json.loads(line)))
+                line = "\n".join(strings_in(json.loads(line)))
         yield from line.split("\n")
 
 
-def _strings_in(value: object) -> list[str]:
-    if isinstance(value, dict):
-        return [text for item in value.values() for text in _strings_in(item)]
+def strings_in(value: object) -> list[str]:
+    """Return the texts in a JSON value."""
+    if isinstance(value, dict | list):
+        items = value.values() if isinstance(value, dict) else value
+        return [text for item in items for text in strings_in(item)]
     return [value] if isinstance(value, str) else []
 
 
@@ -159,6 +164,15 @@ def _go(match: re.Match[str], data: frozenset[str]) -> Traceback:
     frames = [_Frame(*frame) for frame in _GO_FRAME.findall(below_panic)]
     frames = [frame for frame in frames if not frame.function.startswith("runtime.")]
     return _build_traceback(match[0], f"panic: {match[1]}", _stable_error(match[1]), frames, data)
+
+
+def _elixir(match: re.Match[str], data: frozenset[str]) -> Traceback:
+    frames = [
+        _Frame(function, f"{'/vendor/' * bool(_ELIXIR_LIBRARIES.match(package))}{file}", line)
+        for package, file, line, function in _ELIXIR_FRAME.findall(match[3])
+    ]
+    error = f"{match[1]}: {match[2]}"
+    return _build_traceback(match[0], error, _stable_error(error), frames, data)
 
 
 def _stable_error(error: str) -> str:

@@ -22,6 +22,7 @@ MAX_STACK = 8000
 DOWN = "down"
 ERROR_IN_BODY = "error_in_body"
 SERVER_LOG = "server_log"
+SOCKET_ERROR = "socket_error"
 PROPERTY = "property"
 
 _ORIGIN = re.compile(r"\b(?:https?|wss?)://[^/\s'\")]+")
@@ -59,9 +60,15 @@ def error_in_body(
     return _by_operation(fault, f"{ERROR_IN_BODY} {field}".rstrip(), operation)
 
 
-def in_server_log(bug: str, text: str) -> Fault:
-    """Build a known bug that appears only in the server's log. Its name is its id."""
-    return _fault(SERVER_LOG, f"The server printed: {text}", text, f"{SERVER_LOG} {bug}")
+def socket_error(url: str, what: str, stack: str = "") -> Fault:
+    """Build a server error that came over a WebSocket. Until `by_code`, its text is its id."""
+    key = f"{SOCKET_ERROR} {mask_ids(_path(url))} {stable_message(what)}"
+    return _fault(SOCKET_ERROR, f"Socket {_path(url)}: {what}", stack, key)
+
+
+def in_server_log(name: str, text: str) -> Fault:
+    """Build an error that appears only in the server's log. `name`, such as a bug's, is its id."""
+    return _fault(SERVER_LOG, f"The server printed: {text}", text, f"{SERVER_LOG} {name}")
 
 
 def violation(

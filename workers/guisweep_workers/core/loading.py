@@ -25,7 +25,7 @@ _folder: ContextVar[Path] = ContextVar("folder")  # of the component that is bei
 SHIPPED_CODE = "guisweep_workers."  # starts the `_target_` of a shipped tool or app
 TUNED = "_tuned_"  # in a tool's file: the search that chose its values
 # Raise a driver's revision when its states, faults, actions or timing change their meaning.
-WEB_REVISION, ANDROID_REVISION = 3, 1
+WEB_REVISION, ANDROID_REVISION = 4, 2
 _LOADER_FRAMES = re.compile(r"importlib|/hydra/|guisweep_workers/core/loading")
 _NOT_ARGUMENTS = ("_target_", "_recursive_", "_convert_", TUNED)
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
@@ -9,9 +10,18 @@ from html import escape
 
 STATE_REWARD = 1
 FAULT_REWARD = 100
-# A marker in a field's value. `Ber<choose>Berlin` types "Ber" and chooses a suggestion. If there is
+# Markers in a field's value. `Ber<choose>Berlin` types "Ber" and chooses a suggestion. If there is
 # no suggestion, it types "Berlin".
 CHOOSE = "<choose>"
+OPTION = "<option {}>"  # opens the field's list or calendar, and picks the entry at that position
+DATE = "<date>"  # after a date; if the field does not keep it, the day is picked in its calendar
+ENTER = "<enter>"  # after a text that the Enter key adds, as a tag
+EXAMPLE = "<example>"  # uploads the file that the page offers for download
+_MARKER = re.compile("|".join((CHOOSE, OPTION.format(r"\d+"), DATE, ENTER, EXAMPLE)))
+
+
+def has_marker(value: str) -> bool:
+    return _MARKER.search(value) is not None
 
 
 class Kind(StrEnum):
@@ -42,15 +52,19 @@ class Kind(StrEnum):
     RESTART = "restart"
     KEY = "key"
     REQUEST = "request"
+    PRESS = "press"
+    PASTE = "paste"
+    DROP = "drop"
 
 
 WITHOUT_TARGET = frozenset(map(Kind, ("back", "escape", "menu", "rotate", "reset", "restart")))
 NOT_ON_A_WIDGET = WITHOUT_TARGET | {Kind.GOTO, Kind.KEY, Kind.REQUEST}
-ONLY_ON_ANDROID = frozenset(
-    map(Kind, ("long_click", "scroll_up", "swipe_left", "swipe_right", "menu", "rotate"))
-)
+ONLY_ON_ANDROID = frozenset(map(Kind, ("scroll_up", "swipe_left", "swipe_right", "menu", "rotate")))
 ON_ANDROID = ONLY_ON_ANDROID.union(
-    map(Kind, ("click", "type", "submit", "enter", "scroll", "back", "reset", "restart"))
+    map(
+        Kind,
+        ("click", "long_click", "type", "submit", "enter", "scroll", "back", "reset", "restart"),
+    )
 )
 
 
@@ -74,20 +88,20 @@ class Action:
     dismiss: bool = False  # cancel the confirm or prompt dialog that the action opens
     answer: str | None = None  # the text to type into the prompt dialog that the action opens
     content_type: str = ""  # of a `request`'s body; a URL-encoded form or JSON by default
+    twice: bool = False  # a `submit` sends its form a second time, without waiting for the first
 
     def opened(self) -> Action:
         """Return the open form of this action, without its input."""
-        if self.value is None and not self.fields and self.answer is None:
+        if self.value is None and not self.fields and self.answer is None and not self.twice:
             return self
-        return replace(self, value=None, fields=(), answer=None)
+        return replace(self, value=None, fields=(), answer=None, twice=False)
 
     def rewritten(self, locator: Callable[[str], str], text: Callable[[str], str]) -> Action:
         """Return a copy with `locator` applied to each locator, and `text` to each typed value."""
         value = self.value and (locator if self.kind is Kind.DRAG else text)(self.value)
         fields = tuple((locator(name), text(typed)) for name, typed in self.fields)
         answer = self.answer and text(self.answer)
-        target = locator(self.target)
-        return Action(self.kind, target, value, fields, self.dismiss, answer, self.content_type)
+        return replace(self, target=locator(self.target), value=value, fields=fields, answer=answer)
 
     def __str__(self) -> str:
         return f"{self.kind} {self.target}".strip()
@@ -117,6 +131,10 @@ class Field:
     filled: bool = False  # the field already has a value
     value: str = field(default="", compare=False)  # its value; empty for a password or a long text
     suggests: bool = False  # the field may show suggestions while the user types
+    hint: str = ""  # its placeholder, and the text that explains what to enter
+    language: str = ""  # of the page around it, such as `de`
+    has_popup: bool = False  # it may open something when it gets the focus, such as a calendar
+    has_example: bool = False  # the page links to a file that this file input would take
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -140,6 +158,7 @@ class Widget:
     is_drop_zone: bool = False  # it accepts drops and is not itself draggable
     href: str = ""  # the URL of a link with a click handler, such as a router's; `goto` accepts it
     in_menu: bool = False  # it is in the page's navigation, header, footer or a toolbar
+    is_primary: bool = False  # it is a button that the page draws to stand out
 
 
 @dataclass(frozen=True, slots=True)

@@ -6,6 +6,11 @@ from functools import lru_cache
 from itertools import chain
 from pathlib import Path
 
+LOG_OUT = re.compile(
+    r"(?<![a-z])(log|sign)[\s_-]?(me )?(out|off)(?![a-z])|abmelden|ausloggen|d[ée]connexion|"
+    r"déconnecter|cerrar sesi[óo]n|uitloggen|ログアウト|サインアウト|退出登录|登出|로그아웃|выйти",
+    re.IGNORECASE,
+)
 _FIRST_UNSPACED = "\u3000"  # Chinese, Japanese and Korean put no spaces between words.
 
 
@@ -28,6 +33,11 @@ def word_meanings(text: str) -> frozenset[str]:
     return frozenset(name for name, pattern in _PATTERNS.items() if pattern.search(words))
 
 
+def words_meaning(meaning: str) -> list[str]:
+    """Return the entries of one table of `meanings.toml`, in all languages."""
+    return list(chain(*_MEANINGS[meaning].values()))
+
+
 def _entry_pattern(entry: str) -> str:
     if entry >= _FIRST_UNSPACED:
         return re.escape(entry)
@@ -36,6 +46,5 @@ def _entry_pattern(entry: str) -> str:
 
 _MEANINGS = tomllib.loads(Path(__file__).with_name("meanings.toml").read_text("utf-8"))
 _PATTERNS = {
-    name: re.compile("|".join(map(_entry_pattern, chain(*languages.values()))))
-    for name, languages in _MEANINGS.items()
+    name: re.compile("|".join(map(_entry_pattern, words_meaning(name)))) for name in _MEANINGS
 }

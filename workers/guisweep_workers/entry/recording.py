@@ -9,9 +9,9 @@ from dataclasses import dataclass, replace
 from guisweep_workers.core.errors import GuisweepError
 from guisweep_workers.core.model import Action
 from guisweep_workers.core.trial import Component
+from guisweep_workers.core.words import LOG_OUT
 from guisweep_workers.drivers.web.browsers.chromium.window import ChromiumWindow
 from guisweep_workers.drivers.web.driver import WebDriver
-from guisweep_workers.drivers.web.reading.widgets import LOG_OUT
 from guisweep_workers.drivers.web.recording.person import PersonsSteps
 from guisweep_workers.entry.resources import ActorResources
 

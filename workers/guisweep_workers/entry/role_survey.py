@@ -9,10 +9,10 @@ from urllib.parse import urlsplit
 
 from guisweep_workers.core.model import Action, Kind
 from guisweep_workers.core.normalizing import mask_prose
+from guisweep_workers.core.words import LOG_OUT
 from guisweep_workers.drivers.driver import Driver
 from guisweep_workers.drivers.web.driver import WebDriver
 from guisweep_workers.drivers.web.oracles.properties import UnlinkedPage
-from guisweep_workers.drivers.web.reading.widgets import LOG_OUT
 from guisweep_workers.drivers.web.url_scope import url_path
 from guisweep_workers.referee.states import url_route
 

@@ -214,6 +214,8 @@ class Exploration:
     def complete(self, action: Action) -> Action:
         """Draw the input of an open action on this screen, without taking it. Costs no step."""
         widget = self._truth.find(action.target)
+        if widget is None and action.kind in (Kind.PASTE, Kind.DROP):
+            widget = Widget(action.target, "")  # the page as a whole
         return self._filler.complete(action, widget, self._truth) if widget else action
 
     def value_for(self, widget: Widget, *, odd: bool = False) -> str:
@@ -323,4 +325,4 @@ class Exploration:
     def _is_possible(self, action: Action) -> bool:
         if action.kind in NOT_ON_A_WIDGET or action.target in self._matched:
             return True
-        return action in self._truth.actions or self._truth.find(action.target) is not None
+        return action.opened() in self._truth.actions or self._truth.find(action.target) is not None

@@ -17,8 +17,10 @@ from guisweep_workers.core.yaml_files import read_yaml
 FORMAT = 1
 _SCRIPT_KEYS = ("format", "app", "role", "url", "fault", "steps")
 _FAULT_KEYS = ("id", "kind", "message", "coarse_id")
-_STEP_KEYS = ("value", "fields", "dismiss", "answer", "content_type")
-_NEEDS_VALUE = {Kind.TYPE, Kind.SELECT, Kind.UPLOAD, Kind.DRAG, Kind.DRAW}
+_STEP_KEYS = ("value", "fields", "dismiss", "answer", "content_type", "twice")
+_NEEDS_VALUE = set(
+    map(Kind, ("type", "select", "upload", "drag", "draw", "press", "paste", "drop"))
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -76,6 +78,9 @@ def parse_step(step: object) -> Action:
     target = _checked_request(target, keys) if kind is Kind.REQUEST else target
     if kind in _NEEDS_VALUE and "value" not in keys:
         raise InputError(f"'{kind}' needs a 'value'.")
+    if "twice" in keys and kind is not Kind.SUBMIT:
+        raise InputError(f"'twice' is a key of 'submit', not of '{kind}'.")
+    value = _text(keys["value"], "value") if "value" in keys else None
     fields = keys.get("fields") or {}
     if not isinstance(fields, Mapping):
         raise InputError("'fields' should map locators to values.")
@@ -88,11 +93,12 @@ def parse_step(step: object) -> Action:
     return Action(
         kind,
         target,
-        _text(keys["value"], "value") if "value" in keys else None,
+        checked_shortcut(value or "") if kind is Kind.PRESS else value,
         tuple((str(name), _text(value, name)) for name, value in pairs),
-        _flag(keys.get("dismiss", False)),
+        _flag(keys, "dismiss"),
         _text(keys["answer"], "answer") if "answer" in keys else None,
         _text(keys.get("content_type"), "content_type"),
+        _flag(keys, "twice"),
     )
 
 
@@ -110,6 +116,8 @@ def dump_step(action: Action) -> dict[str, Any] | str:
         step["answer"] = action.answer
     if action.content_type:
         step["content_type"] = action.content_type
+    if action.twice:
+        step["twice"] = True
     return step
 
 
@@ -169,8 +177,8 @@ def _text(value: object, key: object) -> str:
     return "" if value is None else str(value)
 
 
-def _flag(value: object) -> bool:
-    word = str(value).lower()
+def _flag(keys: Mapping[str, Any], key: str) -> bool:
+    word = str(value := keys.get(key, False)).lower()
     if word not in ("true", "yes", "false", "no"):
-        raise InputError(f"'dismiss' should be true or false, not '{value}'.")
+        raise InputError(f"'{key}' should be true or false, not '{value}'.")
     return word in ("true", "yes")

@@ -28,6 +28,7 @@ class RecordedStep:
     onto: tuple[Finder, ...] = ()  # where a drag ends
     dismiss: bool = False  # cancel the dialog that it opens
     answer: str | None = field(default=None, repr=False)  # typed into the prompt that it opens
+    twice: bool = False  # it sends its form twice
     appends: bool = False  # its text is added to the field's current value
     # One finder for each frame around its element. None if its locator includes the frames.
     frames: tuple[Finder, ...] | None = None

@@ -59,7 +59,7 @@ def _script_step(action: Action, where: str) -> RecordedStep:
     if action.kind is Kind.KEY:
         return RecordedStep(where, Kind.KEY, (), action.target)
     finders = () if action.kind in WITHOUT_TARGET else (Finder("locator", action.target),)
-    step = RecordedStep(where, action.kind, finders, action.value)
+    step = RecordedStep(where, action.kind, finders, action.value, twice=action.twice)
     if action.kind is Kind.DRAG:
         return replace(step, value=None, onto=(Finder("locator", action.value or ""),))
     return step

@@ -144,9 +144,11 @@ class _Follower:
         if sender and self._held:
             fields = tuple((locator, value) for locator, (_, value) in self._held.items())
             self._held = {}
-            self._take(_with_dialog(Action(Kind.SUBMIT, sender.locator, fields=fields), action))
+            submit = Action(Kind.SUBMIT, sender.locator, fields=fields, twice=action.twice)
+            self._take(_with_dialog(submit, action))
             return
-        if sender or action.kind is Kind.SUBMIT:  # An empty `submit` would be filled in at random.
+        # An empty `submit` would be filled in at random.
+        if (sender or action.kind is Kind.SUBMIT) and not action.twice:
             sender = sender or widget
             kind = Kind.ENTER if sender.input else Kind.CLICK
             action = _with_dialog(Action(kind, sender.locator), action)

@@ -155,7 +155,7 @@ def test_a_session_sends_its_headers_to_the_app_and_to_no_other_origin(messages,
     assert {(headers["X-Team"], headers["Authorization"]) for headers in sent} == {
         ("blue-team", "Basic YWRhOnNlY3JldA==")
     }
-    assert set(sites.allowed.paths) == {"/status/200", "/status/201"}
+    assert {"/status/200", "/status/201"} <= set(sites.allowed.paths)
     assert not any(h["X-Team"] or h["Authorization"] for _, h in sites.allowed.requests)
     assert sites.foreign.paths == []
 

@@ -1,4 +1,6 @@
+import pytest
 from driving import do, offered, texts
+from export_scenarios import COMPOSITE_FIELDS, COMPOSITE_VALUES
 from sites import TOKEN
 
 from guisweep_workers.core.model import RESET, Action, Kind, Request
@@ -36,10 +38,10 @@ def test_fields_and_a_button_are_a_form_without_the_tag(visit, monkeypatch):
     assert "found Galway" in texts(driver)
 
 
-def test_a_form_whose_button_is_disabled_is_sent_from_its_field(visit):
+def test_a_form_whose_button_is_disabled_can_be_sent(visit):
     driver = visit("forms/disabled_button.html")
-    assert offered(driver) == ['type input[name="word"]', 'submit input[name="word"]']
-    do(driver, 'submit input[name="word"]', fields=(("input", "hello"),))
+    assert offered(driver) == ['type input[name="word"]', 'submit button[name="send"]']
+    do(driver, 'submit button[name="send"]', fields=(("input", "hello"),))
     assert "sent" in texts(driver)
 
 
@@ -65,3 +67,68 @@ def test_a_step_has_the_pages_and_calls_that_it_asked_for(visit, site, monkeypat
         asked = [exploration.step(action).requests for action in actions]
     call = Request("POST", "/graphql?key=${oc.env:SITE_TOKEN}", 200)
     assert asked == [(call,), (), (Request("GET", "/asks", 200),)]
+
+
+def test_a_form_of_composites_is_filled_in_as_one_action(visit):
+    driver = visit("forms/composites.html")
+    fields = {w.locator: w.input for w in driver.observe().widgets if w.input and w.form}
+    assert fields.keys() == {*COMPOSITE_FIELDS, "#fast"}
+    assert (fields["#size"].label, fields["#size"].required) == ("Size *", True)
+    assert (fields["span.box"].label, fields["span.box"].required) == ("Wood", True)
+    assert (fields["#born"].type, fields["#shade"].max) == ("date", "20")
+    do(driver, "submit #go", fields=tuple(COMPOSITE_FIELDS.items()))
+    assert texts(driver)[-1] == COMPOSITE_VALUES
+
+
+def test_the_referee_draws_values_that_composites_take(visit, monkeypatch):
+    monkeypatch.setattr(filler, "ODD_SHARE", 0)
+    with Exploration(driver := visit("forms/composites.html"), Budget(1)) as exploration:
+        exploration.step(Action(Kind.SUBMIT, "#go"))
+    assert "/06/1990 quokka" in texts(driver)[-1]
+
+
+@pytest.mark.parametrize(
+    ("value", "excluded", "shown"),
+    [
+        ("<option 1>", [], "Small"),  # not the disabled one, nor the one that deletes
+        ("<option 4>", [], "Large"),
+        ("Delete all", [], "Delete all"),
+        ("Huge", [], None),
+        ("<option 1>", ["[role=option]"], None),
+    ],
+)
+def test_which_option_a_dropdown_gets(visit, value, excluded, shown):
+    driver = visit("forms/composites.html", exclude={"selectors": excluded})
+    assert driver.perform(Action(Kind.SELECT, "#size", value)) == bool(shown)
+    assert driver.session.query("read", "texts", "#size") == [shown or "Choose"]
+    assert "submit #go" in offered(driver)  # The list is closed again.
+
+
+def test_a_password_is_typed_as_it_is_even_if_it_looks_like_a_marker(visit, site):
+    site.replaced["/page"] = (
+        "<input type=password oninput='out.textContent = value.length'><p id=out>"
+    )
+    do(driver := visit("page"), "type input", "abc<enter>")
+    assert texts(driver)[-1] == "10"
+
+
+@pytest.mark.parametrize(
+    ("html", "typed"),
+    [
+        ("<input id=it placeholder=DD/MM/YYYY>", "15/06/2030"),
+        ("<input id=it aria-describedby=help><p id=help>For example AB-1234", "AB-1234"),
+        ("<p>Type <b>old shed</b> to confirm.<div><input id=it></div>", "old shed"),
+        ("<html lang=de-AT><label>Lieferdatum <input id=it></label>", "15.06.2030"),
+        ("<input id=it type=file accept='image/jpeg'>", "sample.jpg"),
+    ],
+)
+def test_a_value_follows_what_the_page_spells_out(visit, site, html, typed):
+    site.replaced["/page"] = f"<!doctype html>{html}"
+    exploration = Exploration(visit("page"), Budget(1))
+    assert exploration.value_for(exploration.screen.find("#it")).removesuffix("<date>") == typed
+
+
+def test_every_tool_is_offered_the_form_of_a_dialog(visit, site):
+    nested = "<div>" * 6 + "<input id=name>" + "</div>" * 6
+    site.replaced["/page"] = f"{nested}<footer><button>Cancel</button><button id=go>Save</button>"
+    assert "submit #go" in offered(visit("page"))

@@ -114,7 +114,7 @@ def test_a_selenium_script_gives_a_trace_and_a_shrunk_test(run, tmp_path):
 
 def test_a_scripts_events_and_requests_are_steps_and_the_apps_are_not(run, in_page):
     record = run(in_page(IN_PAGE), Budget(4, 30))
-    upload = {"fields": (("photo", "sample.png"),), "content_type": "multipart/form-data"}
+    upload = {"fields": (("photo", "sample.gif"),), "content_type": "multipart/form-data"}
     assert record.actions[1:] == [
         Action(Kind.REQUEST, "POST /blank.html", **upload),
         Action(Kind.CLICK, "#other"),

@@ -11,12 +11,12 @@ from urllib.parse import urlsplit
 from guisweep_workers.core.errors import DriverError
 from guisweep_workers.core.model import RESET
 from guisweep_workers.core.normalizing import mask_ids
+from guisweep_workers.core.words import LOG_OUT
 from guisweep_workers.drivers.harness import DeviceCleanup, SeenStep
 from guisweep_workers.drivers.web.browsers.chromium.browser import LentChromium
 from guisweep_workers.drivers.web.browsers.chromium.window import ChromiumWindow
 from guisweep_workers.drivers.web.programs import find_programs
 from guisweep_workers.drivers.web.reading.page_script import call_expression
-from guisweep_workers.drivers.web.reading.widgets import LOG_OUT
 from guisweep_workers.drivers.web.stepping.app_window import AppWindow
 from guisweep_workers.drivers.web.stepping.stepper import Stepper
 from guisweep_workers.drivers.web.stepping.watcher import Watcher

@@ -5,7 +5,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from random import Random
 
-from guisweep_workers.core.model import CHOOSE, Action, Field, Kind, Screen, Widget
+from guisweep_workers.core.formats import text_to_confirm
+from guisweep_workers.core.model import CHOOSE, DATE, ENTER, Action, Field, Kind, Screen, Widget
+from guisweep_workers.core.normalizing import MARK
+from guisweep_workers.core.samples import sample_for
 from guisweep_workers.core.secrets import REFERENCE
 from guisweep_workers.core.words import plain_words
 from guisweep_workers.referee.inputs.values import odd_value, valid_value
@@ -15,7 +18,19 @@ OPTIONAL_SHARE = 0.7  # of optional fields that a form fills in
 CHANGED_SHARE = 0.3  # of fields that hold a value already
 DROP_ZONE_SHARE = 0.85  # of drags. The others go to anything that takes drops, as in sorting.
 SUGGESTED_SHARE = 0.8  # of the valid values of a field that suggests some
+TWICE_SHARE = 0.05  # of forms, which are sent twice without waiting
 
+_ARROWS = ("ArrowRight", "ArrowDown", "ArrowLeft", "ArrowUp")
+_PASTED = (
+    f"{MARK} pasted",
+    f"name\tamount\n{MARK}\t1\n{MARK} two\t2",
+    f"name,amount\n{MARK},1",
+    f"https://example.com/{MARK}",
+)
+_DROPPED = (".png", ".csv", ".json", ".txt", ".pdf")
+_SAYS_ENTER = re.compile(
+    r"\b(press|hit|then|and|with|mit) (the )?(enter|return)\b|\benter to\b|[↵⏎]|回车"
+)
 _COMMON_LETTERS = "aeinor"
 _CONFIRMATION = re.compile(r"\b(confirm\w*|repeat\w*|again|re ?(type|enter)|verif\w+)\b")
 
@@ -32,10 +47,13 @@ class Filler:
 
     def complete(self, action: Action, widget: Widget, screen: Screen) -> Action:
         """Draw the input of an action on `widget`, unless the action has its input already."""
-        if action.value is not None or action.fields:
+        if action.value is not None or action.fields or action.twice:
             return action
         if action.kind is Kind.SUBMIT:
-            return replace(action, fields=self._fill_form(widget.form, screen))
+            fields = self._fill_form(widget.form, screen)
+            # Only a web page has an operation, and only there can two requests race.
+            twice = bool(screen.operation) and self._rng.random() < TWICE_SHARE
+            return replace(action, fields=fields, twice=twice)
         is_empty_entry = action.kind is Kind.ENTER and widget.input and not widget.input.filled
         if is_empty_entry or action.kind in (Kind.TYPE, Kind.SELECT, Kind.UPLOAD):
             return replace(action, value=self.value(widget, self._rng.random() < ODD_SHARE))
@@ -44,6 +62,14 @@ class Filler:
         if action.kind is Kind.DRAW:
             corners = (self._rng.randrange(5, 96) for _ in range(4))
             return replace(action, value=" ".join(f"{percent}%" for percent in corners))
+        if action.kind is Kind.PRESS:
+            keys = [self._rng.choice(_ARROWS)] * self._rng.randint(1, 3)
+            return replace(action, value=" ".join(keys))
+        if action.kind is Kind.PASTE:
+            return replace(action, value=self._rng.choice(_PASTED))
+        if action.kind is Kind.DROP:
+            named = [end for end in _DROPPED if end[1:] in plain_words(widget.text).split()]
+            return replace(action, value=sample_for(self._rng.choice(named or _DROPPED)))
         return action
 
     def _drop_target(self, dragged: Widget, screen: Screen) -> Widget:
@@ -93,16 +119,25 @@ class Filler:
         if given and not odd:
             return self._rng.choice(given) + CHOOSE * field.suggests
         if field.suggests and not odd and self._rng.random() < SUGGESTED_SHARE:
-            return self._rng.choice(_COMMON_LETTERS) + CHOOSE + valid_value(field, self._rng)
+            letter, text = self._rng.choice(_COMMON_LETTERS), valid_value(field, self._rng)
+            # In a calendar, a letter would match the name of a month.
+            return text if text.endswith(DATE) else letter + CHOOSE + text
         value = (odd_value if odd else valid_value)(field, self._rng)
         # Options and patterns come from the app, which must not be able to read our environment.
-        return "" if REFERENCE.search(value) else value
+        return "" if REFERENCE.search(value) else value + ENTER * _adds_by_enter(widget, field)
 
     def _given_values(self, widget: Widget, field: Field) -> Sequence[str]:
         if not self._given:
             return ()
         names = (plain_words(name) for name in (widget.locator, field.name, field.label))
         return next((self._given[name] for name in names if name in self._given), ())
+
+
+def _adds_by_enter(widget: Widget, field: Field) -> bool:
+    """Say whether a form's field tells the user to press Enter, as one for tags does."""
+    hears_enter = any(action.kind is Kind.ENTER for action in widget.actions)
+    says_so = _SAYS_ENTER.search(f"{field.label} {field.hint}".lower())
+    return bool(widget.form and hears_enter and says_so)
 
 
 def confirmed_by(field: Field, earlier: list[tuple[Widget, Field]]) -> Widget | None:
@@ -114,7 +149,7 @@ def confirmed_by(field: Field, earlier: list[tuple[Widget, Field]]) -> Widget | 
     if field.type in ("password", "email") and name.endswith(" 2") and same_type:
         return same_type[0][0]
     words = plain_words(field.name, field.label)
-    if not _CONFIRMATION.search(words) or "code" in words:
+    if not _CONFIRMATION.search(words) or "code" in words or text_to_confirm(field.label):
         return None
     subject = set(_CONFIRMATION.sub("", words).split())
     named = [w for w, f in same_type if subject & set(plain_words(f.name, f.label).split())]

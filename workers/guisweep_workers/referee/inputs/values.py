@@ -2,10 +2,14 @@
 
 import math
 import re
-from datetime import date, timedelta
+import tomllib
+from datetime import date, datetime, timedelta
+from functools import lru_cache
+from pathlib import Path
 from random import Random
 
-from guisweep_workers.core.model import Field
+from guisweep_workers.core.formats import spelled_out
+from guisweep_workers.core.model import DATE, EXAMPLE, Field
 from guisweep_workers.core.normalizing import MARK
 from guisweep_workers.core.samples import sample_for
 from guisweep_workers.core.words import plain_words
@@ -29,35 +33,15 @@ _ODD_NUMBERS = ("", "0", "-1", "0.5", "2147483648", "99999999999999999999")
 _TIMES = {"date": "%Y-%m-%d", "datetime-local": "%Y-%m-%dT10:30", "month": "%Y-%m"}
 _TIMES |= {"week": "%G-W%V"}
 
-# What a field's type, name or label suggests. The first match wins; {word} and {n} vary.
-_BY_NAME = tuple(
-    (re.compile(name), values)
-    for name, values in (
-        (r"pass(word|wd|phrase)|\bpass\b|\bpwd\b", (f"{MARK.title()}-7-Fjord!",)),
-        (r"e ?mail", (f"{MARK}.{{word}}{{n}}@example.com",)),
-        (r"\b(url|website|homepage|link)\b", (f"https://example.com/{MARK}",)),
-        (r"\b(tel|telephone|phone|mobile|fax)\b", ("+12025550123", "2025550123")),
-        (r"\b(zip|zipcode|postal)\b", ("10001",)),
-        (r"post ?code", ("N1 9GU", "10001")),
-        (r"\b(cvv|cvc|csc|security code)\b", ("123",)),
-        (r"\b(expiry|expiration|cc exp)\b", ("12/40",)),
-        (r"\b(card|cc) ?(number|no|num)\b|credit card|^text card\b", ("4242424242424242",)),
-        (r"\b(birth|birthday|dob)\b", ("1990-06-15",)),
-        (r"\bdate ?time\b", ("2030-06-15 10:30",)),
-        (r"\b(date|deadline|due)\b", ("2030-06-15",)),
-        (r"\byear\b", ("2030",)),
-        (r"\btime\b", ("10:30",)),
-        (r"\bage\b", ("30",)),
-        (r"\bcolou?r\b", ("#3366cc", "#cc6633")),
-        (
-            r"\b(qty|quantity|count|amount|price|number|size|width|height|numeric)\b",
-            ("1", "2", "3"),
-        ),
-        (r"\b(user ?name|login|slug|id|identifier|handle)\b", (f"{MARK}{{word}}{{n}}",)),
-        (r"\b(first|last|given|family|sur) ?name\b", (f"{MARK.title()}{{word}}",)),
-        (r"\b(address|street)\b", (f"{{n}} {MARK.title()} Street",)),
-    )
-)
+_EXAMPLE_SHARE = 0.8  # of the uploads to a field for which the page offers an example
+_KINDS = tomllib.loads(Path(__file__).with_name("field_names.toml").read_text("utf-8"))
+_KIND_WORDS = {name: re.compile(kind["words"]) for name, kind in _KINDS.items()}
+_DATE_KINDS = ("birthday", "date_and_time", "date")
+_NEVER_BY_EXAMPLE = ("password", "email", "url")  # Their examples may be somebody's real ones.
+_LOCAL_DATES = dict.fromkeys(("de", "pl", "ru", "tr"), "%d.%m.%Y") | {"nl": "%d-%m-%Y"}
+_LOCAL_DATES |= dict.fromkeys(("fr", "es", "pt", "it"), "%d/%m/%Y")
+_END = re.compile(r"\b(end\w*|to|until|out|return|bis|fin|hasta|до)\b|结束|終了|종료")
+_WHOLE_DATE = re.compile(r"\d{1,4}[./-]\d\d?[./-]\d{1,4}\b.*")
 
 
 def valid_value(field: Field, rng: Random) -> str:
@@ -68,7 +52,8 @@ def valid_value(field: Field, rng: Random) -> str:
     if field.type in ("checkbox", "radio"):
         return "true" if field.required or field.type == "radio" or rng.random() < 0.5 else "false"
     if field.type == "file":
-        return sample_for(field.accept)
+        is_example = field.has_example and rng.random() < _EXAMPLE_SHARE
+        return EXAMPLE if is_example else sample_for(field.accept)
     if field.type in ("number", "range"):
         return _number(field, rng)
     if field.type in _TIMES or field.type == "time":
@@ -97,19 +82,57 @@ def odd_value(field: Field, rng: Random) -> str:
     return rng.choice((*_ODD_TEXT, *(MARK.ljust(n, "x")[:n] for n in lengths if n > 0)))
 
 
+def typical_moment(field: Field) -> datetime:
+    """Return a time that suits the field. It is fixed, so that a seed's actions are too."""
+    words = plain_words(field.name, field.label, field.hint)
+    year = 1990 if _KIND_WORDS["birthday"].search(words) else 2030
+    month, day = (7, 20) if _END.search(words) else (6, 15)  # A calendar is only asked for the day.
+    return datetime(year, month, day, 10, 30)
+
+
+def as_typed(text: str, field: Field) -> str:
+    """Mark a date for a field that may have a calendar, in case it takes no typed one."""
+    return text + DATE * bool(field.has_popup and _WHOLE_DATE.fullmatch(text))
+
+
 def _text(field: Field, rng: Random) -> str:
-    value = f"{MARK} {{word}}"
-    for parts in ([field.type], [field.type, field.name], [field.label]):
-        clue = plain_words(*parts)
-        values = next((values for name, values in _BY_NAME if name.search(clue)), None)
-        if values:
-            value = rng.choice(values)
-            break
-    value = value.format(word=rng.choice(_WORDS), n=rng.randint(1, 99))
+    kind, moment = _KINDS.get(name := _kind_name(field), {}), typical_moment(field)
+    values = kind.get("by_language", {}).get(field.language) or kind.get("values")
+    value = (rng.choice(values) if values else "{mark} {word}").format(
+        word=rng.choice(_WORDS),
+        n=rng.randint(1, 99),
+        mark=MARK,
+        Mark=MARK.title(),
+        date=moment.strftime(_LOCAL_DATES.get(field.language, "%Y-%m-%d")),
+    )
+    if name not in _NEVER_BY_EXAMPLE:
+        value = _shown_format(field) or value
     value = _fitted(value, field)
     if field.pattern and not satisfies(value, field.pattern):
-        return matching(field, rng) or value
-    return value
+        value = matching(field, rng) or value
+    return as_typed(value, field)
+
+
+@lru_cache(maxsize=1024)
+def _kind_name(field: Field) -> str:
+    """Return the table of `field_names.toml` that fits the field, or ""."""
+    for parts in ([field.type], [field.type, field.name], [field.label]):
+        clue = plain_words(*parts)
+        if name := next((name for name, words in _KIND_WORDS.items() if words.search(clue)), ""):
+            return name
+    # A hint such as "Search by name or date" mentions much that the field is not.
+    clue = " ".join(
+        line for line in map(plain_words, field.hint.split("\n")) if line.count(" ") < 3
+    )
+    return next((name for name in _DATE_KINDS if _KIND_WORDS[name].search(clue)), "")
+
+
+@lru_cache(maxsize=1024)
+def _shown_format(field: Field) -> str:
+    values = (
+        spelled_out(text, typical_moment(field)) for text in (*field.hint.split("\n"), field.label)
+    )
+    return next(filter(None, values), "")
 
 
 def _fitted(value: str, field: Field) -> str:
@@ -129,9 +152,7 @@ def _number(field: Field, rng: Random) -> str:
 
 
 def _date_or_time(field: Field, rng: Random) -> str:
-    # Fixed days and not today's, so that a seed gives the same actions tomorrow.
-    past = re.search(r"birth|dob", plain_words(field.name, field.label))
-    day = date(1990 if past else 2030, 6, 1) + timedelta(days=rng.randrange(28))
+    day = typical_moment(field) + timedelta(days=rng.randrange(28) - 14)
     value = day.strftime(_TIMES.get(field.type, "10:30"))
     # ISO dates and times sort as text.
     return min(max(value, field.min), field.max or max(value, field.min))

@@ -13,7 +13,8 @@ from guisweep_workers.referee.states import url_route
 from guisweep_workers.tools.app_model.keys import LINK, ActionKeys, action_keys, all_action_keys
 
 _LIST_SIZE = 3  # If this many links of a group were followed, its other links behave like them.
-_WITH_INPUT = (Kind.SUBMIT, Kind.TYPE, Kind.SELECT, Kind.ENTER, Kind.DRAG, Kind.DRAW)
+_WITH_INPUT = {Kind.SUBMIT, Kind.TYPE, Kind.SELECT, Kind.ENTER, Kind.DRAG, Kind.DRAW}
+_WITH_INPUT |= {Kind.PRESS, Kind.PASTE, Kind.DROP}
 
 
 @dataclass(slots=True)

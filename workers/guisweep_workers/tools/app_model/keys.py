@@ -1,5 +1,6 @@
 """Gives each action four keys, so that what is learned about it also applies to similar actions."""
 
+import re
 from functools import lru_cache
 from typing import NamedTuple
 from urllib.parse import parse_qsl
@@ -7,9 +8,11 @@ from urllib.parse import parse_qsl
 from guisweep_workers.core.model import Action, Kind, Screen, Widget
 from guisweep_workers.core.normalizing import WILDCARD, action_family, has_typed_input, mask_ids
 from guisweep_workers.referee.states import url_route
+from guisweep_workers.tools.forms.controls import field_title
 
 LINK = "link"
 _LABEL_LENGTH = 30
+_SORTING = re.compile(r"(?i)sort|order_?(by|ing)?$|^(o|dir|direction)$")
 _masked = lru_cache(maxsize=16_384)(mask_ids)
 
 
@@ -40,7 +43,9 @@ def all_action_keys(
     fields: dict[str, set[str]] = {}
     for field in screen.widgets:
         if field.form and field.input:
-            fields.setdefault(field.form, set()).add(_masked(field.input.name or field.locator))
+            fields.setdefault(field.form, set()).add(
+                _masked(field.input.name or field_title(field))
+            )
     forms = {form: " ".join(sorted(names)) for form, names in fields.items()}
     keys = []
     for action, widget in actions:
@@ -74,6 +79,12 @@ def query_pairs(url: str) -> frozenset[tuple[str, str]]:
     return frozenset(
         (key, WILDCARD if has_typed_input(value) else mask_ids(value)) for key, value in query
     )
+
+
+@lru_cache(maxsize=8192)
+def is_sorting(url: str) -> bool:
+    """Say whether a URL asks for a list in a certain order."""
+    return any(_SORTING.search(key) for key, _ in query_pairs(url))
 
 
 @lru_cache(maxsize=8192)

@@ -6,6 +6,7 @@ from enum import IntEnum
 from typing import NamedTuple
 
 from guisweep_workers.core.model import RESET, RESTART, Action, Kind, Step
+from guisweep_workers.referee.effects import has_effect
 from guisweep_workers.referee.exploration import Exploration
 from guisweep_workers.referee.states import url_route
 from guisweep_workers.tools.app_model.choices import Choice, sample_unclickable, screen_choices
@@ -22,6 +23,10 @@ _RESET_SECONDS = 2.0
 _PRIOR_COUNT = 2.0
 _MAX_REFUSALS = 4  # after which a form counts as tried
 _MIN_REWARD, _DECAY, _MAX_UNREWARDED = 0.05, 0.7, 40
+_EFFECT_PRIOR = 0.9
+_EFFECT_PRIORS: dict[str, float] = dict.fromkeys(
+    (Kind.HOVER, Kind.KEY, Kind.ESCAPE, Kind.RIGHT_CLICK, Kind.ENTER), 0.6
+)
 _MAX_REVEALED = 24  # remembered for each action
 
 
@@ -47,6 +52,7 @@ class Outcome(NamedTuple):
     reward: float  # 1 for a new fault, and otherwise the novelty
     seconds: float
     has_written: bool
+    has_effect: bool
 
 
 class AppModel:
@@ -80,11 +86,12 @@ class AppModel:
         self.known: dict[str, ActionKeys] = {}  # by name
         self.offers: Counter[str] = Counter()  # by name: how many screens offered it
         self.route_tries: Counter[tuple[str, str]] = Counter()  # by `try_key`
-        # The next four take any key of an action. Where they take "", it stands for all actions.
+        # The next five take any key of an action. Where they take "", it stands for all actions.
         self.tries: Counter[str] = Counter()
         self.rewards: defaultdict[tuple[Stage, str], RunningMean] = defaultdict(RunningMean)
         self.write_rates: defaultdict[str, RunningMean] = defaultdict(RunningMean)
         self.request_rates: defaultdict[str, RunningMean] = defaultdict(RunningMean)
+        self.effect_rates: defaultdict[str, RunningMean] = defaultdict(RunningMean)
         self.last_write_step = 0
         self.costs, self.links = StepCosts(), Links(can_open=addresses)
         self.novelty = StepNovelty(self.screen, data_weight)
@@ -136,6 +143,14 @@ class AppModel:
                 mean = observed.mean(mean, _PRIOR_COUNT)
         return mean
 
+    def effect_chance(self, keys: ActionKeys) -> float:
+        """Estimate the chance that an action does anything, from its kind down to itself."""
+        chance = _EFFECT_PRIORS.get(keys.kind, _EFFECT_PRIOR)
+        for key in keys:
+            if observed := self.effect_rates.get(key):
+                chance = observed.mean(chance, 1 if key == keys.name else _PRIOR_COUNT)
+        return chance
+
     def decay(self, name: str, stage: Stage) -> float:
         """Return a factor that falls with each unrewarded repeat. A mean forgets too slowly."""
         return _DECAY ** min(self._unrewarded[name], _MAX_UNREWARDED) if stage is Stage.TRIED else 1
@@ -170,7 +185,8 @@ class AppModel:
         if self.forms and novelty:
             self.forms.seen_values.read(step.screen)
         wrote = has_written(step, before, is_accepted=is_accepted)
-        outcome = Outcome(step, stage, novelty, 1.0 if step.new_faults else novelty, seconds, wrote)
+        reward = 1.0 if step.new_faults else novelty
+        outcome = Outcome(step, stage, novelty, reward, seconds, wrote, has_effect(before, step))
         self._record(choice, outcome)
         self._read_screen()
         self._record_revealed(name)
@@ -205,6 +221,7 @@ class AppModel:
         for key in ("", *choice.keys):
             self.write_rates[key].add(outcome.has_written)
             self.request_rates[key].add(bool(outcome.step.requests))
+            self.effect_rates[key].add(outcome.has_effect)
         if outcome.has_written:
             self.last_write_step = self._exploration.steps
         if choice.url:

@@ -3,10 +3,10 @@
 from dataclasses import replace
 from functools import lru_cache
 
+from guisweep_workers.core.dialog_forms import with_dialog_forms
 from guisweep_workers.core.model import Kind, Screen, Step, Widget
 from guisweep_workers.core.normalizing import mask_prose
 from guisweep_workers.referee.states import url_route
-from guisweep_workers.tools.forms.dialogs import with_dialog_forms
 from guisweep_workers.tools.forms.error_messages import is_error
 
 _MAX_NOTICES = 2000

@@ -20,7 +20,13 @@ class Control(NamedTuple):
     @property
     def name(self) -> str:
         """The field's name without its row number: `item-3-qty` is `item-#-qty`; `line2` stays."""
-        return _ROW_NUMBER.sub("#", self.field.name) or mask_ids(self.widget.locator)
+        return _ROW_NUMBER.sub("#", self.field.name) or mask_ids(field_title(self.widget))
+
+
+def field_title(widget: Widget) -> str:
+    """Return what stands for a field that has no name: its label, or else its locator."""
+    is_labelled = widget.input and widget.input.label and not is_toggle(widget.input)
+    return widget.text if is_labelled and widget.text else widget.locator
 
 
 def form_controls(screen: Screen, form: str | None = None) -> list[Control]:
@@ -30,6 +36,14 @@ def form_controls(screen: Screen, form: str | None = None) -> list[Control]:
 
 def is_toggle(field: Field) -> bool:
     return field.type in ("checkbox", "radio")
+
+
+def takes_numbers(field: Field) -> bool:
+    return field.type in ("number", "range") or field.label.endswith(" numeric")
+
+
+def takes_prose(field: Field) -> bool:
+    return is_typed(field) and not takes_numbers(field) and not re.match("date|time", field.type)
 
 
 def is_typed(field: Field) -> bool:

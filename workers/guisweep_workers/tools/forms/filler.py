@@ -3,13 +3,13 @@
 import re
 from collections import defaultdict
 from collections.abc import Sequence
-from enum import Enum, auto
 from itertools import count
 
-from guisweep_workers.core.model import Field, Screen, Widget
+from guisweep_workers.core.model import ENTER, OPTION, Screen, Step, Widget
 from guisweep_workers.core.normalizing import MARK, has_typed_input
 from guisweep_workers.core.secrets import REFERENCE
 from guisweep_workers.core.words import stems, word_meanings
+from guisweep_workers.core.writes import first_write
 from guisweep_workers.referee.exploration import Exploration
 from guisweep_workers.referee.inputs.filler import confirmed_by
 from guisweep_workers.tools.forms.controls import (
@@ -20,6 +20,7 @@ from guisweep_workers.tools.forms.controls import (
     safe_choices,
 )
 from guisweep_workers.tools.forms.error_messages import is_error, refused_fields
+from guisweep_workers.tools.forms.repairs import Fill, alternatives, value_from_errors
 from guisweep_workers.tools.forms.seen_values import SeenValues
 from guisweep_workers.tools.forms.variations import FormVariation, plan_variations, postponed
 
@@ -27,21 +28,6 @@ MAX_REPAIRS = 5  # refusals after which a form is varied, although it was never 
 _MAX_TICKS = 2  # checkboxes that the variation which fills all empty fields ticks
 _DRAWS = 8  # attempts to draw a second, different valid value
 _NO_CHOICE = ("", "-1")  # the values of a select's placeholder option
-
-
-class Fill(Enum):
-    """How a field gets its value."""
-
-    KEEP = auto()
-    VALID = auto()
-    OTHER = auto()  # valid, but different from the refused value
-    EDIT = auto()  # its current text, with one word changed
-    EMPTY = auto()
-    SHOWN = auto()  # a value that the app has shown
-    NUMBER = auto()
-    WORD = auto()
-    DATE = auto()
-    LOCAL_DATE = auto()
 
 
 class FormFiller:
@@ -56,6 +42,8 @@ class FormFiller:
         self._used: defaultdict[str, set[str]] = defaultdict(set)
         self._refusals = 0
         self._dates = count()
+        self._spelled: dict[str, str] = {}  # by name, the value that an error message asks for
+        self._has_filled_rest = False
         self._codes: dict[tuple[str, Fill], str] = {}
         self._variations: list[FormVariation] | None = None
         self._sent: dict[str, str] = {}
@@ -111,26 +99,44 @@ class FormFiller:
         self.variation, self._sent = None, values
         return values
 
-    def learn(self, controls: Sequence[Control], before: Screen, after: Screen) -> bool:
+    def learn(self, controls: Sequence[Control], before: Screen, step: Step) -> bool:
         """Learn from the app's response, and return whether it accepted the last input."""
-        names = {control.name for control in controls}
+        names, after = {control.name for control in controls}, step.screen
         again = [control for control in form_controls(after) if control.name in names]
         errors = [w for w in after.widgets if is_error(w)]
         is_refused = bool(errors) and (bool(again) or after.url == before.url)
+        # A form may refuse without a word, as with a button that stays disabled.
+        is_kept = any(has_typed_input(field.value) for _, field in again)
+        is_ignored = bool(again) and not step.requests and (is_kept or after.state == before.state)
+        if not (is_refused or self.is_accepted) and is_ignored and self._fill_rest(again):
+            self._refusals += 1
+            return False
         if not is_refused:
             self._remember(controls, before)
             if self.variation and self._variations:
                 self._variations = postponed(self._variations, self.variation)
         elif self.variation is None:
             self._refusals += 1
-            fills = dict(self._fills)
-            self._repair(controls, set(refused_fields(again, errors, after, self._sent)), errors)
-            if fills == self._fills:
+            plan = dict(self._fills), dict(self._spelled)
+            self._repair(controls, refused_fields(again, errors, after, self._sent), errors)
+            if plan == (self._fills, self._spelled):
                 self._refusals += 2 if any(is_typed(f) for _, f in controls) else MAX_REPAIRS
         if self._variations is None and (not is_refused or self._refusals >= MAX_REPAIRS):
-            self._variations = plan_variations(controls, self._sent, self._rng)
+            writes = not is_refused and first_write(step.requests) is not None
+            self._variations = plan_variations(controls, self._sent, self._rng, writes=writes)
         self.is_accepted |= not is_refused and self.variation is None
         return not is_refused
+
+    def _fill_rest(self, controls: Sequence[Control]) -> bool:
+        """Plan to fill in the fields that were left empty. This is done once, if there are any."""
+        left = [
+            c.name for c in controls if self._fills.get(c.name) is Fill.KEEP and not c.field.filled
+        ]
+        if self._has_filled_rest or self.variation or not left:
+            return False
+        self._has_filled_rest = True
+        self._fills |= dict.fromkeys(left, Fill.VALID)
+        return True
 
     def _first_fills(self, controls: Sequence[Control]) -> dict[str, Fill]:
         """Choose each field's first fill. If some are marked required, the rest may stay empty."""
@@ -172,11 +178,14 @@ class FormFiller:
             return self._valid(control, fill)
         if fill is Fill.SHOWN:
             return self._seen_value(control, may_repeat=self.is_accepted)
+        if fill is Fill.SPELLED:
+            return self._spelled[control.name]
         number, word = self._rng.randint(1, 9), f"{MARK}{self._rng.randrange(1000)}"
         # Each date is later than the last, so that an end date follows its start date.
         year = 2030 + next(self._dates) % 60
         dates = {Fill.DATE: f"{year}-06-06", Fill.LOCAL_DATE: f"06/06/{year} 10:30"}
-        return (dates | {Fill.WORD: word, Fill.NUMBER: str(number), Fill.EMPTY: ""})[fill]
+        marked = {Fill.ENTER: word + ENTER, Fill.PICKED: OPTION.format(number)}
+        return (dates | marked | {Fill.WORD: word, Fill.NUMBER: str(number), Fill.EMPTY: ""})[fill]
 
     def _valid(self, control: Control, fill: Fill) -> str:
         """Draw a valid value. Free text is new, in case it must be unique. A code is kept."""
@@ -203,19 +212,20 @@ class FormFiller:
         return value
 
     def _repair(
-        self, controls: Sequence[Control], refused: set[str], errors: Sequence[Widget]
+        self, controls: Sequence[Control], refused: dict[str, list[str]], errors: Sequence[Widget]
     ) -> None:
-        meanings = word_meanings(" ".join(widget.text for widget in errors))
+        """Change the fills of the refused fields. `refused` has the messages about each."""
+        texts = [widget.text for widget in errors if not widget.input]
+        is_incomplete = "missing" in word_meanings(" ".join(texts))
+        if is_incomplete and not refused and len(controls) > 1 and self._fill_rest(controls):
+            return
         first = next((c.name for c in controls if is_typed(c.field)), "")
-        for name, field in {control.name: control.field for control in controls}.items():
-            fill = self._fills.get(name, Fill.KEEP)
-            if name in refused or len(controls) == 1 or fill is Fill.EDIT:
-                self._failed_fills[name].add(fill)
-                is_code = (name, fill) in self._codes and "date" not in meanings
-                order = self._alternatives(field, fill, meanings, len(controls) <= 2, is_code)
-                untried = [other for other in order if other not in self._failed_fills[name]]
-                self._fills[name] = untried[0] if untried else Fill.VALID
-            elif name in self._failed_fills or field.required or name == first:
+        for name, control in {control.name: control for control in controls}.items():
+            fill, field = self._fills.get(name, Fill.KEEP), control.field
+            if name in refused or len(controls) == 1 or (fill is Fill.EDIT and not is_incomplete):
+                messages = refused.get(name) or texts
+                self._fills[name] = self._next_fill(control, fill, messages, len(controls) <= 2)
+            elif name in self._failed_fills or field.required or name == first or is_incomplete:
                 continue
             elif fill is Fill.VALID and field.type in ("text", "tel", "file"):
                 # An app may name one bad field at a time, so the other optional fields are emptied.
@@ -223,21 +233,27 @@ class FormFiller:
             elif not refused and fill is not Fill.VALID and self._refusals % 2 == 0:
                 self._fills[name] = Fill.VALID
 
-    def _alternatives(
-        self, field: Field, fill: Fill, meanings: frozenset[str], is_alone: bool, is_code: bool
-    ) -> list[Fill]:
-        if not is_typed(field) or fill is Fill.EDIT:
-            return [Fill.VALID, Fill.KEEP]
-        order = [Fill.VALID] * (fill in (Fill.KEEP, Fill.EMPTY))
-        order += [Fill.OTHER] * (fill is Fill.VALID and is_code)
-        order += [Fill.NUMBER] * ("number" in meanings)
-        if "date" in meanings:
-            order += [Fill.DATE] * ("date" not in word_meanings(f"{field.name} {field.label}"))
-            order += [Fill.LOCAL_DATE]
-        has_shown = self._shown.matching(stems(field.name, field.label), set()) is not None
-        order += [Fill.SHOWN] * (has_shown and is_alone)
-        order += [Fill.EMPTY] * (not field.required and not is_alone)
-        return [*order, Fill.WORD, *[Fill.SHOWN] * has_shown, Fill.NUMBER, Fill.DATE]
+    def _next_fill(
+        self, control: Control, fill: Fill, messages: Sequence[str], is_alone: bool
+    ) -> Fill:
+        name, field, meanings = control.name, control.field, word_meanings(" ".join(messages))
+        self._failed_fills[name].add(fill)
+        spelled = value_from_errors(control, messages)
+        if spelled and spelled not in (
+            self._spelled.get(name),
+            self._sent.get(control.widget.locator),
+        ):
+            self._spelled[name] = spelled
+            return Fill.SPELLED
+        order = alternatives(
+            control,
+            fill,
+            meanings,
+            is_alone=is_alone,
+            is_code=(name, fill) in self._codes and "date" not in meanings,
+            has_shown=self._shown.matching(stems(field.name, field.label), set()) is not None,
+        )
+        return next((other for other in order if other not in self._failed_fills[name]), Fill.VALID)
 
     def _remember(self, controls: Sequence[Control], screen: Screen) -> None:
         for widget, field in controls:
@@ -246,6 +262,8 @@ class FormFiller:
                 self._shown.add(value, stems(field.name, field.label, screen.url.partition("?")[0]))
 
     def _varied(self, controls: Sequence[Control], variation: FormVariation) -> dict[str, str]:
+        if variation.twice:
+            return {}
         if not variation.names:
             empty = [w for w, f in controls if is_typed(f) and not f.filled]
             boxes = [w for w, f in controls if f.type == "checkbox" and not f.filled]

@@ -30,5 +30,6 @@ class FormInputs:
         filler = self.fillers.setdefault(name, FormFiller(self._exploration, self.seen_values))
         values = filler.next_values(controls) if vary else filler.valid_values(controls)
         # An action with neither fields nor a value would get its input from the referee.
-        step = take(replace(action, fields=tuple(values.items()), value=None if values else ""))
-        return step, filler.learn(controls, screen, step.screen)
+        action = replace(action, fields=tuple(values.items()), value=None if values else "")
+        step = take(replace(action, twice=bool(filler.variation and filler.variation.twice)))
+        return step, filler.learn(controls, screen, step)

@@ -21,14 +21,15 @@ class FormVariation(NamedTuple):
     names: tuple[str, ...] = ()  # of the fields; if there are none, every empty field is filled
     value: str | None = None  # None stands for a value that the app has shown
     is_choice: bool = False  # it picks another option, checkbox or radio button
+    twice: bool = False  # it sends the accepted input twice, without waiting
 
 
 def plan_variations(
-    controls: Sequence[Control], sent: dict[str, str], rng: Random
+    controls: Sequence[Control], sent: dict[str, str], rng: Random, *, writes: bool = False
 ) -> list[FormVariation]:
     """Return the variations, with the best last. `sent` is the accepted input, by locator."""
     has_gaps = any(is_typed(f) and w.locator not in sent and not f.filled for w, f in controls)
-    variations = [FormVariation(0.2)] * has_gaps
+    variations = [FormVariation(0.2)] * has_gaps + [FormVariation(0.15, twice=True)] * writes
     by_name: defaultdict[str, list[Control]] = defaultdict(list)
     for control in controls:
         by_name[control.name].append(control)

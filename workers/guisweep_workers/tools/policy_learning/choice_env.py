@@ -66,7 +66,7 @@ class ChoiceEnv(gymnasium.Env[Observation, np.int64]):
 
     def step(self, action: np.int64) -> tuple[Observation, float, bool, bool, dict[str, Any]]:
         choice = self._choices[int(action) % len(self._choices)]
-        _, stage, _, reward, seconds, _ = self._model.take(choice)
+        _, stage, _, reward, seconds, *_ = self._model.take(choice)
         # Coverage stays out of the features, so that a policy also works on unmeasured apps.
         self._model.learn(choice, stage, reward)
         if self.coverage:

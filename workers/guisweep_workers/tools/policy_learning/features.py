@@ -23,8 +23,10 @@ from guisweep_workers.tools.app_model.running_mean import RunningMean
 # A stored policy depends on all of these, and on the order of the features.
 WORDS, VOCABULARY = 4, 4096  # a row ends with this many word hashes; 0 means no word
 _KINDS = (
-    *((kind,) for kind in (Kind.SUBMIT, Kind.TYPE, Kind.SELECT, Kind.ENTER, Kind.UPLOAD)),
-    *((kind,) for kind in (Kind.DRAG, Kind.DRAW, Kind.HOVER, Kind.DOUBLE_CLICK, Kind.KEY)),
+    *((Kind.SUBMIT,), (Kind.TYPE, Kind.PASTE), (Kind.SELECT,), (Kind.ENTER,)),
+    (Kind.UPLOAD, Kind.DROP),
+    *((kind,) for kind in (Kind.DRAG, Kind.DRAW, Kind.HOVER, Kind.DOUBLE_CLICK)),
+    (Kind.KEY, Kind.PRESS),
     *((kind,) for kind in (Kind.BACK, Kind.RESET, Kind.ESCAPE, Kind.GOTO)),
     (Kind.CLICK, Kind.MENU),
     (Kind.RIGHT_CLICK, Kind.LONG_CLICK),

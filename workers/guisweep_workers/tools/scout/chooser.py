@@ -9,6 +9,7 @@ from guisweep_workers.core.model import Kind
 from guisweep_workers.tools.scout.features import candidate_features
 from guisweep_workers.tools.scout.frontier import MAX_CANDIDATES, Appearance, Candidate
 from guisweep_workers.tools.scout.history import History
+from guisweep_workers.tools.scout.main_task import MainTask
 from guisweep_workers.tools.scout.memory import Memory
 from guisweep_workers.tools.scout.paths import MISS_FACTOR, path_to
 from guisweep_workers.tools.scout.priors import Priors
@@ -30,6 +31,7 @@ class Chooser:
     def __init__(self, history: History, priors: Priors, memory: Memory | None) -> None:
         self._history, self._priors, self._memory = history, priors, memory
         self._frontier, self._rng = history.frontier, history.exploration.rng
+        self.main_task = MainTask(history)
         self._queue: list[tuple[float, int, Candidate]] = []  # a heap of rates from other screens
         self._entries: dict[Candidate, int] = {}  # the number of each one's newest entry
         self._unrated: dict[Candidate, None] = {}
@@ -90,6 +92,7 @@ class Chooser:
 
     def _expected_gain(self, candidate: Candidate) -> float:
         gain = self._priors.expected_gain(*candidate_features(candidate, self._history))
+        gain *= self.main_task.factor(candidate)
         if candidate.meanings & _DESTRUCTIVE:
             gain *= _DESTRUCTIVE_FACTOR
         if candidate.choice.kind in (Kind.BACK, Kind.RESET):

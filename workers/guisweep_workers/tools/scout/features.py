@@ -3,6 +3,7 @@
 from functools import lru_cache
 from math import log, log1p
 
+from guisweep_workers.core.dialog_forms import may_submit
 from guisweep_workers.core.model import Action, Field, Kind, Widget
 from guisweep_workers.core.normalizing import WILDCARD, has_typed_input
 from guisweep_workers.core.words import word_meanings
@@ -12,7 +13,6 @@ from guisweep_workers.tools.app_model.keys import query_pairs, url_parts
 from guisweep_workers.tools.app_model.model import Stage
 from guisweep_workers.tools.app_model.similarity import new_url_parts
 from guisweep_workers.tools.forms.controls import is_typed
-from guisweep_workers.tools.forms.dialogs import may_submit
 from guisweep_workers.tools.scout.frontier import Candidate
 from guisweep_workers.tools.scout.history import History
 

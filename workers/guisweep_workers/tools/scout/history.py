@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 
 from guisweep_workers.core.model import RESTART, Action, Kind, Screen, Step
 from guisweep_workers.referee.exploration import Exploration
+from guisweep_workers.tools.app_model.keys import is_sorting
 from guisweep_workers.tools.app_model.model import AppModel, Outcome, Stage
 from guisweep_workers.tools.app_model.running_mean import RunningMean
 from guisweep_workers.tools.app_model.screen_reader import ScreenReader
@@ -33,6 +34,7 @@ class History:
         self.destinations: defaultdict[str, set[str]] = defaultdict(set)  # routes, by control name
         self.route_steps: Counter[str] = Counter()
         self.section_steps: Counter[str] = Counter()  # by a route's first segment
+        self.sortings = 0  # the steps that opened a list in another order
         self.code = self.faults = 0  # new so far; code is counted only if coverage is read
         self._last_write: Candidate | None = None
         self._visited_at: dict[str, int] = {}  # by route
@@ -66,6 +68,7 @@ class History:
                 model.learn(choice, stage, reward, similar)
                 if stage is Stage.UNTRIED:
                     candidate.batch.rewards.add(reward)
+        self.sortings += is_sorting(url)
         if candidate and outcome.has_written:
             self._last_write, candidate.write_episode = candidate, self.frontier.episode
         if action == RESTART:

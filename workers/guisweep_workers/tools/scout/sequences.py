@@ -4,18 +4,22 @@ from collections import defaultdict
 from dataclasses import replace
 from random import Random
 
-from guisweep_workers.core.model import Kind, Step
+from guisweep_workers.core.dialog_forms import may_submit
+from guisweep_workers.core.model import Kind, Screen, Step
 from guisweep_workers.tools.app_model.running_mean import RunningMean
-from guisweep_workers.tools.scout.frontier import Candidate
+from guisweep_workers.tools.forms.controls import takes_prose
+from guisweep_workers.tools.scout.frontier import Appearance, Candidate
 from guisweep_workers.tools.scout.history import History
 
 _MAX_PAGES = 5  # of a wizard
 _MAX_RETRIES = 3  # of a refused form, in a row
+_MAX_CONFIRMATIONS = 3  # buttons in a row, as in Publish and then Publish in a panel
+_MAX_SAVES = 3  # by one button, that follow an edit at once
 _PANEL = 3  # If a stroke reveals this many candidates, a drawing tool was active.
 
 
 class Sequences:
-    """Retries a refused form, finishes a wizard, and draws with a drawing tool."""
+    """Retries a refused form, saves an edit, finishes a wizard, and draws with a drawing tool."""
 
     def __init__(self, history: History) -> None:
         self.strokes = Strokes(history.exploration.rng)
@@ -23,7 +27,7 @@ class Sequences:
         self._next_buttons: dict[str, Candidate] = {}  # by route: the first write that left it
         self._draws: defaultdict[str, RunningMean] = defaultdict(RunningMean)  # by a click's group
 
-    def follow_up(self, tried: Candidate, step: Step) -> list[Candidate]:
+    def follow_up(self, tried: Candidate, before: Screen, step: Step) -> list[Candidate]:
         """Take the steps that a try calls for, and return the candidates that they revealed."""
         history, form, kind = self._history, tried.form, step.action.kind
         has_written = history.model.last_write_step == history.exploration.steps
@@ -33,6 +37,10 @@ class Sequences:
             return self._retry(tried)
         if form and form.variation and form.variation.is_choice:
             return self._finish_wizard(tried.route)
+        if saves := self._next_confirmations(tried, before):
+            return self._save(saves)
+        if field := self._field_to_begin_with():
+            return self._begin_edit(field)
         if kind is Kind.CLICK and tried.tries == 1 and not self._frontier.new:
             return self._draw(tried)
         return []
@@ -51,6 +59,47 @@ class Sequences:
             revealed += self._frontier.new
             if again.repeated_errors > 1:
                 break
+        return revealed
+
+    def _next_confirmations(self, tried: Candidate, before: Screen) -> list[Candidate]:
+        """Return the buttons such as Save that a try has enabled, or that ask to confirm it."""
+        model, frontier = self._history.model, self._frontier
+        if tried.url or model.route != tried.route:
+            return []
+        if _confirms(tried) and model.last_write_step < self._history.exploration.steps:
+            return list(filter(_confirms, frontier.new))
+        disabled = _disabled_savers(before) - {w.text for w in before.widgets if w.clickable}
+        here = frontier.here if disabled else ()
+        return [c for c in here if _confirms(c, disabled) and c.tries < _MAX_SAVES]
+
+    def _field_to_begin_with(self) -> Candidate | None:
+        """Return the first empty text of a new editor, which is a page that cannot be saved yet."""
+        frontier = self._frontier
+        if frontier.appearance is Appearance.IN_PLACE or not frontier.new:
+            return None
+        if not _disabled_savers(self._history.model.screen):
+            return None
+        return next(filter(_is_empty_text, frontier.new), None)
+
+    def _begin_edit(self, field: Candidate) -> list[Candidate]:
+        history, before, widget = self._history, self._history.model.screen, field.choice.widget
+        assert widget
+        text = history.exploration.value_for(widget)
+        history.take(field, replace(field.choice.actions[0], value=text), is_try=True)
+        return [*self._frontier.new, *self._save(self._next_confirmations(field, before))]
+
+    def _save(self, buttons: list[Candidate]) -> list[Candidate]:
+        """Press the likeliest of the buttons, and then those that ask to confirm it."""
+        history, revealed = self._history, []
+        for _ in range(_MAX_CONFIRMATIONS):
+            if not buttons:
+                break
+            button, shown = max(buttons, key=_rank_as_confirmation), set(self._frontier.here)
+            history.take(button, self._frontier.here[button].actions[0], is_try=True)
+            revealed += self._frontier.new
+            if history.model.route != button.route:
+                break
+            buttons = [c for c in self._frontier.here if c not in shown and _confirms(c)]
         return revealed
 
     def _finish_wizard(self, route: str) -> list[Candidate]:
@@ -76,6 +125,32 @@ class Sequences:
         self._history.take(surface, stroke)
         hits.add(len(self._frontier.new) >= _PANEL)
         return self._frontier.new
+
+
+def _disabled_savers(screen: Screen) -> set[str]:
+    return {w.text for w in screen.widgets if not w.clickable and may_submit(w)}
+
+
+def _is_empty_text(candidate: Candidate) -> bool:
+    """Say whether it types into an empty editor. An `input` is left to its form."""
+    widget = candidate.choice.widget
+    if candidate.choice.kind is not Kind.TYPE or not (widget and widget.input):
+        return False
+    return widget.tag != "input" and takes_prose(widget.input) and not widget.input.filled
+
+
+def _confirms(candidate: Candidate, texts: set[str] | None = None) -> bool:
+    """Say whether a candidate presses a button such as Save, with one of `texts` if given."""
+    widget = candidate.choice.widget
+    if not widget or candidate.choice.kind not in (Kind.CLICK, Kind.SUBMIT):
+        return False
+    is_meant = "confirm" in candidate.meanings if texts is None else widget.text in texts
+    return is_meant and may_submit(widget)
+
+
+def _rank_as_confirmation(button: Candidate) -> tuple[bool, int, bool]:
+    widget = button.choice.widget
+    return bool(widget and widget.is_primary), -button.tries, button.choice.kind is Kind.SUBMIT
 
 
 class Strokes:

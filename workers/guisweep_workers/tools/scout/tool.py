@@ -29,7 +29,7 @@ _RELOAD_STEPS = 100  # without a page load, after which the page is reloaded
 class Scout(ScoutSettings):
     """Tries the most promising link, form or control seen so far. `ScoutSettings` has its keys."""
 
-    REVISION: ClassVar[int] = 3
+    REVISION: ClassVar[int] = 4
     COOPERATES: ClassVar[bool] = True
 
     def run(self, exploration: Exploration) -> None:
@@ -127,11 +127,12 @@ class _Search:
         history, samples = self._history, self._samples.tries
         is_kept = self._settings.samples and len(samples) < MAX_SAMPLES
         described = candidate_features(candidate, history) if is_kept else None
-        code, faults = history.code, history.faults
+        code, faults, before = history.code, history.faults, history.model.screen
         step = history.take(candidate, self._action_for(candidate, is_try), is_try=is_try)
         revealed = self._frontier.new
+        self._chooser.main_task.note_try(candidate)
         if is_try and self._settings.sequences:
-            revealed = [*revealed, *self._sequences.follow_up(candidate, step)]
+            revealed = [*revealed, *self._sequences.follow_up(candidate, before, step)]
         self._add(revealed, candidate)
         if described:
             features = {name: round(x, 3) for name, x in described[1].items() if x}

@@ -4,7 +4,7 @@ import base64
 from typing import Any
 
 from guisweep_workers.core.model import Action, Kind
-from guisweep_workers.drivers.web.acting.gestures import UPLOADS
+from guisweep_workers.core.samples import sample_file
 from guisweep_workers.drivers.web.acting.page import Page
 
 
@@ -25,7 +25,7 @@ def user_action(page: Page, action: Action) -> Action | None:
 def _described(page: Page, action: Action) -> dict[str, Any]:
     method, _, path = action.target.partition(" ")
     values = {value for _, value in action.fields if action.content_type.startswith("multipart/")}
-    files = (file for file in UPLOADS.iterdir() if file.name in values) if values else ()
+    files = filter(None, map(sample_file, values))
     return {
         "method": method,
         "url": page.profile.scope.home + path,

@@ -66,12 +66,19 @@ class Page:
         `excluded` are the locators to leave out, by default those of the last call.
         `frames` is the number of animation frames to wait for first.
         """
-        excluded = self._excluded = self._excluded if excluded is None else excluded
+        self._excluded = self._excluded if excluded is None else excluded
+        return self._settle(frames, reads=True)
+
+    def pause(self) -> None:
+        """Wait as `settle` does and for one frame, but do not read the page."""
+        self._settle(1, reads=False)
+
+    def _settle(self, frames: int, *, reads: bool) -> Scan:
         traffic, timeout = self.profile.traffic, self.profile.timeout
         started = time.monotonic()
         deadline, page_deadline = started + timeout, started + _PAGE_TIMEOUT_FACTOR * timeout
         failures, latest = 0, float("inf")
-        is_quiet = traffic.changes == self._changes_when_read
+        is_quiet = traffic.changes == self._changes_when_read or not reads
         while failures < _MAX_FAILED_SCANS:
             waited_for_page = traffic.awaited_page
             with _logged_wait(traffic.awaited):
@@ -85,8 +92,8 @@ class Page:
             changes = traffic.changes
             try:
                 # A scan is expensive, and would be stale while requests are under way.
-                scan = self._scan(excluded, frames, deadline, reads=is_quiet)
-                if is_quiet:
+                scan = self._scan(frames, deadline, reads=reads and is_quiet)
+                if reads and is_quiet:
                     self.window.catch_up()
             except PageGoneError as error:
                 failures += changes == traffic.changes or time.monotonic() > deadline
@@ -115,10 +122,12 @@ class Page:
             max(deadline - time.monotonic(), 0),
         )
 
-    def _scan(self, excluded: Sequence[str], frames: int, deadline: float, *, reads: bool) -> Scan:
+    def _scan(self, frames: int, deadline: float, *, reads: bool) -> Scan:
         limit = round(1000 * max(deadline - time.monotonic(), 0))
         options = {"limit": limit, "frames": frames, "endless": self._endless}
-        options |= {"excluded": excluded, "sheets": self._sheets} if reads else {}
+        if reads:
+            options |= {"excluded": self._excluded, "sheets": self._sheets}
+            options |= {"origins": self.profile.scope.backends}
         with _logged_wait("the page's own scripts, timers or animations"):
             name = "observe" if reads else "settle"
             found = self.call(name, options, extra_seconds=1)

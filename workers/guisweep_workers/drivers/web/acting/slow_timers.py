@@ -19,6 +19,8 @@ _COMMANDS = {
     Kind.ENTER,
     Kind.HOVER,
     Kind.KEY,
+    Kind.PASTE,
+    Kind.DROP,
     Kind.SELECT,
     Kind.SUBMIT,
 }
@@ -31,6 +33,7 @@ class SlowTimers:
     def __init__(self, page: Page) -> None:
         self._page = page
         self._useless_count: Counter[str] = Counter()  # each timer's runs since it last helped
+        self._for_batch: list[str] = []
 
     def wait(self, before: Scan, scan: Scan, kind: Kind) -> Scan:
         """Return the page after the timers that `scan` lists, or `scan` if they added nothing."""
@@ -54,6 +57,20 @@ class SlowTimers:
         for key in awaited:
             del self._useless_count[key]
         return latest
+
+    def await_next_batch(self) -> bool:
+        """At the end of a list, have the next wait include the page's timers. False if none."""
+        running = self._page.ask("slowTimers") or ()
+        self._for_batch = [key for key in running if self._is_due(key, has_typed=False)]
+        if self._for_batch:
+            self._page.ask("awaitSlow", self._for_batch)
+        return bool(self._for_batch)
+
+    def note_batch(self) -> None:
+        """Note that the list has grown, so that those timers are waited for again."""
+        while self._for_batch:
+            self._page.profile.traits.has_slow_timers = True
+            del self._useless_count[self._for_batch.pop()]
 
     def _is_due(self, key: str, has_typed: bool) -> bool:
         """Say whether to wait for a timer: the first time, and after typing at 2, 4, 8, ... times.

@@ -58,6 +58,22 @@ class ResponseBody:
 
 
 @dataclass(frozen=True, slots=True)
+class SocketUsed:
+    """The step has sent a message over a WebSocket."""
+
+    url: str
+
+
+@dataclass(frozen=True, slots=True)
+class SocketError:
+    """A WebSocket's close with an error code, or a message that may report a server's exception."""
+
+    url: str
+    code: int  # of the close, or 0 for a message
+    text: str  # the close's reason, or the message
+
+
+@dataclass(frozen=True, slots=True)
 class BlockedRequest:
     """A request that the driver kept from leaving the browser."""
 
@@ -93,4 +109,5 @@ class Input:
     body: bytes = b""
 
 
-Signal = ScriptError | Response | ResponseBody | FailedRequest | BlockedRequest | PageLoaded | Input
+_Network = Response | ResponseBody | FailedRequest | BlockedRequest | SocketUsed | SocketError
+Signal = ScriptError | _Network | PageLoaded | Input

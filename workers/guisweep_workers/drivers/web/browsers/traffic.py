@@ -64,6 +64,10 @@ class Traffic:
             self._pending.clear()
             self._sent.clear()
             self._open.clear()
+            self.forget_repeats()
+
+    def forget_repeats(self) -> None:
+        with self._changed:
             self._repeats.clear()
             self._last_seen.clear()
 

@@ -108,6 +108,9 @@ def _problem_pattern(fault: Fault, browser: str) -> str:
     if fault.kind == identity.ERROR_IN_BODY:
         code, _, method, path = fault.message.split(" ")[:4]
         return f"^error .*body {method} {route_pattern(path.removesuffix(':'))} .*{re.escape(code)}"
+    if fault.kind == identity.SOCKET_ERROR:
+        path = fault.message.removeprefix("Socket ").partition(": ")[0]
+        return f"^error .*socket {route_pattern(path)} "
     if fault.kind in ("server_error", "broken_link"):
         status, method, path = fault.message.split(" ", 2)
         status = "5.." if fault.kind == "server_error" else status  # Any 5xx is the same fault.

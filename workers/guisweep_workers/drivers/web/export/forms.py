@@ -8,8 +8,8 @@ from pathlib import PurePosixPath
 
 from guisweep_workers.apps.storage_state import moved_state
 from guisweep_workers.core.model import RESET
+from guisweep_workers.core.samples import sample_file
 from guisweep_workers.drivers.exporting import copy_runtime, template
-from guisweep_workers.drivers.web.acting.gestures import UPLOADS
 from guisweep_workers.drivers.web.export.case import Case, CaseApp, CaseStep
 from guisweep_workers.drivers.web.export.lines import (
     PlaywrightLines,
@@ -86,5 +86,6 @@ def _python_test(case: Case, name: str, form: str) -> dict[str, object]:
 
 
 def _samples(cases: Sequence[Case]) -> dict[str, bytes]:
-    used = json.dumps([case.model_dump() for case in cases])
-    return {f"samples/{p.name}": p.read_bytes() for p in UPLOADS.iterdir() if f'"{p.name}"' in used}
+    texts = re.findall(r'"(\w+\.\w+)"', json.dumps([case.model_dump() for case in cases]))
+    files = filter(None, map(sample_file, sorted(set(texts))))
+    return {f"samples/{file.name}": file.read_bytes() for file in files}

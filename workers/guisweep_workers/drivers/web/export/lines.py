@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from guisweep_workers.core.model import CHOOSE, NOT_ON_A_WIDGET, Action, Kind
+from guisweep_workers.core.model import NOT_ON_A_WIDGET, Action, Kind, has_marker
 from guisweep_workers.core.secrets import REFERENCE
 from guisweep_workers.drivers.web.export.case import CaseStep, Check
 
@@ -17,6 +17,9 @@ Name = Mapping[str, Any]  # what the driver knows about a widget; see `Names`
 _PARTS = re.compile(r'(?:"(?:\\.|[^"\\])*"|(?! >>> ).)+(?: >>> |$)', re.DOTALL)
 _PART = re.compile(r'(.*?)(?::text\(("(?:\\.|[^"\\])*")\))?(?::nth\((\d+)\))?( >>> )?', re.DOTALL)
 _LONG_RUN = re.compile(r"(.)\1{29,}")
+_FILLING = (Kind.TYPE, Kind.SELECT, Kind.UPLOAD)
+# The helpers that take a widget and the action's value.
+_WITH_VALUE = {Kind.DRAW: "draw", Kind.PRESS: "press_on", Kind.PASTE: "paste", Kind.DROP: "drop"}
 _NAMED_BY = ("role", "label", "placeholder", "test_id")
 
 
@@ -75,10 +78,10 @@ class SeleniumLines:
             else:
                 yield self._fill(field, text, name, action.kind)
             may_be_hidden |= name.get("control") in ("toggle", "select", "other")
-        if action.value is not None and action.kind not in (Kind.DRAG, Kind.DRAW):
+        if action.value is not None and action.kind not in (Kind.DRAG, *_WITH_VALUE):
             name = step.names.get(action.target, {})
             yield self._fill(action.target, action.value, name, action.kind)
-        if action.kind not in (Kind.TYPE, Kind.SELECT, Kind.UPLOAD):
+        if action.kind not in _FILLING:
             yield self._action(step, following)
 
     def _request(self, action: Action) -> Code:
@@ -103,8 +106,13 @@ class SeleniumLines:
                 return self._call("app", "press", shortcut or "Escape")
             case Action(Kind.DRAG, source, str(target)):
                 return self._call("app", "drag", widget(source), widget(target))
-            case Action(Kind.DRAW, surface, corners):
-                return self._call("app", "draw", widget(surface), corners)
+            case Action(kind, target, value) if kind in _WITH_VALUE:
+                return self._call("app", _WITH_VALUE[kind], widget(target), value)
+            # A list or a calendar may still be open, and the helper closes it.
+            case Action(Kind.SUBMIT, target, _, fields, twice=twice) if twice or any(
+                has_marker(text) for _, text in fields
+            ):
+                return self._call("app", "submit_twice" if twice else "submit", widget(target))
             # A virtual list shows the next step's widget only part of the way down.
             case Action(Kind.SCROLL, area) if following and _is_on_a_widget(following.parsed):
                 until = widget(following.parsed.target, following)
@@ -174,14 +182,18 @@ class PlaywrightLines(SeleniumLines):
         options: dict[str, object] = {"force": True} if name.get("is_hidden") else {}
         if kind is Kind.ENTER:
             return self._call(widget, "press", "Enter")
-        if kind is Kind.SCROLL or (kind is Kind.SUBMIT and name.get("control") != ""):
+        is_in_field = kind is Kind.SUBMIT and name.get("control") != ""
+        if kind in (Kind.SCROLL, Kind.LONG_CLICK) or is_in_field:
             return super()._use(kind, widget, name)
+        if name.get("is_for_screen_readers"):
+            return self._call(widget, "dispatch_event", "click")
         options |= {"button": "right"} if kind is Kind.RIGHT_CLICK else {}
         method = {Kind.DOUBLE_CLICK: "dblclick", Kind.HOVER: "hover"}.get(kind, "click")
         return self._call(widget, method, **options)
 
     def _fill(self, locator: str, text: str, name: Name, kind: Kind) -> Code:
-        field, control = self._locator(locator, name), name.get("control")
+        field = self._locator(locator, name)
+        control = "other" if has_marker(text) else name.get("control")
         if control == "select":
             return self._call(field, "select_option", text)
         if control == "toggle":
@@ -192,7 +204,7 @@ class PlaywrightLines(SeleniumLines):
             return self._call(field, "set_input_files", self._call("app", "sample", text))
         is_number = control == "number" and re.fullmatch(r"-?\d*(\.\d+)?", text)
         # Playwright's `fill` presses no key, and the fault may be in a key listener.
-        needs_keys = CHOOSE in text or (kind is Kind.TYPE and name.get("hears_keys"))
+        needs_keys = kind is Kind.TYPE and name.get("hears_keys")
         if (control == "text" or is_number) and not needs_keys:
             return self._call(field, "fill", text)
         return super()._fill(locator, text, name, kind)

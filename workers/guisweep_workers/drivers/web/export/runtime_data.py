@@ -1,24 +1,17 @@
 """What every runtime is given: its settings, with all the waits, and the page script."""
 
-import json
 from importlib.resources import files
 from typing import Any
 
-from guisweep_workers.core.model import CHOOSE
-from guisweep_workers.core.normalizing import MARK
 from guisweep_workers.drivers.web.acting.slow_timers import LONGEST_SECONDS
-from guisweep_workers.drivers.web.acting.text_entry import PREFIXES
 from guisweep_workers.drivers.web.browsers import desktop
 from guisweep_workers.drivers.web.browsers.browser import HEIGHT, WIDTH
 from guisweep_workers.drivers.web.browsers.chromium.browser import BLANK_START, INTERFACE_FEATURES
 from guisweep_workers.drivers.web.browsers.launch import MAX_TMPDIR_LENGTH
 from guisweep_workers.drivers.web.export.case import CaseApp
-from guisweep_workers.drivers.web.reading.page_script import script_source
+from guisweep_workers.drivers.web.reading.page_script import script_source, shared_scripts
 
 RUNTIME = files(__package__) / "runtime"
-_DRIVER_SCRIPTS = (
-    *("locate", "masks", "suggestions", "properties", "accessible", "storage_state", "request"),
-)
 
 
 def runtime_settings(app: CaseApp, *, is_selenium: bool) -> dict[str, Any]:
@@ -59,9 +52,7 @@ def runtime_settings(app: CaseApp, *, is_selenium: bool) -> dict[str, Any]:
 
 def exported_script() -> str:
     """Return the script that an exported test runs in each page."""
-    settings = json.dumps({"prompt_answer": MARK, "choose": CHOOSE, "prefixes": PREFIXES})
-    parts = [(RUNTIME / f"js/{n}.js").read_text("utf-8") for n in ("errors", "gestures", "page")]
-    body = "\n".join(
-        [f"const SETTINGS = {settings};", *map(script_source, _DRIVER_SCRIPTS), *parts]
-    )
+    parts = [*shared_scripts(), *map(script_source, ("storage_state", "error_signs"))]
+    names = "errors", "gestures", "frames", "page"
+    body = "\n".join([*parts, *((RUNTIME / f"js/{name}.js").read_text("utf-8") for name in names)])
     return f"if (!globalThis.faultTest) (() => {{\n{body}}})();\n"

@@ -21,6 +21,7 @@ from guisweep_workers.drivers.web.browsers.signals import (
     Response,
     ResponseBody,
     Signal,
+    SocketError,
 )
 from guisweep_workers.drivers.web.oracles.axe import AccessibilityOracle
 from guisweep_workers.drivers.web.oracles.diagnosis.incidents import Incidents
@@ -33,6 +34,7 @@ from guisweep_workers.drivers.web.oracles.oracle import Evidence, Oracle
 from guisweep_workers.drivers.web.oracles.outage import OutageOracle
 from guisweep_workers.drivers.web.oracles.properties import PropertyOracle, UnlinkedPage
 from guisweep_workers.drivers.web.oracles.script_errors import ScriptErrorOracle
+from guisweep_workers.drivers.web.oracles.sockets import SocketOracle
 from guisweep_workers.drivers.web.oracles.stalls import StallOracle
 from guisweep_workers.drivers.web.url_scope import url_origin
 
@@ -67,6 +69,7 @@ class FaultDetector:
             ScriptErrorOracle(stacks, self._ignored, counts_console="console" in spec.extra_faults),
             FailedRequestOracle(counts_broken_links="broken_link" in spec.extra_faults),
             ErrorBodyOracle(),
+            SocketOracle(),
             LoggedBugOracle(spec.bugs),
             StallOracle(),
         ]
@@ -202,7 +205,9 @@ class FaultDetector:
     def _check_steps(self, whole: Evidence, steps: Sequence[Evidence]) -> list[list[Fault]]:
         """Return the faults of each of the steps that make up `whole`."""
         found = [self._check_signals(step) for step in steps]
-        whole.faults, whole.server_output = self._server.explain([*chain(*found)])
+        whole.faults, whole.server_output, whole.unexplained_tracebacks = self._server.explain(
+            [*chain(*found)], has_used_socket=whole.has_used_socket
+        )
         remaining = iter(whole.faults)
         explained = [list(islice(remaining, len(faults))) for faults in found]
         for oracle in self._oracles:
@@ -228,6 +233,8 @@ class FaultDetector:
                 if isinstance(signal, Response | FailedRequest | ResponseBody):
                     is_needed = isinstance(signal, ResponseBody) or signal.purpose != "other"
                     self._incidents.note_failure(reported, fault.operation if is_needed else "")
+                elif isinstance(signal, SocketError):
+                    self._incidents.note_failure(reported, fault.id)
                 elif reported:
                     self._incidents.note_error(reported[0])
 

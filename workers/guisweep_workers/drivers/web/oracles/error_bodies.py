@@ -49,7 +49,8 @@ def errors_in(text: str) -> list[BodyError]:
         body = json.loads(text)
     except (ValueError, RecursionError):
         return []
-    responses = map(_mapping, _listed(body))
+    # Over a socket, GraphQL wraps its response in a `payload`.
+    responses = map(_mapping, _listed(_mapping(body).get("payload", body)))
     return [error for response in responses for error in _response_errors(response)][:_MAX_ERRORS]
 
 

@@ -20,8 +20,10 @@ class LoggedBugOracle(Oracle):
 
     def check_step(self, step: Evidence) -> Iterator[Fault]:
         shown = {identity.matching_bug(fault, self._signatures) for fault in step.faults}
+        logged = "\n".join(traceback.text for traceback in step.unexplained_tracebacks)
         for name, signature in self._signatures.items():
-            if name not in shown and (found := re.search(signature, step.server_output)):
+            is_shown = name in shown or re.search(signature, logged)
+            if not is_shown and (found := re.search(signature, step.server_output)):
                 yield with_output(identity.in_server_log(name, found[0]), step.server_output)
 
 

@@ -3,10 +3,11 @@
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
+from guisweep_workers.apps.tracebacks import Traceback
 from guisweep_workers.core.events import Artifact
 from guisweep_workers.core.model import Action, Fault, Screen
 from guisweep_workers.drivers.web.acting.session import Session, Stall
-from guisweep_workers.drivers.web.browsers.signals import Response, Signal
+from guisweep_workers.drivers.web.browsers.signals import Response, Signal, SocketUsed
 from guisweep_workers.drivers.web.url_scope import UrlScope, url_path
 
 
@@ -27,10 +28,17 @@ class Evidence:
     loads_seen: int = 0  # the `PageLoaded` signals before the signal that is being checked
     faults: Sequence[Fault] = ()  # those that the signals showed
     server_output: str = ""
+    # Those in the server's output, if the step used a socket and no request or socket failed.
+    unexplained_tracebacks: Sequence[Traceback] = ()
 
     @property
     def responses(self) -> list[Response]:
         return [signal for signal in self.signals if isinstance(signal, Response)]
+
+    @property
+    def has_used_socket(self) -> bool:
+        used = (signal.url for signal in self.signals if isinstance(signal, SocketUsed))
+        return any(map(self.scope.belongs_to_app, used))
 
     def path(self, url: str) -> str:
         """Return a URL as a fault shows it: without its origin and its secrets."""

@@ -13,6 +13,7 @@ from urllib.parse import urlsplit
 
 from guisweep_workers.apps.spec import AppSpec
 from guisweep_workers.core.events import UNREACHED_FORMAT, Artifact
+from guisweep_workers.core.formats import text_to_confirm
 from guisweep_workers.core.model import NOT_ON_A_WIDGET, Action, Field, Kind, Screen, Widget
 from guisweep_workers.core.normalizing import has_typed_input
 from guisweep_workers.core.operations import Operations, Pair, is_graphql_query, parse
@@ -213,7 +214,7 @@ class WriteGuard:
             is_record=bool(row) or _is_about_record(screen.url),
             is_account=is_account,
             is_link=bool(widget.link or widget.href),
-            deletes="delete" in word_meanings(words),
+            deletes="delete" in word_meanings(words) or any(map(_asks_to_confirm, fields)),
             fields=fields,
         )
         # A dialog or a menu that the last action opened is about that action's record.
@@ -265,6 +266,11 @@ def _is_loopback(origin: str) -> bool:
 
 def _is_about_record(address: str) -> bool:
     return bool(parse(address).ids)
+
+
+def _asks_to_confirm(field: Field) -> bool:
+    """Say whether a field wants a name typed into it, which only a drastic action asks for."""
+    return any(map(text_to_confirm, (field.label, *field.hint.split("\n"))))
 
 
 def _only_adds(fields: Sequence[Field], is_record: bool) -> bool:

@@ -10,20 +10,16 @@ from urllib.parse import urlsplit
 from guisweep_workers.core.model import Action, Field, Kind, Markup, Screen, Widget
 from guisweep_workers.core.normalizing import action_family, mask_ids
 from guisweep_workers.core.secrets import Secrets
+from guisweep_workers.core.words import LOG_OUT
 from guisweep_workers.drivers.web.reading.growing_text import GrowingText, Line
 from guisweep_workers.drivers.web.reading.page_script import Query, Scan
 from guisweep_workers.drivers.web.url_scope import UrlScope, url_origin, url_path
 
 _MAX_REMEMBERED = 5000
 _MAX_MARKUP_TEXT = 80
-LOG_OUT = re.compile(
-    r"(?<![a-z])(log|sign)[\s_-]?(me )?(out|off)(?![a-z])|abmelden|ausloggen|d[ée]connexion|"
-    r"déconnecter|cerrar sesi[óo]n|uitloggen|ログアウト|サインアウト|退出登录|登出|로그아웃|выйти",
-    re.IGNORECASE,
-)
 _LONE_SURROGATE = re.compile("[\ud800-\udfff]")
 _ESCAPE = Action(Kind.ESCAPE)
-_SCROLL = Action(Kind.SCROLL, "html")
+_SCROLL, _PASTE, _DROP = (Action(kind, "html") for kind in (Kind.SCROLL, Kind.PASTE, Kind.DROP))
 
 
 class ScreenReader:
@@ -52,6 +48,7 @@ class ScreenReader:
             if widget := known[row]:
                 widgets.append(widget)
         actions = (_ESCAPE,) * scan.escape + (_SCROLL,) * scan.scroll
+        actions += (_PASTE,) * scan.paste + (_DROP,) * scan.drop
         url = self._secrets.hide_name(url_path(scan.url))
         actions += self._shortcuts(scan)
         return Screen(url, self._with_logs_as_data(url, widgets), actions, is_popup=scan.popup)
@@ -109,8 +106,8 @@ class ScreenReader:
     def _parse(self, row: str) -> Widget | None:
         locator, tag, text, usable, verbs, field, *rest = json.loads(row)
         form, drops, shape, repeated, salient, address, is_link, is_error, posts, *rest = rest
-        is_drop_zone, trail, has_address, in_menu = rest
-        if verbs and self._is_off_limits(address, text, locator):
+        is_drop_zone, trail, has_address, in_menu, is_primary, is_foreign = rest
+        if verbs and self._is_off_limits(address, text, locator, is_foreign=is_foreign):
             return None
         hide = self._secrets.hide
         # JavaScript counts UTF-16 units, so a truncated text may look shorter here.
@@ -126,6 +123,9 @@ class ScreenReader:
         ]
         if field:
             texts = {key: _LONE_SURROGATE.sub("", hide(field[key])) for key in ("value", "label")}
+            texts["hint"] = _LONE_SURROGATE.sub(
+                "", self._secrets.hide_truncated(field.get("hint", ""))
+            )
             field = Field(**field | texts | {"options": tuple(map(hide, field["options"]))})
         widget = Widget(
             locator,
@@ -145,6 +145,7 @@ class ScreenReader:
             is_drop_zone=is_drop_zone,
             href=self._link(address) if has_address and not is_link else "",
             in_menu=in_menu,
+            is_primary=is_primary,
         )
         if trail and (salient or not repeated):
             self._lines[widget] = Line(trail, tag, text, salient)
@@ -157,9 +158,16 @@ class ScreenReader:
             return ""
         return self._secrets.hide_name(url_path(address))
 
-    def _is_off_limits(self, address: str, text: str, locator: str) -> bool:
-        scheme = urlsplit(address).scheme if not url_origin(address) else ""
-        if address and scheme not in ("javascript", "about") and not self._scope.explores(address):
+    def _is_off_limits(
+        self, address: str, text: str, locator: str, *, is_foreign: bool = False
+    ) -> bool:
+        """`is_foreign` says that the widget is in a frame of another origin, and may stay there."""
+        scope, scheme = self._scope, urlsplit(address).scheme if not url_origin(address) else ""
+        stays_in_frame = (
+            is_foreign and scope.belongs_to_app(address) and not scope.excludes(address)
+        )
+        is_allowed = scheme in ("javascript", "about") or scope.explores(address) or stays_in_frame
+        if address and not is_allowed:
             return True
         route = url_path(address) if url_origin(address) else ""
         # A longer text only mentions logging out.

@@ -1,7 +1,7 @@
 """Turns a request that a program sent, without a click or a key, into an action."""
 
-import re
 from email import message_from_bytes, policy
+from pathlib import PurePath
 from urllib.parse import parse_qsl
 
 from guisweep_workers.core.model import Action, Kind
@@ -25,7 +25,7 @@ def request_action(method: str, url: str, content_type: str, body: bytes) -> Act
 
 def nearest_sample(file_name: str) -> str:
     """Return the name of the shipped file that a script uploads in place of this one."""
-    return sample_for(re.sub(r"\.(jpe?g|gif)$", ".png", file_name.lower()))
+    return sample_for(PurePath(file_name).suffix)
 
 
 def _multipart_fields(content_type: str, body: bytes) -> tuple[tuple[str, str], ...]:

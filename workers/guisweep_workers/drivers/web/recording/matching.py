@@ -11,6 +11,7 @@ from guisweep_workers.scripts.recording import Finder, RecordedStep, UnmatchedEr
 
 # An ancestor's listener may handle these, so their target need not be a control.
 _ON_ANY_WIDGET = (Kind.HOVER, Kind.RIGHT_CLICK)
+_ON_THE_PAGE = (Kind.SCROLL, Kind.PASTE, Kind.DROP)  # These may have the target `html`.
 _POLL_SECONDS = 0.1
 
 
@@ -45,14 +46,14 @@ class Matcher:
             return Action(Kind.GOTO, self._secrets.hide_name(step.value or ""))
         if step.kind is Kind.KEY:
             return Action(Kind.KEY, step.value or "")
-        if step.kind is Kind.SCROLL and step.finders == (Finder("locator", "html"),):
-            return Action(Kind.SCROLL, "html")
+        if step.kind in _ON_THE_PAGE and step.finders == (Finder("locator", "html"),):
+            return Action(step.kind, "html", step.value and self._typed(step.value))
         widget = self._widget(step, step.finders, session, screen)
         if step.kind is Kind.DRAG:
             onto = self._widget(step, step.onto, session, screen, takes_drops=True)
             return Action(Kind.DRAG, widget.locator, onto.locator)
         value = None if step.value is None else self._value(step, widget, session)
-        return Action(step.kind, widget.locator, value)
+        return Action(step.kind, widget.locator, value, twice=step.twice)
 
     def _widget(
         self,
@@ -95,8 +96,8 @@ class Matcher:
 
     def _value(self, step: RecordedStep, widget: Widget, session: Session) -> str:
         value = step.value or ""
-        if step.kind is Kind.DRAW:
-            return value
+        if step.kind in (Kind.DRAW, Kind.PRESS, Kind.PASTE, Kind.DROP):
+            return self._typed(value)
         if widget.input is None:
             raise UnmatchedError(f"{widget.locator} takes no input")
         if REFERENCE.search(value):

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from guisweep_workers.core.dialog_forms import with_dialog_forms
 from guisweep_workers.core.model import Action, Request, Screen
 from guisweep_workers.core.writes import is_certainly_saved
 from guisweep_workers.drivers.web.browsers.signals import Response, Signal
@@ -38,7 +39,8 @@ class Observer:
         self.reach.note_links(screen)
         if scan.capped:
             self._window.warnings["warning/widgets"] = _TOO_MANY_WIDGETS
-        return guard.offered(screen) if guard else screen
+        # The guard sees only the forms that the markup shows, as a guess is no evidence for it.
+        return with_dialog_forms(guard.offered(screen) if guard else screen)
 
     def learn(self, signals: Sequence[Signal], step: tuple[Screen, Action] | None = None) -> None:
         """Learn operations from the current page, and from the action that led to it, if given."""

@@ -1,7 +1,13 @@
 """Reads errors out of DevTools' console events."""
 
 from guisweep_workers.drivers.web.browsers.connection import Message
-from guisweep_workers.drivers.web.browsers.signals import ResponseBody, ScriptError
+from guisweep_workers.drivers.web.browsers.signals import (
+    ResponseBody,
+    ScriptError,
+    Signal,
+    SocketError,
+    SocketUsed,
+)
 from guisweep_workers.drivers.web.reading.page_script import SCRIPT_NAME
 
 
@@ -16,7 +22,7 @@ def from_exception(event: Message) -> ScriptError:
     )
 
 
-def from_console(event: Message) -> ScriptError | ResponseBody | None:
+def from_console(event: Message) -> Signal | None:
     """Turn a console event into a signal, if it is an error or a message of the probe.
 
     A logged `Error` object is an exception that a framework caught. Anything else is a plain line.
@@ -36,13 +42,17 @@ def announces_worker(event: Message) -> bool:
     return [argument.get("value") for argument in event["args"]] == [SCRIPT_NAME, "worker"]
 
 
-def _from_probe(arguments: list[Message]) -> ScriptError | ResponseBody | None:
+def _from_probe(arguments: list[Message]) -> Signal | None:
     match [argument.get("value") for argument in arguments]:
         case mark, "thrown", "exception" | "rejection" as kind, _ if mark == SCRIPT_NAME:
             thrown = arguments[-1]
             return ScriptError(kind, *_split(_text(thrown)), _details(thrown), is_handled=True)
         case mark, "body", int(status), str(method), str(url), str(text) if mark == SCRIPT_NAME:
             return ResponseBody(status, method, url, text)
+        case mark, "socketUse", str(url) if mark == SCRIPT_NAME:
+            return SocketUsed(url)
+        case mark, "socketError", str(url), int(code), str(text) if mark == SCRIPT_NAME:
+            return SocketError(url, code, text)
     return None
 
 

@@ -18,7 +18,7 @@ _START_SECONDS = 1.0
 _PING_SECONDS = 0.05  # A worker may well be busy for long, and that is no hang.
 _PRELUDE = script_source("prelude", __package__)
 _ERROR_PROBE = in_one_scope("true", [_PRELUDE, script_source("worker_errors", __package__)])
-_COMMON = script_source("probe/builtins"), script_source("probe/responses")
+_COMMON = map(script_source, ("error_signs", "probe/builtins", "probe/responses"))
 _RESPONSE_PROBE = in_one_scope("true", [*_COMMON, _PRELUDE, script_source("worker", __package__)])
 
 

@@ -20,6 +20,8 @@ from guisweep_workers.drivers.web.browsers.signals import (
     Response,
     ResponseBody,
     ScriptError,
+    SocketError,
+    SocketUsed,
 )
 from guisweep_workers.drivers.web.browsers.tabs import Attachment
 from guisweep_workers.drivers.web.reading.page_script import SCRIPT_NAME, WORLD
@@ -27,6 +29,7 @@ from guisweep_workers.drivers.web.url_scope import url_origin
 
 # The page itself announces fetch and XMLHttpRequest.
 _AWAITED_DESTINATIONS = {"script", "style", "iframe", "frame"}
+_SIGNALS = {"body": ResponseBody, "socketUse": SocketUsed, "socketError": SocketError}
 _BLANK = "about:blank"
 _ABORTS = {"NS_ERROR_ABORT", "NS_BINDING_ABORTED"}
 _FAILURES = {
@@ -187,8 +190,8 @@ class Tab(Attachment):
             case "thrown", kind, message, stack, details:
                 stack = _without_driver_frames(stack)
                 profile.report(ScriptError(kind, message, stack, tuple(details.splitlines())))
-            case "body", *details:
-                profile.report(ResponseBody(*details))
+            case name, *details if name in _SIGNALS:
+                profile.report(_SIGNALS[name](*details))
             case ["muted"]:
                 self._muted_errors += 1
             case "request", *details if self.is_current:

@@ -27,6 +27,7 @@ from guisweep_workers.drivers.web.browsers.network_secrets import learn_from_bid
 from guisweep_workers.drivers.web.browsers.tabs import TabbedWindow
 from guisweep_workers.drivers.web.reading.page_script import (
     ASK_CHOOSER,
+    IS_TOP_OR_FOREIGN,
     WORLD,
     call_expression,
     page_script,
@@ -191,8 +192,8 @@ class FirefoxWindow(TabbedWindow[Tab]):
         self._undo.append(("network.removeIntercept", intercept))
         channel = {"type": "channel", "value": {"channel": "guisweep"}}
         self._undo.append(self._preload(probe_script(_PARTS, _IS_PAGE), arguments=[channel]))
-        in_top_frame = page_script(f"window === top && {_IS_PAGE}")
-        self._undo.append(self._preload(in_top_frame, sandbox=WORLD))
+        reader = page_script(f"{IS_TOP_OR_FOREIGN} && {_IS_PAGE}")
+        self._undo.append(self._preload(reader, sandbox=WORLD))
 
     def _preload(self, script: str, **options: object) -> tuple[str, Message]:
         """Run a script first in each new document. Return the command that undoes this."""

@@ -187,6 +187,27 @@ class BaseApp(ABC, Generic[Widget]):
     def submit(self, button_or_field: Widget) -> None:
         self._gesture(button_or_field, "submit")
 
+    def submit_twice(self, button_or_field: Widget) -> None:
+        """Send a form, and send it again without waiting for the response."""
+        self._gesture(button_or_field, "submitTwice")
+
+    def long_click(self, widget: Widget) -> None:
+        self._gesture(widget, "hold")
+
+    def press_on(self, widget: Widget, keys: str) -> None:
+        """Give a widget the focus and press keys, as in "ArrowUp ArrowUp"."""
+        self._gesture(widget, "pressOn", keys)
+
+    def paste(self, area: Widget, text: str) -> None:
+        self._gesture(area, "paste", text)
+
+    def drop(self, area: Widget, sample: str) -> None:
+        self._give_file(area, "drop", sample)
+
+    def _give_file(self, widget: Widget, gesture: str, sample: str) -> None:
+        content = base64.b64encode(self.sample(sample).read_bytes()).decode()
+        self._gesture(widget, gesture, sample, content)
+
     def draw(self, surface: Widget, corners: str) -> None:
         """Drag within a surface, as in "10% 50% 60% 50%"."""
         self._gesture(surface, "draw", corners)
@@ -275,6 +296,8 @@ class BaseApp(ABC, Generic[Widget]):
                     continue
                 case ["settle"]:
                     self._before_step()
+                case ["wait", seconds]:
+                    self._sleep(seconds)
                 case ["upload"]:
                     self._upload(widget, self.sample(call[1]))
                 case [kind, *inputs]:

@@ -196,6 +196,13 @@ export class App {
   /** Fills in any field, with the keys that a mask, an editor or a suggestion list needs. */
   fill = (field: Locator, value: string) => this.gesture(field, ["fill", value]);
   submit = (buttonOrField: Locator) => this.gesture(buttonOrField, ["submit"]);
+  /** Sends a form, and sends it again without waiting for the response. */
+  submitTwice = (buttonOrField: Locator) => this.gesture(buttonOrField, ["submitTwice"]);
+  longClick = (widget: Locator) => this.gesture(widget, ["hold"]);
+  /** Gives a widget the focus and presses keys, as in "ArrowUp ArrowUp". */
+  pressOn = (widget: Locator, keys: string) => this.gesture(widget, ["pressOn", keys]);
+  paste = (area: Locator, text: string) => this.gesture(area, ["paste", text]);
+  drop = (area: Locator, sample: string) => this.gesture(area, ["drop", sample, readFileSync(this.sample(sample), "base64")]);
   /** Drags within a surface, as in "10% 50% 60% 50%". */
   draw = (surface: Locator, corners: string) => this.gesture(surface, ["draw", corners]);
   scroll = (area: Locator, options?: { until: Locator }) => this.gesture(area, ["scroll"], options?.until);
@@ -279,7 +286,8 @@ export class App {
       }
       if (kind === "settle") await this.beforeStep();
       if (kind === "upload") await widget.setInputFiles(this.sample(call[1]));
-      for (const event of inputs) await this.sendInput(kind, event);
+      if (kind === "wait") await this.pause(inputs[0]);
+      else for (const event of inputs) await this.sendInput(kind, event);
       step = (await until?.count()) ? null : await this.run("window.faultTest?.nextInput()");
     }
   }
@@ -299,7 +307,7 @@ export class App {
   }
 
   private ask = (name: string, ...given: unknown[]) => this.run(`faultTest.${name}(...${JSON.stringify(given)})`);
-  private pause = () => new Promise((resume) => setTimeout(resume, 1000 * this.settings.seconds.poll));
+  private pause = (seconds = this.settings.seconds.poll) => new Promise((resume) => setTimeout(resume, 1000 * seconds));
 
   private async open(url: string) {
     await this.page.goto(url, { waitUntil: "domcontentloaded" }).catch((error) => {

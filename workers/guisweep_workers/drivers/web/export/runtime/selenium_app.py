@@ -136,7 +136,7 @@ class App(BaseApp[str]):
         return self.browser.execute_script(f"return {expression}")
 
     def _begin(self, widget: str, call: tuple[Any, ...]) -> Any:
-        return self._run(f"faultTest.beginGesture({self._element(widget)}, {json.dumps(call)})")
+        return self._ask("beginAt", reveal_locator(widget), call)
 
     def _shows(self, widget: str) -> bool:
         return bool(self._ask("shows", reveal_locator(widget)))
@@ -176,4 +176,7 @@ class App(BaseApp[str]):
 
     def _upload(self, field: str, file: Path) -> None:
         element = self._cdp("Runtime.evaluate", expression=self._element(field))["result"]
-        self._cdp("DOM.setFileInputFiles", files=[str(file)], objectId=element["objectId"])
+        if handle := element.get("objectId"):
+            self._cdp("DOM.setFileInputFiles", files=[str(file)], objectId=handle)
+        else:  # It is in a frame of another origin.
+            self._give_file(field, "giveFile", file.name)

@@ -13,7 +13,7 @@ from guisweep_workers.core import fault_identity as identity
 from guisweep_workers.core.model import Fault
 from guisweep_workers.core.secrets import mask_text
 
-_SERVER_KINDS = ("server_error", "no_answer", identity.ERROR_IN_BODY)
+_SERVER_KINDS = ("server_error", "no_answer", identity.ERROR_IN_BODY, identity.SOCKET_ERROR)
 # Seconds for a traceback to follow its response. A user's log file may be written remotely.
 _OUTPUT_DELAY, _LOG_FILE_DELAY = 0.2, 1.0
 _MAX_OUTPUT = 20_000
@@ -35,15 +35,23 @@ class ServerOutput:
         output, tracebacks = self._log.take()
         return with_output(fault, output, tracebacks[0] if tracebacks else None)
 
-    def explain(self, faults: Sequence[Fault]) -> tuple[Sequence[Fault], str]:
-        """Return a step's faults, each failed request with its traceback, and the step's output."""
+    def explain(
+        self, faults: Sequence[Fault], *, has_used_socket: bool
+    ) -> tuple[Sequence[Fault], str, Sequence[Traceback]]:
+        """Return a step's faults, each failed request with its traceback, and the step's output.
+
+        The third result has the tracebacks of a step in which a socket was used and nothing failed.
+        """
         was_stopped = self._network.has_blocked_a_connection()
         failed = [n for n, fault in enumerate(faults) if fault.kind in _SERVER_KINDS]
-        if not failed and self._reads_every_step:
-            return faults, self._log.take_now()
+        if not failed and (self._reads_every_step or has_used_socket):
+            output = self._log.take_now()
+            logged = tracebacks_in(output) if has_used_socket else []
+            is_excused = was_stopped and any(_ABOUT_NETWORK.search(t.errors) for t in logged)
+            return faults, output, [] if is_excused else logged
         if not failed:
             self._log.skip()
-            return faults, ""
+            return faults, "", []
         output, found = self._log.take(" ".join(unquote(faults[n].message) for n in failed))
         if len(found) != len(failed):
             # Of several tracebacks for one request, the last ended it. Others cannot be matched.
@@ -55,7 +63,7 @@ class ServerOutput:
             # A server may survive a failed connection, and then meet a real bug.
             if was_stopped and (traceback is None or _ABOUT_NETWORK.search(traceback.errors)):
                 explained[n] = replace(explained[n], excuse=_IN_SANDBOX)
-        return explained, output
+        return explained, output, []
 
 
 def with_output(fault: Fault, output: str, traceback: Traceback | None = None) -> Fault:
@@ -64,7 +72,8 @@ def with_output(fault: Fault, output: str, traceback: Traceback | None = None) -
     if traceback is None:
         fault = identity.with_evidence(fault, fault.stack, fault.cause, output)
         # The response may have a stack although the log has none.
-        in_body = tracebacks_in(fault.stack) if fault.kind == identity.ERROR_IN_BODY else []
+        is_reported = fault.kind in (identity.ERROR_IN_BODY, identity.SOCKET_ERROR)
+        in_body = tracebacks_in(fault.stack) if is_reported else []
         return identity.by_code(fault, in_body[0].key) if in_body else fault
     fault = identity.with_evidence(fault, traceback.text, traceback.cause, output)
     return identity.by_code(fault, traceback.key, traceback.format_2_key)

@@ -6,19 +6,23 @@ const PICKER_TYPES = /^(range|color|date|time|month|week|datetime-local)$/;
 const DRAG_SIGNS = /\b(ui-draggable|ui-sortable-handle|draggable|sortable-item|drag-handle)\b/;
 const DROP_SIGNS = /\b(ui-droppable|droppable|drop-?(zone|target|area))\b/;
 const CANVAS_SIGNS = /canvas|workspace|board|stage|diagram/i;
-const SUGGESTING_CLASS = /auto-?complete|auto-?suggest|typeahead|\btt-input\b/i;
+const HOLD_SIGNS = /\b(hold|long.?press)\b/i;
+const FILE_DROP_SIGNS = /\b(drop|drag)\b.*\b(file|image|photo|csv|upload)/i;
+// In these, an arrow key only moves to an item that can also be clicked.
+const ARROWS_ONLY_MOVE = /^(tab\w*|menu\w*|option|listbox|button|radio\w*|toolbar|tree\w*|dialog|grid\w*|row|columnheader|link)$/;
+const PRIMARY_CLASS = /(^|[\s_-])(primary|cta)(\s|$)/;
+const COMPOSITE_VERBS = { dropdown: ["click", "select"], listbox: ["select"], toggle: ["click"], slider: ["type"], sections: ["type"] };
 const MIN_DROP_AREA = [200, 150]; // px
-const MAX_VALUE = 5000;
 const MIN_SURFACE = 80; // px; a smaller drawing is an icon
 
 const isToggle = (element) => element.localName === "input" && /^(checkbox|radio)$/.test(element.type);
 const isEditor = (element) => element.isContentEditable && !element.parentElement?.isContentEditable;
-const isDisabled = (element) => element.matches(":disabled, [aria-disabled=true]");
+const isDisabled = (element) => element.matches(DISABLED);
 const submits = (element) => /^(button|input)$/.test(element.localName) && /^(submit|image)$/.test(element.type);
 const posts = (element) => submits(element) && /^post$/i.test(element.formMethod || (element.form && attributeOf(element.form, "method")));
 
 /** What a library shows in place of a select that it has shrunk to a dot, as Select2 does. */
-const standInOf = (control) => (control?.localName === "select" && control.offsetWidth <= 1 ? control.nextElementSibling : null);
+const standInOf = (control) => (control?.localName === "select" && control.offsetWidth <= 1 && control.previousElementSibling?.role !== "combobox" ? control.nextElementSibling : null);
 
 /** The input that an element is, or that it stands in for as the label of a hidden checkbox. */
 function controlOf(element) {
@@ -38,54 +42,12 @@ function controlOf(element) {
   }
 }
 
-function labelOf(control) {
-  const label = control.labels?.[0];
-  const text = label && (label.contains(control) ? directTextOf(label) : squeeze(label.textContent));
-  return (text || control.getAttribute("aria-label") || control.placeholder || "").slice(0, MAX_TEXT);
-}
-
 function directTextOf(element) {
   let text = "";
   for (let node = element.firstChild; node && text.length < 2000; node = node.nextSibling) {
     if (node.nodeType === Node.TEXT_NODE) text += node.data;
   }
   return text && squeeze(text);
-}
-
-/** Whether a field says that it suggests values, or listens to typing and has a place for them. */
-function suggests(control, bits) {
-  if (control.localName !== "input" || !/^(text|search|email)$/.test(control.type)) return false;
-  const says = control.list || control.matches("[role=combobox], [role=combobox] > *, [aria-autocomplete]:not([aria-autocomplete=none])");
-  if (says || SUGGESTING_CLASS.test(control.className)) return true;
-  const isEmptyList = (near) => near?.matches("ul, ol, div") && !near.matches("[class*=error], [class*=feedback], [class*=help]") && !(isVisible(near) && textOf(near));
-  const neighbours = [control.nextElementSibling, control.nextElementSibling?.nextElementSibling, control.closest("label")?.nextElementSibling];
-  return Boolean(bits & (INPUT | KEY)) && (control.autocomplete === "off" || neighbours.some(isEmptyList));
-}
-
-const patternOfMask = (mask) => mask.replace(/[^_#\w ]/g, "\\$&").replace(/[_#]/g, "\\d");
-
-/** What a control accepts, under the names of model.Field. */
-function fieldOf(control, bits) {
-  const attribute = (name) => control.getAttribute(name) ?? "";
-  const isNumeric = control.type === "text" && /numeric|decimal/.test(control.inputMode);
-  const options = control.localName === "select" ? [...control.options].filter((o) => !o.matches(":disabled")) : [];
-  return {
-    type: control.localName === "input" ? control.type : control.localName,
-    name: attribute("name") || attribute("id") || attribute("autocomplete"),
-    label: labelOf(control) + (isNumeric ? " numeric" : ""),
-    required: Boolean(control.required) || attribute("aria-required") === "true",
-    min: attribute("min") || (control.type === "range" ? "0" : ""),
-    max: attribute("max") || (control.type === "range" ? "100" : ""),
-    step: attribute("step"),
-    min_length: Math.max(control.minLength ?? 0, 0),
-    max_length: control.maxLength >= 0 ? control.maxLength : null,
-    pattern: attribute("pattern") || patternOfMask(maskOf(control)),
-    suggests: suggests(control, bits),
-    accept: attribute("accept"),
-    options: options.slice(0, 300).map((option) => option.value),
-    filled: isToggle(control) ? control.checked : Boolean(control.value ?? control.textContent.trim()),
-    value: control.type !== "password" && control.value?.length <= MAX_VALUE ? control.value : "",
-  };
 }
 
 function verbsOfControl(control, { bits, cursor }, place) {
@@ -98,7 +60,33 @@ function verbsOfControl(control, { bits, cursor }, place) {
   }
   const isLine = control.localName === "input" && !PICKER_TYPES.test(control.type);
   const hearsEnter = bits & KEY || (isLine && !control.form && (bits & CHANGE || place.hearsKeys));
-  return hearsEnter ? ["type", "enter"] : ["type"];
+  return ["type", hearsEnter && "enter", bits & PASTE && "paste"].filter(Boolean);
+}
+
+function verbsOfComposite({ kind, core }, node, place) {
+  if (kind === "cell") return [...verbsOf(node, place), "type"];
+  // A read-only input without a role may only show a value.
+  const opens = core.matches("[role], [aria-haspopup], [type=range]") || core !== node.element || verbsOfControl(core, node, place).length > 0;
+  return opens ? [...COMPOSITE_VERBS[kind]] : [];
+}
+
+/** "accent" for a strong colour other than red, "black", or "" for any other. */
+function toneOf(colour) {
+  const [, space, values] = /^(rgb|okl)\w*\((.*)\)/.exec(colour) ?? [], [a, b, c, alpha = 1] = values?.match(/-?[\d.]+/g).map(Number) ?? [];
+  if (!space || alpha < 0.9) return "";
+  if (space === "okl") return a < 0.25 ? "black" : b > 0.1 && c > 45 ? "accent" : "";
+  if (Math.max(a, b, c) < 50) return "black";
+  return Math.max(a, b, c) - Math.min(a, b, c) > 70 && !(a > 2 * b && a > 2 * c) ? "accent" : "";
+}
+
+/** Whether a button is drawn to stand out: filled or outlined in an accent colour, or black on a light page. */
+function isPrimary({ element, attributes, style, text }) {
+  if (!text && element.localName !== "input") return false;
+  if (says(attributes, "class", PRIMARY_CLASS)) return true;
+  if (!/^(button|a|input)$/.test(element.localName) && attributes.get("role") !== "button") return false;
+  const fill = toneOf(style.backgroundColor);
+  if (fill) return fill === "accent" || toneOf(styleOf(parentOf(element)).color) === "black";
+  return style.borderTopStyle !== "none" && toneOf(style.borderTopColor) === "accent" && toneOf(style.color) === "accent";
 }
 
 function isSurface(element, bits, box, place) {
@@ -126,10 +114,10 @@ const opensOnHover = (element) =>
   [element.lastElementChild, element.nextElementSibling].some((near) => near && !isVisible(near, STRICTLY));
 
 /** `place` is what the walk knows of the element's ancestors; `bits` are the events it handles. */
-function verbsOf({ element, attributes, bits, box, cursor }, place) {
+function verbsOf({ element, attributes, bits, box, cursor, text }, place) {
   const verbs = [];
   const region = bits !== 0 && isRegion(element, box, place.layout.viewport);
-  const drags = attributes.get("draggable") === "true" || says(attributes, "class", DRAG_SIGNS) ||
+  const drags = attributes.get("draggable") === "true" || says(attributes, "class", DRAG_SIGNS) || says(attributes, "aria-roledescription", /sortable|draggable/i) ||
     Boolean(bits & DRAG && element.draggable) || (cursor !== place.cursor && /^(move|grab)$/.test(cursor));
   const draws = isSurface(element, bits, box, place);
   const looksClickable = (cursor === "pointer" && place.cursor !== "pointer" && !place.inControl && element.localName !== "label") ||
@@ -145,6 +133,13 @@ function verbsOf({ element, attributes, bits, box, cursor }, place) {
     if (bits & DOUBLE) verbs.push("double_click");
     if (bits & MENU) verbs.push("right_click");
     if (bits & KEY && !clicks && element.hasAttribute("tabindex")) verbs.push("enter");
+    if (bits & HOLD || (bits & DOWN && HOLD_SIGNS.test(text))) verbs.push("long_click");
+  }
+  const takesArrows = bits & ARROWS ? !says(attributes, "role", ARROWS_ONLY_MOVE) : attributes.get("role") === "separator";
+  if (takesArrows && attributes.has("tabindex") && !isNativelyClickable(element)) verbs.push("press");
+  if (bits & (PASTE | DROP) && !/^(html|body)$/.test(element.localName)) {
+    if (bits & PASTE) verbs.push("paste");
+    if (bits & FILES || (bits & DROP && FILE_DROP_SIGNS.test(text))) verbs.push("drop");
   }
   if (reveals === "hover" || (bits & HOVER && !region && !draws && (!clicks || opensOnHover(element)))) verbs.push("hover");
   if ((bits & SCROLL && directionOf(element)) || (bits & WHEEL && (!region || draws))) verbs.push("scroll");

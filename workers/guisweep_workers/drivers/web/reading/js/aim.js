@@ -11,8 +11,9 @@ function swallowIfMuted(event) {
 
 /** The element that the locator named in the last scan, even if its text has changed since. */
 function elementAt(locator) {
+  if (locator.endsWith(PART)) return gesturePart?.isConnected ? gesturePart : null;
   const known = scanned.get(locator);
-  return known?.isConnected && known.ownerDocument.defaultView && isShown(known) ? known : locate(locator);
+  return known?.isConnected && known.ownerDocument.defaultView && isShown(known) ? known : locate(locator.slice(locator.startsWith(placement.prefix) ? placement.prefix.length : 0));
 }
 
 function bringIntoView(element) {
@@ -30,7 +31,7 @@ function pointAt(element) {
   const attempt = () => {
     const first = reachablePoint(element, element.getBoundingClientRect(), viewportOf(element.ownerDocument));
     const point = first && inTopFrame(element, isClear(first) ? first : pointAlong(element, isClear) ?? first);
-    return point && point[0] >= 0 && point[0] < innerWidth && point[1] >= 0 && point[1] < innerHeight ? point : null;
+    return point?.every((place, axis) => place >= 0 && place < (placement.size ?? [innerWidth, innerHeight])[axis]) ? point : null;
   };
   return element && (attempt() ?? (bringIntoView(element), attempt()));
 }
@@ -60,17 +61,19 @@ const optionFor = (select, value) =>
  * Says which trusted input gives a control its value. A picker is silently set one step away from
  * the value, so that one arrow key takes it there and the page sees one trusted change.
  */
-function fillPlan(element, value) {
+function fillPlan(element, value, isPlain) {
+  if (element && !isPlain && specialFill(element, value)) return isDisabled(compositeAt(element)?.core ?? element) || !(element.type === "file" || pointAt(compositeAt(element)?.face ?? element)) ? null : { gesture: true };
   const control = element && (element.localName === "label" ? element.control : controlOf(element));
   if (!control || isDisabled(control)) return null;
-  if (control.type === "file") return { file: true };
+  if (control.type === "file") return { file: true, isForeign: isForeignFrame };
   if (isToggle(control)) {
-    if (control.checked === /^(true|yes|on)$/i.test(value)) return {};
+    if (control.checked === meansYes(value)) return {};
     const point = pointAt(element);
     return point && { point };
   }
   if (standInOf(control)) return optionFor(control, value) ? { keys: [] } : null;
-  const point = pointAt(element);
+  // A field that a gesture has opened may be hidden behind its face, and has the focus already.
+  const point = pointAt(element) ?? (isPlain && focusedElement() === element);
   if (!point) return null;
   if (concealedFields.has(control) || control.editContext) return { text: true, secret: false, editor: point };
   control.focus();

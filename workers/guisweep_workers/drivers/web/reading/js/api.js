@@ -31,6 +31,7 @@ const api = {
     Object.assign(revealsByFile, sheets);
     await api.settle(options);
     const scan = scanPage(excluded), slow = askProbe("slow") ?? [];
+    if (foreignFrames.length) scan.rows = [scan.rows, ...(await rowsOfForeignFrames(options))].filter(Boolean).join("\n");
     return { url: location.href, endless: askProbe("endless", []) ?? endless, sheets: newlyRead.splice(0), ...scan, slow, busy: slow.length > 0 && looksBusy(scannedWidgets) };
   },
 
@@ -38,13 +39,16 @@ const api = {
   record,
   restingScan: () => restingScan(),
   begin: beginAction,
+  beginGesture,
+  nextInput,
+  slowTimers: () => askProbe("slow"),
   awaitSlow: (keys) => askProbe("awaitSlow", keys),
   element: elementAt,
   exists: (locator) => elementAt(locator) !== null,
   point: (locator) => pointAt(elementAt(locator)),
   spots: (locator, spots) => spotsOn(elementAt(locator), spots),
   dragPath: (source, target) => dragPath(elementAt(source), elementAt(target)),
-  fillPlan: (locator, value) => fillPlan(elementAt(locator), value),
+  fillPlan: (locator, value) => fillPlan(elementAt(locator), value, locator.endsWith(PART)),
   ensureValue: (locator, value, untouched) => ensureValue(elementAt(locator), value, untouched),
   wheelPlan: (locator) => elementAt(locator) && wheelPlan(elementAt(locator)),
   scrollOn: (locator, direction) => elementAt(locator) && scrollOn(elementAt(locator), direction),
@@ -52,7 +56,6 @@ const api = {
   kinds: () => [...new Set(scannedWidgets.filter(({ usable }) => usable).map(kindOf))],
   hasLostKeys: (locator, text) => Boolean(elementAt(locator)) && hasLostKeys(elementAt(locator), text),
   isBlocked: (locator) => Boolean(elementAt(locator)) && isBlocked(elementAt(locator)),
-  beforeSuggestions: (locator) => elementAt(locator) && beforeSuggestions(elementAt(locator)),
   readyForKeys,
   markup: (locators) => locators.map((locator) => (scanned.has(locator) ? markupOf(scanned.get(locator)) : null)),
   identify,
@@ -88,11 +91,11 @@ const api = {
     await settle(LONGEST_ANIMATION, 2, []);
   },
 
-  /** Where to click for the first suggestion, or the text to type for it. */
-  suggestion(locator, text, logoutWords) {
-    const isForbidden = (element) => isExcluded(element) || new RegExp(logoutWords, "i").test(element.textContent);
-    const found = elementAt(locator) && suggestionFor(elementAt(locator), text, isForbidden);
-    return typeof found === "string" ? found : pointAt(found);
+  /** Clicks a button that no pointer can reach, as a screen reader does. */
+  activate(locator) {
+    const element = elementAt(locator), isMeant = Boolean(element) && isForScreenReaders(element);
+    if (isMeant) element.click();
+    return isMeant;
   },
 
   /** The inline scripts and attribute handlers that no earlier call has returned, for coverage. */
@@ -123,11 +126,14 @@ const api = {
   /** The entry point of every call, so that an action's first call can also mark its beginning. */
   call(name, args, beginsAction) {
     // A document's first call comes after the action that loads it, and must wait for the loading.
-    if (beginsAction && wasCalled) beginAction();
+    if (beginsAction && wasCalled) beginAction(), foreignFrames.forEach((frame) => callInFrame(frame, "begin", []));
     wasCalled = true;
-    return api[name](...args);
+    const frame = name !== "firstInvalid" && name !== "markup" && frameOfCall(args);
+    return frame ? callInFrame(frame, name, args) : api[name](...args);
   },
 };
 
 watchDocument(document);
 globalThis.__guisweep = api;
+if (window === top) acceptFrames();
+if (isForeignFrame) greetTop((name, args, where) => ((placement = where), api[name](...args)));

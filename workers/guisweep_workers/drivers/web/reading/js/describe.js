@@ -4,6 +4,7 @@ const TEXT_TYPES = /^(text|textarea|password|email|search|url|tel)$/;
 
 /** How a test must fill the element in: "" for no field, and "other" where it needs a helper. */
 function controlKind(element) {
+  if (compositeAt(element)) return "other";
   const control = controlOf(element);
   if (!control) return "";
   if (control === element && control.type === "file") return "file";
@@ -14,18 +15,24 @@ function controlKind(element) {
   return isPlain && TEXT_TYPES.test(control.type) ? "text" : isPlain && control.type === "number" ? "number" : "other";
 }
 
-function describeForTest(locator) {
-  const element = elementAt(locator);
-  if (!element) return null;
+/** For each shadow root or frame on the way to an element, whether it is a frame. */
+function framesAround(element) {
   const frames = [];
   for (let root = element.getRootNode(); root !== document; ) {
     frames.unshift(!root.host);
     root = (root.host ?? root.defaultView.frameElement).getRootNode();
   }
+  return [...placement.frames, ...frames];
+}
+
+function describeForTest(locator) {
+  const element = elementAt(locator);
+  if (!element) return null;
+  const frames = framesAround(element);
   const isCss = !frames.length && !/:text\(|:nth\(/.test(locator);
   const isAlone = isCss && rootsOf(document, false).flatMap((root) => [...root.querySelectorAll(locator)]).length === 1;
   const facts = { control: controlKind(element), frames, is_alone: isAlone, hears_keys: Boolean(keyListeners.get(element)), is_hidden: !isVisible(element, STRICTLY) };
-  return { ...nameForTest(element), ...facts };
+  return { ...(!isForeignFrame && nameForTest(element)), ...facts, ...(isForScreenReaders(element) && { is_for_screen_readers: true }) };
 }
 
 /** A short path to an element, which is the same on each page that has the element. */

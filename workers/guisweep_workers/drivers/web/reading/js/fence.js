@@ -8,7 +8,7 @@ const LONGEST_LOGOUT_LABEL = 30; // a longer text only mentions logging out
 
 function fence(excluded, logoutWords, excludedAddresses) {
   const logout = logoutWords && new RegExp(logoutWords, "i");
-  const logsOut = (element) => {
+  const isLogoutControl = (element) => {
     if (!logout || !Element.prototype.matches.call(element, "a, button, input[type=submit], [role=button], [role=menuitem]")) return false;
     const label = textOf(element) || captionOf(element);
     return logout.test(`${label.length < LONGEST_LOGOUT_LABEL ? label : ""} ${element.id}`);
@@ -22,7 +22,7 @@ function fence(excluded, logoutWords, excludedAddresses) {
     const spellings = [pathname, `${pathname}/`, pathname + search, origin + pathname + search];
     return addresses.some((address) => spellings.some((text) => address.test(text)));
   };
-  const isFenced = (node) => node instanceof Element && (logsOut(node) || matchesExclusion(node) || leadsToExcluded(node));
+  const isFenced = (node) => node instanceof Element && (isLogoutControl(node) || matchesExclusion(node) || leadsToExcluded(node));
   for (const type of FENCED_EVENTS) {
     window.addEventListener(type, (event) => {
       if (event.composedPath().some(isFenced)) {

@@ -50,11 +50,10 @@ function reachablePoint(element, box, viewport) {
 /** A point of the element's frame, as a point of the top frame. */
 function inTopFrame(element, [x, y]) {
   for (let view = element.ownerDocument.defaultView; view !== window; view = view.parent) {
-    const { left, top } = view.frameElement.getBoundingClientRect();
-    x += left + view.frameElement.clientLeft;
-    y += top + view.frameElement.clientTop;
+    const [left, top] = contentCorner(view.frameElement);
+    [x, y] = [x + left, y + top];
   }
-  return [x, y];
+  return [x + placement.corner[0], y + placement.corner[1]];
 }
 
 /** Decides which elements of one document can be reached in its current layout. */
@@ -65,6 +64,7 @@ class Layout {
   #sheets = []; // what is large, lies over the page and scrolls with it
   #openScrollers = new Map();
   #floating = []; // the boxes of what is out of the flow, and so may lie over anything
+  scrolledByScript = new Set(); // boxes without scroll bars that follow the mouse wheel
   #inTheOpen = new Set(); // parents of which one child has been hit
 
   constructor(doc) {
@@ -202,15 +202,18 @@ class Layout {
     for (let up = parentOf(element); up && !isFixed && up !== this.doc.documentElement; up = parentOf(up)) {
       const { overflow, position } = styleOf(up);
       isFixed = position === "fixed";
-      if (overflow === "visible" || up === this.doc.body) continue;
+      // The body's overflow is the page's, unless the root has one of its own.
+      if (overflow === "visible" || (up === this.doc.body && styleOf(this.doc.documentElement).overflow === "visible")) continue;
       const frame = boxOf(up);
       if (overlap(box, frame)) continue;
-      if (!/auto|scroll/.test(overflow) || frame.height < 2) return null;
+      if (!(/auto|scroll/.test(overflow) || this.scrolledByScript.has(up)) || frame.height < 2) return null;
       [scrolled, box] = [up, frame];
     }
     if (overlap(box, this.viewport)) return scrolled;
     const page = this.doc.scrollingElement ?? this.doc.documentElement;
-    const [left, top] = [-page.scrollLeft, -page.scrollTop];
+    // A page in a right-to-left language begins at its right edge.
+    const beyondLeft = styleOf(this.doc.body ?? page).direction === "rtl" ? page.scrollWidth - page.clientWidth : 0;
+    const [left, top] = [-page.scrollLeft - beyondLeft, -page.scrollTop];
     const sheet = { left, top, right: left + page.scrollWidth, bottom: top + page.scrollHeight };
     return !isFixed && overlap(box, sheet) ? scrolled || true : null;
   }

@@ -1,6 +1,13 @@
 // Knows which events an element handles, itself or through an ancestor that delegates.
 
 const DELEGABLE = CLICK | DOWN | DOUBLE | MENU | KEY | ESCAPE | DROP | HOVER | FOCUS | INPUT;
+// An event, a pattern for the source of its handler, and the bit that a match adds.
+const SOURCE_SIGNS = [
+  [KEY, /\bEsc(ape)?\b|ESC|\b27\b/, ESCAPE],
+  [KEY, /Arrow(Left|Right|Up|Down)|(Code|which) *===? *(3[789]|40)\b|case *(3[789]|40) *:/, ARROWS],
+  [DROP, /\.files\b|getAsFile|["']Files["']/, FILES],
+  [DOWN, /setTimeout[^]*, *([4-9]\d\d|[1-4]\d{3}|[1-4]e3) *\)|[lL]ong_?([pP]ress|[cC]lick)/, HOLD],
+];
 const NO_ATTRIBUTES = new Map();
 /** The handlers in attributes that coverage has yet to be given, each with its document. */
 const freshHandlerAttributes = [];
@@ -12,15 +19,21 @@ function noteHandlerAttribute(doc, text) {
   if (!known.has(text)) known.add(text), freshHandlerAttributes.push({ ownerDocument: doc, text });
 }
 
+const withSigns = (event, text) => SOURCE_SIGNS.reduce((bits, [heard, pattern, bit]) => (heard === event && pattern.test(text) ? bits | bit : bits), event);
+
 /** A handler's source code, and the selectors and keys that it mentions. */
 class HandlerSource {
   #selectors;
   #chords;
+  #bits = {};
 
   constructor(text) {
     this.text = text;
     this.looksAtTarget = /\btarget\b/.test(text);
-    this.escapes = /\bEsc(ape)?\b|ESC|\b27\b/.test(text);
+  }
+
+  bitsFor(event) {
+    return (this.#bits[event] ??= withSigns(event, this.text));
   }
 
   get selectors() {
@@ -73,14 +86,14 @@ class Handlers {
   of(target, attributes = NO_ATTRIBUTES) {
     let bits = this.#delegated.get(target) ?? 0;
     for (const { bit, source, selector } of this.#entries.get(target) ?? []) {
-      const events = bit === KEY && source.escapes ? KEY | ESCAPE : bit;
+      const events = source.bitsFor(bit);
       if (selector) this.#delegate(target, selector, events);
       else bits |= selector === "" ? events : this.#ofListener(target, events, source);
     }
     // Handlers are not read back, as that compiles an attribute and may raise its syntax error.
     for (const name of attributes.keys()) {
       if (!name.startsWith("on")) continue;
-      bits |= EVENT_BITS[name.slice(2)] ?? 0;
+      bits |= withSigns(EVENT_BITS[name.slice(2)] ?? 0, attributes.get(name));
       noteHandlerAttribute(target.ownerDocument, attributes.get(name));
     }
     return bits;

@@ -74,6 +74,7 @@ function touchesExcluded(locator) {
 
 /** The value of the option that `choice` names: as it is, or as Selenium IDE writes it. */
 function optionValue(select, choice) {
+  if (select && !select.options) return choice; // A composite's options show only once it is open.
   const options = [...(select?.options ?? [])];
   const [, by, name] = /^(?:(label|value|id|index)=)?([^]*)$/.exec(choice);
   const named = by === "index" ? options[name] : options.find((option) => squeeze(option[by ?? "label"]) === squeeze(name));

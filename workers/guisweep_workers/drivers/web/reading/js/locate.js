@@ -4,6 +4,8 @@
 // that is shown and fits. " >>> " steps into a shadow root or a frame.
 
 const MAX_TEXT = 80;
+/** The way into each frame of another origin, by the frame's window. bridge.js fills this. */
+const bridges = new Map();
 const STRICTLY = { checkOpacity: true, checkVisibilityCSS: true };
 
 // A form's fields shadow its properties of the same name, such as `parentElement`. These bypass that.
@@ -62,7 +64,7 @@ function locate(locator) {
 
 /** A host may have no box of its own while its content shows, so every one counts. */
 function hostsIn(root, css) {
-  const isHost = (element) => element.shadowRoot || element.contentDocument;
+  const isHost = (element) => element.shadowRoot || element.contentDocument || bridges.has(element.contentWindow);
   return Array.prototype.filter.call(root.querySelectorAll(css), isHost);
 }
 

@@ -1,8 +1,9 @@
 // Gives elements locators that survive a restart. See locate.js for what a locator means.
 
-const GENERATED = /\d{3}|[^\w-]|^[-\d_]|\d[a-z]+\d|^(css|sc|jsx|svelte|ember|mui|radix|rc|ng|v)[-\d]/i;
+const GENERATED = /\d{3}|-v-\d|[^\w-]|^[-\d_]|\d[a-z]+\d|^(css|sc|jsx|svelte|ember|mui|radix|rc|ng|v)[-\d]/i;
 const STATE_CLASS = /active|selected|current|focus|hover|open|show|checked|pressed|disabled|valid|dirty|touched|^(odd|even|alt|first|last|in|on|is-.*|has-.*)$/i;
 const TEST_IDS = ["data-testid", "data-test", "data-cy"];
+const FIELD_ROLES = /^(combobox|listbox|slider|switch|checkbox|radio|gridcell)$/;
 const LABELS = ["aria-label", "title", "placeholder", "alt", "for"];
 
 const hasDigit = (text) => /\d/.test(text);
@@ -38,6 +39,8 @@ function namesOf(element, text, attributes) {
   if (named) {
     for (const label of LABELS) if (has(label)) add(tag + has(label), attributes.get(label));
     for (const name of attributes.has("class") ? element.classList : []) if (isLasting(name)) good.push(`${tag}.${name}`);
+    if (says(attributes, "role", FIELD_ROLES)) good.push(tag + has("role"));
+    if (has("aria-haspopup")) good.push(tag + has("aria-haspopup"));
   }
   return [...good, ...doubtful, tag];
 }
@@ -54,13 +57,16 @@ class Names {
     this.prefix = prefix;
   }
 
-  add(element, text, attributes) {
+  /** With `isField`, the element's text is its value, and so is not used to name it. */
+  add(element, text, attributes, isField = false) {
     const names = namesOf(element, text, attributes);
     const places = names.map((name) => {
       const place = (this.#matchCounts.get(name) ?? 0) + 1;
       this.#matchCounts.set(name, place);
       return place;
     });
+    const byText = isField ? names.indexOf(withText(tagOf(element), text)) : -1;
+    if (byText >= 0) names.splice(byText, 1), places.splice(byText, 1);
     this.#entries.set(element, { names, places, text });
   }
 

@@ -8,6 +8,7 @@ let scanned = new Map();
 /** The shadow roots and documents of the last scan. */
 let scannedRoots = [document];
 let scannedWidgets = [];
+let changesAtScan = 0;
 let excludedLocators = [];
 let hasHoverMenus = false;
 /** For each field: "direct" if it has a key listener, "maybe" if another listener may get its keys. */
@@ -21,7 +22,23 @@ const READ_OF_ALL = [
 ];
 
 const hidesItsProperties = (form) => READ_OF_ALL.some((name) => form[name] !== propertyOf(form, name));
-const isKnownToHearClicks = (element) => scannedWidgets.some((widget) => widget.element === element && widget.usable);
+
+function isKnownToHearClicks(element) {
+  if (changesAtScan !== seen.changes) scanPage(excludedLocators);
+  return scannedWidgets.some((widget) => widget.element === element && widget.usable);
+}
+
+/** The composites of a document or a shadow root, by their faces. Their hidden parts map to null. */
+function compositesIn(root) {
+  const composites = new Map();
+  for (const core of root.querySelectorAll(CORES)) {
+    const composite = !composites.has(core) && core.checkVisibility() && compositeAround(core);
+    if (!composite || composites.has(composite.face)) continue;
+    if (composite.kind !== "cell") for (const part of composite.face.querySelectorAll("input, [role=spinbutton]")) composites.set(part, null);
+    composites.set(composite.face, composite);
+  }
+  return composites;
+}
 
 class Scan {
   widgets = [];
@@ -30,6 +47,9 @@ class Scan {
   loadsOnScroll = false;
   hoverMenus = false;
   hearsKeys = false;
+  pageBits = 0; // the events that the page as a whole handles
+  hasLargeCanvas = false;
+  foreignFrames = [];
   handlers = new Handlers();
   #excluded;
 
@@ -44,7 +64,7 @@ class Scan {
     this.handlers.read(doc);
     const bits = this.handlers.of(doc.defaultView) | this.handlers.of(doc);
     this.hearsEscape ||= Boolean(bits & ESCAPE);
-    this.loadsOnScroll ||= doc === document && Boolean(bits & SCROLL);
+    if (doc === document) this.pageBits |= bits;
     const layout = new Layout(doc);
     const here = { layout, view: doc.defaultView, clip: layout.viewport, hearsKeys: Boolean(bits & KEY) };
     this.hearsKeys ||= here.hearsKeys;
@@ -58,7 +78,7 @@ class Scan {
     const excluded = new Set(this.#excluded.flatMap((locator) => excludedIn(root, locator)));
     if (root.host) this.handlers.read(root), this.handlers.of(root);
     findEditors(root, this.handlers);
-    this.#children(root, { ...outer, names: new Names(root, prefix), triggers, excluded });
+    this.#children(root, { ...outer, names: new Names(root, prefix), triggers, excluded, composites: compositesIn(root) });
   }
 
   #children(parent, place) {
@@ -102,10 +122,11 @@ class Scan {
       error: isErrorMessage(attributes) ? MESSAGE_DEPTH : Math.max(place.error - 1, 0),
     };
     if (/absolute|fixed|sticky/.test(style.position)) place.layout.noteFloating(node, place.isClipped);
-    this.#noteScrolling(node);
-    if (shown) place.names.add(element, node.text, attributes);
-    const widget = shown && !node.off ? this.#widget(node, place) : null;
-    if (shown && !node.off) this.shown?.push(element);
+    this.#noteScrolling(node, place);
+    const composite = (node.composite = place.composites.get(element)), isOn = shown && !node.off;
+    if (shown) place.names.add(element, node.text, attributes, Boolean(composite) && composite.kind !== "toggle");
+    const widget = isOn && composite !== null ? this.#widget(node, place) : null;
+    if (isOn) this.shown?.push(element), this.#noteContent(node, place);
     const inner = element.shadowRoot ?? element.contentDocument;
     if (!inner && !element.firstElementChild) return;
     const below = placeBelow(node, widget, place);
@@ -116,8 +137,18 @@ class Scan {
     this.#children(element, below);
   }
 
-  #noteScrolling(node) {
+  #noteContent({ element, box, bits }, place) {
+    const tag = element.localName;
+    if (tag === "body" && place.view === window) this.pageBits |= bits & (PASTE | FILES);
+    else if (tag === "canvas") this.hasLargeCanvas ||= box.width * box.height > 0.25 * innerWidth * innerHeight;
+    else if (tag === "iframe" && bridges.has(element.contentWindow) && place.layout.canReach(element, box, true)) {
+      this.foreignFrames.push({ element, prefix: place.names.into(element) });
+    }
+  }
+
+  #noteScrolling(node, place) {
     const { element, attributes, bits, box, style } = node;
+    if (bits & WHEEL && (element.scrollHeight > element.clientHeight || element.scrollWidth > element.clientWidth)) place.layout.scrolledByScript.add(element);
     const waitsToBeSeen = bits & WATCHED ? element.localName !== "a" : element.localName === "iframe" && attributes.get("loading") === "lazy";
     this.loadsOnScroll ||= waitsToBeSeen && box.top >= innerHeight;
     this.hearsKeys ||= Boolean(bits & KEY);
@@ -128,32 +159,33 @@ class Scan {
 
   #widget(node, place) {
     if (this.widgets.length >= MAX_WIDGETS) return null;
-    const { element, attributes, bits, box } = node;
-    const control = controlOf(element);
-    const verbs = control ? verbsOfControl(control, node, place) : verbsOf(node, place);
+    const { element, attributes, bits, box, composite } = node;
+    const control = composite ? null : controlOf(element), field = composite && fieldOfComposite(composite);
+    const verbs = composite ? verbsOfComposite(composite, node, place) : control ? verbsOfControl(control, node, place) : verbsOf(node, place);
     const drops = takesDrops(node) || verbs.includes("drag");
     const words = verbs.length || control || place.inControl || place.inSurface ? "" : directTextOf(element);
     const pictured = element.localName === "img" && !place.inControl;
-    const isWidget = verbs.length > 0 || control !== null || drops || words !== "" || pictured;
+    const isWidget = verbs.length > 0 || control !== null || Boolean(composite) || drops || words !== "" || pictured;
     const isZone = !verbs.includes("drag") && (drops ? !/^(html|body)$/.test(element.localName) : mayTakeDrops(node, verbs));
     if (!isWidget && !isZone) return null;
     if (control) keyListeners.set(element, bits & KEY ? "direct" : bits & INPUT || place.hearsKeys ? "maybe" : "");
-    const disabled = (verbs.length > 0 || control !== null) && isDisabled(control ?? element);
+    const disabled = (verbs.length > 0 || control !== null) && isDisabled(control ?? composite?.core ?? element);
     this.hearsEscape ||= Boolean(bits & ESCAPE) && element.matches(":focus-within");
-    const tab = verbs.includes("click") ? chosenTab(element, attributes) : 0;
+    const tab = verbs.includes("click") && !composite ? chosenTab(element, attributes) : 0;
     let shape = shapeOf(node, place, tab);
     if (disabled) shape += " disabled";
     if (control && control === seen.invalid) shape += " refused";
     const onlyHolds = !isWidget || verbs.join() === "scroll"; // so its text is that of other widgets
-    const label = control ? labelOf(control) : words || (!onlyHolds && node.text) || captionOf(element);
-    const isLink = element.localName === "a" && place.view === window;
+    const label = control ? labelOf(control) : (composite?.kind !== "cell" && field?.label) || words || (!onlyHolds && node.text) || captionOf(element);
+    const isLink = element.localName === "a" && place.view === top;
     const widget = {
-      element, box, bits, control, verbs, drops, isWidget, isZone, shape, form: "", usable: verbs.length > 0 && !disabled,
+      element, box, bits, control, composite, field, verbs, drops, isWidget, isZone, shape, form: "", usable: verbs.length > 0 && !disabled,
       style: node.style, repeated: node.repeated, inMenu: node.inMenu, salient: node.message > 0 || tab > 0,
       // With a handler of its own, a link may do something else than open its address.
       isPlainLink: isLink && !(bits & (CLICK | DOWN)) && !place.inControl,
       hasAddress: isLink && Boolean(attributes.get("href")),
       isError: node.error > 0 || (control !== null && control === seen.invalid),
+      isPrimary: verbs.includes("click") && !control && !composite && !tab && isPrimary(node),
       text: label.slice(0, MAX_TEXT), names: place.names, layout: place.layout, clip: place.clip,
       attributes, trail: words ? `${place.trail}/${node.number}` : "",
     };
@@ -175,7 +207,7 @@ function placeBelow({ element, number, bits, box, style, text, cursor, off, repe
     hearsFocus: !isPage && Boolean(bits & FOCUS),
     amongRows: !repeated && holdsRows(element),
     path: `${place.path.slice(place.path.lastIndexOf(">", place.path.length - 2) + 1)}${element.localName}>`,
-    inControl: place.inControl || Boolean(widget?.control || isSmallControl),
+    inControl: place.inControl || Boolean(widget?.control || isSmallControl || (widget?.composite && widget.composite.kind !== "listbox")),
     inSurface: place.inSurface || draws,
     hearsKeys: place.hearsKeys || Boolean(bits & KEY),
     pressedAbove: Boolean(bits & DOWN) && !draws,
@@ -230,22 +262,25 @@ function looksBusy(widgets) {
 
 function scanPage(excluded, shown = null) {
   const scan = new Scan((excludedLocators = excluded), shown);
-  scan.document(document, "", {});
-  const widgets = (scannedWidgets = withDropZones(scan.widgets).filter(isWithinReach));
+  scan.document(document, placement.prefix, {});
+  const isOffered = (widget) => isWithinReach(widget) || (scan.hasLargeCanvas && widget.usable && isForScreenReaders(widget.element));
+  const widgets = (scannedWidgets = withDropZones(scan.widgets).filter(isOffered));
   groupIntoForms(widgets);
   scanned = new Map();
   scannedRoots = scan.roots;
   hasHoverMenus = scan.hoverMenus;
+  foreignFrames = scan.foreignFrames;
+  changesAtScan = seen.changes;
   const rows = widgets.map((widget) => {
     const { element, control, usable } = widget;
     const locator = widget.names.of(element);
     scanned.set(locator, element);
-    const field = control && usable && !control.readOnly ? fieldOf(control, widget.bits) : null;
+    const field = usable && (control && !control.readOnly ? fieldOf(control, widget.bits) : widget.field);
     return JSON.stringify([
-      locator, element.localName, widget.text, usable, widget.verbs, field, widget.form,
+      locator, element.localName, widget.text, usable, widget.verbs, field || null, widget.form,
       widget.drops, widget.shape, Boolean(widget.repeated), widget.salient, addressOf(element),
       usable && widget.isPlainLink, widget.isError, posts(element), widget.isZone, widget.trail,
-      usable && widget.hasAddress, Boolean(widget.inMenu),
+      usable && widget.hasAddress, Boolean(widget.inMenu), widget.isPrimary, isForeignFrame,
     ]);
   });
   const popUps = "dialog[open], [role=dialog], [role=alertdialog], [role=menu], [aria-modal=true], :popover-open";
@@ -256,6 +291,8 @@ function scanPage(excluded, shown = null) {
     capped: scan.widgets.length >= MAX_WIDGETS,
     shortcuts: shortcutsOf(scan, widgets),
     popup: Boolean(window.opener),
-    scroll: scan.loadsOnScroll && page !== null && canScrollDown(page),
+    scroll: Boolean(scan.loadsOnScroll || scan.pageBits & SCROLL) && page !== null && canScrollDown(page),
+    paste: Boolean(scan.pageBits & PASTE),
+    drop: Boolean(scan.pageBits & FILES),
   };
 }

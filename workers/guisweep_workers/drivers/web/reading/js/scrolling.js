@@ -9,7 +9,9 @@ const canScrollDown = (element) => element.scrollTop + element.clientHeight < el
 /** Where a box has more to show, as steps across and down. A chat starts at its end, and goes up. */
 function directionOf(element) {
   if (canScrollDown(element)) return [0, 1];
-  if (element.scrollLeft + element.clientWidth < element.scrollWidth - 2) return [1, 0];
+  const forward = styleOf(element).direction === "rtl" ? -1 : 1;
+  if (Math.abs(element.scrollLeft) + element.clientWidth < element.scrollWidth - 2) return [forward, 0];
+  if (element.scrollLeft) return [-forward, 0];
   return element.scrollTop > 0 && element !== element.ownerDocument.scrollingElement ? [0, -1] : null;
 }
 

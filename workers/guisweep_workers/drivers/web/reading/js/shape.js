@@ -53,10 +53,12 @@ function chosenTab(element, attributes) {
   return place;
 }
 
-function shapeOf({ element, attributes, repeated }, place, tab) {
+function shapeOf({ element, attributes, repeated, composite }, place, tab) {
   const attribute = (name) => attributes.get(name) ?? "";
   const id = attribute("id");
   let shape = `${place.path}${element.localName}`;
+  // By a letter, since digits are masked.
+  if (composite?.kind === "cell") shape += `:${String.fromCharCode(96 + Math.min(columnOf(element), 26))}`;
   shape += `.${(attributes.has("class") && lastingClassOf(element)) || ""} ${attribute("type")} ${attribute("name")}`;
   if (id && !repeated && !hasDigit(id) && !GENERATED.test(id) && id.length < 24) shape += ` ${id}`;
   if (tab) shape += ` tab-${"abcdefgh"[tab - 1]}`;

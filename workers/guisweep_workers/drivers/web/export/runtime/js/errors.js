@@ -25,3 +25,14 @@ function watchResponseBodies() {
     return open.call(this, method, ...rest);
   };
 }
+
+function watchSockets() {
+  window.WebSocket = new Proxy(WebSocket, {
+    construct(...given) {
+      const socket = Reflect.construct(...given), log = (what) => logError(`socket ${new URL(socket.url).pathname} ${what}`);
+      socket.addEventListener("close", ({ code }) => code === INTERNAL_ERROR && log(`closed with ${code}`));
+      socket.addEventListener("message", ({ data }) => typeof data === "string" && (EXCEPTION_SIGN.test(data) || ERROR_SIGN.test(data)) && log(data.slice(0, 300)));
+      return socket;
+    },
+  });
+}

@@ -1,11 +1,10 @@
 // Turns an action on an element into mouse and keyboard input, the same for every runtime.
 //
 // A gesture is a generator. The runtime performs each input that it yields:
-//   ["mouse", ...DevTools mouse events]   ["press", ...chords]   ["insert", text]   ["upload"]   ["settle"]
+//   ["mouse", ...DevTools mouse events]   ["press", ...chords]   ["insert", text]   ["upload"]   ["wait", seconds]   ["settle"]
 // After ["blocked", reason], the runtime begins the gesture again until its time is up.
 
 const CENTER = [0.5, 0.5], DROP_SPOT = [0.5, 0.6], MAX_SCREENFULS = 30;
-const DISABLED = ":disabled, [aria-disabled=true]";
 
 /** The point at the given shares of the width and height of the element's visible part. */
 function spotOn(element, [across, down]) {
@@ -34,11 +33,11 @@ function pointOn(element, spot) {
     return !first || spot || isClear(first) ? first : pointAlong(element, isClear) ?? first;
   };
   const box = element.localName === "area" ? imageOf(element) : element;
-  if (!find() || element.ownerDocument !== top.document) box.scrollIntoView({ block: "center", behavior: "instant" });
+  if (!find() || element.ownerDocument !== rootWindow().document) box.scrollIntoView({ block: "center", behavior: "instant" });
   let [x, y] = find() ?? pointAlong(element, hits) ?? spotOn(element, spots[0]);
   for (let view = element.ownerDocument.defaultView; view.frameElement; view = view.parent) {
-    const frame = view.frameElement.getBoundingClientRect();
-    [x, y] = [x + frame.left + view.frameElement.clientLeft, y + frame.top + view.frameElement.clientTop];
+    const [left, top] = contentCorner(view.frameElement);
+    [x, y] = [x + left, y + top];
   }
   return [x, y];
 }
@@ -46,7 +45,7 @@ function pointOn(element, spot) {
 /** Sets a picker's value, or says which input the field needs: "click", "file", "editor", "keys" or "type". */
 function prepare(element, value) {
   const control = element.control ?? element;
-  if (/checkbox|radio/.test(control.type)) return control.checked === /^(true|yes|on)$/i.test(value) ? "" : "click";
+  if (/checkbox|radio/.test(control.type)) return control.checked === meansYes(value) ? "" : "click";
   if (control.type === "file") return "file";
   if (control.editContext || !(control.type || control.isContentEditable)) return "editor";
   control.focus();
@@ -70,12 +69,31 @@ function clickAt(point, counts = [1], button = "left") {
 }
 
 function dragBetween(start, end) {
-  const moves = [0.1, 0.5, 0.9, 1].map((share) => mouseEvent("Moved", start.map((from, axis) => from + share * (end[axis] - from)), "left"));
+  const moves = [0.1, 0.5, 0.9, 1, 1].map((share) => mouseEvent("Moved", start.map((from, axis) => from + share * (end[axis] - from)), "left"));
   return [...clickAt(start).slice(0, -1), ...moves, mouseEvent("Released", end, "left", 1)];
 }
 
+/** Performs a gesture of shared_gestures.js with this file's inputs. */
+function* withInputs(gesture) {
+  let { done, value } = gesture.next();
+  for (; !done; { done, value } = gesture.next()) {
+    const [kind, element, argument] = value;
+    if (kind === "type") yield* GESTURES.fillPlainly(element, argument);
+    else if (kind === "click") yield clickAt(pointOn(element), [1, 2].slice(0, argument ?? 1));
+    else if (kind !== "hold") yield value;
+    else {
+      const [, ...events] = clickAt(pointOn(element));
+      yield* [["mouse", ...events.slice(0, 2)], ["wait", argument], ["mouse", events[2]]];
+    }
+  }
+  return value;
+}
+
 const GESTURES = {
+  ...Object.fromEntries(Object.entries(SHARED_GESTURES).map(([name, gesture]) => [name, (...given) => withInputs(gesture(...given))])),
+
   *click(element, times = 1, button = "left") {
+    if (isForScreenReaders(element)) return element.click();
     if (times && element.matches(DISABLED)) yield ["blocked", "is disabled"];
     const point = pointOn(element), hit = document.elementFromPoint(...point);
     const canBeCovered = element.getRootNode() === document && isVisible(element, STRICTLY);
@@ -84,9 +102,16 @@ const GESTURES = {
   },
 
   *fill(element, value) {
+    if ((element.control ?? element).matches(":disabled")) yield ["blocked", "is disabled"];
+    const gesture = specialFill(element, value);
+    if (!gesture) return yield* GESTURES.fillPlainly(element, value);
+    pointOn(element);
+    yield* GESTURES.uncover(element);
+    if ((yield* withInputs(gesture)) === false) yield ["blocked", "does not have the option"];
+  },
+
+  *fillPlainly(element, value) {
     const field = element.control ?? element;
-    if (field.matches(":disabled")) yield ["blocked", "is disabled"];
-    if (value.includes(SETTINGS.choose)) return yield* GESTURES.choose(element, ...value.split(SETTINGS.choose));
     const how = prepare(element, value), lastKey = /[ -~]?$/.exec(value)[0];
     if (how === "no option") yield ["blocked", "does not have the option"];
     if (how === "file") yield ["upload"];
@@ -104,18 +129,6 @@ const GESTURES = {
     }
   },
 
-  /** Types a few letters and takes the first suggestion. If none shows, types `fallback`. */
-  *choose(field, prefix, fallback) {
-    beforeSuggestions(field);
-    for (const text of [prefix, ...(fallback ? SETTINGS.prefixes : [])]) {
-      yield* GESTURES.fill(field, text);
-      yield ["settle"];
-      const found = suggestionFor(field, text);
-      if (found) return yield* typeof found === "string" ? GESTURES.fill(field, found) : GESTURES.click(found);
-    }
-    if (fallback) yield* GESTURES.fill(field, fallback);
-  },
-
   *enter(field) {
     field.focus();
     yield ["press", "Enter"];
@@ -123,18 +136,19 @@ const GESTURES = {
 
   /** Sends a form, by a click on its button or by Enter in one of its fields. */
   *submit(element) {
+    yield* GESTURES.uncover(element);
     if (!element.matches("input:not([type=submit], [type=image], [type=button])")) return yield* GESTURES.click(element);
     if (element.form?.querySelector("button:not([type]), [type=submit]")?.matches(DISABLED)) yield ["blocked", "is in a form whose button is disabled"];
     yield* GESTURES.enter(element);
   },
 
   *markDropTarget(target) {
-    top.faultTest.dropTarget = target;
+    rootWindow().faultTest.dropTarget = target;
   },
 
   /** Only Playwright's mouse reliably starts HTML drag and drop. Selenium gets synthetic events. */
   *drag(source, isSynthetic) {
-    const target = top.faultTest.dropTarget, dataTransfer = new DataTransfer();
+    const target = rootWindow().faultTest.dropTarget, dataTransfer = new DataTransfer();
     pointOn(target);
     if (!isSynthetic || source.getAttribute("draggable") !== "true") return yield dragBetween(pointOn(source), pointOn(target, DROP_SPOT));
     for (const [element, type] of [[source, "dragstart"], [target, "dragenter"], [target, "dragover"], [target, "drop"], [source, "dragend"]]) {
@@ -157,20 +171,9 @@ const GESTURES = {
       return box.scrollLeft !== scrollLeft || box.scrollTop !== scrollTop;
     };
     const direction = [[0, 1], [1, 0], ...(box === area ? [[0, -1]] : [])].find(moves);
-    if (!direction) return yield ["mouse", { ...mouseEvent("Wheel", pointOn(area)), deltaX: 0, deltaY: top.innerHeight / 2 }];
+    if (!direction) return yield ["mouse", { ...mouseEvent("Wheel", pointOn(area)), deltaX: 0, deltaY: innerHeight / 2 }];
     let screenfuls = 1;
     do yield ["settle"];
     while (screenfuls++ < MAX_SCREENFULS && moves(direction));
   },
 };
-
-function beginGesture(element, [name, ...values]) {
-  if (!element) return ["blocked", "is not on the page"];
-  top.faultTest.gesture = GESTURES[name](element, ...values);
-  return nextInput();
-}
-
-/** The gesture's next input, or null if it has ended or its page has gone. */
-function nextInput() {
-  return top.faultTest.gesture?.next().value ?? null;
-}

@@ -2,7 +2,9 @@
 
 /** A locator that starts with "@" is a name in JSON, as Selenium's `by_role` writes it. */
 const locateWidget = (locator) => (locator.startsWith("@") ? elementsNamed(JSON.parse(locator.slice(1))).find(isShown) ?? null : locate(locator));
-const isKnownToHearClicks = (element) => Boolean(element.onclick); // for suggestions.js
+// The driver knows more of these two, which the scripts that it shares with tests ask about.
+const isKnownToHearClicks = (element) => Boolean(element.onclick);
+const isExcluded = () => false;
 
 /** Finds the link on this page that matches a URL with a masked session token. */
 function linkTo(url) {
@@ -24,7 +26,7 @@ async function violations({ accessible, ...conditions }) {
 
 if (globalThis.document) {
   const dialogAnswers = []; // for the next dialogs: a text, or null to cancel
-  const nextAnswer = () => (window.frameElement ? top.faultTest?.dialogAnswers ?? dialogAnswers : dialogAnswers).shift();
+  const nextAnswer = () => (rootWindow().faultTest?.dialogAnswers ?? dialogAnswers).shift();
   window.alert = window.print = () => {};
   window.confirm = () => nextAnswer() !== null;
   window.prompt = (_, suggested) => {
@@ -38,9 +40,13 @@ if (globalThis.document) {
     return attachShadow.call(this, { ...options, mode: "open" });
   };
   watchResponseBodies();
-  const shows = (locator) => Boolean(locateWidget(locator)), answerNextDialog = (answer) => dialogAnswers.push(answer);
+  watchSockets();
+  connectFrames();
+  const shows = inItsFrame("shows", (locator) => Boolean(locateWidget(locator)));
+  const beginAt = inItsFrame("beginAt", (locator, call) => beginGesture(locateWidget(locator), call));
+  const answerNextDialog = (answer) => dialogAnswers.push(answer);
   window.faultTest = {
     locate: locateWidget, shows, linkTo, violations, readPage, restoreStorage, dialogAnswers, answerNextDialog,
-    prepareShortcut, prepare, pointOn, beginGesture, nextInput, sendRequest,
+    prepareShortcut, prepare, pointOn, beginGesture, beginAt, takeGesture, nextInput, sendRequest,
   };
 }

@@ -133,7 +133,6 @@ tap(IntersectionObserver.prototype, "observe", () => {
   onFrame(() => ((awaitsFrame = false), later(end)));
 });
 
-tap(WebSocket.prototype, "send", (socket) => awaitEvent(socket, LONGEST_REPLY, "message"));
 tap(Worker.prototype, "postMessage", (worker) => awaitEvent(worker, LONGEST_REPLY, "message", "error"));
 tap(IDBTransaction.prototype, "objectStore", (transaction) => awaitEvent(transaction, LONGEST_REPLY, "complete", "abort"));
 for (const name of ["readAsText", "readAsDataURL", "readAsArrayBuffer"]) {

@@ -83,7 +83,7 @@ function entriesOfProps(props) {
   for (const name in props) {
     const bit = startsWith(name, "on") && props[name] && EVENT_BITS[lowerCase(slice(name, 2))];
     // React's onChange is the browser's input event, which Enter does not cause.
-    if (bit) entries += entry(bit === CHANGE ? INPUT : bit, bit === KEY ? props[name] : null, "");
+    if (bit) entries += entry(bit === CHANGE ? INPUT : bit, bit & (KEY | DOWN | DROP) ? props[name] : null, "");
   }
   return entries;
 }

@@ -2,7 +2,6 @@
 
 const LONGEST_REPLY = 300; // ms; from a socket or a worker, which may never send one
 const MAX_BODY = 1_000_000;
-const ERROR_SIGN = /INTERNAL|internal-error|-32603|(?:status|[cC]ode)" *: *"?5\d\d\b/;
 
 function checkBody(status, method, url, body) {
   const isSuspect = typeof body === "string" && body.length <= MAX_BODY && exec(/^\s*[[{]/, body) && exec(ERROR_SIGN, body);

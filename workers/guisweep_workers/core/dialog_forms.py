@@ -20,22 +20,28 @@ def with_dialog_forms(screen: Screen) -> Screen:
     buttons = [(place, w) for place, w in enumerate(widgets) if may_submit(w)]
     sent = {w.form for w in widgets if w.posts} | {w.form for _, w in buttons}
     sent.discard("")
-    added, guessed = list[Action](), set[str]()
+    senders, guessed = list[Widget](), set[str]()
     for place, button in buttons:
         near = range(max(start, place - _MAX_REACH), place)
         fields = [n for n in near if widgets[n].input and widgets[n].form not in sent]
         if fields and not button.form and _ends_a_dialog(widgets, place):
             guessed |= {widgets[n].form for n in fields} - {""}
             for number in (*fields, place):
-                widgets[number] = _in_form(widgets[number], f"dialog {len(added)}")
-            added.append(Action(Kind.SUBMIT, button.locator))
+                widgets[number] = _in_form(
+                    widgets[number], f"dialog {place}", sends=number == place
+                )
+            senders.append(button)
             start = place
-    if not added:
+    if not senders:
         return screen
-    # The driver guessed other submit buttons for these fields, such as a help button.
+    # Other submit buttons were guessed for these fields, such as a help button.
     wrong = {Action(Kind.SUBMIT, w.locator) for w in screen.widgets if w.form in guessed}
-    actions = (*(action for action in screen.actions if action not in wrong), *added)
-    return replace(screen, widgets=tuple(widgets), actions=actions)
+    widgets = [_in_form(w, "", sends=False) if w.form in guessed else w for w in widgets]
+    # A screen lists the actions of its clickable widgets only once the referee has seen it.
+    listed = (b for b in senders if not b.clickable or {*b.actions} & {*screen.actions})
+    actions = [action for action in screen.actions if action not in wrong]
+    actions += [Action(Kind.SUBMIT, button.locator) for button in listed]
+    return replace(screen, widgets=tuple(widgets), actions=tuple(actions))
 
 
 def may_submit(widget: Widget) -> bool:
@@ -43,7 +49,8 @@ def may_submit(widget: Widget) -> bool:
     if not is_button or widget.input or widget.link or len(widget.text) > _MAX_LABEL:
         return False
     meanings = word_meanings(widget.text)
-    return bool(meanings & _SUBMIT_MEANINGS) and not meanings & {"cancel", "delete"}
+    only_pages = {"next", "paging"} <= meanings
+    return bool(meanings & _SUBMIT_MEANINGS) and not (only_pages or meanings & {"cancel", "delete"})
 
 
 def _ends_a_dialog(widgets: list[Widget], place: int) -> bool:
@@ -54,5 +61,7 @@ def _ends_a_dialog(widgets: list[Widget], place: int) -> bool:
 
 
 @lru_cache(maxsize=8192)
-def _in_form(widget: Widget, form: str) -> Widget:
-    return replace(widget, form=form)
+def _in_form(widget: Widget, form: str, *, sends: bool) -> Widget:
+    actions = [action for action in widget.actions if action.kind is not Kind.SUBMIT]
+    actions += [Action(Kind.SUBMIT, widget.locator)] * (sends and widget.clickable)
+    return replace(widget, form=form, actions=tuple(actions))

@@ -1,0 +1,2 @@
+name: quokka
+amount: 1
