@@ -170,14 +170,14 @@ def test_the_second_releases_sweep_resumes(second_half, guisweep):
     assert set(results.trials["status"]) == {"finished"}
     seeds = results.trials.query("app == 'maze'").groupby("tool")["variant"].nunique()
     assert seeds.to_dict() == dict.fromkeys(UNCHANGED_TOOLS, 1) | {"scout": 2}
-    # Scout and the web driver have changed, so only their old trials do not count as done.
+    # Scout and both drivers have changed, so only their old trials do not count as done.
     words = ("name=half", "experiment=half", "--dry-run")
-    assert "18 finished already, 2 to run" in guisweep("run", *words)[1]
+    assert "17 finished already, 3 to run" in guisweep("run", *words)[1]
 
 
 def test_the_command_that_began_a_released_sweep_continues_it(second_half, guisweep):
     words = ("name=half", "experiment=half", "--in-process")
-    assert "9 finished already, 11 to run" in guisweep("run", *words)[1]
+    assert "8 finished already, 12 to run" in guisweep("run", *words)[1]
     assert "All have finished under this name" in guisweep("run", *words, "--dry-run")[1]
     assert set(second_half["run_id"]) < set(load("half").trials["run_id"])
 

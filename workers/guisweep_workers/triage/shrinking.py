@@ -127,7 +127,25 @@ def shrink(reproduction: Reproduction, fault: Fault, replayer: FaultReplayer) ->
         if size == 1 and len(reproduction.replayed.moves) == length:
             break
         size = max(min(size, len(reproduction.replayed.moves)) // 2, 1)
+    _remove_races(reproduction, fault, replayer)
     reproduction.is_minimal = True
+
+
+def _remove_races(reproduction: Reproduction, fault: Fault, replayer: FaultReplayer) -> None:
+    """Send a `twice` form once, or two times in turn, if that shows the fault.
+
+    A race may end differently on the machine that runs the exported test.
+    """
+    for times in (1, 2):
+        moves = reproduction.replayed.moves
+        if not any(move.action.twice for move in moves):
+            return
+        in_turn = [
+            replace(move, action=replace(move.action, twice=False))
+            for move in moves
+            for _ in range(times if move.action.twice else 1)
+        ]
+        reproduction.replayed = replayer.attempt(in_turn, fault) or reproduction.replayed
 
 
 def _cut_loops(reproduction: Reproduction, keeps_fault: Callable[[Sequence[Move]], bool]) -> None:
