@@ -5,6 +5,8 @@ seeds: []
 addresses: true
 learning: true
 forms: true
+requests: true  # it also opens links and sends forms by bare requests
+mutate_requests: true  # and sends requests that no page offers
 sequences: true
 # These defaults are comments because a key that is spelled out changes every stored trial's key.
 # temperature: 0.15

@@ -65,8 +65,8 @@ class JobOutcome:
     def headline(self) -> str:
         if self.passed:
             new = len(self.in_group("new"))
-            flaky = f"{count(new, 'new flaky fault')} (use --fail-on-flaky to fail on these)"
-            return f"The job passed: {flaky if new else 'no new fault'}."
+            tolerated = f"{count(new, 'new fault')}, flaky or reached only by a hand-made request"
+            return f"The job passed: {tolerated if new else 'no new fault'}."
         failing = Counter(item.group for item in self.items if item.fails)
         new, broken, unchecked = failing["new"], failing["broken"], failing["unchecked"]
         causes = (

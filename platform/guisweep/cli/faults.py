@@ -12,6 +12,7 @@ from guisweep.cli.options import (
     TEST_FORMS,
     FailOnFault,
     FailOnFlaky,
+    FailOnRequest,
     Known,
     SweepName,
     TestForm,
@@ -45,6 +46,7 @@ def faults(
     tracking_uri: TrackingUri = None,
     fail_on_fault: FailOnFault = False,
     fail_on_flaky: FailOnFlaky = False,
+    fail_on_request: FailOnRequest = False,
     tests: TestForm = None,
 ) -> None:
     """List a sweep's faults, and write a script and a test for each.
@@ -53,7 +55,7 @@ def faults(
     """
     from guisweep.cli.job import conclude, list_faults, list_problems, save_job
     from guisweep.faults import accepting
-    from guisweep.faults.job import judge
+    from guisweep.faults.job import Strictness, judge
     from guisweep.faults.junit import junit_xml
     from guisweep.faults.known import KnownFile
     from guisweep.faults.outcome import places_to_record
@@ -63,7 +65,7 @@ def faults(
     known_file = KnownFile.read(known)
     store = Store.existing(tracking_uri)
     sweep = store.sweep(name)
-    result = judge(store, sweep, known_file, fails_on_flaky=fail_on_flaky)
+    result = judge(store, sweep, known_file, strictness=Strictness(fail_on_flaky, fail_on_request))
     found, folder = result.faults, out or home_folder() / "faults" / file_name(name)
     with tempfile.TemporaryDirectory(prefix="guisweep-") as scratch:
         draft = Path(scratch)
@@ -97,7 +99,7 @@ def faults(
         except OSError as error:
             raise InputError(f"cannot write {error.filename}: {error.strerror}.") from None
         say(f"Added {count(added, 'fault')} to {write_known}, and recorded what works.")
-    if fail_on_fault or fail_on_flaky:
+    if fail_on_fault or fail_on_flaky or fail_on_request:
         save_job(store, sweep, known_file, {trial.key for trial in sweep.manifest.trials}, result)
         raise typer.Exit(conclude(result, name, store.location.option))
     list_problems("warning", (f"{error.app}: {error.message}" for error in result.distinct_errors))

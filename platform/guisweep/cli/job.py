@@ -30,8 +30,7 @@ def list_faults(faults: Iterable[SweepFault], result: JobResult) -> None:
         message = shortened(best.fault.message, 200)
         say(f"{fault.id}  {fault.app}  {message}", "bold" if best.counts else "dim")
         length = "no script" if best.script_length is None else count(best.script_length, "action")
-        notes = [best.verdict.value, length]
-        notes += ["only by a hand-made request"] if best.request_only else []
+        notes = [best.verdict_text, length]
         notes += [f"seen {fault.times} times"] if keeps_occurring(fault) else []
         notes += [f"planted as {best.planted}"] if best.planted else []
         notes += [f"the real bug {best.bug}"] if best.bug else []
@@ -92,11 +91,16 @@ def conclude(result: JobResult, name: str, store_option: str) -> Exit:
     if result.errors or unchecked:
         print_problem("error", "the job fails, since it could not check everything.")
         return Exit.FAILED
-    if result.new:
-        flaky = count(len(result.new), "new flaky fault")
+    by_request = sum(fault.best.request_only for fault in result.new)
+    if flaky := len(result.new) - by_request:
+        found = count(flaky, "new flaky fault")
         print_problem(
-            "warning", f"the job passes, but found {flaky}. --fail-on-flaky would fail it."
+            "warning", f"the job passes, but found {found}. --fail-on-flaky would fail it."
         )
-    else:
+    if by_request:
+        found = f"{count(by_request, 'new fault')} that only a hand-made request reaches"
+        advice = "" if result.strictness.request_only else " --fail-on-request would fail it."
+        print_problem("warning", f"the job passes, but found {found}.{advice}")
+    if not result.new:
         say("No new fault.")
     return Exit.OK

@@ -43,6 +43,13 @@ FailOnFault = Annotated[
 FailOnFlaky = Annotated[
     bool, typer.Option("--fail-on-flaky", help="As --fail-on-fault, but flaky faults count too.")
 ]
+FailOnRequest = Annotated[
+    bool,
+    typer.Option(
+        "--fail-on-request",
+        help="As --fail-on-fault, but faults that only a hand-made request reaches count too.",
+    ),
+]
 AppOverrides = Annotated[
     list[str] | None, typer.Argument(metavar="[OVERRIDE]...", help="app=NAME or app.KEY=VALUE.")
 ]

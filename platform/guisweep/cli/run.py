@@ -13,6 +13,7 @@ from guisweep.cli.options import (
     ConfigName,
     FailOnFault,
     FailOnFlaky,
+    FailOnRequest,
     Headed,
     InProcess,
     Known,
@@ -63,6 +64,7 @@ def run(
     ] = None,
     _verbose: Verbose = False,
     fail_on_flaky: FailOnFlaky = False,
+    fail_on_request: FailOnRequest = False,
     headed: Headed = False,
 ) -> None:
     """Run a sweep: each tool explores each app. Print the scores and the faults.
@@ -94,11 +96,11 @@ def run(
     with launching() as interrupts:
         plan = _checked_plan(overrides or [], url, tracking_uri, dry_run, catalog)
         plan = plan.run_in_process() if in_process or headed else plan
-        known_file = _known_file(plan, fail_on_fault or fail_on_flaky, known)
+        known_file = _known_file(plan, fail_on_fault or fail_on_flaky or fail_on_request, known)
         plan = _with_known(plan, known_file) if known_file else plan
         describe(plan)
         if not dry_run:
-            raise typer.Exit(run_plan(plan, interrupts, known_file, fail_on_flaky))
+            raise typer.Exit(run_plan(plan, interrupts, known_file, fail_on_flaky, fail_on_request))
         list_trials(plan)
 
 
@@ -168,6 +170,7 @@ def run_plan(
     interrupts: Interrupts,
     known: "KnownFile | None" = None,
     fails_on_flaky: bool = False,
+    fails_on_request: bool = False,
 ) -> Exit:
     """Run a sweep and print its result. With `known`, it is judged as a nightly job."""
     from guisweep.cli.progress import watching
@@ -180,7 +183,7 @@ def run_plan(
 
     from guisweep.cli.job import conclude, list_faults, save_job
     from guisweep.cli.summary import print_next_steps, print_summary
-    from guisweep.faults.job import judge
+    from guisweep.faults.job import Strictness, judge
     from guisweep.results.budget import at_budget
     from guisweep.results.bugs import BugScores
 
@@ -195,7 +198,7 @@ def run_plan(
     if known and status is not Exit.INTERRUPTED:
         store, keys = Store(plan.location), {trial.key for trial in plan.sweep.trials}
         stored = store.sweep(plan.sweep.name)
-        result = judge(store, stored, known, keys, fails_on_flaky)
+        result = judge(store, stored, known, keys, Strictness(fails_on_flaky, fails_on_request))
         stored = save_job(store, stored, known, keys, result)
     page = None if interrupts.requested else close_with_report(stored, plan.location)
     say()

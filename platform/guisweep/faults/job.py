@@ -40,6 +40,14 @@ class JobError:
 
 
 @dataclass(frozen=True, slots=True)
+class Strictness:
+    """The further kinds of fault that fail a job."""
+
+    flaky: bool = False
+    request_only: bool = False
+
+
+@dataclass(frozen=True, slots=True)
 class JobResult:
     """A sweep's faults and errors, compared with the known-faults file."""
 
@@ -48,7 +56,7 @@ class JobResult:
     errors: Sequence[JobError] = ()
     warnings: Sequence[str] = ()
     reach: dict[str, AppReach] = field(default_factory=dict)
-    fails_on_flaky: bool = False
+    strictness: Strictness = Strictness()
     ignored: Sequence[str] = ()  # a sentence for each entry of `ignore_faults`
 
     @property
@@ -76,13 +84,17 @@ class JobResult:
 
     def is_failure(self, fault: SweepFault) -> bool:
         """Whether a fault fails the job. A fault that took the app down needs no replay."""
-        verdicts = (Verdict.REPRODUCIBLE, *[Verdict.FLAKY] * self.fails_on_flaky)
+        verdicts = (Verdict.REPRODUCIBLE, *[Verdict.FLAKY] * self.strictness.flaky)
         is_certain = fault.best.verdict in verdicts or fault.best.fault.kind == DOWN
-        return (is_certain or keeps_occurring(fault)) and not self.is_known(fault)
+        return (is_certain or keeps_occurring(fault)) and not self._is_tolerated(fault)
 
     def is_unchecked(self, fault: SweepFault) -> bool:
-        is_decided = self.is_known(fault) or self.is_failure(fault)
+        is_decided = self._is_tolerated(fault) or self.is_failure(fault)
         return fault.best.verdict is Verdict.UNCHECKED and not is_decided
+
+    def _is_tolerated(self, fault: SweepFault) -> bool:
+        is_out_of_reach = fault.best.request_only and not self.strictness.request_only
+        return is_out_of_reach or self.is_known(fault)
 
 
 def keeps_occurring(fault: SweepFault) -> bool:
@@ -99,7 +111,7 @@ def judge(
     sweep: StoredSweep,
     known: KnownFile,
     trial_keys: Container[str] | None = None,
-    fails_on_flaky: bool = False,
+    strictness: Strictness | None = None,
 ) -> JobResult:
     """Judge a sweep's trials, or those with these keys. The faults of every attempt count."""
     entries = [e for e in trial_entries([sweep]) if trial_keys is None or e.key in trial_keys]
@@ -132,11 +144,12 @@ def judge(
                 )
     ignored = list(ignored_counts((e.variant.app, e.finished) for e in entries if e.finished))
     keys = {fault.key for fault in accepted}
-    return JobResult(faults, keys, errors, warnings, reach, fails_on_flaky, ignored)
+    return JobResult(faults, keys, errors, warnings, reach, strictness or Strictness(), ignored)
 
 
 def _widespread(app: str, new: Sequence[SweepFault]) -> Iterator[JobError]:
     flaky = [f for f in new if f.best.verdict is Verdict.FLAKY and f.best.fault.is_request_fault]
+    flaky = [fault for fault in flaky if not fault.best.request_only]
     if len(flaky) >= WIDESPREAD:
         examples = listing((fault.headline for fault in flaky), 3)
         yield JobError(app, "requests", f"Many requests fail intermittently: {examples}.", True)

@@ -28,7 +28,7 @@ def junit_xml(sweep: str, result: JobResult) -> bytes:
             message = f"unchecked: {why_unchecked(fault)}"
             outcome = _add(case, "error", message=message, type=found.kind)
         else:
-            message = "known" if result.is_known(fault) else best.verdict
+            message = "known" if result.is_known(fault) else best.verdict_text
             outcome = _add(case, "skipped", message=message)
         origin = best.trial and f"Found by {best.trial}, at step {best.step}."
         why = best.reason and f"The fault is {best.verdict}: {best.reason}."

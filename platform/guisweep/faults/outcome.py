@@ -48,10 +48,10 @@ def _fault_items(result: JobResult, places: Mapping[str, FaultPlace]) -> Iterato
 
 
 def _evidence(fault: SweepFault) -> str:
-    verdict = fault.best.verdict
-    if verdict is Verdict.UNCHECKED:
-        return f"{verdict}: {why_unchecked(fault)}"
-    return f"{verdict}, seen {fault.times} times" if keeps_occurring(fault) else verdict.value
+    text = fault.best.verdict_text
+    if fault.best.verdict is Verdict.UNCHECKED:
+        return f"{text}: {why_unchecked(fault)}"
+    return f"{text}, seen {fault.times} times" if keeps_occurring(fault) else text
 
 
 def _places_by_key(artifacts: Artifacts, faults: Sequence[SweepFault]) -> dict[str, FaultPlace]:

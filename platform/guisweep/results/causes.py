@@ -28,7 +28,7 @@ def cause_names(sightings: Sequence[Sighting]) -> list[str]:
     """
     links: nx.Graph[str] = nx.Graph()
     links.add_nodes_from(sighting.fault_id for sighting in sightings)
-    for rule in (_same_property, _same_request, _same_step, _always_together):
+    for rule in (_same_property, _same_request, _same_path, _same_step, _always_together):
         links.add_edges_from(link for ids in rule(sightings) for link in pairwise(ids))
     group = {id_: min(ids) for ids in nx.connected_components(links) for id_ in ids}
     # A known bug's pattern may match only some of a group, such as those that have a traceback.
@@ -61,6 +61,23 @@ def _same_request(sightings: Sequence[Sighting]) -> Iterator[list[str]]:
         if (ids := traced.get((sighting.finding.fault.symptom, sighting.finding.fault.operation)))
     }
     yield from ([fault_id, _most_common(ids)] for fault_id, ids in untraced.items())
+
+
+def _same_path(sightings: Sequence[Sighting]) -> Iterator[list[str]]:
+    """Pair a hand-made request that has no traceback with the usual failure of its path.
+
+    A tool could otherwise make a new operation of one defect by each change to the query.
+    """
+
+    def path(sighting: Sighting) -> tuple[str, str]:
+        return sighting.finding.fault.symptom, sighting.finding.fault.operation.partition("?")[0]
+
+    failures: dict[tuple[str, str], Counter[str]] = defaultdict(Counter)
+    for sighting in sightings:
+        failures[path(sighting)][sighting.fault_id] += 1
+    for sighting in _untraced(sightings):
+        if sighting.finding.request_only:
+            yield [sighting.fault_id, _most_common(failures[path(sighting)])]
 
 
 def _same_step(sightings: Sequence[Sighting]) -> Iterator[list[str]]:

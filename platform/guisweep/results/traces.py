@@ -17,8 +17,9 @@ from guisweep.tracking.writing.spool import TRACE_FORMAT
 from guisweep_dashboards.results import make_table
 from guisweep_workers.core.errors import InputError
 from guisweep_workers.core.events import GRAPH_FORMAT
-from guisweep_workers.core.findings import Finding, Move
+from guisweep_workers.core.findings import Finding
 from guisweep_workers.core.model import FAULT_REWARD, RESTART, STATE_REWARD
+from guisweep_workers.core.moves import Move, may_have_written, worth_replaying
 from guisweep_workers.core.secrets import mask_text
 from guisweep_workers.scripts.format import parse_script, parse_step
 
@@ -124,10 +125,14 @@ def with_history(
     moves: list[Move] = []
     for line in lines[: finding.step]:
         action = parse_step(line["action"])
-        if line["performed"]:
+        if line["performed"] and (page := line.get("page")):
+            move = Move(page, action, page, is_offered=line["offered"])
+            statuses = (status for _, _, status in line["requests"])
+            moves += [move] * (line["step"] == finding.step or may_have_written(action, statuses))
+        elif line["performed"]:
             is_link = url != line["url"] and (state, action.target) in links
             moves.append(Move(url, action, line["url"], line["state"], is_link, state))
         if action == RESTART or (line["step"] < finding.step and down_ids & {*line["faults"]}):
             moves = []
         url, state = line["url"], line["state"]
-    return replace(finding, moves=tuple(moves), steps=steps or ())
+    return replace(finding, moves=worth_replaying(moves), steps=steps or ())

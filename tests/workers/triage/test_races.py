@@ -4,8 +4,8 @@ import math
 
 import pytest
 
-from guisweep_workers.core.findings import Move
 from guisweep_workers.core.model import RESTART, Action, Fault, Kind, Screen, Widget
+from guisweep_workers.core.moves import Move
 from guisweep_workers.drivers.driver import Driver
 from guisweep_workers.triage.replayer import FaultReplayer
 from guisweep_workers.triage.shrinking import Reproduction, shrink

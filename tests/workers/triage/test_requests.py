@@ -7,8 +7,9 @@ from urllib.parse import parse_qs
 
 import pytest
 
-from guisweep_workers.core.findings import Finding, Move, Verdict
+from guisweep_workers.core.findings import Finding, Verdict
 from guisweep_workers.core.model import Action, Kind
+from guisweep_workers.core.moves import Move
 from guisweep_workers.core.trial import Component
 from guisweep_workers.scripts.format import dump_steps, parse_step
 from guisweep_workers.triage.replayer import FaultReplayer

@@ -7,9 +7,10 @@ from sketches import Sketch, button
 from trials import Record
 
 from guisweep_workers.core import fault_identity as identity
-from guisweep_workers.core.findings import Finding, Move, Verdict
+from guisweep_workers.core.findings import Finding, Verdict
 from guisweep_workers.core.known import KnownIds
 from guisweep_workers.core.model import Action, Kind, Screen, Widget
+from guisweep_workers.core.moves import Move
 from guisweep_workers.core.trial import Budget, Trial
 from guisweep_workers.entry.resources import ActorResources
 from guisweep_workers.referee.exploration import Exploration

@@ -1,4 +1,4 @@
-"""Checks whether an app responds at a URL. It uses no proxy and follows no redirect."""
+"""Sends plain HTTP requests, as to check that an app responds. It uses no proxy and follows no redirect."""
 
 import http.client
 import ipaddress
@@ -6,12 +6,16 @@ import queue
 import socket
 import ssl
 import threading
-from string import punctuation
+from collections.abc import Iterator, Mapping
+from contextlib import closing, contextmanager
+from functools import cache
 from urllib.parse import SplitResult, quote, urlsplit
 
 import psutil
 
 TIMED_OUT = "it timed out. Check the address, and that the app is not busy or behind a firewall."
+
+_UNESCAPED = "!$%&'()*+,/:;=?@[]^|~"  # as a browser leaves them in a URL
 
 
 def why_no_response(url: str, verify_tls: bool, seconds: float) -> str | None:
@@ -79,23 +83,41 @@ def _diagnose(url: SplitResult, verify_tls: bool, seconds: float) -> str | None:
 
 
 def _status(url: SplitResult, verify_tls: bool, seconds: float) -> int:
-    connection = http.client.HTTPConnection(url.hostname or "", url.port)
-    try:
+    with http_exchange("GET", url, {"accept": "text/html,*/*"}, None, verify_tls, seconds) as reply:
+        return reply.status
+
+
+@contextmanager
+def http_exchange(
+    method: str,
+    url: SplitResult,
+    headers: Mapping[str, str],
+    body: bytes | None,
+    verify_tls: bool,
+    seconds: float,
+) -> Iterator[http.client.HTTPResponse]:
+    """Send one request on a connection of its own. An idle one would block a simple server."""
+    with closing(http.client.HTTPConnection(url.hostname or "", url.port)) as connection:
         connection.sock = socket.create_connection(endpoint(url), seconds)
+        connection.sock.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         if url.scheme == "https":
-            context = ssl.create_default_context()
-            if not verify_tls:
-                context.check_hostname = False
-                context.verify_mode = ssl.CERT_NONE
+            context = _tls_context(verify_tls)
             connection.sock = context.wrap_socket(connection.sock, server_hostname=url.hostname)
         target = (url.path or "/") + (f"?{url.query}" if url.query else "")
         host = url.netloc.rpartition("@")[2].encode("idna").decode()
-        headers = {"Host": host, "Accept": "text/html,*/*", "Connection": "close"}
-        connection.request("GET", quote(target, safe=punctuation), headers=headers)
+        all_headers = {**headers, "Host": host, "Connection": "close"}
+        connection.request(method, quote(target, safe=_UNESCAPED), body, all_headers)
         with connection.getresponse() as response:
-            return response.status
-    finally:
-        connection.close()
+            yield response
+
+
+@cache
+def _tls_context(verifies: bool) -> ssl.SSLContext:
+    context = ssl.create_default_context()
+    if not verifies:
+        context.check_hostname = False
+        context.verify_mode = ssl.CERT_NONE
+    return context
 
 
 def endpoint(url: SplitResult) -> tuple[str, int]:

@@ -44,6 +44,8 @@ class Stepped:
     reward: int
     faults: tuple[str, ...]
     requests: tuple[Request, ...] = ()
+    page: str = ""  # of a bare request; `url` stays that of the browser's page
+    is_offered: bool = False  # that page offers the request
 
 
 @dataclass(frozen=True, slots=True)

@@ -8,8 +8,8 @@ from typing import Any, Self
 
 from pydantic import ConfigDict, TypeAdapter
 
-from guisweep_workers.core.model import Action, Fault, Screen
-from guisweep_workers.core.secrets import MASK
+from guisweep_workers.core.model import Action, Fault
+from guisweep_workers.core.moves import Move, as_script
 
 FAULT_FORMAT = 2
 CASE_FILE = "test_case.json"
@@ -17,25 +17,6 @@ _STORED = ("step", "seconds", "planted", "verdict")
 # These keys are optional.
 _ADDED = ("reason", "replayed_as", "bug", "times", "earlier_ids", "shortcut", "request_only")
 _MAX_EARLIER_IDS = 100
-
-
-@dataclass(frozen=True, slots=True)
-class Move:
-    """An action that was performed, with the URL and the state before and after it."""
-
-    url: str
-    action: Action
-    next_url: str
-    next_state: str = ""
-    is_link: bool = False  # the action followed a link to another URL
-    state: str = ""
-
-    @classmethod
-    def between(cls, before: Screen, action: Action, after: Screen) -> Self:
-        widget = before.find(action.target) if before.url != after.url else None
-        # A link that carries a session token changes data, as a form does.
-        is_link = bool(widget and widget.tag == "a" and MASK not in widget.link + widget.href)
-        return cls(before.url, action, after.url, after.state, is_link, before.state)
 
 
 @dataclass(frozen=True, slots=True)
@@ -89,10 +70,12 @@ class Finding:
     earlier_ids: list[tuple[str, str]] = field(default_factory=list)
     shortcut: str | None = None  # the URL, if it occurred only on a page that `goto` opened
     paths: Mapping[str, ClickPath] = field(default_factory=dict)  # by URL, for its replays
-    request_only: bool = False  # it replays only by a hand-made request, not by a user's actions
+    request_only: bool = False  # only a hand-made request has shown it, and no user's actions
+    # If a hand-made request found it: the moves after which it showed again, without such a request.
+    user_sightings: list[tuple[Move, ...]] = field(default_factory=list)
 
     def __post_init__(self) -> None:
-        self.steps = self.steps or tuple(move.action for move in self.moves)
+        self.steps = self.steps or as_script(self.moves)
 
     @property
     def folder(self) -> str:
@@ -102,6 +85,15 @@ class Finding:
     @property
     def counts(self) -> bool:
         return self.verdict is not Verdict.SET_ASIDE
+
+    @property
+    def verdict_text(self) -> str:
+        return self.verdict.value + ", only by a hand-made request" * self.request_only
+
+    @property
+    def is_hand_made(self) -> bool:
+        """Whether the trial met it only by requests that no page offers."""
+        return bool(self.moves) and self.moves[-1].is_hand_made and not self.user_sightings
 
     def note_repeat(self, fault: Fault) -> None:
         self.times += 1

@@ -76,7 +76,7 @@ class Action:
     generates that input each time one is taken. `Step.action` is *complete*: taking it again
     repeats the same input.
 
-    A `request` is the one action that no user takes: a bare HTTP request in the browser's session.
+    A `request` is a bare HTTP request in the browser's session, whose response is not rendered.
     Its `target` is a method and a URL, as in `POST /orders?page=2`. Its body is either `fields`, a
     form's (name, value) pairs, or `value`.
     """
@@ -89,6 +89,7 @@ class Action:
     answer: str | None = None  # the text to type into the prompt dialog that the action opens
     content_type: str = ""  # of a `request`'s body; a URL-encoded form or JSON by default
     twice: bool = False  # a `submit` sends its form a second time, without waiting for the first
+    headers: tuple[tuple[str, str], ...] = ()  # those that a `request` has beyond a page load's
 
     def opened(self) -> Action:
         """Return the open form of this action, without its input."""
@@ -101,7 +102,10 @@ class Action:
         value = self.value and (locator if self.kind is Kind.DRAG else text)(self.value)
         fields = tuple((locator(name), text(typed)) for name, typed in self.fields)
         answer = self.answer and text(self.answer)
-        return replace(self, target=locator(self.target), value=value, fields=fields, answer=answer)
+        headers, target = tuple((n, text(v)) for n, v in self.headers), locator(self.target)
+        return replace(
+            self, target=target, value=value, fields=fields, answer=answer, headers=headers
+        )
 
     def __str__(self) -> str:
         return f"{self.kind} {self.target}".strip()

@@ -1,8 +1,10 @@
 """The interface between coverage meters and the referee."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+
+from guisweep_workers.core.requests import SourceWord
 
 
 @dataclass(slots=True)
@@ -54,3 +56,7 @@ class Meter(ABC):
     def read_by_source(self) -> Mapping[str, Tally]:
         """Map the last reading of built code to its source files. It runs after the budget."""
         return {}
+
+    def source_words(self) -> Sequence[SourceWord]:
+        """Return the request parameters that the source reads near code that has not run."""
+        return ()

@@ -11,7 +11,9 @@ from typing import TypedDict
 
 from guisweep_workers.apps.spec import PythonCoverage, SourceCoverage
 from guisweep_workers.core.folders import cache_root, write_cached
+from guisweep_workers.core.requests import SourceWord
 from guisweep_workers.coverage.agents import AgentMeter
+from guisweep_workers.coverage.source_words import unrun_words
 
 SourceOptions = PythonCoverage | SourceCoverage
 NOT_SOURCE = {"node_modules", "site-packages", "__pycache__"}
@@ -52,6 +54,14 @@ class SourceMeter(AgentMeter):
     @property
     def _roots(self) -> list[Path]:
         return [(self._folder / self._expand(entry)).resolve() for entry in self._options.source]
+
+    def source_words(self) -> list[SourceWord]:
+        with self._lock:
+            known, hit = self._tally.known, self._tally.hit
+            files = ((path, name) for path, (name, _) in self._files.items() if name in hit)
+            return [
+                w for path, name in files for w in unrun_words(path, name, known[name], hit[name])
+            ]
 
     def _source_files(
         self, suffixes: tuple[str, ...], skipped: Sequence[str] = ()

@@ -12,6 +12,7 @@ from guisweep_workers.core.events import Artifact
 from guisweep_workers.core.hooks import forward_hooks, hook_names
 from guisweep_workers.core.model import Action, Fault, Markup, Request, Screen, Widget
 from guisweep_workers.core.operations import Operations
+from guisweep_workers.core.requests import Call, Document, RequestAccess
 from guisweep_workers.coverage.meter import Meter
 from guisweep_workers.drivers.exporting import Exporter
 from guisweep_workers.drivers.harness import ToolHarness
@@ -28,6 +29,7 @@ class Driver(ABC):
     has_addresses = True  # whether `goto` can open a screen again by its URL
     first_addresses: Sequence[str] = ()  # URLs that the referee opens before the tool starts
     files: Sequence[Path] = ()  # what a simulated app reads; their content is in the trial's key
+    request_access = RequestAccess.NONE  # which bare requests `send_bare_request` may get
 
     @abstractmethod
     def observe(self) -> Screen:
@@ -62,6 +64,14 @@ class Driver(ABC):
     def user_action(self, request: Action) -> Action | None:
         """Return the action on this screen that comes closest to a `request`, if there is one."""
         return None
+
+    def send_bare_request(self, request: Action, page: str, is_offered: bool) -> Document | None:
+        """Send a request of `page` without rendering its response. None if it is not allowed."""
+        return None
+
+    def browser_calls(self) -> Sequence[Call]:
+        """Return the requests that the app's pages have sent since the last call."""
+        return ()
 
     def describe(self, action: Action) -> Mapping[str, Any]:
         """Return what an exported test needs to know about an action that is about to be taken."""

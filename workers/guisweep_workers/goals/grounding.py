@@ -5,8 +5,8 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 
-from guisweep_workers.core.findings import Move
 from guisweep_workers.core.model import Kind
+from guisweep_workers.core.moves import Move
 from guisweep_workers.goals.state_graph import Edge, locator_words, page_words
 
 if TYPE_CHECKING:

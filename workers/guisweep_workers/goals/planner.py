@@ -11,8 +11,8 @@ from random import Random
 from typing import TYPE_CHECKING
 
 from guisweep_workers.core.errors import GuisweepError
-from guisweep_workers.core.findings import Move
 from guisweep_workers.core.model import RESET, Action, Kind
+from guisweep_workers.core.moves import Move
 from guisweep_workers.core.normalizing import mask_prose
 from guisweep_workers.drivers.driver import Driver
 from guisweep_workers.goals.grounding import (

@@ -7,9 +7,9 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 from urllib.parse import unquote, urlsplit
 
-from guisweep_workers.core.findings import Move
 from guisweep_workers.core.graph_search import breadth_first
 from guisweep_workers.core.model import RESTART, Action, Kind
+from guisweep_workers.core.moves import Move
 from guisweep_workers.core.normalizing import has_typed_input
 from guisweep_workers.scripts.format import parse_step
 

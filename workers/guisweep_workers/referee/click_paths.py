@@ -2,8 +2,9 @@
 
 from collections.abc import Iterable
 
-from guisweep_workers.core.findings import ClickPath, Move
+from guisweep_workers.core.findings import ClickPath
 from guisweep_workers.core.model import NOT_ON_A_WIDGET, Action, Kind, Screen
+from guisweep_workers.core.moves import Move
 from guisweep_workers.core.operations import has_token
 
 _MAX_ADDRESSES = 100_000
@@ -44,6 +45,10 @@ class ClickPaths:
         self._note_orphan_popup(after)
         self._steps = [*self._steps[-_MAX_STEPS:], action] if is_click and not has_moved else []
         self._see(after)
+
+    def note_link(self, address: str, page: str) -> None:
+        """Note a link in a page's HTML. A replay finds it by its URL, and needs no locator."""
+        self._add(address, ClickPath(page, (Action(Kind.CLICK, "a"),)))
 
     def for_replaying(self, moves: Iterable[Move]) -> dict[str, ClickPath]:
         """Return the paths to `shortcut`, and to each URL of the moves that `goto` cannot open."""

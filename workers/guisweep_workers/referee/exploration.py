@@ -19,10 +19,12 @@ from guisweep_workers.core.model import (
     Step,
     Widget,
 )
+from guisweep_workers.core.requests import Call, Reply, RequestAccess, SourceWord
 from guisweep_workers.core.trial import SCREENSHOTS, Budget
 from guisweep_workers.drivers.driver import Driver
 from guisweep_workers.drivers.harness import SeenStep, TakeSteps
 from guisweep_workers.referee.agent import Agent
+from guisweep_workers.referee.bare_requests import BareRequests
 from guisweep_workers.referee.clock import Clock
 from guisweep_workers.referee.inputs.filler import Filler
 from guisweep_workers.referee.perception.perception import Perception
@@ -101,6 +103,7 @@ class Exploration:
         )
         self._agent, self._shared_urls = agent or Agent(), 0
         self._sampler = Sampler(self.board, driver.meters, self._gauges, self._agent, self._clock)
+        self._bare = BareRequests(driver, self.board)
         self._matched: set[str] = set()  # targets of recorded steps, which need not be widgets
         self._main_coverage = main_coverage
         self._covered: dict[bool, int] = {}  # of the main measure, and of all
@@ -142,6 +145,11 @@ class Exploration:
         return self.board.steps
 
     @property
+    def rendered_steps(self) -> int:
+        """The steps that were no bare requests."""
+        return self.board.steps - self.board.bare_requests
+
+    @property
     def seconds(self) -> float:
         return self._clock.seconds
 
@@ -156,8 +164,21 @@ class Exploration:
         return self._budget.seconds is not None
 
     @property
+    def has_step_limit(self) -> bool:
+        return self._budget.steps is not None
+
+    @property
     def has_coverage(self) -> bool:
         return bool(self._driver.meters)
+
+    @property
+    def has_server_coverage(self) -> bool:
+        """Whether the measure that tools are ranked by is the server's."""
+        return self._sampler.is_main_in_server(self._main_coverage)
+
+    @property
+    def request_access(self) -> RequestAccess:
+        return self._driver.request_access
 
     @property
     def has_budget(self) -> bool:
@@ -171,7 +192,7 @@ class Exploration:
         if action.kind is Kind.GOTO and action.target not in self.board.urls:
             raise ValueError(f"goto takes an address already seen, and '{action.target}' is not.")
         if action.kind is Kind.REQUEST:
-            raise ValueError("a tool takes a user's actions, and cannot send a bare request.")
+            raise ValueError("step takes a user's actions. Use send for a bare request.")
         before = self._truth
         action = self.complete(action)
         performed = False
@@ -185,6 +206,29 @@ class Exploration:
         self._screen = self._perception.perceive(self._truth)
         self._sampler.after_step(step.reward > 0, self.is_timed, requests)
         return replace(step, screen=self._screen)
+
+    def send(self, request: Action, page: str) -> Reply:
+        """Send a bare request that belongs to the page at the URL `page`. It costs a step.
+
+        The screen stays as it is, unless the request has ended the login or taken the app down.
+        """
+        if not self.has_budget:
+            raise BudgetSpent
+        reply = self._bare.send(request, page, self._look_again, lambda: self.seconds)
+        self._sampler.after_step(bool(reply.new_faults), self.is_timed, reply.requests)
+        return reply
+
+    def is_offered(self, request: Action) -> bool:
+        """Say whether a page offers a request, so that a user can send it. Costs no step."""
+        return self._bare.is_offered(request)
+
+    def browser_calls(self) -> list[Call]:
+        """Return the requests that the app's pages have sent since the last call."""
+        return self._bare.take_calls()
+
+    def allow_goto(self, url: str) -> bool:
+        """Let `goto` open a URL that an offered request has led to. False if none has."""
+        return self._bare.allow_goto(url)
 
     def reset(self) -> Screen:
         """Go back to the start page, with the app's data and the login kept."""
@@ -259,6 +303,11 @@ class Exploration:
         self.new_coverage()
         return self._sampler.newly_hit()
 
+    def source_words(self) -> list[SourceWord]:
+        """Return the parameters that the server's source reads near code that has not run."""
+        self.board.emit(Tagged("coverage_feedback", "true"))
+        return self._sampler.source_words()
+
     def exchange(self, *messages: object) -> list[object]:
         """Send messages to the trial's other agents, and return theirs. Costs no step.
 
@@ -319,8 +368,14 @@ class Exploration:
         return {"seconds": self.last_seconds} | self._perception.metrics()
 
     def _observe(self) -> Screen:
-        screen = self._driver.observe()
+        screen = self._observed = self._driver.observe()
         return replace(screen, state=screen_state(screen))
+
+    def _look_again(self) -> Screen:
+        if self._driver.observe() is not self._observed:
+            self._truth, self._screen = self._observe(), None
+            self.board.urls.setdefault(self._truth.url, "")
+        return self._truth
 
     def _is_possible(self, action: Action) -> bool:
         if action.kind in NOT_ON_A_WIDGET or action.target in self._matched:

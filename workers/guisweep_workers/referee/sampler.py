@@ -12,6 +12,7 @@ from guisweep_workers.core.events import COVERAGE_FORMAT, Artifact, Sampled, Tag
 from guisweep_workers.core.hooks import adapt
 from guisweep_workers.core.model import Request
 from guisweep_workers.core.normalizing import mask_ids
+from guisweep_workers.core.requests import SourceWord
 from guisweep_workers.core.step_grid import grid_step_from
 from guisweep_workers.coverage.meter import Meter, MeterError, Tally
 from guisweep_workers.referee.agent import Agent, Tallies
@@ -130,11 +131,17 @@ class Sampler:
     def main_covered(self, preferred: str | None) -> int:
         """Count the units hit of one measure: `preferred`, or else the server's."""
         with self._lock:
-            if not self._tallies:
+            if not (measure := self._main_measure(preferred)):
                 return 0
-            measure = min(self._tallies, key=lambda m: (m != preferred, m == _IN_BROWSER, m))
             self._read(self._meter_of[measure])
             return self._tallies[measure].covered
+
+    def is_main_in_server(self, preferred: str | None) -> bool:
+        with self._lock:
+            return self._main_measure(preferred) not in ("", _IN_BROWSER)
+
+    def source_words(self) -> list[SourceWord]:
+        return [word for meter in self._meters for word in meter.source_words()]
 
     def newly_hit(self) -> dict[str, dict[str, int]]:
         """Return the units that the readings since the last call have added, by measure."""
@@ -147,6 +154,9 @@ class Sampler:
                         added = now.items() - reported.items()
                         fresh[measure] |= {f"{file}:{unit}": weight for unit, weight in added}
         return fresh
+
+    def _main_measure(self, preferred: str | None) -> str:
+        return min(self._tallies, key=lambda m: (m != preferred, m == _IN_BROWSER, m), default="")
 
     def _measure(self) -> bool:
         """Read the meters. Return whether the reading ended within the budget, and so scores."""

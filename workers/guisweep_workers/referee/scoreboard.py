@@ -6,6 +6,7 @@ import re
 import threading
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from itertools import islice
 
 from guisweep_workers.core.events import (
@@ -18,7 +19,7 @@ from guisweep_workers.core.events import (
     Stepped,
 )
 from guisweep_workers.core.fault_identity import DOWN, matching_bug
-from guisweep_workers.core.findings import Finding, Move, Verdict
+from guisweep_workers.core.findings import Finding, Verdict
 from guisweep_workers.core.model import (
     FAULT_REWARD,
     RESTART,
@@ -29,7 +30,9 @@ from guisweep_workers.core.model import (
     Screen,
     Step,
 )
+from guisweep_workers.core.moves import Move, may_have_written, worth_replaying
 from guisweep_workers.core.operations import Operations
+from guisweep_workers.core.requests import Reply
 from guisweep_workers.core.trial import SCREENSHOTS
 from guisweep_workers.core.writes import Write
 from guisweep_workers.referee.click_paths import ClickPaths
@@ -38,6 +41,8 @@ from guisweep_workers.referee.unreached import Unreached
 from guisweep_workers.referee.write_log import WriteLog
 
 MAX_NEW_TEXTS = 4
+_MAX_SIGHTINGS, _SIGHTING_MOVES = 3, 40
+_FLOW_MOVES = 400
 _NOT_REPLAYED = "its trial ended before it was replayed"
 _ORPHAN_POPUP = "it showed only when a pop-up's address was opened without the page that opens it"
 
@@ -62,7 +67,7 @@ class Scoreboard:
     ) -> None:
         self._last_second = last_second
         self.sees_steps = sees_steps
-        self.steps = 0
+        self.steps = self.bare_requests = 0  # The first includes the second.
         self.has_acted = False  # on a widget, or by opening an address
         self.findings: dict[str, Finding] = {}
         self.urls: dict[str, str] = {}  # URL -> the text of the first link to it
@@ -117,19 +122,45 @@ class Scoreboard:
                 self._paths.note(before, action, after)
                 self.has_acted |= bool(action.target)
                 if write := Write.of(before, action, after, requests, faults):
-                    self.writes.note(write, self._moves, self._paths)
+                    rendered = [m for m in self._moves[-_FLOW_MOVES:] if m.is_offered is None]
+                    self.writes.note(write, rendered, self._paths)
             new_state, new_faults = self._arrive(after, faults, seconds)
             reward = STATE_REWARD * new_state + FAULT_REWARD * len(new_faults)
-            for finding in (self.findings[fault.id] for fault in faults):
-                if finding.step == self.steps:
-                    finding.last_url = before.url
-            if any(fault.kind == DOWN for fault in faults):
-                self._moves = []  # The driver has restarted the app.
+            self._end_step(before.url, faults)
             ids = tuple(fault.id for fault in faults)
             outcome = after.url, after.state, reward, ids, requests
             self.emit(Stepped(self.steps, seconds, action, performed, *outcome))
             counted = tuple(fault for fault in faults if self.findings[fault.id].counts)
         return Step(action, after, reward, new_state, counted, new_faults, performed, requests)
+
+    def record_request(self, move: Move, reply: Reply, screen: Screen, seconds: float) -> Reply:
+        """Count a bare request, and return its reply with the faults that count."""
+        with self.lock:
+            self.steps, self.bare_requests = self.steps + 1, self.bare_requests + 1
+            action, faults, is_sent = move.action, reply.faults, reply.document is not None
+            self._moves.append(move)
+            new = self._new_findings(faults, seconds)
+            for finding in new:
+                self._keep(finding)
+            if not (is_sent and may_have_written(action, (r.status for r in reply.requests))):
+                self._moves.pop()
+            if is_sent and move.is_offered and action.target.startswith("GET "):
+                self.unreached.note_opened(action.target.removeprefix("GET "))
+            self._end_step(move.url, faults)
+            scored = tuple(f.fault for f in new if f.counts and seconds <= self._last_second)
+            ids, reward = tuple(fault.id for fault in faults), FAULT_REWARD * len(scored)
+            outcome = screen.url, screen.state, reward, ids, reply.requests
+            self.emit(
+                Stepped(self.steps, seconds, action, is_sent, *outcome, move.url, reply.is_offered)
+            )
+            counted = tuple(fault for fault in faults if self.findings[fault.id].counts)
+        return replace(reply, faults=counted, new_faults=scored)
+
+    def note_link(self, url: str, page: str) -> None:
+        """Note a URL that only a bare request has seen. `page` links to it, if it is given."""
+        self.urls.setdefault(url, "")
+        if page:
+            self._paths.note_link(url, page)
 
     def states_from(self, first: int) -> dict[str, str]:
         """Return the URL of each state that was found after the `first` ones."""
@@ -170,6 +201,8 @@ class Scoreboard:
                 metrics["faults_set_aside"] = set_aside
             if late := len(self.findings) - faults - set_aside:
                 metrics["faults_late"] = late
+            if self.bare_requests:
+                metrics["bare_requests"] = self.bare_requests
             if self._helpers_steps:
                 metrics["all_steps"] = self.steps + sum(self._helpers_steps.values())
             if self._planted:
@@ -221,9 +254,7 @@ class Scoreboard:
         self.urls |= {url: text for url, text in links if url and not self.urls.get(url)}
         new_state = screen.state not in self._states
         self.unreached.see(screen, is_new=new_state)
-        new = [
-            self._finding(fault, seconds) for fault in dict.fromkeys(faults) if self._is_new(fault)
-        ]
+        new = self._new_findings(faults, seconds)
         self._last_faults = faults
         keeps_screenshot = new_state and len(self._states) < self._screenshots
         jpeg = self._screenshot() if keeps_screenshot or new else None
@@ -244,7 +275,18 @@ class Scoreboard:
             return False, ()
         return new_state, tuple(finding.fault for finding in new if finding.counts)
 
-    def _is_new(self, fault: Fault) -> bool:
+    def _end_step(self, url: str, faults: Sequence[Fault]) -> None:
+        for finding in (self.findings[fault.id] for fault in faults):
+            if finding.step == self.steps:
+                finding.last_url = url
+        if any(fault.kind == DOWN for fault in faults):
+            self._moves = []  # The driver has restarted the app.
+
+    def _new_findings(self, faults: Sequence[Fault], seconds: float) -> list[Finding]:
+        new = (fault for fault in dict.fromkeys(faults) if self._is_new(fault, seconds))
+        return [self._finding(fault, seconds) for fault in new]
+
+    def _is_new(self, fault: Fault, seconds: float) -> bool:
         """Say whether a fault needs a finding. If it has one, add this occurrence to it."""
         finding, excuse = self.findings.get(fault.id), self._excuse(fault)
         if finding is None or not (finding.counts or excuse):
@@ -252,19 +294,36 @@ class Scoreboard:
         # A rule that is still broken at the next step has not been broken again.
         if not excuse and not (fault in self._last_faults and fault.operation.startswith("/")):
             finding.note_repeat(fault)
-            finding.shortcut = self._paths.shortcut and finding.shortcut
+            if not self._is_bare:
+                finding.shortcut = self._paths.shortcut and finding.shortcut
+            if seconds <= self._last_second:
+                self._note_user_sighting(finding)
         return False
 
+    @property
+    def _is_bare(self) -> bool:
+        """Whether the last move is a bare request, to which the browser's page is irrelevant."""
+        return bool(self._moves) and self._moves[-1].is_offered is not None
+
+    def _note_user_sighting(self, finding: Finding) -> None:
+        """Keep the moves that may show that a fault needs no hand-made request after all."""
+        moves, sightings = self._moves[-_SIGHTING_MOVES:], finding.user_sightings
+        if finding.request_only and moves and not moves[-1].is_hand_made:
+            is_new = all(moves[-1].action.target != seen[-1].action.target for seen in sightings)
+            if is_new and len(sightings) < _MAX_SIGHTINGS:
+                sightings.append(tuple(move for move in moves if not move.is_hand_made))
+
     def _excuse(self, fault: Fault) -> str:
-        is_orphan = self._paths.is_orphan_popup and not fault.is_request_fault
+        is_orphan = self._paths.is_orphan_popup and not (fault.is_request_fault or self._is_bare)
         return fault.excuse or _ORPHAN_POPUP * is_orphan
 
     def _finding(self, fault: Fault, seconds: float) -> Finding:
-        finding = Finding(fault, self.steps, seconds, tuple(self._moves), reason=_NOT_REPLAYED)
+        moves = worth_replaying(self._moves)
+        finding = Finding(fault, self.steps, seconds, moves, reason=_NOT_REPLAYED)
         planted = (name for name, sign in self._planted.items() if re.search(sign, fault.message))
         finding.planted, finding.bug = next(planted, ""), matching_bug(fault, self._bugs)
-        finding.shortcut = self._paths.shortcut
-        finding.paths = self._paths.for_replaying(self._moves)
+        finding.shortcut = None if self._is_bare else self._paths.shortcut
+        finding.paths, finding.request_only = self._paths.for_replaying(moves), finding.is_hand_made
         if excuse := self._excuse(fault):
             finding.verdict, finding.reason = Verdict.SET_ASIDE, excuse
         return finding

@@ -64,6 +64,9 @@ class Unreached:
         elif before.url != after.url or action.kind is Kind.GOTO:
             self._initial_errors = set(_error_messages(after))
 
+    def note_opened(self, url: str) -> None:
+        self._opened.add(Operations().page_operation(url))
+
     def artifact(self, links: Mapping[str, str]) -> Artifact:
         """Write unreached.json. `links` has the link text of each URL that was seen."""
         unopened: dict[str, tuple[str, str]] = {}

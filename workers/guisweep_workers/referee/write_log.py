@@ -4,7 +4,8 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from guisweep_workers.core.findings import ClickPath, Move
+from guisweep_workers.core.findings import ClickPath
+from guisweep_workers.core.moves import Move
 from guisweep_workers.core.writes import Write
 from guisweep_workers.referee.click_paths import ClickPaths
 

@@ -11,13 +11,14 @@ import yaml
 from guisweep_workers.core.errors import InputError, naming_errors, unknown
 from guisweep_workers.core.keys import checked_shortcut
 from guisweep_workers.core.model import WITHOUT_TARGET, Action, Fault, Kind
+from guisweep_workers.core.requests import values_by_name
 from guisweep_workers.core.text_files import check_format
 from guisweep_workers.core.yaml_files import read_yaml
 
 FORMAT = 1
 _SCRIPT_KEYS = ("format", "app", "role", "url", "fault", "steps")
 _FAULT_KEYS = ("id", "kind", "message", "coarse_id")
-_STEP_KEYS = ("value", "fields", "dismiss", "answer", "content_type", "twice")
+_STEP_KEYS = ("value", "fields", "dismiss", "answer", "content_type", "twice", "headers")
 _NEEDS_VALUE = set(
     map(Kind, ("type", "select", "upload", "drag", "draw", "press", "paste", "drop"))
 )
@@ -80,6 +81,9 @@ def parse_step(step: object) -> Action:
         raise InputError(f"'{kind}' needs a 'value'.")
     if "twice" in keys and kind is not Kind.SUBMIT:
         raise InputError(f"'twice' is a key of 'submit', not of '{kind}'.")
+    headers = keys.get("headers") or {}
+    if headers and not (kind is Kind.REQUEST and isinstance(headers, Mapping)):
+        raise InputError("'headers' is a key of 'request', and should map names to values.")
     value = _text(keys["value"], "value") if "value" in keys else None
     fields = keys.get("fields") or {}
     if not isinstance(fields, Mapping):
@@ -99,6 +103,7 @@ def parse_step(step: object) -> Action:
         _text(keys["answer"], "answer") if "answer" in keys else None,
         _text(keys.get("content_type"), "content_type"),
         _flag(keys, "twice"),
+        tuple((str(name).lower(), _text(value, name)) for name, value in headers.items()),
     )
 
 
@@ -118,6 +123,8 @@ def dump_step(action: Action) -> dict[str, Any] | str:
         step["content_type"] = action.content_type
     if action.twice:
         step["twice"] = True
+    if action.headers:
+        step["headers"] = dict(action.headers)
     return step
 
 
@@ -138,9 +145,7 @@ def dump_script(script: Script) -> str:
 def _dump_fields(action: Action) -> Mapping[str, object]:
     if action.kind is not Kind.REQUEST:
         return dict(action.fields)
-    grouped: dict[str, list[str]] = {}
-    for name, value in action.fields:
-        grouped.setdefault(name, []).append(value)
+    grouped = values_by_name(action.fields)
     return {name: values if values[1:] else values[0] for name, values in grouped.items()}
 
 

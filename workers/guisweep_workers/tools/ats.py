@@ -14,6 +14,7 @@ from guisweep_workers.tools.app_model.model import PRIORS, AppModel, Stage
 from guisweep_workers.tools.app_model.model_file import StoredModel
 from guisweep_workers.tools.app_model.running_mean import RunningMean
 from guisweep_workers.tools.ats_paper import BaseAts
+from guisweep_workers.tools.requests.explorer import request_explorer
 from guisweep_workers.tools.settings import checked_file
 from guisweep_workers.tools.tabular import best_index
 
@@ -24,7 +25,7 @@ _MAX_SUCCESSORS = 6  # of the actions that an action reveals, those that its Q d
 class Ats(BaseAts):
     """Applies the choice rule of `PaperAts` to an `AppModel`, and divides by each action's cost."""
 
-    REVISION: ClassVar[int] = 1
+    REVISION: ClassVar[int] = 2
 
     episode_steps: PositiveInt = 1000  # long, because `reset` is also one of its choices
     crash_pays: Literal["always", "once"] = "once"
@@ -33,10 +34,12 @@ class Ats(BaseAts):
     novelty: Literal["states", "widgets"] = "widgets"  # what a step must show first to be rewarded
     addresses: bool = True  # links seen on other screens are choices too
     forms: bool = True  # it corrects the input of refused forms, and varies that of accepted ones
+    requests: bool = True  # it also opens links and sends forms by bare requests
     model: Annotated[Path | None, checked_file(StoredModel.read)] = None  # to start from
 
     def run(self, exploration: Exploration) -> None:
-        model = AppModel(exploration, addresses=self.addresses, forms=self.forms)
+        requests = request_explorer(exploration, requests=self.requests)
+        model = AppModel(exploration, addresses=self.addresses, forms=self.forms, requests=requests)
         if self.model:
             StoredModel.read(self.model).restore(model)
         agent = _Agent(self, model, exploration)
@@ -65,6 +68,8 @@ class _Agent:
         self._draws: dict[tuple[Stage, str], tuple[float, float]] = {}  # of the last choice
 
     def choose(self) -> Choice:
+        if action := self._model.send_requests().next_action:
+            return self._model.choice_for(action)
         settings, choices = self._settings, self._model.choices()
         # One draw for each distribution, or a large group would win by its number of draws.
         self._draws, self._values_here = {}, {}

@@ -13,6 +13,7 @@ from guisweep_workers.referee.exploration import Exploration
 from guisweep_workers.tools.app_model.choices import Choice
 from guisweep_workers.tools.app_model.keys import ActionKeys
 from guisweep_workers.tools.app_model.model import AppModel, Stage
+from guisweep_workers.tools.coverage_feedback import CoverageFeedback
 from guisweep_workers.tools.fuzzing import (
     BaseFuzzer,
     CorpusEntry,
@@ -22,6 +23,7 @@ from guisweep_workers.tools.fuzzing import (
     is_possible,
 )
 from guisweep_workers.tools.recordings import follow_recordings
+from guisweep_workers.tools.requests.explorer import request_explorer
 
 _SAMPLE = 24  # One pick rates this many of the newest entries, of the older ones, and of the forms.
 _KEPT_NAMES, _RATED_NAMES = 30, 8  # of the untried actions at the end of a path
@@ -32,22 +34,24 @@ _MIN_WEIGHT = 1e-12
 _RARITY_EXPONENT = 0.25
 _DISCOUNT = 0.7  # the share of an action's energy that goes to the action that reveals it
 _MAX_SUCCESSORS = 6
-_UNITS_FOR_ONE = 200
-# Reading a large page's JavaScript coverage can take longer than the step itself.
-_MAX_READING_SHARE, _GRACE_SECONDS = 0.2, 1.0
 
 
 class Fuzzer(BaseFuzzer):
     """Unlike `PaperFuzzer`, it mutates where rarely run actions can be reached most quickly."""
 
-    REVISION: ClassVar[int] = 1
-    NO_EFFECT: ClassVar = {("value_share", 0): ("shown_share",)}
+    REVISION: ClassVar[int] = 2
+    NO_EFFECT: ClassVar = {
+        ("value_share", 0): ("shown_share",),
+        ("requests", False): ("mutate_requests",),
+    }
 
     score: Literal["screens", "coverage", "both"] = "both"
     power: PositiveFloat = 6.0  # the exponent of the energy; a higher one is greedier
     jump: bool = True  # a mutant starts from the current screen or a URL, and not the start page
     forms: bool = True  # it corrects the input of refused forms, and varies that of accepted ones
     shown_share: Probability = 0.5  # of value mutations, those that type what the app has shown
+    requests: bool = True  # it also opens links and sends forms by bare requests
+    mutate_requests: bool = True  # and sends requests that no page offers
 
     def run(self, exploration: Exploration) -> None:
         campaign = _Campaign(self, exploration)
@@ -67,35 +71,21 @@ class _Entry(CorpusEntry):
     names: list[str] = field(default_factory=list)  # of the untried actions on that screen
 
 
-class _CoverageFeedback:
-    """Reads the main measure after each step, until that proves too slow for a timed budget."""
-
-    def __init__(self, exploration: Exploration, *, is_wanted: bool) -> None:
-        self._exploration, self._reading_seconds = exploration, 0.0
-        self._is_on = is_wanted and exploration.has_coverage
-        self.score()  # The app's start-up earns no score.
-
-    def score(self) -> float | None:
-        """Return a score from 0 to 1 for the new code since the last call, or None if off."""
-        if not self._is_on:
-            return None
-        exploration, began = self._exploration, self._exploration.seconds
-        units = exploration.new_coverage(main=True)
-        self._reading_seconds += exploration.seconds - began
-        allowed = _GRACE_SECONDS + _MAX_READING_SHARE * exploration.seconds
-        self._is_on = not exploration.is_timed or self._reading_seconds < allowed
-        return min(1.0, math.log1p(units) / math.log1p(_UNITS_FOR_ONE))
-
-
 class _Campaign:
     def __init__(self, settings: Fuzzer, exploration: Exploration) -> None:
         self._settings, self._exploration, self._rng = settings, exploration, exploration.rng
-        self._model = AppModel(exploration, addresses=settings.jump, forms=settings.forms)
+        keys = {"requests": settings.requests, "mutate_requests": settings.mutate_requests}
+        self._model = AppModel(
+            exploration,
+            addresses=settings.jump,
+            forms=settings.forms,
+            requests=request_explorer(exploration, **keys),
+        )
         self._values = ValueMutator(exploration, settings.shown_share)
         self._path: list[Node] = []  # from the start page to the current screen
         self._url = ""
         self._offered: set[Action] = set()  # at the last pick
-        self._feedback = _CoverageFeedback(exploration, is_wanted=settings.score != "screens")
+        self._feedback = CoverageFeedback(exploration, is_wanted=settings.score != "screens")
         self._tails: defaultdict[str, list[list[Node]]] = defaultdict(list)  # by first state
         # By a form's name: the path to it, and the input with which it last scored.
         self._forms: dict[str, tuple[_Entry, Action]] = {}
@@ -106,6 +96,8 @@ class _Campaign:
             follow_recordings(self._exploration, self._settings.seeds, self._take_seed)
             self._take(RESTART)
         while self._exploration.has_budget:
+            if action := self._model.send_requests().next_action:
+                self._take(action)
             entry, form = self._pick()
             entry.mutants += 1
             if self._reach(entry) and not form:

@@ -16,7 +16,7 @@ PRETRAINED = Path(__file__).parent / "policy_learning" / "pretrained_policy.npz"
 class Ppo(BasePpo):
     """PPO on the choices of an `AppModel`. Unlike that of `PaperPpo`, its policy fits any app."""
 
-    REVISION: ClassVar[int] = 1
+    REVISION: ClassVar[int] = 2
     NO_EFFECT: ClassVar = BasePpo.NO_EFFECT | {("masked", True): ("bit",)}
 
     n_steps: Annotated[int, Field(ge=2)] = 64
@@ -29,6 +29,7 @@ class Ppo(BasePpo):
     capacity: Annotated[int, Field(ge=2, le=96)] = 96  # the most choices in one observation
     addresses: bool = True  # links seen on other screens are choices too
     forms: bool = True  # it corrects the input of refused forms, and varies that of accepted ones
+    requests: bool = True  # it also opens links and sends forms by bare requests
     coverage: bool = False  # new code is most of the reward
     restart: bool = False  # each episode restarts the app, and begins with an empty model
     dropout: Probability = 0.0  # the share of episodes that hide what each action is

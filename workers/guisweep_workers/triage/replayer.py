@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from guisweep_workers.core.findings import ClickPath, Move
+from guisweep_workers.core.findings import ClickPath
 from guisweep_workers.core.model import (
     NOT_ON_A_WIDGET,
     RESET,
@@ -15,6 +15,7 @@ from guisweep_workers.core.model import (
     Kind,
     Screen,
 )
+from guisweep_workers.core.moves import Move
 from guisweep_workers.core.normalizing import action_family, mask_ids
 from guisweep_workers.core.operations import has_token, parse
 from guisweep_workers.drivers.driver import Driver

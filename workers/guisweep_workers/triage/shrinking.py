@@ -3,17 +3,20 @@
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from heapq import merge
 from itertools import takewhile
 
-from guisweep_workers.core.findings import Move
 from guisweep_workers.core.model import Action, Fault, Kind
+from guisweep_workers.core.moves import Move
 from guisweep_workers.core.normalizing import action_family, mask_ids
+from guisweep_workers.core.operations import parse
 from guisweep_workers.core.secrets import MASK
 from guisweep_workers.triage.replayer import FaultReplayer, ReplayedSteps
 
 _ONLY_NAVIGATES = {Kind.BACK, Kind.RESET}
 _MAX_FORMS_ALONE = 8
 _SHORT_GUESS = 4  # A guess of fewer moves comes before all others.
+_REQUEST_FACTOR = 3  # A guess with requests comes after others of up to this times its length.
 MAX_VISIT = 40  # moves on one page
 
 
@@ -30,22 +33,37 @@ class Reproduction:
 
 
 def has_requests(moves: Sequence[Move]) -> bool:
-    return any(move.action.kind is Kind.REQUEST for move in moves)
+    return any(move.is_request for move in moves)
 
 
 def guesses(moves: Sequence[Move]) -> Iterator[Sequence[Move]]:
     """Yield parts of a history that may cause the fault: short ones first, all of it last."""
+    # A tool's bare requests seldom matter to what it does in the browser.
+    rendered = [move for move in moves if move.is_offered is None]
+    if not moves or len(rendered) == len(moves) or moves[-1].is_request:
+        yield from _guesses(moves)
+        return
+    with_requests = [guess for guess in _guesses(moves) if has_requests(guess)]
+    yield from merge(
+        _guesses(rendered),
+        with_requests,
+        key=lambda guess: len(guess) * (_REQUEST_FACTOR if has_requests(guess) else 1),
+    )
+
+
+def _guesses(moves: Sequence[Move]) -> Iterator[Sequence[Move]]:
     if not moves:
         yield ()
         return
     *before, last = moves
     if last.action.kind is Kind.BACK:
         yield [Move(last.url, Action(Kind.GOTO, last.next_url), last.next_url)]
-    changes = [move for move in before if _may_change_data(move)]
+    changes = [move for move in before if may_change_data(move)]
     parts = [[], *(changes[-(3**power) :] for power in range(1, len(changes).bit_length() + 1))]
     parts += [_latest(changes, 1), _latest(changes, 3), _first_and_recent(changes), before[-8:]]
     # Many faults need one form sent long ago, and are hidden by sending it twice.
     sent = _latest([m for m in changes[:-2] if m.action.kind in (Kind.SUBMIT, Kind.REQUEST)], 1)
+    parts += [[form] for form in reversed(sent[-_MAX_FORMS_ALONE:]) if _is_related(form, last)]
     parts += [[form, *changes[-2:]] for form in reversed(sent[-_MAX_FORMS_ALONE:])]
     seen = set()
     # Most faults need only what was done on their own page, such as opening a dialog.
@@ -61,11 +79,22 @@ def guesses(moves: Sequence[Move]) -> Iterator[Sequence[Move]]:
                 yield [replace(last, url=oldest)]
 
 
-def _may_change_data(move: Move) -> bool:
+def may_change_data(move: Move) -> bool:
     """Say whether a move may have changed the app. Opening a URL with a session token may."""
     if move.action.kind is Kind.GOTO or move.action.target.startswith("GET /"):
         return MASK in move.action.target
     return not move.is_link and move.action.kind not in _ONLY_NAVIGATES
+
+
+def _is_related(request: Move, last: Move) -> bool:
+    """Say whether a bare request is about a record that the last move names."""
+    if request.is_offered is None:
+        return False
+    ids, others = (
+        {value for url in (m.url, m.action.target.partition(" ")[2]) for _, value in parse(url).ids}
+        for m in (request, last)
+    )
+    return not ids.isdisjoint(others)
 
 
 def _oldest_similar(url: str, moves: Sequence[Move]) -> str:

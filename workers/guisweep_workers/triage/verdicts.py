@@ -4,17 +4,19 @@ import contextlib
 import logging
 import time
 from collections.abc import Callable, Iterator, MutableMapping, Sequence
+from itertools import islice
 
-from guisweep_workers.core.findings import Finding, Move, Verdict
+from guisweep_workers.core.findings import Finding, Verdict
 from guisweep_workers.core.known import KnownIds
 from guisweep_workers.core.model import Action, Fault, Kind
+from guisweep_workers.core.moves import Move, as_script
 from guisweep_workers.triage.replayer import FaultReplayer, OutOfTimeError, ReplayedSteps
 from guisweep_workers.triage.shrinking import (
     MAX_VISIT,
     Reproduction,
     guesses,
     guesses_without_urls,
-    has_requests,
+    may_change_data,
     shrink,
 )
 
@@ -25,6 +27,8 @@ _PASSES = 3  # Each pass gives the hard faults the time that the easy ones left 
 _ACCEPTED_SHARE = 0.25  # of the time, at most, for the faults that the user knows
 _CHEAP_MOVES = 10
 _QUICK_GUESSES = 14  # tried for each fault before the first restart
+_FEW_GUESSES = 3
+_MAX_OTHER_CHANGES = 4  # in the script of a fault that was confirmed without a restart
 OUT_OF_TIME = "the time for replays ran out"
 _NOT_REACHED = "no replay got as far as its last step"
 _NOT_FOLLOWED = "it showed in a replay, but its script could not be followed again"
@@ -62,6 +66,10 @@ def triage(
     new = [job for job in jobs if job not in last]
     if replayer.has_addresses and (side_tasks or len(new) > 1):
         yield from _share_time(new, end, _TriageJob.try_quickly, lambda job: job.is_open, passes=1)
+        # Requests come last, and reads before writes, so that they are in no other fault's script.
+        send = _TriageJob.send_quickly
+        yield from _share_time(new, end, send, lambda job: job.is_open and job.is_read, passes=1)
+        yield from _share_time(new, end, send, lambda job: job.is_open and not job.is_read, 1)
     if side_tasks and side_tasks[0]((time.monotonic() + end) / 2):
         replayer.is_fresh = False
     yield from _share_time(new, end, _TriageJob.reproduce, lambda job: job.is_open)
@@ -114,7 +122,8 @@ class _TriageJob:
         self._reproduction: Reproduction | None = None
         guess = guesses if replayer.has_addresses else guesses_without_urls
         self._untried = list(guess(finding.moves))
-        self._has_script = finding.steps != tuple(move.action for move in finding.moves)
+        self._has_script = finding.steps != as_script(finding.moves)
+        self._untried_sightings = [moves[-1:] for moves in finding.user_sightings]
         self._has_reached = self._has_clicked = False
         self._tries_by_address = 2
         self._sibling: tuple[Fault, Sequence[Move]] | None = None
@@ -129,9 +138,20 @@ class _TriageJob:
     @property
     def _earlier(self) -> Reproduction | None:
         """An earlier reproduction, unless it needs requests and a user's action found this one."""
-        earlier = self._reproductions.get(self._fault.id)
-        is_worse = earlier and earlier.needs_requests and not has_requests(self.finding.moves[-1:])
-        return None if is_worse else earlier
+        earlier, finding = self._reproductions.get(self._fault.id), self.finding
+        by_request = any(move.is_request and not move.is_offered for move in finding.moves[-1:])
+        is_better = finding.user_sightings or not by_request
+        return None if earlier and earlier.needs_requests and is_better else earlier
+
+    @property
+    def is_read(self) -> bool:
+        return not any(map(may_change_data, self.finding.moves[-1:]))
+
+    @property
+    def _user_guesses(self) -> list[Sequence[Move]]:
+        """The shortest guesses of each time that the fault showed without a hand-made request."""
+        sightings = self.finding.user_sightings
+        return [guess for moves in sightings for guess in islice(guesses(moves), _FEW_GUESSES)]
 
     @property
     def status(self) -> tuple[Verdict, int]:
@@ -154,17 +174,36 @@ class _TriageJob:
             return
         self._replayer.deadline = end
         short = [guess for guess in self._untried[:_QUICK_GUESSES] if len(guess) <= MAX_VISIT + 1]
-        for moves in short:
+        if any(move.is_offered for move in self.finding.moves[-1:]):
+            short = short[:_FEW_GUESSES]  # A user takes a second for each of its requests.
+        for moves in self._user_guesses if self._was_hand_made else short:
             if self._attempt(moves, restarts=False):
-                whole = self._replayer.since_fresh
-                self._untried.remove(moves)
-                self._untried[:0] = [moves, tuple(whole.moves)]
-                self._accept_once(whole.steps)
-                if not self._minimize:
-                    steps = ReplayedSteps([*whole.moves], [*whole.steps])
-                    self._reproductions[self._fault.id] = Reproduction(steps)
+                self._accept_quickly(moves, self._replayer.since_fresh)
                 return
             self._replayer.deadline = share_end
+
+    def send_quickly(self, share_end: float, end: float) -> None:
+        """Send the hand-made request that found the fault, to an app that no read has changed."""
+        if self._earlier or self._has_script or not self._was_hand_made:
+            return
+        replayer, moves = self._replayer, self.finding.moves[-1:]
+        replayer.deadline = end
+        changes = sum(map(may_change_data, replayer.since_fresh.moves))
+        restarts = changes > (0 if self.is_read else _MAX_OTHER_CHANGES)
+        if replayed := replayer.attempt(moves, self._fault, restarts=restarts):
+            self._accept_quickly(moves, replayer.since_fresh if changes else replayed)
+
+    @property
+    def _was_hand_made(self) -> bool:
+        return any(move.is_hand_made for move in self.finding.moves[-1:])
+
+    def _accept_quickly(self, guess: Sequence[Move], done: ReplayedSteps) -> None:
+        others = (moves for moves in self._untried if tuple(moves) != tuple(guess))
+        self._untried = [guess, tuple(done.moves), *others]
+        self._accept_once(done.steps)
+        if not self._minimize:
+            steps = ReplayedSteps([*done.moves], [*done.steps])
+            self._reproductions[self._fault.id] = Reproduction(steps)
 
     def reproduce(self, share_end: float, end: float) -> None:
         """Show the fault once on a fresh app."""
@@ -202,9 +241,15 @@ class _TriageJob:
         """Replace a reproduction's bare requests by a user's actions, if those show the fault."""
         if not reproduction.needs_requests:
             return reproduction
-        self._replayer.deadline = deadline
-        replayed = self._replayer.attempt(reproduction.replayed.moves, self._fault, as_user=True)
-        return Reproduction(replayed, reproduction.is_minimal) if replayed else reproduction
+        replayer, moves = self._replayer, reproduction.replayed.moves
+        replayer.deadline = deadline
+        if not moves[-1].is_hand_made and (
+            done := replayer.attempt(moves, self._fault, as_user=True)
+        ):
+            return Reproduction(done, reproduction.is_minimal)
+        others, self._untried_sightings = self._untried_sightings, []
+        attempts = (replayer.attempt(guess, self._fault, as_user=True) for guess in others)
+        return next((Reproduction(done) for done in attempts if done), reproduction)
 
     def _confirm(self, reproduction: Reproduction, share_end: float, end: float) -> bool:
         """Say whether the script shows the fault. One miss is forgiven after three hits in a row.
@@ -249,7 +294,7 @@ class _TriageJob:
         if not self.finding.counts:
             return
         verdict = Verdict.FLAKY if was_checked else Verdict.UNCHECKED
-        self.finding.described, self.finding.request_only = (), False
+        self.finding.described, self.finding.request_only = (), self.finding.is_hand_made
         self.finding.verdict, self.finding.reason = verdict, "" if was_checked else reason
 
     def _reproduce(self, earlier: Reproduction | None) -> Reproduction | None:

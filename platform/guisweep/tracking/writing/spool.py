@@ -82,6 +82,8 @@ class Spool:
                 for request in event.requests[:_MAX_REQUESTS]
             ],
         }
+        if event.page:
+            line |= {"page": mask_text(event.page), "offered": event.is_offered}
         if "@" in event.url or "=" in event.url:
             line["url"] = mask_text(event.url)
         with self._writing():

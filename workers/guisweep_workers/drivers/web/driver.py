@@ -8,6 +8,7 @@ from typing import Any
 from guisweep_workers.apps.spec import AppSpec
 from guisweep_workers.core.events import Artifact
 from guisweep_workers.core.model import Action, Fault, Markup, Request, Screen, Widget
+from guisweep_workers.core.requests import Call, Document, method_and_url
 from guisweep_workers.coverage.meter import Meter
 from guisweep_workers.coverage.server import MeasuredApp
 from guisweep_workers.drivers.driver import Driver
@@ -22,6 +23,7 @@ from guisweep_workers.drivers.web.oracles.properties import UnlinkedPage
 from guisweep_workers.drivers.web.reading.naming import names_for
 from guisweep_workers.drivers.web.recording.matching import Matcher
 from guisweep_workers.drivers.web.stepping.app_window import AppWindow
+from guisweep_workers.drivers.web.stepping.bare_stepper import BareStepper
 from guisweep_workers.drivers.web.stepping.observer import Observer
 from guisweep_workers.drivers.web.stepping.stepper import Stepper
 from guisweep_workers.drivers.web.stepping.watcher import Watcher
@@ -56,6 +58,8 @@ class WebDriver(Driver):
             stacks = StackReader(window.sources, window.inline_script)
             self._detector = FaultDetector(app, folder, stacks, self.operations, unlinked or {})
             self._stepper = Stepper(window, self._observer, self._detector)
+            self._bare = BareStepper(window, self._observer, self._detector, self._stepper)
+            self.request_access = self._bare.access
             self._stepper.recovery.reopen()
         except BaseException:
             self.close()
@@ -93,7 +97,17 @@ class WebDriver(Driver):
         return self._matcher.match(step, self.session, self.observe)
 
     def perform(self, action: Action) -> bool:
+        self._bare.hand_back()
         return self._stepper.perform(action)
+
+    def send_bare_request(self, request: Action, page: str, is_offered: bool) -> Document | None:
+        document, (method, url) = self._bare.send(request, page), method_and_url(request)
+        if document and is_offered and method == "GET" and "?" not in url:
+            self.reach.note_link(page, url, document.status)
+        return document
+
+    def browser_calls(self) -> list[Call]:
+        return self._bare.take_calls()
 
     def faults(self) -> list[Fault]:
         return self._detector.take_faults()

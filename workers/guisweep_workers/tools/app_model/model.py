@@ -6,13 +6,15 @@ from enum import IntEnum
 from typing import NamedTuple
 
 from guisweep_workers.core.model import RESET, RESTART, Action, Kind, Step
+from guisweep_workers.core.recent import Recent
 from guisweep_workers.referee.effects import has_effect
 from guisweep_workers.referee.exploration import Exploration
 from guisweep_workers.referee.states import url_route
+from guisweep_workers.tools.app_model.bursts import Burst, BurstSender
 from guisweep_workers.tools.app_model.choices import Choice, sample_unclickable, screen_choices
 from guisweep_workers.tools.app_model.costs import DEFAULT_SECONDS, StepCosts
-from guisweep_workers.tools.app_model.keys import LINK, ActionKeys, action_keys
-from guisweep_workers.tools.app_model.links import Links
+from guisweep_workers.tools.app_model.keys import LINK, ActionKeys, action_keys, link_keys
+from guisweep_workers.tools.app_model.links import MAX_LINKS, Links
 from guisweep_workers.tools.app_model.reward import StepNovelty, has_written
 from guisweep_workers.tools.app_model.running_mean import RunningMean
 from guisweep_workers.tools.app_model.screen_reader import ScreenReader
@@ -27,6 +29,7 @@ _EFFECT_PRIOR = 0.9
 _EFFECT_PRIORS: dict[str, float] = dict.fromkeys(
     (Kind.HOVER, Kind.KEY, Kind.ESCAPE, Kind.RIGHT_CLICK, Kind.ENTER), 0.6
 )
+_GAIN = 0.25  # A step with less reward has found only other data.
 _MAX_REVEALED = 24  # remembered for each action
 
 
@@ -65,6 +68,7 @@ class AppModel:
         bit: Unclickable widgets get separate statistics.
         reader: Reinterprets each screen before the model sees it.
         data_weight: Scales the reward for new texts and routes.
+        requests: Sends bare requests when the tool calls `send_requests`.
     """
 
     def __init__(
@@ -77,6 +81,7 @@ class AppModel:
         bit: bool = True,
         reader: ScreenReader | None = None,
         data_weight: float = 1.0,
+        requests: BurstSender | None = None,
     ) -> None:
         self._exploration, self._rng, self._reader = exploration, exploration.rng, reader
         self._addresses, self._unclickable, self._bit = addresses, unclickable, bit
@@ -96,6 +101,10 @@ class AppModel:
         self.costs, self.links = StepCosts(), Links(can_open=addresses)
         self.novelty = StepNovelty(self.screen, data_weight)
         self.forms = FormInputs(exploration) if forms else None
+        self._requests = requests
+        self._needs_rendering = Recent[str, bool](
+            MAX_LINKS
+        )  # by the name of a link that they opened
         self._revealed: dict[str, list[str]] = {}
         self._unrewarded: Counter[str] = Counter()  # by name: consecutive tries without a reward
         self._accepted: set[str] = set()
@@ -190,7 +199,26 @@ class AppModel:
         self._record(choice, outcome)
         self._read_screen()
         self._record_revealed(name)
+        if self._requests:
+            gain = reward >= _GAIN
+            self._requests.observe(before, step, seconds, is_accepted=wrote, has_gained=gain)
         return outcome
+
+    def send_requests(self) -> Burst:
+        """Let bare requests have their turn. The tool must then take the burst's `next_action`.
+
+        A page that they found new becomes a link to open. One that they did not counts as tried.
+        """
+        burst = self._requests.run() if self._requests else Burst()
+        reachable = filter(self._exploration.allow_goto, burst.new_pages)
+        burst.new_pages = list(reachable) if self.links.can_open else []
+        for keys in (self.links.remember(url).keys for url in burst.new_pages):
+            self._needs_rendering[keys.name], self.known[keys.name] = True, keys
+        for keys in map(link_keys, burst.known_pages):
+            self._needs_rendering[keys.name] = self._needs_rendering.get(keys.name, False)
+            if keys.name in self.known:
+                self._skip_if_known(keys)
+        return burst
 
     def learn(
         self, choice: Choice, stage: Stage, reward: float, similar: Iterable[str] = ()
@@ -223,7 +251,7 @@ class AppModel:
             self.request_rates[key].add(bool(outcome.step.requests))
             self.effect_rates[key].add(outcome.has_effect)
         if outcome.has_written:
-            self.last_write_step = self._exploration.steps
+            self.last_write_step = self._exploration.rendered_steps
         if choice.url:
             self.links.record(choice, outcome.step)
         elif outcome.step.action == RESTART:
@@ -240,7 +268,13 @@ class AppModel:
             self.known[choice.keys.name] = choice.keys
             if choice.keys.kind == LINK:
                 self.links.remember(choice.url, choice.widget)
+                self._skip_if_known(choice.keys)
         self.assume_tried(self.links.visit(screen.url).name)
+
+    def _skip_if_known(self, link: ActionKeys) -> None:
+        if not self._needs_rendering.get(link.name, True):
+            self.links.mark_opened(link)
+            self.assume_tried(link.name)
 
     def _record_revealed(self, name: str) -> None:
         revealed = [

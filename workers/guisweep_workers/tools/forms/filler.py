@@ -271,6 +271,11 @@ class FormFiller:
             values = {w.locator: self._exploration.value_for(w) for w in empty}
             return values | self._sent | {widget.locator: "true" for widget in ticks}
         varied = [control for control in controls if control.name in variation.names]
+        if variation.is_combination:
+            return {widget.locator: self._exploration.value_for(widget) for widget, _ in varied}
+        if variation.is_example:
+            example = self._shown.examples.draw(is_one_line=False)
+            return {widget.locator: example for widget, _ in varied if example}
         if len(variation.names) > 1 and variation.value:
             return {widget.locator: variation.value for widget, _ in varied}
         for control in varied:

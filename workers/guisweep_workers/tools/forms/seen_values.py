@@ -6,6 +6,7 @@ from random import Random
 from guisweep_workers.core.model import Screen
 from guisweep_workers.core.secrets import REFERENCE
 from guisweep_workers.core.words import stems
+from guisweep_workers.tools.forms.examples import MarkupExamples
 
 MAX_VALUES = 2000
 _MAX_LENGTH = 40
@@ -17,10 +18,11 @@ class SeenValues:
     """The values that the app has shown, each with the words that appeared near it."""
 
     def __init__(self, rng: Random) -> None:
-        self._rng = rng
+        self._rng, self.examples = rng, MarkupExamples(rng)
         self._contexts: dict[str, frozenset[str]] = {}
 
     def read(self, screen: Screen) -> None:
+        self.examples.read(screen)
         for widget in screen.widgets:
             if widget.link and widget.repeated:
                 path = widget.link.partition("?")[0]

@@ -5,12 +5,22 @@ from collections.abc import Iterable, Iterator, Sequence
 from random import Random
 from typing import NamedTuple
 
-from guisweep_workers.core.normalizing import MARK, has_typed_input
-from guisweep_workers.tools.forms.controls import Control, is_toggle, is_typed, safe_choices
+from guisweep_workers.core.model import Field
+from guisweep_workers.core.normalizing import has_typed_input
+from guisweep_workers.tools.forms.controls import (
+    Control,
+    is_toggle,
+    is_typed,
+    safe_choices,
+    takes_numbers,
+    takes_prose,
+)
+from guisweep_workers.tools.forms.edge_values import edge_values
 
 _MAX_CHOICES = 4  # the most options of one field that are tried
-_HOSTILE = f'{MARK}\'s "é漢🙂" <b>(%[\\'
-_LONG = f"{MARK} " + "x" * 300
+_MAX_EDGES, _EDGE_SHARE = 6, 0.17  # the edge values of one field, and the share of its best
+_TOGETHER = {"hostile": 0.4, "long": 0.3}  # These go into all free-text fields at once.
+_COMBINATION_SHARES, _EXAMPLE_SHARES = (0.2, 0.14, 0.1), (0.2, 0.12)
 _ACCEPTED_FACTOR = 0.2  # lowers a variation that was already accepted as part of a larger one
 
 
@@ -22,6 +32,8 @@ class FormVariation(NamedTuple):
     value: str | None = None  # None stands for a value that the app has shown
     is_choice: bool = False  # it picks another option, checkbox or radio button
     twice: bool = False  # it sends the accepted input twice, without waiting
+    is_combination: bool = False  # it draws all of the named choices and uploads anew
+    is_example: bool = False  # it types markup that the app has shown
 
 
 def plan_variations(
@@ -39,10 +51,18 @@ def plan_variations(
         for share, value, is_choice in _changes(group, sent, rng):
             variations.append(FormVariation(share * scale, (name,), value, is_choice))
     free = tuple(c.name for c in controls if _is_free_text(c, sent))
-    if free:
+    for name, _, text in edge_values(Field()) if free else ():
         # One try tests all free-text fields. If it is refused, each field gets a separate try.
-        variations = [v for v in variations if v.names != free or v.value not in (_HOSTILE, _LONG)]
-        variations += [FormVariation(0.3, free, _LONG), FormVariation(0.4, free, _HOSTILE)]
+        if name in _TOGETHER:
+            variations = [v for v in variations if (v.names, v.value) != (free, text)]
+            variations.append(FormVariation(_TOGETHER[name], free, text))
+    chosen = tuple(name for name, group in by_name.items() if not is_typed(group[0].field))
+    for share in _COMBINATION_SHARES[: max(len(chosen) - 1, 0)]:
+        variations.append(FormVariation(share, chosen, is_combination=True))
+    areas = tuple(c.name for c in controls if c.field.type == "textarea")
+    variations += [
+        FormVariation(share, areas, is_example=True) for share in _EXAMPLE_SHARES if areas
+    ]
     return _by_share(variations)
 
 
@@ -76,8 +96,12 @@ def _changes(
         unsent = safe_choices(choices, sent.get(widget.locator), *sent)
         for choice in rng.sample(unsent, min(len(unsent), _MAX_CHOICES)):
             yield 0.25 / len(choices) ** 0.5, choice, True
-    elif field.type in ("number", "range") or sent.get(widget.locator, "").isdigit():
-        yield from ((0.15, "0", False), (0.15, "-1", False), (0.05, "9" * 20, False))
-    elif is_typed(field):
-        yield from ((0.15, _HOSTILE, False), (0.1, "", False), (0.1, _LONG, False))
+        return
+    is_number = sent.get(widget.locator, "").isdigit() and not takes_numbers(field)
+    edges = edge_values(Field("number") if is_number else field)
+    # The last few are drawn, so that all kinds are tried across an app's forms.
+    usual, rare = edges[: _MAX_EDGES - 2], edges[_MAX_EDGES - 2 :]
+    for _, weight, text in (*usual, *rng.sample(rare, min(len(rare), 2))):
+        yield _EDGE_SHARE * weight, text, False
+    if takes_prose(field) and not is_number:
         yield 0.12, None, False

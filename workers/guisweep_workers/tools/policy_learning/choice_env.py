@@ -16,6 +16,7 @@ from guisweep_workers.tools.app_model.costs import DEFAULT_SECONDS, OVERHEAD_SEC
 from guisweep_workers.tools.app_model.model import AppModel
 from guisweep_workers.tools.gym_env import EpisodeLog
 from guisweep_workers.tools.policy_learning import features
+from guisweep_workers.tools.requests.explorer import request_explorer
 
 Observation = NDArray[np.float32]
 _MAX_PER_GROUP = 6  # choices, because the rest of a group have nearly the same features
@@ -35,6 +36,7 @@ class ChoiceEnv(gymnasium.Env[Observation, np.int64]):
     episode_steps: int = 256
     addresses: bool = True
     forms: bool = True
+    requests: bool = True
     bit: bool = True
     masked: bool = False
     coverage: bool = False
@@ -75,6 +77,10 @@ class ChoiceEnv(gymnasium.Env[Observation, np.int64]):
         # Subtracting the cost instead would teach the policy to idle on fast, useless steps.
         reward *= (DEFAULT_SECONDS + OVERHEAD_SECONDS) / (seconds + OVERHEAD_SECONDS)
         has_ended = self._episode.add(reward)
+        if self.exploration.has_budget and (after := self._model.send_requests().next_action):
+            self._model.take(self._model.choice_for(after))
+        if self.coverage and self.requests:
+            self.exploration.new_coverage(main=True)  # Bare requests have run that code.
         return self._observe(), reward, False, has_ended, {}
 
     def action_masks(self) -> NDArray[np.bool_]:
@@ -83,6 +89,7 @@ class ChoiceEnv(gymnasium.Env[Observation, np.int64]):
     def _new_model(self) -> None:
         keys: dict[str, Any] = {"addresses": self.addresses, "forms": self.forms, "bit": self.bit}
         count = 0 if self.masked else _UNCLICKABLE
+        keys["requests"] = request_explorer(self.exploration, requests=self.requests)
         self._model = AppModel(self.exploration, unclickable=count, **keys)
         if self.coverage:
             self.exploration.new_coverage(main=True)  # The app's start-up earns no reward.

@@ -102,7 +102,7 @@ class Chooser:
     def _urgency(self, candidate: Candidate) -> float:
         """Return a factor that favours a candidate on this screen, as returning may need a path."""
         batch, history = candidate.batch, self._history
-        is_unlocked = candidate.cause and batch.step == history.exploration.steps
+        is_unlocked = candidate.cause and batch.step == history.exploration.rendered_steps
         if self._frontier.is_addressable(candidate) and not is_unlocked:
             return 1.0
         if "cancel" in candidate.meanings:  # It waits for the rest of its dialog.

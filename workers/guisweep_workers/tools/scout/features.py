@@ -48,7 +48,7 @@ def candidate_features(candidate: Candidate, history: History) -> tuple[str, Fea
 
 def _history_features(candidate: Candidate, stage: Stage, history: History) -> Features:
     """Describe the rewards of similar actions, each relative to a more general level."""
-    model, keys, steps = history.model, candidate.choice.keys, history.exploration.steps
+    model, keys, steps = history.model, candidate.choice.keys, history.exploration.rendered_steps
     overall, by_role, by_group = (_log_reward(history, stage, keys[:count]) for count in (0, 2, 3))
     batch, features = candidate.batch, {}
     for name, key in candidate.similarity_keys.items():
@@ -86,7 +86,7 @@ def _link_features(candidate: Candidate, history: History) -> Features:
     return {
         "new route": candidate.route not in model.novelty.widgets.routes,
         "new section": not in_section,
-        "share of steps in its section": in_section / (history.exploration.steps + 10),
+        "share of steps in its section": in_section / (history.exploration.rendered_steps + 10),
         "new parts": log1p(unseen),
         "share of new parts": unseen / len(parts),
         "new last segment": parts[-1] not in model.links.opened_parts,
@@ -136,7 +136,10 @@ def _repeat_features(candidate: Candidate, stage: Stage, history: History) -> Fe
         "its own reward": _log_reward(history, stage, keys) - _log_reward(history, stage, keys[:3]),
         "its first reward": first.mean(0, 0.01) if first else 0,
         "unpaid tries": -log(model.decay(keys.name, stage)),
-        "steps since its try": log1p(min(history.exploration.steps - candidate.tried_at, 300)) / 2,
+        "steps since its try": log1p(
+            min(history.exploration.rendered_steps - candidate.tried_at, 300)
+        )
+        / 2,
         "a write since its try": history.model.last_write_step > candidate.tried_at,
         "on a new state": is_here and screen.state not in tried_on,
         "on a new address": is_here and screen.url not in tried_on,

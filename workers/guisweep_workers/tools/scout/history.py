@@ -9,6 +9,7 @@ from guisweep_workers.tools.app_model.model import AppModel, Outcome, Stage
 from guisweep_workers.tools.app_model.running_mean import RunningMean
 from guisweep_workers.tools.app_model.screen_reader import ScreenReader
 from guisweep_workers.tools.forms.error_messages import is_error
+from guisweep_workers.tools.requests.explorer import request_explorer
 from guisweep_workers.tools.scout.frontier import Appearance, Batch, Candidate, Frontier
 from guisweep_workers.tools.scout.settings import ScoutSettings
 
@@ -28,6 +29,9 @@ class History:
             forms=settings.forms,
             reader=ScreenReader(dialogs=settings.forms),
             data_weight=_DATA_WEIGHT,
+            requests=request_explorer(
+                exploration, requests=settings.requests, mutate_requests=settings.mutate_requests
+            ),
         )
         self.frontier = Frontier(self.model)
         self.loaded_at = 0  # the step of the last page load
@@ -92,7 +96,7 @@ class History:
         return is_first and not link.needs_context and (is_redirected or not outcome.step.performed)
 
     def _record_try(self, candidate: Candidate, step: Step, context: set[str]) -> None:
-        candidate.tried_at = self.exploration.steps
+        candidate.tried_at = self.exploration.rendered_steps
         if len(candidate.tried_on) > _MAX_TRIED_ON:
             candidate.tried_on.clear()
         candidate.tried_on |= context
@@ -103,7 +107,7 @@ class History:
             candidate.repeated_errors = candidate.repeated_errors + 1 if is_repeated else 0
 
     def _read(self, taken: Candidate | None, outcome: Outcome | None) -> None:
-        model, steps, route = self.model, self.exploration.steps, self.model.route
+        model, steps, route = self.model, self.exploration.rendered_steps, self.model.route
         requests = outcome.step.requests if outcome else ()
         methods = {request.method for request in requests if request.url == model.screen.url}
         self.frontier.read(taken, is_post_response=methods == {"POST"})

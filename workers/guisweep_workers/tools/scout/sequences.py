@@ -5,7 +5,7 @@ from dataclasses import replace
 from random import Random
 
 from guisweep_workers.core.dialog_forms import may_submit
-from guisweep_workers.core.model import Kind, Screen, Step
+from guisweep_workers.core.model import BACK, Kind, Screen, Step
 from guisweep_workers.tools.app_model.running_mean import RunningMean
 from guisweep_workers.tools.forms.controls import takes_prose
 from guisweep_workers.tools.scout.frontier import Appearance, Candidate
@@ -30,9 +30,11 @@ class Sequences:
     def follow_up(self, tried: Candidate, before: Screen, step: Step) -> list[Candidate]:
         """Take the steps that a try calls for, and return the candidates that they revealed."""
         history, form, kind = self._history, tried.form, step.action.kind
-        has_written = history.model.last_write_step == history.exploration.steps
+        has_written = history.model.last_write_step == history.exploration.rendered_steps
         if has_written and history.model.route != tried.route and not tried.url:
             self._next_buttons.setdefault(tried.route, tried)
+        if has_written and tried.tries == 1 and "delete" in tried.meanings:
+            return self._repeat_on_stale_page(tried, before)
         if form and form.needs_repair:
             return self._retry(tried)
         if form and form.variation and form.variation.is_choice:
@@ -44,6 +46,18 @@ class Sequences:
         if kind is Kind.CLICK and tried.tries == 1 and not self._frontier.new:
             return self._draw(tried)
         return []
+
+    def _repeat_on_stale_page(self, delete: Candidate, before: Screen) -> list[Candidate]:
+        """Go back to the page of a record that is gone, and delete it again if that is offered."""
+        history, frontier = self._history, self._frontier
+        if history.model.screen.url == before.url or not (back := frontier.find(BACK)):
+            return []
+        history.take(back, BACK)
+        revealed = frontier.new
+        if history.model.screen.url == before.url and delete in frontier.here:
+            history.take(delete, frontier.here[delete].actions[0])
+            revealed = [*revealed, *frontier.new]
+        return revealed
 
     def _retry(self, sent: Candidate) -> list[Candidate]:
         """Resubmit a refused form while it shows, even if it came back on another route."""
@@ -66,7 +80,7 @@ class Sequences:
         model, frontier = self._history.model, self._frontier
         if tried.url or model.route != tried.route:
             return []
-        if _confirms(tried) and model.last_write_step < self._history.exploration.steps:
+        if _confirms(tried) and model.last_write_step < self._history.exploration.rendered_steps:
             return list(filter(_confirms, frontier.new))
         disabled = _disabled_savers(before) - {w.text for w in before.widgets if w.clickable}
         here = frontier.here if disabled else ()

@@ -14,7 +14,10 @@ from guisweep_workers.tools.settings import ToolSettings, checked_file
 class ScoutSettings(ToolSettings):
     """Scout's keys."""
 
-    NO_EFFECT: ClassVar = {("learning", False): ("coverage",)}
+    NO_EFFECT: ClassVar = {
+        ("learning", False): ("coverage",),
+        ("requests", False): ("mutate_requests",),
+    }
 
     coverage: bool = False  # new code is half of the reward
     seeds: RecordingFiles = ()  # recorded tests, which it runs first
@@ -22,6 +25,8 @@ class ScoutSettings(ToolSettings):
     learning: bool = True  # it uses the rewards and durations of similar actions
     forms: bool = True  # it corrects the input of refused forms, and varies that of accepted ones
     sequences: bool = True  # it follows up tries that need more steps, such as a wizard's
+    requests: bool = True  # it also opens links and sends forms by bare requests
+    mutate_requests: bool = True  # and sends requests that no page offers
     temperature: float = Field(0.15, ge=0, le=10)  # the deviation of the noise on log rates
     travel: float = Field(0.7, ge=0, le=10)  # the share of a path's cost that its target bears
     episode_steps: NonNegativeInt = 500  # steps between restarts of the app; 0 for no restarts

@@ -29,7 +29,7 @@ _RELOAD_STEPS = 100  # without a page load, after which the page is reloaded
 class Scout(ScoutSettings):
     """Tries the most promising link, form or control seen so far. `ScoutSettings` has its keys."""
 
-    REVISION: ClassVar[int] = 4
+    REVISION: ClassVar[int] = 5
     COOPERATES: ClassVar[bool] = True
 
     def run(self, exploration: Exploration) -> None:
@@ -59,10 +59,18 @@ class _Search:
         if self._settings.seeds:
             follow_recordings(exploration, self._settings.seeds, self._take_action)
         while exploration.has_budget:
-            if 0 < self._settings.episode_steps <= exploration.steps - began:
+            burst = self._history.model.send_requests()
+            self._add([self._frontier.link(url) for url in burst.new_pages])
+            if burst.next_action == RESET:
+                self._take_action(RESET)
+            has_ended = 0 < self._settings.episode_steps <= exploration.rendered_steps - began
+            if has_ended or burst.next_action == RESTART:
                 self._take_action(RESTART)
-                began = exploration.steps
-            if exploration.steps - self._history.loaded_at > patience and self._settings.sequences:
+                began = exploration.rendered_steps
+            if (
+                exploration.rendered_steps - self._history.loaded_at > patience
+                and self._settings.sequences
+            ):
                 # After long use, a page may restore stored work when it loads.
                 self._take_action(RESET)
                 patience *= 2
@@ -150,6 +158,9 @@ class _Search:
         if action.kind is Kind.DRAW and is_try and self._settings.sequences:
             return replace(action, value=self._sequences.strokes.any())
         widget = candidate.choice.widget
+        is_retyped = action.kind in (Kind.TYPE, Kind.ENTER) and is_try and candidate.tries
+        if is_retyped and widget and widget.input and (forms := self._history.model.forms):
+            return replace(action, value=forms.unusual_text(widget.input))
         if action.kind is Kind.SELECT and is_try and widget and widget.input and not widget.form:
             if candidate.options is None:
                 others = safe_choices(widget.input.options, widget.input.value)

@@ -32,5 +32,6 @@ def _described(page: Page, action: Action) -> dict[str, Any]:
         "fields": action.fields,
         "body": action.value,
         "contentType": action.content_type,
+        "headers": action.headers,
         "files": {file.name: base64.b64encode(file.read_bytes()).decode() for file in files},
     }

@@ -11,7 +11,7 @@ from guisweep_workers.apps.storage_state import Cookie
 from guisweep_workers.core.normalizing import MARK, mask_ids
 from guisweep_workers.core.secrets import Secrets
 from guisweep_workers.coverage.meter import Meter
-from guisweep_workers.drivers.web.browsers.signals import Response, ScriptError, Signal
+from guisweep_workers.drivers.web.browsers.signals import Response, ScriptError, SentRequest, Signal
 from guisweep_workers.drivers.web.browsers.sources import AppSources
 from guisweep_workers.drivers.web.browsers.traffic import Traffic
 from guisweep_workers.drivers.web.url_scope import UrlScope
@@ -90,6 +90,7 @@ class Profile:
     # Takes a request's method, URL and body, and says whether the request must be blocked.
     holds_back: Callable[[str, str, str], bool] | None = None
     responses: deque[Response] = field(default_factory=lambda: deque(maxlen=1000))  # for the pacer
+    sent: deque[SentRequest] = field(default_factory=lambda: deque(maxlen=100))  # by Chromium only
     page_status: int = 0  # of the last page that the tab was given
     dropped_kinds: set[str] = field(default_factory=set)  # of the errors past MAX_ERRORS
     _errors: dict[str, set[tuple[str, str]]] = field(default_factory=dict)  # of this step, by kind
@@ -109,6 +110,9 @@ class Profile:
             self.responses.append(signal)
             self.page_status = signal.status if signal.purpose == "page" else self.page_status
         self.signals.append(signal)
+
+    def take_sent(self) -> list[SentRequest]:
+        return [self.sent.popleft() for _ in range(len(self.sent))]
 
     def take_signals(self) -> list[Signal]:
         self._errors = {}

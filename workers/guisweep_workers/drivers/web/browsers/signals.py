@@ -83,6 +83,17 @@ class BlockedRequest:
 
 
 @dataclass(frozen=True, slots=True)
+class SentRequest:
+    """A page load or a script's call, with all that is needed to repeat it. It is no signal."""
+
+    method: str
+    url: str
+    headers: Mapping[str, str]
+    body_parts: Sequence[str]  # each in Base64
+    is_page: bool
+
+
+@dataclass(frozen=True, slots=True)
 class PageLoaded:
     """The tab shows a new document."""
 

@@ -85,10 +85,10 @@ class SeleniumLines:
             yield self._action(step, following)
 
     def _request(self, action: Action) -> Code:
-        pairs = (f"[{quoted(name)}, {self.value(text)}]" for name, text in action.fields)
-        options: dict[str, object] = (
-            {"fields": Code(f"[{', '.join(pairs)}]")} if action.fields else {}
-        )
+        options: dict[str, object] = {}
+        for key, pairs in (("fields", action.fields), ("headers", action.headers)):
+            listed = ", ".join(f"[{quoted(name)}, {self.value(text)}]" for name, text in pairs)
+            options |= {key: Code(f"[{listed}]")} if pairs else {}
         options |= {} if action.value is None else {"body": action.value}
         options |= {"content_type": action.content_type} if action.content_type else {}
         return self._call("app", "request", action.target, **options)

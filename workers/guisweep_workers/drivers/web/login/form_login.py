@@ -178,7 +178,9 @@ class LoginSession:
 
     def _begin_session(self, session: Session) -> None:
         """Learn the tokens that the login has stored, and empty the clipboard."""
-        window = session.page.window
+        window, profile = session.page.window, session.page.profile
+        # No tool may repeat the login's own writes, which have its password.
+        profile.sent.extend([sent for sent in profile.take_sent() if sent.method == "GET"])
         with contextlib.suppress(PageGoneError, PageStuckError):
             for name, value in window.evaluate(script_source("read_storage"), isolated=True) or ():
                 self._secrets.learn(credentials.in_storage(name, value))

@@ -114,6 +114,16 @@ class FaultDetector:
             self.faults += faults
         return signals
 
+    def check_request(
+        self, session: Session, signals: Sequence[Signal], may_be_down: bool, has_timed_out: bool
+    ) -> None:
+        """Find the faults of a bare request, which leaves the page as it is."""
+        step = self._evidence(session, session.scan.url, signals)
+        step.is_suspect = has_timed_out
+        if not (may_be_down and self._has_gone_down(session, step)):
+            [faults] = self._check_steps(step, [step])
+            self.faults += faults
+
     def check_outside_steps(
         self, session: Session, steps: Sequence[tuple[str, Sequence[Signal]]]
     ) -> list[list[Fault]]:

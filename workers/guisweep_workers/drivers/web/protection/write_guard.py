@@ -9,7 +9,7 @@ import logging
 import re
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
-from urllib.parse import urlsplit
+from urllib.parse import unquote_plus, urlsplit
 
 from guisweep_workers.apps.spec import AppSpec
 from guisweep_workers.core.events import UNREACHED_FORMAT, Artifact
@@ -17,6 +17,7 @@ from guisweep_workers.core.formats import text_to_confirm
 from guisweep_workers.core.model import NOT_ON_A_WIDGET, Action, Field, Kind, Screen, Widget
 from guisweep_workers.core.normalizing import has_typed_input
 from guisweep_workers.core.operations import Operations, Pair, is_graphql_query, parse
+from guisweep_workers.core.recent import Recent
 from guisweep_workers.core.secrets import MASK
 from guisweep_workers.core.words import word_meanings
 from guisweep_workers.drivers.web.acting.session import Session
@@ -30,7 +31,8 @@ _READS = ("GET", "HEAD", "OPTIONS")
 _TEXTS = ("text", "textarea", "email", "url", "tel", "search")
 _NOT_TYPED = ("checkbox", "radio", "select", "range", "color")
 _ID_IN_BODY = re.compile(r"""(?i)(?:id|pk)s?(?:"\s*:\s*\[?"?|[^=&]{0,6}=)[\w-]*\d""")
-_MAX_RECORDS = 50_000
+_NAMED_ID = re.compile(r"""(?i)(\w*(?:id|pk|user|login|account)s?)(?:"\s*:\s*\[?"?|=)([\w.@-]*)""")
+_MAX_RECORDS, _MAX_PASSED = 50_000, 2000
 _MAX_NAMED = 5
 
 
@@ -69,6 +71,7 @@ class WriteGuard:
         self._context: _ControlContext | None = None  # None if no control was touched
         self._screen = self._earlier = Screen("", ())  # unfiltered: now, and before the action
         self._traffic, self._arrivals, self._documents = Traffic(), 0, 0
+        self._passed = Recent[tuple[str, ...], None](_MAX_PASSED)  # writes, by `_write_key`
 
     @property
     def is_needed(self) -> bool:
@@ -167,7 +170,18 @@ class WriteGuard:
         )
         if is_unsafe:
             self._hold_back(Operations().request_operation(method, self._hide(url_path(url))))
+        else:
+            self._passed[_write_key(method, url, body)] = None
         return is_unsafe
+
+    def permits_bare_request(self, method: str, url: str, shown: str, body: str) -> bool:
+        """Say whether a bare request is safe. `shown` is its URL as a tool sees it.
+
+        No control gives evidence about it, so a write must name the records of one that has passed.
+        """
+        if method in _READS:
+            return MASK not in shown and "delete" not in word_meanings(shown)
+        return not self._keeps_data and _write_key(method, url, body) in self._passed
 
     def _is_opening_a_page(self) -> bool:
         """Say whether the action has opened another page, which may load its data by POST."""
@@ -257,6 +271,11 @@ class WriteGuard:
         if name not in self._held_back:
             log.info("Holding back %s, since it might destroy data.", name)
             self._held_back[name] = self._screen.url, self._control
+
+
+def _write_key(method: str, url: str, body: str) -> tuple[str, ...]:
+    ids = _NAMED_ID.findall(unquote_plus(body))
+    return method, url, *sorted(f"{name}={value}" for name, value in ids)
 
 
 def _is_loopback(origin: str) -> bool:

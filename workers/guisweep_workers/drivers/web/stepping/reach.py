@@ -5,8 +5,8 @@ from collections import Counter, deque
 from collections.abc import Callable, Iterable, Sequence
 
 from guisweep_workers.core.events import ROUTES_FORMAT, Artifact
-from guisweep_workers.core.findings import Move
-from guisweep_workers.core.model import Kind, Screen
+from guisweep_workers.core.model import Action, Kind, Screen
+from guisweep_workers.core.moves import Move
 from guisweep_workers.core.operations import Operations, parse
 from guisweep_workers.core.outcomes import NO_RESPONSE, Outcomes
 from guisweep_workers.drivers.web.browsers.signals import FailedRequest, Response, Signal
@@ -54,6 +54,12 @@ class Reach:
     def note_requests(self, signals: Sequence[Signal]) -> None:
         """Note what an outside tool asked for. The pages that it got are not seen."""
         self._note(signals, Scan(), Scan(), is_stale=False)
+
+    def note_link(self, page: str, url: str, status: int) -> None:
+        """Note how a link ended that was opened by a bare request."""
+        self._move = Move(page, Action(Kind.GOTO, url), url)
+        if status:
+            self._note_outcome(Response(status, "GET", url, True), str(status) * (status >= 400))
 
     def note_logout(self, signals: Sequence[Signal]) -> None:
         """Note a step that ended the login. A single one proves nothing, as sessions expire."""

@@ -1,12 +1,13 @@
 """Takes one step, from the action to the checked page."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from functools import partial
 
 from guisweep_workers.core.errors import AppError
 from guisweep_workers.core.events import UNEXPLORED
-from guisweep_workers.core.findings import Move
 from guisweep_workers.core.model import ONLY_ON_ANDROID, Action, Kind, Request
+from guisweep_workers.core.moves import Move
 from guisweep_workers.core.operations import Operations
 from guisweep_workers.core.secrets import reveal
 from guisweep_workers.drivers.web.browsers.signals import Response, Signal
@@ -33,21 +34,32 @@ class Stepper:
     def perform(self, action: Action) -> bool:
         if action.kind in ONLY_ON_ANDROID:
             return False
-        self._detector.outage_screenshot, failure, self._failure = None, self._failure, None
         if action.kind is Kind.RESTART:
+            self._detector.outage_screenshot = self._failure = None
             self.recovery.restart()
             return True
+        self.begin_step()
+        with self.deferring_failure():
+            return self._step(action)
+        return True
+
+    def begin_step(self) -> None:
+        """Raise the failure that the last step deferred, or bring back an app that is down."""
+        self._detector.outage_screenshot, failure, self._failure = None, self._failure, None
         if failure:
             raise failure
         if self._detector.is_down:
             self.recovery.after_outage()
+
+    @contextmanager
+    def deferring_failure(self) -> Iterator[None]:
+        """Keep an error for the next step, if the referee must first record this one's faults."""
         try:
-            return self._step(action)
+            yield
         except AppError as error:
             if not self._detector.faults:
                 raise
-            self._failure = error  # The referee must first record this step and its faults.
-            return True
+            self._failure = error
 
     def await_late_responses(self) -> None:
         """Wait far longer than a step does, to tell a slow operation from one that hangs."""

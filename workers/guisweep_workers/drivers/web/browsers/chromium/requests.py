@@ -18,6 +18,7 @@ from guisweep_workers.drivers.web.browsers.signals import (
     FailedRequest,
     Purpose,
     Response,
+    SentRequest,
 )
 from guisweep_workers.drivers.web.url_scope import url_origin
 
@@ -100,6 +101,11 @@ class RequestWatch:
         traffic, body = self._profile.traffic, request.get("postData", "")
         purpose: Purpose = "page" if is_page else _PURPOSES.get(kind or "", "other")
         hops.append((request["method"], url, purpose, name_in_body(body)))
+        if kind in _CALLS and not redirect and (body or not request.get("hasPostData")):
+            parts = [entry.get("bytes", "") for entry in request.get("postDataEntries", ())]
+            self._profile.sent.append(
+                SentRequest(request["method"], url, request["headers"], parts, kind == "Document")
+            )
         # A worker's script gets its response in the worker's session, which may never start.
         is_awaited = kind in _AWAITED_TYPES and (event["loaderId"] or not self._is_tab)
         # The redirects of one request must not count as polling.

@@ -138,6 +138,7 @@ class BaseApp(ABC, Generic[Widget]):
         fields: Sequence[Sequence[str]] = (),
         body: str | None = None,
         content_type: str = "",
+        headers: Sequence[Sequence[str]] = (),
     ) -> None:
         """Send a request such as "POST /cart" from the page, with its session and its tokens."""
         self._before_step()
@@ -149,6 +150,7 @@ class BaseApp(ABC, Generic[Widget]):
             "fields": [(name, reveal(value)) for name, value in fields],
             "body": body and reveal(body),
             "contentType": content_type,
+            "headers": [(name, reveal(value)) for name, value in headers],
             "files": {file.name: base64.b64encode(file.read_bytes()).decode() for file in uploads},
         }
         assert self._ask("sendRequest", request), f"{target} cannot be sent from {self._path()}"

@@ -150,7 +150,7 @@ export class App {
   }
 
   /** Sends a request such as "POST /cart" from the page, with its session and its tokens. */
-  async request(target: string, { fields = [], body, contentType = "" }: { fields?: string[][]; body?: string; contentType?: string } = {}) {
+  async request(target: string, { fields = [], body, contentType = "", headers = [] }: { fields?: string[][]; body?: string; contentType?: string; headers?: string[][] } = {}) {
     await this.beforeStep();
     const [, method, path] = /^(\S+) (.*)/.exec(target)!;
     const uploads = contentType.startsWith("multipart/") && existsSync(this.sample("")) ? readdirSync(this.sample("")) : [];
@@ -160,6 +160,7 @@ export class App {
       fields: fields.map(([name, value]) => [name, reveal(value)]),
       body: body === undefined ? null : reveal(body),
       contentType,
+      headers: headers.map(([name, value]) => [name, reveal(value)]),
       files: Object.fromEntries(uploads.map((name) => [name, readFileSync(this.sample(name), "base64")])),
     };
     expect(await this.ask("sendRequest", request), `${target} cannot be sent from ${urlPath(this.page.url())}`).toBe(true);

@@ -23,7 +23,7 @@ function submission(sender, locators, fields) {
       if (isChosen !== control.checked && (isChosen || control.type === "checkbox")) filled.push([locator, String(isChosen)]);
     } else if (values.get(control.name)?.length) {
       const [, value] = values.get(control.name).shift();
-      if (value !== control.value) filled.push([locator, value]);
+      if (value !== control.value && value !== "<no file>") filled.push([locator, value]);
     }
   }
   const controls = [...propertyOf(form, "elements")];
