@@ -51,7 +51,9 @@ class _Handler(SimpleHTTPRequestHandler):
         name = path.split("/")[1].replace("-", "_")
         self.server.writes += [f"{self.command} {path}"] * (self.command != "GET")
         if handler := self.server.handlers.get(path):
-            self.body = self.rfile.read(int(self.headers.get("Content-Length", 0))).decode()
+            self.body = self.rfile.read(int(self.headers.get("Content-Length", 0))).decode(
+                errors="replace"
+            )
             response = handler(self)
             status, body, headers = (200, response, {}) if isinstance(response, str) else response
             self.answer(status, body, **headers)
@@ -78,7 +80,7 @@ class _Handler(SimpleHTTPRequestHandler):
     def answer(self, status, body="<p>done</p>", **headers):
         self.send_response(status)
         kind = "text/javascript" if self.path.endswith(".js") else "text/html"
-        headers |= {"Content_Type": kind, "Access_Control_Allow_Origin": "*"}
+        headers = {"Content_Type": kind, "Access_Control_Allow_Origin": "*"} | headers
         for name, value in headers.items():
             self.send_header(name.replace("_", "-"), value)
         self.end_headers()

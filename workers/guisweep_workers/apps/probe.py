@@ -1,4 +1,4 @@
-"""Sends plain HTTP requests, as to check that an app responds. It uses no proxy and follows no redirect."""
+"""Sends plain HTTP requests, as to check an app. It uses no proxy and follows no redirect."""
 
 import http.client
 import ipaddress

@@ -71,7 +71,7 @@ class Finding:
     shortcut: str | None = None  # the URL, if it occurred only on a page that `goto` opened
     paths: Mapping[str, ClickPath] = field(default_factory=dict)  # by URL, for its replays
     request_only: bool = False  # only a hand-made request has shown it, and no user's actions
-    # If a hand-made request found it: the moves after which it showed again, without such a request.
+    # If a hand-made request found it: the moves that showed it again without such a request.
     user_sightings: list[tuple[Move, ...]] = field(default_factory=list)
 
     def __post_init__(self) -> None:

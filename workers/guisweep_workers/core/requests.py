@@ -82,9 +82,8 @@ class Form:
         sent, fields = values_by_name(pairs), defaultdict(list)
         for field in self.fields:
             fields[field.field.name].append(field)
-            if field.values and field.field.type != "checkbox" and not field.is_multiple:
-                if field.field.name not in sent:
-                    return False
+            if field.values and not field.is_multiple and field.field.name not in sent:
+                return False
         for name, values in sent.items():
             typed = [value for value in values if (name, value) not in scripted]
             room = sum(len(f.field.options) if f.is_multiple else 1 for f in fields[name])

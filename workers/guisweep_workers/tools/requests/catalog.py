@@ -69,8 +69,8 @@ class Catalog:
         hidden = (value for f in form.fields if f.field.type == "hidden" for value in f.values)
         commands = (value for value in hidden if _COMMAND.fullmatch(value))
         label = "" if has_typed_input(form.label) else mask_ids(form.label)
-        key = form.method, link_keys(form.url).name, names, label
-        key += (frozenset(value for value in commands if not has_typed_input(value)),)
+        command = frozenset(value for value in commands if not has_typed_input(value))
+        key = form.method, link_keys(form.url).name, names, label, command
         if (known := self._templates.get(key)) is None:
             alike = (
                 form.method,

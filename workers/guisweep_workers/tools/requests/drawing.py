@@ -30,7 +30,7 @@ class Drawer:
         self._exploration, self._vocabulary, self._rng = exploration, vocabulary, exploration.rng
 
     def request(self, template: Template, changes: Changes) -> Action:
-        """Return the request with its base and these changes. A name that we typed is made unique."""
+        """Return the request with its base and these changes. A typed name is made unique."""
         values = {**template.base, **changes}
         if template.parts.method == "POST":
             unique = MARK + "".join(self._rng.choices(ascii_lowercase, k=3))
@@ -68,7 +68,7 @@ class Drawer:
         return fills
 
     def combination(self, template: Template) -> dict[Slot, Values]:
-        """Return valid choices with as many untried pairs as were found, or none if all are tried."""
+        """Return valid choices with many untried pairs, or none if no such pair was found."""
         fields = template.fields
         slots = [
             s for s, f in fields.items() if choices(f) or _is_optional(f, template.base.get(s))

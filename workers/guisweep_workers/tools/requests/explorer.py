@@ -46,7 +46,7 @@ def request_explorer(
 class RequestExplorer:
     """Follows a tool's steps in the browser, and spends a share of its budget on bare requests.
 
-    Without `mutates`, it sends only what a user could send. docs/methods/requests.md has the method.
+    Without `mutates`, it sends only what a user could send. See docs/methods/requests.md.
     """
 
     def __init__(self, exploration: Exploration, *, mutates: bool) -> None:
@@ -144,13 +144,14 @@ class RequestExplorer:
 
     def _try(self, template: Template) -> None:
         was_accepted = template.accepted
-        if template.has_tries and self._trier.take_next(template):
-            if template.is_write and template.accepted is not was_accepted:
-                self._after_write(template, is_first=was_accepted is None)
+        if template.has_tries:
+            self._trier.take_next(template)
+        if template.is_write and template.accepted is not was_accepted:
+            self._after_write(template, is_first=was_accepted is None)
         self._catalog.push(template)
 
     def _after_write(self, template: Template, *, is_first: bool) -> None:
-        """Plan to revisit what shows the record. Its form comes first, to renew its hidden fields."""
+        """Plan to revisit what shows the record. Its form comes first, for its hidden fields."""
         is_drawn = self._rng.random() < _REVISIT_SHARE
         count = _AFTER_WRITE if is_first else int(is_drawn)
         self._revisits += self._dependents.related(_topics(template), count) if count else []
@@ -159,7 +160,7 @@ class RequestExplorer:
             self._revisits.append(Read(link_request(template.page), page, frozenset()))
 
     def _end_episode(self) -> bool:
-        """Delete some records, and go back to what depends on them. True if a restart must follow."""
+        """Delete some records, and revisit what depends on them. True if a restart is due."""
         sender, deletes = self._sender, self._catalog.destructive
         self._episode = min(self._episode * _EPISODE_GROWTH, _LONGEST_EPISODE)
         self._episode_end = sender.sent + self._episode

@@ -25,6 +25,8 @@ _NUMBERED = re.compile(r"(.*?[A-Za-z_-])?\d+(\.\w+)?")  # as in `issue12` and `r
 
 
 class Place(StrEnum):
+    """A part of a request."""
+
     PATH = "path"
     QUERY = "query"
     FORM = "form"
@@ -101,7 +103,8 @@ class Parts:
         # Inner values come first, and later items of a list before earlier ones.
         for slot in sorted(slots, key=lambda slot: (len(slot.key), str(slot.key)), reverse=True):
             parent: Any = root
-            *outer, last = 0, *slot.key
+            keys: list[Any] = [0, *slot.key]
+            *outer, last = keys
             for key in outer:
                 parent = parent[key]
             if changes[slot]:

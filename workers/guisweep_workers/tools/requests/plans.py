@@ -15,6 +15,7 @@ from guisweep_workers.tools.requests.parts import Changes, Parts, Place, Slot, V
 
 _MAX_OPTIONS = 8  # of one field, that are tried by plan
 _FEW_SLOTS = 2  # So few are changed one by one from the start.
+_JSON_VALUES: Sequence[tuple[float, object]]
 _JSON_VALUES = ((0.9, None), (0.55, []), (0.5, {}), (0.45, -1), (0.4, 10**20), (0.3, True))
 _IN_PATH = ("word", "huge", "negative", "absent", "zero", "nul", "hostile")
 
@@ -68,7 +69,7 @@ def choices(field: FormField) -> list[Values]:
 
 
 def user_changes(fields: Mapping[Slot, FormField], base: Changes, rng: Random) -> Iterator[Try]:
-    """Plan what a user can enter. One try gives the same kind of value to all fields that take it."""
+    """Plan what a user can enter. One try gives one kind of value to all fields that take it."""
     groups: defaultdict[tuple[str, bool], dict[Slot, Values]] = defaultdict(dict)
     priorities: dict[str, float] = {}
     for slot, field in fields.items():

@@ -25,7 +25,7 @@ class Vocabulary:
         self.examples = MarkupExamples(rng)
 
     def note_parameters(self, pairs: Iterable[Pair], where: str) -> None:
-        """Note the parameters of a request to the path `where`. Other requests may take them too."""
+        """Note the parameters of a request to the path `where`. Others may take them too."""
         pairs, context = list(pairs), stems(where)
         self.note_values(pairs)
         for name, value in pairs:
