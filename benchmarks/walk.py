@@ -9,11 +9,11 @@ import time
 from contextlib import closing
 from pathlib import Path
 
-import guisweep_conf
-
+from guisweep.config.catalog import Catalog
+from guisweep.config.components import composed
 from guisweep_workers.core.events import Event, Stepped
+from guisweep_workers.core.folders import BUNDLED
 from guisweep_workers.core.trial import Budget, Component, Trial
-from guisweep_workers.core.yaml_files import read_yaml
 from guisweep_workers.entry.resources import ActorResources
 from guisweep_workers.referee.exploration import Exploration
 from guisweep_workers.runner import run_trial
@@ -39,8 +39,8 @@ class Walker:
 
 
 def shipped(group: str, name: str) -> Component:
-    folder = Path(guisweep_conf.__file__).parent / group
-    return Component(name, read_yaml(folder / f"{name}.yaml"), folder)
+    file = (catalog := Catalog(BUNDLED)).find(group, name)
+    return Component(name, composed(catalog, file)[0], file.path.parent)
 
 
 def run(tool: Component, app: str, steps: int) -> list[Stepped]:

@@ -20,6 +20,11 @@ def plain_words(*names: str) -> str:
     return " ".join(re.findall(r"[^\W_]+", spaced.lower()))
 
 
+def plain_word_set(text: str) -> frozenset[str]:
+    """Return a text's words in lower case, without those that have a digit."""
+    return frozenset(filter(str.isalpha, re.findall(r"[^\W_]+", text.lower())))
+
+
 def stems(*texts: str) -> frozenset[str]:
     """Return the words' stems, which are short enough to match their plurals."""
     words = plain_words(*texts).split()

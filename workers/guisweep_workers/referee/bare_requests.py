@@ -8,6 +8,7 @@ from guisweep_workers.core.requests import Call, Reply, RequestAccess, method_an
 from guisweep_workers.drivers.driver import Driver
 from guisweep_workers.referee.offers import Offers
 from guisweep_workers.referee.scoreboard import Scoreboard
+from guisweep_workers.referee.untraced_errors import UntracedErrors
 
 
 class BareRequests:
@@ -15,6 +16,7 @@ class BareRequests:
 
     def __init__(self, driver: Driver, board: Scoreboard) -> None:
         self._driver, self._board, self._offers = driver, board, Offers()
+        self._untraced = UntracedErrors()
 
     def take_calls(self) -> list[Call]:
         calls = list(self._driver.browser_calls())
@@ -40,7 +42,12 @@ class BareRequests:
         is_offered = self.is_offered(request)
         if self._is_allowed(request, is_offered):
             document = driver.send_bare_request(request, page, is_offered)
-        reply = Reply(document, tuple(driver.requests()), tuple(driver.faults()), (), is_offered)
+        words = document.error_words if document else frozenset()
+        faults = tuple(
+            self._untraced.first_like(fault, request, words, is_offered=is_offered)
+            for fault in driver.faults()
+        )
+        reply = Reply(document, tuple(driver.requests()), faults, (), is_offered)
         if document and is_offered and document.is_html and reply.requests:
             self._offers.note_document(document, document.url if reply.is_page else page)
         move = Move(page, request, page, is_offered=is_offered)

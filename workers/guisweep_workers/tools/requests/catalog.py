@@ -10,7 +10,7 @@ from guisweep_workers.core.model import Action
 from guisweep_workers.core.normalizing import has_typed_input, mask_ids
 from guisweep_workers.core.operations import name_in_body
 from guisweep_workers.core.recent import Recent
-from guisweep_workers.core.requests import Form, method_and_url, values_by_name
+from guisweep_workers.core.requests import Form, method_and_url, query_pairs, values_by_name
 from guisweep_workers.referee.states import url_route
 from guisweep_workers.tools.app_model.keys import link_keys
 from guisweep_workers.tools.requests.plans import Task, Try
@@ -61,7 +61,8 @@ class Catalog:
             self._revive(known, request, page, None)
         else:
             prepare(template := Template(request, page, weight))
-            self._add(key, (method, link_keys(url).group, names), template)
+            keys = names | {name for name, _ in query_pairs(url)}
+            self._add(key, (method, keys or link_keys(url).group), template)
 
     def add_form(self, form: Form, page: str, errors: frozenset[str], *, is_fresh: bool) -> None:
         """Add a form. One that `is_fresh` comes from a GET, and so shows no input of ours."""

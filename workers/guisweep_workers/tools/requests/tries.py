@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from guisweep_workers.core.model import Action
+from guisweep_workers.core.recent import Recent
 from guisweep_workers.core.requests import link_request, query_pairs, query_string
 from guisweep_workers.referee.exploration import Exploration
 from guisweep_workers.tools.requests.catalog import Catalog
@@ -21,9 +22,10 @@ _RECURRING = {
     Task.ADD: (0.8, 0.9),
     Task.STACK: (0.22, 1.0),
 }
-_SPLIT_IF_NEW, _SPLIT_IF_KNOWN = 0.95, 0.6  # for the halves of a try with an unusual outcome
+# For the halves of a try with an unusual outcome: new in the trial, new for its template, or known.
+_SPLIT_FACTORS = 0.95, 0.75, 0.55
 _MAX_UNUSUAL = 10  # outcomes in a row, after which the base is checked
-_MAX_EFFECTIVE = 20
+_MAX_EFFECTIVE, _MAX_OUTCOMES = 20, 10_000
 _GONE = (404, 410)
 
 
@@ -42,6 +44,8 @@ class Trier:
         self._catalog, self._vocabulary, self._send = catalog, vocabulary, send
         self._drawer, self._rng = Drawer(exploration, vocabulary), exploration.rng
         self._mutates = mutates
+        self._outcomes = Recent[int, None](_MAX_OUTCOMES)  # hashes
+        self._times_added = Recent[str, int](_MAX_OUTCOMES)  # by the name of a parameter
 
     def take_next(self, template: Template) -> Result | None:
         """Return the result of the next try, or None if it had nothing to send."""
@@ -121,11 +125,12 @@ class Trier:
         if result.reply.document is None:
             return result
         outcome = template.outcome(result.reply)
-        is_new, is_unusual = template.is_new(outcome), outcome != template.usual
+        is_new_here, is_unusual = template.is_new(outcome), outcome != template.usual
+        is_new = result.has_new_code or hash(outcome) not in self._outcomes
+        self._outcomes[hash(outcome)] = None
         template.gains += 0.1 * is_new
         if is_unusual or result.has_new_code:
-            is_telling = is_new or result.has_new_code
-            template.plan(planned.halves(_SPLIT_IF_NEW if is_telling else _SPLIT_IF_KNOWN))
+            template.plan(planned.halves(_SPLIT_FACTORS[0 if is_new else 1 if is_new_here else 2]))
             if len(planned.slots) == 1 and planned.slots[0] not in template.slots:
                 self._plan_added(template, planned)
         if result.has_new_code and not outcome.faults:
@@ -142,8 +147,11 @@ class Trier:
         if (name := f"{slot.name}=") not in template.added:
             template.added.add(name)
             values = self._vocabulary.values(slot.name)
-            template.plan(Try.making(0.7, {slot: (value,)}) for value in values)
-            template.plan(hand_made_changes(template.parts, {}, [slot]))
+            tries = [Try.making(0.7, {slot: (value,)}) for value in values]
+            tries += hand_made_changes(template.parts, {}, [slot])
+            # Requests that take the same parameter often share the code that reads it.
+            times = self._times_added[slot.name] = self._times_added.get(slot.name, 0) + 1
+            template.plan(added._replace(priority=added.priority / times) for added in tries)
             template.effective = [*template.effective[1 - _MAX_EFFECTIVE :], planned.changes]
 
     def _sent(self, template: Template, request: Action) -> Result:

@@ -4,7 +4,9 @@ import json
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from functools import lru_cache
+from html import unescape
 from itertools import islice
 from string import ascii_letters, digits
 from urllib.parse import urljoin
@@ -17,13 +19,14 @@ from lxml.cssselect import CSSSelector
 from guisweep_workers.core.normalizing import MARK
 from guisweep_workers.core.requests import Document, Pair, query_pairs
 from guisweep_workers.core.secrets import MASK, REFERENCE, Secrets
-from guisweep_workers.core.words import LOG_OUT
+from guisweep_workers.core.words import LOG_OUT, plain_word_set
 from guisweep_workers.drivers.web.bare.html_forms import read_forms
 from guisweep_workers.drivers.web.bare.tokens import Tokens
 from guisweep_workers.drivers.web.url_scope import UrlScope, url_path
 
 _MAX_LINKS, _MAX_FORMS, _MAX_VALUES, _MAX_EXAMPLES, _MAX_TEXT = 1000, 60, 200, 20, 400
-_MAX_DEPTH = 6
+_MAX_DEPTH, _MAX_ERROR_TEXT = 6, 20_000
+_NOT_SHOWN = re.compile(r"<[^<>]*>|\\u[\da-f]{4}|\\n")  # tags, and the escapes of JSON
 _MARKS = etree.XPath("//@class | //@name | //script/@src", smart_strings=False)
 _INLINE_SCRIPTS = etree.XPath("//script[not(contains(@type, 'json'))]/text()", smart_strings=False)
 _ERROR_CLASS = re.compile(r"error|invalid|(alert|text|is)-danger", re.IGNORECASE)
@@ -65,6 +68,13 @@ class DocumentReader:
             self._offers = False
 
     def read(self, url: str, status: int, media_type: str, text: str) -> Document:
+        document = self._read(url, status, media_type, text)
+        if status < 500:
+            return document
+        shown = self._secrets.hide(unescape(_NOT_SHOWN.sub(" ", text[:_MAX_ERROR_TEXT])))
+        return replace(document, error_words=plain_word_set(shown))
+
+    def _read(self, url: str, status: int, media_type: str, text: str) -> Document:
         shown = self._secrets.hide_name(url_path(url))
         with suppress(etree.ParserError, ValueError, RecursionError):
             if "html" in media_type:
