@@ -40,6 +40,7 @@ nav:
       - methods/tools.md
       - methods/scout.md
       - methods/learners.md
+      - methods/requests.md
       - methods/ats.md
       - methods/ppo.md
       - methods/fuzzer.md

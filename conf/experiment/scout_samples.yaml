@@ -4,4 +4,4 @@ tool: scout
 baseline: null
 seed: [100, 101, 102]
 grids:
-  - {label: samples, tool.samples: true, tool.temperature: 1}
+  - {label: samples, tool.samples: true, tool.temperature: 1, tool.requests: false}

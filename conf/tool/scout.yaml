@@ -5,10 +5,10 @@ seeds: []
 addresses: true
 learning: true
 forms: true
-requests: true  # it also opens links and sends forms by bare requests
-mutate_requests: true  # and sends requests that no page offers
 sequences: true
 # These defaults are comments because a key that is spelled out changes every stored trial's key.
+# requests: true  # it also opens links and sends forms by bare requests
+# mutate_requests: true  # and sends requests that no page offers
 # temperature: 0.15
 # travel: 0.7
 # episode_steps: 500

@@ -108,6 +108,7 @@ class Document:
     values: tuple[Pair, ...] = ()  # the names and values in its JSON, or the names in a script
     examples: tuple[str, ...] = ()  # the texts that it shows as code
     has_password_field: bool = False
+    needs_rendering: bool = False  # the app file asks for a check that only a browser makes
     error_words: frozenset[str] = frozenset()  # of its text, if its status is 500 or more
 
 

@@ -193,4 +193,4 @@ def test_a_lost_login_is_renewed_and_is_never_repeated_by_a_tool(explore, site):
 )
 def test_a_failed_request_is_a_fault(explore, site, url, kinds):
     site.replaced["/p"] = "Home"
-    assert [fault.kind for fault in get(explore(), url).faults] == kinds
+    assert [fault.kind for fault in get(explore(extra_faults=["broken_link"]), url).faults] == kinds

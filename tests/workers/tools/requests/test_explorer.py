@@ -66,15 +66,21 @@ def test_the_other_learners_send_requests_too(resources, shipped, depot, eager, 
     assert offered == ({True, False} if mutates else {True})
 
 
-def test_only_a_page_that_looks_new_is_left_for_the_browser(visit, site, eager):
+@pytest.mark.parametrize(
+    ("keys", "further"),
+    [({}, ()), ({"properties": {"a": {"page": "/e*", "text": "elm"}}}, ["/elm"])],
+)
+def test_only_a_page_that_looks_new_or_has_a_property_is_left_for_the_browser(
+    visit, site, eager, keys, further
+):
     site.replaced["/p"] = "".join(f"<a href=/{name}>{name}</a> " for name in ("ash", "elm", "map"))
     site.replaced |= {f"/{name}": f"<h1 class=tree>{name}</h1>" for name in ("ash", "elm")}
     site.replaced["/map"] = "<canvas class=map></canvas>"
-    with Exploration(visit("p"), Budget(40), screenshots=0) as exploration:
+    with Exploration(visit("p", **keys), Budget(40), screenshots=0) as exploration:
         requests = request_explorer(exploration, requests=True)
         model = AppModel(exploration, addresses=True, forms=True, requests=requests)
         model.take(model.choice_for(exploration.screen.actions[-1]))
         model.take(next(choice for choice in model.choices() if choice.kind is Kind.RESET))
         model.send_requests()
         untried = {c.url for c in model.choices() if c.url and not model.tries[c.keys.name]}
-    assert untried == {"/ash", "/map"}
+    assert untried == {"/ash", "/map", *further}

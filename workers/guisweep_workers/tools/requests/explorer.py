@@ -128,7 +128,7 @@ class RequestExplorer:
         cheapness = min(sender.typical_seconds * 3 / (result.seconds or 1), 1)
         self._crawl.learn(url, cheapness if result.gain else 0)
         if document is None or url in self._scripts or not 0 < document.status < 400:
-            self._burst.known_pages += [url] * (document is not None)
+            self._burst.known_pages += [url] * bool(document and not document.needs_rendering)
             return
         self._vocabulary.note_parameters(query_pairs(url), url.partition("?")[0])
         if is_new_kind or result.gain:
@@ -139,7 +139,9 @@ class RequestExplorer:
         # A single-page app sends the same HTML for each of its pages.
         is_shell = document.is_html and document.content in self._contents
         self._contents[document.content] = None
-        if not (is_shell or (document.is_html and result.has_new_layout)):
+        if not (
+            is_shell or (document.is_html and (result.has_new_layout or document.needs_rendering))
+        ):
             self._burst.known_pages.append(url)
 
     def _try(self, template: Template) -> None:

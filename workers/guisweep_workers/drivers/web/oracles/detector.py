@@ -11,7 +11,7 @@ from guisweep_workers.core import fault_identity as identity
 from guisweep_workers.core.events import FAULTS_DROPPED, Artifact
 from guisweep_workers.core.ignoring import IgnoreList
 from guisweep_workers.core.model import Action, Fault, Kind, Screen
-from guisweep_workers.core.operations import Operations
+from guisweep_workers.core.operations import Operations, fits_glob
 from guisweep_workers.drivers.web.acting.session import Session
 from guisweep_workers.drivers.web.browsers.browser import MAX_ERRORS
 from guisweep_workers.drivers.web.browsers.signals import (
@@ -28,7 +28,7 @@ from guisweep_workers.drivers.web.oracles.diagnosis.incidents import Incidents
 from guisweep_workers.drivers.web.oracles.diagnosis.server_output import ServerOutput
 from guisweep_workers.drivers.web.oracles.diagnosis.stacks import StackReader
 from guisweep_workers.drivers.web.oracles.error_bodies import ErrorBodyOracle
-from guisweep_workers.drivers.web.oracles.failed_requests import FailedRequestOracle
+from guisweep_workers.drivers.web.oracles.failed_requests import BROKEN_LINK, FailedRequestOracle
 from guisweep_workers.drivers.web.oracles.logged_bugs import LoggedBugOracle, step_that_logged
 from guisweep_workers.drivers.web.oracles.oracle import Evidence, Oracle
 from guisweep_workers.drivers.web.oracles.outage import OutageOracle
@@ -39,6 +39,8 @@ from guisweep_workers.drivers.web.oracles.stalls import StallOracle
 from guisweep_workers.drivers.web.url_scope import url_origin
 
 _MAX_BLOCKED_ORIGINS = 20
+# A bare request may name a record that does not exist, or a method that the server has no use for.
+_REFUSALS = (*BROKEN_LINK, 501)
 _TOO_MANY_ERRORS = (
     f"A step raised over {MAX_ERRORS} different errors, and those past that cap are lost."
 )
@@ -118,11 +120,21 @@ class FaultDetector:
         self, session: Session, signals: Sequence[Signal], may_be_down: bool, has_timed_out: bool
     ) -> None:
         """Find the faults of a bare request, which leaves the page as it is."""
-        step = self._evidence(session, session.scan.url, signals)
+        kept = [s for s in signals if not (isinstance(s, Response) and s.status in _REFUSALS)]
+        step = self._evidence(session, session.scan.url, kept)
         step.is_suspect = has_timed_out
         if not (may_be_down and self._has_gone_down(session, step)):
             [faults] = self._check_steps(step, [step])
             self.faults += faults
+
+    def needs_rendering(self, url: str, status: int) -> bool:
+        """Say whether the app file asks for a check of this page that only a browser makes."""
+        spec = self._spec
+        if status in BROKEN_LINK:
+            return "broken_link" in spec.extra_faults
+        globs = (rule.page or "*" for rule in spec.properties.values() if not rule.after)
+        has_extras = bool({*spec.extra_faults} - {"broken_link"})
+        return has_extras or any(fits_glob(glob, url) for glob in globs)
 
     def check_outside_steps(
         self, session: Session, steps: Sequence[tuple[str, Sequence[Signal]]]

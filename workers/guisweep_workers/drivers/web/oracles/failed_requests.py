@@ -13,12 +13,14 @@ from guisweep_workers.drivers.web.browsers.signals import (
 )
 from guisweep_workers.drivers.web.oracles.oracle import Evidence, Oracle
 
+BROKEN_LINK = (404, 410)
+
 
 class FailedRequestOracle(Oracle):
     """Reports a status of 500 or more, a lost connection, a redirect loop, and a broken link."""
 
     def __init__(self, *, counts_broken_links: bool) -> None:
-        self._broken_statuses = (404, 410) if counts_broken_links else ()
+        self._broken_statuses = BROKEN_LINK if counts_broken_links else ()
 
     def check_signal(self, signal: Signal, step: Evidence) -> Iterator[Fault]:
         if isinstance(signal, Response | FailedRequest) and step.scope.belongs_to_app(signal.url):

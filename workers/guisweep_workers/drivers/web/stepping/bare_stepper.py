@@ -3,6 +3,7 @@
 import logging
 from collections import Counter, deque
 from contextlib import suppress
+from dataclasses import replace
 
 from guisweep_workers.core.errors import AppError
 from guisweep_workers.core.model import Action
@@ -31,7 +32,7 @@ from guisweep_workers.drivers.web.url_scope import url_path
 
 log = logging.getLogger(__name__)
 
-_NOT_IMPLEMENTED, _UNAUTHORIZED = 501, 401
+_UNAUTHORIZED = 401
 _STREAK = 5  # After each such number of failures in a row, the whole app may be the cause.
 _MAX_CALLS, _MAX_PATHS = 100, 2000
 
@@ -77,17 +78,17 @@ class BareStepper:
         responses = [signal for signal in exchange.signals if isinstance(signal, Response)]
         window.pacer.page_to_reload(deque(responses))
         stepper.requests = stepper.app_requests(responses)
-        # A server says so when it has no use for a method, as one for static files does.
-        signals = [s for s in exchange.signals if getattr(s, "status", 0) != _NOT_IMPLEMENTED]
+        signals, document = exchange.signals, exchange.document
         may_be_down = self._may_be_down(request, exchange)
         self._detector.check_request(window.session, signals, may_be_down, exchange.has_timed_out)
         with stepper.deferring_failure():
             if self._detector.is_down:
                 self._client = None
                 stepper.recovery.after_outage()
-            elif window.has_login and self._has_lost_login(client, exchange.document):
+            elif window.has_login and self._has_lost_login(client, document):
                 self._log_in()
-        return exchange.document
+        is_checked = self._detector.needs_rendering(document.url, document.status)
+        return replace(document, needs_rendering=True) if is_checked else document
 
     def hand_back(self) -> None:
         """Give the browser the cookies that bare requests have got."""
