@@ -33,7 +33,7 @@ class Walker:
     def run(self, exploration: Exploration) -> None:
         began = time.monotonic()
         for action in self.steps:
-            exploration.board.urls.setdefault(action.target, "")  # `goto` takes only known URLs.
+            exploration.board.urls.add(action.target)  # `goto` takes only known URLs.
             exploration.step(action)
         Walker.wall_seconds = time.monotonic() - began
 

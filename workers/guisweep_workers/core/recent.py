@@ -1,6 +1,7 @@
-"""A mapping of a fixed size, for what a trial of any length must remember."""
+"""Keeps the memory of a trial of any length within a fixed size."""
 
 from collections import OrderedDict
+from collections.abc import Callable
 from typing import TypeVar
 
 Key = TypeVar("Key")
@@ -19,3 +20,12 @@ class Recent(OrderedDict[Key, Value]):
         self.move_to_end(key)
         if len(self) > self._size:
             self.popitem(last=False)
+
+
+def trim(
+    table: dict[Key, Value], size: int, weight: Callable[[Value], float] = lambda _: 0
+) -> None:
+    """If a table has over `size` entries, drop a quarter: the lightest, and of those the oldest."""
+    if len(table) > size:
+        for key in sorted(table, key=lambda key: weight(table[key]))[: len(table) - 3 * size // 4]:
+            del table[key]

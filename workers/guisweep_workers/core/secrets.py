@@ -22,7 +22,7 @@ from guisweep_workers.core.secret_index import MIN_HIDDEN_LENGTH, SecretIndex
 
 REFERENCE = re.compile(r"\$\{oc\.env:\s*(\w+)\s*(?:,\s*([^}]*?)\s*)?\}")
 MASK = "***"
-_MAX_REMEMBERED = 20_000  # tokens, names or typed texts; an app may issue new ones on each page
+_MAX_REMEMBERED = 8000  # tokens, names or typed texts; an app may issue new ones on each page
 _MIN_CUT_TOKEN = 12  # A shorter prefix of a token may be an ordinary word, such as "session".
 _SECRET_KEY = r"(?:password|passwd|secret|token|(?:api|access|private|secret)[_-]?key|_pass|_pwd)"
 _SECRET_NAME = re.compile(f"{_SECRET_KEY}$", re.IGNORECASE)

@@ -6,8 +6,9 @@ from guisweep_workers.core.findings import ClickPath
 from guisweep_workers.core.model import NOT_ON_A_WIDGET, Action, Kind, Screen
 from guisweep_workers.core.moves import Move
 from guisweep_workers.core.operations import has_token
+from guisweep_workers.core.recent import Recent
 
-_MAX_ADDRESSES = 100_000
+_MAX_ADDRESSES = 15_000
 _MAX_STEPS = 6  # steps on one page that may have revealed a link
 _MAX_KEPT = 300  # paths stored with one finding
 
@@ -19,7 +20,7 @@ class ClickPaths:
         self.shortcut: str | None = None  # the URL of the `goto` that led to the current page
         self.is_orphan_popup = False  # the page belongs in a pop-up, but was opened by its URL
         self._start = start.url
-        self._paths: dict[str, ClickPath] = {}
+        self._paths = Recent[str, ClickPath](_MAX_ADDRESSES)  # A path in use stays recent.
         self._steps: list[Action] = []  # since the page was opened
         self._popups: set[str] = set()  # operations that have only shown in a pop-up
         self._pages: set[str] = set()  # and those that clicks have opened in the main window
@@ -32,6 +33,7 @@ class ClickPaths:
             is_known = action.target in self._paths
             self.shortcut = action.target if is_known else None
             if is_known:  # It may redirect.
+                self._paths.move_to_end(action.target)
                 self._add(after.url, self._paths[action.target])
         elif has_moved or action.kind in (Kind.RESET, Kind.RESTART):
             stays = self.is_orphan_popup and _path(before) == _path(after)
@@ -56,7 +58,7 @@ class ClickPaths:
         known = [url for url in visited if url in self._paths]
         waiting = [url for url in known if has_token(url) or self._paths[url].opens_popup]
         del waiting[:-_MAX_KEPT]
-        if self.shortcut:
+        if self.shortcut and self.shortcut in self._paths:
             path = self._paths[self.shortcut]
             waiting += [self.shortcut, *(url for url in known if self._paths[url] is path)]
         paths: dict[str, ClickPath] = {}
@@ -75,14 +77,14 @@ class ClickPaths:
     def _see(self, screen: Screen) -> None:
         for widget in screen.widgets:
             if address := widget.link or widget.href:
-                known = self._paths.get(address)
+                if known := self._paths.get(address):
+                    self._paths.move_to_end(address)
                 if known is None or (len(known.steps) > 1 and not self._steps):
                     steps = (*self._steps, Action(Kind.CLICK, widget.locator))
                     self._add(address, ClickPath(screen.url, steps), replaces=True)
 
     def _add(self, address: str, path: ClickPath, *, replaces: bool = False) -> None:
-        is_free = address not in self._paths and len(self._paths) < _MAX_ADDRESSES
-        if address != self._start and (is_free or (replaces and address in self._paths)):
+        if address != self._start and (replaces or address not in self._paths):
             page = path.page
             while page != address and page in self._paths:
                 page = self._paths[page].page

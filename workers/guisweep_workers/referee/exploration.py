@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from contextlib import nullcontext
 from dataclasses import replace
-from itertools import islice
+from itertools import chain
 from random import Random
 from typing import Self
 
@@ -101,7 +101,7 @@ class Exploration:
             driver.operations,
             self._clock.limit,
         )
-        self._agent, self._shared_urls = agent or Agent(), 0
+        self._agent = agent or Agent()
         self._sampler = Sampler(self.board, driver.meters, self._gauges, self._agent, self._clock)
         self._bare = BareRequests(driver, self.board)
         self._matched: set[str] = set()  # targets of recorded steps, which need not be widgets
@@ -128,7 +128,7 @@ class Exploration:
             self._sampler.stop()
         if self.board.sees_steps:
             self.board.emit(self.board.graph())
-            self.board.emit(self.board.unreached.artifact(self.board.urls))
+            self.board.emit(self.board.unreached.artifact(self.board.urls.texts))
         if warning := self._perception.source.warning():
             self.warn("clickability", warning)
         return kind is BudgetSpent
@@ -245,7 +245,7 @@ class Exploration:
     def open_first(self, urls: Sequence[str]) -> None:
         """Open the driver's `first_addresses`, and go back to the start page."""
         for url in urls:
-            self.board.urls.setdefault(url, "")
+            self.board.urls.add(url)
             self.goto(url)
         if urls:
             self.reset()
@@ -282,7 +282,7 @@ class Exploration:
         action = self._driver.match(step)
         self._matched.add(action.target)
         if action.kind is Kind.GOTO:
-            self.board.urls.setdefault(action.target, "")
+            self.board.urls.add(action.target)
         return self._truth.find(action.target), action
 
     def new_coverage(self, *, main: bool = False) -> int:
@@ -314,13 +314,12 @@ class Exploration:
         Afterwards, `goto` also accepts the URLs that those agents have seen.
         """
         urls = self.board.urls
-        fresh = _Addresses(islice(reversed(urls), len(urls) - self._shared_urls))
+        fresh = _Addresses(urls.take_unshared())
         reply = self._agent.exchange([fresh, *messages] if fresh else messages)
         if reply.has_ended:
             raise BudgetSpent
-        for addresses in (m for m in reply.messages if isinstance(m, _Addresses)):
-            urls |= {url: "" for url in addresses if url not in urls}
-        self._shared_urls = len(urls)
+        for url in chain(*(m for m in reply.messages if isinstance(m, _Addresses))):
+            urls.add(url, is_shared=True)
         return [message for message in reply.messages if not isinstance(message, _Addresses)]
 
     def log(self, name: str, value: float) -> None:
@@ -374,7 +373,7 @@ class Exploration:
     def _look_again(self) -> Screen:
         if self._driver.observe() is not self._observed:
             self._truth, self._screen = self._observe(), None
-            self.board.urls.setdefault(self._truth.url, "")
+            self.board.urls.add(self._truth.url)
         return self._truth
 
     def _is_possible(self, action: Action) -> bool:

@@ -36,11 +36,12 @@ from guisweep_workers.core.requests import Reply
 from guisweep_workers.core.trial import SCREENSHOTS
 from guisweep_workers.core.writes import Write
 from guisweep_workers.referee.click_paths import ClickPaths
+from guisweep_workers.referee.seen_urls import SeenUrls
 from guisweep_workers.referee.states import MAX_NEW_TEXTS_LENGTH, new_texts
 from guisweep_workers.referee.unreached import Unreached
 from guisweep_workers.referee.write_log import WriteLog
 
-MAX_NEW_TEXTS = 4
+MAX_NEW_TEXTS, MAX_TRANSITIONS = 4, 10_000
 _MAX_SIGHTINGS, _SIGHTING_MOVES = 3, 40
 _FLOW_MOVES = 400
 _NOT_REPLAYED = "its trial ended before it was replayed"
@@ -70,7 +71,7 @@ class Scoreboard:
         self.steps = self.bare_requests = 0  # The first includes the second.
         self.has_acted = False  # on a widget, or by opening an address
         self.findings: dict[str, Finding] = {}
-        self.urls: dict[str, str] = {}  # URL -> the text of the first link to it
+        self.urls = SeenUrls()
         self.unreached = Unreached(operations or Operations())
         self.writes = WriteLog()
         self._paths = ClickPaths(Screen("", ()))
@@ -158,7 +159,7 @@ class Scoreboard:
 
     def note_link(self, url: str, page: str) -> None:
         """Note a URL that only a bare request has seen. `page` links to it, if it is given."""
-        self.urls.setdefault(url, "")
+        self.urls.add(url)
         if page:
             self._paths.note_link(url, page)
 
@@ -234,10 +235,12 @@ class Scoreboard:
     def _note_transition(self, before: Screen, action: Action, after: Screen) -> None:
         """Count a transition, and keep its texts so that goals can be matched to it."""
         key = before.state, action.opened(), after.state
+        if key not in self._labels and len(self._labels) >= MAX_TRANSITIONS:
+            return
         self._transitions[key] += 1
         if key not in self._labels:
             widget = before.find(action.target)
-            label = widget.text if widget else self.urls.get(action.target, "")
+            label = widget.text if widget else self.urls.texts.get(action.target, "")
             self._labels[key] = {
                 "step": self.steps,
                 "label": label[:MAX_NEW_TEXTS_LENGTH],
@@ -249,9 +252,10 @@ class Scoreboard:
         self, screen: Screen, faults: Sequence[Fault], seconds: float
     ) -> tuple[bool, tuple[Fault, ...]]:
         """Record a screen and its faults. Return what scores: its state, and which faults."""
-        self.urls.setdefault(screen.url, "")
-        links = ((widget.link or widget.href, widget.text) for widget in screen.widgets)
-        self.urls |= {url: text for url, text in links if url and not self.urls.get(url)}
+        self.urls.add(screen.url)
+        for widget in screen.widgets:
+            if url := widget.link or widget.href:
+                self.urls.add(url, widget.text)
         new_state = screen.state not in self._states
         self.unreached.see(screen, is_new=new_state)
         new = self._new_findings(faults, seconds)
@@ -322,8 +326,9 @@ class Scoreboard:
         finding = Finding(fault, self.steps, seconds, moves, reason=_NOT_REPLAYED)
         planted = (name for name, sign in self._planted.items() if re.search(sign, fault.message))
         finding.planted, finding.bug = next(planted, ""), matching_bug(fault, self._bugs)
-        finding.shortcut = None if self._is_bare else self._paths.shortcut
+        shortcut = None if self._is_bare else self._paths.shortcut
         finding.paths, finding.request_only = self._paths.for_replaying(moves), finding.is_hand_made
+        finding.shortcut = shortcut if shortcut in finding.paths else None
         if excuse := self._excuse(fault):
             finding.verdict, finding.reason = Verdict.SET_ASIDE, excuse
         return finding

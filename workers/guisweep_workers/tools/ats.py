@@ -2,11 +2,12 @@
 
 from collections import defaultdict
 from pathlib import Path
-from typing import Annotated, ClassVar, Literal
+from typing import Annotated, Any, ClassVar, Literal
 
 from pydantic import PositiveFloat, PositiveInt
 
 from guisweep_workers.core.model import RESET, Kind
+from guisweep_workers.core.recent import trim
 from guisweep_workers.referee.exploration import Exploration
 from guisweep_workers.tools.app_model.choices import Choice
 from guisweep_workers.tools.app_model.keys import ActionKeys
@@ -19,6 +20,7 @@ from guisweep_workers.tools.settings import checked_file
 from guisweep_workers.tools.tabular import best_index
 
 _MIN_BETA_PARAMETER = 0.01
+_MAX_STATES = 10_000
 _MAX_SUCCESSORS = 6  # of the actions that an action reveals, those that its Q depends on
 
 
@@ -96,6 +98,13 @@ class _Agent:
         self._next_states[state, name] = step.screen.state
         if stage is not Stage.UNTRIED:
             self._state_rewards[state, name].add(reward)
+        tables: tuple[dict[Any, Any], ...] = (
+            self._state_values,
+            self._next_states,
+            self._state_rewards,
+        )
+        for table in tables:
+            trim(table, _MAX_STATES)
         return reward
 
     def _estimate(self, choice: Choice) -> tuple[float, float, float]:

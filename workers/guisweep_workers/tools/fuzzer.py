@@ -8,6 +8,7 @@ from typing import ClassVar, Literal
 from pydantic import PositiveFloat
 
 from guisweep_workers.core.model import BACK, RESET, RESTART, Action, Kind
+from guisweep_workers.core.recent import trim
 from guisweep_workers.core.settings import Probability
 from guisweep_workers.referee.exploration import Exploration
 from guisweep_workers.tools.app_model.choices import Choice
@@ -28,7 +29,7 @@ from guisweep_workers.tools.requests.explorer import request_explorer
 _SAMPLE = 24  # One pick rates this many of the newest entries, of the older ones, and of the forms.
 _KEPT_NAMES, _RATED_NAMES = 30, 8  # of the untried actions at the end of a path
 _PATIENCE = 2  # consecutive generated steps that may score nothing
-_SPLICED_STEPS = 4
+_SPLICED_STEPS, _MAX_CORPUS = 4, 2000
 _VALUE_ENERGY = 0.3
 _MIN_WEIGHT = 1e-12
 _RARITY_EXPONENT = 0.25
@@ -230,6 +231,10 @@ class _Campaign:
 
     def _keep(self, score: int) -> None:
         self.corpus.append(self._entry(score))
+        if len(self.corpus) > _MAX_CORPUS:
+            older = sorted(self.corpus[1:-_SAMPLE], key=lambda entry: -entry.energy)
+            self.corpus[1:-_SAMPLE] = older[: 3 * _MAX_CORPUS // 4]
+        trim(self._tails, _MAX_CORPUS)
         if len(tail := self._path[-_SPLICED_STEPS:]) > 1 and _has_input(tail[-1].action):
             self._tails[tail[0].state].append(tail)
         self._exploration.log("corpus_size", len(self.corpus) - 1)

@@ -6,11 +6,12 @@ from itertools import accumulate
 from random import Random
 
 from guisweep_workers.core.model import Action, Kind, Step, Widget
+from guisweep_workers.core.recent import trim
 from guisweep_workers.referee.states import url_route
 from guisweep_workers.tools.app_model.choices import Choice
 from guisweep_workers.tools.app_model.keys import ActionKeys, link_keys, url_parts
 
-MAX_LINKS = 20_000
+MAX_LINKS = 10_000
 
 
 class Links:
@@ -29,9 +30,14 @@ class Links:
         keys, actions = link_keys(url), [Action(Kind.GOTO, url)]
         link = self._by_name.get(keys.name) or Choice(keys, widget, actions)
         link.actions, link.widget = actions, link.widget or widget
-        if keys.name not in self._by_name and len(self._by_name) < MAX_LINKS:
+        if keys.name not in self._by_name:
+            if len(self._by_name) >= MAX_LINKS:
+                self._forget()
             self._by_name[keys.name] = self._unopened[keys.group][keys.name] = link
         return link
+
+    def knows(self, keys: ActionKeys) -> bool:
+        return keys.name in self._by_name
 
     def record(self, link: Choice, step: Step) -> None:
         """Learn from a step that followed a link."""
@@ -62,6 +68,16 @@ class Links:
         """Draw one link each from `count` groups, so that a long list cannot crowd others out."""
         groups = rng.sample(list(self._unopened.values()), min(count, len(self._unopened)))
         return [rng.choice(list(group.values())) for group in groups]
+
+    def _forget(self) -> None:
+        """Drop a quarter of the links, from the groups that have the most."""
+        sizes = Counter(link.keys.group for link in self._by_name.values())
+        trim(self._by_name, MAX_LINKS - 1, lambda link: -sizes[link.keys.group])
+        self.opened = [link for link in self.opened if link.keys.name in self._by_name]
+        unopened, self._unopened = self._unopened, defaultdict(dict)
+        for name, link in (entry for group in unopened.values() for entry in group.items()):
+            if name in self._by_name:
+                self._unopened[link.keys.group][name] = link
 
 
 @lru_cache(maxsize=8192)

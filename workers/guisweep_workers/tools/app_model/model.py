@@ -3,10 +3,10 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from enum import IntEnum
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from guisweep_workers.core.model import RESET, RESTART, Action, Kind, Step
-from guisweep_workers.core.recent import Recent
+from guisweep_workers.core.recent import Recent, trim
 from guisweep_workers.referee.effects import has_effect
 from guisweep_workers.referee.exploration import Exploration
 from guisweep_workers.referee.states import url_route
@@ -30,6 +30,7 @@ _EFFECT_PRIORS: dict[str, float] = dict.fromkeys(
     (Kind.HOVER, Kind.KEY, Kind.ESCAPE, Kind.RIGHT_CLICK, Kind.ENTER), 0.6
 )
 _GAIN = 0.25  # A step with less reward has found only other data.
+_MAX_KEYS = 6000  # in each table of statistics
 _MAX_REVEALED = 24  # remembered for each action
 
 
@@ -88,7 +89,7 @@ class AppModel:
         self.screen = reader.read(exploration.screen) if reader else exploration.screen
         self.here: dict[str, Choice] = {}  # the screen's choices, by name
         self.appeared: list[str] = []  # the names that the previous screen did not have
-        self.known: dict[str, ActionKeys] = {}  # by name
+        self.known: dict[str, ActionKeys] = {}  # by name, without the links that `goto` opens
         self.offers: Counter[str] = Counter()  # by name: how many screens offered it
         self.route_tries: Counter[tuple[str, str]] = Counter()  # by `try_key`
         # The next five take any key of an action. Where they take "", it stands for all actions.
@@ -196,6 +197,7 @@ class AppModel:
         wrote = has_written(step, before, is_accepted=is_accepted)
         reward = 1.0 if step.new_faults else novelty
         outcome = Outcome(step, stage, novelty, reward, seconds, wrote, has_effect(before, step))
+        self._forget()
         self._record(choice, outcome)
         self._read_screen()
         self._record_revealed(name)
@@ -213,10 +215,10 @@ class AppModel:
         reachable = filter(self._exploration.allow_goto, burst.new_pages)
         burst.new_pages = list(reachable) if self.links.can_open else []
         for keys in (self.links.remember(url).keys for url in burst.new_pages):
-            self._needs_rendering[keys.name], self.known[keys.name] = True, keys
+            self._needs_rendering[keys.name] = True
         for keys in map(link_keys, burst.known_pages):
             self._needs_rendering[keys.name] = self._needs_rendering.get(keys.name, False)
-            if keys.name in self.known:
+            if self.links.knows(keys):
                 self._skip_if_known(keys)
         return burst
 
@@ -257,6 +259,16 @@ class AppModel:
         elif outcome.step.action == RESTART:
             self.links.not_found.clear()
 
+    def _forget(self) -> None:
+        """Drop the statistics of the rarest keys. Those of more general keys then stand in."""
+        means = self.rewards, self.write_rates, self.request_rates, self.effect_rates
+        tables: tuple[dict[Any, RunningMean], ...] = (*means, self.costs.log_seconds)
+        for table in tables:
+            trim(table, _MAX_KEYS, lambda mean: mean.count)
+        for counts in (self.offers, self._unrewarded, self.links.not_found):
+            trim(counts, 2 * _MAX_KEYS, float)
+        trim(self._revealed, _MAX_KEYS, len)
+
     def _read_screen(self) -> None:
         screen, before = self.screen, self.here
         self.route: str = url_route(screen.url)[0]
@@ -265,7 +277,8 @@ class AppModel:
         self.appeared = [name for name in self.here if name not in before]
         self.offers.update(self.here.keys())
         for choice in (self.here[name] for name in self.appeared):
-            self.known[choice.keys.name] = choice.keys
+            if not (self._addresses and choice.url):
+                self.known[choice.keys.name] = choice.keys
             if choice.keys.kind == LINK:
                 self.links.remember(choice.url, choice.widget)
                 self._skip_if_known(choice.keys)

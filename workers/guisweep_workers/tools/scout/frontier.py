@@ -15,7 +15,7 @@ from guisweep_workers.tools.app_model.similarity import control_similarity, link
 from guisweep_workers.tools.forms.controls import form_controls
 from guisweep_workers.tools.forms.filler import FormFiller
 
-MAX_CANDIDATES = 20_000
+MAX_CANDIDATES = 10_000
 _MAX_EDGES = 4  # that lead to one candidate
 _SEEN, _GUESSED = 0.9, 0.4  # the chance of an edge that was observed, and of one that was not
 

@@ -9,11 +9,12 @@ from guisweep_workers.core.model import Action, Kind, Screen
 from guisweep_workers.core.moves import Move
 from guisweep_workers.core.operations import Operations, parse
 from guisweep_workers.core.outcomes import NO_RESPONSE, Outcomes
+from guisweep_workers.core.recent import Recent
 from guisweep_workers.drivers.web.browsers.signals import FailedRequest, Response, Signal
 from guisweep_workers.drivers.web.reading.page_script import Scan
 from guisweep_workers.drivers.web.url_scope import UrlScope, url_path
 
-_MAX_LINKS = 50_000
+_MAX_LINKS = 10_000
 _BLANK, _LOGGED_OUT = "an empty page", "a lost login"
 _DENIED = ("401", "403", "419", "429", "440")
 _LAST_PAGES = 10
@@ -40,7 +41,7 @@ class Reach:
         self._logouts: Counter[str] = Counter()  # by method and route
         self._start_links: set[str] = set()  # the paths that the start page has linked to
         self._writes = 0
-        self._links: dict[str, int] = {}  # each with the number of writes when it last showed
+        self._links = Recent[str, int](_MAX_LINKS)  # each with the writes until it last showed
 
     def note_start(self, signals: Sequence[Signal], scan: Scan) -> None:
         """Note the start page as it is after a login. What came before it does not count."""
@@ -81,8 +82,7 @@ class Reach:
     def note_links(self, screen: Screen) -> None:
         if screen.url == self._hide(self._start_url):
             self._start_links.update(w.link.partition("?")[0] for w in screen.widgets if w.link)
-        if len(self._links) < _MAX_LINKS:
-            self._links.update((w.link, self._writes) for w in screen.widgets if w.link)
+        self._links.update((w.link, self._writes) for w in screen.widgets if w.link)
 
     def note_step(self, move: Move, signals: Sequence[Signal], before: Scan, scan: Scan) -> None:
         action, self._move = move.action, move
