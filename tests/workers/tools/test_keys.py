@@ -36,6 +36,7 @@ NUMBERS = {
 }
 FILES = {"seeds": "corpus.yaml", "model": "model.json", "policy": "policy.npz"}
 USED_BY_THE_PLATFORM = {"agents"}  # It starts several actors; see test_agents.py.
+ONLY_ON_THE_WEB = {"requests", "mutate_requests"}  # See requests/test_explorer.py.
 
 
 class Booking(Sketch):
@@ -136,7 +137,8 @@ def ineffective_keys(make, other_values, name, context):
     """Return each key and value that is accepted beside `context`, but changes nothing."""
     tool, ineffective = make(name, **context), []
     usual = cache(partial(behaviour, tool))
-    for key in sorted(type(tool).model_fields.keys() - context.keys() - USED_BY_THE_PLATFORM):
+    keys = type(tool).model_fields.keys() - USED_BY_THE_PLATFORM - ONLY_ON_THE_WEB
+    for key in sorted(keys - context.keys()):
         for value in other_values(name, tool, key):
             try:
                 changed = make(name, **context, **{key: value})

@@ -58,12 +58,19 @@ def test_ats_sends_only_what_a_user_could(resources, shipped, depot, eager):
     assert all(step.is_offered for step in requests)
 
 
-@pytest.mark.parametrize(("name", "mutates"), [("fuzzer", True), ("ppo", False)])
-def test_the_other_learners_send_requests_too(resources, shipped, depot, eager, name, mutates):
-    described = Trial(shipped("tool", name), depot, Budget(150), screenshots=0)
+@pytest.mark.parametrize(
+    ("name", "keys", "offered"),
+    [
+        ("fuzzer", {}, {True, False}),
+        ("ppo", {}, {True}),
+        *((name, {"mutate_requests": False}, {True}) for name in ("scout", "fuzzer")),
+        *((name, {"requests": False}, set()) for name in ("scout", "ats", "ppo", "fuzzer")),
+    ],
+)
+def test_a_tools_keys_choose_its_requests(resources, shipped, depot, eager, name, keys, offered):
+    described = Trial(shipped("tool", name, **keys), depot, Budget(100 if offered else 15))
     run_trial(described, resources, record := Record())
-    offered = {step.is_offered for step in record.of(Stepped) if step.page}
-    assert offered == ({True, False} if mutates else {True})
+    assert {step.is_offered for step in record.of(Stepped) if step.page} == offered
 
 
 @pytest.mark.parametrize(

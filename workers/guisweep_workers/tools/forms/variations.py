@@ -18,7 +18,7 @@ from guisweep_workers.tools.forms.controls import (
 from guisweep_workers.tools.forms.edge_values import edge_values
 
 _MAX_CHOICES = 4  # the most options of one field that are tried
-_MAX_EDGES, _EDGE_SHARE = 6, 0.17  # the edge values of one field, and the share of its best
+_MAX_EDGES, _EDGE_SHARE = 7, 0.17  # the edge values of one field, and the share of its best
 _TOGETHER = {"hostile": 0.4, "long": 0.3}  # These go into all free-text fields at once.
 _COMBINATION_SHARES, _EXAMPLE_SHARES = (0.2, 0.14, 0.1), (0.2, 0.12)
 _ACCEPTED_FACTOR = 0.2  # lowers a variation that was already accepted as part of a larger one

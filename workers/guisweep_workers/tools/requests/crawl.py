@@ -43,6 +43,11 @@ class Crawl:
             self._waiting = sorted(self._waiting)[: _MAX_WAITING // 2]
         return True
 
+    def guess(self, url: str, page: str, factor: float) -> None:
+        """Queue a URL that nothing links to. A link to it may still come, and counts as new."""
+        if self.add(url, page, factor):
+            del self._seen[url]
+
     def priority(self) -> float:
         """Return that of the best link, or 0. Priorities mostly fall, so only the top is redone."""
         while self._waiting:

@@ -30,6 +30,7 @@ class Dependents:
 
     def __init__(self, rng: Random) -> None:
         self._rng, self._reads = rng, Recent[str, Read](_MAX_PAGES)  # by URL
+        self._repeats = Recent[str, int](_MAX_PAGES)
 
     def add(self, url: str, request: Action, page: str) -> None:
         self._reads[url] = Read(request, page, topics(url))
@@ -38,9 +39,13 @@ class Dependents:
         return self._reads[url].page if url in self._reads else ""
 
     def related(self, changed: frozenset[str], count: int) -> list[Read]:
-        """Return reads that share the most topics with a write, with some chance in the order."""
-        urls = self._rng.sample(list(self._reads), min(len(self._reads), _SAMPLE))
-        urls.sort(key=lambda url: -len(changed & self._reads[url].topics) - 2 * self._rng.random())
+        """Return reads that share many topics with a write, and have seldom been repeated."""
+
+        def rank(url: str) -> float:
+            shared = len(changed & self._reads[url].topics)
+            return self._repeats.get(url, 0) - shared - 2 * self._rng.random()
+
+        urls = sorted(self._rng.sample(list(self._reads), min(len(self._reads), _SAMPLE)), key=rank)
         return self._repeated(urls[:count])
 
     def oldest(self, count: int) -> list[Read]:
@@ -49,4 +54,5 @@ class Dependents:
     def _repeated(self, urls: list[str]) -> list[Read]:
         for url in urls:
             self._reads.move_to_end(url)
+            self._repeats[url] = self._repeats.get(url, 0) + 1
         return [self._reads[url] for url in urls]

@@ -26,7 +26,8 @@ FILL_ATTEMPTS = 4
 class Drawer:
     """Draws input for the templates of one trial."""
 
-    def __init__(self, exploration: Exploration, vocabulary: Vocabulary) -> None:
+    def __init__(self, exploration: Exploration, vocabulary: Vocabulary, *, mutates: bool) -> None:
+        self._mutates = mutates
         self._exploration, self._vocabulary, self._rng = exploration, vocabulary, exploration.rng
 
     def request(self, template: Template, changes: Changes) -> Action:
@@ -52,13 +53,21 @@ class Drawer:
         kept = {slot: field.values for slot, field in fields.items()}  # A write may change them.
         empty = [slot for slot, field in fields.items() if field.values in _UNSET]
         first = next((slot for slot, field in fields.items() if takes_prose(field.field)), None)
+        required = [slot for slot in empty if fields[slot].field.required]
+        # A copy needs other names than its original has.
+        named = [s for s, f in fields.items() if f.field.type == "text" and s not in empty]
         wanted = [
-            [s for s in empty if fields[s].field.required or s == first or _is_file(fields[s])],
-            [s for s in empty if fields[s].field.type != "checkbox"],
-            [s for s in empty if fields[s].field.required],
-            [s for s in empty if fields[s].field.required or self._rng.random() < 0.6],
+            [*required, *(slot for slot in empty if slot == first or _is_file(fields[slot]))],
+            [slot for slot in empty if fields[slot].field.type != "checkbox"] or named,
+            [*required, *named],
+            [*required, *(slot for slot in empty if self._rng.random() < 0.6)],
         ][attempt]
         fills = kept | {slot: self._valid(fields[slot]) for slot in wanted}
+        # A script may have to fill in a hidden field, as with the id of a chosen record.
+        for slot in template.hidden_slots if self._mutates and attempt > 1 else ():
+            seen, field = self._vocabulary.values(slot.name), template.fields[slot]
+            if seen and field.values == ("",) and not field.is_excluded:
+                fills[slot] = (seen[0],)
         for name, values in by_browser.items() if attempt == 0 else ():
             field = template.fields.get(slot := Slot(Place.FORM, name))
             is_hidden = field and field.field.type == "hidden"
@@ -108,9 +117,9 @@ class Drawer:
         }
         return [dict.fromkeys(slots, (MARK,)), plausible] * bool(slots)
 
-    def stack(self, template: Template, *, mutates: bool) -> dict[Slot, Values]:
+    def stack(self, template: Template) -> dict[Slot, Values]:
         """Return a few random changes, perhaps on top of one that has run new code."""
-        rng, changes = self._rng, dict[Slot, Values]()
+        rng, mutates, changes = self._rng, self._mutates, dict[Slot, Values]()
         if template.effective and rng.random() < 0.6:
             earlier = rng.choice(template.effective).items()
             changes |= {s: v for s, v in earlier if s.place is not Place.JSON}

@@ -26,8 +26,9 @@ from guisweep_workers.tools.requests.vocabulary import Vocabulary
 
 _FIRST_EPISODE, _EPISODE_GROWTH, _LONGEST_EPISODE = 400, 1.3, 2500  # requests
 _DELETES, _STALE_WRITES, _TRIES_AFTER_DELETE = 8, 2, 3  # in each episode, and after each delete
-_AFTER_WRITE, _AFTER_DELETE, _AFTER_ALL_DELETES = 3, 6, 40  # pages that are revisited
-_REVISIT_SHARE = 0.4  # of later writes, which are followed by one revisit
+_AFTER_WRITE, _AFTER_DELETE, _AFTER_ALL_DELETES = 2, 6, 40  # pages that are revisited
+_REVISIT_SHARE = 0.1  # of later writes that found nothing, which are followed by one revisit
+_FORM_REVISIT_SHARE = 0.25  # of later writes that redirect, whose form is opened again
 _MAX_SCRIPTS, _MAX_CONTENTS = 20, 5000
 _AFTER_WRITE_FACTOR, _FROM_SCRIPT_FACTOR = 2.0, 0.15  # for a link's priority
 _PAGE_WRITE_WEIGHT = 0.25  # Its form usually has a template too.
@@ -146,18 +147,18 @@ class RequestExplorer:
 
     def _try(self, template: Template) -> None:
         was_accepted = template.accepted
-        if template.has_tries:
-            self._trier.take_next(template)
-        if template.is_write and template.accepted is not was_accepted:
-            self._after_write(template, is_first=was_accepted is None)
+        result = self._trier.take_next(template) if template.has_tries else None
+        if result and template.is_write and template.accepted is not was_accepted:
+            self._after_write(template, result, is_first=was_accepted is None)
         self._catalog.push(template)
 
-    def _after_write(self, template: Template, *, is_first: bool) -> None:
+    def _after_write(self, template: Template, result: Result, *, is_first: bool) -> None:
         """Plan to revisit what shows the record. Its form comes first, for its hidden fields."""
-        is_drawn = self._rng.random() < _REVISIT_SHARE
+        is_drawn = bool(result.gain) or self._rng.random() < _REVISIT_SHARE
         count = _AFTER_WRITE if is_first else int(is_drawn)
         self._revisits += self._dependents.related(_topics(template), count) if count else []
-        if template.form and (is_first or template.is_versioned or is_drawn):
+        is_redrawn = self._rng.random() < _FORM_REVISIT_SHARE and result.reply.is_page
+        if template.form and (is_first or template.is_versioned or is_redrawn):
             page = self._dependents.page_with_link(template.page) or self._start
             self._revisits.append(Read(link_request(template.page), page, frozenset()))
 
@@ -224,7 +225,7 @@ class RequestExplorer:
         if document.url in self._scripts:
             self._vocabulary.note_parameters(document.values, document.url)
             for url in document.links:
-                self._crawl.add(url, page, _FROM_SCRIPT_FACTOR)
+                self._crawl.guess(url, page, _FROM_SCRIPT_FACTOR)
 
     def _read_screen(self, screen: Screen, earlier_url: str) -> None:
         if not screen.is_popup:

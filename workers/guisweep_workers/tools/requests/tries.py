@@ -42,7 +42,7 @@ class Trier:
         mutates: bool,
     ) -> None:
         self._catalog, self._vocabulary, self._send = catalog, vocabulary, send
-        self._drawer, self._rng = Drawer(exploration, vocabulary), exploration.rng
+        self._drawer, self._rng = Drawer(exploration, vocabulary, mutates=mutates), exploration.rng
         self._mutates = mutates
         self._outcomes = Recent[int, None](_MAX_OUTCOMES)  # hashes
         self._times_added = Recent[str, int](_MAX_OUTCOMES)  # by the name of a parameter
@@ -62,7 +62,7 @@ class Trier:
 
     def establish(self, template: Template) -> Result:
         """Send valid input, whose outcome all later tries are compared with."""
-        if template.form and template.sent:
+        if template.form and template.sent and not template.attempts:
             self._send(link_request(template.page), template.page)  # It may have changed.
         if template.form and (template.attempts or not template.accepted):
             template.base = self._drawer.fills(template, self._catalog.browser_input(template))
@@ -102,7 +102,9 @@ class Trier:
             template.plan([Try(0.6 if template.is_write else 0.3, Task.OTHER_METHOD)])
             tasks += [Task.ADD]
         tasks += [Task.STACK] * bool(template.form or self._mutates)
-        template.plan(Try(_RECURRING[task][0], task) for task in tasks)
+        # A handler of writes seldom reads more than its form has.
+        factors = {Task.ADD: 0.5} if template.is_write else {}
+        template.plan(Try(_RECURRING[task][0] * factors.get(task, 1), task) for task in tasks)
 
     def _draw(self, template: Template, planned: Try) -> Changes:
         """Draw the changes of a task that comes back for as long as it has any."""
@@ -111,7 +113,7 @@ class Trier:
             changes, *others = drawer.additions(template) or [{}]
             template.plan(Try.making(planned.priority, other) for other in others)
         elif task is Task.STACK:
-            changes = drawer.stack(template, mutates=self._mutates)
+            changes = drawer.stack(template)
         else:
             changes = (drawer.combination if task is Task.COMBINE else drawer.examples)(template)
         # The vocabulary may yet grow.

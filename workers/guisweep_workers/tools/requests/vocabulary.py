@@ -41,6 +41,10 @@ class Vocabulary:
 
     def note_document(self, document: Document) -> None:
         self.note_values(document.values)
+        fields = (field for form in document.forms for field in form.fields)
+        self.note_values(
+            (f.field.name, v) for f in fields if f.field.type == "hidden" for v in f.values
+        )
         self.examples.add(document.examples)
 
     def note_source(self, words: Sequence[SourceWord]) -> None:
