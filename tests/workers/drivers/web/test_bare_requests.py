@@ -194,3 +194,35 @@ def test_a_lost_login_is_renewed_and_is_never_repeated_by_a_tool(explore, site):
 def test_a_failed_request_is_a_fault(explore, site, url, kinds):
     site.replaced["/p"] = "Home"
     assert [fault.kind for fault in get(explore(extra_faults=["broken_link"]), url).faults] == kinds
+
+
+APOLOGISING = """
+import logging, sys
+from http.server import BaseHTTPRequestHandler, HTTPServer
+
+class Handler(BaseHTTPRequestHandler):
+    def do_GET(self):
+        _, _, query = self.path.partition("?")
+        level, _, status = query.partition("=")
+        try:
+            level and int(level)
+        except ValueError:
+            getattr(logging, level)("It failed", exc_info=True)
+        self.send_response(int(status or 200))
+        self.send_header("Content-Type", "text/html")
+        self.end_headers()
+        self.wfile.write(b"<a href=/?error=200>Sorry</a>")
+
+HTTPServer(("127.0.0.1", int(sys.argv[1])), Handler).serve_forever()
+"""
+
+
+def test_a_traceback_behind_a_successful_response_is_a_fault(explore, tmp_path):
+    (tmp_path / "app.py").write_text(APOLOGISING)
+    exploration = explore("http://127.0.0.1:{port}/", start="{python} app.py {port}")
+    assert get(exploration, "/?warning=200", "/").faults == ()
+    assert get(exploration, "/?error=400", "/").faults == ()
+    (fault,) = get(exploration, "/?error=200", "/").faults
+    assert (fault.kind, fault.cause.partition(":")[0]) == ("server_log", "ValueError")
+    assert exploration.goto("/?error=200").url == "/?error=200"
+    assert exploration.board.findings[fault.id].times == 2

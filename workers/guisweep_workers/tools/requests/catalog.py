@@ -14,7 +14,7 @@ from guisweep_workers.core.requests import Form, method_and_url, query_pairs, va
 from guisweep_workers.referee.states import url_route
 from guisweep_workers.tools.app_model.keys import link_keys
 from guisweep_workers.tools.requests.plans import Task, Try
-from guisweep_workers.tools.requests.templates import Template
+from guisweep_workers.tools.requests.templates import Effort, Template
 
 MAX_TEMPLATES = 1500
 _COMMAND = re.compile(r"[A-Za-z_ -]{1,30}")
@@ -39,6 +39,7 @@ class Catalog:
         self._queue: list[tuple[float, int, Template]] = []
         self._queued: set[Template] = set()
         self._by_browser = Recent[_Key, dict[str, list[str]]](MAX_TEMPLATES)
+        self._efforts = Recent[_Key, Effort](MAX_TEMPLATES)
         self._numbers = count()
         self._typical_seconds = 1.0
 
@@ -104,8 +105,14 @@ class Catalog:
         return sent if 2 * shared > len(template.fields) else {}
 
     def priority(self, typical_seconds: float) -> float:
+        """Return that of the best template, or 0. Others of its route may have lowered it."""
         self._typical_seconds = typical_seconds
-        return -self._queue[0][0] if self._queue else 0.0
+        while self._queue:
+            stored, _, template = self._queue[0]
+            if template.has_tries and template.priority(typical_seconds) >= -0.9 * stored:
+                return -stored
+            self.push(self.pop())
+        return 0.0
 
     def pop(self) -> Template:
         self._queued.remove(template := heapq.heappop(self._queue)[2])
@@ -128,6 +135,8 @@ class Catalog:
         self._look_alikes[alike] += 1
         template.weight /= self._look_alikes[alike] ** 0.5
         self._templates[key] = template
+        route = _target(template)
+        template.route_effort = self._efforts[route] = self._efforts.get(route) or Effort()
         self.destructive += [template] * template.is_destructive
         self.push(template)
 
@@ -150,7 +159,7 @@ class Catalog:
 
 
 def _promise(template: Template) -> float:
-    return template.weight * (1 + template.gains) / (1 + template.sent) * (not template.is_lost)
+    return template.weight * template.effort.interest(1) * (not template.is_lost)
 
 
 def _target(template: Template) -> _Key:

@@ -17,10 +17,12 @@ from guisweep_workers.tools.requests.templates import Template
 from guisweep_workers.tools.requests.vocabulary import Vocabulary
 
 _UNSET = ((), ("",), (NO_FILE,))
+_NO_CHOICE = (*_UNSET, ("-1",))
 _LEFT_TO_SCRIPTS = ("", "null", "0", "[]", "{}")  # what a hidden field has before a script fills it
+_USUALLY_WANTED = ("file", "select", "radio", "textarea")
 _DRAWS, _COMBINED, _MAX_PAIRS = 6, 4, 600
 _NAMES_AT_ONCE, _MAX_ADDED = 12, 400
-FILL_ATTEMPTS = 4
+FILL_ATTEMPTS = 5
 
 
 class Drawer:
@@ -51,20 +53,23 @@ class Drawer:
         fields = {s: f for s, f in template.fields.items() if f.field.type != "hidden"}
         attempt = template.attempts % FILL_ATTEMPTS
         kept = {slot: field.values for slot, field in fields.items()}  # A write may change them.
-        empty = [slot for slot, field in fields.items() if field.values in _UNSET]
+        empty = [
+            s for s, f in fields.items() if f.values in (_NO_CHOICE if f.field.options else _UNSET)
+        ]
         first = next((slot for slot, field in fields.items() if takes_prose(field.field)), None)
-        required = [slot for slot in empty if fields[slot].field.required]
+        required = [slot for slot in empty if fields[slot].field.required or slot == first]
         # A copy needs other names than its original has.
         named = [s for s, f in fields.items() if f.field.type == "text" and s not in empty]
         wanted = [
-            [*required, *(slot for slot in empty if slot == first or _is_file(fields[slot]))],
+            [*required, *(slot for slot in empty if fields[slot].field.type in _USUALLY_WANTED)],
+            required,
             [slot for slot in empty if fields[slot].field.type != "checkbox"] or named,
             [*required, *named],
             [*required, *(slot for slot in empty if self._rng.random() < 0.6)],
         ][attempt]
         fills = kept | {slot: self._valid(fields[slot]) for slot in wanted}
         # A script may have to fill in a hidden field, as with the id of a chosen record.
-        for slot in template.hidden_slots if self._mutates and attempt > 1 else ():
+        for slot in template.hidden_slots if self._mutates and attempt > 2 else ():
             seen, field = self._vocabulary.values(slot.name), template.fields[slot]
             if seen and field.values == ("",) and not field.is_excluded:
                 fills[slot] = (seen[0],)
@@ -154,7 +159,7 @@ class Drawer:
 
     def _valid(self, field: FormField) -> Values:
         if field.field.options:
-            others = [values for values in choices(field) if values not in _UNSET]
+            others = [values for values in choices(field) if values not in _NO_CHOICE]
             return self._rng.choice(others or [field.values])
         if _is_file(field) and field.values != (NO_FILE,):
             return field.values  # Its form cannot send a file.

@@ -168,7 +168,9 @@ class RequestExplorer:
         self._episode = min(self._episode * _EPISODE_GROWTH, _LONGEST_EPISODE)
         self._episode_end = sender.sent + self._episode
         self._rng.shuffle(deletes)
-        chosen = sorted(deletes, key=lambda template: template.sent / template.weight)[:_DELETES]
+        chosen = sorted(deletes, key=lambda template: template.effort.sent / template.weight)[
+            :_DELETES
+        ]
         has_deleted = sum(map(self._delete, chosen)) > 0
         for read in self._dependents.oldest(_AFTER_ALL_DELETES * has_deleted):
             self._send(read.request, read.page)
@@ -200,15 +202,16 @@ class RequestExplorer:
             return result
         self._vocabulary.note_document(document)
         is_write = not request.target.startswith("GET ")
-        here = document.url if reply.is_offered and reply.is_page else page
+        is_fresh = reply.is_offered and reply.is_page
+        here = document.url if is_fresh else page
         if not document.is_html:
             self._read_script(document, page)
         elif reply.is_offered or result.has_new_layout:
             for form in document.forms if self._writes else ():
-                self._catalog.add_form(form, here, document.errors, is_fresh=here == document.url)
+                self._catalog.add_form(form, here, document.errors, is_fresh=is_fresh)
         if reply.is_offered and document.is_html and (reads_all or result.gain or is_write):
             self._read_links(document, here, _AFTER_WRITE_FACTOR if is_write else 1.0)
-        if reply.is_offered and reply.is_page and document.is_html and result.has_new_layout:
+        if is_fresh and document.is_html and result.has_new_layout:
             self._burst.new_pages.append(document.url)
         return result
 

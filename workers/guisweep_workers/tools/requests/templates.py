@@ -2,6 +2,7 @@
 
 import heapq
 from collections.abc import Iterable
+from dataclasses import dataclass
 from itertools import count
 from typing import NamedTuple
 
@@ -14,7 +15,7 @@ from guisweep_workers.tools.requests.parts import Changes, Parts, Place, Slot, V
 from guisweep_workers.tools.requests.plans import Task, Try
 
 _FIRST_PRIORITY = 3.0
-_PATIENCE = 10  # tries after which a template's priority has halved, unless they gain something
+_PATIENCE, _ROUTE_PATIENCE = 10, 60
 _MAX_PLANNED, _MAX_OUTCOMES = 400, 200
 
 
@@ -25,6 +26,18 @@ class Outcome(NamedTuple):
     layout: int
     has_errors: bool
     faults: tuple[str, ...]
+
+
+@dataclass(slots=True)
+class Effort:
+    """How many requests have been spent on something, and what they have gained."""
+
+    sent: int = 0
+    gains: float = 0.0
+
+    def interest(self, patience: int) -> float:
+        """Halves after `patience` requests, unless they gain something."""
+        return min((1 + self.gains) / (1 + self.sent / patience), 1.5)
 
 
 class Template:
@@ -52,7 +65,9 @@ class Template:
         self.is_planned = False
         self.is_lost = False  # its record is gone, so it waits for another
         self.is_versioned = False  # a hidden field changes with each write
-        self.sent, self.gains, self.unusual = 0, 0.0, 0  # the last counts only tries in a row
+        self.effort = Effort()
+        self.route_effort = Effort()  # shared by the templates of one route
+        self.unusual = 0  # refusals in a row
         self.seconds = RunningMean()
         self.effective: list[Changes] = []  # changes that ran new code
         self.added: set[str] = set()  # the parameters that have been tried
@@ -107,7 +122,9 @@ class Template:
 
     def priority(self, typical_seconds: float) -> float:
         slowness = max(self.seconds.mean(typical_seconds, 1) / typical_seconds, 0.7)
-        interest = min((1 + self.gains) / (1 + self.sent / _PATIENCE), 1.5)
+        interest = self.effort.interest(_PATIENCE) * min(
+            self.route_effort.interest(_ROUTE_PATIENCE), 1
+        )
         return -self._planned[0][0] * self.weight * interest / slowness
 
     def plan(self, tries: Iterable[Try]) -> None:

@@ -62,7 +62,7 @@ class Trier:
 
     def establish(self, template: Template) -> Result:
         """Send valid input, whose outcome all later tries are compared with."""
-        if template.form and template.sent and not template.attempts:
+        if template.form and template.effort.sent and not template.attempts:
             self._send(link_request(template.page), template.page)  # It may have changed.
         if template.form and (template.attempts or not template.accepted):
             template.base = self._drawer.fills(template, self._catalog.browser_input(template))
@@ -83,8 +83,9 @@ class Trier:
         template.attempts, template.unusual = 0 if is_accepted else template.attempts + 1, 0
         if not usual.statuses or usual.statuses[0] in _GONE:
             template.is_lost, template.weight = True, 0.8 * template.weight
-        elif template.form and 0 < template.attempts < FILL_ATTEMPTS:
-            template.plan([Try(1.6 / template.attempts, Task.ESTABLISH)])
+        elif template.form and 0 < template.attempts <= FILL_ATTEMPTS:
+            # If every kind is refused, the last attempt goes back to the first, which is likeliest.
+            template.plan([Try(1.6 / template.attempts**0.3, Task.ESTABLISH)])
         elif not template.is_planned:
             # Where the base fails already, most changes only repeat that failure.
             template.weight *= 0.15 if usual.faults else 1 if is_accepted else 0.6
@@ -130,7 +131,7 @@ class Trier:
         is_new_here, is_unusual = template.is_new(outcome), outcome != template.usual
         is_new = result.has_new_code or hash(outcome) not in self._outcomes
         self._outcomes[hash(outcome)] = None
-        template.gains += 0.1 * is_new
+        template.effort.gains += 0.1 * is_new
         if is_unusual or result.has_new_code:
             template.plan(planned.halves(_SPLIT_FACTORS[0 if is_new else 1 if is_new_here else 2]))
             if len(planned.slots) == 1 and planned.slots[0] not in template.slots:
@@ -158,7 +159,8 @@ class Trier:
 
     def _sent(self, template: Template, request: Action) -> Result:
         result = self._send(request, template.page)
-        template.sent, template.gains = template.sent + 1, template.gains + result.gain
+        for effort in (template.effort, template.route_effort):
+            effort.sent, effort.gains = effort.sent + 1, effort.gains + result.gain
         template.seconds.add(result.seconds)
         template.weight *= 0.1 if result.has_left_page else 1
         if template.is_accepted(result.reply) and request.target.startswith(template.parts.method):

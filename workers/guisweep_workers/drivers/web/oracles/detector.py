@@ -72,7 +72,7 @@ class FaultDetector:
             FailedRequestOracle(counts_broken_links="broken_link" in spec.extra_faults),
             ErrorBodyOracle(),
             SocketOracle(),
-            LoggedBugOracle(spec.bugs),
+            LoggedBugOracle(spec.bugs, self._ignored),
             StallOracle(),
         ]
         self.checks_pages = bool(spec.properties or {*SHIPPED_PROPERTIES} & {*spec.extra_faults})
@@ -228,7 +228,7 @@ class FaultDetector:
         """Return the faults of each of the steps that make up `whole`."""
         found = [self._check_signals(step) for step in steps]
         whole.faults, whole.server_output, whole.unexplained_tracebacks = self._server.explain(
-            [*chain(*found)], has_used_socket=whole.has_used_socket
+            [*chain(*found)], has_used_socket=whole.has_used_socket, is_served=whole.is_served
         )
         remaining = iter(whole.faults)
         explained = [list(islice(remaining, len(faults))) for faults in found]

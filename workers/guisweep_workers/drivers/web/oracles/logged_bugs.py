@@ -1,9 +1,10 @@
-"""Finds an app's known bugs in its server's output."""
+"""Finds the faults that only the server's output shows."""
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
 
 from guisweep_workers.core import fault_identity as identity
+from guisweep_workers.core.ignoring import IgnoreList
 from guisweep_workers.core.model import Fault
 from guisweep_workers.drivers.web.oracles.diagnosis.server_output import with_output
 from guisweep_workers.drivers.web.oracles.oracle import Evidence, Oracle
@@ -11,20 +12,30 @@ from guisweep_workers.drivers.web.url_scope import url_path
 
 
 class LoggedBugOracle(Oracle):
-    """Reports each of the app file's `bugs` that the server logs and no other fault shows."""
+    """Reports the tracebacks of a step in which nothing failed, and the app file's logged `bugs`.
 
-    obeys_ignore_list = False  # The app file asks for these bugs by name.
+    Many apps catch an unexpected exception, log it, and show an apology with the status 200.
+    """
 
-    def __init__(self, signatures: Mapping[str, str]) -> None:
-        self._signatures = signatures
+    obeys_ignore_list = False  # The app file asks for its bugs by name.
+
+    def __init__(self, signatures: Mapping[str, str], ignored: IgnoreList) -> None:
+        self._signatures, self._ignored = signatures, ignored
 
     def check_step(self, step: Evidence) -> Iterator[Fault]:
-        shown = {identity.matching_bug(fault, self._signatures) for fault in step.faults}
-        logged = "\n".join(traceback.text for traceback in step.unexplained_tracebacks)
-        for name, signature in self._signatures.items():
-            is_shown = name in shown or re.search(signature, logged)
-            if not is_shown and (found := re.search(signature, step.server_output)):
-                yield with_output(identity.in_server_log(name, found[0]), step.server_output)
+        output = step.server_output
+        logged = [
+            with_output(identity.in_server_log(traceback.key, traceback.cause), output, traceback)
+            for traceback in step.unexplained_tracebacks
+        ]
+        shown = {identity.matching_bug(f, self._signatures) for f in (*step.faults, *logged)}
+        known = [
+            with_output(identity.in_server_log(name, found[0]), output)
+            for name, signature in self._signatures.items()
+            if name not in shown and (found := re.search(signature, output))
+        ]
+        # A known bug whose pattern is not in its traceback must not count twice.
+        yield from known or self._ignored.kept(logged)
 
 
 def step_that_logged(fault: Fault, steps: Sequence[Evidence]) -> int:

@@ -28,7 +28,7 @@ class Evidence:
     loads_seen: int = 0  # the `PageLoaded` signals before the signal that is being checked
     faults: Sequence[Fault] = ()  # those that the signals showed
     server_output: str = ""
-    # Those in the server's output, if the step used a socket and no request or socket failed.
+    # Those in the server's output, if the step used the server, and nothing failed or was refused.
     unexplained_tracebacks: Sequence[Traceback] = ()
 
     @property
@@ -39,6 +39,13 @@ class Evidence:
     def has_used_socket(self) -> bool:
         used = (signal.url for signal in self.signals if isinstance(signal, SocketUsed))
         return any(map(self.scope.belongs_to_app, used))
+
+    @property
+    def is_served(self) -> bool:
+        """Whether the step's last page or call has succeeded. A refusal may log its exception."""
+        asked = [r for r in self.responses if r.is_page or r.purpose == "call"]
+        asked = [r for r in asked if self.scope.belongs_to_app(r.url)]
+        return bool(asked) and asked[-1].status < 400
 
     def path(self, url: str) -> str:
         """Return a URL as a fault shows it: without its origin and its secrets."""

@@ -9,7 +9,6 @@ from guisweep_workers.apps.tracebacks import strings_in, tracebacks_in
 from guisweep_workers.core import fault_identity as identity
 from guisweep_workers.core.model import Fault
 from guisweep_workers.drivers.web.browsers.signals import Signal, SocketError
-from guisweep_workers.drivers.web.oracles.diagnosis.server_output import with_output
 from guisweep_workers.drivers.web.oracles.error_bodies import errors_in
 from guisweep_workers.drivers.web.oracles.oracle import Evidence, Oracle
 
@@ -21,7 +20,7 @@ _CRASH = re.compile(
 
 
 class SocketOracle(Oracle):
-    """Reports a close with 1011, an exception in a reply, and a traceback that the server logs."""
+    """Reports a close with 1011, and an exception in a reply."""
 
     def check_signal(self, signal: Signal, step: Evidence) -> Iterator[Fault]:
         if not (isinstance(signal, SocketError) and step.scope.belongs_to_app(signal.url)):
@@ -31,11 +30,6 @@ class SocketOracle(Oracle):
             yield identity.socket_error(path, f"closed with {signal.code} {text}".strip())
         elif error := _error_in(text):
             yield identity.socket_error(path, *error)
-
-    def check_step(self, step: Evidence) -> Iterator[Fault]:
-        for traceback in step.unexplained_tracebacks:
-            fault = identity.in_server_log(traceback.key, traceback.cause)
-            yield with_output(fault, step.server_output, traceback)
 
 
 def _error_in(message: str) -> tuple[str, str] | None:

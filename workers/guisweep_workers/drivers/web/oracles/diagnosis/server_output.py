@@ -18,6 +18,10 @@ _SERVER_KINDS = ("server_error", "no_answer", identity.ERROR_IN_BODY, identity.S
 _OUTPUT_DELAY, _LOG_FILE_DELAY = 0.2, 1.0
 _MAX_OUTPUT = 20_000
 _ABOUT_NETWORK = re.compile(r"(?i)connect|resol|host|network|socket|lookup|addrinfo|dns|fetch|curl")
+_FRAME = re.compile(r"Traceback|at |#\d|goroutine|Fatal error|\*\* \(")  # far quicker than a parse
+_LOW_LEVEL = re.compile(
+    r"\b(WARN(ING)?|INFO|DEBUG|NOTICE|TRACE)\b|(?i:level\W{1,4}(warn|info|debug))"
+)
 _IN_SANDBOX = "the server tried to open a network connection, which its sandbox does not allow"
 
 
@@ -26,6 +30,7 @@ class ServerOutput:
 
     def __init__(self, app: RunningApp) -> None:
         self._reads_every_step = bool(app.spec.bugs)
+        self._is_ours_alone = app.spec.start is not None  # Otherwise it may have other users.
         delay = _LOG_FILE_DELAY if app.spec.log else _OUTPUT_DELAY
         hide = app.secrets.hide
         self._log = ServerLog(app.log_files(), lambda text: mask_text(hide(text)), delay)
@@ -36,17 +41,19 @@ class ServerOutput:
         return with_output(fault, output, tracebacks[0] if tracebacks else None)
 
     def explain(
-        self, faults: Sequence[Fault], *, has_used_socket: bool
+        self, faults: Sequence[Fault], *, has_used_socket: bool, is_served: bool
     ) -> tuple[Sequence[Fault], str, Sequence[Traceback]]:
         """Return a step's faults, each failed request with its traceback, and the step's output.
 
-        The third result has the tracebacks of a step in which a socket was used and nothing failed.
+        The third result has the tracebacks of a step that used the server without a failure.
         """
         was_stopped = self._network.has_blocked_a_connection()
         failed = [n for n, fault in enumerate(faults) if fault.kind in _SERVER_KINDS]
-        if not failed and (self._reads_every_step or has_used_socket):
+        counts_tracebacks = has_used_socket or (is_served and self._is_ours_alone)
+        if not failed and (self._reads_every_step or counts_tracebacks):
             output = self._log.take_now()
-            logged = tracebacks_in(output) if has_used_socket else []
+            found = tracebacks_in(output) if counts_tracebacks and _FRAME.search(output) else []
+            logged = [traceback for traceback in found if not _is_mere_notice(traceback, output)]
             is_excused = was_stopped and any(_ABOUT_NETWORK.search(t.errors) for t in logged)
             return faults, output, [] if is_excused else logged
         if not failed:
@@ -64,6 +71,13 @@ class ServerOutput:
             if was_stopped and (traceback is None or _ABOUT_NETWORK.search(traceback.errors)):
                 explained[n] = replace(explained[n], excuse=_IN_SANDBOX)
         return explained, output, []
+
+
+def _is_mere_notice(traceback: Traceback, output: str) -> bool:
+    """Say whether the app has logged a traceback below the level of an error, and so expects it."""
+    before = output.partition(traceback.text.partition("\n")[0])[0].split("\n")
+    # The level is on the traceback's first line, or on the line before it.
+    return _LOW_LEVEL.search(before[-1] if before[-1].strip() else "".join(before[-2:])) is not None
 
 
 def with_output(fault: Fault, output: str, traceback: Traceback | None = None) -> Fault:
