@@ -20,13 +20,13 @@ class Result(NamedTuple):
 
     reply: Reply
     has_new_layout: bool = False
-    has_new_code: bool = False
+    new_code: float = 0.0  # a score from 0 to 1
     seconds: float = _USUAL_SECONDS
     has_left_page: bool = False  # the login was lost, or the app went down
 
     @property
     def gain(self) -> float:
-        return 2 * len(self.reply.new_faults) + 0.5 * self.has_new_code + 0.2 * self.has_new_layout
+        return 2 * len(self.reply.new_faults) + 0.8 * self.new_code + 0.1 * self.has_new_layout
 
 
 class Sender:
@@ -62,11 +62,11 @@ class Sender:
         layout = reply.document.layout if reply.document and is_good else frozenset()
         new_parts = [part for part in layout if part not in self._layout_parts]
         self._layout_parts.update(dict.fromkeys(new_parts))
-        has_new_code, has_left_page = bool(self.coverage.score()), exploration.screen is not screen
+        new_code, has_left_page = self.coverage.score() or 0.0, exploration.screen is not screen
         # The time to choose a request counts as its own.
         began, self._ended = self._ended, exploration.seconds
         seconds = _USUAL_SECONDS if self.share.counts_steps else self._ended - began
-        result = Result(reply, bool(new_parts), has_new_code, seconds, has_left_page)
+        result = Result(reply, bool(new_parts), new_code, seconds, has_left_page)
         self.share.note_request(seconds, has_gained=result.gain > 0)
         self._seconds.add(min(seconds, 10 * self.typical_seconds))
         self.sent, self.writes = self.sent + 1, self.writes + (not request.target.startswith("GET"))

@@ -96,7 +96,7 @@ class Template:
 
     @property
     def is_destructive(self) -> bool:
-        """Whether it deletes something. A plain link to do so only asks for a confirmation."""
+        """Whether it deletes or disables something. A plain link to do so only asks for a confirmation."""
         parts = self.parts
         if not (self.is_write or MASK in parts.url):
             return False
@@ -106,7 +106,8 @@ class Template:
         # A button's name is the last of its form.
         commands += [field.field.name for field in fields[-1:] if field in hidden]
         label = self.form.label if self.form else ""
-        return "delete" in word_meanings(" ".join([parts.method, parts.url, label, *commands]))
+        meanings = word_meanings(" ".join([parts.method, parts.url, label, *commands]))
+        return not meanings.isdisjoint(("delete", "disable"))
 
     @property
     def hidden_slots(self) -> list[Slot]:

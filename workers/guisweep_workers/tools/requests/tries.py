@@ -129,14 +129,14 @@ class Trier:
             return result
         outcome = template.outcome(result.reply)
         is_new_here, is_unusual = template.is_new(outcome), outcome != template.usual
-        is_new = result.has_new_code or hash(outcome) not in self._outcomes
+        is_new = result.new_code > 0 or hash(outcome) not in self._outcomes
         self._outcomes[hash(outcome)] = None
         template.effort.gains += 0.1 * is_new
-        if is_unusual or result.has_new_code:
+        if is_unusual or result.new_code > 0:
             template.plan(planned.halves(_SPLIT_FACTORS[0 if is_new else 1 if is_new_here else 2]))
             if len(planned.slots) == 1 and planned.slots[0] not in template.slots:
                 self._plan_added(template, planned)
-        if result.has_new_code and not outcome.faults:
+        if result.new_code > 0 and not outcome.faults:
             template.effective = [*template.effective[1 - _MAX_EFFECTIVE :], planned.changes]
         is_refused = not template.is_accepted(result.reply) or bool(outcome.faults)
         template.unusual = template.unusual + 1 if is_unusual and is_refused else 0
