@@ -22,7 +22,8 @@ from guisweep_workers.tools.scout.tool import Scout
 
 FIRST, SECOND = (Path(__file__).parents[1] / "released" / name for name in ("9833d66", "6e1cecf"))
 CURRENT_SCOUT = f"scout revision={Scout.REVISION}"
-UNCHANGED_TOOLS = ["crawler", "ats", "ats_paper", "ppo", "ppo_paper", "fuzzer", "fuzzer_paper"]
+UNCHANGED_TOOLS = ["crawler", "ats_paper", "ppo_paper", "fuzzer_paper"]
+CHANGED_TOOLS = ["scout", "ats", "ppo", "fuzzer"]
 
 
 @pytest.fixture
@@ -169,15 +170,15 @@ def test_the_second_releases_sweep_resumes(second_half, guisweep):
     assert set(second_half["run_id"]) < set(results.trials["run_id"])
     assert set(results.trials["status"]) == {"finished"}
     seeds = results.trials.query("app == 'maze'").groupby("tool")["variant"].nunique()
-    assert seeds.to_dict() == dict.fromkeys(UNCHANGED_TOOLS, 1) | {"scout": 2}
-    # Scout and both drivers have changed, so only their old trials do not count as done.
+    assert seeds.to_dict() == dict.fromkeys(UNCHANGED_TOOLS, 1) | dict.fromkeys(CHANGED_TOOLS, 2)
+    # Those tools and both drivers have changed, so only their old trials do not count as done.
     words = ("name=half", "experiment=half", "--dry-run")
-    assert "17 finished already, 3 to run" in guisweep("run", *words)[1]
+    assert "14 finished already, 6 to run" in guisweep("run", *words)[1]
 
 
 def test_the_command_that_began_a_released_sweep_continues_it(second_half, guisweep):
     words = ("name=half", "experiment=half", "--in-process")
-    assert "8 finished already, 12 to run" in guisweep("run", *words)[1]
+    assert "5 finished already, 15 to run" in guisweep("run", *words)[1]
     assert "All have finished under this name" in guisweep("run", *words, "--dry-run")[1]
     assert set(second_half["run_id"]) < set(load("half").trials["run_id"])
 
@@ -192,7 +193,7 @@ def test_unchanged_tools_act_as_in_the_second_release_and_are_pooled(second_half
     assert guisweep("run", *words, "--in-process")[0] == 0
     for tool in UNCHANGED_TOOLS:
         assert actions("now", tool) == actions("half", tool), tool
-    joined = load("half", "now").trials.query("app == 'maze' and tool != 'scout'")
+    joined = load("half", "now").trials.query("app == 'maze' and tool in @UNCHANGED_TOOLS")
     assert not joined["contender"].str.contains("=").any(), set(joined["contender"])
 
 

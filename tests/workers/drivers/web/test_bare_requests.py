@@ -72,6 +72,10 @@ def test_each_write_gets_a_token_that_is_not_spent(explore, site, record):
     exploration = explore()
     (form,) = get(exploration, "/p").document.forms
     assert [exploration.send(form.request(), "/p").document.status for _ in range(3)] == [200] * 3
+    get(exploration, "/p")
+    unspent.clear()
+    exploration.restart()
+    assert exploration.send(form.request(), "/p").document.status == 200
     assert not [token for token in issued if token in repr(record)]
 
 

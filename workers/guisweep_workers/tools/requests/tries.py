@@ -19,14 +19,14 @@ from guisweep_workers.tools.requests.vocabulary import Vocabulary
 _RECURRING = {
     Task.COMBINE: (0.9, 0.88),
     Task.EXAMPLE: (0.45, 0.93),
-    Task.ADD: (0.8, 0.9),
+    Task.ADD: (0.7, 0.75),
     Task.STACK: (0.22, 1.0),
 }
 # For the halves of a try with an unusual outcome: new in the trial, new for its template, or known.
 _SPLIT_FACTORS = 0.95, 0.75, 0.55
 _MAX_UNUSUAL = 10  # outcomes in a row, after which the base is checked
 _MAX_EFFECTIVE, _MAX_OUTCOMES = 20, 10_000
-_GONE = (404, 410)
+_GONE = (404, 405, 410)
 
 
 class Trier:
@@ -112,7 +112,7 @@ class Trier:
         drawer, task, changes = self._drawer, planned.task, {}
         if task is Task.ADD:
             changes, *others = drawer.additions(template) or [{}]
-            template.plan(Try.making(planned.priority, other) for other in others)
+            template.plan(Try.making(0.7 * planned.priority, other) for other in others)
         elif task is Task.STACK:
             changes = drawer.stack(template)
         else:

@@ -17,8 +17,8 @@ class Tokens:
     def __init__(self, secrets: Secrets) -> None:
         self._secrets = secrets
         self._values = Recent[tuple[str, str], str](_MAX_TOKENS)  # by path and name; "" is any path
-        self._spent = Recent[str, None](_MAX_TOKENS)
-        self._lasting = Recent[str, None](_MAX_TOKENS)  # names
+        self._spent = Recent[str, None](4 * _MAX_TOKENS)
+        self._lasting = Recent[str, None](_MAX_TOKENS)  # values that may be sent again
 
     def masked(self, path: str, name: str, value: str) -> str:
         """Return a value of a request to `path` as a tool may see it, and remember a token."""
@@ -29,7 +29,7 @@ class Tokens:
         if MASK not in hidden or MASK in value:
             return hidden
         if value in self._spent:
-            self._lasting[name] = None
+            self._lasting[value] = None
         self._values[path, name] = self._values["", name] = value
         return MASK
 
@@ -38,12 +38,18 @@ class Tokens:
         scheme, space, token = value.rpartition(" ")
         if not credentials.is_secret_name(name):
             return self.masked("", name, value)
-        self._values["", name], self._lasting[name] = token, None
+        self._values["", name] = token
         return f"{scheme}{space}{MASK}"
+
+    def spend_all(self) -> None:
+        """Note that another session has begun, in which the earlier tokens are invalid."""
+        self._lasting.clear()
+        for key in self._values:
+            self._spent[self._values[key]] = None
 
     def is_spent(self, path: str, name: str) -> bool:
         value = self._newest(path, name)
-        return name not in self._lasting and (value is None or value in self._spent)
+        return value is None or (value in self._spent and value not in self._lasting)
 
     def spend(self, path: str, name: str) -> str:
         """Return the value to send, or `MASK` if the app has given none."""

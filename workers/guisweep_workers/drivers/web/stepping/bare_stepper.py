@@ -54,7 +54,7 @@ class BareStepper:
         )
         self._client: BareClient | None = None
         self._calls: deque[Call] = deque(maxlen=_MAX_CALLS)
-        self._user_agent = ""
+        self._user_agent, self._logins = "", 0
         self._usual_start: tuple[str, int, bool] | None = None  # while logged in
         self._failed_paths = Recent[str, None](_MAX_PATHS)
         self._login_alarms = Recent[str, int](_MAX_PATHS)  # by path
@@ -111,6 +111,9 @@ class BareStepper:
 
     def _read_calls(self) -> None:
         window, profile = self._window, self._window.session.page.profile
+        if self._logins != window.login.count:
+            self._logins = window.login.count
+            self._tokens.spend_all()
         login_headers = {name.lower() for name in profile.headers}
         for sent in profile.take_sent():
             if self._may_open(sent.url):
