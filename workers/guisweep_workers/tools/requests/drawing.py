@@ -70,8 +70,8 @@ class Drawer:
         fills = kept | {slot: self._valid(fields[slot]) for slot in wanted}
         # A script may have to fill in a hidden field, as with the id of a chosen record.
         for slot in template.hidden_slots if self._mutates and attempt > 2 else ():
-            seen, field = self._vocabulary.values(slot.name), template.fields[slot]
-            if seen and field.values == ("",) and not field.is_excluded:
+            seen, hidden = self._vocabulary.values(slot.name), template.fields[slot]
+            if seen and hidden.values == ("",) and not hidden.is_excluded:
                 fills[slot] = (seen[0],)
         for name, values in by_browser.items() if attempt == 0 else ():
             field = template.fields.get(slot := Slot(Place.FORM, name))
