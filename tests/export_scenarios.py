@@ -139,13 +139,14 @@ SCENARIOS["python_property_fixed"] = Scenario(FIXED, [GO], fault=FAULTS["python_
 
 FORM = {"token": "***", "tag": ["a", "it's"], "file": "sample.txt"}
 SCENARIOS["request"] = Scenario(
-    "<h1>Upload</h1><input type=hidden name=token value=fresh>",
+    "<h1>Upload</h1><input type=hidden name=token value=fresh><meta name=csrf content=from-meta>",
     [
         {"request": "POST /status/200", "value": '{"id": 1}'},
         {
             "request": "POST /upload?token=***",
             "fields": FORM,
             "content_type": "multipart/form-data",
+            "headers": {"x-csrftoken": "***"},
         },
     ],
     "saw: 500 POST /upload",

@@ -131,6 +131,11 @@ class Handler(BaseHTTPRequestHandler):
             os._exit(1)
         self.page()
 
+    def needs_a_number(self):
+        self.page(
+            status=200 if self.path.partition("=")[2].isdecimal() or "=" not in self.path else 500
+        )
+
     def fails_once(self):
         is_first = self.path == "/b" and not Path("has-failed").exists()
         if is_first:

@@ -101,6 +101,12 @@ def test_faults_with_one_cause_are_one_bug(project, findings, bugs):
     assert load(write_export(random=findings)).trials["bugs"].item() == bugs
 
 
+def test_hand_made_requests_to_one_path_without_a_traceback_are_one_bug(project):
+    paths = ("/a?sort=age", "/a?size=big", "/b?sort=age")
+    findings = [met(failed(path), n, request_only=True) for n, path in enumerate(paths, 1)]
+    assert load(write_export(random=findings)).trials["request_bugs"].item() == 2
+
+
 def test_errors_that_some_trial_met_apart_are_separate_bugs(project):
     file = write_export(random=[met("no library"), met("no widget")], ats=[met("no widget")])
     assert load(file).trials["bugs"].tolist() == [2, 1]

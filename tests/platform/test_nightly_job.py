@@ -261,6 +261,30 @@ def test_a_flaky_fault_fails_the_job_only_if_asked_to(app, night, junit, guiswee
     assert guisweep("faults", "n", "--fail-on-flaky")[0] == 3
 
 
+HAND_MADE = """
+    from guisweep_workers.model import link_request
+
+
+    class Mine:
+        def run(self, exploration):
+            exploration.step(exploration.screen.actions[0])
+            while True:
+                exploration.send(link_request("/a?page=last"), "/")
+"""
+
+
+def test_a_hand_made_request_fails_the_job_only_if_asked_to(project, app, night, junit, guisweep):
+    app("needs_a_number")
+    project.write("conf/tool/mine.py", HAND_MADE)
+    project.write("conf/tool/mine.yaml", "_target_: mine.Mine")
+    status, printed = night("tool=mine", "shrink.seconds=0")
+    assert (status, "unchecked, only by a hand-made request" in printed) == (0, True), printed
+    printed = guisweep("triage", "n", "--in-process")[1]
+    assert "reproducible, only by a hand-made request, 1 action" in printed, printed
+    assert junit() == {"failures": 0, "errors": 0}
+    assert guisweep("faults", "n", "--fail-on-request")[0] == 3
+
+
 def test_a_night_that_reaches_far_less_fails_until_that_is_accepted(app, night, junit):
     app("none")
     night(name="before")

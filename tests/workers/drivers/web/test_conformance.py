@@ -38,6 +38,7 @@ RUNS = [run for run in RUNS if not (run[0] == "playwright-ts" and "python" in ru
 def failing_upload(request):
     parts = ["\nfresh\r", "\na\r", "\nit's\r", 'filename="sample.txt"']
     is_whole = request.path.endswith("?token=fresh") and all(p in request.body for p in parts)
+    is_whole &= request.headers["X-CSRFToken"] == "from-meta"
     return 500 if is_whole else 200, "", {}
 
 
