@@ -152,7 +152,7 @@ def test_a_released_policy_is_carried_on_whole(project, location, guisweep):
 
 def test_the_second_releases_sweep_opens_whole_and_so_does_its_export(second_half, guisweep):
     assert len(second_half) == 11
-    assert set(second_half["tool"]) == {*UNCHANGED_TOOLS, "scout"}
+    assert set(second_half["tool"]) == {*UNCHANGED_TOOLS, *CHANGED_TOOLS}
     exported = load(str(SECOND / "half.json.gz")).trials.query("status == 'finished'")
     columns = ["trial", "contender", "subject", "seed", "states", "gained/doors"]
     assert exported[columns].equals(second_half[columns])
@@ -170,15 +170,16 @@ def test_the_second_releases_sweep_resumes(second_half, guisweep):
     assert set(second_half["run_id"]) < set(results.trials["run_id"])
     assert set(results.trials["status"]) == {"finished"}
     seeds = results.trials.query("app == 'maze'").groupby("tool")["variant"].nunique()
-    assert seeds.to_dict() == dict.fromkeys(UNCHANGED_TOOLS, 1) | dict.fromkeys(CHANGED_TOOLS, 2)
+    # ATS has changed too, but had no trial left to run.
+    assert set(seeds[seeds == 2].index) == {*CHANGED_TOOLS} - {"ats"}
     # Those tools and both drivers have changed, so only their old trials do not count as done.
     words = ("name=half", "experiment=half", "--dry-run")
-    assert "14 finished already, 6 to run" in guisweep("run", *words)[1]
+    assert "13 finished already, 7 to run" in guisweep("run", *words)[1]
 
 
 def test_the_command_that_began_a_released_sweep_continues_it(second_half, guisweep):
     words = ("name=half", "experiment=half", "--in-process")
-    assert "5 finished already, 15 to run" in guisweep("run", *words)[1]
+    assert "4 finished already, 16 to run" in guisweep("run", *words)[1]
     assert "All have finished under this name" in guisweep("run", *words, "--dry-run")[1]
     assert set(second_half["run_id"]) < set(load("half").trials["run_id"])
 

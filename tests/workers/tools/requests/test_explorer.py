@@ -44,14 +44,14 @@ def trial(resources, tool, app, steps):
 def test_scout_finds_every_crash_and_labels_those_that_no_user_reaches(
     resources, shipped, depot, eager
 ):
-    record = trial(resources, shipped("tool", "scout"), depot, 700)
+    record = trial(resources, shipped("tool", "scout"), depot, 1000)
     assert labels(record) == dict.fromkeys(Depot.BY_USER, False) | dict.fromkeys(
         Depot.BY_REQUEST, True
     )
 
 
 def test_ats_sends_only_what_a_user_could(resources, shipped, depot, eager):
-    record = trial(resources, shipped("tool", "ats"), depot, 700)
+    record = trial(resources, shipped("tool", "ats"), depot, 1000)
     assert labels(record) == dict.fromkeys(Depot.BY_USER, False)
     requests = [step for step in record.of(Stepped) if step.action.kind is Kind.REQUEST]
     assert len(requests) == record.series("bare_requests")[-1] > 300

@@ -96,7 +96,7 @@ class Template:
 
     @property
     def is_destructive(self) -> bool:
-        """Whether it deletes or disables something. A plain link to do so only asks for a confirmation."""
+        """Whether it deletes or disables something. A plain link only asks to confirm that."""
         parts = self.parts
         if not (self.is_write or MASK in parts.url):
             return False

@@ -18,7 +18,7 @@ from guisweep_workers.tools.requests.vocabulary import Vocabulary
 # The first priority of each task that comes back, and the factor by which it then falls.
 _RECURRING = {
     Task.COMBINE: (0.9, 0.88),
-    Task.EXAMPLE: (0.45, 0.93),
+    Task.EXAMPLE: (0.6, 0.93),
     Task.ADD: (0.7, 0.75),
     Task.STACK: (0.22, 1.0),
 }
