@@ -13,5 +13,5 @@ prior_tries: 4.0
 novelty: widgets  # or states
 addresses: true
 forms: true
-requests: true  # it also opens links and sends forms by bare requests
+# requests: true  # it also opens links and sends forms by bare requests
 model: null  # the tool/model.json of an earlier trial

@@ -9,6 +9,6 @@ max_length: 100
 power: 6.0
 jump: true
 forms: true
-requests: true  # it also opens links and sends forms by bare requests
-mutate_requests: true  # and sends requests that no page offers
+# requests: true  # it also opens links and sends forms by bare requests
+# mutate_requests: true  # and sends requests that no page offers
 shown_share: 0.5

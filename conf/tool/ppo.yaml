@@ -5,7 +5,7 @@ policy: null  # the tool/policy.npz of an earlier trial
 learn: true
 addresses: true
 forms: true
-requests: true  # it also opens links and sends forms by bare requests
+# requests: true  # it also opens links and sends forms by bare requests
 coverage: false  # new code is a reward too
 restart: false  # each episode restarts the app
 dropout: 0.0  # the share of episodes that hide what each action is
