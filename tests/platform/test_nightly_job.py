@@ -277,7 +277,9 @@ def test_a_hand_made_request_fails_the_job_only_if_asked_to(project, app, night,
     app("needs_a_number")
     project.write("conf/tool/mine.py", HAND_MADE)
     project.write("conf/tool/mine.yaml", "_target_: mine.Mine")
-    status, printed = night("tool=mine", "shrink.seconds=0")
+    words = "name=n app=mine tool=mine seed=0 budget.steps=12 shrink.seconds=0 --in-process"
+    assert guisweep("run", *words.split())[0] == 0
+    status, printed = guisweep("faults", "n", "--fail-on-fault")
     assert (status, "unchecked, only by a hand-made request" in printed) == (0, True), printed
     printed = guisweep("triage", "n", "--in-process")[1]
     assert "reproducible, only by a hand-made request, 1 action" in printed, printed

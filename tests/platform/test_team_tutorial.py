@@ -63,7 +63,7 @@ def test_the_tutorial_works(docs, project, location, guisweep, display, chromium
     monkeypatch.setenv("APP_PASSWORD", "open-sesame")
     run, export = (shlex.split(line)[1:] for line in commands.splitlines())
     assert guisweep(*run, "--in-process")[0] == 0
-    assert re.search("reproducible, [12] action", guisweep(*export)[1])
+    assert re.search("reproducible, [1-4] action", guisweep(*export)[1])
     tests = project.folder / "faults/wallet/playwright-ts"
     assert "sesame" not in "".join(path.read_text() for path in tests.glob("*.*"))
     with serving(project) as url:

@@ -87,7 +87,10 @@ def test_the_shipped_file_has_the_classes_defaults(tool, name):
 
 @pytest.mark.parametrize("name", ["qlearning", "ats", "ppo", "fuzzer"])
 def test_the_shipped_file_spells_out_every_key(tool, shipped, name):
-    assert set(shipped("tool", name).config) == {"_target_", *type(tool(name)).model_fields}
+    # A key that is newer than a release is a comment, so that the release's sweeps can go on.
+    component = shipped("tool", name)
+    commented = re.findall(r"(?m)^# (\w+): ", (component.folder / f"{name}.yaml").read_text())
+    assert {*component.config, *commented} == {"_target_", *type(tool(name)).model_fields}
 
 
 def test_scouts_file_shows_every_key_with_its_default(tool, shipped):

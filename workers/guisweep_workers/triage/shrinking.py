@@ -157,6 +157,8 @@ def shrink(reproduction: Reproduction, fault: Fault, replayer: FaultReplayer) ->
             break
         size = max(min(size, len(reproduction.replayed.moves)) // 2, 1)
     _remove_races(reproduction, fault, replayer)
+    if len(reproduction.replayed.moves) > length:
+        shrink(reproduction, fault, replayer)
     reproduction.is_minimal = True
 
 
